@@ -1,0 +1,1 @@
+"""The engine: graphs, the model client, tools, teams and prompts."""

@@ -1,0 +1,1 @@
+"""The process that owns a workspace, runs goals and serves clients."""

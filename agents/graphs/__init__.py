@@ -1,0 +1,1 @@
+"""The ways of working, each a LangGraph graph, and the checks they share."""

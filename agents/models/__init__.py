@@ -1,0 +1,1 @@
+"""Choosing a model and talking to it."""

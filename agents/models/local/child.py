@@ -1,0 +1,94 @@
+"""The model's own process: fetch the weights, serve them on loopback, and die with the engine.
+
+It reads one JSON line (name, key, window) and writes JSON lines: `text` and `fraction` for progress,
+`notice`, and at last `url` or `error`.
+"""
+
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from teamroom.agents.models.local import weights
+from teamroom.workspace.errors import Problem
+
+_last_report: tuple[str, float | None] | None = None
+
+
+def main() -> None:
+    order = json.loads(sys.stdin.readline())
+    watcher = threading.Thread(target=_die_with_engine)
+    watcher.start()
+    try:
+        name, path = _obtain(order["name"])
+        _report(f"Loading {name}", None)
+        server = _serve(path, order["key"], order["window"])
+        _tell(url=server.listening_address, name=name)
+    except Problem as problem:
+        _tell(error=str(problem))
+    except Exception as error:
+        _tell(error=f"The built-in model could not start ({error!r}). Choose another with --model.")
+    watcher.join()
+
+
+def _die_with_engine() -> None:
+    sys.stdin.read()  # the pipe closes however the engine ends
+    os._exit(0)
+
+
+def _tell(**fields: object) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def _report(text: str, fraction: float | None) -> None:
+    global _last_report
+    report = (text, fraction and round(fraction, 2))
+    if report != _last_report:
+        _last_report = report
+        _tell(text=text, fraction=report[1])
+
+
+def _obtain(name: str) -> tuple[str, Path]:
+    *better, last = [name] if name else weights.default_repos(weights.usable_cores(), _memory())
+    for repo in better:
+        try:
+            return repo, weights.obtain(repo, _report)
+        except Problem:
+            _tell(notice=f"{repo} could not be fetched, so the smaller {last} is used.")
+    return last, weights.obtain(last, _report)
+
+
+def _memory() -> int:
+    return int(psutil.virtual_memory().total)
+
+
+def _serve(path: Path, key: str, window: int | None) -> Any:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(path)
+    params.hostnames = ["127.0.0.1"]
+    params.api_keys = [key]
+    params.ui = False
+    params.endpoint_slots = False
+    params.verbosity = 1
+    params.n_ctx = window or (8192 if _memory() >= 7.5e9 else 4096)
+    params.cache_ram_mib = min(1024, _memory() >> 24)
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = weights.usable_cores()
+    params.enable_reasoning = 0  # minutes of thought before each step is too slow to watch
+    if all(device["name"] in ("CPU", "BLAS") for device in xllamacpp.get_device_info()):
+        params.n_batch = params.n_ubatch = 64  # a cancel is noticed only between batches
+    try:
+        return xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise Problem(
+            f"llama.cpp could not load {path}. Check that it is a whole GGUF chat model that fits in memory."
+        ) from error
+
+
+if __name__ == "__main__":
+    main()

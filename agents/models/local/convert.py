@@ -1,0 +1,126 @@
+"""A Llama-architecture model in safetensors, rewritten as a 4-bit GGUF file with numpy alone."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+from gguf import GGMLQuantizationType as Quant
+from numpy.typing import NDArray
+
+from teamroom.agents.models.local.download import Report
+from teamroom.agents.models.local.vocabulary import add_vocabulary
+from teamroom.workspace.errors import Problem
+
+Weights = NDArray[np.float32]
+STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+
+
+def read_config(folder: Path, name: str) -> dict[str, Any]:
+    config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+    if config.get("model_type") != "llama":
+        raise Problem(
+            f"{name} is a {config.get('model_type', 'unknown')} model, and only Llama-architecture models "
+            "can be converted. Choose a repo that has a GGUF file."
+        )
+    return config
+
+
+def convert(folder: Path, target: Path, name: str, report: Report) -> None:
+    config = read_config(folder, name)
+    part = target.with_suffix(".part")
+    writer = gguf.GGUFWriter(part, "llama")
+    writer.add_name(name)
+    _add_shape(writer, config)
+    add_vocabulary(writer, folder, config)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    tensors = {key: raw for file in sorted(folder.glob("*.safetensors")) for key, raw in _open(file).items()}
+    for done, (key, raw) in enumerate(tensors.items()):
+        report(f"Converting {name} (once)", done / len(tensors))
+        if not key.endswith("inv_freq"):
+            new_name = names.get_name(key, try_suffixes=(".weight", ".bias"))
+            if new_name is None:
+                raise Problem(f"{name} has a weight, {key}, that Llama lacks. Choose a GGUF repo.")
+            _add_tensor(writer, new_name, _widen(raw), config)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    part.replace(target)
+
+
+def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    heads = config["num_attention_heads"]
+    width = config.get("head_dim") or config["hidden_size"] // heads
+    rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
+    theta = float(rope.get("rope_theta") or config.get("rope_theta", 10000))
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(heads)
+    writer.add_head_count_kv(config.get("num_key_value_heads", heads))
+    writer.add_key_length(width)
+    writer.add_value_length(width)
+    writer.add_rope_dimension_count(width)
+    writer.add_rope_freq_base(theta)
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_vocab_size(config["vocab_size"])
+    scaling = rope.get("rope_type") or rope.get("type") or "default"
+    if scaling == "llama3":
+        writer.add_tensor("rope_freqs.weight", _llama3_stretch(rope, theta, width))
+    elif scaling != "default":
+        raise Problem(f"Models with {scaling} position scaling cannot be converted. Choose a GGUF repo.")
+
+
+def _llama3_stretch(rope: dict[str, Any], theta: float, width: int) -> Weights:
+    """Llama 3 slows its long waves by `factor`, keeps its short ones, and blends those between."""
+    turns = rope["original_max_position_embeddings"] / (2 * math.pi * theta ** (np.arange(0, width, 2) / width))
+    low, high = rope["low_freq_factor"], rope["high_freq_factor"]
+    kept = np.clip((turns - low) / (high - low), 0, 1)
+    return np.asarray(1 / ((1 - kept) / rope["factor"] + kept), np.float32)
+
+
+def _open(file: Path) -> dict[str, NDArray[Any]]:
+    """A safetensors file's tensors, mapped and not read. Its own library needs torch for bfloat16."""
+    data = np.memmap(file, np.uint8, "r")
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    tensors = {}
+    for key, entry in json.loads(data[8:start].tobytes()).items():
+        if key == "__metadata__":
+            continue
+        if entry["dtype"] not in STORED_AS:
+            raise Problem(f"{file.name} holds {entry['dtype']} weights. Choose the unquantised or GGUF repo.")
+        first, last = entry["data_offsets"]
+        tensors[key] = data[start + first : start + last].view(STORED_AS[entry["dtype"]]).reshape(entry["shape"])
+    return tensors
+
+
+def _widen(raw: NDArray[Any]) -> Weights:
+    if raw.dtype == np.uint16:  # bfloat16 is the upper half of a float32
+        return np.asarray(raw.astype(np.uint32) << 16).view(np.float32)
+    return np.array(raw, np.float32)
+
+
+def _add_tensor(writer: gguf.GGUFWriter, name: str, weights: Weights, config: dict[str, Any]) -> None:
+    heads = config["num_attention_heads"]
+    if ".attn_q." in name:
+        weights = _interleave(weights, heads)
+    elif ".attn_k." in name:
+        weights = _interleave(weights, config.get("num_key_value_heads", heads))
+    if weights.ndim == 1 or weights.shape[-1] % 32:
+        writer.add_tensor(name, weights)
+        return
+    # The vocabulary's weights choose every token, so they keep more precision.
+    quant = Quant.Q8_0 if name in ("token_embd.weight", "output.weight") else Quant.Q4_0
+    writer.add_tensor(name, gguf.quants.quantize(weights, quant), raw_dtype=quant)
+
+
+def _interleave(weights: Weights, heads: int) -> Weights:
+    """transformers rotates the two halves of a head against each other; llama.cpp rotates neighbours."""
+    halves = weights.reshape(heads, 2, -1, *weights.shape[1:])
+    return halves.swapaxes(1, 2).reshape(weights.shape)

@@ -1,0 +1,90 @@
+"""From what follows `local:` to a GGUF file on this machine."""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from teamroom.agents.models.local.convert import convert, read_config
+from teamroom.agents.models.local.download import Report, download, list_files
+from teamroom.workspace import home
+from teamroom.workspace.errors import Problem
+
+LARGER = "Qwen/Qwen3-4B-GGUF"
+SMALLER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+PREFERRED_QUANTS = ("q4_k_m", "q4_0", "q4", "q5", "q6", "q8")
+TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")
+
+
+def usable_cores() -> int:
+    cores = psutil.cpu_count(logical=False) or 1
+    return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores
+
+
+def default_repos(cores: int, memory: int) -> list[str]:
+    """Best first. A 4B model is too slow to watch on fewer cores, and with its window needs 4 GB."""
+    return [LARGER, SMALLER] if cores >= 4 and memory >= 7.5e9 else [SMALLER]
+
+
+def obtain(name: str, report: Report) -> Path:
+    """The GGUF file for a repo or a path, downloaded and converted if this is its first use."""
+    return _from_path(Path(name).expanduser(), report) if name[0] in "/.~" else _from_repo(name, report)
+
+
+def _from_path(path: Path, report: Report) -> Path:
+    if path.is_file():
+        return path
+    if not all((path / name).is_file() for name in ("config.json", "tokenizer.json")):
+        raise Problem(f"There is no model at {path}. Give a GGUF file, or a folder with safetensors weights.")
+    stamp = [(str(file.resolve()), file.stat().st_mtime_ns) for file in sorted(path.glob("*.safetensors"))]
+    with _own(f"{path.name}-{hashlib.sha256(repr(stamp).encode()).hexdigest()[:12]}", report) as folder:
+        target = folder / "model.gguf"
+        if not target.exists():
+            convert(path, target, path.name, report)
+        return target
+
+
+def _from_repo(repo: str, report: Report) -> Path:
+    with _own(repo, report) as folder:
+        if ready := next(folder.glob("*.gguf"), None):
+            return ready
+        report(f"Looking up {repo}", None)
+        files = list_files(repo)
+        if chosen := _best_gguf(files):
+            download(repo, [chosen], folder, report)
+            return folder / Path(chosen).name
+        weights = [file for file in files if re.fullmatch(r"model(-\d+-of-\d+)?\.safetensors", file)]
+        if not weights or not {"config.json", "tokenizer.json"} <= set(files):
+            raise Problem(f"{repo} has no single GGUF file and no safetensors model. Choose another repo.")
+        source, target = folder / "source", folder / "model.gguf"
+        download(repo, ["config.json"], source, report)
+        read_config(source, repo)  # refuse another architecture before the large download
+        download(repo, [*(file for file in TOKENIZER_FILES if file in files), *weights], source, report)
+        convert(source, target, repo, report)
+        shutil.rmtree(source)
+        return target
+
+
+def _best_gguf(files: list[str]) -> str | None:
+    whole = [f for f in sorted(files) if f.endswith(".gguf") and not re.search(r"mmproj|-of-\d+\.", f)]
+    return next((file for quant in (*PREFERRED_QUANTS, "") for file in whole if quant in file.lower()), None)
+
+
+@contextmanager
+def _own(name: str, report: Report) -> Iterator[Path]:
+    """A model's folder in the cache, locked so that two workspaces do not fetch it at once."""
+    folder = home.cache_dir() / "models" / re.sub(r"[^\w.-]", "--", name)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            report(f"Waiting for another teamroom that is fetching {name}", None)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield folder

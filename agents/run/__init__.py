@@ -1,0 +1,1 @@
+"""One live run: its folded state, model calls, asks and limits."""

@@ -1,0 +1,1 @@
+"""The Textual app: draws events, sends commands."""

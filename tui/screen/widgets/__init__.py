@@ -1,0 +1,1 @@
+"""Each widget draws one thing."""

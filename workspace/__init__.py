@@ -1,0 +1,1 @@
+"""What lasts: the journal, its events, versioned files, sources and text counts."""

@@ -1,0 +1,172 @@
+"""What a client and the engine say to each other, beside events. None of it is stored."""
+
+import functools
+import operator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from teamroom.workspace import events
+from teamroom.workspace.events import EVERYONE, Event, Names, Step, Verdict
+
+PROTOCOL = 1
+
+
+class Command(Struct, kw_only=True, tag_field="type", tag=str.lower):
+    """The engine answers each with `Accepted` or `Refused`, in order."""
+
+
+class Setup(Struct, kw_only=True):
+    """A client's settings. A run's stored options rank between `standing` and `flags`."""
+
+    flags: dict[str, Any] = {}
+    standing: dict[str, Any] = {}
+    keys: dict[str, str] = {}
+    trust: bool = False
+
+
+class Attend(Command):
+    """A person is at this client, so asks wait for them."""
+
+
+class Warm(Command):
+    setup: Setup
+
+
+class Start(Command):
+    goal: str
+    setup: Setup
+    follows: str | None = None
+
+
+class Resume(Command):
+    run: str | None
+    setup: Setup
+
+
+class Rewind(Command):
+    run: str
+    seq: int
+    setup: Setup
+    feedback: str = ""
+
+
+class Say(Command):
+    text: str
+    to: str = EVERYONE
+    now: bool = False
+
+
+class Withdraw(Command):
+    steer: str | None = None
+
+
+class Answer(Command):
+    ask: str
+    text: str = ""
+    verdict: Verdict | None = None
+    steps: list[Step] | None = None
+
+
+class Pause(Command):
+    now: bool = False
+    """Also close the streams that are open."""
+
+
+class Proceed(Command):
+    once: bool = False
+    """Allow one model call, and stay paused."""
+
+
+class Stop(Command):
+    pass
+
+
+class CancelStep(Command):
+    step: str
+
+
+class RetryStep(Command):
+    step: str
+
+
+class Restore(Command):
+    file_name: str
+    version: int
+
+
+class Signal(Struct, kw_only=True, tag_field="type", tag=str.lower):
+    pass
+
+
+class Delta(Signal):
+    """More of a reply that is being written."""
+
+    path: Names
+    step: str | None
+    text: str
+
+
+class Waiting(Signal):
+    """What a member, or with no path the engine, is waiting for. Empty text ends the wait."""
+
+    path: Names = ()
+    step: str | None = None
+    text: str = ""
+    fraction: float | None = None
+
+
+class Ready(Signal):
+    """The model that a new run would use, or why there is none."""
+
+    model: str = ""
+    why: str = ""
+    problem: str = ""
+
+
+class Hello(Signal):
+    """The engine's first line. Events up to `seq` are in the journal; later ones follow."""
+
+    protocol: int
+    seq: int = 0
+    live: str | None = None
+
+
+class Accepted(Signal):
+    text: str = ""
+    run: str | None = None
+
+
+class Refused(Signal):
+    text: str
+    needs_trust: bool = False
+
+
+class Fault(Signal):
+    """The run ended because the journal could not be written, so there is no event to say so."""
+
+    text: str
+
+
+Incoming = Event | Signal
+
+
+@functools.cache
+def _decoder(*bases: type[Struct]) -> msgspec.json.Decoder[Any]:
+    kinds = [kind for base in bases for kind in base.__subclasses__()]
+    return msgspec.json.Decoder(functools.reduce(operator.or_, kinds))
+
+
+def line(message: Command | Incoming) -> bytes:
+    return events.encode(message) + b"\n"
+
+
+def read_command(data: bytes) -> Command:
+    command: Command = _decoder(Command).decode(data)
+    return command
+
+
+def read_incoming(data: bytes) -> Incoming:
+    message: Incoming = _decoder(Event, Signal).decode(data)
+    return message

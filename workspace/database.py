@@ -1,0 +1,113 @@
+"""The journal's SQLite file: opening it safely, and its numbered formats."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from teamroom.workspace.errors import Problem
+
+MIGRATIONS = [
+    """
+    CREATE TABLE events (seq INTEGER PRIMARY KEY, run TEXT NOT NULL, type TEXT NOT NULL, body TEXT NOT NULL);
+    CREATE INDEX events_by_run ON events (run, seq);
+    CREATE INDEX run_marks ON events (seq) WHERE type IN ('run_started', 'run_resumed', 'run_finished');
+    CREATE TABLE versions (
+        name TEXT NOT NULL, version INTEGER NOT NULL, hash TEXT NOT NULL, author TEXT NOT NULL,
+        personal INTEGER NOT NULL, seq INTEGER NOT NULL, time TEXT NOT NULL, PRIMARY KEY (name, version)
+    ) WITHOUT ROWID;
+    CREATE TABLE contents (hash TEXT PRIMARY KEY, extends TEXT, data BLOB NOT NULL);
+    """,
+]
+"""Entry N takes format N to N + 1. A released entry is never changed."""
+
+NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "afp", "ceph", "lustre", "gpfs", "fuse", "drvfs", "virtiofs")
+
+
+class StorageError(Problem):
+    """The journal cannot be read or written."""
+
+
+def open_to_write(path: Path) -> sqlite3.Connection:
+    with explained(path):
+        db = sqlite3.connect(path, isolation_level=None, timeout=10, check_same_thread=False)
+        version = _format(db, path)
+        if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise damaged(path, "its pages do not add up")
+        if on_network(path.parent):
+            db.execute("PRAGMA journal_mode = DELETE")
+        else:
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+        return db
+
+
+def open_to_read(path: Path) -> sqlite3.Connection:
+    """A workspace with no journal yet reads as an empty one."""
+    with explained(path):
+        if path.exists():
+            db = _connect_to_read(path)
+            if _format(db, path):
+                return db
+            db.close()
+        db = sqlite3.connect(":memory:", check_same_thread=False)
+        db.executescript(";".join(MIGRATIONS))
+        return db
+
+
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    try:
+        db = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=10, check_same_thread=False)
+        db.execute("PRAGMA query_only = ON")
+        db.execute("PRAGMA user_version")
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            raise
+        # WAL needs a file beside the journal. Where none can be made, nobody is writing either.
+        db = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+    return db
+
+
+def _format(db: sqlite3.Connection, path: Path) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise StorageError(
+            f"{path} has format {version}, from a newer teamroom; this one reads up to {len(MIGRATIONS)}. "
+            "Upgrade teamroom. Nothing was changed."
+        )
+    return version
+
+
+def on_network(folder: Path) -> bool:
+    """WAL needs memory shared between processes, which a network file system cannot give."""
+    import psutil
+
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.is_relative_to(mount.mountpoint)]
+    nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    return nearest is not None and nearest.fstype.lower().startswith(NETWORK_SYSTEMS)
+
+
+def damaged(path: Path, why: str) -> StorageError:
+    return StorageError(
+        f"The journal {path} is damaged ({why}). It and your files are untouched. Put back a copy of it, "
+        f"or move {path.parent} aside to start a new history."
+    )
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            fix = "The disk may be full. Free some space, then run `teamroom resume`"
+        elif code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
+            fix = "Make the workspace writable, or choose another with --workspace"
+        elif code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            fix = "Close the program that has it open, then run `teamroom resume`"
+        else:
+            raise damaged(path, str(error)) from error
+        raise StorageError(f"The journal {path} cannot be used: {error}. {fix}.") from error

@@ -1,0 +1,17 @@
+"""The error that people see."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class Problem(Exception):
+    """A fault whose text names the cause and the fix. It is shown as it is, with no traceback."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the near matches for a misspelt name, or else every choice."""
+    known = {choice.casefold(): choice for choice in choices}
+    near = difflib.get_close_matches(word.casefold(), known, n=3)
+    if near:
+        return f"Did you mean {' or '.join(known[name] for name in near)}?"
+    return f"Choose from: {', '.join(list(known.values())[:30])}." if known else ""

@@ -1,0 +1,236 @@
+"""Everything that happens in a run. docs/events.md says which types and fields are public."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+Names = tuple[str, ...]
+Deliverable = Literal["finding", "outline", "file", "chart", "reply"]
+Status = Literal["done", "incomplete", "failed", "waiting", "limit", "stopped"]
+StepState = Literal["pending", "running", "done", "failed", "cancelled"]
+Verdict = Literal["approve", "always", "deny"]
+
+PERSON = "you"
+EVERYONE = "all"
+
+
+class Step(Struct, kw_only=True, frozen=True):
+    id: str
+    task: str
+    owner: str
+    deliverable: Deliverable
+    after: Names = ()
+    state: StepState = "pending"
+    file_name: str | None = None
+    round: int = 1
+    """Rises each time the step is to be done again."""
+
+
+class Call(Struct, frozen=True):
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them, which may not be JSON."""
+
+
+class Bar(Struct, frozen=True):
+    label: str
+    value: int | float
+
+
+class Event(Struct, kw_only=True, tag_field="type"):
+    seq: int = 0
+    time: str = ""
+    run: str = ""
+    path: Names = ()
+    step: str | None = None
+
+
+class RunStarted(Event, kw_only=True, tag="run_started"):
+    goal: str
+    team: str
+    model: str
+    parent: str | None = None
+    parent_seq: int | None = None
+    rewound: bool = False
+    """The run goes on from its parent's events up to `parent_seq`."""
+    members: dict[str, Any] = {}
+    options: dict[str, Any] = {}
+    seal: str = ""
+
+
+class RunResumed(Event, kw_only=True, tag="run_resumed"):
+    model: str
+    options: dict[str, Any]
+    seal: str
+
+
+class RunFinished(Event, kw_only=True, tag="run_finished"):
+    status: Status
+    answer: str
+    files: list[str]
+    seconds: float = 0
+
+
+class ModelChosen(Event, kw_only=True, tag="model_chosen"):
+    model: str
+
+
+class Plan(Event, kw_only=True, tag="plan"):
+    steps: list[Step]
+    reply: int | None = None
+    """The model's reply that this plan came from, if it is a new one."""
+    approved: bool = True
+
+
+class Node(Event, kw_only=True, tag="node"):
+    state: Literal["running", "waiting", "done", "failed"]
+    round: int = 1
+    result: str = ""
+
+
+class Message(Event, kw_only=True, tag="message"):
+    sender: str
+    to: str
+    channel: str
+    text: str
+
+
+class Replied(Event, kw_only=True, tag="replied"):
+    """A model's reply, stored before it is acted on."""
+
+    text: str = ""
+    calls: list[Call] = []
+    reasoning: str = ""
+    cut_off: bool = False
+
+
+class Interrupted(Event, kw_only=True, tag="interrupted"):
+    """A reply that the person cut short."""
+
+    text: str
+
+
+class Setback(Event, kw_only=True, tag="setback"):
+    """A turn that got nowhere, and what the model is told about it."""
+
+    text: str
+
+
+class Briefed(Event, kw_only=True, tag="briefed"):
+    """News that code gives a model: its instructions, finished steps, a changed file."""
+
+    text: str
+    noticed: dict[str, str] = {}
+    """The files whose change this reports, with their hashes."""
+
+
+class ToolCalled(Event, kw_only=True, tag="tool_called"):
+    call: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class ToolFinished(Event, kw_only=True, tag="tool_finished"):
+    call: str
+    ok: bool
+    result: str
+    saw: dict[str, str] = {}
+    """The files that the agent now knows, with their hashes."""
+    sources: list[str] = []
+
+
+class FileChanged(Event, kw_only=True, tag="file_changed"):
+    file_name: str
+    version: int
+    author: str
+    hash: str
+    """Empty when the file was removed."""
+    base: str = ""
+    call: str | None = None
+
+
+class Chart(Event, kw_only=True, tag="chart"):
+    title: str
+    file_name: str | None = None
+    data: list[Bar]
+    unit: Literal["words", "characters"] | None = None
+    hash: str = ""
+    top: int | None = None
+    call: str | None = None
+
+
+class Source(Event, kw_only=True, tag="source"):
+    id: str
+    title: str
+    location: str
+    text: str
+
+
+class Steer(Event, kw_only=True, tag="steer"):
+    """When it is delivered, `path` says to whom."""
+
+    id: str
+    text: str
+    to: str
+    state: Literal["queued", "delivered", "withdrawn"]
+
+
+class Ask(Event, kw_only=True, tag="ask"):
+    id: str
+    text: str
+    call: str
+    kind: Literal["question", "approval", "plan"]
+    state: Literal["open", "answered", "withdrawn"]
+    detail: str = ""
+    """The exact diff, or the plan."""
+    tool: str | None = None
+    steps: list[Step] | None = None
+    answer: str = ""
+    verdict: Verdict | None = None
+
+
+class Held(Event, kw_only=True, tag="held"):
+    paused: bool
+
+
+class Usage(Event, kw_only=True, tag="usage"):
+    input_tokens: int
+    output_tokens: int
+    cost: float | None = None
+    estimated: bool = False
+    seconds: float = 0
+    """The run's running time so far."""
+
+
+class Notice(Event, kw_only=True, tag="notice"):
+    level: Literal["info", "warning", "error"]
+    text: str
+
+
+TYPES: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in Event.__subclasses__()}
+
+
+def type_of(event: Event) -> str:
+    return str(event.__struct_config__.tag)
+
+
+def decode(kind: str, body: bytes | str) -> Event:
+    return msgspec.json.decode(body, type=TYPES[kind])
+
+
+def encode(value: object) -> bytes:
+    """JSON on one line. Half a surrogate pair, which UTF-8 cannot hold, becomes a question mark."""
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        import json
+
+        return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode("utf-8", "replace")
+
+
+def channel_of(path: Names, members: dict[str, Any]) -> str:
+    """The channel where the member at `path` speaks: a team's own, or that of an agent's team."""
+    is_team = "members" in members.get(path[-1], {})
+    return path[-1] if is_team or len(path) == 1 else path[-2]

@@ -1,0 +1,124 @@
+"""Changes to the shared folder: atomic, journaled first, and never at the cost of a version."""
+
+import errno
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from teamroom.workspace import reading
+from teamroom.workspace.database import StorageError
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import PERSON, FileChanged
+from teamroom.workspace.journal import Journal
+from teamroom.workspace.versions import Version, Versions, digest
+
+Emit = Callable[[FileChanged], FileChanged]
+"""Stamps an event with its run and path, and appends it."""
+
+
+class Files:
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.folder = journal.folder
+        self.versions = Versions(journal)
+
+    def peek(self, name: str) -> bytes | None:
+        """What the file holds now, or None if there is no such file."""
+        name, place = self.folder.locate(name)
+        return reading.read_bytes(place, name) if os.path.lexists(place) else None
+
+    def is_personal(self, name: str, content: bytes | None) -> bool:
+        latest = self.versions.latest(name)
+        return bool(content) and (latest is None or latest.hash != digest(content) or bool(latest.personal))
+
+    def observe(self, name: str, emit: Emit) -> bytes | None:
+        """What the file holds now. If we did not put it there, it is kept as the person's version."""
+        content = self.peek(name)
+        latest = self.versions.latest(name)
+        if digest(content) != (latest.hash if latest else ""):
+            self._record(name, content, None, PERSON, emit, personal=True)
+        return content
+
+    def write(
+        self, name: str, content: bytes | None, author: str, emit: Emit, *, personal: bool, call: str | None = None
+    ) -> FileChanged:
+        """Replace the file, or with None remove it."""
+        name, place = self.folder.locate(name)
+        if content is not None and len(content) > reading.MAX_BYTES:
+            raise Problem(f"{name} would be over {reading.MAX_BYTES // 10**6} MB. Write several smaller files.")
+        try:
+            self._stage(place, content)
+            before = self.observe(name, emit)
+            event = self._record(name, content, before, author, emit, personal=personal, call=call)
+            self._put_in_place(place, content)
+        except OSError as error:
+            text = f"{name} cannot be written: {error.strerror}."
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG):
+                raise StorageError(f"{text} Mend that, then run `teamroom resume`.") from None
+            raise Problem(f"{text} Choose another name.") from None
+        finally:
+            with suppress(OSError):
+                _staged(place).unlink()
+        return event
+
+    def recover(self) -> None:
+        """Finish a write that was journaled when the engine died, unless someone has edited the file since."""
+        for event in self.journal.select("seq = ?", self.journal.last_seq()):
+            if isinstance(event, FileChanged) and self._was_cut_short(event):
+                place = self.folder.locate(event.file_name)[1]
+                if digest(self.peek(event.file_name)) == event.base:
+                    _staged(place).replace(place)
+                _staged(place).unlink(missing_ok=True)
+
+    def _was_cut_short(self, event: FileChanged) -> bool:
+        try:
+            self.peek(event.file_name)
+            staged = _staged(self.folder.locate(event.file_name)[1])
+            return not staged.is_symlink() and digest(reading.read_bytes(staged)) == event.hash
+        except Problem:
+            return False
+
+    def _record(
+        self,
+        name: str,
+        content: bytes | None,
+        before: bytes | None,
+        author: str,
+        emit: Emit,
+        *,
+        personal: bool,
+        call: str | None = None,
+    ) -> FileChanged:
+        latest = self.versions.latest(name)
+        number, base = (latest.version + 1, latest.hash) if latest else (1, "")
+        with self.journal.together():
+            event = emit(
+                FileChanged(file_name=name, version=number, author=author, hash=digest(content), base=base, call=call)
+            )
+            self.versions.add(Version(name, number, event.hash, author, personal, event.seq, event.time), content, before)
+        return event
+
+    def _stage(self, place: Path, content: bytes | None) -> None:
+        if content is None:
+            return
+        place.parent.mkdir(parents=True, exist_ok=True)
+        staged = _staged(place)
+        staged.unlink(missing_ok=True)
+        with staged.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if place.is_file():
+            shutil.copymode(place, staged)
+
+    def _put_in_place(self, place: Path, content: bytes | None) -> None:
+        if content is None:
+            place.unlink(missing_ok=True)
+        else:
+            _staged(place).replace(place)
+
+
+def _staged(place: Path) -> Path:
+    return place.with_name(f".{place.name}.teamroom")

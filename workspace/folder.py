@@ -1,0 +1,84 @@
+"""A workspace on disk: the shared folder, its state folder, and which names agents may use."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.wording import printable
+
+
+class Folder:
+    def __init__(self, root: Path | str) -> None:
+        self.root = Path(os.path.realpath(root))
+        self.state = self.root / ".teamroom"
+        self.journal = self.state / "journal.db"
+        self.log = self.state / "engine.log"
+        self.key = hashlib.sha256(os.fsencode(self.root)).hexdigest()[:24]
+
+    def prepare(self) -> None:
+        """Make the folders, and be sure that they can be written."""
+        try:
+            self.state.mkdir(parents=True, exist_ok=True)
+            self.refuse_links()
+            self.log.touch()
+        except OSError as error:
+            raise Problem(
+                f"The workspace {self.root} cannot be written: {error.strerror}. "
+                "Mend that, or choose another folder with --workspace."
+            ) from None
+
+    def refuse_links(self) -> None:
+        """A workspace may come from a stranger, whose links could aim our writes at the user's files."""
+        for path in (self.state, *self.state.iterdir()):
+            if path.is_symlink():
+                raise Problem(f"{path} is a symbolic link, which teamroom will not write through. Remove it.")
+
+    def locate(self, file_name: str) -> tuple[str, Path]:
+        """A file's usual name and its place, or a Problem that tells a model what to do instead."""
+        asked = file_name.strip().replace("\\", "/")
+        hint = "Use a plain name inside the workspace, such as notes.md."
+        if not asked.strip("./") or printable(asked) != asked or "\n" in asked or "\t" in asked:
+            raise Problem(f"{file_name!r} is not a file's name. {hint}")
+        if asked.startswith(("/", "~")) or asked[1:3] == ":/":
+            raise Problem(f"{asked} is an absolute path. {hint}")
+        if ".." in asked.split("/"):
+            raise Problem(f"{asked} leads out with '..'. {hint}")
+        if any(len(part.encode()) > 200 for part in asked.split("/")) or len(asked) > 1000:
+            raise Problem(f"That name is too long. {hint}")
+        place = Path(os.path.realpath(self.root / asked))
+        if not place.is_relative_to(self.root) or place == self.root:
+            raise Problem(f"{asked} is a link that leads out of the workspace. {hint}")
+        inside = place.relative_to(self.root)
+        if any(is_hidden(part) for part in (*Path(asked).parts, *inside.parts)):
+            raise Problem(f"{asked} is hidden: no part of a name may start with a dot. {hint}")
+        return inside.as_posix(), place
+
+    def has(self, file_name: str) -> bool:
+        try:
+            return self.locate(file_name)[1].is_file()
+        except (Problem, OSError):
+            return False
+
+    def names(self, limit: int = 1000) -> list[str]:
+        """The files that agents may use, shallowest first."""
+        found = []
+        for path in visible_files(self.root):
+            name = path.relative_to(self.root).as_posix()
+            if printable(name) == name and (not path.is_symlink() or self.has(name)):
+                found.append(name)
+            if len(found) == limit:
+                break
+        return found
+
+
+def is_hidden(part: str) -> bool:
+    return unicodedata.normalize("NFKC", part).startswith(".")
+
+
+def visible_files(root: Path) -> Iterator[Path]:
+    for folder, folders, files in os.walk(root):
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        yield from (Path(folder, name) for name in sorted(files) if not is_hidden(name))

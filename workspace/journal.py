@@ -1,0 +1,95 @@
+"""The one record of all that happens in a workspace: events, appended to SQLite."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any, Self, TypeVar, cast
+
+import msgspec
+
+from teamroom.workspace import database, events
+from teamroom.workspace.events import Event, RunStarted
+from teamroom.workspace.folder import Folder
+
+E = TypeVar("E", bound=Event)
+LAST = 2**62
+
+
+class Journal:
+    """Anyone may read. Only the engine, which holds the workspace's lock, writes."""
+
+    def __init__(self, folder: Folder, *, write: bool = False) -> None:
+        self.folder = folder
+        self.listeners: list[Callable[[Event], None]] = []
+        self._unannounced: list[Event] = []
+        if folder.journal.exists():
+            folder.refuse_links()
+        self._db = (database.open_to_write if write else database.open_to_read)(folder.journal)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with database.explained(self.folder.journal):
+            return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """All of what is written inside is stored, or none. Listeners hear of it once it is."""
+        if self._db.in_transaction:
+            yield
+            return
+        self.query("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.query("COMMIT")
+        except BaseException:
+            self._unannounced.clear()
+            with suppress(sqlite3.Error):
+                self._db.rollback()
+            raise
+        stored, self._unannounced = self._unannounced, []
+        for event in stored:
+            for listener in list(self.listeners):
+                listener(event)
+
+    def append(self, event: E) -> E:
+        """Store an event, and return it as any later reader will see it."""
+        with self.together():
+            event.seq = self.last_seq() + 1
+            event.time = datetime.now(UTC).isoformat(timespec="milliseconds")
+            kind, body = events.type_of(event), events.encode(event).decode()
+            stored = cast(E, events.decode(kind, body))
+            self.query("INSERT INTO events VALUES (?, ?, ?, ?)", event.seq, event.run, kind, body)
+            self._unannounced.append(stored)
+        return stored
+
+    def last_seq(self) -> int:
+        return int(self.query("SELECT coalesce(max(seq), 0) FROM events")[0][0])
+
+    def select(self, where: str, *values: object) -> list[Event]:
+        rows = self.query(f"SELECT type, body FROM events WHERE {where} ORDER BY seq", *values)
+        try:
+            return [events.decode(kind, body) for kind, body in rows if kind in events.TYPES]
+        except msgspec.MsgspecError as error:
+            raise database.damaged(self.folder.journal, f"an event is unreadable: {error}") from error
+
+    def read(self, run: str, until: int = LAST) -> list[Event]:
+        return self.select("run = ? AND seq <= ?", run, until)
+
+    def history(self, run: str, until: int = LAST) -> list[Event]:
+        """A run's events, after those that it inherits if it began with a rewind."""
+        found = self.read(run, until)
+        while found and isinstance(first := found[0], RunStarted) and first.rewound:
+            earlier = self.read(first.parent or "", min(first.parent_seq or 0, first.seq - 1))
+            if not earlier:
+                break
+            found = earlier + found
+        return found

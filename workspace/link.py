@@ -1,0 +1,182 @@
+"""Finding a workspace's engine, starting one, and a plain blocking connection to it."""
+
+import os
+import socket
+import stat
+import subprocess
+import sys
+import time
+from collections import deque
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from teamroom.workspace import commands
+from teamroom.workspace.commands import Accepted, Command, Hello, Incoming, Refused
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+
+PATIENCE = 60
+"""Seconds that an engine may take to start or to answer."""
+ANOTHER_ENGINE = 75
+"""The exit code of an engine that found the workspace's lock taken."""
+
+
+class EngineGone(Problem):
+    def __init__(self) -> None:
+        super().__init__("The engine has stopped. Nothing is lost: `teamroom resume` goes on from there.")
+
+
+class NeedsTrust(Problem):
+    """The command would use settings that were not made by this user in this workspace."""
+
+
+def socket_path(folder: Folder) -> Path:
+    """In /tmp, which outlasts a logout, is the same in every session, and keeps the path short."""
+    parent = Path("/tmp", f"teamroom-{os.getuid()}")
+    parent.mkdir(mode=0o700, exist_ok=True)
+    status = parent.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise Problem(f"{parent} must be a folder that only you can use. Remove it, and run again.")
+    return parent / f"{folder.key}.sock"
+
+
+class Link:
+    def __init__(self, folder: Folder, connection: socket.socket) -> None:
+        self.socket = connection
+        self.backlog: deque[Incoming] = deque()
+        """Received, and not yet taken."""
+        self._partial = bytearray()
+        self._folder = folder
+        self.hello = self._greeting()
+
+    @classmethod
+    def find(cls, folder: Folder, patience: float = PATIENCE) -> Self | None:
+        connection = socket.socket(socket.AF_UNIX)
+        connection.settimeout(patience)
+        try:
+            connection.connect(str(socket_path(folder)))
+            return cls(folder, connection)
+        except (OSError, EngineGone):
+            connection.close()
+            return None
+        except Problem:
+            connection.close()
+            raise
+
+    @classmethod
+    def find_or_start(cls, folder: Folder) -> Self:
+        """Connect, starting a detached engine if there is none."""
+        deadline = time.monotonic() + PATIENCE
+        engine = None
+        while (link := cls.find(folder)) is None:
+            if engine is None or engine.poll() in (0, ANOTHER_ENGINE):
+                engine = _spawn(folder)
+            elif engine.returncode is not None:
+                last = folder.log.read_text(errors="replace").strip().rpartition("\n")[2]
+                raise Problem(last or f"The engine could not start (exit code {engine.returncode}).")
+            if time.monotonic() > deadline:
+                raise unreachable(folder)
+            time.sleep(0.03)
+        return link
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.socket.close()
+
+    def send(self, command: Command) -> None:
+        try:
+            self.socket.sendall(commands.line(command))
+        except OSError:
+            raise EngineGone from None
+
+    def request(self, command: Command) -> Accepted:
+        """Send a command and wait for its answer. What arrives meanwhile stays in the backlog."""
+        self.send(command)
+        while True:
+            for index, message in enumerate(self.backlog):
+                if isinstance(message, Accepted | Refused):
+                    del self.backlog[index]
+                    return accepted(message)
+            self.fill()
+
+    def fill(self) -> None:
+        """Wait for more from the engine."""
+        self.backlog.extend(map(commands.read_incoming, self._lines()))
+
+    def _lines(self) -> list[bytes]:
+        try:
+            data = self.socket.recv(1 << 20)
+        except TimeoutError:
+            raise unreachable(self._folder) from None
+        except OSError:
+            data = b""
+        if not data:
+            raise EngineGone
+        whole, newline, rest = data.rpartition(b"\n")
+        if not newline:
+            self._partial += rest
+            return []
+        lines, self._partial = bytes(self._partial + whole).split(b"\n"), bytearray(rest)
+        return lines
+
+    def _greeting(self) -> Hello:
+        while not (lines := self._lines()):
+            pass
+        try:
+            hello = msgspec.json.decode(lines[0], type=Hello)
+        except msgspec.MsgspecError:
+            hello = None
+        if hello is None or hello.protocol != commands.PROTOCOL:
+            raise Problem(
+                "The engine in this workspace is another version of teamroom. Use that version, or end it "
+                f"(`kill {_pid(self._folder)}`) and run `teamroom resume`: its run is kept."
+            )
+        self.backlog.extend(map(commands.read_incoming, lines[1:]))
+        return hello
+
+
+def accepted(answer: Accepted | Refused) -> Accepted:
+    if isinstance(answer, Refused):
+        raise (NeedsTrust if answer.needs_trust else Problem)(answer.text)
+    return answer
+
+
+def live_run(folder: Folder) -> str | None:
+    try:
+        link = Link.find(folder, patience=3)
+    except Problem:
+        return None
+    if link is None:
+        return None
+    with link:
+        return link.hello.live
+
+
+def unreachable(folder: Folder) -> Problem:
+    return Problem(
+        f"Another engine (process {_pid(folder)}) holds {folder.root} and does not answer here. If it is on "
+        "another machine or belongs to another user, work there. If it hangs, kill it: its run is kept."
+    )
+
+
+def _pid(folder: Folder) -> str:
+    try:
+        return str(int((folder.state / "engine.pid").read_text()))
+    except (OSError, ValueError):
+        return "unknown"
+
+
+def _spawn(folder: Folder) -> subprocess.Popen[bytes]:
+    folder.prepare()
+    with folder.log.open("ab") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "teamroom.agents.engine", str(folder.root)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )

@@ -1,0 +1,72 @@
+"""Which runs there are, in one workspace and in all of the user's."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+
+from teamroom.workspace import home
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import RunFinished, RunResumed, RunStarted
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import Journal
+
+RESUMABLE = ("waiting", "limit", "stopped", "failed", "interrupted")
+
+
+@dataclass
+class Summary:
+    started: RunStarted
+    settings: RunStarted | RunResumed
+    """The latest event that set the run's options."""
+    finished: RunFinished | None = None
+
+    @property
+    def id(self) -> str:
+        return self.started.run
+
+    def status(self, live: str | None) -> str:
+        if self.finished:
+            return self.finished.status
+        return "running" if self.id == live else "interrupted"
+
+
+def summaries(journal: Journal) -> dict[str, Summary]:
+    """Oldest first."""
+    found: dict[str, Summary] = {}
+    for event in journal.select("type IN ('run_started', 'run_resumed', 'run_finished')"):
+        if isinstance(event, RunStarted):
+            found[event.run] = Summary(event, event)
+        elif isinstance(event, RunResumed) and event.run in found:
+            found[event.run].settings, found[event.run].finished = event, None
+        elif isinstance(event, RunFinished) and event.run in found:
+            found[event.run].finished = event
+    return found
+
+
+def find(journal: Journal, run: str | None) -> Summary:
+    """The named run, or else the latest."""
+    known = summaries(journal)
+    if not known:
+        raise Problem(f"There are no runs in {journal.folder.root}. Start one, or name another --workspace.")
+    if run is None:
+        return next(reversed(known.values()))
+    if found := known.get(run.lower()) or known.get(f"r{run}"):
+        return found
+    raise Problem(f"There is no run {run} in {journal.folder.root}. `teamroom runs` lists them.")
+
+
+def remember(folder: Folder) -> None:
+    with suppress(OSError):  # a run matters more than its place in `runs --all`
+        registry = home.state_dir() / "workspaces"
+        registry.mkdir(parents=True, exist_ok=True)
+        (registry / folder.key).write_bytes(os.fsencode(folder.root))
+
+
+def known_folders() -> list[Folder]:
+    found = []
+    for entry in sorted((home.state_dir() / "workspaces").glob("*")):
+        with suppress(OSError, ValueError):
+            folder = Folder(os.fsdecode(entry.read_bytes()))
+            if folder.journal.exists():
+                found.append(folder)
+    return found

@@ -1,0 +1,125 @@
+"""A run's options, and where they come from: flag, environment, the user's config.toml, default."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from teamroom.workspace import home
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.reading import read_text
+
+Count = Annotated[int, msgspec.Meta(gt=0)]
+Amount = Annotated[float, msgspec.Meta(gt=0)]
+Values = dict[str, Any]
+"""Some of the options, by name."""
+
+DEFAULT_WORKSPACE = "teamroom-work"
+
+
+class Options(msgspec.Struct, kw_only=True):
+    team: str = "newsroom"
+    model: str | None = None
+    base_url: str | None = None
+    context_window: Annotated[int, msgspec.Meta(ge=1024)] | None = None
+    sources: list[str] = []
+    max_calls: Count = 250
+    max_tokens: Count | None = None
+    max_cost: Amount | None = None
+    max_time: Amount | None = None
+    review_plan: bool = False
+    yes: bool = False
+    allow_tool: list[str] = []
+
+
+NAMES = Options.__struct_fields__
+LISTS = ("sources", "allow_tool")
+
+
+def merge(*layers: Values) -> Options:
+    """Later layers win. A model named on its own is never sent to an earlier layer's server."""
+    values: Values = {}
+    for layer in layers:
+        if layer.get("model") and layer["model"] != values.get("model") and _names_provider(layer["model"]):
+            values.pop("base_url", None)
+        values |= layer
+    return msgspec.convert(values, Options)
+
+
+def _names_provider(model: str) -> bool:
+    return model.partition(":")[0] in ("local", "openai", "ollama", "lmstudio", "llama-server")
+
+
+def checked(values: Values, where: str) -> Values:
+    """The values in their right types, with paths made absolute. `where` names one in an error."""
+    result = {}
+    for name, value in values.items():
+        place = where.format(name=name, flag=name.replace("_", "-"), upper=name.upper())
+        if name not in NAMES:
+            raise Problem(f"{place} is not a setting. {suggest(name, NAMES)}")
+        try:
+            result[name] = getattr(msgspec.convert({name: value}, Options, strict=False), name)
+        except msgspec.ValidationError as error:
+            raise Problem(f"{place} cannot be {value!r}: {_expected(error)}.") from None
+    if "sources" in result:
+        result["sources"] = [_absolute(path) for path in result["sources"]]
+    if result.get("team", "").endswith(".toml") or os.sep in result.get("team", ""):
+        result["team"] = _absolute(result["team"])
+    if (result.get("model") or "").startswith(("local:.", "local:~")):
+        result["model"] = "local:" + _absolute(result["model"].removeprefix("local:"))
+    return result
+
+
+def standing() -> Values:
+    """What the user's config.toml and environment say."""
+    config = {name: value for name, value in _config().items() if name != "workspace"}
+    found = {name: text for name in NAMES if (text := os.environ.get(f"TEAMROOM_{name.upper()}"))}
+    environment = {name: text.split(os.pathsep) if name in LISTS else text for name, text in found.items()}
+    in_config = "{name} in " + str(_config_file()).replace("{", "{{").replace("}", "}}")
+    return checked(config, in_config) | checked(environment, "TEAMROOM_{upper}")
+
+
+def workspace_folder(flag: str | None) -> Path:
+    chosen = flag or os.environ.get("TEAMROOM_WORKSPACE") or _config().get("workspace") or DEFAULT_WORKSPACE
+    return Path(str(chosen)).expanduser()
+
+
+def api_keys() -> dict[str, str]:
+    """Keys from the environment, then from ./.env, which supplies nothing else."""
+    found: dict[str, str | None] = {}
+    if Path(".env").is_file():
+        import io
+
+        from dotenv import dotenv_values
+
+        found |= dotenv_values(stream=io.StringIO(read_text(Path(".env"))), interpolate=False)
+    found |= {name: value for name, value in os.environ.items() if value}
+    return {name: value.strip() for name, value in found.items() if value and name.endswith("_API_KEY")}
+
+
+def read_toml(path: Path) -> Values:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise Problem(f"{path} is not valid TOML: {error}.") from None
+
+
+def _config_file() -> Path:
+    return home.config_dir() / "config.toml"
+
+
+def _config() -> Values:
+    return read_toml(_config_file()) if _config_file().exists() else {}
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 (links keep their names)
+
+
+def _expected(error: msgspec.ValidationError) -> str:
+    text = str(error).partition(" - at ")[0].partition(", got")[0].replace("`", "").replace(" | null", "")
+    for kind, words in (("int", "a whole number"), ("float", "a number"), ("bool", "true or false")):
+        text = text.replace(f" {kind}", f" {words}")
+    return text.replace("Expected", "give").replace(" array", " a list").replace(" str", " text")
