@@ -29,6 +29,8 @@ class Setup(Struct, kw_only=True):
 class Attend(Command):
     """A person is at this client, so asks wait for them."""
 
+    present: bool = True
+
 
 class Warm(Command):
     setup: Setup
@@ -50,6 +52,7 @@ class Rewind(Command):
     seq: int
     setup: Setup
     feedback: str = ""
+    to: str = EVERYONE
 
 
 class Say(Command):
@@ -64,6 +67,7 @@ class Withdraw(Command):
 
 class Answer(Command):
     ask: str
+    run: str | None = None
     text: str = ""
     verdict: Verdict | None = None
     steps: list[Step] | None = None

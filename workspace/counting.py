@@ -20,7 +20,7 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    found = []
+    found: list[str] = []
     for word in _WORD.findall(fold(text).replace("’", "'").replace("\u00ad", "")):
         found += _segment(word) if not word.isascii() and _UNSPACED.search(word) else [word]
     return found

@@ -21,7 +21,20 @@ MIGRATIONS = [
 ]
 """Entry N takes format N to N + 1. A released entry is never changed."""
 
-NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "afp", "ceph", "lustre", "gpfs", "fuse", "drvfs", "virtiofs")
+NETWORK_SYSTEMS = (
+    "nfs",
+    "cifs",
+    "smb",
+    "9p",
+    "afs",
+    "afp",
+    "ceph",
+    "lustre",
+    "gpfs",
+    "fuse",
+    "drvfs",
+    "virtiofs",
+)
 
 
 class StorageError(Problem):

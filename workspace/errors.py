@@ -7,6 +7,8 @@ from collections.abc import Iterable
 class Problem(Exception):
     """A fault whose text names the cause and the fix. It is shown as it is, with no traceback."""
 
+    exit_code = 2
+
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the near matches for a misspelt name, or else every choice."""

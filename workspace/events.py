@@ -79,14 +79,16 @@ class ModelChosen(Event, kw_only=True, tag="model_chosen"):
 
 class Plan(Event, kw_only=True, tag="plan"):
     steps: list[Step]
-    reply: int | None = None
-    """The model's reply that this plan came from, if it is a new one."""
+    made_by: Literal["model", "code"] | None = None
+    """Set on a new plan, and not where only the states of its steps have changed."""
     approved: bool = True
 
 
 class Node(Event, kw_only=True, tag="node"):
     state: Literal["running", "waiting", "done", "failed"]
     round: int = 1
+    digest: str = ""
+    """Of the instructions and inputs, to tell whether a new round has the same ones."""
     result: str = ""
 
 
@@ -103,7 +105,6 @@ class Replied(Event, kw_only=True, tag="replied"):
     text: str = ""
     calls: list[Call] = []
     reasoning: str = ""
-    cut_off: bool = False
 
 
 class Interrupted(Event, kw_only=True, tag="interrupted"):
@@ -122,6 +123,7 @@ class Briefed(Event, kw_only=True, tag="briefed"):
     """News that code gives a model: its instructions, finished steps, a changed file."""
 
     text: str
+    pinned: bool = False
     noticed: dict[str, str] = {}
     """The files whose change this reports, with their hashes."""
 
@@ -158,7 +160,6 @@ class Chart(Event, kw_only=True, tag="chart"):
     unit: Literal["words", "characters"] | None = None
     hash: str = ""
     top: int | None = None
-    call: str | None = None
 
 
 class Source(Event, kw_only=True, tag="source"):
@@ -230,7 +231,6 @@ def encode(value: object) -> bytes:
         return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode("utf-8", "replace")
 
 
-def channel_of(path: Names, members: dict[str, Any]) -> str:
+def channel_of(path: Names, is_team: bool) -> str:
     """The channel where the member at `path` speaks: a team's own, or that of an agent's team."""
-    is_team = "members" in members.get(path[-1], {})
     return path[-1] if is_team or len(path) == 1 else path[-2]

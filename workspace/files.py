@@ -42,7 +42,14 @@ class Files:
         return content
 
     def write(
-        self, name: str, content: bytes | None, author: str, emit: Emit, *, personal: bool, call: str | None = None
+        self,
+        name: str,
+        content: bytes | None,
+        author: str,
+        emit: Emit,
+        *,
+        personal: bool,
+        call: str | None = None,
     ) -> FileChanged:
         """Replace the file, or with None remove it."""
         name, place = self.folder.locate(name)
@@ -97,7 +104,9 @@ class Files:
             event = emit(
                 FileChanged(file_name=name, version=number, author=author, hash=digest(content), base=base, call=call)
             )
-            self.versions.add(Version(name, number, event.hash, author, personal, event.seq, event.time), content, before)
+            self.versions.add(
+                Version(name, number, event.hash, author, personal, event.seq, event.time), content, before
+            )
         return event
 
     def _stage(self, place: Path, content: bytes | None) -> None:

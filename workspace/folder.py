@@ -25,10 +25,13 @@ class Folder:
             self.refuse_links()
             self.log.touch()
         except OSError as error:
-            raise Problem(
-                f"The workspace {self.root} cannot be written: {error.strerror}. "
-                "Mend that, or choose another folder with --workspace."
-            ) from None
+            raise self.unwritable(error) from None
+
+    def unwritable(self, error: OSError) -> Problem:
+        return Problem(
+            f"The workspace {self.root} cannot be written: {error.strerror}. "
+            "Mend that, or choose another folder with --workspace."
+        )
 
     def refuse_links(self) -> None:
         """A workspace may come from a stranger, whose links could aim our writes at the user's files."""

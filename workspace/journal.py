@@ -71,8 +71,13 @@ class Journal:
             self._unannounced.append(stored)
         return stored
 
-    def last_seq(self) -> int:
-        return int(self.query("SELECT coalesce(max(seq), 0) FROM events")[0][0])
+    def last_seq(self, run: str | None = None) -> int:
+        rows = (
+            self.query("SELECT max(seq) FROM events WHERE run = ?", run)
+            if run
+            else self.query("SELECT max(seq) FROM events")
+        )
+        return int(rows[0][0] or 0)
 
     def select(self, where: str, *values: object) -> list[Event]:
         rows = self.query(f"SELECT type, body FROM events WHERE {where} ORDER BY seq", *values)

@@ -24,8 +24,15 @@ ANOTHER_ENGINE = 75
 
 
 class EngineGone(Problem):
+    exit_code = 1
+
     def __init__(self) -> None:
         super().__init__("The engine has stopped. Nothing is lost: `teamroom resume` goes on from there.")
+
+
+class NoLiveRun(Problem):
+    def __init__(self, folder: Folder) -> None:
+        super().__init__(f"No run is live in {folder.root}. `teamroom runs --all` shows where your runs are.")
 
 
 class NeedsTrust(Problem):

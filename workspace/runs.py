@@ -31,13 +31,13 @@ class Summary:
 
 
 def summaries(journal: Journal) -> dict[str, Summary]:
-    """Oldest first."""
+    """In the order that they were last started or resumed."""
     found: dict[str, Summary] = {}
     for event in journal.select("type IN ('run_started', 'run_resumed', 'run_finished')"):
         if isinstance(event, RunStarted):
             found[event.run] = Summary(event, event)
         elif isinstance(event, RunResumed) and event.run in found:
-            found[event.run].settings, found[event.run].finished = event, None
+            found[event.run] = Summary(found.pop(event.run).started, event)
         elif isinstance(event, RunFinished) and event.run in found:
             found[event.run].finished = event
     return found
@@ -53,6 +53,16 @@ def find(journal: Journal, run: str | None) -> Summary:
     if found := known.get(run.lower()) or known.get(f"r{run}"):
         return found
     raise Problem(f"There is no run {run} in {journal.folder.root}. `teamroom runs` lists them.")
+
+
+def earlier(journal: Journal, started: RunStarted) -> list[Summary]:
+    """The runs that this one follows up, oldest first. A branch follows what its trunk did."""
+    known, found = summaries(journal), []
+    while parent := known.pop(started.parent or "", None):
+        if not started.rewound:
+            found.append(parent)
+        started = parent.started
+    return found[::-1]
 
 
 def remember(folder: Folder) -> None:

@@ -62,7 +62,7 @@ def checked(values: Values, where: str) -> Values:
         try:
             result[name] = getattr(msgspec.convert({name: value}, Options, strict=False), name)
         except msgspec.ValidationError as error:
-            raise Problem(f"{place} cannot be {value!r}: {_expected(error)}.") from None
+            raise Problem(f"{place} cannot be {value!r}: {expected(error)}.") from None
     if "sources" in result:
         result["sources"] = [_absolute(path) for path in result["sources"]]
     if result.get("team", "").endswith(".toml") or os.sep in result.get("team", ""):
@@ -118,7 +118,7 @@ def _absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 (links keep their names)
 
 
-def _expected(error: msgspec.ValidationError) -> str:
+def expected(error: msgspec.ValidationError) -> str:
     text = str(error).partition(" - at ")[0].partition(", got")[0].replace("`", "").replace(" | null", "")
     for kind, words in (("int", "a whole number"), ("float", "a number"), ("bool", "true or false")):
         text = text.replace(f" {kind}", f" {words}")

@@ -48,7 +48,7 @@ class Sources:
             "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* M*'\")"
         )
         self._size = 0
-        for name, path in _files(paths).items():
+        for name, path in source_files(paths).items():
             try:
                 self._add(name, path)
             except Problem as problem:
@@ -114,7 +114,7 @@ def _terms(text: str) -> list[str]:
     return [word.removesuffix("'s") for word in counting.words(text)]
 
 
-def _files(paths: Iterable[str]) -> dict[str, Path]:
+def source_files(paths: Iterable[str]) -> dict[str, Path]:
     """Each file once, under its name inside the folder given, or its whole path where two share that."""
     found: dict[str, Path] = {}
     seen = set()

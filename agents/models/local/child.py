@@ -58,7 +58,7 @@ def _obtain(name: str) -> tuple[str, Path]:
         try:
             return repo, weights.obtain(repo, _report)
         except Problem:
-            _tell(notice=f"{repo} could not be fetched, so the smaller {last} is used.")
+            _tell(notice=f"{repo} could not be fetched")
     return last, weights.obtain(last, _report)
 
 

@@ -1,0 +1,22 @@
+"""The detached engine, which a client starts with the workspace's path."""
+
+import signal
+import sys
+
+from teamroom.agents.engine.lock import Taken
+from teamroom.agents.engine.server import Server
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.link import ANOTHER_ENGINE
+
+if __name__ == "__main__":
+    server = Server(Folder(sys.argv[1]))
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: server.close())
+    try:
+        server.serve()
+    except Taken:
+        sys.exit(ANOTHER_ENGINE)
+    except Problem as problem:
+        sys.exit(str(problem))

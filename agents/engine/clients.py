@@ -1,0 +1,58 @@
+"""The engine's clients. None of them is ever waited for."""
+
+import asyncio
+
+from teamroom.workspace import commands
+from teamroom.workspace import events as ev
+from teamroom.workspace.commands import Delta, Incoming, Ready, Waiting
+
+BACKLOG = 8_000_000
+"""Bytes that a client may fall behind. It is then cut off, and catches up from the journal when it returns."""
+
+
+class Clients:
+    def __init__(self) -> None:
+        self.all: set[asyncio.StreamWriter] = set()
+        self.attending: set[asyncio.StreamWriter] = set()
+        self._drafts: dict[str | None, list[Delta]] = {}
+        self._waits: dict[tuple[ev.Names, str | None], Waiting] = {}
+        self._ready: Ready | None = None
+
+    def join(self, client: asyncio.StreamWriter, hello: commands.Hello) -> None:
+        """Greet a client, and show it what is under way and so not yet in the journal."""
+        self.all.add(client)
+        drafts = [
+            Delta(path=parts[0].path, step=step, text="".join(part.text for part in parts))
+            for step, parts in self._drafts.items()
+        ]
+        for message in (hello, *filter(None, [self._ready]), *drafts, *self._waits.values()):
+            self.send(client, commands.line(message))
+
+    def part(self, client: asyncio.StreamWriter) -> None:
+        self.all.discard(client)
+        self.attending.discard(client)
+
+    def broadcast(self, message: Incoming) -> None:
+        match message:
+            case Delta():
+                self._drafts.setdefault(message.step, []).append(message)
+            case Waiting(text=""):
+                self._waits.pop((message.path, message.step), None)
+            case Waiting():
+                self._waits[message.path, message.step] = message
+            case Ready():
+                self._ready = message
+            case ev.Replied() | ev.Interrupted():
+                self._drafts.pop(message.step, None)
+            case ev.RunFinished() | commands.Fault():
+                self._drafts.clear()
+        if self.all:
+            data = commands.line(message)
+            for client in list(self.all):
+                self.send(client, data)
+
+    def send(self, client: asyncio.StreamWriter, data: bytes) -> None:
+        if client.transport.get_write_buffer_size() > BACKLOG:
+            client.transport.abort()
+        if not client.is_closing():
+            client.write(data)

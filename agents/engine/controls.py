@@ -1,0 +1,126 @@
+"""The person's commands to a run: steers, answers, pauses, and cancelling or retrying a step."""
+
+from msgspec.structs import replace
+
+from teamroom.agents.graphs import plans, review, supervisor
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run
+from teamroom.agents.run.state import State, step_above
+from teamroom.workspace import commands as cmd
+from teamroom.workspace import events as ev
+from teamroom.workspace import runs
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import Files
+from teamroom.workspace.journal import Journal
+from teamroom.workspace.link import NoLiveRun
+
+
+def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepted:
+    if isinstance(command, cmd.Answer):
+        return _answer(command, journal, run)
+    if isinstance(command, cmd.Restore):
+        return _restore(command, journal, run)
+    if run is None:
+        raise NoLiveRun(journal.folder)
+    text = ""
+    match command:
+        case cmd.Say():
+            text = _say(run, command)
+        case cmd.Withdraw():
+            text = _withdraw(run, command.steer)
+        case cmd.Pause():
+            run.single_steps = 0
+            if not run.state.paused:
+                run.emit(ev.Held(paused=True))
+            if command.now:
+                run.interrupt(ev.EVERYONE)
+        case cmd.Proceed():
+            run.single_steps = int(command.once)
+            run.emit(ev.Held(paused=command.once))
+        case cmd.Stop():
+            run.end(Halt("stopped", "The run was stopped."))
+        case cmd.CancelStep() | cmd.RetryStep():
+            _change_step(run, command)
+    return cmd.Accepted(text=text, run=run.id)
+
+
+def _say(run: Run, command: cmd.Say) -> str:
+    if not command.text.strip():
+        raise Problem("There is nothing to say. Give some text.")
+    to = run.roster.addressee(command.to)
+    steer = run.emit(ev.Steer(id=run.state.next_steer_id, text=command.text.strip(), to=to, state="queued"))
+    if command.now:
+        run.interrupt(to)
+    return steer.id
+
+
+def _withdraw(run: Run, id: str | None) -> str:
+    queued = [
+        steer for steer in run.state.steers.values() if steer.id not in run.state.delivered and id in (None, steer.id)
+    ]
+    if not queued:
+        raise Problem(
+            f"Steer {id} has been delivered; send another." if id in run.state.delivered else "No such steer is queued."
+        )
+    return run.emit(replace(queued[-1], state="withdrawn")).id
+
+
+def _answer(command: cmd.Answer, journal: Journal, run: Run | None) -> cmd.Accepted:
+    id = run.id if run else runs.find(journal, command.run).id
+    state = run.state if run else State.of(journal.history(id))
+    asks = {ask.id: ask for ask in state.asks.values() if ask.state == "open"}
+    ask = asks.get(command.ask.lower()) or asks.get(f"a{command.ask}")
+    if ask is None:
+        raise Problem(
+            f"Run {id} has no open ask {command.ask}. " + (f"Open now: {', '.join(asks)}." if asks else "None is open.")
+        )
+    if ask.kind != "question" and command.verdict is None:
+        raise Problem(f"{ask.id} needs --approve, --always or --deny. Words alone approve nothing.")
+    if ask.kind == "question" and not (command.verdict or command.text.strip()):
+        raise Problem(f"{ask.id} is a question. Give the answer after its id.")
+    steps = ask.steps
+    if command.steps is not None and ask.kind == "plan":
+        if run is None or (job := _supervisor(run, ask.step)) is None:
+            raise Problem("A plan can be edited only while its run is live. Resume it first.")
+        steps = review.check_edit(job, command.steps)
+    journal.append(
+        replace(ask, run=id, state="answered", answer=command.text.strip(), verdict=command.verdict, steps=steps)
+    )
+    return cmd.Accepted(run=id, text="" if run else "`teamroom resume` goes on with the run.")
+
+
+def _restore(command: cmd.Restore, journal: Journal, run: Run | None) -> cmd.Accepted:
+    files = Files(journal)
+    name, _ = journal.folder.locate(command.file_name)
+    version = next((each for each in files.versions.of(name) if each.version == command.version), None)
+    if version is None:
+        raise Problem(f"{name} has no version {command.version}.")
+    id = run.id if run else runs.find(journal, None).id
+    content = files.versions.content(version.hash)
+    files.write(name, content, ev.PERSON, lambda event: journal.append(replace(event, run=id)), personal=True)
+    return cmd.Accepted(text=f"{name} is back at version {version.version}.")
+
+
+def _supervisor(run: Run, step: str | None) -> Job | None:
+    return next((job for job in supervisor.crews if job.run is run and job.step == step), None)
+
+
+def _change_step(run: Run, command: cmd.CancelStep | cmd.RetryStep) -> None:
+    id = command.step
+    while above := step_above(id):  # a step that was only handed down is its parent's
+        job = _supervisor(run, above)
+        if job and job.log.by_model:
+            break
+        id = above
+    job = _supervisor(run, step_above(id))
+    step = next((step for step in job.log.steps if step.id == id), None) if job else None
+    if job is None or step is None:
+        raise Problem(f"There is no step {command.step} in the plan.")
+    if isinstance(command, cmd.RetryStep):
+        steps = plans.reopened(run.state, job.log.steps, {id})
+    elif step.state in ("pending", "running"):
+        steps = plans.cancelled(job.log.steps, id)
+    else:
+        raise Problem(f"Step {id} has already ended.")
+    job.emit(ev.Plan(steps=steps, approved=job.log.approved))

@@ -1,0 +1,213 @@
+"""Starting, resuming and rewinding runs, one at a time."""
+
+import asyncio
+from collections.abc import Callable
+
+import msgspec
+
+from teamroom.agents.engine import controls, lifetime, rewind, seal
+from teamroom.agents.engine.clients import Clients
+from teamroom.agents.models import choice, prices
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.pool import Pool
+from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.run import Host, Run
+from teamroom.agents.teams import library
+from teamroom.agents.teams.roster import Roster
+from teamroom.agents.tools import TOOLS
+from teamroom.workspace import commands as cmd
+from teamroom.workspace import events as ev
+from teamroom.workspace import runs, settings, sources
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.journal import Journal
+from teamroom.workspace.link import NeedsTrust
+from teamroom.workspace.settings import Options
+
+REMEMBERED = 5
+"""Earlier runs that a follow-up is told of."""
+APPROVALS = ("yes", "allow_tool")
+
+
+class Engine:
+    def __init__(self, journal: Journal, clients: Clients, on_idle: Callable[[], None]) -> None:
+        self.live: Run | None = None
+        self._journal = journal
+        self._clients = clients
+        self._on_idle = on_idle
+        self._pool = Pool(
+            journal.folder.log, lambda text, part: clients.broadcast(cmd.Waiting(text=text, fraction=part))
+        )
+        self._driving: asyncio.Task[None] | None = None
+        self._warming: asyncio.Task[None] | None = None
+
+    async def obey(self, command: cmd.Command) -> cmd.Accepted:
+        if self.live and self.live.is_ending and self._driving:
+            await asyncio.wait([self._driving])
+        match command:
+            case cmd.Warm():
+                self._warming = asyncio.create_task(self._warm(command.setup))
+                return cmd.Accepted()
+            case cmd.Resume() if self.live and runs.find(self._journal, command.run).id == self.live.id:
+                return self._resume_live(self.live, command.setup)
+            case cmd.Start() | cmd.Resume() | cmd.Rewind() if self.live:
+                raise Problem(
+                    f"Run {self.live.id} is live here. Watch it with `teamroom attach`, or end it with `teamroom stop`."
+                )
+            case cmd.Start():
+                return await self._start(command)
+            case cmd.Resume():
+                return await self._resume(command)
+            case cmd.Rewind():
+                return await self._rewind(command)
+        answer = controls.obey(command, self._journal, self.live)
+        if isinstance(command, cmd.Stop) and self._driving:
+            await asyncio.wait([self._driving])
+        return answer
+
+    async def close(self) -> None:
+        if self.live and self._driving:
+            self.live.end(Halt("stopped", "The run was stopped."))
+            await asyncio.wait([self._driving])
+        await self._pool.close()
+
+    async def _warm(self, setup: cmd.Setup) -> None:
+        try:
+            options = settings.merge(setup.standing, setup.flags)
+            library.load(options.team)
+            sources.check_paths(options.sources)
+            endpoint = await choice.choose(options.model, options.base_url, setup.keys)
+            self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
+            endpoint = await self._pool.ready(endpoint, options.context_window)
+            self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
+        except Problem as problem:
+            self._clients.broadcast(cmd.Ready(problem=str(problem)))
+
+    async def _start(self, command: cmd.Start) -> cmd.Accepted:
+        if not command.goal.strip():
+            raise Problem("The goal is empty. Say what the team is to do.")
+        parent = runs.find(self._journal, command.follows) if command.follows else None
+        kept = parent.settings.options if parent and seal.is_own(self._journal.folder, parent) else {}
+        kept = {name: value for name, value in kept.items() if name not in APPROVALS}
+        options = settings.merge(command.setup.standing, kept, command.setup.flags)
+        roster = library.load(options.team)
+        options, endpoint = await self._settle(options, roster, command.setup)
+        started = self._opening(command.goal.strip(), roster, options, endpoint)
+        if parent:
+            started.parent, started.parent_seq = parent.id, self._journal.last_seq(parent.id)
+        return self._launch(self._journal.append(started), options, endpoint, command.setup)
+
+    async def _resume(self, command: cmd.Resume) -> cmd.Accepted:
+        run = runs.find(self._journal, command.run)
+        if run.finished and run.finished.status == "done":
+            return cmd.Accepted(run=run.id, text=f"Run {run.id} is already done.")
+        options, endpoint = await self._take_up(run, command.setup)
+        self._record_options(run.started, options, endpoint.spec)
+        return self._launch(run.started, options, endpoint, command.setup, retry=bool(run.finished))
+
+    def _resume_live(self, run: Run, setup: cmd.Setup) -> cmd.Accepted:
+        stored = runs.find(self._journal, run.id)
+        options = settings.merge(stored.settings.options, setup.flags)
+        if any(
+            getattr(options, name) != getattr(run.options, name)
+            for name in ("model", "base_url", "context_window", "sources")
+        ):
+            raise Problem(
+                "A live run keeps its model and sources. Run `teamroom stop`, then resume it with the new ones."
+            )
+        run.options = options
+        self._record_options(stored.started, options, stored.settings.model)
+        run.emit(ev.Held(paused=False))
+        return cmd.Accepted(run=run.id)
+
+    async def _rewind(self, command: cmd.Rewind) -> cmd.Accepted:
+        run = runs.find(self._journal, command.run)
+        point = rewind.point(self._journal, run.id, command.seq)
+        options, endpoint = await self._take_up(run, command.setup)
+        started = self._opening(
+            run.started.goal, Roster.from_stored(run.started.team, run.started.members), options, endpoint
+        )
+        started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
+        started = self._journal.append(started)
+        rewind.restore_files(self._journal, started)
+        accepted = self._launch(started, options, endpoint, command.setup)
+        if command.feedback.strip():
+            controls.obey(cmd.Say(text=command.feedback, to=command.to), self._journal, self.live)
+        return accepted
+
+    async def _take_up(self, run: runs.Summary, setup: cmd.Setup) -> tuple[Options, Endpoint]:
+        stored = run.settings.options
+        if not seal.is_own(self._journal.folder, run):
+            if not setup.trust:
+                raise NeedsTrust(seal.describe(run))
+            stored = {name: value for name, value in stored.items() if name not in APPROVALS}
+        try:
+            options = settings.merge(setup.standing, stored, {k: v for k, v in setup.flags.items() if k != "team"})
+            roster = Roster.from_stored(run.started.team, run.started.members)
+        except msgspec.ValidationError as error:
+            raise Problem(
+                f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom."
+            ) from None
+        return await self._settle(options, roster, setup)
+
+    async def _settle(self, options: Options, roster: Roster, setup: cmd.Setup) -> tuple[Options, Endpoint]:
+        """Refuse bad settings before there is a run, and pin the model so that a resume uses the same."""
+        sources.check_paths(options.sources)
+        for tool in options.allow_tool:
+            if tool not in TOOLS:
+                raise Problem(f"--allow-tool names no tool: {tool}. {suggest(tool, TOOLS)}")
+        specs = dict.fromkeys([options.model, *(member.model for member in roster.members.values() if member.model)])
+        endpoints = [await choice.choose(spec, options.base_url, setup.keys) for spec in specs]
+        for endpoint in endpoints:
+            if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
+                raise Problem(f"--max-cost needs a price, and none is known for {endpoint.spec}. Use --max-tokens.")
+        return msgspec.structs.replace(options, model=endpoints[0].spec), endpoints[0]
+
+    def _opening(self, goal: str, roster: Roster, options: Options, endpoint: Endpoint) -> ev.RunStarted:
+        run, stored, members = (
+            f"r{len(runs.summaries(self._journal)) + 1}",
+            msgspec.to_builtins(options),
+            roster.stored(),
+        )
+        mark = seal.seal(self._journal.folder, run, stored, members)
+        return ev.RunStarted(
+            run=run,
+            goal=goal,
+            team=roster.start,
+            model=endpoint.spec,
+            members=members,
+            options=stored,
+            seal=mark,
+        )
+
+    def _record_options(self, started: ev.RunStarted, options: Options, model: str) -> None:
+        stored = msgspec.to_builtins(options)
+        mark = seal.seal(self._journal.folder, started.run, stored, started.members)
+        self._journal.append(ev.RunResumed(run=started.run, model=model, options=stored, seal=mark))
+
+    def _launch(
+        self,
+        started: ev.RunStarted,
+        options: Options,
+        endpoint: Endpoint,
+        setup: cmd.Setup,
+        *,
+        retry: bool = False,
+    ) -> cmd.Accepted:
+        async def open_model(spec: str | None) -> Model:
+            chosen = await choice.choose(spec, options.base_url, setup.keys) if spec else endpoint
+            return await self._pool.open(chosen, options.context_window)
+
+        async def drive() -> None:
+            try:
+                await lifetime.drive(run, retry=retry)
+            finally:
+                self._journal.listeners.remove(run.hear)
+                self.live = None
+                self._on_idle()
+
+        host = Host(self._journal, self._clients.broadcast, open_model, lambda: bool(self._clients.attending))
+        run = self.live = Run(host, started, options, runs.earlier(self._journal, started)[-REMEMBERED:])
+        self._journal.listeners.append(run.hear)
+        self._driving = asyncio.create_task(drive())
+        return cmd.Accepted(run=run.id)

@@ -1,0 +1,77 @@
+"""A run from its start, or its resumption, to its `run_finished`."""
+
+import logging
+from contextlib import suppress
+
+from teamroom.agents.graphs import deliverables, plans
+from teamroom.agents.graphs.perform import perform
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run
+from teamroom.agents.tools.charts import count_file
+from teamroom.workspace import events as ev
+from teamroom.workspace.commands import Fault
+from teamroom.workspace.database import StorageError
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.wording import one_line
+
+
+async def drive(run: Run, *, retry: bool) -> None:
+    """With `retry`, a goal that ended incomplete gets another round."""
+    log = run.state.logs.get(None)
+    again = log and log.outcome and ((retry and not log.outcome.ok) or run.state.steers.keys() - run.state.delivered)
+    start = run.roster.start
+    run.round = log.round + bool(again) if log else 1
+    job = Job(run, (start,), run.roster.members[start], run.goal, round=run.round)
+    run.spawn(job, _pursue(job))
+    try:
+        halt = await run.ended
+    except Problem as problem:
+        halt = Halt("failed", str(problem))
+    except Exception as error:
+        logging.exception("Run %s failed", run.id)
+        halt = Halt("failed", f"teamroom has a fault ({type(error).__name__}). The details are in {run.folder.log}.")
+    await run.wind_down()
+    try:
+        _finish(run, halt)
+    except StorageError as error:
+        run.host.signal(Fault(text=str(error)))
+
+
+async def _pursue(job: Job) -> None:
+    await perform(job)
+    outcome = job.log.outcome
+    assert outcome
+    await _recount_charts(job)
+    absent = [text for text in deliverables.absent_inputs(job) if text not in outcome.text]
+    job.run.end(Halt("done" if outcome.ok and not absent else "incomplete", "\n".join([outcome.text, *absent])))
+
+
+async def _recount_charts(job: Job) -> None:
+    """A chart of a file that changed afterwards is no longer true of it."""
+    for chart in {chart.title: chart for chart in job.log.evidence.charts}.values():
+        if chart.file_name and chart.unit:
+            with suppress(Problem):
+                if (fresh := await count_file(job, chart.file_name, chart.unit, chart.top)).data != chart.data:
+                    job.emit(fresh)
+
+
+def _finish(run: Run, halt: Halt) -> None:
+    top = run.state.logs.get(None)
+    files = [name for name in (top.evidence.files if top else ()) if run.folder.has(name)]
+    text = halt.text if halt.status in ("done", "incomplete") else "\n".join([halt.text, *_progress(run, files)])
+    with run.host.journal.together():
+        for step, log in run.state.logs.items():
+            if log.state == "running":
+                run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round))
+        run.emit(ev.RunFinished(status=halt.status, answer=text, files=files, seconds=round(run.activity.seconds, 3)))
+
+
+def _progress(run: Run, files: list[str]) -> list[str]:
+    """What is done and what is left."""
+    top = run.state.logs.get(None)
+    steps = top.steps if top else []
+    done = [one_line(step.task, 80) for step in steps if step.state == "done"]
+    left = [one_line(step.task, 80) for step in plans.unmet(run.state, steps)] if steps else [one_line(run.goal, 80)]
+    parts = {"Done": done, "Left": left or ["the final answer"], "Files": files}
+    return [f"{title}: {'; '.join(items)}" for title, items in parts.items() if items]

@@ -1,0 +1,128 @@
+"""The engine's socket and its lifetime. It answers before the heavy libraries have loaded."""
+
+import asyncio
+import importlib
+import logging
+import threading
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from teamroom.agents.engine import lock
+from teamroom.agents.engine.clients import Clients
+from teamroom.workspace import commands, link, runs
+from teamroom.workspace.commands import Accepted, Command, Refused
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import Files
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import Journal
+
+if TYPE_CHECKING:
+    from teamroom.agents.engine.engine import Engine
+
+FIRST_CLIENT = 30
+"""Seconds that a new engine waits for whoever started it."""
+LONGEST_COMMAND = 64_000_000
+
+
+class Server:
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.listening = threading.Event()
+        self._clients = Clients()
+        self._engine: Engine | None = None
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._visited = self._closing = False
+        self._changed = asyncio.Event()
+        self._one_at_a_time = asyncio.Lock()
+
+    def serve(self) -> None:
+        """Until there is no live run and no client."""
+        with lock.hold(self.folder), Journal(self.folder, write=True) as journal:
+            handler = logging.FileHandler(self.folder.log, encoding="utf-8", errors="replace")
+            logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s %(message)s")
+            Files(journal).recover()
+            runs.remember(self.folder)
+            journal.listeners.append(self._clients.broadcast)
+            asyncio.run(self._serve(journal))
+
+    def close(self) -> None:
+        """Stop the live run, if any, and end. For any thread, and for signal handlers."""
+        self._closing = True
+        if self._loop:
+            with suppress(RuntimeError):
+                self._loop.call_soon_threadsafe(self._changed.set)
+
+    async def _serve(self, journal: Journal) -> None:
+        self._loop, self._journal = asyncio.get_running_loop(), journal
+        path = link.socket_path(self.folder)
+        path.unlink(missing_ok=True)
+        server = await asyncio.start_unix_server(self._attend, path, limit=LONGEST_COMMAND)
+        self.listening.set()
+        deadline = time.monotonic() + FIRST_CLIENT
+        self._loop.call_later(FIRST_CLIENT + 0.1, self._changed.set)
+        try:
+            while not self._closing and (
+                self._clients.all or self._live() or (not self._visited and time.monotonic() < deadline)
+            ):
+                await self._changed.wait()
+                self._changed.clear()
+        finally:
+            path.unlink(missing_ok=True)
+            server.close()
+            if self._engine:
+                await self._engine.close()
+            for client in list(self._clients.all):
+                client.close()
+
+    def _live(self) -> str | None:
+        return self._engine.live.id if self._engine and self._engine.live else None
+
+    async def _attend(self, reader: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
+        self._clients.join(
+            client,
+            commands.Hello(protocol=commands.PROTOCOL, seq=self._journal.last_seq(), live=self._live()),
+        )
+        try:
+            with suppress(OSError, ValueError, asyncio.CancelledError):
+                async for line in reader:
+                    self._visited = True
+                    async with self._one_at_a_time:
+                        answer = await self._answer(line, client)
+                    self._clients.send(client, commands.line(answer))
+        finally:
+            self._clients.part(client)
+            client.close()
+            self._reconsider_asks()
+            self._changed.set()
+
+    def _reconsider_asks(self) -> None:
+        """An ask may now have nobody to wait for."""
+        if self._engine and self._engine.live:
+            self._engine.live.activity.wake()
+
+    async def _answer(self, line: bytes, client: asyncio.StreamWriter) -> Accepted | Refused:
+        try:
+            command = commands.read_command(line)
+        except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+            return Refused(text=f"The engine does not know that command ({error}). Is the client another version?")
+        try:
+            return await self._obey(command, client)
+        except Problem as problem:
+            return Refused(text=str(problem), needs_trust=isinstance(problem, link.NeedsTrust))
+        except Exception as error:
+            logging.exception("A command failed")
+            return Refused(text=f"teamroom has a fault ({type(error).__name__}). The details are in {self.folder.log}.")
+
+    async def _obey(self, command: Command, client: asyncio.StreamWriter) -> Accepted:
+        if isinstance(command, commands.Attend):
+            (self._clients.attending.add if command.present else self._clients.attending.discard)(client)
+            self._reconsider_asks()
+            return Accepted()
+        if self._engine is None:
+            module = await asyncio.to_thread(importlib.import_module, "teamroom.agents.engine.engine")
+            self._engine = module.Engine(self._journal, self._clients, self._changed.set)
+        assert self._engine
+        return await self._engine.obey(command)

@@ -1,0 +1,116 @@
+"""Carrying out the tool calls of one reply."""
+
+import asyncio
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from teamroom.agents.models.ways import parse_json
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.state import signature
+from teamroom.agents.tools import TOOLS
+from teamroom.agents.tools.tool import Proposal, Use
+from teamroom.workspace import events as ev
+from teamroom.workspace.database import StorageError
+from teamroom.workspace.errors import Problem, suggest
+
+REFUSED = "The person refused this change."
+REPEAT = "You have already made exactly this call. Do the next thing, or give your answer."
+
+
+async def act(job: Job, calls: list[ev.Call], offered: list[str], room: int) -> None:
+    """Whatever needs the person comes first, so that a run that waits has done none of the reply."""
+    actions = [_Action(job, call, offered, room) for call in calls if call.id not in job.log.results]
+    for action in actions:
+        await action.prepare()
+    reads: list[_Action] = []
+    for action in actions:  # reads run together, but never across a write
+        if action.changes_files:
+            await _together(reads)
+            await action.perform()
+            reads = []
+        else:
+            reads.append(action)
+    await _together(reads)
+
+
+async def _together(actions: list["_Action"]) -> None:
+    if actions:
+        await asyncio.gather(*(action.perform() for action in actions))
+
+
+class _Action:
+    def __init__(self, job: Job, call: ev.Call, offered: list[str], room: int) -> None:
+        self._job, self._call, self._offered = job, call, offered
+        self._use = Use(job, call.id, room)
+        self._arguments: dict[str, Any] = {}
+        earlier = job.log.tried.get(signature(call))
+        self._earlier = earlier.result if earlier and earlier.ok else None
+        self.changes_files = call.name in offered and TOOLS[call.name].changes_files
+
+    async def prepare(self) -> None:
+        call, arguments = self._call, parse_json(self._call.arguments)
+        if call.id not in self._job.log.called:
+            shown = arguments if isinstance(arguments, dict) else {}
+            self._job.emit(ev.ToolCalled(call=call.id, name=call.name, arguments=shown))
+        with self._reporting():
+            if call.name not in self._offered:
+                raise Problem(f"You have no tool called {call.name}. {suggest(call.name, self._offered)}".strip())
+            if not isinstance(arguments, dict):
+                raise Problem("The arguments are not a JSON object. Send the call again with valid JSON.")
+            self._arguments = TOOLS[call.name].check(arguments)
+            if self._earlier is not None and (self.changes_files or TOOLS[call.name].asks):
+                raise Problem(REPEAT)
+            if TOOLS[call.name].asks:
+                await self.perform()
+            elif self.changes_files and isinstance(proposal := self._early_proposal(), Proposal):
+                await self._seek_approval(proposal)
+
+    async def perform(self) -> None:
+        if self._call.id in self._job.log.results:
+            return
+        with self._reporting():
+            started = self._start()
+            if isinstance(started, Proposal):
+                await self._seek_approval(started)
+            result = started.perform() if isinstance(started, Proposal) else await started
+            if result == self._earlier:  # it is shown again, as the first may have been trimmed away
+                raise Problem(f"{REPEAT} It gave:\n{result}")
+            self._finish(True, result)
+
+    def _start(self) -> Awaitable[str] | Proposal:
+        return TOOLS[self._call.name].function(self._use, **self._arguments)
+
+    def _early_proposal(self) -> Awaitable[str] | Proposal | None:
+        with suppress(Problem):  # an earlier call of this reply may yet put it right
+            return self._start()
+        return None
+
+    async def _seek_approval(self, proposal: Proposal) -> None:
+        run, tool = self._job.run, self._call.name
+        if not proposal.question:
+            return
+        own = next((ask for ask in run.state.asks.values() if ask.call == self._call.id), None)
+        always = any(ask.tool == tool and ask.verdict == "always" for ask in run.state.asks.values())
+        if (run.options.yes or tool in run.options.allow_tool or always) and not (own and own.verdict == "deny"):
+            self._job.withdraw_ask(self._call.id)
+            return
+        ask = await self._job.ask(
+            self._call.id, kind="approval", text=proposal.question, detail=proposal.detail, tool=tool
+        )
+        if ask.verdict == "deny":
+            raise Problem(f"{REFUSED} {ask.answer}".strip())
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except StorageError:
+            raise
+        except Problem as problem:
+            self._finish(False, str(problem))
+
+    def _finish(self, ok: bool, result: str) -> None:
+        self._job.withdraw_ask(self._call.id)
+        use = self._use
+        self._job.emit(ev.ToolFinished(call=use.call, ok=ok, result=result, saw=use.saw, sources=use.sources))

@@ -1,0 +1,65 @@
+"""What code tells a member: its instructions, and news of files that changed under it."""
+
+from contextlib import suppress
+
+from teamroom.agents.models import window
+from teamroom.agents.run.job import Job
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Briefed
+from teamroom.workspace.versions import digest
+from teamroom.workspace.wording import plural, shorten
+
+LISTED = 60
+WATCHED = 8
+"""A job is told of changes to this many of the files that it saw last. Writes check every file."""
+
+
+def brief(job: Job, room: int) -> None:
+    """Open the job's conversation, once."""
+    if job.log.briefed:
+        return
+    parts = [earlier(job)]
+    if job.step and job.task != job.run.goal:
+        parts.append(f"The person's goal, of which you do only your part: {job.run.goal}")
+    for each in job.inputs:
+        result = window.clip(each.outcome.text, room // len(job.inputs))
+        files = f" (files: {', '.join(each.outcome.files)})" if each.outcome.files else ""
+        parts.append(f"Result of “{shorten(each.step.task, 120)}”{files}:\n{result}")
+    parts.append(file_list(job))
+    if job.step is None or job.deliverable == "finding":
+        count = len(job.run.source_names)
+        parts.append(f"The person gave {plural(count, 'source file')} to search." if count else "There are no sources.")
+    if job.log.previous:
+        parts.append(f"This is to be done again. Last time it ended with: {shorten(job.log.previous.text, 600)}")
+    parts.append(f"Your task: {job.task}" if job.step else f"The person asks: {job.task}")
+    if job.deliverable:
+        parts.append(f"Deliverable: {job.deliverable}" + (f", saved as {job.file_name}" if job.file_name else ""))
+    job.emit(Briefed(text="\n\n".join(filter(None, parts)), pinned=True))
+
+
+def earlier(job: Job) -> str:
+    lines = []
+    for run in job.run.earlier:
+        lines.append(f"Earlier, the person asked: {shorten(run.started.goal, 600)}")
+        if run.finished:
+            files = f" (files: {', '.join(run.finished.files[:20])})" if run.finished.files else ""
+            lines.append(f"The answer was{files}: {shorten(run.finished.answer, 1500)}")
+    return "\n".join(lines)
+
+
+def file_list(job: Job) -> str:
+    names = list(dict.fromkeys([*filter(job.run.folder.has, reversed(job.run.state.files)), *job.run.folder.names()]))
+    more = f", and {len(names) - LISTED} more" if len(names) > LISTED else ""
+    return f"Files in the workspace: {', '.join(names[:LISTED]) or 'none yet'}{more}"
+
+
+def report_changes(job: Job) -> None:
+    changed = {}
+    for name in list(job.log.seen)[-WATCHED:]:
+        with suppress(Problem):
+            now = digest(job.run.files.observe(name, job.emit))
+            if now not in (job.log.seen[name], job.log.noticed.get(name)):
+                changed[name] = now
+    if changed:
+        text = f"Someone else has changed {', '.join(changed)} since you saw it. Read it again before you rely on it."
+        job.emit(Briefed(text=text, noticed=changed))

@@ -1,0 +1,79 @@
+"""A supervisor's running steps, each its own task, kept in line with the plan."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from msgspec.structs import replace
+
+from teamroom.agents.graphs import plans
+from teamroom.agents.run.job import Input, Job
+from teamroom.agents.teams.roster import Agent
+from teamroom.workspace.events import Plan, Step
+
+
+class Crew:
+    def __init__(self, job: Job, perform: Callable[[Job], Awaitable[None]]) -> None:
+        self._job = job
+        self._perform = perform
+        self._tasks: dict[tuple[str, int], asyncio.Task[None]] = {}
+
+    def surplus(self) -> list[tuple[str, int]]:
+        """Tasks whose steps the plan has since finished, dropped, cancelled or reopened."""
+        running = {(step.id, step.round) for step in self._job.log.steps if step.state == "running"}
+        return [key for key in self._tasks if key not in running]
+
+    async def dismiss(self, keys: list[tuple[str, int]] | None = None) -> None:
+        tasks = [self._tasks.pop(key) for key in (list(self._tasks) if keys is None else keys)]
+        for task in tasks:
+            task.cancel()
+        if tasks:
+            await asyncio.wait(tasks)
+
+    def start_ready(self) -> None:
+        job = self._job
+        if ready := {step.id for step in plans.ready(job.log.steps)}:
+            job.emit(
+                Plan(steps=[replace(step, state="running") if step.id in ready else step for step in job.log.steps])
+            )
+        for step in job.log.steps:
+            if step.state == "running" and (step.id, step.round) not in self._tasks:
+                child = self._child(step)
+                self._tasks[step.id, step.round] = job.run.spawn(child, self._work(child))
+
+    def _child(self, step: Step) -> Job:
+        job, logs = self._job, self._job.run.state.logs
+        results = [
+            Input(each, outcome)
+            for each in job.log.steps
+            if each.id in step.after and (outcome := logs[each.id].outcome)
+        ]
+        path, member = (*job.path, step.owner), job.run.roster.members[step.owner]
+        if step.owner == job.name:
+            path = job.path
+            if step.deliverable == "reply":  # a plain answer needs no tools
+                role = member.role if isinstance(member, Agent) else ""
+                member = Agent(role=role, model=member.model, temperature=member.temperature)
+        sender = job.sender if step.owner == job.name else job.name
+        return Job(
+            job.run,
+            path,
+            member,
+            step.task,
+            step.id,
+            step.deliverable,
+            step.file_name,
+            (*job.inputs, *results),
+            step.round,
+            sender,
+        )
+
+    async def _work(self, child: Job) -> None:
+        await self._perform(child)
+        log, outcome = self._job.log, child.log.outcome
+        steps = [
+            replace(step, state="done" if outcome and outcome.ok else "failed")
+            if (step.id, step.round, step.state) == (child.step, child.round, "running")
+            else step
+            for step in log.steps
+        ]
+        self._job.emit(Plan(steps=steps, approved=log.approved))

@@ -1,0 +1,99 @@
+"""Done means done: what a job owes, and whether the journal shows it."""
+
+from contextlib import suppress
+from pathlib import PurePath
+
+from teamroom.agents.graphs import claims
+from teamroom.agents.run.job import Job
+from teamroom.agents.teams.roster import Agent, Roster
+from teamroom.agents.tools import TOOLS
+from teamroom.agents.tools.charts import chart_summary
+from teamroom.agents.tools.documents import load
+from teamroom.workspace import counting
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Deliverable
+
+
+def of_agent(agent: Agent) -> set[Deliverable]:
+    """What its tools can deliver. Anyone can also reply."""
+    return {kind for name in agent.tools if name in TOOLS and (kind := TOOLS[name].delivers)}
+
+
+def of_member(roster: Roster, name: str) -> set[Deliverable]:
+    return set().union(*map(of_agent, roster.agents_in(name).values()))
+
+
+def wants(job: Job) -> claims.Wants:
+    """What the goal, or the step, asks for by name."""
+    steers = [steer.text for steer in (job.steers() if job.step else job.run.state.steers.values())]
+    if job.step is None:
+        return claims.wants(job.task, steers)
+    renamed = any(claims.file_names(steer) for steer in steers)
+    return claims.Wants(write=[job.file_name] if job.file_name and not renamed else [])
+
+
+def missing(job: Job, answer: str | None) -> list[str]:
+    """A sentence for each thing that is owed and not there. With no answer, only the work is judged."""
+    evidence, wanted = job.log.evidence, wants(job)
+    written = [name for name in evidence.files if job.run.folder.has(name)]
+    hollow = [name for name in written if _is_hollow_file(job, name)]
+    found = [f"{name} holds only a claim of completion, not the work." for name in hollow]
+    found += [f"{name} has not been written." for name in wanted.write if not _among(name, written)]
+    found += [f"{name} does not exist." for name in wanted.exist if name not in wanted.write and not exists(job, name)]
+    if job.deliverable in ("file", "outline") and not written and not found:
+        found.append(f"No {job.deliverable} has been saved.")
+    if job.deliverable == "finding" and not evidence.sources:
+        found.append("No source has been found.")
+    if not evidence.charts and (job.deliverable == "chart" or wanted.chart or _claims_first_chart(job, answer)):
+        found.append("No chart has been drawn.")
+    if answer is None:
+        return found
+    for name in claims.said_written(answer):
+        if name not in wanted.write + wanted.exist and not exists(job, name):
+            found.append(f"The answer says that {name} was written, but it does not exist.")
+    speaks_for_itself = job.deliverable not in ("finding", "reply") and bool(written or evidence.charts)
+    if not (found or speaks_for_itself) and claims.is_hollow(answer) and not _asked_for(job, answer):
+        found.append("There is no answer, only a claim of completion." if answer else "There is no answer.")
+    return found
+
+
+def summary(job: Job) -> str:
+    """What the journal shows that the job made, in words."""
+    evidence = job.log.evidence
+    lines = [f"Saved {name} (version {change.version})." for name, change in evidence.files.items()]
+    lines += [chart_summary(chart) for chart in {chart.title: chart for chart in evidence.charts}.values()]
+    return "\n".join(lines)
+
+
+def absent_inputs(job: Job) -> list[str]:
+    """No model is asked to make good a file that the person meant to supply."""
+    return [f"{name} is not in the workspace or the sources." for name in wants(job).read if not exists(job, name)]
+
+
+def exists(job: Job, name: str) -> bool:
+    """In the workspace or among the sources."""
+    return job.run.folder.has(name) or _among(name, job.run.folder.names()) or _among(name, job.run.source_names)
+
+
+def _among(name: str, names: list[str]) -> bool:
+    tail = PurePath(name).parts
+    return any(PurePath(each).parts[-len(tail) :] == tail or each.endswith(f" {name}") for each in names)
+
+
+def _claims_first_chart(job: Job, answer: str | None) -> bool:
+    return bool(
+        answer and claims.says_charted(answer) and not job.run.earlier and not job.run.state.logs[None].evidence.charts
+    )
+
+
+def _is_hollow_file(job: Job, name: str) -> bool:
+    with suppress(Problem):
+        text = load(job, name)[1]
+        return claims.is_hollow(text) and not _asked_for(job, text)
+    return False
+
+
+def _asked_for(job: Job, text: str) -> bool:
+    """The person may want these very words."""
+    words = counting.words(text)
+    return bool(words) and f" {' '.join(words)} " in f" {' '.join(counting.words(job.run.goal))} "

@@ -1,0 +1,45 @@
+"""Whether a small model's answer rests on the passages that it was shown."""
+
+import regex
+
+from teamroom.agents.tools.charts import numbers_in
+from teamroom.workspace import counting
+from teamroom.workspace.events import Source
+
+_DENIAL = regex.compile(
+    r"(?i)^\W*not found\b|\b(?:passages?|text|sources?|information)\b[^.]{0,40}\b(?:not|no)\b|\bno (?:information|mention)\b"
+    r"|\bnot (?:\w+ )?(?:mentioned|provided|specified|stated|given|found)\b"
+)
+_NAME = regex.compile(r"(?<=[\p{L}\p{N},;:] [\"“(]?)\p{Lu}[\p{L}]+")
+SHARED = 0.6
+"""How much of what an answer adds to the question must be in its passage."""
+
+
+def is_denial(answer: str) -> bool:
+    return bool(_DENIAL.search(answer))
+
+
+def support(answer: str, question: str, sources: list[Source]) -> Source | None:
+    """The passage with most of the answer, if the passages have all of its names and numbers."""
+    known = " ".join([question, *(f"{source.title} {source.text}" for source in sources)])
+    if is_denial(answer) or not sources or not _stems(" ".join(_NAME.findall(answer))) <= _stems(known):
+        return None
+    if any(not numbers_in(number) & numbers_in(known) for number in regex.findall(r"\d+(?:[.,]\d+)*", answer)):
+        return None
+    added = _stems(answer) - _stems(question)
+    best = max(sources, key=lambda source: len(added & _stems(source.text)))
+    return best if added and len(added & _stems(known)) >= SHARED * len(added) else None
+
+
+def with_evidence(finding: str, sources: dict[str, Source]) -> str:
+    """A finding for the next member: the passage that it cites, then the finding without the id."""
+    cited = [sources[id].text for id in regex.findall(r"\[(S\d+)\]", finding) if id in sources]
+    return "\n\n".join([*cited[:1], regex.sub(r" ?\[S\d+\]", "", finding)])
+
+
+def _stems(text: str) -> set[str]:
+    return {
+        word.removesuffix("'s")[:5]
+        for word in counting.words(text)
+        if len(word) > 3 or not word.isascii() or word.isdigit()
+    }

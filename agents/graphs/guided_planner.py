@@ -1,0 +1,223 @@
+"""A plan from a small model, which names only the kinds of step. Code finds their owners, order and files."""
+
+import functools
+import json
+import re
+import tomllib
+from pathlib import Path, PurePath
+from typing import Any
+
+from msgspec.structs import replace
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import claims, deliverables, planner, plans
+from teamroom.agents.models.messages import Request, Schema, Turn, record
+from teamroom.agents.models.ways import parse_json
+from teamroom.agents.run.job import Job
+from teamroom.workspace import counting
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Deliverable, Step
+
+KINDS: dict[str, Deliverable] = {
+    "search": "finding",
+    "outline": "outline",
+    "write": "file",
+    "chart": "chart",
+    "reply": "reply",
+}
+NEEDS: dict[Deliverable, tuple[Deliverable, ...]] = {
+    "finding": (),
+    "outline": ("finding",),
+    "file": ("finding", "outline", "reply"),
+    "chart": ("finding", "file", "outline"),
+    "reply": ("finding", "file", "outline", "reply"),
+}
+"""The kinds of earlier step whose results a step is given."""
+
+
+def request(job: Job) -> Request:
+    kinds = [kind for kind, deliverable in KINDS.items() if plans.able(job, deliverable)]
+    guide = _guide()
+    system = prompts.render("guided_plan", kinds="\n".join(f"{kind}: {guide['kinds'][kind]}" for kind in kinds))
+    if any(len(_owners(job, KINDS[kind])) > 1 for kind in kinds):
+        system += f"\nThe owners:\n{planner.roster(job)}"
+    turns = []
+    for example in guide["examples"]:
+        if all(step["do"] in kinds for step in example["steps"]):
+            plan = json.dumps({"steps": example["steps"]}, separators=(",", ":"))
+            turns += [Turn("user", example["request"]), Turn("assistant", plan)]
+    turns.append(Turn("user", "\n".join(filter(None, [_asked(job), job.log.complaint])), pinned=True))
+    choices = {"anyOf": [_schema(job, kind) for kind in kinds]}
+    schema = record(steps={"type": "array", "minItems": 1, "maxItems": 6, "items": choices})
+    return Request(system, turns, schema=schema, max_tokens=700, temperature=0.6 if job.log.strikes else 0)
+
+
+def steps(job: Job, text: str) -> list[Step]:
+    """All the steps that are to stand, the old ones too if this is a change of plan."""
+    found = parse_json(text)
+    items = found.get("steps") if isinstance(found, dict) else None
+    if (
+        not isinstance(items, list)
+        or not items
+        or not all(isinstance(item, dict) and str(item.get("do")) in KINDS for item in items)
+    ):
+        raise Problem('Reply with JSON only: {"steps": [{"do": …, "task": …}]}.')
+    drafts = _completed(job, _pruned(job, [_draft(job, item) for item in items]))
+    return _amended(job, drafts) if job.log.steps else _linked(job, [], drafts)
+
+
+@functools.cache
+def _guide() -> dict[str, Any]:
+    return tomllib.loads(Path(prompts.__file__).with_name("guided_plan.toml").read_text(encoding="utf-8"))
+
+
+def _owners(job: Job, deliverable: Deliverable) -> list[str]:
+    """A plain answer is for a member whose whole job is to talk, or else for the supervisor itself."""
+    if deliverable != "reply":
+        return plans.able(job, deliverable)
+    return [name for name in plans.members(job) if not deliverables.of_member(job.run.roster, name)] or [job.name]
+
+
+def _schema(job: Job, kind: str) -> Schema:
+    fields: dict[str, Schema] = {"do": {"const": kind}}
+    owners = _owners(job, KINDS[kind])
+    if kind != "reply" or len(owners) > 1:
+        fields["task"] = {"type": "string", "maxLength": 240}
+    if kind == "write":
+        fields["file"] = {"type": "string", "pattern": r"^[a-zA-Z0-9_-]{1,40}\.[a-z]{2,4}$"}
+    if len(owners) > 1:
+        fields["owner"] = {"enum": owners}
+    return record(**fields)
+
+
+def _words(job: Job) -> str:
+    """What is being planned for, as the person or the supervisor above put it."""
+    heard = [steer for steer in job.run.state.steers.values() if steer.id in job.log.heard]
+    if job.log.steps:
+        return " ".join(steer.text for steer in heard if steer.id not in job.log.planned_for)
+    return " ".join([job.task, *(steer.text for steer in heard)])
+
+
+def _subject(job: Job) -> str | None:
+    """The file that a follow-up or a steer means by "it"."""
+    planned = [step.file_name for step in job.log.steps if step.file_name]
+    earlier = [
+        name for run in job.run.earlier if run.finished for name in run.finished.files if job.run.folder.has(name)
+    ]
+    return next(reversed(planned or earlier), None)
+
+
+def _asked(job: Job) -> str:
+    subject, words = _subject(job), _words(job)
+    if subject and not claims.file_names(words):
+        return f"(We have written {subject}.) {words}"
+    if job.run.earlier and not job.log.steps:
+        return f"(Before this I asked: {job.run.earlier[-1].started.goal[:200]}) {words}"
+    return words
+
+
+def _draft(job: Job, item: dict[str, Any]) -> Step:
+    deliverable, task = KINDS[item["do"]], str(item.get("task") or "")
+    borrowed = set(counting.words(task)) & set(_guide()["subjects"]) - set(counting.words(_asked(job)))
+    owner = str(item.get("owner") or (_owners(job, deliverable) or [""])[0])
+    file_name = str(item.get("file") or "") or None
+    return Step(
+        id="",
+        task=_words(job) if borrowed or not task else task,
+        owner=owner,
+        deliverable=deliverable,
+        file_name=file_name,
+    )
+
+
+def _pruned(job: Job, drafts: list[Step]) -> list[Step]:
+    """Without repeats, and without steps that cannot help."""
+    drafts = list({(draft.deliverable, draft.task, draft.file_name): draft for draft in drafts}.values())
+    talk = replace(drafts[0], task=_words(job), owner=_owners(job, "reply")[0], deliverable="reply", file_name=None)
+    work = [draft for draft in drafts if not (draft.deliverable == "reply" and draft.owner == job.name)]
+    here = [name for name in claims.file_names(_words(job)) if job.run.folder.has(name)]
+    work = [
+        draft
+        for draft in work
+        if not (draft.deliverable == "finding" and set(here) & set(claims.file_names(draft.task)))
+    ]
+    only_asks = all(draft.deliverable == "finding" for draft in work) and _words(job).rstrip().endswith(("?", "？"))
+    if only_asks and not job.run.options.sources:
+        return [talk]
+    if len(work) == 1 and work[0].deliverable != "finding":  # the person's words lose nothing
+        return [replace(work[0], task=_words(job))]
+    return work or [talk]
+
+
+def _completed(job: Job, drafts: list[Step]) -> list[Step]:
+    """With the files named as the person named them, and with what they asked for and the model left out."""
+    wanted = claims.wants(_words(job), [])
+    names = [*wanted.write, *(name for name in wanted.exist if not deliverables.exists(job, name))]
+    names += [job.file_name] if job.file_name else []
+    unplanned = [name for name in dict.fromkeys(names) if name not in [draft.file_name for draft in drafts]]
+    writes = any(draft.deliverable == "file" for draft in drafts)
+    done = []
+    for draft in drafts:
+        if draft.deliverable in ("file", "outline") and draft.file_name not in claims.file_names(_words(job)) + names:
+            takes = unplanned and (draft.deliverable == "file" or not writes)
+            draft = replace(draft, file_name=unplanned.pop(0) if takes else _unused(job, draft))
+        done.append(draft)
+    extra: list[tuple[Deliverable, str | None]] = [("file", name) for name in unplanned]
+    if wanted.chart and all(draft.deliverable != "chart" for draft in done):
+        extra.append(("chart", None))
+    for deliverable, name in extra:
+        for owner in plans.able(job, deliverable)[:1]:
+            done = [draft for draft in done if draft.owner != job.name or draft.deliverable != "reply"]
+            done.append(Step(id="", task=_words(job), owner=owner, deliverable=deliverable, file_name=name))
+    return sorted(
+        done,
+        key=lambda draft: (
+            ("finding", "outline", "file", "chart").index(draft.deliverable) if draft.deliverable != "reply" else 2
+        ),
+    )
+
+
+def _unused(job: Job, draft: Step) -> str:
+    """A name that the model made up must not land on a file that nobody mentioned."""
+    if draft.deliverable == "file" and (subject := _subject(job)) and (job.log.steps or draft.file_name == subject):
+        return subject
+    path = PurePath(draft.file_name or ("outline.md" if draft.deliverable == "outline" else "document.md"))
+    stem = re.sub(r"[^\w-]", "", path.stem) or "document"
+    suffix = path.suffix if path.suffix in (".md", ".txt", ".csv", ".json", ".html", ".py") else ".md"
+    names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in range(1, 10**6))
+    return next(name for name in names if not job.run.folder.has(name))
+
+
+def _linked(job: Job, before: list[Step], drafts: list[Step]) -> list[Step]:
+    steps = list(before)
+    for draft in drafts:
+        after = [
+            step.id
+            for step in steps
+            if step.deliverable in NEEDS[draft.deliverable] and step.state not in ("failed", "cancelled")
+        ]
+        taken = {step.id for step in steps}
+        id = next(id for number in range(1, 10**6) if (id := plans.full_id(job, str(number))) not in taken)
+        steps.append(replace(draft, id=id, after=tuple(after)))
+    return steps
+
+
+def _amended(job: Job, drafts: list[Step]) -> list[Step]:
+    """A steer's steps, matched to those that the plan has. Steps that heard the steer need no more."""
+    state, steps = job.run.state, job.log.steps
+    since = min(
+        (steer.seq for steer in state.steers.values() if steer.id in job.log.heard - job.log.planned_for),
+        default=0,
+    )
+    again, new = set(), []
+    for draft in drafts:
+        same = [step for step in steps if (step.deliverable, step.file_name) == (draft.deliverable, draft.file_name)]
+        if draft.deliverable == "reply" and not same:  # it cannot tell what the steer is for, so the writing takes it
+            same = [step for step in steps if step.file_name][-1:] or steps[-1:]
+        new += [] if same else [draft]
+        again |= {
+            step.id
+            for step in same[-1:]
+            if (log := state.logs.get(step.id)) and log.outcome and log.outcome.seq < since
+        }
+    return _linked(job, plans.reopened(state, steps, again), new)

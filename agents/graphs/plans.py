@@ -1,0 +1,144 @@
+"""A plan's steps: checking a new list, joining it to the old one, and what can run or must run again."""
+
+import difflib
+from graphlib import CycleError, TopologicalSorter
+
+from msgspec.structs import replace
+
+from teamroom.agents.graphs import deliverables
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.state import State
+from teamroom.agents.teams.roster import Team
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.events import Deliverable, Step
+
+
+def members(job: Job) -> list[str]:
+    """A lone agent that plans is its own only member."""
+    return job.member.members if isinstance(job.member, Team) else [job.name]
+
+
+def able(job: Job, deliverable: Deliverable) -> list[str]:
+    roster = job.run.roster
+    return [
+        name for name in members(job) if deliverable == "reply" or deliverable in deliverables.of_member(roster, name)
+    ]
+
+
+def full_id(job: Job, id: str) -> str:
+    """A step's id is unique in its run: that of a nested plan starts with the id of the step it serves."""
+    prefix = f"{job.step}." if job.step else ""
+    return prefix + id.strip().removeprefix(prefix).replace(".", "-")
+
+
+def checked(job: Job, steps: list[Step]) -> list[Step]:
+    """Mend what has one obvious mending. For anything else, raise a Problem that says how to plan again."""
+    ids = [step.id for step in steps]
+    known = {*ids, *(step.id for step in job.log.steps if step.state == "done")}
+    if len(set(ids)) < len(ids):
+        raise Problem("Two steps have the same id. Give each its own.")
+    for step in steps:
+        if not step.task.strip():
+            raise Problem(f"Step {step.id} has no task. Say what its owner is to do.")
+        if unknown := [id for id in step.after if id not in known]:
+            raise Problem(f"Step {step.id} comes after {unknown[0]}, which is not in the plan.")
+    try:
+        order = list(TopologicalSorter({step.id: step.after for step in [*job.log.steps, *steps]}).static_order())
+    except CycleError as error:
+        raise Problem(f"Steps {', '.join(error.args[1][1:])} wait for each other. Break the circle.") from None
+    mended, writers = {}, dict[str, str]()
+    for step in sorted(steps, key=lambda step: order.index(step.id)):
+        step = replace(step, owner=_owner(job, step), file_name=_file_name(job, step))
+        if name := step.file_name:  # two steps that write one file take turns
+            if name in writers and writers[name] not in step.after:
+                step = replace(step, after=(*step.after, writers[name]))
+            writers[name] = step.id
+        mended[step.id] = step
+    return [mended[id] for id in ids]
+
+
+def joined(state: State, old: list[Step], new: list[Step]) -> list[Step]:
+    """Finished steps stay, unless they have new instructions. Unfinished ones stay only if listed again."""
+    listed = {step.id: step for step in new}
+    steps, changed = [], set()
+    for step in old:
+        again = listed.pop(step.id, None)
+        if again and (_essence(again) != _essence(step) or step.state == "failed"):
+            steps.append(replace(again, round=step.round))
+            changed.add(step.id)
+        elif again or step.state in ("done", "failed", "cancelled"):
+            steps.append(replace(step, after=again.after) if again and step.state == "pending" else step)
+    return reopened(state, [*steps, *listed.values()], changed | set(listed))
+
+
+def reopened(state: State, steps: list[Step], ids: set[str]) -> list[Step]:
+    """The plan with these steps, and all that depend on them, to be done again."""
+    again = with_dependents(steps, ids)
+    return [
+        replace(step, state="pending", round=_next_round(state, step)) if step.id in again else step for step in steps
+    ]
+
+
+def cancelled(steps: list[Step], id: str) -> list[Step]:
+    gone = with_dependents(steps, {id})
+    return [replace(step, state="cancelled") if step.id in gone and step.state != "done" else step for step in steps]
+
+
+def with_dependents(steps: list[Step], ids: set[str]) -> set[str]:
+    found = set(ids)
+    while more := {step.id for step in steps if step.id not in found and found.intersection(step.after)}:
+        found |= more
+    return found
+
+
+def ready(steps: list[Step]) -> list[Step]:
+    done = {step.id for step in steps if step.state == "done"}
+    return [step for step in steps if step.state == "pending" and done.issuperset(step.after)]
+
+
+def unmet(state: State, steps: list[Step]) -> list[Step]:
+    """Steps that are not done, less failed ones whose deliverable a later step made good."""
+
+    def ended(step: Step) -> int:
+        log = state.logs.get(step.id)
+        return log.outcome.seq if log and log.outcome else 0
+
+    def made_good(failed: Step) -> bool:
+        return any(
+            step.state == "done"
+            and step.deliverable == failed.deliverable
+            and state.logs[step.id].first_seq > ended(failed)
+            for step in steps
+        )
+
+    return [step for step in steps if step.state != "done" and not (step.state == "failed" and made_good(step))]
+
+
+def _next_round(state: State, step: Step) -> int:
+    log = state.logs.get(step.id)
+    return max(log.round + 1 if log else 1, step.round + (step.state == "running"))
+
+
+def _essence(step: Step) -> tuple[object, ...]:
+    return step.task, step.owner, step.deliverable, step.file_name
+
+
+def _owner(job: Job, step: Step) -> str:
+    if step.deliverable == "reply" and step.owner == job.name:
+        return step.owner
+    names = {name.casefold(): name for name in members(job)}
+    near = difflib.get_close_matches(step.owner.casefold().strip("@# "), names, n=1, cutoff=0.8)
+    capable = able(job, step.deliverable)
+    if near and names[near[0]] in capable:
+        return names[near[0]]
+    if len(capable) == 1 or (capable and job.log.strikes):
+        return capable[0]
+    if not capable:
+        raise Problem(f"Nobody in {job.name} can deliver a {step.deliverable}, which step {step.id} needs.")
+    raise Problem(f"{step.owner} cannot own step {step.id}. {suggest(step.owner, capable)}")
+
+
+def _file_name(job: Job, step: Step) -> str | None:
+    if step.file_name and step.deliverable in ("file", "outline"):
+        return job.run.folder.locate(step.file_name)[0]
+    return None

@@ -1,0 +1,35 @@
+"""What a supervisor does about steers: plan again, or reopen the finished steps of whoever was addressed."""
+
+from teamroom.agents.run.job import Job
+from teamroom.workspace.events import EVERYONE, Steer
+
+
+def calls_for_a_plan(job: Job) -> bool:
+    """A steer to the whole team is news, and there is a model's plan to change."""
+    return job.log.by_model and bool(job.unheard())
+
+
+def overtaken(job: Job) -> set[str]:
+    """Steps that ended before a steer to someone who worked on them."""
+    state = job.run.state
+    planned_for = job.steers() if job.log.by_model else []
+    steers = [steer for steer in state.steers.values() if steer.id not in state.caught and steer not in planned_for]
+    found = set()
+    for step in job.log.steps if steers else []:
+        log = state.logs.get(step.id)
+        if log and log.outcome and step.state in ("done", "failed"):
+            addressed = (EVERYONE, *log.evidence.members)
+            if any(steer.seq > log.outcome.seq and steer.to in addressed for steer in steers):
+                found.add(step.id)
+    return found
+
+
+def unclaimed(job: Job) -> list[Steer]:
+    """Steers that nobody has heard, though the work is over. The top supervisor must see to them."""
+    state = job.run.state
+    return [steer for steer in state.steers.values() if steer.id not in state.delivered and job.step is None]
+
+
+def is_pending(job: Job) -> bool:
+    """Some steer has yet to be acted on, so the team may not finish."""
+    return bool(job.unheard() or overtaken(job) or unclaimed(job))

@@ -1,0 +1,96 @@
+"""An agent at work: think, act, and have its answer checked against the journal."""
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import acting, briefs, deliverables, graph, guided
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import Request
+from teamroom.agents.run.consult import consult, note_step_down
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.state import SETBACK
+from teamroom.agents.teams.roster import Agent
+from teamroom.agents.tools import TOOLS
+from teamroom.workspace.events import Setback
+
+
+def choose(job: Job) -> graph.Move:
+    reply = job.log.reply
+    if reply and reply.calls:
+        return act
+    if job.unheard():
+        return think
+    if reply:
+        return check
+    return give_up if job.exhausted() else think
+
+
+async def think(job: Job) -> None:
+    model, agent = await job.model(), _agent(job)
+    if guided.applies(job, agent, model):
+        await guided.think(job, agent, model)
+        return
+
+    def compose() -> Request:
+        briefs.report_changes(job)
+        system = prompts.render("agent", name=job.name, role=agent.role)
+        return Request(system, job.log.turns, [TOOLS[name].spec for name in agent.tools])
+
+    briefs.brief(job, model.window // 4)
+    await consult(job, compose)
+
+
+async def act(job: Job) -> None:
+    model = await job.model()
+    assert job.log.reply
+    calls = job.log.reply.calls
+    room = guided.ROOM if model.way == "json" else model.window // 3 // len(calls)
+    await acting.act(job, calls, _agent(job).tools, max(room, 200))
+
+
+async def check(job: Job) -> None:
+    model = await job.model()
+    if job.unheard() or not job.log.reply:
+        return
+    answer, evidence = job.log.reply.text, job.log.evidence
+    missing = deliverables.missing(job, answer)
+    if guided.applies(job, _agent(job), model) and not missing:
+        guided.conclude(job, answer)
+    elif not missing:
+        job.finish(True, answer or deliverables.summary(job))
+    elif job.deliverable == "finding" and not evidence.sources and _has_searched(job):
+        job.finish(False, f"No source was found for “{job.task}”.")
+    else:
+        job.emit(
+            Setback(
+                text=f"Not done yet. {' '.join(missing)} Do it now"
+                + (", with your tools." if _agent(job).tools else ".")
+            )
+        )
+        doubt_native_calls(job, model)
+
+
+async def give_up(job: Job) -> None:
+    """An agent that never stops may still have delivered."""
+    reply = next((turn.text for turn in reversed(job.log.turns) if turn.role == "assistant"), "")
+    missing = deliverables.missing(job, reply or None)
+    if job.deliverable in ("file", "outline", "chart") and not deliverables.missing(job, None):
+        job.finish(True, deliverables.summary(job))
+    else:
+        job.finish(False, " ".join([*(missing or [job.log.complaint]), job.exhausted() or ""]).strip())
+
+
+def doubt_native_calls(job: Job, model: Model) -> None:
+    """Prose twice over where a call was needed, from a model that has never called: its server drops tools."""
+    if model.way == "native" and not model.has_called and job.log.strikes >= 2 * SETBACK:
+        note_step_down(job, model, "it has made none")
+
+
+def _has_searched(job: Job) -> bool:
+    return any(name in TOOLS and TOOLS[name].delivers == "finding" for name, _ in job.log.tried)
+
+
+def _agent(job: Job) -> Agent:
+    assert isinstance(job.member, Agent)
+    return job.member
+
+
+work = graph.build("tool_loop", [think, act, check, give_up], choose)

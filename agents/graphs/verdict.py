@@ -1,0 +1,54 @@
+"""How a team's work ends: whether it is done, and if not, what is missing."""
+
+from teamroom.agents.graphs import deliverables, plans
+from teamroom.agents.run.job import Job
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Step
+from teamroom.workspace.wording import one_line
+
+
+def is_settled(steps: list[Step]) -> bool:
+    return not plans.ready(steps) and all(step.state != "running" for step in steps)
+
+
+def is_one_reply(job: Job) -> bool:
+    """The whole plan was one member's answer, which needs no retelling."""
+    steps = job.log.steps
+    return [(step.deliverable, step.state) for step in steps] == [("reply", "done")] and not deliverables.missing(
+        job, None
+    )
+
+
+def accept_answer(job: Job, answer: str) -> None:
+    """End with the supervisor's own words, or raise a Problem that tells it what is still owed."""
+    if _unmet(job):  # its words cannot make a failed step good, and might claim to
+        conclude(job)
+    elif missing := deliverables.missing(job, answer):
+        raise Problem(f"Not done yet. {' '.join(missing)} Plan the work, or give a real answer.")
+    else:
+        job.finish(True, answer or deliverables.summary(job))
+
+
+def conclude(job: Job) -> None:
+    """End with an answer that code puts together from the steps' results."""
+    logs, steps = job.run.state.logs, job.log.steps
+    results = [outcome.text for step in steps if step.state == "done" and (outcome := logs[step.id].outcome)]
+    answer = "\n".join(dict.fromkeys(results))
+    missing = _unmet(job) or deliverables.missing(job, answer if steps else None)
+    if not steps:
+        missing = [*(missing or ["There is no plan and no answer."]), job.exhausted() or ""]
+    text = "\n".join(filter(None, [answer, " ".join(missing).strip()]))
+    job.finish(not missing, text, aloud=len(steps) != 1 or (job.step is None and steps[0].owner != job.name))
+
+
+def _unmet(job: Job) -> list[str]:
+    found = []
+    for step in plans.unmet(job.run.state, job.log.steps):
+        log = job.run.state.logs.get(step.id)
+        if step.state == "failed" and log and log.outcome:
+            found.append(log.outcome.text)
+        else:
+            found.append(
+                f"{'Cancelled' if step.state == 'cancelled' else 'Not started'}: “{one_line(step.task, 100)}”."
+            )
+    return list(dict.fromkeys(found))

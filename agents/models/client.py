@@ -1,0 +1,157 @@
+"""Calling one model: streaming, retries with back-off, and giving way to what its server refuses."""
+
+import asyncio
+import os
+import random
+import re
+import time
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx2
+import openai
+
+from teamroom.agents.models import stream, ways, window
+from teamroom.agents.models.discovery import is_loopback, unreachable
+from teamroom.agents.models.messages import Listener, ModelError, Reply, Request, Way
+from teamroom.agents.models.providers import Endpoint
+from teamroom.workspace import events
+from teamroom.workspace.wording import one_line
+
+PAUSES = (0.5, 1, 2, 4, 8)
+"""Seconds before each retry."""
+LONGEST_PAUSE = 120
+OPTIONAL = ("stream_options", "temperature", "response_format", "max_tokens", "max_completion_tokens")
+OVERFLOW = re.compile(r"context.(length|size|window)|too many tokens|prompt is too long", re.IGNORECASE)
+NO_TOOLS = re.compile(r"(support|enable|allow|unknown|unrecogni|jinja|available)", re.IGNORECASE)
+
+
+class ToolsRefused(Exception):
+    """The server takes no tools, so the model is now called in the json way. Ask again in that way."""
+
+
+class Model:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.way: Way = endpoint.way
+        self.window = endpoint.window
+        self.has_called = False
+        """It has made a native call, so prose from it is a choice and not a sign of dropped tools."""
+        self._refused: set[str] = set()
+        local = is_loopback(endpoint.url)
+        self._sdk = openai.AsyncOpenAI(
+            base_url=endpoint.url,
+            api_key=endpoint.key or "none",
+            max_retries=0,
+            timeout=httpx2.Timeout(1800 if local else 600, connect=10),
+            http_client=openai.DefaultAsyncHttpxClient(trust_env=not local),
+        )
+        self._headers: dict[str, Any] = {}
+        if not endpoint.spec.startswith("openai:"):  # the SDK adds these from OpenAI's variables
+            self._headers = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *_custom_headers()], openai.omit)
+            self._headers["Authorization"] = f"Bearer {endpoint.key or 'none'}"
+
+    async def close(self) -> None:
+        await self._sdk.close()
+
+    async def complete(self, request: Request, listener: Listener) -> Reply:
+        pauses = iter(PAUSES)
+        while True:
+            way, body = self.way, self._body(request)
+            try:
+                reply = await self._send(body, listener)
+            except openai.APIStatusError as error:
+                said = self._safe(stream.error_text(error.body or error.message))
+                if error.status_code in (400, 413, 422, 500) and self._give_way(said, body, request):
+                    continue
+                failure, asked = self._explain(error, said), _retry_after(error.response)
+                if not _may_pass(error) or asked > LONGEST_PAUSE:
+                    raise failure from None
+            except (openai.APIConnectionError, httpx2.TransportError, httpx2.DecodingError):
+                failure, asked = unreachable(self.endpoint), 0
+            except stream.BrokenStream as error:
+                failure, asked = ModelError(f"{self.endpoint.spec} failed: {self._safe(str(error))}."), 0
+            else:
+                self.has_called |= bool(reply.calls)
+                if not reply.cut_off:
+                    ways.find_calls(reply, request, way)
+                return reply
+            if (pause := next(pauses, None)) is None:
+                raise failure
+            pause = max(asked, pause * random.uniform(1, 1.25))
+            listener.retrying(f"{str(failure).partition('. ')[0].rstrip('.')}. Trying again in {max(pause, 1):.0f} s.")
+            await asyncio.sleep(pause)
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        body = {
+            "model": self.endpoint.name,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "temperature": request.temperature,
+            self.endpoint.limit_parameter: request.max_tokens,
+            "return_progress": self.endpoint.llama_cpp or None,
+            **ways.body(window.fit(request, self.window), self.way),
+        }
+        return {name: value for name, value in body.items() if value is not None and name not in self._refused}
+
+    async def _send(self, body: dict[str, Any], listener: Listener) -> Reply:
+        chunks = await self._sdk.post(
+            "/chat/completions",
+            content=events.encode(body),
+            cast_to=object,
+            options={"headers": self._headers, "security": {"bearer_auth": True}},
+            stream=True,
+            stream_cls=openai.AsyncStream[object],
+        )
+        async with chunks:
+            return await stream.read(chunks.response, listener)
+
+    def _give_way(self, said: str, body: dict[str, Any], request: Request) -> bool:
+        """Change whatever the server objects to. False if that is nothing that we can change."""
+        if OVERFLOW.search(said):
+            self.window = min(self.window, window.size(request)) * 2 // 3
+            if self._body(request) != body or self.window > window.size(request):
+                return True
+            self.window = self.endpoint.window
+            raise ModelError(f"The prompt does not fit {self.endpoint.spec}: {said}. Give it a larger window.")
+        if named := [name for name in OPTIONAL if name in body and name in said]:
+            self._refused.update(named)
+            return True
+        if "tools" in body and re.search(r"tool|function", said, re.IGNORECASE) and NO_TOOLS.search(said):
+            self.way = "json"
+            raise ToolsRefused
+        return False
+
+    def _explain(self, error: openai.APIStatusError, said: str) -> ModelError:
+        if error.status_code in (401, 403) and self.endpoint.key_variable:
+            fix = f" Check {self.endpoint.key_variable}."
+        elif error.status_code == httpx2.codes.NOT_FOUND:
+            fix = f" Check the model's name, and that {self.endpoint.url} is right (most end in /v1)."
+        elif _is_out_of_credit(error):
+            fix = " The account has no credit left: add some, or choose another --model."
+        else:
+            fix = ""
+        return ModelError(f"{self.endpoint.spec} answered HTTP {error.status_code}: {said}.{fix}")
+
+    def _safe(self, text: str) -> str:
+        return one_line(text.replace(self.endpoint.key, "[key]") if self.endpoint.key else text, 300).rstrip(".")
+
+
+def _custom_headers() -> list[str]:
+    return [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+
+
+def _is_out_of_credit(error: openai.APIStatusError) -> bool:
+    return error.status_code == httpx2.codes.PAYMENT_REQUIRED or "insufficient_quota" in str(error.body)
+
+
+def _may_pass(error: openai.APIStatusError) -> bool:
+    return (error.status_code in (408, 409, 429) or error.status_code >= 500) and not _is_out_of_credit(error)
+
+
+def _retry_after(response: httpx2.Response) -> float:
+    value = response.headers.get("retry-after", "0")
+    try:
+        return float(value) if value[:1].isdigit() else parsedate_to_datetime(value).timestamp() - time.time()
+    except ValueError:
+        return 0

@@ -1,0 +1,93 @@
+"""What a server says about itself: its chat models, their window, and whether they take tools."""
+
+import ipaddress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+
+from teamroom.agents.models.messages import ModelError
+from teamroom.agents.models.providers import Endpoint
+
+OLLAMA_WINDOW = 4096
+"""What Ollama serves unless told otherwise. It cuts a longer prompt without a word."""
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def unreachable(endpoint: Endpoint) -> ModelError:
+    return ModelError(f"The model server at {endpoint.url} cannot be reached. {endpoint.fix}")
+
+
+async def chat_models(endpoint: Endpoint) -> list[str]:
+    names = [str(model["id"]) for model in _rows(await _ask(endpoint, "/models"), "data") if "id" in model]
+    chat = []
+    for name in names:
+        if "embed" in name.lower():
+            continue
+        shown = await _ask(endpoint, "/api/show", {"model": name}) if endpoint.spec.startswith("ollama:") else {}
+        if "completion" in shown.get("capabilities", ["completion"]):
+            chat.append(name)
+    return chat
+
+
+async def describe(endpoint: Endpoint) -> Endpoint:
+    """The endpoint, corrected by its server's metadata."""
+    listed = _rows(await _ask(endpoint, "/models"), "data")
+    entry = next((model for model in listed if model.get("id") == endpoint.name), {})
+    owners = {str(model.get("owned_by")) for model in listed}
+    if isinstance(window := entry.get("max_model_len") or entry.get("context_length"), int):
+        return replace(endpoint, window=window)
+    if "llamacpp" in owners:
+        return _from_llama_cpp(endpoint, await _ask(endpoint, "/props"))
+    if "library" in owners or endpoint.spec.startswith("ollama:"):
+        return await _from_ollama(endpoint)
+    if endpoint.spec.startswith("lmstudio:"):
+        shown = await _ask(endpoint, f"/api/v0/models/{endpoint.name}")
+        return replace(endpoint, window=shown.get("loaded_context_length") or 4096)
+    return endpoint
+
+
+def _from_llama_cpp(endpoint: Endpoint, props: dict[str, Any]) -> Endpoint:
+    window = (props.get("default_generation_settings") or {}).get("n_ctx") or endpoint.window
+    in_template = "tool" in props.get("chat_template", "tool")
+    takes_tools = (props.get("chat_template_caps") or {}).get("supports_tools", in_template)
+    return replace(endpoint, window=window, way="native" if takes_tools else "json", llama_cpp=True, free=True)
+
+
+async def _from_ollama(endpoint: Endpoint) -> Endpoint:
+    shown = await _ask(endpoint, "/api/show", {"model": endpoint.name})
+    names = (endpoint.name, f"{endpoint.name}:latest")
+    loaded = next((row for row in _rows(await _ask(endpoint, "/api/ps"), "models") if row.get("name") in names), {})
+    return replace(
+        endpoint,
+        window=loaded.get("context_length") or OLLAMA_WINDOW,
+        way="native" if "tools" in shown.get("capabilities", ["tools"]) else "json",
+    )
+
+
+def _rows(found: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    rows = found.get(key)
+    return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
+
+
+async def _ask(endpoint: Endpoint, path: str, body: dict[str, str] | None = None) -> dict[str, Any]:
+    """The server's JSON, or nothing if it has no such page. Only /models lies under /v1."""
+    base = endpoint.url if path == "/models" else endpoint.url.removesuffix("/v1")
+    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    try:
+        async with httpx2.AsyncClient(timeout=5, trust_env=not is_loopback(base)) as http:
+            response = await http.request("POST" if body else "GET", base + path, json=body, headers=headers)
+        found = response.json() if response.is_success else {}
+    except (httpx2.ConnectError, httpx2.ConnectTimeout):
+        raise unreachable(endpoint) from None
+    except (httpx2.HTTPError, ValueError):
+        return {}
+    return found if isinstance(found, dict) else {}

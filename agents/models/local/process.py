@@ -1,0 +1,75 @@
+"""The engine's handle on the built-in model's process."""
+
+import asyncio
+import json
+import os
+import secrets
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from teamroom.agents.models.messages import ModelError
+from teamroom.agents.models.providers import Endpoint
+
+Progress = Callable[[str, float | None], None]
+
+
+class LocalModel:
+    """Starts at once. It lives until it is stopped or the engine dies, when its standard input closes."""
+
+    def __init__(self, endpoint: Endpoint, window: int | None, log: Path, progress: Progress) -> None:
+        self._progress = progress
+        self._process: asyncio.subprocess.Process | None = None
+        self._starting = asyncio.create_task(self._start(endpoint, window, log))
+        self._starting.add_done_callback(lambda _: progress("", None))
+
+    @property
+    def dead(self) -> bool:
+        if not self._starting.done():
+            return False
+        failed = self._starting.cancelled() or self._starting.exception() is not None
+        return failed or self._process is None or self._process.returncode is not None
+
+    async def ready(self) -> Endpoint:
+        return await asyncio.shield(self._starting)
+
+    async def stop(self) -> None:
+        self._starting.cancel()
+        await asyncio.gather(self._starting, return_exceptions=True)
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+            await self._process.communicate(b"")
+
+    async def _start(self, endpoint: Endpoint, window: int | None, log: Path) -> Endpoint:
+        self._progress("Starting the built-in model", None)
+        key = secrets.token_urlsafe(24)
+        with log.open("ab") as errors:
+            self._process = process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "teamroom.agents.models.local.child"),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=errors,
+                env={name: value for name, value in os.environ.items() if not name.endswith("_KEY")},
+                start_new_session=True,  # Ctrl+C is for the engine, which stops the run first
+            )
+        assert process.stdin and process.stdout
+        process.stdin.write(json.dumps({"name": endpoint.name, "key": key, "window": window}).encode() + b"\n")
+        why = endpoint.why
+        async for line in process.stdout:
+            said = json.loads(line) if line.startswith(b'{"') else {}
+            if "text" in said:
+                self._progress(said["text"], said["fraction"])
+            elif "notice" in said:
+                why = "; ".join(filter(None, [why, said["notice"]]))
+            elif "error" in said:
+                raise ModelError(said["error"])
+            elif "url" in said:
+                name = said["name"]
+                return replace(endpoint, spec=f"local:{name}", name=name, url=f"{said['url']}/v1", key=key, why=why)
+        raise ModelError(
+            f"The built-in model's process ended with code {await process.wait()}, perhaps for lack of memory. "
+            f"See {log}, or choose another --model."
+        )

@@ -1,0 +1,75 @@
+"""What is asked of a model and what comes back, in no provider's terms."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Call
+
+Way = Literal["native", "json"]
+Schema = dict[str, Any]
+
+
+class ModelError(Problem):
+    """The model cannot be used just now. The run stops, and can be resumed."""
+
+    exit_code = 1
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    calls: tuple[Call, ...] = ()
+    call_id: str = ""
+    pinned: bool = False
+    """Instructions and steers, which trimming never drops."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Schema
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    turns: list[Turn]
+    tools: list[ToolSpec] = field(default_factory=list)
+    must_call: bool = False
+    schema: Schema | None = None
+    """The reply is to be JSON of this shape."""
+    max_tokens: int | None = None
+    temperature: float | None = None
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    reasoning: str = ""
+    cut_off: bool = False
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int = 0
+
+
+class Listener(Protocol):
+    def text(self, more: str) -> None: ...
+
+    def waiting(self, what: str, fraction: float | None = None) -> None: ...
+
+    def retrying(self, why: str) -> None:
+        """What was streamed so far is void."""
+
+
+def record(**properties: Schema) -> Schema:
+    """The schema of an object that has exactly these fields."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }

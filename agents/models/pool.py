@@ -1,0 +1,42 @@
+"""The models that an engine has ready. A built-in one stays loaded from run to run."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from teamroom.agents.models import discovery, prices
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.local.process import LocalModel, Progress
+from teamroom.agents.models.providers import Endpoint
+
+
+class Pool:
+    def __init__(self, log: Path, progress: Progress) -> None:
+        self._log = log
+        self._progress = progress
+        self._local: dict[tuple[str, int | None], LocalModel] = {}
+
+    async def open(self, endpoint: Endpoint, window: int | None) -> Model:
+        endpoint = await self.ready(endpoint, window)
+        if catalogued := await asyncio.to_thread(prices.catalogued_window, endpoint):
+            endpoint = replace(endpoint, window=catalogued)
+        else:
+            endpoint = await discovery.describe(endpoint)
+        return Model(replace(endpoint, window=window or endpoint.window))
+
+    async def ready(self, endpoint: Endpoint, window: int | None) -> Endpoint:
+        if endpoint.url:
+            return endpoint
+        key = (endpoint.name, window)
+        if key not in self._local or self._local[key].dead:
+            old, self._local[key] = (
+                self._local.get(key),
+                LocalModel(endpoint, window, self._log, self._progress),
+            )
+            if old:
+                await old.stop()
+        return await self._local[key].ready()
+
+    async def close(self) -> None:
+        for model in self._local.values():
+            await model.stop()

@@ -1,0 +1,45 @@
+"""What a model costs and how much it can read, from the catalogue that genai-prices ships."""
+
+import functools
+from typing import TYPE_CHECKING
+
+from teamroom.agents.models.discovery import is_loopback
+from teamroom.agents.models.providers import Endpoint
+
+if TYPE_CHECKING:
+    from genai_prices.types import PriceCalculation
+
+
+def cost(endpoint: Endpoint, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float | None:
+    """Dollars, or None where the price is unknown."""
+    if endpoint.free:
+        return 0.0
+    if _entry(endpoint) is None:
+        return None
+    found = _calculate(endpoint, input_tokens, output_tokens, min(cached_tokens, input_tokens))
+    return float(found.total_price) if found else None
+
+
+def catalogued_window(endpoint: Endpoint) -> int | None:
+    entry = None if endpoint.free else _entry(endpoint)
+    return entry.model.context_window if entry else None
+
+
+@functools.cache
+def _entry(endpoint: Endpoint) -> "PriceCalculation | None":
+    return _calculate(endpoint, 1, 1, 0)
+
+
+def _calculate(endpoint: Endpoint, input_tokens: int, output_tokens: int, cached: int) -> "PriceCalculation | None":
+    by_url = endpoint.spec == endpoint.name
+    if by_url and is_loopback(endpoint.url):
+        return None
+    from genai_prices import Usage, calc_price  # slow to load, and local models never need it
+
+    usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=cached)
+    try:
+        if by_url:
+            return calc_price(usage, endpoint.name, provider_api_url=endpoint.url)
+        return calc_price(usage, endpoint.name, provider_id=endpoint.spec.partition(":")[0])
+    except LookupError:
+        return None

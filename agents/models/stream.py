@@ -1,0 +1,166 @@
+"""A streamed reply, put together from whatever a server sends.
+
+The SDK's own reader stops at an event with no data, and cannot tell a finished stream from a dropped one.
+"""
+
+import json
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+
+from teamroom.agents.models.messages import Listener, Reply
+from teamroom.workspace.events import Call
+
+OPEN, CLOSE = "<think>", "</think>"
+
+
+class BrokenStream(Exception):
+    """The server began a reply and did not finish it."""
+
+
+async def read(response: httpx2.Response, listener: Listener) -> Reply:
+    assembly = Assembly(listener)
+    async for data in _payloads(response):
+        if data == b"[DONE]":
+            assembly.ended = assembly.begun
+            continue
+        try:
+            assembly.add(json.loads(data.decode("utf-8", "replace")))
+        except (ValueError, TypeError, AttributeError, KeyError) as error:
+            raise BrokenStream("it sent something that is not a chat completion") from error
+    return assembly.finish()
+
+
+def error_text(error: object) -> str:
+    if isinstance(error, list) and error:
+        return error_text(error[0])
+    if isinstance(error, dict):
+        inner = error.get("message") or error.get("error") or error.get("detail")
+        return error_text(inner) if inner else json.dumps(error)
+    return str(error)
+
+
+async def _payloads(response: httpx2.Response) -> AsyncIterator[bytes]:
+    rest, other = b"", b""
+    async for chunk in response.aiter_bytes():
+        *lines, rest = (rest + chunk).split(b"\n")
+        for line in lines:
+            if not line.startswith(b"data:"):
+                other += line
+            elif data := line[5:].strip():
+                yield data
+    if rest.startswith(b"data:") and rest[5:].strip():
+        yield rest[5:].strip()
+    elif (other + rest).lstrip().startswith(b"{"):  # a server that does not stream
+        yield other + rest
+
+
+@dataclass
+class _Draft:
+    id: str = ""
+    index: int | None = None
+    name: str = ""
+    arguments: str = ""
+
+    def is_whole(self) -> bool:
+        try:
+            return isinstance(json.loads(self.arguments), dict)
+        except ValueError:
+            return False
+
+
+class Assembly:
+    def __init__(self, listener: Listener) -> None:
+        self.begun = self.ended = False
+        self._listener = listener
+        self._reply = Reply()
+        self._drafts: list[_Draft] = []
+        self._content = ""
+        self._shown = 0
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        if chunk.get("error"):
+            raise BrokenStream(error_text(chunk["error"]))
+        if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
+            self._reply.input_tokens = _number(usage.get("prompt_tokens", usage.get("input_tokens")))
+            self._reply.output_tokens = _number(usage.get("completion_tokens", usage.get("output_tokens")))
+            self._reply.cached_tokens = _number((usage.get("prompt_tokens_details") or {}).get("cached_tokens")) or 0
+        if progress := chunk.get("prompt_progress"):
+            self._listener.waiting("reading the prompt", progress["processed"] / max(progress["total"], 1))
+        for choice in (chunk.get("choices") or [])[:1]:
+            self.begun = True
+            self._add_delta(choice.get("delta") or choice.get("message") or {})
+            if choice.get("finish_reason") == "error":
+                raise BrokenStream("it reported an error in mid-reply")
+            if reason := choice.get("finish_reason"):
+                self.ended, self._reply.cut_off = True, reason == "length"
+
+    def finish(self) -> Reply:
+        if not self.ended:
+            raise BrokenStream("the reply broke off")
+        thought, answer = _split_thought(self._content, final=True)
+        self._reply.text = answer.strip()
+        self._reply.reasoning = (self._reply.reasoning + thought).strip()
+        if not self._reply.cut_off:
+            self._reply.calls = [Call(draft.id, draft.name, draft.arguments.strip() or "{}") for draft in self._drafts]
+        return self._reply
+
+    def _add_delta(self, delta: dict[str, Any]) -> None:
+        if thought := delta.get("reasoning_content") or delta.get("reasoning"):
+            self._reply.reasoning += str(thought)
+            self._listener.waiting("thinking")
+        if content := delta.get("content"):
+            if isinstance(content, list):
+                content = "".join(part.get("text") or "" for part in content)
+            self._content += content
+            thought, answer = _split_thought(self._content, final=False)
+            if len(answer) > self._shown:
+                self._listener.text(answer[self._shown :])
+                self._shown = len(answer)
+            elif thought:
+                self._listener.waiting("thinking")
+        for piece in delta.get("tool_calls") or []:
+            self._add_call(piece)
+
+    def _add_call(self, piece: dict[str, Any]) -> None:
+        function = piece.get("function") or {}
+        name, arguments = function.get("name") or "", function.get("arguments") or ""
+        if not isinstance(arguments, str):
+            arguments = json.dumps(arguments, ensure_ascii=False)
+        draft = self._draft_for(piece.get("index"), piece.get("id") or "", name, arguments)
+        draft.name = name if name.startswith(draft.name) else draft.name + name
+        draft.arguments += arguments
+        self._listener.waiting(f"preparing {draft.name}")
+
+    def _draft_for(self, index: int | None, id: str, name: str, arguments: str) -> _Draft:
+        """Servers leave out the index or the id, or give all calls the same one, so no one sign is trusted."""
+        same = [draft for draft in self._drafts if index is None or draft.index in (None, index)]
+        draft = next((draft for draft in reversed(same) if id and draft.id == id), same[-1] if same else None)
+        if draft and name and draft.name:
+            another = bool(id and draft.id and id != draft.id) and (name != draft.name or not draft.arguments)
+            repeats = name == draft.name and not arguments and bool(id) and id == draft.id
+            if another or (draft.is_whole() and not repeats):
+                draft = None
+        if draft is None:
+            self._drafts.append(draft := _Draft(id, index))
+        return draft
+
+
+def _number(value: object) -> int | None:
+    return int(value) if isinstance(value, int | float) else None
+
+
+def _split_thought(content: str, *, final: bool) -> tuple[str, str]:
+    """Reasoning and answer. While the text may yet turn out to open with the tag, neither is known."""
+    start = content.lstrip()
+    if start.startswith(OPEN):
+        thought, _, answer = start.removeprefix(OPEN).partition(CLOSE)
+        return thought, answer.lstrip()
+    if not final and OPEN.startswith(start):
+        return "", ""
+    if final and f"\n{CLOSE}\n" in start and OPEN not in start:  # the chat template wrote the opening tag
+        thought, _, answer = start.partition(CLOSE)
+        return thought, answer
+    return "", start

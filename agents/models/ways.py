@@ -1,0 +1,119 @@
+"""The two ways of calling tools: how each writes a request, and finds the calls in a reply."""
+
+import functools
+import json
+import re
+from typing import Any
+
+from teamroom.agents import prompts
+from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, Way, record
+from teamroom.workspace.events import Call
+
+ANSWER = "answer"
+Json = dict[str, Any]
+
+
+def body(request: Request, way: Way) -> Json:
+    """The part of a Chat Completions request that carries the conversation and its tools."""
+    system, schema = request.system, request.schema
+    found: Json = {}
+    if request.tools and way == "native":
+        found["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+    elif request.tools:
+        tools = request.tools if request.must_call else [*request.tools, _answer_tool()]
+        system += "\n" + prompts.render("json_way", tools="\n".join(map(_signature, tools)))
+        schema = {"anyOf": [record(tool={"const": tool.name}, arguments=tool.parameters) for tool in tools]}
+    if schema:
+        found["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+    messages: list[Json] = [{"role": "system", "content": system}]
+    for turn in request.turns:
+        message = _native(turn) if way == "native" else _plain(turn)
+        previous = messages[-1]
+        if message["role"] == previous["role"] != "tool" and "tool_calls" not in previous:
+            messages[-1] = message | {"content": f"{previous['content']}\n\n{message['content']}"}
+        else:
+            messages.append(message)
+    if messages[-1]["role"] == "assistant":
+        messages.append({"role": "user", "content": "Go on."})
+    return found | {"messages": messages}
+
+
+def find_calls(reply: Reply, request: Request, way: Way) -> None:
+    """A reply that is nothing but a JSON call is that call. JSON inside prose stays prose."""
+    if reply.calls or not request.tools:
+        return
+    value = parse_json(re.sub(r"^\s*<tool_call>|</tool_call>\s*$", "", reply.text))
+    calls = [_as_call(item) for item in (value if isinstance(value, list) else [value])]
+    offered = {tool.name for tool in request.tools}
+    if not calls or not all(call and (way == "json" or call.name in offered) for call in calls):
+        return
+    reply.text, reply.calls = "", [call for call in calls if call]
+    if reply.calls[0].name == ANSWER and ANSWER not in offered:
+        said = parse_json(reply.calls[0].arguments)
+        reply.text, reply.calls = str(said.get("text", "") if isinstance(said, dict) else said or ""), []
+
+
+def parse_json(text: str) -> Any:
+    """The value, also from inside a code fence, or None."""
+    try:
+        return json.loads(unfenced(text), strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def unfenced(text: str) -> str:
+    text = text.strip()
+    fenced = re.fullmatch(r"```[\w-]*\n(.*?)\n?```", text, re.DOTALL)
+    return fenced[1] if fenced and "\n```" not in fenced[1] else text
+
+
+def _as_call(value: Any) -> Call | None:
+    if not isinstance(value, dict) or not isinstance(name := value.get("tool") or value.get("name"), str):
+        return None
+    arguments = value.get("arguments", value.get("parameters", {}))
+    return Call("", name, arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False))
+
+
+def _answer_tool() -> ToolSpec:
+    return ToolSpec(ANSWER, "Give your final answer.", record(text={"type": "string"}))
+
+
+def _signature(tool: ToolSpec) -> str:
+    properties: Schema = tool.parameters.get("properties", {})
+    return f"{tool.name}({', '.join(properties)}): {tool.description}"
+
+
+def _sendable(call: Call) -> str:
+    """Servers parse the arguments in a history, and refuse all of it over one broken call."""
+    arguments = call.arguments
+    return arguments if arguments.startswith("{") and _is_json(arguments) else "{}"
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _native(turn: Turn) -> Json:
+    message: Json = {"role": turn.role, "content": turn.text}
+    if turn.role == "tool":
+        message["tool_call_id"] = turn.call_id
+    elif turn.calls:
+        message["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _sendable(call)}}
+            for call in turn.calls
+        ]
+    elif not turn.text:
+        message["content"] = "(nothing)"
+    return message
+
+
+def _plain(turn: Turn) -> Json:
+    if turn.role == "tool":
+        return {"role": "user", "content": f"Result: {turn.text}"}
+    calls = [f'{{"tool": {json.dumps(call.name)}, "arguments": {_sendable(call)}}}' for call in turn.calls]
+    return {"role": turn.role, "content": "\n".join(calls) or turn.text or "(nothing)"}

@@ -1,0 +1,147 @@
+"""One model call for a job: wait for leave, pass on steers, stream, and journal the reply."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import replace
+
+from teamroom.agents.models import prices, window
+from teamroom.agents.models.client import Model, ToolsRefused
+from teamroom.agents.models.messages import ModelError, Reply, Request
+from teamroom.agents.run import limits
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Flight
+from teamroom.workspace import events as ev
+from teamroom.workspace.commands import Delta, Waiting
+
+EXPECTED_OUTPUT = 500
+"""Tokens reserved for a reply until its real size is known."""
+CUT_OFF = "Your reply was too long and was cut off, so nothing in it was done. Make it shorter."
+
+
+async def consult(job: Job, compose: Callable[[], Request], shape: Callable[[Reply], None] = lambda _: None) -> None:
+    """Returns with nothing journaled if the call must be made afresh. `shape` may amend the reply."""
+    model = await job.model()
+    await _wait_for_leave(job)
+    for steer in job.unheard():
+        job.deliver(steer)
+    request = compose()
+    if job.member.temperature is not None:
+        request = replace(request, temperature=job.member.temperature)
+    estimate = min(window.size(request), model.window)
+    display = _Display(job, plain=not request.schema and (model.way == "native" or not request.tools))
+    call = asyncio.create_task(model.complete(request, display))
+    cost = prices.cost(model.endpoint, estimate, EXPECTED_OUTPUT) or 0
+    job.run.flights[call] = Flight(job.path, limits.Reservation(estimate + EXPECTED_OUTPUT, cost))
+    try:
+        try:
+            reply = await call
+        finally:
+            del job.run.flights[call]
+            display.waiting("")
+    except asyncio.CancelledError:
+        with job.run.host.journal.together():
+            job.emit(ev.Interrupted(text=display.draft))
+            job.emit(_usage(job, model, Reply(display.draft), estimate))
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        return
+    except ToolsRefused:
+        note_step_down(job, model, "its server refuses them")
+        job.run.activity.wake()
+        return
+    except ModelError as error:
+        await job.fail(error)
+    usage = _usage(job, model, reply, estimate)
+    if not reply.cut_off:
+        shape(reply)
+    with job.run.host.journal.together():
+        journal_reply(job, reply)
+        job.emit(usage)
+        if reply.cut_off:
+            job.emit(ev.Setback(text=CUT_OFF))
+
+
+def journal_reply(job: Job, reply: Reply) -> None:
+    """A call's id is its reply's seq and its position, whatever the server called it."""
+    seq = job.run.host.journal.last_seq() + 1
+    calls = [ev.Call(f"c{seq:06}{index:02}", call.name, call.arguments) for index, call in enumerate(reply.calls)]
+    with job.run.host.journal.together():
+        job.emit(ev.Replied(text=reply.text, calls=calls, reasoning=reply.reasoning))
+        if calls and reply.text:
+            job.say(reply.text)
+
+
+def call_of(tool: str, **arguments: object) -> ev.Call:
+    return ev.Call("", tool, json.dumps(arguments, ensure_ascii=False))
+
+
+def note_step_down(job: Job, model: Model, why: str) -> None:
+    model.way = "json"
+    text = f"{model.endpoint.spec} is now asked for JSON in place of native tool calls: {why}."
+    job.emit(ev.Notice(level="info", text=text))
+
+
+async def _wait_for_leave(job: Job) -> None:
+    run, waited = job.run, False
+    while True:
+        under_way = [flight.reservation for flight in run.flights.values()]
+        if run.failure:
+            halt = Halt("failed", run.failure)
+        elif limit := limits.reached(run.options, run.state, under_way, run.activity.seconds):
+            halt = Halt("limit", limit)
+        elif run.state.paused and not run.single_steps:
+            halt = None
+        else:
+            break
+        if not waited:
+            job.mark(waiting=(waited := True))
+        await job.sleep(halt)
+    run.single_steps = max(run.single_steps - 1, 0)
+    if waited:
+        job.mark(waiting=False)
+
+
+def _usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
+    written = window.tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
+    read, wrote = (
+        reply.input_tokens or estimate,
+        written if reply.output_tokens is None else reply.output_tokens,
+    )
+    return ev.Usage(
+        input_tokens=read,
+        output_tokens=wrote,
+        cost=prices.cost(model.endpoint, read, wrote, reply.cached_tokens),
+        estimated=not reply.input_tokens or reply.output_tokens is None,
+        seconds=round(job.run.activity.seconds, 3),
+    )
+
+
+class _Display:
+    """Shows a call's progress to clients. JSON that is meant for code is not streamed to them."""
+
+    def __init__(self, job: Job, *, plain: bool) -> None:
+        self.draft = ""
+        self._job = job
+        self._plain = plain
+        self._shown: tuple[str, float | None] = ("", None)
+        self.waiting("waiting for the model")
+
+    def text(self, more: str) -> None:
+        self.waiting("" if self._plain else "deciding")
+        if self._plain:
+            self.draft += more
+            self._job.run.host.signal(Delta(path=self._job.path, step=self._job.step, text=more))
+
+    def waiting(self, what: str, fraction: float | None = None) -> None:
+        if (what, fraction) != self._shown:
+            self._shown = (what, fraction)
+            self._job.run.host.signal(Waiting(path=self._job.path, step=self._job.step, text=what, fraction=fraction))
+
+    def retrying(self, why: str) -> None:
+        if self.draft:
+            self._job.emit(ev.Interrupted(text=self.draft))
+            self.draft = ""
+        self._job.emit(ev.Notice(level="warning", text=why))
+        self.waiting("waiting to try again")

@@ -1,0 +1,136 @@
+"""One member's piece of work: the goal, or a step of a plan."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from msgspec.structs import replace
+
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import ModelError
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.run import Run
+from teamroom.agents.run.state import SETBACK, Log, Outcome
+from teamroom.agents.teams.roster import Member, Team
+from teamroom.workspace import events as ev
+from teamroom.workspace.database import StorageError
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import E
+from teamroom.workspace.wording import plural
+
+TRIES = 3
+WASTE = 14
+"""Once a run has had this many fruitless turns in a row, nobody gets another try."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """The result of a step that this work depends on."""
+
+    step: ev.Step
+    outcome: Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    run: Run
+    path: ev.Names
+    member: Member
+    task: str
+    step: str | None = None
+    deliverable: ev.Deliverable | None = None
+    file_name: str | None = None
+    inputs: tuple[Input, ...] = ()
+    round: int = 1
+    sender: str = ev.PERSON
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+    @property
+    def log(self) -> Log:
+        return self.run.state.logs[self.step]
+
+    def emit(self, event: E) -> E:
+        event.path, event.step = self.path, self.step
+        return self.run.emit(event)
+
+    def say(self, text: str) -> None:
+        channel = ev.channel_of(self.path, isinstance(self.run.roster.members[self.name], Team))
+        self.emit(ev.Message(sender=self.name, to=self.sender, channel=channel, text=text))
+
+    def begin(self) -> None:
+        digest = hashlib.sha256(ev.encode([self.task, [each.outcome.text for each in self.inputs]])).hexdigest()
+        log = self.run.state.logs.get(self.step)
+        with self.run.host.journal.together():
+            self.emit(ev.Node(state="running", round=self.round, digest=digest[:12]))
+            if log is None or (log.round < self.round and self.step):
+                channel = self.name if self.sender == ev.PERSON else self.sender
+                self.emit(ev.Message(sender=self.sender, to=self.name, channel=channel, text=self.task))
+
+    def finish(self, ok: bool, text: str, *, aloud: bool = True) -> None:
+        with self.run.host.journal.together():
+            if aloud:
+                self.say(text)
+            self.emit(ev.Node(state="done" if ok else "failed", round=self.round, result=text))
+
+    def mark(self, *, waiting: bool) -> None:
+        self.emit(ev.Node(state="waiting" if waiting else "running", round=self.round))
+
+    def steers(self) -> list[ev.Steer]:
+        """Those in force for this job."""
+        return [steer for steer in self.run.state.steers.values() if steer.to in (ev.EVERYONE, *self.path)]
+
+    def unheard(self) -> list[ev.Steer]:
+        return [steer for steer in self.steers() if steer.id not in self.log.heard]
+
+    def deliver(self, steer: ev.Steer) -> None:
+        self.emit(ev.Steer(id=steer.id, text=steer.text, to=steer.to, state="delivered"))
+
+    def exhausted(self) -> str | None:
+        """Why this job gets no further turn, if it does not."""
+        log = self.log
+        if log.strikes >= TRIES * SETBACK or (log.strikes >= SETBACK and self.run.state.wasted >= WASTE):
+            return f"{self.name} made no progress, and was stopped."
+        if self.member.max_rounds and log.replies >= self.member.max_rounds:
+            return f"{self.name} used its {plural(self.member.max_rounds, 'round')} (max_rounds)."
+        return None
+
+    async def model(self) -> Model:
+        try:
+            return await self.run.model(self.member.model)
+        except StorageError:
+            raise
+        except Problem as problem:
+            await self.fail(ModelError(str(problem)))
+
+    async def fail(self, error: ModelError) -> NoReturn:
+        """End the run in a resumable state, once the calls that are being paid for have come back."""
+        self.run.failure = str(error)
+        while True:
+            await self.sleep(Halt("failed", str(error)))
+
+    async def sleep(self, halt: Halt | None = None) -> None:
+        await self.run.activity.sleep(self, halt)
+
+    async def ask(self, call: str, **fields: Any) -> ev.Ask:
+        """The person's answer. An ask is keyed by its call, so after a resume it is not put twice."""
+        asks = self.run.state.asks
+        ask = next((ask for ask in asks.values() if ask.call == call and ask.state != "withdrawn"), None)
+        ask = ask or self.emit(ev.Ask(id=f"a{len(asks) + 1}", call=call, state="open", **fields))
+        if ask.state == "open":
+            self.mark(waiting=True)
+            try:
+                while asks[ask.id].state == "open":
+                    await self.sleep(Halt("waiting", "The run is waiting for your answer."))
+            finally:
+                if not self.run.ended.done():
+                    self.withdraw_ask(call)
+            self.mark(waiting=False)
+        return asks[ask.id]
+
+    def withdraw_ask(self, call: str) -> None:
+        for ask in list(self.run.state.asks.values()):
+            if ask.call == call and ask.state == "open":
+                self.emit(replace(ask, state="withdrawn"))

@@ -1,0 +1,31 @@
+"""A run's limits, checked before each model call."""
+
+from typing import NamedTuple
+
+from teamroom.agents.run.state import State
+from teamroom.workspace.settings import Options
+from teamroom.workspace.wording import plural
+
+
+class Reservation(NamedTuple):
+    """What a call that is under way is expected to use."""
+
+    tokens: int
+    cost: float
+
+
+def reached(options: Options, state: State, under_way: list[Reservation], seconds: float) -> str | None:
+    """Which limit forbids another call, and how to go on."""
+    tokens = state.tokens + sum(call.tokens for call in under_way)
+    cost = state.cost + sum(call.cost for call in under_way)
+    if state.calls + len(under_way) >= options.max_calls:
+        limit, flag = plural(options.max_calls, "model call"), "--max-calls"
+    elif options.max_tokens and tokens >= options.max_tokens:
+        limit, flag = plural(options.max_tokens, "token"), "--max-tokens"
+    elif options.max_cost and cost >= options.max_cost:
+        limit, flag = f"${options.max_cost:g}", "--max-cost"
+    elif options.max_time and seconds >= options.max_time:
+        limit, flag = f"{options.max_time:g} s", "--max-time"
+    else:
+        return None
+    return f"The run reached its limit of {limit}. Resume it with a higher {flag}."

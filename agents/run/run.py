@@ -1,0 +1,152 @@
+"""One live run: what its jobs share, and how it ends."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from teamroom.agents.models.client import Model
+from teamroom.agents.run.activity import Activity, Halt
+from teamroom.agents.run.limits import Reservation
+from teamroom.agents.run.state import State
+from teamroom.agents.teams.roster import Roster
+from teamroom.workspace import events as ev
+from teamroom.workspace.commands import Signal, Waiting
+from teamroom.workspace.files import Files
+from teamroom.workspace.journal import E, Journal
+from teamroom.workspace.runs import Summary
+from teamroom.workspace.settings import Options
+from teamroom.workspace.sources import Sources, source_files
+from teamroom.workspace.wording import plural
+
+WAKING = (ev.Plan, ev.Steer, ev.Ask, ev.Held, ev.Usage)
+PRECEDENCE = ("failed", "limit", "waiting")
+
+
+@dataclass(frozen=True)
+class Host:
+    """What a run needs of its engine."""
+
+    journal: Journal
+    signal: Callable[[Signal], None]
+    open_model: Callable[[str | None], Awaitable[Model]]
+    attended: Callable[[], bool]
+
+
+@dataclass(frozen=True)
+class Flight:
+    """A model call that is under way."""
+
+    path: ev.Names
+    reservation: Reservation
+
+
+class Run:
+    def __init__(self, host: Host, started: ev.RunStarted, options: Options, earlier: list[Summary]) -> None:
+        self.host = host
+        self.id = started.run
+        self.goal = started.goal
+        self.options = options
+        self.earlier = earlier
+        """The runs that this one follows up, oldest first."""
+        self.roster = Roster.from_stored(started.team, started.members)
+        self.files = Files(host.journal)
+        self.folder = host.journal.folder
+        self.state = State.of(host.journal.history(self.id))
+        self.activity = Activity(self._lull, self.state.seconds)
+        self.flights: dict[asyncio.Task[Any], Flight] = {}
+        self.single_steps = 0
+        self.round = 1
+        """The goal's."""
+        self.failure: str | None = None
+        self.ended: asyncio.Future[Halt] = asyncio.get_running_loop().create_future()
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._models: dict[str | None, asyncio.Task[Model]] = {}
+        self._sources: asyncio.Task[Sources] | None = None
+
+    @property
+    def is_ending(self) -> bool:
+        """It is too late to steer."""
+        top = self.state.logs.get(None)
+        return self.ended.done() or bool(top and top.outcome and top.round == self.round)
+
+    def emit(self, event: E) -> E:
+        event.run = self.id
+        return self.host.journal.append(event)
+
+    def hear(self, event: ev.Event) -> None:
+        if event.run == self.id:
+            self.state.apply(event)
+            if isinstance(event, WAKING):
+                self.activity.wake()
+
+    def spawn(self, job: object, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        def over(task: asyncio.Task[None]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()) and not self.ended.done():
+                self.ended.set_exception(error)
+            self.activity.leave(job)
+
+        self.activity.enter(job)
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(over)
+        return task
+
+    def end(self, halt: Halt) -> None:
+        if not self.ended.done():
+            self.ended.set_result(halt)
+
+    def interrupt(self, to: str) -> None:
+        for task, flight in self.flights.items():
+            if to == ev.EVERYONE or to in flight.path:
+                task.cancel()
+
+    async def wind_down(self) -> None:
+        tasks = [*self._tasks, *self._models.values(), *filter(None, [self._sources])]
+        for task in tasks:
+            task.cancel()
+        for result in await asyncio.gather(*tasks, return_exceptions=True):
+            if isinstance(result, Model):
+                await result.close()
+
+    async def model(self, spec: str | None) -> Model:
+        if spec not in self._models:
+            self._models[spec] = asyncio.create_task(self._open_model(spec))
+        return await asyncio.shield(self._models[spec])
+
+    async def sources(self) -> Sources:
+        self._sources = self._sources or asyncio.create_task(self._read_sources())
+        return await asyncio.shield(self._sources)
+
+    @cached_property
+    def source_names(self) -> list[str]:
+        return [str(path) for path in source_files(self.options.sources).values()]
+
+    async def _open_model(self, spec: str | None) -> Model:
+        model = await self.host.open_model(spec)
+        if spec is None:
+            self.emit(ev.ModelChosen(model=model.endpoint.spec))
+        if why := model.endpoint.why:
+            self.emit(ev.Notice(level="info", text=f"Using {model.endpoint.spec}: {why}."))
+        return model
+
+    async def _read_sources(self) -> Sources:
+        if not self.options.sources:
+            return Sources([])
+        self.host.signal(Waiting(text="Reading the sources"))
+        try:
+            sources = await asyncio.to_thread(Sources, self.options.sources)
+        finally:
+            self.host.signal(Waiting())
+        if skipped := sources.skipped:
+            more = f" And {len(skipped) - 5} more." if len(skipped) > 5 else ""
+            text = f"Skipped {plural(len(skipped), 'source')}. {' '.join(skipped[:5])}{more}"
+            self.emit(ev.Notice(level="warning", text=text))
+        return sources
+
+    def _lull(self, halts: list[Halt]) -> None:
+        halt = min(halts, key=lambda halt: PRECEDENCE.index(halt.status), default=None)
+        if halt and not (halt.status == "waiting" and (self.host.attended() or self.state.paused)):
+            self.end(halt)

@@ -1,0 +1,65 @@
+"""A team with all its members found: what a run stores, and works from."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from msgspec import Meta, Struct, convert, to_builtins
+
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.events import EVERYONE, Names
+from teamroom.workspace.settings import Count
+
+
+class Tuning(Struct, kw_only=True, omit_defaults=True):
+    """What `[defaults]` may set."""
+
+    model: str | None = None
+    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    max_rounds: Count | None = None
+    max_results: Count | None = None
+
+
+class Agent(Tuning, kw_only=True):
+    role: str = ""
+    tools: list[str] = []
+    loop: Literal["tools"] = "tools"
+    interrupt: Literal["never"] = "never"
+
+
+class Team(Tuning, kw_only=True):
+    members: list[str]
+    kind: Literal["supervisor"] = "supervisor"
+
+
+Member = Agent | Team
+
+
+class Roster(Struct):
+    start: str
+    members: dict[str, Member]
+
+    @classmethod
+    def from_stored(cls, start: str, stored: dict[str, Any]) -> Self:
+        kinds: dict[bool, type[Member]] = {True: Team, False: Agent}
+        return cls(start, {name: convert(fields, kinds["members" in fields]) for name, fields in stored.items()})
+
+    def stored(self) -> dict[str, Any]:
+        return {name: to_builtins(member) for name, member in self.members.items()}
+
+    def walk(self, name: str, above: Names = ()) -> Iterator[Names]:
+        """The path of this member, and of everyone under it."""
+        yield (path := (*above, name))
+        if isinstance(member := self.members[name], Team):
+            for inner in member.members:
+                yield from self.walk(inner, path)
+
+    def agents_in(self, name: str) -> dict[str, Agent]:
+        found = {path[-1]: self.members[path[-1]] for path in self.walk(name)}
+        return {name: member for name, member in found.items() if isinstance(member, Agent)}
+
+    def addressee(self, typed: str) -> str:
+        names = {name.casefold(): name for name in (EVERYONE, *self.members)}
+        bare = typed.strip().lstrip("@#")
+        if bare.casefold() not in names:
+            raise Problem(f"Nobody in this run is called {bare}. {suggest(bare, names.values())}")
+        return names[bare.casefold()]

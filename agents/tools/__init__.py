@@ -1,0 +1,18 @@
+"""The tools that agents can be given. A new one is a decorated function, listed here."""
+
+from teamroom.agents.tools import charts, documents, person, search
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        documents.write_document,
+        documents.read_document,
+        documents.edit_document,
+        documents.create_outline,
+        documents.list_documents,
+        charts.chart_text,
+        charts.generate_bar_chart,
+        search.search_sources,
+        person.ask_human,
+    )
+}

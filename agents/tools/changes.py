@@ -1,0 +1,69 @@
+"""The one way that tools change a file: never on an old version, never over a person's words unasked."""
+
+from collections.abc import Callable
+
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools.tool import Proposal, Use
+from teamroom.workspace import reading, versions
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.wording import plural
+
+Change = Callable[[str | None], str]
+"""From a file's text, or None if there is no file, to its new text."""
+
+
+def propose(use: Use, file_name: str, change: Change, *, appends: bool = False, whole: bool = False) -> Proposal:
+    """`appends` loses nothing on any version. `whole` takes nothing from the old text."""
+    job, files = use.job, use.job.run.files
+    name, _ = files.folder.locate(file_name)
+    if done := job.log.writes.get(use.call):  # it was journaled just before the engine died
+        use.saw[name] = done.hash
+        return Proposal(lambda: f"Saved {name} (version {done.version}).")
+
+    def work_out() -> tuple[bytes | None, str, str]:
+        content = files.observe(name, job.emit)
+        if not appends and is_stale(job, name, content):
+            raise Problem(f"{name} has changed since you last saw it, so nothing was written. Read it, then try again.")
+        try:
+            before = None if content is None else reading.decode(content, name)
+        except Problem:
+            if not whole:
+                raise
+            before = "(not text)"
+        return content, before or "", change(before)
+
+    def perform() -> str:
+        content, before, after = work_out()
+        known = not is_stale(job, name, content)
+        personal = files.is_personal(name, content) and not _removes(before, after)
+        saved = after.replace("\n", "\r\n") if content and b"\r\n" in content else after
+        event = files.write(
+            name, saved.encode("utf-8", "replace"), job.name, job.emit, personal=personal, call=use.call
+        )
+        if known:
+            use.saw[name] = event.hash
+        return f"Saved {name} (version {event.version}, {plural(len(after.splitlines()), 'line')})."
+
+    content, before, after = work_out()
+    if files.is_personal(name, content) and _removes(before, after):
+        question = f"{job.name} wants to change {name}, which you wrote or edited."
+        return Proposal(perform, question, versions.diff(before, after, name))
+    return Proposal(perform)
+
+
+def is_stale(job: Job, name: str, content: bytes | None) -> bool:
+    """Whether the file is not as this job last knew it, or else as it was when the job began."""
+    if content is None:
+        return False
+    hash = versions.digest(content)
+    if name in job.log.seen:
+        return hash != job.log.seen[name]
+    latest = job.run.state.files.get(name)
+    if latest and latest.call and latest.hash == hash:
+        return latest.seq > job.log.first_seq
+    return job.run.folder.locate(name)[1].stat().st_ctime > job.log.began
+
+
+def _removes(before: str, after: str) -> bool:
+    remaining = iter(after.splitlines())
+    return not after.startswith(before) and not all(line in remaining for line in before.splitlines())

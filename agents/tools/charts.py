@@ -1,0 +1,93 @@
+"""Bar charts. Counts come from code."""
+
+import asyncio
+import re
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
+
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools.documents import load
+from teamroom.agents.tools.tool import Use, tool
+from teamroom.workspace import counting
+from teamroom.workspace.counting import Unit
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Bar, Chart
+
+MOST_BARS = 1000
+COUNTED = re.compile(r"\b(words?|characters?|letters?)\b", re.IGNORECASE)
+
+
+class Datum(BaseModel):
+    label: str
+    value: FiniteFloat
+
+
+@tool(delivers="chart")
+async def chart_text(use: Use, file_name: str, unit: Unit, top: PositiveInt | None = None) -> str:
+    """Count a file's words or characters, and show a bar chart of them, or of the commonest `top`."""
+    return _show(use, await count_file(use.job, file_name, unit, top))
+
+
+@tool(delivers="chart")
+async def generate_bar_chart(
+    use: Use, title: str, data: Annotated[list[Datum], Field(min_length=1, max_length=MOST_BARS)]
+) -> str:
+    """Show a bar chart of numbers that you were given or have found. For counts of a text, use chart_text."""
+    bars = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
+    if name := _miscounted(use.job, title, bars):
+        raise Problem(f"These look like your own counts of {name}. Use chart_text, which counts exactly.")
+    return _show(use, Chart(title=title, data=bars))
+
+
+async def count_file(job: Job, file_name: str, unit: Unit, top: int | None) -> Chart:
+    name, text, hash = load(job, file_name)
+    data = await asyncio.to_thread(counting.count, text, unit, min(top or MOST_BARS, MOST_BARS))
+    if not data:
+        raise Problem(f"{name} has no {unit} to count.")
+    return Chart(title=counting.chart_title(name, unit), file_name=name, data=data, unit=unit, hash=hash, top=top)
+
+
+def numbers_in(text: str) -> set[float]:
+    written = re.findall(r"\d+(?:[.,]\d+)*", text)
+    found = set()
+    for number in written:
+        for reading in (
+            number.replace(",", ""),
+            number.replace(".", "").replace(",", "."),
+            *number.split(","),
+        ):
+            with suppress(ValueError):
+                found.add(float(reading))
+    return found
+
+
+def _show(use: Use, chart: Chart) -> str:
+    shown = use.job.log.evidence.charts
+    if not shown or (shown[-1].title, shown[-1].data) != (chart.title, chart.data):
+        use.job.emit(chart)
+    return chart_summary(chart)
+
+
+def chart_summary(chart: Chart) -> str:
+    first = ", ".join(f"{bar.label} {bar.value}" for bar in chart.data[:8])
+    return f"Charted “{chart.title}”: {first}{', …' if len(chart.data) > 8 else '.'}"
+
+
+def _miscounted(job: Job, title: str, bars: list[Bar]) -> str | None:
+    """A file whose words or characters these bars are, with values that nobody gave and that are wrong."""
+    if not COUNTED.search(f"{title} {job.task}"):
+        return None
+    given = numbers_in(job.run.goal)
+    for name in {*job.run.state.files, *job.log.seen}:
+        with suppress(Problem):
+            text = load(job, name)[1]
+            if {bar.value for bar in bars} <= given | numbers_in(text):
+                continue
+            for true in (counting.count(text, "words"), counting.count(text, "characters")):
+                counts = {bar.label: bar.value for bar in true}
+                found = [counts.get(counting.fold(bar.label)) for bar in bars]
+                if sum(map(bool, found)) * 2 > len(bars) and found != [bar.value for bar in bars]:
+                    return name
+    return None

@@ -1,0 +1,12 @@
+"""Asking the person."""
+
+from teamroom.agents.tools.tool import Use, tool
+
+
+@tool(asks=True)
+async def ask_human(use: Use, question: str) -> str:
+    """Ask the person something that only they can tell you, and wait for the answer."""
+    ask = await use.job.ask(use.call, kind="question", text=question)
+    if ask.verdict == "deny":
+        return f"The person chose not to answer. {ask.answer}".strip()
+    return f"The person answers: {ask.answer or 'Yes.'}"

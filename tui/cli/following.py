@@ -1,0 +1,156 @@
+"""Following a run from the command line until it ends."""
+
+import os
+import select
+import sys
+import termios
+from contextlib import suppress
+
+from teamroom.tui.cli import output
+from teamroom.tui.cli.narration import Narrator, ProgressLine
+from teamroom.workspace import commands as cmd
+from teamroom.workspace import events as ev
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import Journal
+from teamroom.workspace.link import EngineGone, Link
+
+EXIT_CODES = {"done": 0, "incomplete": 1, "failed": 1, "waiting": 3, "limit": 4, "stopped": 130}
+VERDICTS: dict[str, ev.Verdict] = {
+    "y": "approve",
+    "yes": "approve",
+    "a": "always",
+    "always": "always",
+    "n": "deny",
+    "no": "deny",
+}
+
+
+def has_person() -> bool:
+    try:
+        return sys.stdin.isatty() and sys.stderr.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    except (OSError, AttributeError):
+        return False
+
+
+class Follower:
+    def __init__(self, folder: Folder, link: Link, run: str, *, json: bool, attending: bool) -> None:
+        self._folder, self._link, self._run = folder, link, run
+        self._json, self._attending = json, attending
+        self._narrator, self._progress = Narrator(), ProgressLine()
+        self._seq = link.hello.seq
+        self._asks: dict[str, ev.Ask] = {}
+        self._prompted: str | None = None
+        self._finished: ev.RunFinished | None = None
+        with Journal(folder) as journal:
+            self._past = journal.read(run, self._seq)
+        for event in self._past:
+            self._narrator.lines(event)
+            self._note_ask(event)
+
+    def replay_end(self) -> int:
+        """For a run that was already done."""
+        self._finished = next(event for event in reversed(self._past) if isinstance(event, ev.RunFinished))
+        if self._json:
+            output.json_line(self._finished)
+        return self._report(self._finished)
+
+    def follow(self) -> int:
+        for ask in self._asks.values():
+            self._tell(self._narrator.lines(ask))
+        while self._finished is None:
+            try:
+                self._step()
+            except EngineGone:
+                self._catch_up()
+        return self._report(self._finished)
+
+    def _step(self) -> None:
+        if self._link.backlog:
+            self._take(self._link.backlog.popleft())
+            return
+        ask = next(iter(self._asks.values()), None) if self._attending else None
+        if ask and self._prompted != ask.id:
+            self._prompt(ask)
+        readable, _, _ = select.select([self._link.socket, *([sys.stdin] if ask else [])], [], [])
+        if self._link.socket in readable:
+            self._link.fill()
+        elif ask:
+            self._answer(ask)
+
+    def _take(self, message: cmd.Incoming) -> None:
+        if isinstance(message, cmd.Fault):
+            message = ev.RunFinished(run=self._run, seq=self._seq + 1, status="failed", answer=message.text, files=[])
+        if isinstance(message, cmd.Waiting) and not self._prompted:
+            self._progress.show(message)
+        elif isinstance(message, ev.Event) and message.run == self._run and message.seq > self._seq:
+            self._seq = message.seq
+            self._note_ask(message)
+            if self._json:
+                output.json_line(message)
+            else:
+                self._tell(self._narrator.lines(message))
+            if isinstance(message, ev.RunFinished):
+                self._finished = message
+
+    def _tell(self, lines: list[str]) -> None:
+        if lines:
+            self._progress.clear()
+            output.err("\n".join(lines))
+
+    def _note_ask(self, event: ev.Event) -> None:
+        if isinstance(event, ev.Ask) and event.state == "open":
+            self._asks[event.id] = event
+        elif isinstance(event, ev.Ask):
+            self._asks.pop(event.id, None)
+            self._prompted = None if self._prompted == event.id else self._prompted
+
+    def _catch_up(self) -> None:
+        """The engine has died, or has dropped this client for falling behind."""
+        link = Link.find(self._folder)
+        with Journal(self._folder) as journal:
+            for event in journal.select("run = ? AND seq > ?", self._run, self._seq):
+                self._take(event)
+        if self._finished is None:
+            if link is None or link.hello.live != self._run:
+                raise EngineGone
+            self._link = link
+
+    def _prompt(self, ask: ev.Ask) -> None:
+        self._progress.clear()
+        with suppress(OSError, termios.error):  # what was typed before the question is no answer to it
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)
+        choices = "Your answer" if ask.kind == "question" else "y approves, a approves always, n or a reason denies"
+        output.write(sys.stderr, f"{ask.id} ({choices}): ")
+        self._prompted = ask.id
+
+    def _answer(self, ask: ev.Ask) -> None:
+        try:
+            line = sys.stdin.readline()
+        except (OSError, UnicodeDecodeError):
+            line = ""
+        self._prompted = None
+        if not line:
+            self._attending = False
+            self._link.request(cmd.Attend(present=False))
+        elif text := line.strip():
+            verdict = None if ask.kind == "question" else VERDICTS.get(text.lower(), "deny")
+            try:
+                self._link.request(
+                    cmd.Answer(ask=ask.id, text="" if verdict and text.lower() in VERDICTS else text, verdict=verdict)
+                )
+            except Problem as problem:
+                output.err(str(problem))
+
+    def _report(self, finished: ev.RunFinished) -> int:
+        self._progress.clear()
+        if finished.status in ("done", "incomplete"):
+            if not self._json:
+                output.out(finished.answer)
+        else:
+            output.err(finished.answer)
+            for ask in self._asks.values():
+                how = '"TEXT"' if ask.kind == "question" else '--approve (or --deny "REASON")'
+                output.err(f"Answer with: teamroom answer {ask.id} {how}")
+            output.err("To go on: teamroom resume")
+        return EXIT_CODES[finished.status]

@@ -1,0 +1,35 @@
+"""The `teamroom` command. Each subcommand's module is imported only when it is used."""
+
+import importlib
+import sys
+
+from teamroom.tui.cli import output, parser
+from teamroom.workspace import settings
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+
+MODULES = {
+    "opening": ("open", "attach"),
+    "running": ("run", "resume"),
+    "steering": ("say", "answer", "pause", "stop"),
+    "history": ("runs", "log"),
+    "texts": ("chart", "search"),
+    "teams": ("teams",),
+}
+
+
+def main(arguments: list[str] | None = None) -> int:
+    args = parser.parse(sys.argv[1:] if arguments is None else arguments)
+    if args.version:
+        output.out(f"teamroom {importlib.import_module('importlib.metadata').version('teamroom')}")
+        return 0
+    module = next(name for name, commands in MODULES.items() if args.command in commands)
+    try:
+        folder = Folder(settings.workspace_folder(args.workspace))
+        command = getattr(importlib.import_module(f"teamroom.tui.cli.{module}"), f"{args.command}_command")
+        return int(command(args, folder))
+    except Problem as problem:
+        output.err(f"teamroom: {problem}")
+        return problem.exit_code
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,115 @@
+"""A run's events as lines of progress."""
+
+import shutil
+import sys
+import textwrap
+
+from teamroom.tui import describe
+from teamroom.tui.cli import output
+from teamroom.workspace import events as ev
+from teamroom.workspace.commands import Waiting
+from teamroom.workspace.wording import duration, one_line, plural, printable
+
+MOST_BARS = 40
+
+
+def chart_lines(chart: ev.Chart) -> list[str]:
+    from teamroom.tui import bars
+
+    rows = bars.draw(chart.data[:MOST_BARS], min(shutil.get_terminal_size().columns, 100))
+    more = [f"… and {len(chart.data) - len(rows):,} more"] if len(chart.data) > len(rows) else []
+    return [chart.title, *(" ".join(row) for row in rows), *more]
+
+
+class Narrator:
+    def __init__(self) -> None:
+        self._calls: dict[str, ev.ToolCalled] = {}
+        self._model_calls = self._tokens = 0
+        self._cost = 0.0
+
+    def lines(self, event: ev.Event) -> list[str]:
+        who = event.path[-1] if event.path else ""
+        match event:
+            case ev.RunStarted():
+                return [f"Run {event.run}: {event.team} on {event.model}"]
+            case ev.RunResumed():
+                return [f"Run {event.run} goes on, on {event.model}"]
+            case ev.Plan(made_by="model"):
+                steps = [f"  {describe.MARKS[s.state]} {s.id}. {s.owner}: {one_line(s.task)}" for s in event.steps]
+                return [f"{who} plans:", *steps]
+            case ev.Message():
+                return _said(f"{event.sender} → {event.to}", event.text)
+            case ev.ToolCalled():
+                self._calls[event.call] = event
+            case ev.ToolFinished() if call := self._calls.pop(event.call, None):
+                return [f"{who} ▸ {describe.call(call)} " + ("✓" if event.ok else f"✗ {one_line(event.result)}")]
+            case ev.Source():
+                return [f"  [{event.id}] {event.location}"]
+            case ev.Chart():
+                return chart_lines(event)
+            case ev.Setback():
+                return [f"{who} is told: {one_line(event.text)}"]
+            case ev.Steer(state="queued"):
+                return _said(f"you → {describe.addressee(event.to)} ({event.id})", event.text)
+            case ev.Steer():
+                return [f"  {event.id} " + (f"read by {who}" if event.state == "delivered" else "withdrawn")]
+            case ev.Ask(state="open"):
+                return [f"? {event.id}: {event.text}", *textwrap.indent(event.detail, "  ").splitlines()]
+            case ev.Ask():
+                return [" ".join(filter(None, [f"  {event.id} {event.state}", event.verdict, event.answer]))]
+            case ev.Held():
+                return ["Paused." if event.paused else "Going on."]
+            case ev.Notice():
+                return [event.text]
+            case ev.Usage():
+                self._model_calls += 1
+                self._tokens += event.input_tokens + event.output_tokens
+                self._cost += event.cost or 0
+            case ev.RunFinished():
+                totals = [
+                    plural(self._model_calls, "model call"),
+                    describe.tokens(self._tokens),
+                    duration(event.seconds),
+                ]
+                totals += [f"${self._cost:.4f}"] if self._cost else []
+                return [f"{describe.MARKS[event.status]} {event.status}: {', '.join(totals)}"]
+        return []
+
+
+class ProgressLine:
+    """What the run is waiting for: one line rewritten on a terminal, and elsewhere a line each tenth."""
+
+    def __init__(self) -> None:
+        self._drawn = False
+        self._last: tuple[str, int] | None = None
+
+    def show(self, waiting: Waiting) -> None:
+        text = f"{waiting.path[-1]}: " if waiting.path else ""
+        text += describe.wait(waiting.text, waiting.fraction)
+        if sys.stderr.isatty():
+            self.clear()
+            if waiting.text:
+                width = shutil.get_terminal_size().columns - 1
+                output.write(sys.stderr, one_line(printable(text), width))
+                self._drawn = True
+        elif (
+            waiting.text
+            and not waiting.path
+            and self._last != (now := (waiting.text, int((waiting.fraction or 0) * 10)))
+        ):
+            self._last = now
+            output.err(text)
+
+    def clear(self) -> None:
+        if self._drawn:
+            output.write(sys.stderr, "\r\x1b[K")
+            self._drawn = False
+
+
+def _said(heading: str, text: str) -> list[str]:
+    lines = text.splitlines()
+    return (
+        [f"{heading}: {text.strip()}"]
+        if len(lines) <= 1
+        else [f"{heading}:", *(f"  {line}".rstrip() for line in lines)]
+    )

@@ -1,0 +1,32 @@
+"""`open` and `attach`: the screen."""
+
+import sys
+from argparse import Namespace
+
+from teamroom.tui.cli import output
+from teamroom.tui.cli.setup import setup_from
+from teamroom.workspace import runs
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import Journal
+
+
+def open_command(args: Namespace, folder: Folder) -> int:
+    return _show(args, folder, goal=args.goal)
+
+
+def attach_command(args: Namespace, folder: Folder) -> int:
+    with Journal(folder) as journal:
+        run = runs.find(journal, args.run).id
+    return _show(args, folder, run=run)
+
+
+def _show(args: Namespace, folder: Folder, *, goal: str | None = None, run: str | None = None) -> int:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Problem("The screen needs a terminal. Without one, use `teamroom run GOAL`; over SSH, use `ssh -t`.")
+    from teamroom.tui.screen.app import TeamroomApp
+
+    app = TeamroomApp(folder, setup_from(args), goal=goal, run=run)
+    if parting := app.run():
+        output.err(parting)
+    return app.return_code or 0

@@ -1,0 +1,106 @@
+"""The command line's grammar."""
+
+import argparse
+from typing import Any
+
+from teamroom.workspace.settings import DEFAULT_WORKSPACE, Options
+
+DESCRIPTION = "Teams of AI agents research and write into a shared folder while you watch and steer."
+EXITS = "Exit codes: 0 done, 1 incomplete or failed, 2 bad usage, 3 waiting for you, 4 limit reached, 130 stopped."
+RUN = {"nargs": "?", "metavar": "RUN", "help": "default: the latest"}
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="teamroom", description=DESCRIPTION, epilog=EXITS, allow_abbrev=False)
+    parser.add_argument("--version", action="store_true", help="show the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands (default: open)")
+
+    def command(
+        name: str, text: str, /, *, json: bool = False, **positionals: dict[str, Any]
+    ) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        for positional, details in positionals.items():
+            sub.add_argument(positional, **details)
+        sub.add_argument("--workspace", metavar="DIR", help=f"the shared folder (default: ./{DEFAULT_WORKSPACE})")
+        if json:
+            sub.add_argument("--json", action="store_true", help="print JSON Lines, and nothing else, on stdout")
+        return sub
+
+    _run_options(command("open", "open the screen; attach if a run is live", goal={"nargs": "?", "metavar": "GOAL"}))
+    run = command("run", "run a goal without the screen", json=True, goal={"metavar": "GOAL", "help": "- reads stdin"})
+    run.add_argument("--continue", dest="follow_up", action="store_true", help="follow up the latest run")
+    _run_options(run)
+    _run_options(command("attach", "open the screen on a live or past run", run=RUN))
+    _run_options(command("resume", "go on with a run, without the screen", json=True, run=RUN))
+
+    say = command("say", "steer the live run", text={"metavar": "TEXT"})
+    say.add_argument("--to", default="all", metavar="NAME", help="an agent or a team (default: all)")
+    say.add_argument("--now", action="store_true", help="cut short the replies under way")
+    answer = command(
+        "answer", "answer an ask", id={"metavar": "ID"}, text={"nargs": "?", "default": "", "metavar": "TEXT"}
+    )
+    verdicts = answer.add_mutually_exclusive_group()
+    for verdict, text in (
+        ("approve", "this once"),
+        ("always", "this tool, for the rest of the run"),
+        ("deny", "TEXT is the reason"),
+    ):
+        verdicts.add_argument(f"--{verdict}", dest="verdict", action="store_const", const=verdict, help=text)
+    command("pause", "hold the live run")
+    command("stop", "end the live run; it can be resumed")
+
+    command("runs", "list runs", json=True).add_argument("--all", action="store_true", help="in all your workspaces")
+    command("log", "print a run's events", json=True, run=RUN)
+    chart = command("chart", "chart a text file; needs no model", json=True, file={"metavar": "FILE"})
+    chart.add_argument("--by", choices=["words", "characters"], default="words")
+    search = command("search", "search your sources; needs no model", json=True, query={"metavar": "QUERY"})
+    search.add_argument("--sources", action="append", metavar="PATH", help="a file or folder; repeatable")
+    action = {"nargs": "?", "choices": ["list", "show", "check"], "default": "list"}
+    command(
+        "teams",
+        "list, show or check teams",
+        json=True,
+        action=action,
+        name={"nargs": "?", "metavar": "NAME|FILE"},
+    )
+
+    return parser.parse_args(_command_first(arguments, set(commands.choices)))
+
+
+def _command_first(arguments: list[str], commands: set[str]) -> list[str]:
+    """Options may come before the command, and with no command the screen opens."""
+    if arguments and (not arguments[0].startswith("-") or arguments[0] in ("-h", "--help", "--version")):
+        return arguments
+    switches = ("--json", "--yes", "--trust", "--review-plan")
+    for index, word in enumerate(arguments):
+        before = arguments[index - 1]
+        if word in commands and (not before.startswith("--") or "=" in before or before in switches):
+            return [word, *arguments[:index], *arguments[index + 1 :]]
+    return ["open", *arguments]
+
+
+def _run_options(parser: argparse.ArgumentParser) -> None:
+    defaults = Options()
+    add = parser.add_argument
+    add("--team", metavar="NAME|FILE", help=f"default: {defaults.team}")
+    add(
+        "--model",
+        metavar="SPEC",
+        help="provider:name, local, local:REPO or local:PATH (default: the first found)",
+    )
+    add("--base-url", metavar="URL", help="any Chat Completions server; SPEC is then the model's whole name")
+    add("--context-window", metavar="N", help="override the model's window, in tokens")
+    add(
+        "--sources",
+        action="append",
+        metavar="PATH",
+        help="read-only files or folders to research in; repeatable",
+    )
+    add("--max-calls", metavar="N", help=f"model calls in the whole run (default: {defaults.max_calls})")
+    add("--max-tokens", metavar="N", help="tokens in the whole run")
+    add("--max-cost", metavar="DOLLARS", help="cost of the whole run")
+    add("--max-time", metavar="SECONDS", help="time spent running")
+    add("--review-plan", action="store_const", const=True, help="ask before a plan runs")
+    add("--yes", action="store_const", const=True, help="approve overwrites and plans")
+    add("--allow-tool", action="append", metavar="NAME", help="approve one tool's calls; repeatable")
+    add("--trust", action="store_true", help="go on with a run that began elsewhere")

@@ -1,0 +1,44 @@
+"""`say`, `answer`, `pause` and `stop`."""
+
+from argparse import Namespace
+
+from teamroom.tui import describe
+from teamroom.tui.cli import output
+from teamroom.workspace import commands as cmd
+from teamroom.workspace import runs
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import Journal
+from teamroom.workspace.link import Link, NoLiveRun
+
+
+def say_command(args: Namespace, folder: Folder) -> int:
+    accepted = _tell(folder, cmd.Say(text=args.text, to=args.to, now=args.now))
+    output.out(f"Steer {accepted.text} is queued for {describe.addressee(args.to)}.")
+    return 0
+
+
+def pause_command(_: Namespace, folder: Folder) -> int:
+    output.out(f"Run {_tell(folder, cmd.Pause()).run} is paused. `teamroom resume` goes on.")
+    return 0
+
+
+def stop_command(_: Namespace, folder: Folder) -> int:
+    output.out(f"Run {_tell(folder, cmd.Stop()).run} is stopped. `teamroom resume` goes on.")
+    return 0
+
+
+def answer_command(args: Namespace, folder: Folder) -> int:
+    with Journal(folder) as journal:
+        run = runs.find(journal, None).id
+    with Link.find_or_start(folder) as link:
+        accepted = link.request(cmd.Answer(ask=args.id, run=run, text=args.text, verdict=args.verdict))
+    output.out(f"Answered. {accepted.text}".strip())
+    return 0
+
+
+def _tell(folder: Folder, command: cmd.Command) -> cmd.Accepted:
+    link = Link.find(folder)
+    if link is None:
+        raise NoLiveRun(folder)
+    with link:
+        return link.request(command)

@@ -1,0 +1,44 @@
+"""Events in a few words, for the screen and the command line alike."""
+
+from teamroom.workspace import events as ev
+from teamroom.workspace.wording import one_line
+
+MARKS = {
+    "idle": "○",
+    "pending": "○",
+    "running": "●",
+    "waiting": "◐",
+    "paused": "‖",
+    "done": "✓",
+    "failed": "✗",
+    "incomplete": "✗",
+    "cancelled": "⊘",
+    "stopped": "■",
+    "interrupted": "■",
+    "limit": "■",
+}
+"""State is shown by shape as well as by colour."""
+
+
+def call(event: ev.ToolCalled) -> str:
+    shown = [
+        str(event.arguments[key])
+        for key in ("file_name", "query", "title", "question", "unit")
+        if key in event.arguments
+    ]
+    return one_line(" ".join([event.name, *shown]), 100)
+
+
+def addressee(to: str) -> str:
+    return "everyone" if to == ev.EVERYONE else to
+
+
+def tokens(count: int) -> str:
+    return f"{count / 1000:.1f}k tokens" if count >= 1000 else f"{count} tokens"
+
+
+def wait(text: str, fraction: float | None) -> str:
+    if fraction is None:
+        return f"{text}…"
+    filled = round(fraction * 10)
+    return f"{text} {'█' * filled}{'░' * (10 - filled)} {fraction:.0%}"

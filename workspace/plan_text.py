@@ -1,0 +1,37 @@
+"""A plan as lines that a person can read and edit: `2. writing, file poem.md, after 1: Write a poem`."""
+
+import re
+from typing import get_args
+
+import msgspec
+
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Deliverable, Step
+
+FORM = "NUMBER. OWNER, DELIVERABLE [FILE][, after NUMBERS]: TASK"
+_LINE = re.compile(
+    rf"(?P<id>\S+)\.\s+(?P<owner>.+?),\s*(?P<deliverable>{'|'.join(get_args(Deliverable))})"
+    r"(?: +(?P<file_name>[^,:]+?))?(?:,\s*after +(?P<after>[^:]*))?\s*:\s*(?P<task>\S.*)"
+)
+
+
+def write_plan(steps: list[Step]) -> str:
+    return "\n".join(
+        f"{step.id}. {step.owner}, {step.deliverable}"
+        + (f" {step.file_name}" if step.file_name else "")
+        + (f", after {' '.join(step.after)}" if step.after else "")
+        + f": {' '.join(step.task.split())}"
+        for step in steps
+    )
+
+
+def read_plan(text: str) -> list[Step]:
+    steps = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if found := _LINE.fullmatch(line.strip()):
+            after = (found["after"] or "").replace(",", " ").split()
+            steps.append(msgspec.convert(found.groupdict() | {"after": after}, Step))
+        elif line.strip():
+            kinds = ", ".join(get_args(Deliverable))
+            raise Problem(f"Line {number} should read {FORM}, where DELIVERABLE is one of {kinds}.")
+    return steps
