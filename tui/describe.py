@@ -1,6 +1,7 @@
 """Events in a few words, for the screen and the command line alike."""
 
 from teamroom.workspace import events as ev
+from teamroom.workspace.runs import Summary
 from teamroom.workspace.wording import one_line
 
 MARKS = {
@@ -27,6 +28,11 @@ def call(event: ev.ToolCalled) -> str:
         if key in event.arguments
     ]
     return one_line(" ".join([event.name, *shown]), 100)
+
+
+def run(summary: Summary, live: str | None) -> str:
+    status = summary.status(live)
+    return f"{MARKS[status]} {summary.id} {status}: {one_line(summary.started.goal, 60)}"
 
 
 def addressee(to: str) -> str:

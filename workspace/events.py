@@ -194,6 +194,7 @@ class Ask(Event, kw_only=True, tag="ask"):
 
 class Held(Event, kw_only=True, tag="held"):
     paused: bool
+    interrupted: bool = False
 
 
 class Usage(Event, kw_only=True, tag="usage"):

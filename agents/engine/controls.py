@@ -31,8 +31,7 @@ def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepte
             text = _withdraw(run, command.steer)
         case cmd.Pause():
             run.single_steps = 0
-            if not run.state.paused:
-                run.emit(ev.Held(paused=True))
+            run.emit(ev.Held(paused=True, interrupted=command.now))
             if command.now:
                 run.interrupt(ev.EVERYONE)
         case cmd.Proceed():

@@ -1,0 +1,173 @@
+"""The app composes the widgets, and routes what the person does and what the engine says."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.screen import Screen
+
+from teamroom.tui.screen.orders import SLASHES, Orders
+from teamroom.tui.screen.session import Session
+from teamroom.tui.screen.widgets.ask import AskPane
+from teamroom.tui.screen.widgets.composer import Composer
+from teamroom.tui.screen.widgets.hints import KeyLine, WaitLine
+from teamroom.tui.screen.widgets.status import StatusLine
+from teamroom.workspace import commands as cmd
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.wording import printable
+
+if TYPE_CHECKING:
+    from teamroom.tui.screen.widgets.files import FileList
+    from teamroom.tui.screen.widgets.graph import GraphTree
+    from teamroom.tui.screen.widgets.workbench import Workbench
+
+FRAME = 1 / 20
+
+
+class TeamroomApp(App[str]):
+    TITLE = "teamroom"
+    CSS_PATH = "app.tcss"
+    AUTO_FOCUS = "Composer"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "interrupt"),
+        Binding("f1", "slash('help')"),
+        Binding("f2", "pane('channels')"),
+        Binding("f3", "pane('graph')"),
+        Binding("f4", "pane('files')"),
+        Binding("f5", "pane('chart')"),
+    ]
+
+    def __init__(self, folder: Folder, setup: cmd.Setup, *, goal: str | None = None, run: str | None = None) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.session = Session(folder, setup, self._schedule_draw)
+        self._orders = Orders(self, self.session)
+        self._goal, self._run = goal, run
+        self._status, self._waits, self._keys = StatusLine(), WaitLine(), KeyLine()
+        self._ask, self._composer, self._body = AskPane(), Composer(), Container(id="body")
+        self._bench: Workbench | None = None
+        self._next_draw: asyncio.TimerHandle | None = None
+        self._drawn_at = 0.0
+        self._opened = asyncio.Event()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._status, self._body, self._ask, self._waits, self._composer, self._keys)
+
+    def on_mount(self) -> None:
+        self._draw()
+
+    def on_ready(self) -> None:
+        """The first paint is done. Only now do the panes load and the engine start."""
+        self._attempt(self._open(), self._goal or "")
+
+    def on_unmount(self) -> None:
+        self.session.close()
+        if self._next_draw:
+            self._next_draw.cancel()
+
+    async def _open(self) -> None:
+        from teamroom.tui.screen.widgets.workbench import Workbench
+
+        opening = asyncio.create_task(self.session.open(self._run))
+        try:
+            await self._body.mount(bench := Workbench(self.session))
+            self._bench = bench
+            self._draw()
+            await opening
+        finally:
+            self._opened.set()
+        if self._goal:
+            await self.session.send(cmd.Start(goal=self._goal, setup=self.session.setup))
+        elif not self.session.view.run and not self.session.problem:
+            self._attempt(bench.welcome.find_runs(self.session))
+            await self.session.send(cmd.Warm(setup=self.session.setup))
+
+    def _attempt(self, work: Awaitable[object], typed: str = "") -> None:
+        """Do something that the person asked for. If it is refused, say why and give back what they typed."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except Problem as problem:
+                if str(problem) != self.session.problem:
+                    self.notify(printable(str(problem)), severity="error", markup=False, timeout=10)
+                if typed:
+                    self._composer.offer(typed)
+
+        self.run_worker(guarded())
+
+    def _schedule_draw(self, within: float = 0) -> None:
+        """At once when idle, and once a frame under load."""
+        loop = asyncio.get_running_loop()
+        when = max(loop.time() + within, self._drawn_at + FRAME)
+        if self._next_draw is None or when < self._next_draw.when():
+            if self._next_draw:
+                self._next_draw.cancel()
+            self._next_draw = loop.call_at(when, self.call_next, self._draw)
+
+    def _draw(self) -> None:
+        if self._next_draw:
+            self._next_draw.cancel()
+        self._next_draw, self._drawn_at = None, asyncio.get_running_loop().time()
+        if not self._composer.is_attached or self._exit:
+            return
+        view = self.session.view
+        self._status.show(self.session, self.size.width)
+        self._waits.show(self.session)
+        self._keys.show(self.session, getattr(self.focused, "KEYS", {}))
+        self._ask.show(view)
+        self._composer.show(view)
+        if self._bench:
+            self._bench.show()
+        if view.live and any(node.since for node in view.nodes.values()):
+            self._schedule_draw(within=1)
+
+    def on_resize(self) -> None:
+        self._schedule_draw(within=FRAME)
+
+    def on_descendant_focus(self) -> None:
+        self._schedule_draw()
+
+    def on_composer_submitted(self, event: Composer.Submitted) -> None:
+        async def submit() -> None:
+            await self._opened.wait()
+            await self._orders.submit(event.text)
+
+        self._attempt(submit(), event.text)
+
+    def on_graph_tree_ordered(self, event: "GraphTree.Ordered") -> None:
+        if event.order == "steer":
+            self._composer.offer(f"{'#' if event.node.is_team else '@'}{event.node.path[-1]} ")
+        else:
+            self._attempt(self._orders.change_step(event.order, event.node))
+
+    def on_file_list_history_wanted(self, event: "FileList.HistoryWanted") -> None:
+        self._attempt(self._orders.slash_history(event.file_name))
+
+    def action_interrupt(self) -> None:
+        if self.session.view.live:
+            self._attempt(self.session.send(cmd.Pause(now=True)))
+        self._composer.focus()
+
+    def action_pane(self, name: str) -> None:
+        if self._bench:
+            self.call_after_refresh((self._bench.select(name) or self._composer).focus)
+
+    def action_slash(self, name: str) -> None:
+        if len(self.screen_stack) == 1 or name != "help":
+            self._attempt(self._orders.submit(f"/{name}"))
+
+    async def action_quit(self) -> None:
+        if len(self.screen_stack) > 1:  # asked twice, or from a dialog: leave, and let any run go on
+            self.exit()
+        else:
+            self.action_slash("quit")
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for name, about in SLASHES.items():
+            yield SystemCommand(f"/{name}", about.replace("`", ""), partial(self.action_slash, name))

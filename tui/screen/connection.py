@@ -1,0 +1,54 @@
+"""The screen's line to the engine, on the event loop."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+from teamroom.workspace import commands as cmd
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.link import EngineGone, Link, accepted
+
+
+class Connection:
+    def __init__(self, link: Link, on_message: Callable[[cmd.Incoming], None], on_loss: Callable[[], None]) -> None:
+        self._link = link
+        self._on_message = on_message
+        self._on_loss = on_loss
+        self._answers: deque[asyncio.Future[cmd.Accepted | cmd.Refused | None]] = deque()
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(link.socket, self._read)
+        self._hand_on()
+
+    async def request(self, command: cmd.Command) -> cmd.Accepted:
+        self._link.send(command)
+        self._answers.append(waited := self._loop.create_future())
+        if (answer := await waited) is None:
+            raise EngineGone
+        return accepted(answer)
+
+    def close(self) -> None:
+        self._loop.remove_reader(self._link.socket)
+        self._link.socket.close()
+        while self._answers:
+            self._settle(None)
+
+    def _read(self) -> None:
+        try:
+            self._link.fill()
+        except Problem:
+            self.close()
+            self._on_loss()
+        else:
+            self._hand_on()
+
+    def _hand_on(self) -> None:
+        while self._link.backlog:
+            message = self._link.backlog.popleft()
+            if isinstance(message, cmd.Accepted | cmd.Refused):
+                self._settle(message)
+            else:
+                self._on_message(message)
+
+    def _settle(self, answer: cmd.Accepted | cmd.Refused | None) -> None:
+        if not (waited := self._answers.popleft()).done():
+            waited.set_result(answer)

@@ -1,0 +1,38 @@
+"""Styled text for widgets. All text reaches the screen through here, so none is ever read as markup."""
+
+import zlib
+
+from textual.content import Content
+
+from teamroom.tui import describe
+from teamroom.workspace.events import PERSON
+from teamroom.workspace.wording import printable
+
+MUTED = "$foreground 58%"
+TONES = {"plain": MUTED, "good": "$text-success", "warning": "$text-warning", "error": "$text-error"}
+STATES = {"running": "$text-primary", "done": "$text-success", "failed": "$text-error", "incomplete": "$text-error"}
+SPEAKERS = ("#5fafff", "#d787d7", "#5fd7af", "#d7af5f", "#af9fff", "#ff8f87", "#87c75f", "#5fc7d7")
+
+
+def text(words: str, style: str = "") -> Content:
+    plain = printable(words).expandtabs(4)
+    return Content.styled(plain, style) if style else Content(plain)
+
+
+def joined(*parts: Content | None, between: str = " ") -> Content:
+    return Content(between).join([part for part in parts if part])
+
+
+def state(name: str, words: str = "") -> Content:
+    style = STATES.get(name, MUTED if name in ("idle", "pending", "cancelled") else "$text-warning")
+    return text(f"{describe.MARKS[name]} {words}".rstrip(), style)
+
+
+def speaker(name: str) -> Content:
+    colour = "$text-accent" if name == PERSON else SPEAKERS[zlib.crc32(name.encode()) % len(SPEAKERS)]
+    return text(name, f"bold {colour}")
+
+
+def diff(lines: str) -> Content:
+    styles = {"+": TONES["good"], "-": TONES["error"], "@": MUTED}
+    return Content("\n").join(text(line, styles.get(line[:1], "")) for line in lines.split("\n"))

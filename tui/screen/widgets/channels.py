@@ -1,0 +1,104 @@
+"""One streaming pane for each team."""
+
+from textual.containers import Grid, Vertical, VerticalScroll
+from textual.content import Content
+
+from teamroom.tui.screen import paint
+from teamroom.tui.screen.transcript import Entry
+from teamroom.tui.screen.widgets.label import Label
+
+WINDOW = 60
+"""Entries kept mounted. Scrolling to the top brings in as many again."""
+LONGEST = 6000
+
+
+class EntryView(Label):
+    def __init__(self, entry: Entry) -> None:
+        super().__init__()
+        self._entry = entry
+        self._drawn: tuple[str, str] | None = None
+        self.sync()
+
+    def sync(self) -> None:
+        entry = self._entry
+        if self._drawn != (entry.text, entry.note):
+            self._drawn = entry.text, entry.note
+            self.put(_content(entry))
+
+
+def _content(entry: Entry) -> Content:
+    words = entry.text
+    if len(words) > LONGEST:
+        words = f"…{words[-LONGEST:]}" if entry.streaming else f"{words[:LONGEST]}… (`teamroom log` has the rest)"
+    if not entry.who:
+        return paint.text(words, paint.TONES[entry.tone])
+    to = paint.text(f"→ {entry.to}", paint.MUTED) if entry.to else None
+    heading = paint.joined(paint.speaker(entry.who), to, paint.text(entry.note, f"italic {paint.MUTED}"))
+    return paint.joined(heading, paint.text(words.strip() + "▌" * entry.streaming), between="\n")
+
+
+class Channel(VerticalScroll):
+    def __init__(self, title: str, entries: list[Entry]) -> None:
+        super().__init__(classes="pane")
+        self.border_title = paint.text(f"#{title}")
+        self.entries = entries
+        self._views: dict[Entry, EntryView] = {}
+        self._window = WINDOW
+
+    def on_mount(self) -> None:
+        self.anchor()
+        self.sync()
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if new_value == 0 < old_value and len(self._views) < len(self.entries):
+            first = next(iter(self._views.values()))
+            self._window = len(self._views) + WINDOW
+            self.sync()
+            self.call_after_refresh(self.scroll_to_widget, first, animate=False, top=True)
+
+    def sync(self) -> None:
+        if not self.is_attached:
+            return
+        start = max(len(self.entries) - self._window, 0)
+        if (
+            self._views
+            and self.scroll_y < self.max_scroll_y - 1
+            and (oldest := next(iter(self._views))) in self.entries
+        ):
+            start = min(start, self.entries.index(oldest))  # nothing is taken from above someone who reads back
+        old, self._views = self._views, {}
+        first = next((old[entry] for entry in self.entries[start:] if entry in old), None)
+        above, below = list[EntryView](), list[EntryView]()
+        for entry in self.entries[start:]:
+            if (view := old.pop(entry, None)) is None:
+                view = EntryView(entry)
+                (above if first and first not in self._views.values() else below).append(view)
+            view.sync()
+            self._views[entry] = view
+        if above:
+            self.mount_all(above, before=first)
+        if below:
+            self.mount_all(below)
+        if old:
+            self.remove_children(old.values())
+
+
+class Channels(Vertical):
+    """The top team above, and the teams under it side by side."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.panes: list[Channel] = []
+
+    def show(self, channels: dict[str, list[Entry]]) -> None:
+        if [id(pane.entries) for pane in self.panes] == [id(entries) for entries in channels.values()]:
+            for pane in self.panes:
+                pane.sync()
+            return
+        self.remove_children()
+        self.panes = [Channel(name, entries) for name, entries in channels.items()]
+        top, rest = self.panes[:1], self.panes[1:]
+        self.mount_all(
+            [*top, *([Grid(*rest, classes="one" if len(rest) == 1 else "many" * (len(rest) > 4))] if rest else [])]
+        )

@@ -1,0 +1,40 @@
+"""The plan: in full beside the graph, and on one line where there is no room for that."""
+
+from collections.abc import Iterator
+
+from textual.containers import VerticalScroll
+from textual.content import Content
+
+from teamroom.tui.screen import paint
+from teamroom.tui.screen.view import RunView
+from teamroom.tui.screen.widgets.label import Label
+from teamroom.workspace.wording import one_line
+
+
+class PlanPane(VerticalScroll):
+    BORDER_TITLE = "Plan"
+
+    def __init__(self) -> None:
+        self._label = Label()
+        super().__init__(self._label, classes="pane")
+
+    def show(self, view: RunView) -> None:
+        self._label.put(paint.joined(*_steps(view, None), between="\n") or paint.text("No plan yet.", paint.MUTED))
+
+
+def _steps(view: RunView, under: str | None) -> Iterator[Content]:
+    for step in view.plans.get(under, []):
+        state = "waiting" if step.state == "running" and not view.live else step.state
+        after = f", after {' '.join(step.after)}" if step.after else ""
+        about = f"{step.owner}: {step.file_name or step.deliverable}{after}"
+        yield paint.joined(paint.state(state, step.id), paint.text(one_line(step.task, 160)))
+        yield paint.text(f"  {about}", paint.MUTED)
+        yield from _steps(view, step.id)
+
+
+class PlanStrip(Label):
+    def show(self, view: RunView, width: int) -> None:
+        steps = view.plans.get(None, [])
+        room = max(width // max(len(steps), 1) - 5, 6)
+        parts = [paint.joined(paint.state(step.state), paint.text(one_line(step.task, room))) for step in steps]
+        self.put(paint.joined(*parts, between="  "))

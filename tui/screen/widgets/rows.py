@@ -1,0 +1,16 @@
+"""A list whose rows change in place, so that the cursor and the scroll stay where they are."""
+
+from textual.content import Content
+from textual.widgets import OptionList
+
+
+class Rows(OptionList):
+    def put(self, rows: list[Content]) -> None:
+        if len(rows) != self.option_count:
+            highlighted = self.highlighted
+            self.set_options(rows)
+            self.highlighted = min(highlighted or 0, len(rows) - 1) if rows else None
+            return
+        for index, (row, option) in enumerate(zip(rows, self.options, strict=True)):
+            if not (isinstance(option.prompt, Content) and row.is_same(option.prompt)):
+                self.replace_option_prompt_at_index(index, row)

@@ -1,0 +1,26 @@
+"""The top line: the goal, the run's state, what it has used, and the model."""
+
+from teamroom.tui import describe
+from teamroom.tui.screen import paint
+from teamroom.tui.screen.session import Session
+from teamroom.tui.screen.widgets.label import Label
+from teamroom.workspace.wording import one_line, plural, shorten
+
+
+class StatusLine(Label):
+    def show(self, session: Session, width: int) -> None:
+        view = session.view
+        steps = view.plans.get(None, [])
+        model = view.model if view.run else session.ready.model
+        facts = [
+            f"{sum(step.state == 'done' for step in steps)}/{len(steps)}" * bool(steps),
+            plural(view.calls, "call") * (bool(view.run) and width >= 110),
+            describe.tokens(view.tokens) * bool(view.run),
+            f"${view.cost:.2f}" * (view.cost > 0),
+            shorten(model.rpartition("/")[2], 28) * (width >= 70),
+        ]
+        state = paint.state(view.state, view.state) if view.run else None
+        right = paint.joined(state, paint.text("  ".join(filter(None, facts)), paint.MUTED), between="  ")
+        left = paint.joined(paint.text("teamroom", "bold $text-accent"), paint.text(one_line(view.goal)), between="  ")
+        room = max(width - right.cell_length - 4, 8)
+        self.put(paint.joined(left.truncate(room, ellipsis=True, pad=True), right, between="  "))
