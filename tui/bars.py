@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from teamroom.workspace.events import Bar
 from teamroom.workspace.wording import one_line, printable
 
-BLOCK = "█"
+BLOCK = "▇"
 
 
 class Row(NamedTuple):
@@ -64,6 +64,7 @@ def _plot(values: list[float], width: int) -> list[str]:
             list(rows),
             [start + 0.4 for start in starts],
             [end - 0.4 for end in ends],
+            marker=BLOCK,
             orientation="h",
             width=0.2,
         )

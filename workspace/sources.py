@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import Stemmer
+
 from teamroom.workspace import counting
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import visible_files
@@ -45,7 +47,7 @@ class Sources:
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.execute(
             "CREATE VIRTUAL TABLE passages USING fts5(terms, name UNINDEXED, line UNINDEXED, text UNINDEXED, "
-            "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* M*'\")"
+            "tokenize = \"unicode61 remove_diacritics 2 categories 'L* N* M*'\")"
         )
         self._size = 0
         for name, path in source_files(paths).items():
@@ -111,7 +113,7 @@ def _cut(text: str, start: int, end: int) -> int:
 
 
 def _terms(text: str) -> list[str]:
-    return [word.removesuffix("'s") for word in counting.words(text)]
+    return list(Stemmer.Stemmer("english", 0).stemWords(counting.words(text)))
 
 
 def source_files(paths: Iterable[str]) -> dict[str, Path]:

@@ -23,7 +23,8 @@ _TARGET = regex.compile(
     rf"|\b(?:save|store|put)\b.*\bin{_FILLER}|\b(?:called|named|call it|name it) $"
 )
 _INPUT = regex.compile(
-    rf"(?i)\b(?:of|from|on|using|read|summari[sz]e|translate|review|chart|plot|(?:words|characters|letters) in){_FILLER}"
+    rf"(?i)\b(?:of|from|on|using|read|summari[sz]e|translate|review|chart|plot"
+    rf"|(?:words|characters|letters) in){_FILLER}"
 )
 _TOPIC = regex.compile(rf"(?i)\b(?:about|like|such as|e\.g\.|what is|what's|explain){_FILLER}")
 _QUESTION = regex.compile(r"(?i)^\W*(?:what|why|how|who|when|where|which|is|are|does|should)\b")
@@ -34,11 +35,13 @@ _WANTS_CHART = regex.compile(
     r"|(?:^|\b(?:and|then|please) )(?:chart|plot) (?:the|its|their|it|them)\b"
 )
 _DREW = regex.compile(
-    rf"(?i)\b(?:I|we)\b[^.]*\b(?:made|drew|drawn|plotted|created|generated)\b[^.]*{_CHART}|{_CHART} (?:has been|was) (?:made|drawn|plotted|created|generated)"
+    rf"(?i)\b(?:I|we)\b[^.]*\b(?:made|drew|drawn|plotted|created|generated)\b[^.]*{_CHART}"
+    rf"|{_CHART} (?:has been|was) (?:made|drawn|plotted|created|generated)"
 )
 _WROTE = regex.compile(
-    r"(?i)\b(?:wrote|written|saved|created|stored|updated|edited|appended|added|generated|(?:is|it's) (?:now )?(?:in|ready)|"
-    r"find it in|gespeichert|geschrieben|erstellt|guardad\w|enregistrée?)\b|已保存|保存[到在为]|写入|저장"
+    r"(?i)\b(?:wrote|written|saved|created|stored|updated|edited|appended|added|generated|find it in|"
+    r"(?:is|it's) (?:now )?(?:in|ready)|"
+    r"gespeichert|geschrieben|erstellt|guardad\w|enregistrée?)\b|已保存|保存[到在为]|写入|저장"
 )
 _DONE = r"(?:done|completed?|finished|accomplished|written|saved|created|generated|ready)"
 _HOLLOW = regex.compile(
@@ -49,6 +52,9 @@ _HOLLOW = regex.compile(
     rf"|I(?: have|'ve)? (?:now |successfully )*(?:{_DONE}|wrote) (?:the|your|it|all)\b.{{0,80}}"
     r"|let me know\b.*)"
 )
+_ANEW = regex.compile(r"(?i)\W*(?:please )?(?:write|create|make|draft|produce|generate|overwrite)\b")
+_CHANGES = regex.compile(r"(?i)\b(?:add|append|insert|another|more|end of|top of)\b|\bmake \S+\.\w+ ")
+_USUAL = regex.compile(r"(?i)\b(?:usually|often|typically|normally|commonly|generally|can|could|would|should|may)\b")
 _REVISES = regex.compile(r"(?i)\b(?:instead|rather|rename|call it|name it|no|not|skip|forget|drop|without)\b|n['’]t\b")
 
 
@@ -83,9 +89,29 @@ def wants(goal: str, steers: list[str]) -> Wants:
     return found
 
 
+def starts_afresh(task: str, name: str) -> bool:
+    """Whether the task is to write this file anew, and not to change what it has."""
+    return name in wants(task, []).write and bool(_ANEW.match(task)) and not _CHANGES.search(task)
+
+
+def mentions_sources(text: str) -> bool:
+    return bool(regex.search(r"(?i)\b(?:the|my|our|these) (?:sources?|documents|articles|papers)\b", text))
+
+
+def part_for(text: str, name: str) -> str:
+    """A request for several files, without the phrases that are about the others."""
+    phrases = regex.split(r"(?=,| and )", text)
+    own = "".join(phrase for phrase in phrases if name in phrase or not file_names(phrase))
+    return regex.sub(r"^(?:,| and)+ ", "", own) + f"\nWrite only the text for {name}."
+
+
 def said_written(answer: str) -> list[str]:
     found = (
-        name for name, before, clause in _mentions(answer) if _affirms(_WROTE, clause) and not _NEGATED.search(before)
+        name
+        for name, before, clause in _mentions(answer)
+        if _affirms(_WROTE, clause)
+        and not _NEGATED.search(before)
+        and not _USUAL.search(before.replace("can find", ""))
     )
     return list(dict.fromkeys(found))
 

@@ -25,11 +25,16 @@ def of_member(roster: Roster, name: str) -> set[Deliverable]:
 
 def wants(job: Job) -> claims.Wants:
     """What the goal, or the step, asks for by name."""
-    steers = [steer.text for steer in (job.steers() if job.step else job.run.state.steers.values())]
     if job.step is None:
-        return claims.wants(job.task, steers)
-    renamed = any(claims.file_names(steer) for steer in steers)
-    return claims.Wants(write=[job.file_name] if job.file_name and not renamed else [])
+        return claims.wants(job.task, [steer.text for steer in job.run.state.steers.values()])
+    return claims.Wants(write=[renamed(job) or job.file_name] if job.file_name else [])
+
+
+def renamed(job: Job) -> str | None:
+    """The name that a steer gave to this step's file in place of the planned one."""
+    steers = [steer.text for steer in job.steers()]
+    names = claims.wants(f"Write `{job.file_name}`", steers).write if steers else []
+    return names[0] if names and job.file_name not in names else None
 
 
 def missing(job: Job, answer: str | None) -> list[str]:

@@ -2,15 +2,18 @@
 
 import regex
 
+from teamroom.agents.models import window
 from teamroom.agents.tools.charts import numbers_in
 from teamroom.workspace import counting
 from teamroom.workspace.events import Source
 
 _DENIAL = regex.compile(
-    r"(?i)^\W*not found\b|\b(?:passages?|text|sources?|information)\b[^.]{0,40}\b(?:not|no)\b|\bno (?:information|mention)\b"
+    r"(?i)^\W*not found\b|\b(?:passages?|text|sources?|information)\b[^.]{0,40}\b(?:not|no)\b"
+    r"|\bno (?:information|mention)\b"
     r"|\bnot (?:\w+ )?(?:mentioned|provided|specified|stated|given|found)\b"
 )
 _NAME = regex.compile(r"(?<=[\p{L}\p{N},;:] [\"“(]?)\p{Lu}[\p{L}]+")
+STICK_TO_THE_TEXT = "Use only names and numbers that are in the passages."
 SHARED = 0.6
 """How much of what an answer adds to the question must be in its passage."""
 
@@ -31,10 +34,12 @@ def support(answer: str, question: str, sources: list[Source]) -> Source | None:
     return best if added and len(added & _stems(known)) >= SHARED * len(added) else None
 
 
-def with_evidence(finding: str, sources: dict[str, Source]) -> str:
-    """A finding for the next member: the passage that it cites, then the finding without the id."""
+def with_evidence(finding: str, sources: dict[str, Source], room: int) -> str:
+    """A finding for the next member: the passage that it cites, if there is room, then the finding without the id."""
     cited = [sources[id].text for id in regex.findall(r"\[(S\d+)\]", finding) if id in sources]
-    return "\n\n".join([*cited[:1], regex.sub(r" ?\[S\d+\]", "", finding)])
+    return "\n\n".join(
+        [*(text for text in cited[:1] if window.tokens(text) <= room), regex.sub(r" ?\[S\d+\]", "", finding)]
+    )
 
 
 def _stems(text: str) -> set[str]:

@@ -5,17 +5,15 @@ a document, an answer from a passage, which chart. Each prompt is short and stan
 """
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import acting, briefs, claims, deliverables, findings
+from teamroom.agents.graphs import acting, briefs, claims, deliverables, drafts, findings
 from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Reply, Request, ToolSpec, Turn, record
-from teamroom.agents.models.ways import unfenced
 from teamroom.agents.run.consult import call_of, consult, journal_reply
 from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent
@@ -25,7 +23,7 @@ from teamroom.agents.tools.documents import load
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.events import Setback, Source
 
-ROOM = 450
+ROOM = 500
 """Tokens of a tool's result. A CPU reads some 25 a second."""
 LONGEST = 1200
 """Tokens of a new document."""
@@ -45,54 +43,59 @@ def applies(job: Job, agent: Agent, model: Model) -> bool:
 async def think(job: Job, agent: Agent, model: Model) -> None:
     log = job.log
     settled = not (job.unheard() or log.owes_reply)
-    if settled and log.complaint == acting.REFUSED:
-        job.finish(False, f"You refused the change to {job.file_name}.")
-    elif (
-        settled
-        and not log.complaint
-        and job.deliverable in ("file", "outline", "chart")
-        and not deliverables.missing(job, None)
-    ):
-        job.finish(True, deliverables.summary(job))
-    elif job.deliverable == "finding":
+    if job.deliverable == "finding":
         await _find(job)
+    elif job.deliverable == "reply":
+        material = [*filter(None, [briefs.earlier(job)]), *_material(job, model)]
+        await consult(job, lambda: _prose(job, agent, [*material, _orders(job)]), _tidy)
+    elif settled and log.complaint == acting.REFUSED:
+        job.finish(False, f"You refused the change to {_target(job)}.")
+    elif settled and not log.complaint and log.wrote_last and not deliverables.missing(job, None):
+        job.finish(True, deliverables.summary(job))
     elif job.deliverable == "chart":
         await _chart(job, agent, model)
-    elif job.deliverable == "reply":
-        await consult(job, lambda: _request(job, "guided_reply", agent, _material(job, model, talk=True)))
     else:
         await _draft(job, agent, model)
 
 
-def conclude(job: Job, answer: str) -> None:
-    if job.deliverable != "finding":
+def judge(job: Job, answer: str) -> None:
+    """Act on a reply that code did not turn into a call."""
+    if job.deliverable == "finding":
+        _judge_finding(job, answer)
+    elif job.deliverable == "reply" and not deliverables.missing(job, answer):
         job.finish(True, answer)
-        return
-    sources = _latest_sources(job)
-    if source := findings.support(answer, job.task, sources):
-        job.finish(True, f"{answer} [{source.id}]")
-    elif findings.is_denial(answer) or job.log.strikes:
-        job.finish(False, f"The sources do not answer “{job.task}”.")
+    elif job.deliverable in ("file", "outline") and not claims.is_hollow(answer):
+        job.emit(Setback(text="The new text must differ from the old."))
     else:
-        job.emit(Setback(text="Use only names and numbers that are in the passages."))
+        job.emit(Setback(text=f"Give the {job.deliverable} itself."))
 
 
 async def _find(job: Job) -> None:
-    log = job.log
-    searched = [result for (tool, _), result in log.tried.items() if tool == "search_sources"]
+    searched = [result for (tool, _), result in job.log.tried.items() if tool == "search_sources"]
     if searched and searched[-1].result == search.NO_SOURCES:
         job.finish(False, search.NO_SOURCES)
     elif not searched and not job.steers():
         journal_reply(job, Reply(calls=[call_of("search_sources", query=job.task)]))
-    elif not searched or job.unheard() or (not _latest_sources(job) and len(searched) < 2):
+    elif not searched or job.unheard() or (not _latest_sources(job) and job.log.replies < 2):
         tool = replace(TOOLS["search_sources"].spec, parameters=record(query={"type": "string", "maxLength": 120}))
-        await consult(job, lambda: _tool_request(job, [tool], []))
+        await consult(job, lambda: _tool_request(job, tool, []))
     elif not _latest_sources(job):
         job.finish(False, f"Nothing in the sources matches “{job.task}”.")
     else:
-        passages = [source.text for source in _latest_sources(job)]
-        system = prompts.render("guided_finding")
-        await consult(job, lambda: Request(system, _turns(job, passages), max_tokens=250, temperature=0))
+        system, passages = prompts.render("guided_finding"), [source.text for source in _latest_sources(job)]
+        await consult(
+            job, lambda: Request(system, _turns(job, [*passages, _orders(job)]), max_tokens=400, temperature=0)
+        )
+
+
+def _judge_finding(job: Job, answer: str) -> None:
+    asked = " ".join([job.task, *(steer.text for steer in job.steers())])
+    if source := findings.support(answer, asked, _latest_sources(job)):
+        job.finish(True, f"{answer} [{source.id}]")
+    elif findings.is_denial(answer) or job.log.complaint == findings.STICK_TO_THE_TEXT:
+        job.finish(False, f"The sources do not answer “{job.task}”.")
+    else:
+        job.emit(Setback(text=findings.STICK_TO_THE_TEXT))
 
 
 def _latest_sources(job: Job) -> list[Source]:
@@ -101,139 +104,115 @@ def _latest_sources(job: Job) -> list[Source]:
 
 
 async def _draft(job: Job, agent: Agent, model: Model) -> None:
-    name = _target(job)
+    name, log = _target(job), job.log
     try:
         content = job.run.files.peek(name)
-        current = "" if content is None else load(job, name)[1]
+        current = "" if content is None else load(job, name)[1].strip()
     except Problem as problem:
         job.finish(False, str(problem))
         return
     if is_stale(job, name, content) and "read_document" in agent.tools:
         journal_reply(job, Reply(calls=[call_of("read_document", file_name=name)]))
         return
-    material = _material(job, model)
-    if current.strip() and window.tokens(current) > model.window // 3:
+    its_own = name in log.evidence.files or (log.previous is not None and name in log.previous.files)
+    if its_own and name not in log.evidence.files and (log.new_inputs or not job.steers()):
+        current = ""  # its earlier draft is no guide: the facts have changed, or the person wants another go
+    elif claims.starts_afresh(job.task, name) and not its_own:
+        current = ""
+    if window.tokens(current) > model.window // 3:
         job.finish(False, f"{name} is too long for this model to rewrite. Use a model with a larger window.")
         return
-    if current.strip() and not _starts_over(job):
-        material.append(f"{name} now reads:\n{current.strip()}")
+    material = _material(job, model)
+
+    def change() -> str:
+        return " ".join(steer.text for steer in job.steers()) if its_own else _orders(job)
 
     def compose() -> Request:
-        request = _request(
-            job,
-            f"guided_{job.deliverable}",
-            agent,
-            material,
-            again=name if len(material) and material[-1].startswith(name) else "",
-        )
+        if not current:
+            return _prose(job, agent, [*material, _orders(job)])
+        request = _prose(job, agent, [*material, prompts.render("guided_change", text=current, change=change())])
         return replace(request, max_tokens=LONGEST + window.tokens(current))
 
-    await consult(job, compose, _saver(job, name))
+    def save(reply: Reply) -> None:
+        _tidy(reply)
+        if reply.calls or claims.is_hollow(reply.text) or reply.text.split() == current.split():
+            return
+        if job.deliverable == "outline":
+            reply.calls = [call_of("create_outline", file_name=name, points=drafts.outline_points(reply.text))]
+        else:
+            text = drafts.revised(current, reply.text, change())
+            reply.calls = [call_of("write_document", file_name=name, content=text + "\n")]
+
+    await consult(job, compose, save)
+
+
+def _tidy(reply: Reply) -> None:
+    reply.text = drafts.document(reply.text)
 
 
 def _target(job: Job) -> str:
-    named = claims.wants("", [steer.text for steer in job.steers()]).write
-    return named[-1] if named else job.file_name or ""
-
-
-def _starts_over(job: Job) -> bool:
-    """Its own earlier draft is no guide once the facts under it have changed."""
-    return bool(job.log.previous and job.log.new_inputs and not job.log.evidence.files)
-
-
-def _saver(job: Job, name: str) -> Callable[[Reply], None]:
-    def save(reply: Reply) -> None:
-        text = _document(reply.text)
-        if reply.calls or claims.is_hollow(text):
-            return
-        reply.text = text
-        if job.deliverable == "outline":
-            top = [line for line in text.splitlines() if re.match(r"(\d+|[IVX]+)[.)]\s", line)]
-            points = [re.sub(r"^\W*((\d+|[IVX]+)[.)])?\s*", "", line) for line in top or text.splitlines()]
-            reply.calls = [call_of("create_outline", file_name=name, points=[point for point in points if point])]
-        else:
-            reply.calls = [call_of("write_document", file_name=name, content=text + "\n")]
-
-    return save
-
-
-def _document(text: str) -> str:
-    """The text without the chat that models put around it."""
-    text = re.sub(r"^(?:Sure|Certainly|Of course|Here(?:'s| is| are))\b[^\n]*:\n+", "", text.strip())
-    text = unfenced(re.sub(r"\n+(?:I hope (?:this|you)|Let me know)\b[^\n]*$", "", text))
-    return text[1:-1] if text[:1] == text[-1:] == '"' and text.count('"') == 2 else text
+    return deliverables.renamed(job) or job.file_name or ""
 
 
 async def _chart(job: Job, agent: Agent, model: Model) -> None:
-    said = " ".join([job.task, *(steer.text for steer in job.steers())])
-    files = _files_in_play(job)
-    facts = [each.outcome.text for each in job.inputs if not each.outcome.files]
-    tools: list[ToolSpec] = []
-    has_numbers = len(charts.numbers_in(" ".join([said, *facts]))) > 1
-    if "generate_bar_chart" in agent.tools and not (files and charts.COUNTED.search(said)):
-        texts = _material(job, model)
-        if has_numbers or len(charts.numbers_in(" ".join(texts))) > 1:
-            tools, facts = [TOOLS["generate_bar_chart"].spec], texts
-    if not tools and "chart_text" in agent.tools and (files := files or job.run.folder.names(20)):
-        spec = deepcopy(TOOLS["chart_text"].spec)
-        spec.parameters["properties"]["file_name"] = {"enum": files}
+    said, files, material = _orders(job), _files_in_play(job), _material(job, model)
+    counts_a_file = files and charts.COUNTED.search(said)
+    if (
+        "generate_bar_chart" in agent.tools
+        and not counts_a_file
+        and len(charts.numbers_in(" ".join([said, *material]))) > 1
+    ):
+        tool = TOOLS["generate_bar_chart"].spec
+    elif "chart_text" in agent.tools and (files := files or job.run.folder.names(20)):
+        tool = replace(
+            deepcopy(TOOLS["chart_text"].spec), description="Chart a file's words, or its characters (letters)."
+        )
+        tool.parameters["properties"]["file_name"], material = {"enum": files}, []
         if not re.search(r"\b\d+\b", said):
-            del spec.parameters["properties"]["top"]
-        tools, facts = [replace(spec, description="Chart a file's words, or its characters (letters).")], []
-    if tools:
-        await consult(job, lambda: _tool_request(job, tools, facts))
+            del tool.parameters["properties"]["top"]
     else:
         job.finish(False, "There is no file to count and there are no numbers to chart.")
+        return
+    await consult(job, lambda: _tool_request(job, tool, material))
 
 
 def _files_in_play(job: Job) -> list[str]:
-    """Those that the task names, or else those that its inputs, or an earlier run, made."""
+    """Those that the task names, and those that its inputs made. A chart wants one kind only."""
     named = [name for name in claims.file_names(job.task) if job.run.folder.has(name)]
     made = [name for each in job.inputs for name in each.outcome.files]
-    before = [name for run in job.run.earlier[-1:] if run.finished for name in run.finished.files]
-    if job.deliverable == "chart":
-        return list(dict.fromkeys(filter(job.run.folder.has, named or made or before)))
-    return list(dict.fromkeys([*named, *made]))
+    if job.deliverable != "chart":
+        return list(dict.fromkeys([*named, *made]))
+    documents = [name for each in job.inputs if each.step.deliverable == "file" for name in each.outcome.files]
+    before = [name for run in job.run.earlier if run.finished for name in run.finished.files]
+    chosen = [name for name in named if name in made] or documents or made or named or before
+    return list(dict.fromkeys(filter(job.run.folder.has, chosen)))
 
 
-def _material(job: Job, model: Model, *, talk: bool = False) -> list[str]:
+def _material(job: Job, model: Model) -> list[str]:
     """The findings and the files that the work draws on."""
-    parts = [briefs.earlier(job)] if talk and job.run.earlier else []
-    for each in job.inputs:
-        if each.step.deliverable in ("finding", "reply"):
-            parts.append(findings.with_evidence(each.outcome.text, job.run.state.sources))
-    names = [name for name in _files_in_play(job) if name != job.file_name]
+    said = [each.outcome.text for each in job.inputs if each.step.deliverable in ("finding", "reply")]
+    parts = [findings.with_evidence(text, job.run.state.sources, ROOM // len(said)) for text in said]
+    names = [name for name in _files_in_play(job) if name != _target(job)]
     for name in names:
         with suppress(Problem):
-            parts.append(f"From {name}:\n{window.clip(load(job, name)[1].strip(), model.window // 3 // len(names))}")
+            parts.append(window.clip(load(job, name)[1].strip(), model.window // 3 // len(names)))
     return parts
 
 
-def _turns(job: Job, material: list[str], again: str = "") -> list[Turn]:
-    orders = [job.task, *(steer.text for steer in job.steers())]
-    if again:
-        orders.append("Give the whole new text.")
-    if job.log.complaint:
-        orders.append(job.log.complaint)
-    return [Turn("user", "\n\n".join([*material, "\n".join(orders)]), pinned=True)]
+def _orders(job: Job) -> str:
+    return "\n".join([job.task, *(steer.text for steer in job.steers())])
 
 
-def _request(job: Job, prompt: str, agent: Agent, material: list[str], again: str = "") -> Request:
-    temperature = 0.8 if job.log.strikes else 0.3
-    return Request(
-        prompts.render(prompt, role=agent.role),
-        _turns(job, material, again),
-        max_tokens=LONGEST,
-        temperature=temperature,
-    )
+def _turns(job: Job, parts: list[str]) -> list[Turn]:
+    return [Turn("user", "\n\n".join(filter(None, [*parts, job.log.complaint])), pinned=True)]
 
 
-def _tool_request(job: Job, tools: list[ToolSpec], material: list[str]) -> Request:
-    return Request(
-        "",
-        _turns(job, material),
-        tools,
-        must_call=True,
-        max_tokens=600,
-        temperature=0.7 if job.log.strikes else 0,
-    )
+def _prose(job: Job, agent: Agent, parts: list[str]) -> Request:
+    system = prompts.render(f"guided_{job.deliverable}", role=agent.role)
+    temperature = 0.8 if job.log.strikes or job.log.previous else 0.3
+    return Request(system, _turns(job, parts), max_tokens=LONGEST, temperature=temperature, enough=drafts.is_looping)
+
+
+def _tool_request(job: Job, tool: ToolSpec, material: list[str]) -> Request:
+    turns, temperature = _turns(job, [*material, _orders(job)]), 0.7 if job.log.strikes else 0
+    return Request("", turns, [tool], must_call=True, max_tokens=600, temperature=temperature)

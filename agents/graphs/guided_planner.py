@@ -33,6 +33,7 @@ NEEDS: dict[Deliverable, tuple[Deliverable, ...]] = {
     "reply": ("finding", "file", "outline", "reply"),
 }
 """The kinds of earlier step whose results a step is given."""
+ORDER = {"finding": 0, "outline": 1, "file": 2, "reply": 2, "chart": 3}
 
 
 def request(job: Job) -> Request:
@@ -151,33 +152,42 @@ def _pruned(job: Job, drafts: list[Step]) -> list[Step]:
 
 def _completed(job: Job, drafts: list[Step]) -> list[Step]:
     """With the files named as the person named them, and with what they asked for and the model left out."""
-    wanted = claims.wants(_words(job), [])
+    words = _words(job)
+    wanted = claims.wants(words, [])
     names = [*wanted.write, *(name for name in wanted.exist if not deliverables.exists(job, name))]
     names += [job.file_name] if job.file_name else []
     unplanned = [name for name in dict.fromkeys(names) if name not in [draft.file_name for draft in drafts]]
-    writes = any(draft.deliverable == "file" for draft in drafts)
-    done = []
+    kinds = {draft.deliverable for draft in drafts}
+    done: list[Step] = []
     for draft in drafts:
-        if draft.deliverable in ("file", "outline") and draft.file_name not in claims.file_names(_words(job)) + names:
-            takes = unplanned and (draft.deliverable == "file" or not writes)
-            draft = replace(draft, file_name=unplanned.pop(0) if takes else _unused(job, draft))
+        if draft.deliverable in ("file", "outline") and draft.file_name not in claims.file_names(words) + names:
+            takes = unplanned and (draft.deliverable == "file" or "file" not in kinds)
+            draft = replace(draft, file_name=unplanned.pop(0) if takes else _unused(job, draft, done))
         done.append(draft)
     extra: list[tuple[Deliverable, str | None]] = [("file", name) for name in unplanned]
-    if wanted.chart and all(draft.deliverable != "chart" for draft in done):
+    if wanted.chart and "chart" not in kinds:
         extra.append(("chart", None))
+    if job.run.options.sources and "finding" not in kinds and claims.mentions_sources(words):
+        extra.append(("finding", None))
     for deliverable, name in extra:
         for owner in plans.able(job, deliverable)[:1]:
-            done = [draft for draft in done if draft.owner != job.name or draft.deliverable != "reply"]
-            done.append(Step(id="", task=_words(job), owner=owner, deliverable=deliverable, file_name=name))
-    return sorted(
-        done,
-        key=lambda draft: (
-            ("finding", "outline", "file", "chart").index(draft.deliverable) if draft.deliverable != "reply" else 2
-        ),
-    )
+            done = [draft for draft in done if (draft.owner, draft.deliverable) != (job.name, "reply")]
+            done.append(Step(id="", task=words, owner=owner, deliverable=deliverable, file_name=name))
+    return sorted(_told_apart(done, words), key=lambda draft: ORDER[draft.deliverable])
 
 
-def _unused(job: Job, draft: Step) -> str:
+def _told_apart(drafts: list[Step], words: str) -> list[Step]:
+    """Files that got one task between them each get the person's words for that file."""
+    tasks = [draft.task for draft in drafts if draft.deliverable == "file"]
+    return [
+        replace(draft, task=claims.part_for(words, draft.file_name))
+        if draft.file_name and tasks.count(draft.task) > 1
+        else draft
+        for draft in drafts
+    ]
+
+
+def _unused(job: Job, draft: Step, planned: list[Step]) -> str:
     """A name that the model made up must not land on a file that nobody mentioned."""
     if draft.deliverable == "file" and (subject := _subject(job)) and (job.log.steps or draft.file_name == subject):
         return subject
@@ -185,7 +195,9 @@ def _unused(job: Job, draft: Step) -> str:
     stem = re.sub(r"[^\w-]", "", path.stem) or "document"
     suffix = path.suffix if path.suffix in (".md", ".txt", ".csv", ".json", ".html", ".py") else ".md"
     names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in range(1, 10**6))
-    return next(name for name in names if not job.run.folder.has(name))
+    return next(
+        name for name in names if not job.run.folder.has(name) and name not in [step.file_name for step in planned]
+    )
 
 
 def _linked(job: Job, before: list[Step], drafts: list[Step]) -> list[Step]:

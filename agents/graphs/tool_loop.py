@@ -51,10 +51,9 @@ async def check(job: Job) -> None:
     if job.unheard() or not job.log.reply:
         return
     answer, evidence = job.log.reply.text, job.log.evidence
-    missing = deliverables.missing(job, answer)
-    if guided.applies(job, _agent(job), model) and not missing:
-        guided.conclude(job, answer)
-    elif not missing:
+    if guided.applies(job, _agent(job), model):
+        guided.judge(job, answer)
+    elif not (missing := deliverables.missing(job, answer)):
         job.finish(True, answer or deliverables.summary(job))
     elif job.deliverable == "finding" and not evidence.sources and _has_searched(job):
         job.finish(False, f"No source was found for “{job.task}”.")

@@ -59,7 +59,7 @@ class Model:
         while True:
             way, body = self.way, self._body(request)
             try:
-                reply = await self._send(body, listener)
+                reply = await self._send(body, listener, request)
             except openai.APIStatusError as error:
                 said = self._safe(stream.error_text(error.body or error.message))
                 if error.status_code in (400, 413, 422, 500) and self._give_way(said, body, request):
@@ -94,7 +94,7 @@ class Model:
         }
         return {name: value for name, value in body.items() if value is not None and name not in self._refused}
 
-    async def _send(self, body: dict[str, Any], listener: Listener) -> Reply:
+    async def _send(self, body: dict[str, Any], listener: Listener, request: Request) -> Reply:
         chunks = await self._sdk.post(
             "/chat/completions",
             content=events.encode(body),
@@ -104,7 +104,7 @@ class Model:
             stream_cls=openai.AsyncStream[object],
         )
         async with chunks:
-            return await stream.read(chunks.response, listener)
+            return await stream.read(chunks.response, listener, request.enough)
 
     def _give_way(self, said: str, body: dict[str, Any], request: Request) -> bool:
         """Change whatever the server objects to. False if that is nothing that we can change."""

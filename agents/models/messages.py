@@ -1,5 +1,6 @@
 """What is asked of a model and what comes back, in no provider's terms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -43,6 +44,8 @@ class Request:
     """The reply is to be JSON of this shape."""
     max_tokens: int | None = None
     temperature: float | None = None
+    enough: Callable[[str], bool] | None = None
+    """Given the text so far, whether to stop reading."""
 
 
 @dataclass

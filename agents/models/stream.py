@@ -4,7 +4,7 @@ The SDK's own reader stops at an event with no data, and cannot tell a finished 
 """
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,7 @@ class BrokenStream(Exception):
     """The server began a reply and did not finish it."""
 
 
-async def read(response: httpx2.Response, listener: Listener) -> Reply:
+async def read(response: httpx2.Response, listener: Listener, enough: Callable[[str], bool] | None) -> Reply:
     assembly = Assembly(listener)
     async for data in _payloads(response):
         if data == b"[DONE]":
@@ -30,6 +30,9 @@ async def read(response: httpx2.Response, listener: Listener) -> Reply:
             assembly.add(json.loads(data.decode("utf-8", "replace")))
         except (ValueError, TypeError, AttributeError, KeyError) as error:
             raise BrokenStream("it sent something that is not a chat completion") from error
+        if enough and enough(assembly.content.rstrip()):
+            assembly.ended = True
+            break
     return assembly.finish()
 
 
@@ -77,7 +80,7 @@ class Assembly:
         self._listener = listener
         self._reply = Reply()
         self._drafts: list[_Draft] = []
-        self._content = ""
+        self.content = ""
         self._shown = 0
 
     def add(self, chunk: dict[str, Any]) -> None:
@@ -100,7 +103,7 @@ class Assembly:
     def finish(self) -> Reply:
         if not self.ended:
             raise BrokenStream("the reply broke off")
-        thought, answer = _split_thought(self._content, final=True)
+        thought, answer = _split_thought(self.content, final=True)
         self._reply.text = answer.strip()
         self._reply.reasoning = (self._reply.reasoning + thought).strip()
         if not self._reply.cut_off:
@@ -114,8 +117,8 @@ class Assembly:
         if content := delta.get("content"):
             if isinstance(content, list):
                 content = "".join(part.get("text") or "" for part in content)
-            self._content += content
-            thought, answer = _split_thought(self._content, final=False)
+            self.content += content
+            thought, answer = _split_thought(self.content, final=False)
             if len(answer) > self._shown:
                 self._listener.text(answer[self._shown :])
                 self._shown = len(answer)

@@ -10,7 +10,7 @@ from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state import SETBACK, Log, Outcome
+from teamroom.agents.run.state import SETBACK, Log, Outcome, step_above
 from teamroom.agents.teams.roster import Member, Team
 from teamroom.workspace import events as ev
 from teamroom.workspace.database import StorageError
@@ -65,9 +65,12 @@ class Job:
         log = self.run.state.logs.get(self.step)
         with self.run.host.journal.together():
             self.emit(ev.Node(state="running", round=self.round, digest=digest[:12]))
-            if log is None or (log.round < self.round and self.step):
+            if (log is None or (log.round < self.round and self.step)) and not self._is_self_given():
                 channel = self.name if self.sender == ev.PERSON else self.sender
                 self.emit(ev.Message(sender=self.sender, to=self.name, channel=channel, text=self.task))
+
+    def _is_self_given(self) -> bool:
+        return self.step is not None and self.run.state.logs[step_above(self.step)].path == self.path
 
     def finish(self, ok: bool, text: str, *, aloud: bool = True) -> None:
         with self.run.host.journal.together():

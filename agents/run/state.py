@@ -75,6 +75,11 @@ class Log:
     by_model: bool = False
     approved: bool = True
 
+    @property
+    def wrote_last(self) -> bool:
+        """Its latest reply saved a file, or it has drawn a chart."""
+        return bool(self.writes or self.evidence.charts)
+
     def close_reply(self, result: str) -> None:
         """Give each of the reply's calls a result, in the order that they were made."""
         for call in self.reply.calls if self.reply else []:

@@ -54,9 +54,8 @@ def search_command(args: Namespace, _: Folder) -> int:
                 }
             )
         else:
-            output.out(
-                f"{passage.file_name}:{passage.line}  (score {passage.score:.1f})\n{textwrap.indent(passage.text, '  ')}\n"
-            )
+            output.out(f"{passage.file_name}:{passage.line}  (score {passage.score:.1f})")
+            output.out(textwrap.indent(passage.text, "  ") + "\n")
     if not found:
         output.err("Nothing matches.")
     return 0

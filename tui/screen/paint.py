@@ -11,7 +11,7 @@ from teamroom.workspace.wording import printable
 MUTED = "$foreground 58%"
 TONES = {"plain": MUTED, "good": "$text-success", "warning": "$text-warning", "error": "$text-error"}
 STATES = {"running": "$text-primary", "done": "$text-success", "failed": "$text-error", "incomplete": "$text-error"}
-SPEAKERS = ("#5fafff", "#d787d7", "#5fd7af", "#d7af5f", "#af9fff", "#ff8f87", "#87c75f", "#5fc7d7")
+SPEAKERS = ("#5fafff", "#d787d7", "#5fd7af", "#af9fff", "#ff8f87", "#87c75f", "#5fc7d7")
 
 
 def text(words: str, style: str = "") -> Content:

@@ -6,6 +6,7 @@ from textual.content import Content
 from teamroom.tui.screen import paint
 from teamroom.tui.screen.transcript import Entry
 from teamroom.tui.screen.widgets.label import Label
+from teamroom.workspace import events as ev
 
 WINDOW = 60
 """Entries kept mounted. Scrolling to the top brings in as many again."""
@@ -33,8 +34,11 @@ def _content(entry: Entry) -> Content:
     if not entry.who:
         return paint.text(words, paint.TONES[entry.tone])
     to = paint.text(f"→ {entry.to}", paint.MUTED) if entry.to else None
-    heading = paint.joined(paint.speaker(entry.who), to, paint.text(entry.note, f"italic {paint.MUTED}"))
-    return paint.joined(heading, paint.text(words.strip() + "▌" * entry.streaming), between="\n")
+    note = paint.text(f"· {entry.note}", f"italic {paint.MUTED}") if entry.note else None
+    heading = paint.joined(paint.speaker(entry.who), to, note)
+    is_hand_off = entry.to and ev.PERSON not in (entry.to, entry.who)
+    body = paint.text(words.strip() + "▌" * entry.streaming)
+    return paint.joined(heading, body, between="  " if is_hand_off else "\n")
 
 
 class Channel(VerticalScroll):

@@ -1,5 +1,6 @@
 """The plan: in full beside the graph, and on one line where there is no room for that."""
 
+import textwrap
 from collections.abc import Iterator
 
 from textual.containers import VerticalScroll
@@ -19,17 +20,23 @@ class PlanPane(VerticalScroll):
         super().__init__(self._label, classes="pane")
 
     def show(self, view: RunView) -> None:
-        self._label.put(paint.joined(*_steps(view, None), between="\n") or paint.text("No plan yet.", paint.MUTED))
+        self._label.put(
+            paint.joined(*_steps(view, None, self.scrollable_content_region.width), between="\n")
+            or paint.text("No plan yet.", paint.MUTED)
+        )
 
 
-def _steps(view: RunView, under: str | None) -> Iterator[Content]:
+def _steps(view: RunView, under: str | None, width: int) -> Iterator[Content]:
     for step in view.plans.get(under, []):
         state = "waiting" if step.state == "running" and not view.live else step.state
         after = f", after {' '.join(step.after)}" if step.after else ""
         about = f"{step.owner}: {step.file_name or step.deliverable}{after}"
-        yield paint.joined(paint.state(state, step.id), paint.text(one_line(step.task, 160)))
-        yield paint.text(f"  {about}", paint.MUTED)
-        yield from _steps(view, step.id)
+        head = paint.state(state, step.id)
+        margin = " " * (head.cell_length + 1)
+        room = max(width - len(margin), 12)
+        yield paint.joined(head, paint.text(f"\n{margin}".join(textwrap.wrap(one_line(step.task, 160), room))))
+        yield paint.text(margin + f"\n{margin}".join(textwrap.wrap(about, room)), paint.MUTED)
+        yield from _steps(view, step.id, width)
 
 
 class PlanStrip(Label):

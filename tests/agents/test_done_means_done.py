@@ -1,0 +1,100 @@
+import itertools
+
+import pytest
+
+from teamroom.workspace import events as ev
+from tests.scripted import call, cast, in_turn, plan, step, write
+
+TEAMS = ["newsroom", "research", "writing", "assistant"]
+GOAL = "Write a limerick to limerick.md"
+
+
+@pytest.mark.parametrize("team", TEAMS)
+@pytest.mark.parametrize("goal", [GOAL, "Write a limerick"])
+@pytest.mark.parametrize("tools", [True, False])
+def test_a_model_that_only_says_task_completed(rig, team, goal, tools):
+    if not tools:
+        rig.server.without_tools()
+    end = rig.run(goal, lambda _: "Task completed.", team=team)
+    assert end.status == "incomplete"
+    assert len(rig.server.asked) <= 30
+    assert "limerick.md" in end.answer or goal != GOAL
+
+
+@pytest.mark.parametrize("team", ["newsroom", "assistant"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        call("list_documents"),
+        call("no_such_tool"),
+        write("other.md", "More text", append=True),
+        write("limerick.md", "Task completed"),
+        plan(*(step(str(n), "writing", "file", f"Part {n}") for n in range(8))),
+    ],
+)
+def test_a_model_that_repeats_one_call_for_ever(rig, team, reply):
+    end = rig.run(GOAL, lambda _: reply, team=team)
+    assert end.status == "incomplete"
+    assert len(rig.server.asked) <= 30
+    assert len(rig.events(ev.FileChanged)) <= 1
+
+
+def test_a_cycle_of_calls_is_stopped(rig):
+    cycle = [write("a.md", "one"), call("read_document", file_name="a.md"), write("a.md", "two")]
+    end = rig.run(GOAL, lambda asked: cycle[asked.turn % 3], team="assistant")
+    assert end.status == "incomplete" and len(rig.server.asked) <= 30
+
+
+def test_a_supervisor_that_plans_anew_for_ever_is_stopped(rig):
+    count = itertools.count()
+    script = cast(
+        writing=lambda _: plan(step(str(next(count)), "writer", "reply", "Pass it on")),
+        writer=lambda _: "Over to you.",
+    )
+    assert rig.run(GOAL, script, team="writing").status == "incomplete"
+    assert len(rig.server.asked) <= 30
+
+
+def test_workers_that_only_claim(rig):
+    steps = plan(step("1", "writing", "file", "Write"), step("2", "writing", "chart", "Chart", ["1"]))
+    end = rig.run("A limerick", lambda asked: steps if asked.who == "newsroom" else "Task completed")
+    assert end.status == "incomplete" and "No file has been saved" in end.answer
+    assert len(rig.server.asked) <= 30
+
+
+def test_an_agent_is_told_what_is_missing_and_tries_again(rig):
+    script = in_turn("I have written it.", write("limerick.md", "There once was a cat"), "Here it is.")
+    assert rig.run(GOAL, script, team="assistant").status == "done"
+    assert "limerick.md has not been written" in rig.server.asked[1].last
+
+
+@pytest.mark.parametrize(
+    ("goal", "replies", "missing"),
+    [
+        ("Tell me a story", ["Once upon a time. I saved it to story.md."], "story.md"),
+        (GOAL, [write("poem.md", "There once was a cat"), "Here."], "limerick.md"),
+        (GOAL, [write("limerick.md", "I have written the limerick."), "Here."], "only a claim"),
+        ("Write a poem and make a bar chart", [write("poem.md", "A cat"), "Here."], "No chart"),
+        ("Summarise minutes.txt", ["They agreed on everything."], "minutes.txt is not in the workspace"),
+        ("Hello", [""], "no answer"),
+    ],
+)
+def test_a_lone_agent_is_held_to_the_goal_and_to_its_word(rig, goal, replies, missing):
+    end = rig.run(goal, in_turn(*replies), team="assistant")
+    assert end.status == "incomplete" and missing in end.answer
+
+
+def test_a_file_that_was_already_there_is_not_the_work(rig):
+    rig.put("limerick.md", "An old one")
+    assert rig.run(GOAL, lambda _: "It is in limerick.md.", team="assistant").status == "incomplete"
+
+
+def test_words_that_were_asked_for_are_not_hollow(rig):
+    script = in_turn(write("status.txt", "done"), "Done.")
+    assert rig.run("Write the word done to status.txt", script, team="assistant").status == "done"
+
+
+def test_max_rounds_ends_an_agent(rig):
+    team = rig.team('[agents.solo]\ntools = ["write_document"]\nmax_rounds = 2')
+    end = rig.run("Go", lambda asked: write(f"{asked.turn}.md", "text"), team=team)
+    assert (end.status, len(rig.server.asked)) == ("incomplete", 2) and "max_rounds" in end.answer

@@ -1,0 +1,53 @@
+import os
+import signal
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from teamroom.agents.models import client
+from tests.rig import Rig
+from tests.scripted import ScriptedServer
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def apart(tmp_path, monkeypatch):
+    """No test sees the user's settings, keys or folders."""
+    for name in list(os.environ):
+        if name.startswith(("TEAMROOM_", "OPENAI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TEAMROOM_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(client, "PAUSES", (0.01, 0.01))
+
+
+@pytest.fixture
+def server():
+    scripted = ScriptedServer()
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def rig(tmp_path, server):
+    made = Rig(tmp_path / "work", server)
+    yield made
+    made.close()
+    with suppress(OSError, ValueError):
+        if (pid := int((made.folder.state / "engine.pid").read_text())) != os.getpid():
+            os.kill(pid, signal.SIGKILL)
+
+
+@pytest.fixture
+def library(tmp_path):
+    folder = tmp_path / "library"
+    folder.mkdir()
+    (folder / "lighthouse.md").write_text("The lighthouse at Skarn was built in 1871 by Ada Brenn.\n")
+    (folder / "harbour.txt").write_text("The harbour freezes in January, and the ferry stops until spring.\n")
+    (folder / "market.txt").write_text("The market sells herring and rope on Saturdays.\n")
+    return [str(folder)]
