@@ -39,7 +39,10 @@ class Rig:
 
     @property
     def link(self):
-        """To an engine in this process, started on first use."""
+        return self.serve()
+
+    def serve(self):
+        """Start an engine in this process, where the libraries are already loaded, and return a link to it."""
         if self._link is None:
             self._engine = Server(self.folder)
             self._thread = threading.Thread(target=self._engine.serve, daemon=True)

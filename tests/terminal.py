@@ -21,7 +21,7 @@ class Terminal:
             stdin=slave,
             stdout=slave,
             stderr=slave,
-            env={**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor"},
+            env={**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", "COLUMNS": "", "LINES": ""},
             start_new_session=True,
             preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
         )
@@ -58,7 +58,7 @@ class Terminal:
             self._stream.feed(data)
             seconds = 0
 
-    def wait_for(self, *texts, seconds=60):
+    def wait_for(self, *texts, seconds=45):
         deadline = time.monotonic() + seconds
         while not all(text in shown for shown in [self.text] for text in texts):
             assert time.monotonic() < deadline, f"{texts} never showed in:\n{self.text}"

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from teamroom.workspace.errors import Problem
@@ -42,8 +42,9 @@ class StorageError(Problem):
 
 
 def open_to_write(path: Path) -> sqlite3.Connection:
-    with explained(path):
+    with explained(path), ExitStack() as on_failure:
         db = sqlite3.connect(path, isolation_level=None, timeout=10, check_same_thread=False)
+        on_failure.callback(db.close)
         version = _format(db, path)
         if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
             raise damaged(path, "its pages do not add up")
@@ -54,6 +55,7 @@ def open_to_write(path: Path) -> sqlite3.Connection:
             db.execute("PRAGMA synchronous = NORMAL")
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+        on_failure.pop_all()
         return db
 
 

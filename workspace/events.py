@@ -105,6 +105,8 @@ class Replied(Event, kw_only=True, tag="replied"):
     text: str = ""
     calls: list[Call] = []
     reasoning: str = ""
+    as_json: bool = False
+    """It was asked for under a schema, so its text is for code."""
 
 
 class Interrupted(Event, kw_only=True, tag="interrupted"):
@@ -150,6 +152,8 @@ class FileChanged(Event, kw_only=True, tag="file_changed"):
     hash: str
     """Empty when the file was removed."""
     base: str = ""
+    modified: float | None = None
+    """When an outside edit was made, which is earlier than it was noticed."""
     call: str | None = None
 
 

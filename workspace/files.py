@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from teamroom.workspace import reading
 from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
@@ -29,6 +31,13 @@ class Files:
         name, place = self.folder.locate(name)
         return reading.read_bytes(place, name) if os.path.lexists(place) else None
 
+    def modified(self, name: str) -> float | None:
+        """Unlike mtime, this also rises when an older file is moved into place."""
+        try:
+            return self.folder.locate(name)[1].stat().st_ctime
+        except OSError:
+            return None
+
     def is_personal(self, name: str, content: bytes | None) -> bool:
         latest = self.versions.latest(name)
         return bool(content) and (latest is None or latest.hash != digest(content) or bool(latest.personal))
@@ -38,7 +47,10 @@ class Files:
         content = self.peek(name)
         latest = self.versions.latest(name)
         if digest(content) != (latest.hash if latest else ""):
-            self._record(name, content, None, PERSON, emit, personal=True)
+            modified = self.modified(name)
+            self._record(
+                name, content, None, PERSON, lambda event: emit(replace(event, modified=modified)), personal=True
+            )
         return content
 
     def write(

@@ -56,3 +56,8 @@ class Clients:
             client.transport.abort()
         if not client.is_closing():
             client.write(data)
+
+    async def close(self) -> None:
+        for client in self.all:
+            client.close()
+        await asyncio.gather(*(client.wait_closed() for client in self.all), return_exceptions=True)

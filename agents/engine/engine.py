@@ -13,6 +13,7 @@ from teamroom.agents.models.pool import Pool
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.run import Host, Run
+from teamroom.agents.run.state import State
 from teamroom.agents.teams import library
 from teamroom.agents.teams.roster import Roster
 from teamroom.agents.tools import TOOLS
@@ -102,6 +103,8 @@ class Engine:
         if run.finished and run.finished.status == "done":
             return cmd.Accepted(run=run.id, text=f"Run {run.id} is already done.")
         options, endpoint = await self._take_up(run, command.setup)
+        if run.started.rewound and not self._journal.select("run = ? AND type = 'node'", run.id):
+            rewind.restore_files(self._journal, run.started)  # the engine died while it was doing so
         self._record_options(run.started, options, endpoint.spec)
         return self._launch(run.started, options, endpoint, command.setup, retry=bool(run.finished))
 
@@ -124,16 +127,17 @@ class Engine:
         run = runs.find(self._journal, command.run)
         point = rewind.point(self._journal, run.id, command.seq)
         options, endpoint = await self._take_up(run, command.setup)
-        started = self._opening(
-            run.started.goal, Roster.from_stored(run.started.team, run.started.members), options, endpoint
-        )
+        roster = Roster.from_stored(run.started.team, run.started.members)
+        to = roster.addressee(command.to)
+        started = self._opening(run.started.goal, roster, options, endpoint)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
-        started = self._journal.append(started)
+        with self._journal.together():
+            started = self._journal.append(started)
+            if feedback := command.feedback.strip():
+                id = State.of(self._journal.history(started.run)).next_steer_id
+                self._journal.append(ev.Steer(run=started.run, id=id, text=feedback, to=to, state="queued"))
         rewind.restore_files(self._journal, started)
-        accepted = self._launch(started, options, endpoint, command.setup)
-        if command.feedback.strip():
-            controls.obey(cmd.Say(text=command.feedback, to=command.to), self._journal, self.live)
-        return accepted
+        return self._launch(started, options, endpoint, command.setup)
 
     async def _take_up(self, run: runs.Summary, setup: cmd.Setup) -> tuple[Options, Endpoint]:
         stored = run.settings.options

@@ -43,7 +43,7 @@ async def _pursue(job: Job) -> None:
     outcome = job.log.outcome
     assert outcome
     await _recount_charts(job)
-    absent = [text for text in deliverables.absent_inputs(job) if text not in outcome.text]
+    absent = deliverables.absent_inputs(job) if outcome.ok else []
     job.run.end(Halt("done" if outcome.ok and not absent else "incomplete", "\n".join([outcome.text, *absent])))
 
 

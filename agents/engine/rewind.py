@@ -1,5 +1,7 @@
 """Taking the files back to an earlier moment, for a run that branches from it."""
 
+from typing import Literal
+
 from msgspec.structs import replace
 
 from teamroom.workspace import events as ev
@@ -27,8 +29,8 @@ def restore_files(journal: Journal, started: ev.RunStarted) -> None:
     def emit(event: ev.FileChanged) -> ev.FileChanged:
         return journal.append(replace(event, run=started.run))
 
-    def tell(text: str) -> None:
-        journal.append(ev.Notice(run=started.run, level="warning", text=text))
+    def tell(text: str, level: Literal["info", "warning"] = "warning") -> None:
+        journal.append(ev.Notice(run=started.run, level=level, text=text))
 
     for name in files.versions.changed_since(moment):
         try:
@@ -44,6 +46,8 @@ def restore_files(journal: Journal, started: ev.RunStarted) -> None:
                 continue
             earlier = files.versions.content(then.hash) if then else None
             files.write(name, earlier, AUTHOR, emit, personal=bool(then and then.personal))
+            now = f"is back at version {then.version}" if then and then.hash else "is removed"
+            tell(f"{name} {now}. Its history keeps the later text.", "info")
         except StorageError:
             raise
         except Problem as problem:

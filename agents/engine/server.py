@@ -1,7 +1,8 @@
 """The engine's socket and its lifetime. It answers before the heavy libraries have loaded."""
 
 import asyncio
-import importlib
+import functools
+import gc
 import logging
 import threading
 import time
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 FIRST_CLIENT = 30
 """Seconds that a new engine waits for whoever started it."""
+FAREWELL = 2
+"""Seconds that an ending engine gives its last answers and events to get through."""
 LONGEST_COMMAND = 64_000_000
 
 
@@ -74,8 +77,9 @@ class Server:
             server.close()
             if self._engine:
                 await self._engine.close()
-            for client in list(self._clients.all):
-                client.close()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(FAREWELL), self._one_at_a_time:
+                    await self._clients.close()
 
     def _live(self) -> str | None:
         return self._engine.live.id if self._engine and self._engine.live else None
@@ -122,7 +126,20 @@ class Server:
             self._reconsider_asks()
             return Accepted()
         if self._engine is None:
-            module = await asyncio.to_thread(importlib.import_module, "teamroom.agents.engine.engine")
-            self._engine = module.Engine(self._journal, self._clients, self._changed.set)
-        assert self._engine
+            self._clients.broadcast(commands.Waiting(text="Starting the engine"))
+            engine = await asyncio.to_thread(_load_engine)
+            self._engine = engine(self._journal, self._clients, self._changed.set)
+            self._clients.broadcast(commands.Waiting())
         return await self._engine.obey(command)
+
+
+@functools.cache
+def _load_engine() -> "type[Engine]":
+    """The libraries make many objects and no garbage, so the collector need not look at them, now or later."""
+    gc.disable()
+    try:
+        from teamroom.agents.engine.engine import Engine
+    finally:
+        gc.freeze()
+        gc.enable()
+    return Engine

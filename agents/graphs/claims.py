@@ -10,7 +10,7 @@ _EXTENSIONS = (
 _PART = r"[[\w-]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 _NAME = regex.compile(
     rf"(?V1i)[`\"“「](?<name>[^`\"“”「」\n]{{1,80}}?\.(?:{_EXTENSIONS}))[`\"”」]"
-    rf"|(?<name>(?:[.~]*/)?(?:{_PART}+[./])*{_PART}+\.(?:{_EXTENSIONS}))(?![a-z0-9_]|\.[a-z])"
+    rf"|(?<!{_PART})(?<name>(?:[.~]*/)?(?:{_PART}+[./])*{_PART}+\.(?:{_EXTENSIONS}))(?![a-z0-9_]|\.[a-z])"
     rf"|(?<=^|[\s:：为到入])(?<name>[\p{{Han}}--[为到入]]{{1,20}}\.(?:{_EXTENSIONS}))(?![a-z0-9_])"
 )
 _LINK = regex.compile(r"\w+://\S+|www\.\S+")

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.graphs import briefs, graph, guided_planner, planner, plans, review, steering, verdict
+from teamroom.agents.graphs import briefs, graph, planner, plans, review, steering, verdict
 from teamroom.agents.graphs.crew import Crew
+from teamroom.agents.graphs.guided import planner as guided_planner
 from teamroom.agents.graphs.tool_loop import doubt_native_calls
 from teamroom.agents.models.messages import Request
 from teamroom.agents.run.consult import consult
@@ -75,7 +76,7 @@ async def adopt(job: Job) -> None:
             steps = plans.joined(job.run.state, log.steps, plans.checked(job, planner.steps(job, log.reply.calls)))
             if verdict.is_settled(steps) or log.plans >= MOST_PLANS:
                 raise Problem("That plan has nothing new to do. Give your final answer.")
-        elif model.way == "json":
+        elif log.reply.as_json:
             steps = plans.checked(job, guided_planner.steps(job, log.reply.text))
             steps = plans.reopened(job.run.state, steps, {step.id for step in steps} - {step.id for step in log.steps})
         elif verdict.is_settled(log.steps) and not steering.is_pending(job):

@@ -1,7 +1,9 @@
 """An agent at work: think, act, and have its answer checked against the journal."""
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import acting, briefs, deliverables, graph, guided
+from teamroom.agents.graphs import acting, briefs, deliverables, graph
+from teamroom.agents.graphs.guided import asking
+from teamroom.agents.graphs.guided import moves as guided
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Request
 from teamroom.agents.run.consult import consult, note_step_down
@@ -42,7 +44,7 @@ async def act(job: Job) -> None:
     model = await job.model()
     assert job.log.reply
     calls = job.log.reply.calls
-    room = guided.ROOM if model.way == "json" else model.window // 3 // len(calls)
+    room = asking.ROOM if model.way == "json" else model.window // 3 // len(calls)
     await acting.act(job, calls, _agent(job).tools, max(room, 200))
 
 

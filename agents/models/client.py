@@ -12,7 +12,7 @@ import httpx2
 import openai
 
 from teamroom.agents.models import stream, ways, window
-from teamroom.agents.models.discovery import is_loopback, unreachable
+from teamroom.agents.models.discovery import certificates, is_loopback, unreachable
 from teamroom.agents.models.messages import Listener, ModelError, Reply, Request, Way
 from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace import events
@@ -44,7 +44,7 @@ class Model:
             api_key=endpoint.key or "none",
             max_retries=0,
             timeout=httpx2.Timeout(1800 if local else 600, connect=10),
-            http_client=openai.DefaultAsyncHttpxClient(trust_env=not local),
+            http_client=openai.DefaultAsyncHttpxClient(trust_env=not local, verify=certificates()),
         )
         self._headers: dict[str, Any] = {}
         if not endpoint.spec.startswith("openai:"):  # the SDK adds these from OpenAI's variables

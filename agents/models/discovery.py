@@ -1,6 +1,8 @@
 """What a server says about itself: its chat models, their window, and whether they take tools."""
 
+import functools
 import ipaddress
+import ssl
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,6 +22,12 @@ def is_loopback(url: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+@functools.cache
+def certificates() -> ssl.SSLContext:
+    """Loading them blocks for some 50 ms, which each new client would pay again."""
+    return httpx2.create_ssl_context()
 
 
 def unreachable(endpoint: Endpoint) -> ModelError:
@@ -83,7 +91,7 @@ async def _ask(endpoint: Endpoint, path: str, body: dict[str, str] | None = None
     base = endpoint.url if path == "/models" else endpoint.url.removesuffix("/v1")
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     try:
-        async with httpx2.AsyncClient(timeout=5, trust_env=not is_loopback(base)) as http:
+        async with httpx2.AsyncClient(timeout=5, trust_env=not is_loopback(base), verify=certificates()) as http:
             response = await http.request("POST" if body else "GET", base + path, json=body, headers=headers)
         found = response.json() if response.is_success else {}
     except (httpx2.ConnectError, httpx2.ConnectTimeout):

@@ -57,18 +57,18 @@ async def consult(job: Job, compose: Callable[[], Request], shape: Callable[[Rep
     if not reply.cut_off:
         shape(reply)
     with job.run.host.journal.together():
-        journal_reply(job, reply)
+        journal_reply(job, reply, as_json=request.schema is not None)
         job.emit(usage)
         if reply.cut_off:
             job.emit(ev.Setback(text=CUT_OFF))
 
 
-def journal_reply(job: Job, reply: Reply) -> None:
+def journal_reply(job: Job, reply: Reply, *, as_json: bool = False) -> None:
     """A call's id is its reply's seq and its position, whatever the server called it."""
     seq = job.run.host.journal.last_seq() + 1
     calls = [ev.Call(f"c{seq:06}{index:02}", call.name, call.arguments) for index, call in enumerate(reply.calls)]
     with job.run.host.journal.together():
-        job.emit(ev.Replied(text=reply.text, calls=calls, reasoning=reply.reasoning))
+        job.emit(ev.Replied(text=reply.text, calls=calls, reasoning=reply.reasoning, as_json=as_json))
         if calls and reply.text:
             job.say(reply.text)
 

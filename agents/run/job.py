@@ -1,12 +1,13 @@
 """One member's piece of work: the goal, or a step of a plan."""
 
+from __future__ import annotations
+
 import hashlib
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from msgspec.structs import replace
 
-from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.run import Run
@@ -17,6 +18,9 @@ from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import E
 from teamroom.workspace.wording import plural
+
+if TYPE_CHECKING:  # it loads openai, which listing teams does not need
+    from teamroom.agents.models.client import Model
 
 TRIES = 3
 WASTE = 14

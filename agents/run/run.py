@@ -1,12 +1,13 @@
 """One live run: what its jobs share, and how it ends."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from teamroom.agents.models.client import Model
 from teamroom.agents.run.activity import Activity, Halt
 from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.state import State
@@ -19,6 +20,9 @@ from teamroom.workspace.runs import Summary
 from teamroom.workspace.settings import Options
 from teamroom.workspace.sources import Sources, source_files
 from teamroom.workspace.wording import plural
+
+if TYPE_CHECKING:  # it loads openai, which listing teams does not need
+    from teamroom.agents.models.client import Model
 
 WAKING = (ev.Plan, ev.Steer, ev.Ask, ev.Held, ev.Usage)
 PRECEDENCE = ("failed", "limit", "waiting")
@@ -107,9 +111,10 @@ class Run:
         tasks = [*self._tasks, *self._models.values(), *filter(None, [self._sources])]
         for task in tasks:
             task.cancel()
-        for result in await asyncio.gather(*tasks, return_exceptions=True):
-            if isinstance(result, Model):
-                await result.close()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        for task in self._models.values():
+            if not task.cancelled() and not task.exception():
+                await task.result().close()
 
     async def model(self, spec: str | None) -> Model:
         if spec not in self._models:

@@ -222,7 +222,7 @@ class State:
             log.heard.add(event.id)
             to = "" if event.to in (ev.EVERYONE, *log.path) else f" to {event.to}"
             log.tell(f"The person says{to}: {event.text}", pinned=True)
-            log.tried, log.strikes, log.plans = {}, 0, 0
+            log.tried, log.told, log.strikes, log.complaint, log.plans = {}, set(), 0, "", 0
 
     def _work(self, log: Log, event: ev.Event) -> None:
         match event:
@@ -269,7 +269,7 @@ class State:
             log.strikes, log.complaint, self.wasted = 0, "", 0
         else:
             log.strikes += SETBACK if results.keys() <= log.tried.keys() else SLIP
-            log.complaint = event.result
+            log.complaint = "" if event.ok else event.result
             self.wasted += 1
         log.tried |= {
             key: result

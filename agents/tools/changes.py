@@ -59,9 +59,9 @@ def is_stale(job: Job, name: str, content: bytes | None) -> bool:
     if name in job.log.seen:
         return hash != job.log.seen[name]
     latest = job.run.state.files.get(name)
-    if latest and latest.call and latest.hash == hash:
-        return latest.seq > job.log.first_seq
-    return job.run.folder.locate(name)[1].stat().st_ctime > job.log.began
+    if latest and latest.hash == hash:
+        return latest.seq > job.log.first_seq and (latest.modified is None or latest.modified > job.log.began)
+    return (job.run.files.modified(name) or 0) > job.log.began
 
 
 def _removes(before: str, after: str) -> bool:

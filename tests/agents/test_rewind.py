@@ -47,7 +47,7 @@ def test_a_persons_later_edit_is_kept_and_they_are_told(rig, before_second):
     rig.put("b.md", "My own")
     rig.server.script = lambda _: Gate().hold()
     rig.send(cmd.Rewind(run="r1", seq=before_second, setup=rig.setup()))
-    assert rig.read("b.md") == "My own" and "b.md was not rewound" in rig.events(ev.Notice)[0].text
+    assert rig.read("b.md") == "My own" and "b.md was not rewound" in rig.events(ev.Notice, level="warning")[0].text
 
 
 def test_a_branch_can_be_rewound_into_its_trunk(rig, before_second):

@@ -38,9 +38,14 @@ def no_tools(server):
 
 @pytest.mark.parametrize("team", ["newsroom", "assistant"])
 def test_search_write_and_chart_take_four_calls(rig, library, team):
-    end = rig.run("Find, write, count", small(SEARCH, WRITE, CHART), sources=library, team=team)
-    assert (end.status, len(rig.server.asked), rig.read("verse.md")) == ("done", 4, "red red sky\n")
-    assert rig.events(ev.Chart)[0].data == [ev.Bar("red", 2), ev.Bar("sky", 1)]
+    end = rig.run(
+        "Find, write, count",
+        small(SEARCH, WRITE, CHART, text="Sure, here:\n\nBrenn, Brenn, light"),
+        sources=library,
+        team=team,
+    )
+    assert (end.status, len(rig.server.asked), rig.read("verse.md")) == ("done", 4, "Brenn, Brenn, light\n")
+    assert rig.events(ev.Chart)[0].data == [ev.Bar("brenn", 2), ev.Bar("light", 1)]
     assert "Ada Brenn built it. [S1]" in end.answer
     assert "Ada Brenn built it." in rig.server.asked[2].text
 
@@ -57,6 +62,12 @@ def test_a_finding_that_the_passage_lacks_is_no_finding(rig, library, finding):
     assert (end.status, end.files) == ("incomplete", []) and "do not answer" in end.answer
 
 
+def test_a_document_that_ignores_its_finding_is_sent_back(rig, library):
+    script = small(SEARCH, WRITE, text=lambda asked: "Brenn's light" if "must use" in asked.last else "A light")
+    assert rig.run("Find and write", script, sources=library).status == "done"
+    assert rig.read("verse.md") == "Brenn's light\n"
+
+
 def test_a_look_up_with_no_sources_says_so(rig):
     end = rig.run("Look it up and write", small(SEARCH, WRITE))
     assert end.status == "incomplete" and "--sources" in end.answer
@@ -70,6 +81,13 @@ def test_code_adds_what_the_plan_left_out(rig):
 def test_a_made_up_name_never_lands_on_an_existing_file(rig):
     rig.put("verse.md", "Mine")
     assert rig.run("Write a verse", small(WRITE)).files == ["verse-2.md"]
+
+
+def test_a_named_file_is_shown_to_the_model_and_never_made_up(rig, library):
+    assert rig.run("Summarise harbour.txt", small(WRITE), sources=library).status == "done"
+    assert "freezes in January" in rig.server.asked[-1].text
+    end = rig.run("Summarise minutes.txt", small(WRITE), sources=library)
+    assert (end.status, end.files) == ("incomplete", []) and "minutes.txt does not exist" in end.answer
 
 
 def test_a_claim_is_not_saved_as_the_document(rig):

@@ -95,6 +95,7 @@ class ProgressLine:
         elif (
             waiting.text
             and not waiting.path
+            and waiting.fraction is not None
             and self._last != (now := (waiting.text, int((waiting.fraction or 0) * 10)))
         ):
             self._last = now

@@ -6,9 +6,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import OptionList, Static, TextArea
+from textual.widgets import OptionList, Static
 
 from teamroom.tui.screen import paint
+from teamroom.tui.screen.widgets.editor import Editor
 from teamroom.workspace.plan_text import FORM
 from teamroom.workspace.wording import printable
 
@@ -82,11 +83,11 @@ class PlanEditor(Dialog[str]):
         with Vertical(classes="tall") as box:
             box.border_title, box.border_subtitle = "Edit the plan", "ctrl+s runs it · esc closes"
             yield Static(paint.text(f"One step a line: {FORM}\nSteps with no 'after' run at once.", paint.MUTED))
-            yield TextArea(printable(self._plan), compact=True)
+            yield Editor(printable(self._plan), compact=True)
             yield Static(paint.text(self._fault, paint.TONES["error"]))
 
     def action_run(self) -> None:
-        self.dismiss(self.query_one(TextArea).text)
+        self.dismiss(self.query_one(Editor).text)
 
 
 class Help(Dialog[None]):

@@ -24,7 +24,7 @@ def main() -> None:
     watcher = threading.Thread(target=_die_with_engine)
     watcher.start()
     try:
-        name, path = _obtain(order["name"])
+        name, path = obtain(order["name"])
         _report(f"Loading {name}", None)
         server = _serve(path, order["key"], order["window"])
         _tell(url=server.listening_address, name=name)
@@ -52,7 +52,7 @@ def _report(text: str, fraction: float | None) -> None:
         _tell(text=text, fraction=report[1])
 
 
-def _obtain(name: str) -> tuple[str, Path]:
+def obtain(name: str) -> tuple[str, Path]:
     *better, last = [name] if name else weights.default_repos(weights.usable_cores(), _memory())
     for repo in better:
         try:

@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.widgets import TextArea
 
 from teamroom.tui.screen.view import RunView
+from teamroom.tui.screen.widgets.editor import Editor
 from teamroom.workspace.wording import printable
 
 
-class Composer(TextArea):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+j,shift+enter", "new_line")]
+class Composer(Editor):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit"), Binding("ctrl+j,shift+enter", "new_line")]
 
     @dataclass
     class Submitted(Message):
@@ -21,7 +20,6 @@ class Composer(TextArea):
 
     def __init__(self) -> None:
         super().__init__(highlight_cursor_line=False)
-        self.cursor_blink = False  # each blink would be bytes over SSH
 
     def show(self, view: RunView) -> None:
         if view.ask and view.ask.kind == "question":
@@ -42,12 +40,6 @@ class Composer(TextArea):
     def action_new_line(self) -> None:
         self.insert("\n")
 
-    def on_key(self, event: events.Key) -> None:
-        # Here and not in a binding, which could overtake the keys typed just before.
-        if event.key == "enter":
-            event.prevent_default().stop()
-            self.post_message(self.Submitted(self.text))
-            self.clear()
-
-    def on_paste(self, event: events.Paste) -> None:
-        event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+    def action_submit(self) -> None:
+        self.post_message(self.Submitted(self.text))
+        self.clear()

@@ -1,12 +1,16 @@
 """Tidying what a small model writes, before code saves it."""
 
 import re
+from difflib import SequenceMatcher, get_close_matches
 
 from teamroom.agents.models.ways import unfenced
 
 LOOP = 400
 """So many characters, said twice over, are a loop. A chorus is shorter."""
 _ADDS = re.compile(r"\s*(?:please |also |now )*(?:add|append|insert)\b", re.IGNORECASE)
+ALIKE = 0.6
+"""So much in common makes a new line a version of an old one."""
+_TAKES_AWAY = re.compile(r"\b(?:remove|delete|drop|replace|cut|instead|shorten|rewrite|change)\b", re.IGNORECASE)
 _AT_THE_TOP = re.compile(r"\b(?:title|heading|top|start|beginning)\b", re.IGNORECASE)
 
 
@@ -22,12 +26,21 @@ def document(text: str) -> str:
 
 
 def revised(current: str, text: str, change: str) -> str:
-    """Asked to add something, a model may reply with the addition alone. It must not replace the rest."""
-    lines = [line.strip() for line in current.splitlines() if line.strip()]
-    if not _ADDS.match(change) or sum(line in text for line in lines) * 2 >= len(lines):
+    """Asked only to add something, a model may drop old lines or reply with the addition alone. They are kept."""
+    if not current or not _ADDS.match(change) or _TAKES_AWAY.search(change):
         return text
-    gap = "\n\n" if "\n\n" in current.strip() else "\n"
-    return gap.join([text, current.strip()] if _AT_THE_TOP.search(change) else [current.strip(), text])
+    old, new = current.splitlines(), text.splitlines()
+    if not {line.strip() for line in old} & {line.strip() for line in new} - {""}:
+        if SequenceMatcher(None, current.split(), text.split()).ratio() > ALIKE:
+            return text
+        gap = "\n\n" if "\n\n" in current else "\n"
+        return gap.join([text, current] if _AT_THE_TOP.search(change) else [current, text])
+    merged: list[str] = []
+    matcher = SequenceMatcher(None, [line.strip() for line in old], [line.strip() for line in new])
+    for kind, first, last, start, end in matcher.get_opcodes():
+        added = new[start:end] if kind != "equal" else []
+        merged += [*(line for line in old[first:last] if not get_close_matches(line, added, cutoff=ALIKE)), *added]
+    return "\n".join(merged)
 
 
 def outline_points(text: str) -> list[str]:

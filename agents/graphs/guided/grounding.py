@@ -34,12 +34,20 @@ def support(answer: str, question: str, sources: list[Source]) -> Source | None:
     return best if added and len(added & _stems(known)) >= SHARED * len(added) else None
 
 
+def is_used(finding: str, question: str, document: str) -> bool:
+    """Whether the document has any of the names or numbers that the finding added to its question."""
+    keys = _stems(" ".join(regex.findall(r"\p{Lu}\p{L}+|\d+", uncited(finding)))) - _stems(question)
+    return not keys or bool(keys & _stems(document))
+
+
+def uncited(finding: str) -> str:
+    return regex.sub(r" ?\[S\d+\]", "", finding)
+
+
 def with_evidence(finding: str, sources: dict[str, Source], room: int) -> str:
     """A finding for the next member: the passage that it cites, if there is room, then the finding without the id."""
     cited = [sources[id].text for id in regex.findall(r"\[(S\d+)\]", finding) if id in sources]
-    return "\n\n".join(
-        [*(text for text in cited[:1] if window.tokens(text) <= room), regex.sub(r" ?\[S\d+\]", "", finding)]
-    )
+    return "\n\n".join([*(text for text in cited[:1] if window.tokens(text) <= room), uncited(finding)])
 
 
 def _stems(text: str) -> set[str]:

@@ -112,7 +112,7 @@ def _asked(job: Job) -> str:
     subject, words = _subject(job), _words(job)
     if subject and not claims.file_names(words):
         return f"(We have written {subject}.) {words}"
-    if job.run.earlier and not job.log.steps:
+    if job.run.earlier and not (job.log.steps or claims.file_names(words)):
         return f"(Before this I asked: {job.run.earlier[-1].started.goal[:200]}) {words}"
     return words
 
@@ -136,7 +136,9 @@ def _pruned(job: Job, drafts: list[Step]) -> list[Step]:
     drafts = list({(draft.deliverable, draft.task, draft.file_name): draft for draft in drafts}.values())
     talk = replace(drafts[0], task=_words(job), owner=_owners(job, "reply")[0], deliverable="reply", file_name=None)
     work = [draft for draft in drafts if not (draft.deliverable == "reply" and draft.owner == job.name)]
-    here = [name for name in claims.file_names(_words(job)) if job.run.folder.has(name)]
+    here = claims.wants(_words(job), []).read + [
+        name for name in claims.file_names(_words(job)) if job.run.folder.has(name)
+    ]
     work = [
         draft
         for draft in work
@@ -145,6 +147,8 @@ def _pruned(job: Job, drafts: list[Step]) -> list[Step]:
     only_asks = all(draft.deliverable == "finding" for draft in work) and _words(job).rstrip().endswith(("?", "？"))
     if only_asks and not job.run.options.sources:
         return [talk]
+    if len({(draft.deliverable, draft.file_name, draft.owner) for draft in work}) == 1 and work[0].file_name:
+        work = work[:1]
     if len(work) == 1 and work[0].deliverable != "finding":  # the person's words lose nothing
         return [replace(work[0], task=_words(job))]
     return work or [talk]

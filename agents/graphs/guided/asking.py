@@ -1,0 +1,71 @@
+"""Short prompts that stand alone: the material, the orders, and the last complaint."""
+
+from pathlib import Path
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import claims, deliverables
+from teamroom.agents.graphs.guided import drafts, grounding
+from teamroom.agents.models import window
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import Request, ToolSpec, Turn
+from teamroom.agents.run.job import Job
+from teamroom.agents.teams.roster import Agent
+from teamroom.agents.tools.documents import load
+from teamroom.workspace.reading import read_text
+
+ROOM = 500
+"""Tokens of a tool's result. A CPU reads some 25 a second."""
+LONGEST = 1200
+"""Tokens of a new document."""
+
+
+def target(job: Job) -> str:
+    return deliverables.renamed(job) or job.file_name or ""
+
+
+def files_in_play(job: Job) -> list[str]:
+    """Those that the task names, and those that its inputs made. A chart wants one kind only."""
+    named = [name for name in claims.file_names(job.task) if job.run.folder.has(name)]
+    made = [name for each in job.inputs for name in each.outcome.files]
+    if job.deliverable != "chart":
+        return list(dict.fromkeys([*named, *made]))
+    documents = [name for each in job.inputs if each.step.deliverable == "file" for name in each.outcome.files]
+    before = [name for run in job.run.earlier if run.finished for name in run.finished.files]
+    chosen = [name for name in named if name in made] or documents or made or named or before
+    return list(dict.fromkeys(filter(job.run.folder.has, chosen)))
+
+
+def material(job: Job, model: Model) -> list[str]:
+    """The findings and the files that the work draws on."""
+    said = [each.outcome.text for each in job.inputs if each.step.deliverable in ("finding", "reply")]
+    parts = [grounding.with_evidence(text, job.run.state.sources, ROOM if len(said) == 1 else 0) for text in said]
+    asked_for = [] if job.inputs else claims.wants(job.run.goal, []).read
+    names = [name for name in dict.fromkeys([*files_in_play(job), *asked_for]) if name != target(job)]
+    for name in names:
+        parts.append(window.clip(_text_of(job, name).strip(), model.window // 3 // len(names)))
+    return parts
+
+
+def _text_of(job: Job, name: str) -> str:
+    """From the workspace, or else from the sources."""
+    source = next((path for path in job.run.source_names if Path(path).match(name)), None)
+    return read_text(Path(source), name) if source and not job.run.folder.has(name) else load(job, name)[1]
+
+
+def orders(job: Job) -> str:
+    return "\n".join([job.task, *(steer.text for steer in job.steers())])
+
+
+def turns(job: Job, parts: list[str]) -> list[Turn]:
+    return [Turn("user", "\n\n".join(filter(None, [*parts, job.log.complaint])), pinned=True)]
+
+
+def prose(job: Job, agent: Agent, parts: list[str]) -> Request:
+    system = prompts.render(f"guided_{job.deliverable}", role=agent.role)
+    temperature = 0.8 if job.log.strikes or job.log.previous else 0.3
+    return Request(system, turns(job, parts), max_tokens=LONGEST, temperature=temperature, enough=drafts.is_looping)
+
+
+def tool_request(job: Job, tool: ToolSpec, material: list[str]) -> Request:
+    asked, temperature = turns(job, [*material, orders(job)]), 0.7 if job.log.strikes else 0
+    return Request("", asked, [tool], must_call=True, max_tokens=600, temperature=temperature)

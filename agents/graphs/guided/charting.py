@@ -1,0 +1,34 @@
+"""A chart: code picks the tool, and the model fills in its arguments."""
+
+import re
+from copy import deepcopy
+from dataclasses import replace
+
+from teamroom.agents.graphs.guided import asking
+from teamroom.agents.models.client import Model
+from teamroom.agents.run.consult import consult
+from teamroom.agents.run.job import Job
+from teamroom.agents.teams.roster import Agent
+from teamroom.agents.tools import TOOLS, charts
+
+
+async def chart(job: Job, agent: Agent, model: Model) -> None:
+    said, files, material = asking.orders(job), asking.files_in_play(job), asking.material(job, model)
+    counts_a_file = files and charts.COUNTED.search(said)
+    if (
+        "generate_bar_chart" in agent.tools
+        and not counts_a_file
+        and len(charts.numbers_in(" ".join([said, *material]))) > 1
+    ):
+        tool = TOOLS["generate_bar_chart"].spec
+    elif "chart_text" in agent.tools and (files := files or job.run.folder.names(20)):
+        tool = replace(
+            deepcopy(TOOLS["chart_text"].spec), description="Chart a file's words, or its characters (letters)."
+        )
+        tool.parameters["properties"]["file_name"], material = {"enum": files}, []
+        if not re.search(r"\b\d+\b", said):
+            del tool.parameters["properties"]["top"]
+    else:
+        job.finish(False, "There is no file to count and there are no numbers to chart.")
+        return
+    await consult(job, lambda: asking.tool_request(job, tool, material))

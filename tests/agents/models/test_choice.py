@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import pytest
+
+from teamroom.agents.models import discovery
+from teamroom.agents.models.choice import choose
+from teamroom.agents.models.providers import PROVIDERS
+from teamroom.workspace.errors import Problem
+from tests.scripted import ScriptedServer
+
+
+@pytest.fixture
+def servers(monkeypatch):
+    """One of ours in place of each local provider's usual port."""
+    made = {name: ScriptedServer() for name in ("ollama", "lmstudio", "llama-server")}
+    for name, server in made.items():
+        monkeypatch.setitem(PROVIDERS, name, replace(PROVIDERS[name], url=lambda server=server: server.url))
+    yield made
+    for server in made.values():
+        server.close()
+
+
+async def test_a_key_then_each_running_server_then_the_built_in_model(servers):
+    chosen = await choose(None, None, {"OPENAI_API_KEY": "k"})
+    assert chosen.spec.startswith("openai:") and "OPENAI_API_KEY" in chosen.why
+    for name, server in servers.items():
+        chosen = await choose(None, None, {})
+        assert chosen.spec == f"{name}:scripted" and "is running" in chosen.why
+        server.close()
+    assert (await choose(None, None, {})).spec == "local"
+
+
+async def test_an_embedder_is_never_chosen(servers):
+    servers["ollama"].pages["/api/show"] = {"capabilities": ["embedding"]}
+    servers["lmstudio"].pages["/v1/models"] = {"data": [{"id": "text-embedding-nomic"}, {"id": "qwen3"}]}
+    assert (await choose(None, None, {})).spec == "lmstudio:qwen3"
+
+
+async def test_ollama_says_what_it_serves(servers):
+    servers["ollama"].pages["/api/show"] = {"capabilities": ["completion"]}
+    endpoint = await discovery.describe(await choose("ollama:gemma3:4b", None, {}))
+    assert (endpoint.name, endpoint.way, endpoint.window) == ("gemma3:4b", "json", 4096)
+
+
+@pytest.mark.parametrize(
+    ("host", "url"),
+    [("0.0.0.0", "http://127.0.0.1:11434/v1"), ("box:99", "http://box:99/v1"), ("https://box/", "https://box/v1")],
+)
+def test_ollama_host(monkeypatch, host, url):
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    assert PROVIDERS["ollama"].url() == url
+
+
+async def test_a_base_url_gets_only_its_own_key(server):
+    endpoint = await choose("a:b", server.url, {"OPENAI_API_KEY": "theirs", "TEAMROOM_API_KEY": "ours"})
+    assert (endpoint.name, endpoint.key) == ("a:b", "ours")
+
+
+@pytest.mark.parametrize(
+    ("spec", "url", "told"),
+    [
+        ("openai:gpt", None, "Set OPENAI_API_KEY"),
+        ("olama:x", None, "Did you mean ollama"),
+        ("m", "box:80", "Give a URL"),
+    ],
+)
+async def test_a_bad_choice_names_its_fix(spec, url, told):
+    with pytest.raises(Problem, match=told):
+        await choose(spec, url, {})

@@ -1,0 +1,106 @@
+"""The built-in model's whole path, with real llama.cpp and a tiny model from a hub on loopback."""
+
+import json
+import subprocess
+import time
+
+import gguf
+import httpx2
+import numpy as np
+import psutil
+import pytest
+from huggingface_hub import constants
+
+from teamroom.agents.models.local import child, weights
+from teamroom.workspace import events as ev
+from teamroom.workspace.errors import Problem
+from tests.rig import until
+from tests.tiny_model import WIDTH, Hub
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    made = Hub()
+    monkeypatch.setenv("HF_ENDPOINT", made.url)
+    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+    monkeypatch.setattr(constants, "ENDPOINT", made.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", made.url + "/{repo_id}/resolve/{revision}/{filename}")
+    monkeypatch.setattr(time, "sleep", lambda _, sleep=time.sleep: sleep(0.01))
+    yield made
+    made.shutdown()
+    made.server_close()
+
+
+def obtain(reports=None):
+    return weights.obtain("test/tiny", lambda *report: reports is None or reports.append(report))
+
+
+def test_a_repo_is_fetched_and_converted_once(hub):
+    reports = []
+    path = obtain(reports)
+    assert ("Downloading test/tiny (0 MB, once)", 1.0) in reports
+    fetched = len(hub.downloads)
+    assert obtain() == path and len(hub.downloads) == fetched
+
+    raw = hub.files["model.safetensors"]
+    start = 8 + int.from_bytes(raw[:8], "little")
+    first, last = json.loads(raw[8:start])["model.layers.0.self_attn.q_proj.weight"]["data_offsets"]
+    original = (np.frombuffer(raw[start + first : start + last], "<u2").astype("<u4") << 16).view("<f4")
+    tensor = next(each for each in gguf.GGUFReader(path).tensors if each.name == "blk.0.attn_q.weight")
+    rows = [head + half + pair for head in (0, 32) for pair in range(16) for half in (0, 16)]
+    converted = gguf.quants.dequantize(tensor.data, tensor.tensor_type)
+    assert np.abs(converted - original.reshape(WIDTH, WIDTH)[rows]).max() < 0.05
+
+
+def test_a_broken_download_goes_on_where_it_stopped(hub):
+    hub.mangle = lambda name, data: data[:5000] if name == "model.safetensors" else data
+    with pytest.raises(Problem, match="run again to go on"):
+        obtain()
+    hub.mangle = lambda name, data: data
+    assert obtain().exists() and hub.downloads[-1] == ("model.safetensors", 20000)
+
+
+def test_a_damaged_download_is_never_used(hub):
+    hub.mangle = lambda name, data: data[:-1] + b"!" if name == "model.safetensors" else data
+    with pytest.raises(Problem, match="damaged"):
+        obtain()
+    hub.mangle = lambda name, data: data
+    assert obtain().exists()
+
+
+def test_a_gguf_repo_gives_one_file(hub):
+    hub.files = dict.fromkeys(["m-Q8_0.gguf", "m-Q4_K_M.gguf", "mmproj-Q4_K_M.gguf"], b"GGUF")
+    assert obtain().name == "m-Q4_K_M.gguf" and len(hub.downloads) == 2
+
+
+def test_another_architecture_is_refused_before_its_weights_are_fetched(hub):
+    hub.files["config.json"] = b'{"model_type": "gpt2"}'
+    with pytest.raises(Problem, match="only Llama"):
+        obtain()
+    assert "model.safetensors" not in dict(hub.downloads)
+
+
+def test_the_default_suits_the_machine_and_falls_back(hub, monkeypatch):
+    assert weights.default_repos(2, 32e9) == weights.default_repos(8, 4e9) == [weights.SMALLER]
+    assert weights.default_repos(8, 16e9) == [weights.LARGER, weights.SMALLER]
+    monkeypatch.setattr(weights, "default_repos", lambda *_: ["test/refused", "test/tiny"])
+    assert child.obtain("")[0] == "test/tiny"
+
+
+def test_a_refused_download_is_one_clear_message(hub, rig):
+    result = rig.cli("run", "Hi", "--model", "local:test/refused")
+    assert result.returncode == 1 and result.stderr.count("refused the download of test/refused") == 1
+    assert "Traceback" not in result.stderr
+
+
+def test_the_model_serves_behind_a_key_and_dies_with_the_engine(hub, rig, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    command = rig.command("run", "Hi", "--model", "local:test/tiny")
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as engine:
+        assert until(lambda: rig.events(ev.ModelChosen))[0].model == "local:test/tiny"
+        (model,) = psutil.Process(engine.pid).children()
+        (address,) = [each.laddr for each in model.net_connections() if each.status == "LISTEN"]
+        assert address.ip == "127.0.0.1" and "OPENAI_API_KEY" not in model.environ()
+        assert httpx2.post(f"http://127.0.0.1:{address.port}/v1/chat/completions", json={}).status_code == 401
+        engine.kill()
+    until(lambda: not model.is_running() or model.status() == "zombie")

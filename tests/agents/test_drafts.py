@@ -1,0 +1,32 @@
+import pytest
+
+from teamroom.agents.graphs.guided import drafts
+
+TALK = "\n".join(f"Part {number} says something that no other part of the talk says." for number in range(12))
+
+
+@pytest.mark.parametrize("chat", ["Here is a poem:\n\nA cat\n\nI hope you like it!", "```text\nA cat\n```", '"A cat"'])
+def test_chat_around_a_document_is_dropped(chat):
+    assert drafts.document(chat) == "A cat"
+
+
+def test_a_loop_is_cut_where_it_began_and_a_chorus_is_not():
+    assert drafts.document(f"{TALK}\nHere it is again:\n{TALK[:450]}") == TALK
+    song = "Row, row, the river is wide\nAnd home is on the other side\n".join(TALK.splitlines(keepends=True)[:4])
+    assert not drafts.is_looping(song)
+
+
+@pytest.mark.parametrize(
+    ("reply", "change", "result"),
+    [
+        ("milk", "Add milk", "eggs\nbread\nmilk"),
+        ("Shopping", "add a title", "Shopping\neggs\nbread"),
+        ("eggs\nmilk\nbread", "Add milk", "eggs\nmilk\nbread"),
+        ("bread\nmilk", "Add milk", "eggs\nbread\nmilk"),
+        ("eggs (6)\nbread", "Add how many eggs", "eggs (6)\nbread"),
+        ("bread\nmilk", "Add milk and drop the eggs", "bread\nmilk"),
+        ("food", "Shorten it", "food"),
+    ],
+)
+def test_an_addition_never_replaces_the_document(reply, change, result):
+    assert drafts.revised("eggs\nbread", reply, change) == result

@@ -1,0 +1,34 @@
+"""teamroom installed away from its checkout. `pytest -m install` runs these; they need the package index."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.agents.test_teams_at_work import NEWSROOM
+from tests.scripted import cast
+from tests.terminal import Terminal
+
+CHECKOUT = Path(__file__).parents[1]
+pytestmark = [pytest.mark.install, pytest.mark.timeout(1200)]
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_teamroom_does_the_job(rig, library, tmp_path, origin):
+    what = f"git+{CHECKOUT.as_uri()}"
+    if origin == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, CHECKOUT], check=True, capture_output=True)
+        (what,) = tmp_path.glob("*.whl")
+    subprocess.run([sys.executable, "-m", "venv", "elsewhere"], check=True)
+    subprocess.run(["elsewhere/bin/pip", "install", "-q", "-c", CHECKOUT / "constraints.txt", what], check=True)
+    top_level = {path.name for path in tmp_path.glob("elsewhere/lib/*/site-packages/*")}
+    assert not top_level & {"agents", "tui", "workspace", "tests"}
+
+    rig.server.script = cast(**NEWSROOM)
+    options = ["A poem", "--sources", *library, *rig.model]
+    assert (
+        subprocess.check_output(["elsewhere/bin/teamroom", "run", *options], text=True) == "The poem is in poem.md.\n"
+    )
+    with Terminal(["elsewhere/bin/teamroom", "open", *options, "--workspace", rig.root], 140, 40) as terminal:
+        terminal.wait_for("✓ done", "Words in poem.md")

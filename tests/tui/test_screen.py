@@ -1,0 +1,165 @@
+"""The screen, driven by keys through a real terminal."""
+
+import os
+import signal
+
+import pytest
+
+from teamroom.workspace import commands as cmd
+from teamroom.workspace import events as ev
+from teamroom.workspace.link import live_run
+from tests.rig import until
+from tests.scripted import Gate, call, cast, in_turn, plan, step, write
+from tests.terminal import Terminal
+
+ESC, CTRL_Q, CTRL_S, DOWN, END = "\x1b", "\x11", "\x13", "\x1b[B", "\x1b[F"
+F1, F2, F3, F4, F5 = "\x1bOP", "\x1bOQ", "\x1bOR", "\x1bOS", "\x1b[15~"
+STEPS = plan(
+    step("1", "writing", "file", "Write a poem", file_name="poem.md"), step("2", "writing", "chart", "Chart it", ["1"])
+)
+
+
+def newsroom(gate):
+    def writer(asked):
+        if asked.messages[-1]["role"] == "tool":
+            return "Written."
+        if "blue" in asked.text:
+            return write("poem.md", "azure azure sky")
+        return gate.hold(write("poem.md", "crimson crimson sky"), first="Thinking of red")
+
+    return cast(
+        newsroom=lambda asked: "All there." if asked.turn or "Earlier" in asked.text else STEPS,
+        writer=writer,
+        chart_maker=in_turn(call("chart_text", file_name="poem.md", unit="words"), "Charted."),
+    )
+
+
+@pytest.fixture
+def gate(rig):
+    rig.server.script = newsroom(made := Gate())
+    return made
+
+
+def screen(rig, *arguments, wide=False):
+    return Terminal(rig.command(*arguments, *rig.model), *((140, 40) if wide else (80, 24)))
+
+
+def test_a_whole_job_with_an_interrupt_and_a_follow_up(rig, gate):
+    with screen(rig, wide=True) as terminal:
+        terminal.wait_for("What should the team do?")
+        terminal.type("A poem and its worx\x7fds\r")
+        terminal.wait_for("#newsroom", "#research", "#writing", "Thinking of red▌", "● writer", "● 1 Write a poem")
+        terminal.type(ESC)
+        terminal.wait_for("Interrupted.", "cut short", "paused")
+        assert rig.server.by("writer")[0].dropped.wait(30)
+        terminal.type("@writer make it blue\r")
+        terminal.wait_for("read by writer", "✓ done", "poem.md  new", "azure azure sky", "Words in poem.md", "▇ 2")
+        rig.put("aside.md", "By hand")
+        terminal.wait_for("aside.md")
+        terminal.type("And now?\r")
+        terminal.wait_for("teamroom  And now?", "✓ done")
+        assert "A poem and its words" in rig.server.asked[-1].text
+        terminal.type(CTRL_Q)
+        assert terminal.wait_for_exit() == 0 and b"\x1b[?1049l" in terminal.raw
+    until(lambda: not (rig.folder.state / "engine.pid").exists())
+
+
+def test_at_80_by_24_the_panes_are_tabs(rig, gate):
+    rig.serve()
+    with screen(rig, "open", "A poem") as terminal:
+        terminal.wait_for("Thinking of red", "● Write a poem", "○ Chart it")
+        terminal.type("@nobody hello\r")
+        terminal.wait_for("Nobody in this run is called nobody", "@nobody hello")
+        terminal.type(F3)
+        terminal.wait_for("● writer", "c cancel")
+        terminal.type(DOWN * 4 + "r")
+        until(lambda: len(rig.server.by("writer")) == 2)
+        gate.open()
+        terminal.wait_for("✓ writer", "✓ chart_maker")
+        terminal.type(F4)
+        terminal.wait_for("crimson crimson sky", "h history")
+        terminal.type(F5)
+        terminal.wait_for("Words in poem.md", "▇ 2")
+        terminal.type(F1)
+        terminal.wait_for("Interrupt at once")
+
+
+def test_a_lost_terminal_and_a_killed_engine_lose_nothing(rig, gate):
+    with screen(rig, "open", "A poem") as terminal:
+        terminal.wait_for("Thinking of red")
+    with Terminal([rig.command()[0], *rig.model]) as elsewhere:
+        elsewhere.wait_for("Live in other folders", "r1 running: A poem")
+    with screen(rig) as terminal:
+        terminal.wait_for("Thinking of red▌", "● running")
+        os.kill(int((rig.folder.state / "engine.pid").read_text()), signal.SIGKILL)
+        terminal.wait_for("The engine stopped", "enter resumes")
+        gate.open()
+        terminal.type("\r")
+        terminal.wait_for("✓ done")
+
+
+@pytest.mark.parametrize(("keys", "live"), [("\r", "r1"), (DOWN + "\r", None)])
+def test_quitting_offers_to_detach_or_stop(rig, gate, keys, live):
+    rig.start("A poem")
+    with screen(rig, "attach") as terminal:
+        terminal.wait_for("Thinking of red")
+        terminal.type(CTRL_Q)
+        terminal.wait_for("Detach", "Stop the run")
+        terminal.type(keys)
+        assert terminal.wait_for_exit() == 0
+    assert live_run(rig.folder) == live
+
+
+def test_review_approve_rewind_and_restore(rig, gate):
+    rig.serve()
+    rig.put("poem.md", "My own poem\n")
+    gate.open()
+    with screen(rig, "open", "A poem", "--review-plan", wide=True) as terminal:
+        terminal.wait_for("1. writing, file poem.md: Write a poem")
+        terminal.type("/edit\r")
+        terminal.wait_for("Edit the plan")
+        terminal.type(END + " of the sea" + CTRL_S)
+        terminal.wait_for("-My own poem", "+crimson crimson sky")
+        assert rig.server.by("writer")[0].task == "Write a poem of the sea"
+        terminal.type("/always\r")
+        terminal.wait_for("✓ done")
+        terminal.type("/rewind @writer make it blue\r")
+        terminal.wait_for("Rewind to just before", "Step 2")
+        terminal.type(DOWN * 2 + "\r")
+        terminal.wait_for("Rewound from r1", "azure azure sky", "Follow up")
+        terminal.type("/history poem.md\r")
+        terminal.wait_for("History of poem.md", "+azure azure sky")
+        terminal.type(END + "\r")
+        until(lambda: rig.read("poem.md") == "My own poem\n")
+
+
+def test_a_question_is_answered_in_the_composer_after_the_run_gave_up_waiting(rig):
+    rig.run("Go", in_turn(call("ask_human", question="Which city?"), "Noted."), team="assistant")
+    with screen(rig) as terminal:
+        terminal.wait_for("Which city?", "Type your answer")
+        terminal.type("Oslo\r")
+        terminal.wait_for("Noted.", "✓ done")
+    assert "Oslo" in rig.server.asked[1].last
+
+
+def test_text_stays_text_and_an_idle_screen_sends_nothing(rig):
+    odd = "[/b] [1, 2] [red \x1b]52;c;aGk=\x07\x1b[2J"
+    chart = call("generate_bar_chart", title=odd, data=[{"label": odd, "value": 1}])
+    rig.run(odd, in_turn(write("[b]x[.md", odd), chart, "x" * 1_000_000 + odd), team="assistant")
+    with screen(rig, "attach", wide=True) as terminal:
+        terminal.wait_for("teamroom  [/b] [1, 2] [red", "─ [/b] [1, 2] [red", "─ [b]x[.md", "▇ 1", "✓ done")
+        terminal.pump(1)
+        terminal.pump(1)
+        before = len(terminal.raw)
+        terminal.pump(1.2)
+        assert len(terminal.raw) == before and b"]52;" not in terminal.raw
+
+
+def test_the_screen_says_what_the_model_is_doing(rig):
+    gate = Gate()
+    rig.start("Hi", lambda _: gate.hold("Hello."))
+    with screen(rig) as terminal:
+        terminal.wait_for("newsroom: waiting for the model")
+        rig.send(cmd.Stop())
+        terminal.wait_for("■ stopped", "enter go on")
+    assert rig.events(ev.RunFinished)[0].status == "stopped"
