@@ -7,6 +7,7 @@ from typing import Literal
 import regex
 
 from teamroom.workspace.events import Bar
+from teamroom.workspace.wording import without_escapes
 
 Unit = Literal["words", "characters"]
 
@@ -16,7 +17,7 @@ _GRAPHEME = regex.compile(r"\X")
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", without_escapes(text)).casefold())
 
 
 def words(text: str) -> list[str]:

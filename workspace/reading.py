@@ -2,6 +2,7 @@
 
 import codecs
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from teamroom.workspace.errors import Problem
@@ -48,6 +49,9 @@ def _guess(data: bytes) -> str | None:
     for mark, encoding in MARKS:
         if data.startswith(mark):
             return data.decode(encoding, "replace")
+    if 0 < data.count(0) <= len(data) // 50:  # a stray NUL, as exports leave
+        with suppress(UnicodeDecodeError):
+            return data.replace(b"\0", b"").decode()
     if b"\0" in data:
         return _detect(data, ["utf_16_le", "utf_16_be"])
     try:

@@ -2,16 +2,20 @@
 
 import re
 
-_ESCAPES = re.compile(
+_SEQUENCES = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"  # cursor, colour, clear screen
     r"|(?:\x1b[\]PX^_]|[\x90\x9d-\x9f])[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)"  # title, clipboard
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """The text without anything that a terminal would obey."""
-    return _ESCAPES.sub("", text)
+    return _CONTROLS.sub("", without_escapes(text))
+
+
+def without_escapes(text: str) -> str:
+    return _SEQUENCES.sub("", text)
 
 
 def one_line(text: str, width: int = 200) -> str:

@@ -10,10 +10,10 @@ _EXTENSIONS = (
 _PART = r"[[\w-]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
 _NAME = regex.compile(
     rf"(?V1i)[`\"“「](?<name>[^`\"“”「」\n]{{1,80}}?\.(?:{_EXTENSIONS}))[`\"”」]"
-    rf"|(?<!{_PART})(?<name>(?:[.~]*/)?(?:{_PART}+[./])*{_PART}+\.(?:{_EXTENSIONS}))(?![a-z0-9_]|\.[a-z])"
+    rf"|(?<!{_PART}[./]?)(?<name>(?:[.~]{{0,2}}/)?(?:{_PART}++[./]){{0,20}}{_PART}++\.(?:{_EXTENSIONS}))(?![a-z0-9_]|\.[a-z])"
     rf"|(?<=^|[\s:：为到入])(?<name>[\p{{Han}}--[为到入]]{{1,20}}\.(?:{_EXTENSIONS}))(?![a-z0-9_])"
 )
-_LINK = regex.compile(r"\w+://\S+|www\.\S+")
+_LINK = regex.compile(r"\b\w{2,12}://\S+|www\.\S+")
 _CLAUSE = regex.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
 _FILLER = r"(?: (?:a|an|the|my|new|text|markdown|file|document|called|named))*:? $"
 _WRITE = r"\b(?:write|create|make|draft|produce|generate|edit|update|rewrite|overwrite|revise|fix|correct)"
@@ -108,7 +108,7 @@ def part_for(text: str, name: str) -> str:
 def said_written(answer: str) -> list[str]:
     found = (
         name
-        for name, before, clause in _mentions(answer)
+        for name, before, clause in _mentions(answer)[:100]
         if _affirms(_WROTE, clause)
         and not _NEGATED.search(before)
         and not _USUAL.search(before.replace("can find", ""))
@@ -142,7 +142,7 @@ def _affirms(pattern: regex.Pattern[str], clause: str) -> bool:
 def _mentions(text: str) -> list[tuple[str, str, str]]:
     """Each file name, the words before it, and its whole clause."""
     return [
-        (found["name"].removeprefix("./"), clause[: found.start()].rstrip("*'‘"), clause)
+        (found["name"].removeprefix("./"), clause[: found.start()][-200:].rstrip("*'‘"), clause)
         for clause in _clauses(text)
         for found in _NAME.finditer(clause)
     ]

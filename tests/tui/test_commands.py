@@ -152,6 +152,9 @@ def test_chart_search_and_teams_need_no_model(rig, library, tmp_path):
     assert (chart["type"], chart["data"]) == ("chart", [{"label": "a", "value": 2}, {"label": "b", "value": 1}])
     found = json_lines(rig.cli("search", "the ferry", "--sources", *library, "--json").stdout)
     assert found[0]["file_name"] == "harbour.txt" and found[0]["score"] > found[1]["score"]
+    (tmp_path / "b.txt").write_text("Ein Café")
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "Ein Café" in rig.cli("search", "café", "--sources", "b.txt", "--json", env=ascii_only).stdout
     assert "    searcher (search_sources)" in rig.cli("teams", "show", "newsroom").stdout
     assert "assistant" in rig.cli("teams").stdout and not rig.root.exists()
 

@@ -15,6 +15,7 @@ from teamroom.workspace.wording import printable
         ("Don't, DON’T, 'quoted' dogs'", ["don't", "don't", "quoted", "dogs"]),
         ("Straße STRASSE Cafe\u0301 café", ["strasse", "strasse", "café", "café"]),
         ("well-known _a_ 3.14 end.Start", ["well", "known", "a", "3.14", "end", "start"]),
+        ("\x1b[32mgreen\x1b[0m", ["green"]),
         ("中国获得了金牌", ["中国", "获得", "了", "金牌"]),
         ("서울과 제주 नमस्ते", ["서울과", "제주", "नमस्ते"]),
     ],
@@ -50,6 +51,10 @@ def test_text_is_read_however_it_was_saved(text, encoding):
 def test_what_is_not_text_is_refused(data):
     with pytest.raises(Problem, match="not a text file"):
         reading.decode(data, "f")
+
+
+def test_a_stray_nul_is_dropped():
+    assert reading.decode(b"word " * 20 + b"\0", "f") == "word " * 20
 
 
 def test_escape_sequences_go_whole():

@@ -64,7 +64,11 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         name={"nargs": "?", "metavar": "NAME|FILE"},
     )
 
-    return parser.parse_args(_command_first(arguments, set(commands.choices)))
+    args = parser.parse_args(_command_first(arguments, set(commands.choices)))
+    for name in ("goal", "text", "query", "to"):  # under an ASCII locale, UTF-8 arrives as escaped bytes
+        if words := getattr(args, name, None):
+            setattr(args, name, words.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
+    return args
 
 
 def _command_first(arguments: list[str], commands: set[str]) -> list[str]:
