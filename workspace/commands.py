@@ -59,6 +59,8 @@ class Say(Command):
     text: str
     to: str = EVERYONE
     now: bool = False
+    run: str | None = None
+    """A run that has halted can be steered by name, for when it resumes."""
 
 
 class Withdraw(Command):

@@ -58,12 +58,15 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     members: dict[str, Any] = {}
     options: dict[str, Any] = {}
     seal: str = ""
+    adopted: bool = False
 
 
 class RunResumed(Event, kw_only=True, tag="run_resumed"):
     model: str
     options: dict[str, Any]
     seal: str
+    adopted: bool = False
+    """The run began elsewhere, so approvals given before now are void."""
 
 
 class RunFinished(Event, kw_only=True, tag="run_finished"):
@@ -82,6 +85,8 @@ class Plan(Event, kw_only=True, tag="plan"):
     made_by: Literal["model", "code"] | None = None
     """Set on a new plan, and not where only the states of its steps have changed."""
     approved: bool = True
+    dropping: Names = ()
+    """Running steps that go on until this plan, which leaves them out, is approved."""
 
 
 class Node(Event, kw_only=True, tag="node"):
@@ -180,6 +185,8 @@ class Steer(Event, kw_only=True, tag="steer"):
     text: str
     to: str
     state: Literal["queued", "delivered", "withdrawn"]
+    caught: bool = False
+    """Its addressee had a step in hand, so it is meant for that one and not for finished ones."""
 
 
 class Ask(Event, kw_only=True, tag="ask"):

@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.graphs import plans, review, supervisor
-from teamroom.agents.run.activity import Halt
+from teamroom.agents.graphs import plans, review, steering, supervisor
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.log import step_above
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state import State, step_above
+from teamroom.agents.run.state import State
+from teamroom.agents.teams.roster import Agent, Roster
 from teamroom.workspace import commands as cmd
 from teamroom.workspace import events as ev
 from teamroom.workspace import runs
@@ -21,12 +22,12 @@ def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepte
         return _answer(command, journal, run)
     if isinstance(command, cmd.Restore):
         return _restore(command, journal, run)
+    if isinstance(command, cmd.Say) and (run or command.run):
+        return _say(command, journal, run)
     if run is None:
         raise NoLiveRun(journal.folder)
     text = ""
     match command:
-        case cmd.Say():
-            text = _say(run, command)
         case cmd.Withdraw():
             text = _withdraw(run, command.steer)
         case cmd.Pause():
@@ -37,21 +38,30 @@ def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepte
         case cmd.Proceed():
             run.single_steps = int(command.once)
             run.emit(ev.Held(paused=command.once))
-        case cmd.Stop():
-            run.end(Halt("stopped", "The run was stopped."))
         case cmd.CancelStep() | cmd.RetryStep():
             _change_step(run, command)
     return cmd.Accepted(text=text, run=run.id)
 
 
-def _say(run: Run, command: cmd.Say) -> str:
+def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     if not command.text.strip():
         raise Problem("There is nothing to say. Give some text.")
-    to = run.roster.addressee(command.to)
-    steer = run.emit(ev.Steer(id=run.state.next_steer_id, text=command.text.strip(), to=to, state="queued"))
-    if command.now:
+    if run and command.run in (None, run.id):
+        id, roster, state = run.id, run.roster, run.state
+    elif (halted := runs.find(journal, command.run)).status(None) in runs.RESUMABLE:
+        id, state = halted.id, State.of(journal.history(halted.id))
+        roster = Roster.from_stored(halted.started.team, halted.started.members)
+    else:
+        raise Problem(f"Run {halted.id} has just ended. Send that again, as a follow-up.")
+    to = roster.addressee(command.to)
+    caught = isinstance(roster.members.get(to), Agent) and steering.has_step_in_hand(roster, state, to)
+    steer = ev.Steer(run=id, id=state.next_steer_id, text=command.text.strip(), to=to, state="queued", caught=caught)
+    journal.append(steer)
+    if command.now and run:
         run.interrupt(to)
-    return steer.id
+    asks = [ask for ask in state.asks.values() if ask.state == "open" and to in (ev.EVERYONE, *ask.path)]
+    held = "".join(f" {ask.path[-1]} will hear it once you have answered {ask.id}." for ask in asks)
+    return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {'everyone' if to == ev.EVERYONE else to}.{held}")
 
 
 def _withdraw(run: Run, id: str | None) -> str:
@@ -123,3 +133,4 @@ def _change_step(run: Run, command: cmd.CancelStep | cmd.RetryStep) -> None:
     else:
         raise Problem(f"Step {id} has already ended.")
     job.emit(ev.Plan(steps=steps, approved=job.log.approved))
+    supervisor.crews[job].stop_surplus()

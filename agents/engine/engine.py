@@ -7,6 +7,7 @@ import msgspec
 
 from teamroom.agents.engine import controls, lifetime, rewind, seal
 from teamroom.agents.engine.clients import Clients
+from teamroom.agents.graphs import steering
 from teamroom.agents.models import choice, prices
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.pool import Pool
@@ -47,11 +48,12 @@ class Engine:
             await asyncio.wait([self._driving])
         match command:
             case cmd.Warm():
+                library.load(settings.merge(command.setup.standing, command.setup.flags).team)
                 self._warming = asyncio.create_task(self._warm(command.setup))
                 return cmd.Accepted()
             case cmd.Resume() if self.live and runs.find(self._journal, command.run).id == self.live.id:
                 return self._resume_live(self.live, command.setup)
-            case cmd.Start() | cmd.Resume() | cmd.Rewind() if self.live:
+            case cmd.Start() | cmd.Resume() if self.live:
                 raise Problem(
                     f"Run {self.live.id} is live here. Watch it with `teamroom attach`, or end it with `teamroom stop`."
                 )
@@ -61,21 +63,24 @@ class Engine:
                 return await self._resume(command)
             case cmd.Rewind():
                 return await self._rewind(command)
-        answer = controls.obey(command, self._journal, self.live)
-        if isinstance(command, cmd.Stop) and self._driving:
-            await asyncio.wait([self._driving])
-        return answer
+            case cmd.Stop() if self.live:
+                stopped = cmd.Accepted(run=self.live.id)
+                await self._stop_live()
+                return stopped
+        return controls.obey(command, self._journal, self.live)
 
     async def close(self) -> None:
+        await self._stop_live()
+        await self._pool.close()
+
+    async def _stop_live(self) -> None:
         if self.live and self._driving:
             self.live.end(Halt("stopped", "The run was stopped."))
             await asyncio.wait([self._driving])
-        await self._pool.close()
 
     async def _warm(self, setup: cmd.Setup) -> None:
         try:
             options = settings.merge(setup.standing, setup.flags)
-            library.load(options.team)
             sources.check_paths(options.sources)
             endpoint = await choice.choose(options.model, options.base_url, setup.keys)
             self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
@@ -105,8 +110,8 @@ class Engine:
         options, endpoint = await self._take_up(run, command.setup)
         if run.started.rewound and not self._journal.select("run = ? AND type = 'node'", run.id):
             rewind.restore_files(self._journal, run.started)  # the engine died while it was doing so
-        self._record_options(run.started, options, endpoint.spec)
-        return self._launch(run.started, options, endpoint, command.setup, retry=bool(run.finished))
+        self._record_options(run, options, endpoint.spec)
+        return self._launch(run.started, options, endpoint, command.setup, retry=run.status(None) == "incomplete")
 
     def _resume_live(self, run: Run, setup: cmd.Setup) -> cmd.Accepted:
         stored = runs.find(self._journal, run.id)
@@ -119,7 +124,7 @@ class Engine:
                 "A live run keeps its model and sources. Run `teamroom stop`, then resume it with the new ones."
             )
         run.options = options
-        self._record_options(stored.started, options, stored.settings.model)
+        self._record_options(stored, options, stored.settings.model)
         run.emit(ev.Held(paused=False))
         return cmd.Accepted(run=run.id)
 
@@ -129,13 +134,17 @@ class Engine:
         options, endpoint = await self._take_up(run, command.setup)
         roster = Roster.from_stored(run.started.team, run.started.members)
         to = roster.addressee(command.to)
+        await self._stop_live()
         started = self._opening(run.started.goal, roster, options, endpoint)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
+        started.adopted = not seal.is_own(self._journal.folder, run)
         with self._journal.together():
             started = self._journal.append(started)
             if feedback := command.feedback.strip():
-                id = State.of(self._journal.history(started.run)).next_steer_id
-                self._journal.append(ev.Steer(run=started.run, id=id, text=feedback, to=to, state="queued"))
+                state = State.of(self._journal.history(started.run))
+                caught = steering.has_step_in_hand(roster, state, to)
+                steer = ev.Steer(id=state.next_steer_id, text=feedback, to=to, state="queued", caught=caught)
+                self._journal.append(msgspec.structs.replace(steer, run=started.run))
         rewind.restore_files(self._journal, started)
         return self._launch(started, options, endpoint, command.setup)
 
@@ -184,10 +193,10 @@ class Engine:
             seal=mark,
         )
 
-    def _record_options(self, started: ev.RunStarted, options: Options, model: str) -> None:
-        stored = msgspec.to_builtins(options)
-        mark = seal.seal(self._journal.folder, started.run, stored, started.members)
-        self._journal.append(ev.RunResumed(run=started.run, model=model, options=stored, seal=mark))
+    def _record_options(self, run: runs.Summary, options: Options, model: str) -> None:
+        folder, stored = self._journal.folder, msgspec.to_builtins(options)
+        mark, adopted = seal.seal(folder, run.id, stored, run.started.members), not seal.is_own(folder, run)
+        self._journal.append(ev.RunResumed(run=run.id, model=model, options=stored, seal=mark, adopted=adopted))
 
     def _launch(
         self,

@@ -19,7 +19,7 @@ from teamroom.workspace.wording import one_line
 async def drive(run: Run, *, retry: bool) -> None:
     """With `retry`, a goal that ended incomplete gets another round."""
     log = run.state.logs.get(None)
-    again = log and log.outcome and ((retry and not log.outcome.ok) or run.state.steers.keys() - run.state.delivered)
+    again = log and log.outcome and (retry or run.state.steers.keys() - run.state.delivered)
     start = run.roster.start
     run.round = log.round + bool(again) if log else 1
     job = Job(run, (start,), run.roster.members[start], run.goal, round=run.round)
@@ -72,6 +72,8 @@ def _progress(run: Run, files: list[str]) -> list[str]:
     top = run.state.logs.get(None)
     steps = top.steps if top else []
     done = [one_line(step.task, 80) for step in steps if step.state == "done"]
-    left = [one_line(step.task, 80) for step in plans.unmet(run.state, steps)] if steps else [one_line(run.goal, 80)]
+    left = (
+        [one_line(step.task, 80) for step in plans.unmet(run.state, top)] if top and steps else [one_line(run.goal, 80)]
+    )
     parts = {"Done": done, "Left": left or ["the final answer"], "Files": files}
     return [f"{title}: {'; '.join(items)}" for title, items in parts.items() if items]

@@ -1,5 +1,6 @@
 """Taking the files back to an earlier moment, for a run that branches from it."""
 
+from datetime import datetime
 from typing import Literal
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import Files
 from teamroom.workspace.journal import Journal
-from teamroom.workspace.versions import digest
+from teamroom.workspace.versions import Version, digest
 
 AUTHOR = "rewind"
 
@@ -36,12 +37,12 @@ def restore_files(journal: Journal, started: ev.RunStarted) -> None:
         try:
             content = files.observe(name, emit)
             history = files.versions.of(name)
-            # A file of the person's is first seen when an agent is about to change it.
-            found = history[0] if history[0].author == ev.PERSON else None
-            then = files.versions.latest(name, moment) or found
+            later = [each for each in history if each.seq > moment]
+            # The person's edit is noticed only when an agent comes to the file, which may be long after it was made.
+            then = later.pop(0) if _made_before(journal, later[0], moment) else files.versions.latest(name, moment)
             if digest(content) == (then.hash if then else ""):
                 continue
-            if any(each.author == ev.PERSON and each.seq > moment and each != then for each in history):
+            if any(each.author == ev.PERSON for each in later):
                 tell(f"{name} was not rewound, as you have edited it since. Its history has the earlier versions.")
                 continue
             earlier = files.versions.content(then.hash) if then else None
@@ -52,3 +53,9 @@ def restore_files(journal: Journal, started: ev.RunStarted) -> None:
             raise
         except Problem as problem:
             tell(f"{name} was not rewound: {problem}")
+
+
+def _made_before(journal: Journal, version: Version, moment: int) -> bool:
+    then, change = journal.select("seq IN (?, ?)", moment, version.seq)
+    modified = change.modified if isinstance(change, ev.FileChanged) else None
+    return modified is not None and modified <= datetime.fromisoformat(then.time).timestamp() + 0.001

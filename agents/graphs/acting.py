@@ -7,7 +7,7 @@ from typing import Any
 
 from teamroom.agents.models.ways import parse_json
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.state import signature
+from teamroom.agents.run.log import signature
 from teamroom.agents.tools import TOOLS
 from teamroom.agents.tools.tool import Proposal, Use
 from teamroom.workspace import events as ev

@@ -22,10 +22,15 @@ class Crew:
         running = {(step.id, step.round) for step in self._job.log.steps if step.state == "running"}
         return [key for key in self._tasks if key not in running]
 
+    def stop_surplus(self) -> None:
+        """At once, though the supervisor may be busy with a model call."""
+        for key in self.surplus():
+            _cancel(self._tasks[key])
+
     async def dismiss(self, keys: list[tuple[str, int]] | None = None) -> None:
         tasks = [self._tasks.pop(key) for key in (list(self._tasks) if keys is None else keys)]
         for task in tasks:
-            task.cancel()
+            _cancel(task)
         if tasks:
             await asyncio.wait(tasks)
 
@@ -77,3 +82,8 @@ class Crew:
             for step in log.steps
         ]
         self._job.emit(Plan(steps=steps, approved=log.approved))
+
+
+def _cancel(task: asyncio.Task[None]) -> None:
+    if not task.cancelling():  # a second cancel would cut its cleaning up short
+        task.cancel()

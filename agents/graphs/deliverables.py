@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import PurePath
 
-from teamroom.agents.graphs import claims
+from teamroom.agents.graphs import claims, requests
 from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent, Roster
 from teamroom.agents.tools import TOOLS
@@ -23,24 +23,30 @@ def of_member(roster: Roster, name: str) -> set[Deliverable]:
     return set().union(*map(of_agent, roster.agents_in(name).values()))
 
 
-def wants(job: Job) -> claims.Wants:
+def wants(job: Job) -> requests.Wants:
     """What the goal, or the step, asks for by name."""
-    if job.step is None:
-        return claims.wants(job.task, [steer.text for steer in job.run.state.steers.values()])
-    return claims.Wants(write=[renamed(job) or job.file_name] if job.file_name else [])
+    if job.step:
+        return requests.Wants(write=[renamed(job) or job.file_name] if job.file_name else [])
+    state = job.run.state
+    wanted = requests.wants(job.task, [steer.text for steer in state.steers.values()])
+    for step in state.struck_out:
+        wanted.chart &= step.deliverable != "chart"
+        wanted.forget(step.file_name)
+    return wanted
 
 
 def renamed(job: Job) -> str | None:
     """The name that a steer gave to this step's file in place of the planned one."""
     steers = [steer.text for steer in job.steers()]
-    names = claims.wants(f"Write `{job.file_name}`", steers).write if steers else []
-    return names[0] if names and job.file_name not in names else None
+    names = requests.wants(f"Write `{job.file_name}`", steers).write if steers else []
+    others = {step.file_name for log in job.run.state.logs.values() for step in log.steps} if names else set()
+    return names[0] if names and job.file_name not in names and names[0] not in others else None
 
 
 def missing(job: Job, answer: str | None) -> list[str]:
     """A sentence for each thing that is owed and not there. With no answer, only the work is judged."""
     evidence, wanted = job.log.evidence, wants(job)
-    written = [name for name in evidence.files if job.run.folder.has(name)]
+    written = [name for name in [*evidence.files, *_left_as_they_were(job, answer)] if job.run.folder.has(name)]
     hollow = [name for name in written if _is_hollow_file(job, name)]
     found = [f"{name} holds only a claim of completion, not the work." for name in hollow]
     found += [f"{name} has not been written." for name in wanted.write if not _among(name, written)]
@@ -53,13 +59,21 @@ def missing(job: Job, answer: str | None) -> list[str]:
         found.append("No chart has been drawn.")
     if answer is None:
         return found
-    for name in claims.said_written(answer):
+    for name in claims.said_written(answer, job.run.goal):
         if name not in wanted.write + wanted.exist and not exists(job, name):
             found.append(f"The answer says that {name} was written, but it does not exist.")
     speaks_for_itself = job.deliverable not in ("finding", "reply") and bool(written or evidence.charts)
     if not (found or speaks_for_itself) and claims.is_hollow(answer) and not _asked_for(job, answer):
         found.append("There is no answer, only a claim of completion." if answer else "There is no answer.")
     return found
+
+
+def shortfall(job: Job) -> str:
+    """Why a job that is out of tries is not done. What it did say is kept, as it may be of use."""
+    log = job.log
+    why = " ".join([*(missing(job, log.refused if log.refusals else None) or [log.complaint]), job.exhausted() or ""])
+    said = "" if claims.is_hollow(log.refused) else f"\nIts last answer, which was not accepted: {log.refused}"
+    return why.strip() + said
 
 
 def summary(job: Job) -> str:
@@ -80,6 +94,14 @@ def exists(job: Job, name: str) -> bool:
     return job.run.folder.has(name) or _among(name, job.run.folder.names()) or _among(name, job.run.source_names)
 
 
+def _left_as_they_were(job: Job, answer: str | None) -> list[str]:
+    """A reopened step may need no change. The agent must have been pressed once, have looked, and claim none."""
+    log = job.log
+    if not (answer and log.previous and log.previous.ok and log.refusals) or claims.says_changed(answer):
+        return []
+    return [name for name in log.previous.files if name in log.seen]
+
+
 def _among(name: str, names: list[str]) -> bool:
     tail = PurePath(name).parts
     return any(PurePath(each).parts[-len(tail) :] == tail or each.endswith(f" {name}") for each in names)
@@ -87,7 +109,10 @@ def _among(name: str, names: list[str]) -> bool:
 
 def _claims_first_chart(job: Job, answer: str | None) -> bool:
     return bool(
-        answer and claims.says_charted(answer) and not job.run.earlier and not job.run.state.logs[None].evidence.charts
+        answer
+        and claims.says_charted(answer, job.run.goal)
+        and not job.run.earlier
+        and not job.run.state.logs[None].evidence.charts
     )
 
 

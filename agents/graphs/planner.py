@@ -76,4 +76,6 @@ def report(job: Job, room: int) -> None:
         )
         if log and log.outcome and step.state in ("done", "failed"):
             lines.append(f"  Result: {window.clip(log.outcome.text, room // len(job.log.steps))}")
+    if struck := [step.task for step in job.run.state.struck_out]:
+        lines.append(f"The person removed these steps, so do not plan them again: {'; '.join(struck)}")
     job.emit(Briefed(text="\n".join([*lines, briefs.file_list(job)])))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from teamroom.agents.graphs import deliverables
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.log import Log
 from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Team
 from teamroom.workspace.errors import Problem, suggest
@@ -28,7 +29,7 @@ def able(job: Job, deliverable: Deliverable) -> list[str]:
 def full_id(job: Job, id: str) -> str:
     """A step's id is unique in its run: that of a nested plan starts with the id of the step it serves."""
     prefix = f"{job.step}." if job.step else ""
-    return prefix + id.strip().removeprefix(prefix).replace(".", "-")
+    return prefix + (id.strip().removeprefix(prefix).replace(".", "-") or "-")
 
 
 def checked(job: Job, steps: list[Step]) -> list[Step]:
@@ -63,7 +64,7 @@ def joined(state: State, old: list[Step], new: list[Step]) -> list[Step]:
     steps, changed = [], set()
     for step in old:
         again = listed.pop(step.id, None)
-        if again and (_essence(again) != _essence(step) or step.state == "failed"):
+        if again and (essence(again) != essence(step) or step.state == "failed"):
             steps.append(replace(again, round=step.round))
             changed.add(step.id)
         elif again or step.state in ("done", "failed", "cancelled"):
@@ -73,7 +74,8 @@ def joined(state: State, old: list[Step], new: list[Step]) -> list[Step]:
 
 def reopened(state: State, steps: list[Step], ids: set[str]) -> list[Step]:
     """The plan with these steps, and all that depend on them, to be done again."""
-    again = with_dependents(steps, ids)
+    stay_cancelled = {step.id for step in steps if step.state == "cancelled"}
+    again = with_dependents(steps, ids) - (set() if stay_cancelled & ids else stay_cancelled)
     return [
         replace(step, state="pending", round=_next_round(state, step)) if step.id in again else step for step in steps
     ]
@@ -96,22 +98,35 @@ def ready(steps: list[Step]) -> list[Step]:
     return [step for step in steps if step.state == "pending" and done.issuperset(step.after)]
 
 
-def unmet(state: State, steps: list[Step]) -> list[Step]:
-    """Steps that are not done, less failed ones whose deliverable a later step made good."""
+def unmet(state: State, log: Log) -> list[Step]:
+    """Steps that are not done. A failed one is made good by one of its kind that was planned after it failed."""
+    spare, found = [step for step in log.steps if step.state == "done"], []
+    for step in log.steps:
+        outcome = state.logs[step.id].outcome if step.state == "failed" else None
+        stand_ins = [
+            other
+            for other in spare
+            if outcome and other.deliverable == step.deliverable and log.planned_at[other.id] > outcome.seq
+        ]
+        if stand_ins:
+            spare.remove(stand_ins[0])
+        elif step.state != "done":
+            found.append(step)
+    return found
 
-    def ended(step: Step) -> int:
-        log = state.logs.get(step.id)
-        return log.outcome.seq if log and log.outcome else 0
 
-    def made_good(failed: Step) -> bool:
-        return any(
-            step.state == "done"
-            and step.deliverable == failed.deliverable
-            and state.logs[step.id].first_seq > ended(failed)
-            for step in steps
-        )
-
-    return [step for step in steps if step.state != "done" and not (step.state == "failed" and made_good(step))]
+def lost(job: Job) -> set[str]:
+    """Finished steps whose files have all gone since."""
+    outcomes = {
+        step.id: job.run.state.logs[step.id].outcome
+        for step in job.log.steps
+        if (step.deliverable, step.state) == ("file", "done")
+    }
+    return {
+        id
+        for id, outcome in outcomes.items()
+        if outcome and outcome.files and not any(map(job.run.folder.has, outcome.files))
+    }
 
 
 def _next_round(state: State, step: Step) -> int:
@@ -119,7 +134,7 @@ def _next_round(state: State, step: Step) -> int:
     return max(log.round + 1 if log else 1, step.round + (step.state == "running"))
 
 
-def _essence(step: Step) -> tuple[object, ...]:
+def essence(step: Step) -> tuple[object, ...]:
     return step.task, step.owner, step.deliverable, step.file_name
 
 

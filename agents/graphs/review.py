@@ -4,50 +4,54 @@ from msgspec.structs import replace
 
 from teamroom.agents.graphs import plans
 from teamroom.agents.run.job import Job
-from teamroom.workspace.errors import Problem
+from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.events import EVERYONE, Plan, Steer, Step
 from teamroom.workspace.plan_text import write_plan
 
 
 def is_needed(job: Job, steps: list[Step]) -> bool:
     options = job.run.options
-    known = {(step.id, step.task) for step in job.log.steps}
-    new = [
-        step
-        for step in steps
-        if (step.id, step.task) not in known and (step.owner, step.deliverable) != (job.name, "reply")
-    ]
-    return options.review_plan and not options.yes and bool(new)
+    known = {(step.id, plans.essence(step)) for step in job.log.steps}
+    work = [step for step in steps if (step.owner, step.deliverable) != (job.name, "reply")]
+    return options.review_plan and not options.yes and any((step.id, plans.essence(step)) not in known for step in work)
+
+
+def proposal(job: Job, steps: list[Step]) -> Plan:
+    ids = {step.id for step in steps}
+    dropped = [step for step in job.log.steps if step.state == "running" and step.id not in ids]
+    return Plan(steps=[*dropped, *steps], made_by="model", approved=False, dropping=tuple(step.id for step in dropped))
 
 
 async def ask(job: Job) -> None:
-    assert job.log.plan
-    call = f"plan{job.log.plan.seq}"
-    if job.run.options.yes or not job.run.options.review_plan:
-        job.withdraw_ask(call)
-        if not any(ask.call == call and ask.state == "answered" for ask in job.run.state.asks.values()):
-            job.emit(Plan(steps=job.log.steps))
-            return
-    pending = [step for step in job.log.steps if step.state == "pending"]
-    answer = await job.ask(
-        call, kind="plan", text=f"Run this plan for {job.name}?", detail=write_plan(pending), steps=pending
-    )
-    begun = [step for step in job.log.steps if step.state != "pending"]
-    if answer.verdict != "deny":
-        steps = job.log.steps if answer.steps is None or answer.steps == pending else _edited(job, begun, answer.steps)
-        job.emit(Plan(steps=steps))
+    log, options = job.log, job.run.options
+    assert log.plan
+    call, dropping = f"plan{log.plan.seq}", log.plan.dropping
+    pending = [step for step in log.steps if step.state == "pending"]
+    answered = any(ask.call == call and ask.state == "answered" for ask in job.run.state.asks.values())
+    answer = None
+    if answered or (options.review_plan and not options.yes):
+        stops = f" It stops step {', '.join(dropping)}." * bool(dropping)
+        text = f"Run this plan for {job.name}?{stops}"
+        answer = await job.ask(call, kind="plan", text=text, detail=write_plan(pending), steps=pending)
+    job.withdraw_ask(call)
+    if answer is None or answer.verdict != "deny":
+        steps = [step for step in log.steps if not (step.id in dropping and step.state == "running")]
+        _approve(job, steps, answer.steps if answer and answer.steps != pending else None)
     elif answer.answer:
         with job.run.host.journal.together():
-            job.emit(Plan(steps=begun))
+            job.emit(Plan(steps=[step for step in log.steps if step.state != "pending"]))
             to = job.name if job.step else EVERYONE
             job.run.emit(Steer(id=job.run.state.next_steer_id, text=answer.answer, to=to, state="queued"))
     else:
         job.finish(False, "You declined the plan.")
 
 
-def _edited(job: Job, begun: list[Step], steps: list[Step]) -> list[Step]:
-    steps = [replace(step, state="pending") for step in steps]
-    return plans.reopened(job.run.state, [*begun, *steps], {step.id for step in steps})
+def _approve(job: Job, steps: list[Step], edited: list[Step] | None) -> None:
+    if edited is not None:
+        begun = {step.id: step for step in steps if step.state != "pending"}
+        fresh = [step for step in edited if step.id not in begun]
+        steps = plans.reopened(job.run.state, [*begun.values(), *fresh], {step.id for step in fresh})
+    job.emit(Plan(steps=steps))
 
 
 def check_edit(job: Job, steps: list[Step]) -> list[Step]:
@@ -61,4 +65,9 @@ def check_edit(job: Job, steps: list[Step]) -> list[Step]:
     ]
     if taken := [step.id for step in steps if step.id in begun]:
         raise Problem(f"Step {taken[0]} has already begun. Give the new step another number.")
+    for step in steps:  # a model's slip is mended, but the person's is more likely to mean something else
+        if step.owner.casefold() not in map(str.casefold, able := plans.able(job, step.deliverable)):
+            raise Problem(
+                f"{step.owner} cannot deliver step {step.id}'s {step.deliverable}. {suggest(step.owner, able)}"
+            )
     return plans.checked(job, steps)

@@ -1,19 +1,22 @@
 """What a supervisor does about steers: plan again, or reopen the finished steps of whoever was addressed."""
 
+from teamroom.agents.graphs import deliverables
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.state import State
+from teamroom.agents.teams.roster import Roster
 from teamroom.workspace.events import EVERYONE, Steer
 
 
 def calls_for_a_plan(job: Job) -> bool:
     """A steer to the whole team is news, and there is a model's plan to change."""
-    return job.log.by_model and bool(job.unheard())
+    return job.log.by_model and any(steer.id not in job.log.planned_for for steer in job.unheard())
 
 
 def overtaken(job: Job) -> set[str]:
     """Steps that ended before a steer to someone who worked on them."""
     state = job.run.state
     planned_for = job.steers() if job.log.by_model else []
-    steers = [steer for steer in state.steers.values() if steer.id not in state.caught and steer not in planned_for]
+    steers = [steer for steer in state.steers.values() if not steer.caught and steer not in planned_for]
     found = set()
     for step in job.log.steps if steers else []:
         log = state.logs.get(step.id)
@@ -22,6 +25,25 @@ def overtaken(job: Job) -> set[str]:
             if any(steer.seq > log.outcome.seq and steer.to in addressed for steer in steers):
                 found.add(step.id)
     return found
+
+
+def has_step_in_hand(roster: Roster, state: State, name: str, under: str | None = None) -> bool:
+    """Whether a running step is this member's, or is on its way down to them."""
+    for step in state.logs[under].steps if under in state.logs else []:
+        log = state.logs.get(step.id)
+        begun = log is not None and log.round == step.round
+        if step.state != "running" or (log and begun and log.outcome):
+            continue
+        if step.owner == name:
+            return True
+        if log and begun and log.steps:
+            if has_step_in_hand(roster, state, name, step.id):
+                return True
+        elif any(name in path for path in roster.walk(step.owner)) and step.deliverable in deliverables.of_member(
+            roster, name
+        ):
+            return True
+    return False
 
 
 def unclaimed(job: Job) -> list[Steer]:

@@ -38,7 +38,7 @@ async def hand_over(job: Job) -> None:
     state, steps = job.run.state, job.log.steps
     if steps:
         undone = {step.id for step in steps if step.state != "done"}
-        replanning = steering.calls_for_a_plan(job) or job.step is None
+        replanning = steering.calls_for_a_plan(job) or (job.step is None and not verdict.is_one_reply(job))
         again = steering.overtaken(job) | undone or (set() if replanning else {step.id for step in steps})
     else:
         id, owner = plans.full_id(job, "1"), _sole_owner(job)
@@ -79,7 +79,7 @@ async def adopt(job: Job) -> None:
         elif log.reply.as_json:
             steps = plans.checked(job, guided_planner.steps(job, log.reply.text))
             steps = plans.reopened(job.run.state, steps, {step.id for step in steps} - {step.id for step in log.steps})
-        elif verdict.is_settled(log.steps) and not steering.is_pending(job):
+        elif verdict.has_seen_the_end(job) and not steering.is_pending(job):
             verdict.accept_answer(job, log.reply.text)
             return
         else:  # words while there is work to do mean that the plan stands
@@ -88,7 +88,7 @@ async def adopt(job: Job) -> None:
         job.emit(Setback(text=str(problem)))
         doubt_native_calls(job, model)
     else:
-        job.emit(Plan(steps=steps, made_by="model", approved=not review.is_needed(job, steps)))
+        job.emit(review.proposal(job, steps) if review.is_needed(job, steps) else Plan(steps=steps, made_by="model"))
 
 
 async def seek_approval(job: Job) -> None:
@@ -116,7 +116,9 @@ async def wrap_up(job: Job) -> None:
     may_go_on = not job.exhausted() and job.run.state.wasted < WASTE and log.plans < MOST_PLANS
     by_person = any(step.state == "cancelled" for step in log.steps)
     reviews = model.way == "native" and log.by_model and not by_person and not verdict.is_one_reply(job)
-    if steering.unclaimed(job) or (may_go_on and reviews):
+    if lost := plans.lost(job):
+        job.emit(Plan(steps=plans.reopened(job.run.state, log.steps, lost)))
+    elif steering.unclaimed(job) or (may_go_on and reviews):
         await plan(job)
     elif may_go_on and (steps := _reassigned(job)):
         job.emit(Plan(steps=steps, made_by="code"))

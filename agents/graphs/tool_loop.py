@@ -60,23 +60,18 @@ async def check(job: Job) -> None:
     elif job.deliverable == "finding" and not evidence.sources and _has_searched(job):
         job.finish(False, f"No source was found for “{job.task}”.")
     else:
-        job.emit(
-            Setback(
-                text=f"Not done yet. {' '.join(missing)} Do it now"
-                + (", with your tools." if _agent(job).tools else ".")
-            )
-        )
+        how = ", with your tools" * bool(_agent(job).tools)
+        unless = " If it needs no change, read it and say why." * bool(job.log.previous and job.log.previous.files)
+        job.emit(Setback(text=f"Not done yet. {' '.join(missing)} Do it now{how}.{unless}"))
         doubt_native_calls(job, model)
 
 
 async def give_up(job: Job) -> None:
     """An agent that never stops may still have delivered."""
-    reply = next((turn.text for turn in reversed(job.log.turns) if turn.role == "assistant"), "")
-    missing = deliverables.missing(job, reply or None)
     if job.deliverable in ("file", "outline", "chart") and not deliverables.missing(job, None):
         job.finish(True, deliverables.summary(job))
     else:
-        job.finish(False, " ".join([*(missing or [job.log.complaint]), job.exhausted() or ""]).strip())
+        job.finish(False, deliverables.shortfall(job))
 
 
 def doubt_native_calls(job: Job, model: Model) -> None:

@@ -11,6 +11,13 @@ def is_settled(steps: list[Step]) -> bool:
     return not plans.ready(steps) and all(step.state != "running" for step in steps)
 
 
+def has_seen_the_end(job: Job) -> bool:
+    """The supervisor's words are its answer only if it knew of every result when it wrote them."""
+    logs = [job.run.state.logs.get(step.id) for step in job.log.steps]
+    news = any(log and log.outcome and log.outcome.seq > job.log.briefed for log in logs)
+    return is_settled(job.log.steps) and not news and not plans.lost(job)
+
+
 def is_one_reply(job: Job) -> bool:
     """The whole plan was one member's answer, which needs no retelling."""
     steps = job.log.steps
@@ -36,14 +43,14 @@ def conclude(job: Job) -> None:
     answer = "\n".join(dict.fromkeys(results))
     missing = _unmet(job) or deliverables.missing(job, answer if steps else None)
     if not steps:
-        missing = [*(missing or ["There is no plan and no answer."]), job.exhausted() or ""]
+        missing = [deliverables.shortfall(job)]
     text = "\n".join(filter(None, [answer, " ".join(missing).strip()]))
     job.finish(not missing, text, aloud=len(steps) != 1 or (job.step is None and steps[0].owner != job.name))
 
 
 def _unmet(job: Job) -> list[str]:
     found = []
-    for step in plans.unmet(job.run.state, job.log.steps):
+    for step in plans.unmet(job.run.state, job.log):
         log = job.run.state.logs.get(step.id)
         if step.state == "failed" and log and log.outcome:
             found.append(log.outcome.text)

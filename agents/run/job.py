@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.log import Log, Outcome, step_above
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state import SETBACK, Log, Outcome, step_above
+from teamroom.agents.run.state import SETBACK
 from teamroom.agents.teams.roster import Member, Team
 from teamroom.workspace import events as ev
 from teamroom.workspace.database import StorageError

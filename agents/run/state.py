@@ -1,107 +1,17 @@
 """What a run knows, folded from its events. A live run and a resumed one are the same fold."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from teamroom.agents.models.messages import Turn
+from teamroom.agents.run.log import Evidence, Log, Outcome, signature, step_above
 from teamroom.workspace import events as ev
-from teamroom.workspace.events import Call, Names, Step
+from teamroom.workspace.events import Step
 
 SETBACK, SLIP = 4, 1
 """Strikes for a repeat or a refused answer, and for a new mistake or a call that told nothing new."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    ok: bool
-    text: str
-    files: tuple[str, ...] = ()
-    seq: int = 0
-
-
-@dataclass
-class Evidence:
-    """What the journal shows of a job's work, and of the work that it handed down."""
-
-    files: dict[str, ev.FileChanged] = field(default_factory=dict)
-    charts: list[ev.Chart] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)
-    tools: set[str] = field(default_factory=set)
-    """The tools that were called with success."""
-    members: set[str] = field(default_factory=set)
-
-
-@dataclass
-class Log:
-    """One round of one job."""
-
-    path: Names
-    round: int
-    digest: str
-    first_seq: int
-    began: float
-    state: str = "running"
-    previous: Outcome | None = None
-    new_inputs: bool = False
-    outcome: Outcome | None = None
-    evidence: Evidence = field(default_factory=Evidence)
-    turns: list[Turn] = field(default_factory=list)
-    reply: ev.Replied | None = None
-    """The reply that has yet to be acted on in full."""
-    called: set[str] = field(default_factory=set)
-    results: dict[str, ev.ToolFinished] = field(default_factory=dict)
-    writes: dict[str, ev.FileChanged] = field(default_factory=dict)
-    """These three are of the latest reply's calls."""
-    briefed: bool = False
-    replies: int = 0
-    owes_reply: bool = False
-    """It has been told something since it last replied."""
-    heard: set[str] = field(default_factory=set)
-    seen: dict[str, str] = field(default_factory=dict)
-    """The hash of each file as this job last knew it."""
-    noticed: dict[str, str] = field(default_factory=dict)
-    tried: dict[tuple[str, str], ev.ToolFinished] = field(default_factory=dict)
-    told: set[str] = field(default_factory=set)
-    strikes: int = 0
-    complaint: str = ""
-    steps: list[Step] = field(default_factory=list)
-    plan: ev.Plan | None = None
-    """The latest new plan of this round."""
-    plans: int = 0
-    planned_for: set[str] = field(default_factory=set)
-    """The steers that had been heard when the latest plan was made."""
-    by_model: bool = False
-    approved: bool = True
-
-    @property
-    def wrote_last(self) -> bool:
-        """Its latest reply saved a file, or it has drawn a chart."""
-        return bool(self.writes or self.evidence.charts)
-
-    def close_reply(self, result: str) -> None:
-        """Give each of the reply's calls a result, in the order that they were made."""
-        for call in self.reply.calls if self.reply else []:
-            text = self.results[call.id].result if call.id in self.results else result
-            self.turns.append(Turn("tool", text, call_id=call.id))
-        self.reply = None
-
-    def tell(self, text: str, *, pinned: bool) -> None:
-        self.close_reply("Cancelled.")
-        self.turns.append(Turn("user", text, pinned=pinned))
-        self.owes_reply = True
-
-
-def signature(call: Call) -> tuple[str, str]:
-    try:
-        return call.name, json.dumps(json.loads(call.arguments), sort_keys=True)
-    except (ValueError, RecursionError):
-        return call.name, call.arguments
-
-
-def step_above(step: str) -> str | None:
-    return step.rpartition(".")[0] or None
 
 
 class State:
@@ -111,10 +21,10 @@ class State:
         self.steers: dict[str, ev.Steer] = {}
         """As queued, less those withdrawn."""
         self.delivered: set[str] = set()
-        self.caught: set[str] = set()
-        """Steers whose addressee was an agent at work when they came."""
         self._steers_made = 0
         self.asks: dict[str, ev.Ask] = {}
+        self.struck_out: list[Step] = []
+        """Steps that the person deleted from a plan under review."""
         self.sources: dict[str, ev.Source] = {}
         self.files: dict[str, ev.FileChanged] = {}
         """The latest change to each, by anyone."""
@@ -142,7 +52,7 @@ class State:
             case ev.Steer():
                 self._steer(event)
             case ev.Ask():
-                self.asks[event.id] = event
+                self._ask(event)
             case ev.Source():
                 self.sources[event.id] = event
             case ev.Held():
@@ -156,6 +66,9 @@ class State:
                 self.seconds, self.paused, self.wasted = max(self.seconds, event.seconds), False, 0
             case ev.RunStarted() | ev.RunResumed():
                 self.paused = False
+                for ask in self.asks.values() if event.adopted else ():
+                    if ask.kind == "approval" and ask.verdict in ("approve", "always"):
+                        self.asks[ask.id] = replace(ask, state="withdrawn", verdict=None)
                 if isinstance(event, ev.RunStarted):  # a rewound run pays only for its own calls
                     self.calls, self.tokens, self.cost, self.seconds = 0, 0, 0.0, 0.0
             case ev.FileChanged():
@@ -177,42 +90,36 @@ class State:
                 return
             step = step_above(step)
 
+    def _ask(self, event: ev.Ask) -> None:
+        if event.state == "answered" and event.verdict != "deny" and event.id in self.asks:
+            kept = {step.id for step in event.steps or []}
+            self.struck_out += [step for step in self.asks[event.id].steps or [] if step.id not in kept]
+        self.asks[event.id] = event
+
     def _node(self, event: ev.Node) -> None:
         log = self.logs.get(event.step)
         if log is None or event.round > log.round:
-            new = Log(
-                event.path,
-                event.round,
-                event.digest,
-                event.seq,
-                datetime.fromisoformat(event.time).timestamp(),
-            )
-            if log:
-                new.previous, new.new_inputs = log.outcome or log.previous, log.digest != new.digest
-                if log.steps and (log.digest, log.path) == (
-                    new.digest,
-                    new.path,
-                ):  # a team keeps finished work
-                    new.steps, new.evidence, new.by_model = log.steps, log.evidence, log.by_model
-            log = self.logs[event.step] = new
+            began = datetime.fromisoformat(event.time).timestamp()
+            old, log = log, Log(event.path, event.round, event.digest, event.seq, began)
+            if old:
+                log.inherit(old, is_goal=event.step is None)
+            self.logs[event.step] = log
             for evidence in self._evidence(event.step):
                 evidence.members.update(event.path)
         log.state = event.state
+        if event.state == "done":
+            self.wasted = 0
+            for name in log.previous.files if log.previous and not log.evidence.files else ():  # left as they were
+                for evidence in self._evidence(event.step):
+                    evidence.files[name] = self.files[name]
         if event.state in ("done", "failed"):
             log.outcome = Outcome(event.state == "done", event.result, tuple(log.evidence.files), event.seq)
             log.reply, log.turns, log.tried, log.told = None, [], {}, set()
-            if log.outcome.ok:
-                self.wasted = 0
 
     def _steer(self, event: ev.Steer) -> None:
         if event.state == "queued":
             self.steers[event.id] = event
             self._steers_made += 1
-            if any(
-                log.path[-1] == event.to and not (log.outcome or log.steps or log.path[:-1] == ())
-                for log in self.logs.values()
-            ):
-                self.caught.add(event.id)
         elif event.state == "withdrawn":
             self.steers.pop(event.id, None)
         elif log := self.logs.get(event.step):
@@ -229,7 +136,9 @@ class State:
             case ev.Briefed():
                 log.tell(event.text, pinned=event.pinned)
                 log.noticed |= event.noticed
-                log.briefed |= event.pinned
+                log.briefed = event.seq
+                if event.noticed:  # the same call may now do something new
+                    log.tried = {}
             case ev.Replied():
                 log.reply, log.owes_reply = event, False
                 log.called, log.results, log.writes = set(), {}, {}
@@ -241,6 +150,8 @@ class State:
                 self._result(log, log.reply, event)
             case ev.Setback():
                 had_calls = bool(log.reply and log.reply.calls)
+                if log.reply and not had_calls and not log.reply.as_json:
+                    log.refusals, log.refused = log.refusals + 1, log.reply.text
                 log.close_reply(event.text)
                 if not had_calls:
                     log.tell(event.text, pinned=False)
@@ -248,6 +159,8 @@ class State:
                 self.wasted += 1
             case ev.Plan():
                 log.steps, log.approved = event.steps, event.approved
+                for step in event.steps:
+                    log.planned_at.setdefault(step.id, event.seq)
                 if event.made_by:
                     log.plan, log.plans, log.strikes = event, log.plans + 1, 0
                 if event.made_by == "model":
@@ -256,9 +169,8 @@ class State:
 
     def _result(self, log: Log, reply: ev.Replied, event: ev.ToolFinished) -> None:
         log.results[event.call] = event
-        for name, hash in event.saw.items():
-            log.seen.pop(name, None)  # the latest go last
-            log.seen[name] = hash
+        if event.call in log.writes:  # what it reads, the model sees only after the whole reply
+            log.see(event.saw)
         for evidence in self._evidence(event.step):
             evidence.sources += [source for source in event.sources if source not in evidence.sources]
             evidence.tools.update(call.name for call in reply.calls if call.id == event.call and event.ok)

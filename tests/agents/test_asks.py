@@ -99,9 +99,10 @@ def test_a_write_on_an_older_version_is_refused(rig, first):
     assert "has changed since" in rig.server.asked[2].results[-1] and rig.read("mine.md") == "One\nTwo\nThree\n"
 
 
-def test_an_edit_made_while_an_approval_waits_is_not_lost(rig):
+@pytest.mark.parametrize("script", [OVERWRITE, in_turn([READ, write("mine.md", "Theirs\n")], "That is that.")])
+def test_an_edit_made_while_an_approval_waits_is_not_lost(rig, script):
     rig.put("mine.md", "Mine\n")
-    rig.run("Go", OVERWRITE, team="assistant")
+    rig.run("Go", script, team="assistant")
     rig.put("mine.md", "Mine, edited\n")
     rig.send(cmd.Answer(ask="a1", verdict="approve"))
     rig.resume()
@@ -139,7 +140,7 @@ def test_one_agent_does_not_overwrite_another(rig):
 class TestPlanReview:
     @pytest.fixture(autouse=True)
     def start(self, rig):
-        first = plan(step("1", "writer", "file", "a.md"), step("2", "writer", "file", "b.md"))
+        first = plan(step("1", "writer", "file", "a.md", file_name="a.md"), step("2", "writer", "file", "b.md"))
 
         def lead(asked):
             if "c only" in asked.text and asked.turn == 1:
@@ -148,16 +149,19 @@ class TestPlanReview:
 
         rig.send(cmd.Attend())
         script = cast(writing=lead, writer=lambda asked: "Written." if asked.turn else write(asked.task, "Text"))
-        rig.start("Go", script, team="writing", review_plan=True)
+        rig.start("Write a.md", script, team="writing", review_plan=True)
         self.ask = rig.next(ev.Ask, kind="plan")
         assert not rig.server.by("writer")
 
     def test_edit_reorder_drop_and_add(self, rig):
         with pytest.raises(Problem, match="not in the plan"):
             rig.send(cmd.Answer(ask="a1", verdict="approve", steps=read_plan("2. writer, file, after 1: b.md")))
+        with pytest.raises(Problem, match="Did you mean writer"):
+            rig.send(cmd.Answer(ask="a1", verdict="approve", steps=read_plan("2. writr, file: b.md")))
         steps = read_plan("2. writer, file, after 7: edited.md\n7. writer, file: added.md")
         rig.send(cmd.Answer(ask="a1", verdict="approve", steps=steps))
-        assert rig.finish().files == ["added.md", "edited.md"]
+        end = rig.finish()
+        assert (end.status, end.files) == ("done", ["added.md", "edited.md"])
 
     def test_the_text_form_loses_nothing(self):
         assert read_plan(self.ask.detail) == self.ask.steps
@@ -171,3 +175,17 @@ class TestPlanReview:
     def test_a_bare_denial_ends_the_run(self, rig):
         rig.send(cmd.Answer(ask="a1", verdict="deny"))
         assert rig.finish().status == "incomplete" and not rig.server.by("writer")
+
+
+def test_a_new_plan_stops_a_running_step_only_once_it_is_approved(rig):
+    gate = Gate()
+    lead = in_turn(plan(step("1", "writer", "file", "Old")), plan(step("2", "writer", "reply", "New")), "Over.")
+    rig.send(cmd.Attend())
+    script = cast(writing=lead, writer=lambda asked: gate.hold() if asked.task == "Old" else "A reply.")
+    rig.start("Go", script, team="writing", review_plan=True)
+    rig.send(cmd.Answer(ask=rig.next(ev.Ask).id, verdict="approve"))
+    gate.wait()
+    rig.send(cmd.Say(text="Think again"))
+    assert "stops step 1" in rig.next(ev.Ask, id="a2").text and not rig.events(ev.Interrupted)
+    rig.send(cmd.Answer(ask="a2", verdict="approve"))
+    assert rig.finish().status == "done" and rig.events(ev.Interrupted)

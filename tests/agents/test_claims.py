@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.agents.graphs.claims import Wants, is_hollow, said_written, wants
+from teamroom.agents.graphs.claims import is_hollow, said_written
+from teamroom.agents.graphs.requests import Wants, wants
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,9 @@ from teamroom.agents.graphs.claims import Wants, is_hollow, said_written, wants
         ("Chart the words in diary.txt", Wants(read=["diary.txt"], chart=True)),
         ("Write a poem, then draw a small bar chart", Wants(chart=True)),
         ("What is a README.md for?", Wants()),
+        ("Explain the difference between setup.py and pyproject.toml", Wants()),
+        ("Write an introduction to robots.txt", Wants()),
+        ("Explain tides and save it as tides.md", Wants(write=["tides.md"])),
         ("How do I make a bar chart?", Wants()),
         ("Write about robots.txt and Node.js", Wants()),
         ("Do not write out.md, and don't make a chart", Wants()),
@@ -32,6 +36,8 @@ def test_what_a_goal_asks_for(goal, expected):
 def test_a_steer_can_change_what_is_owed():
     goal = "Write a poem to a.md and make a chart"
     assert wants(goal, ["Call it b.md instead", "Skip the chart"]) == Wants(write=["b.md"])
+    assert wants(goal, ["Also write b.md, no more than 50 words"]).write == ["a.md", "b.md"]
+    assert wants(goal, ["No rhymes, and chart the words"]).chart
     assert wants(goal, ["Do not rhyme"]) == Wants(write=["a.md"], chart=True)
 
 
@@ -48,7 +54,7 @@ def test_a_steer_can_change_what_is_owed():
     ],
 )
 def test_what_an_answer_says_was_written(answer, names):
-    assert said_written(answer) == names
+    assert said_written(answer, "Write a poem") == names
 
 
 @pytest.mark.parametrize(

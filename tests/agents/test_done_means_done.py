@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from teamroom.workspace import events as ev
-from tests.scripted import call, cast, in_turn, plan, step, write
+from tests.scripted import Gate, call, cast, in_turn, plan, step, write
 
 TEAMS = ["newsroom", "research", "writing", "assistant"]
 GOAL = "Write a limerick to limerick.md"
@@ -98,3 +98,64 @@ def test_max_rounds_ends_an_agent(rig):
     team = rig.team('[agents.solo]\ntools = ["write_document"]\nmax_rounds = 2')
     end = rig.run("Go", lambda asked: write(f"{asked.turn}.md", "text"), team=team)
     assert (end.status, len(rig.server.asked)) == ("incomplete", 2) and "max_rounds" in end.answer
+
+
+@pytest.mark.parametrize(
+    ("goal", "answer"),
+    [
+        ("Where does Django keep its configuration?", "Its configuration is stored in settings.py."),
+        ("Who invented the pie chart?", "The first pie chart was created by William Playfair."),
+    ],
+)
+def test_a_fact_about_the_world_is_no_claim(rig, goal, answer):
+    assert rig.run(goal, lambda _: answer).status == "done"
+
+
+def test_an_answer_that_is_not_accepted_is_still_shown(rig):
+    end = rig.run(GOAL, lambda _: "There once was a cat from Peru")
+    assert end.status == "incomplete" and "cat from Peru" in end.answer
+
+
+def test_a_step_that_was_planned_anyway_does_not_make_good_a_failed_one(rig):
+    gate = Gate()
+
+    def writer(asked):
+        if asked.task == "poem" or asked.turn:
+            return "Task completed"
+        return gate.hold(write("a.md", "Notes")) if asked.task == "notes" else write("essay.md", "An essay")
+
+    steps = [step("1", "writer", "file", "poem"), step("2", "writer", "file", "notes")]
+    lead = in_turn(plan(*steps, step("3", "writer", "file", "essay", ["2"])), "All is there.")
+    rig.start("A poem and an essay", cast(writing=lead, writer=writer), team="writing")
+    rig.next(ev.Node, state="failed")
+    gate.open()
+    assert rig.finish().status == "incomplete"
+
+
+def test_a_resume_takes_up_an_input_that_was_absent_and_keeps_what_was_written(rig):
+    goal = "Summarise notes.md, and add a line to log.md"
+    assert (
+        rig.run(goal, in_turn(write("log.md", "A line"), "I lack the notes."), team="assistant").status == "incomplete"
+    )
+    rig.put("notes.md", "Tides are high.")
+    rig.server.script = in_turn(call("read_document", file_name="notes.md"), "High tides.")
+    end = rig.resume()
+    assert (end.status, end.answer, end.files) == ("done", "High tides.", ["log.md"])
+
+
+@pytest.mark.parametrize("team", ["assistant", "writing"])
+def test_a_file_that_goes_before_the_end_is_written_again(rig, team):
+    gate = Gate()
+
+    def script(asked):
+        if asked.who == "writing":
+            return gate.hold("Here.") if asked.turn else plan(step("1", "writer", "file", "Write"))
+        if not asked.last.startswith("Saved"):
+            return write("limerick.md", "A cat")
+        return gate.hold("Here.") if team == "assistant" else "Here."
+
+    rig.start(GOAL, script, team=team)
+    gate.wait()
+    (rig.root / "limerick.md").unlink()
+    gate.open()
+    assert (rig.finish().status, rig.read("limerick.md")) == ("done", "A cat")

@@ -64,3 +64,17 @@ def test_restoring_a_version_is_a_new_version(rig, before_second):
     assert rig.read("a.md") == "One"
     rig.send(cmd.Restore(file_name="a.md", version=3))
     assert rig.read("a.md") == "Unsaved thoughts"
+
+
+def test_feedback_is_for_the_step_that_was_chosen(rig, before_second):
+    rig.send(cmd.Rewind(run="r1", seq=before_second, setup=rig.setup(), feedback="Make it blue", to="writer"))
+    rig.finish()
+    assert rig.read("b.md") == "Blue" and sum(asked.task == "first" for asked in rig.server.by("writer")) == 2
+
+
+def test_an_edit_from_before_the_moment_comes_back(rig, before_second):
+    rig.put("a.md", "My own")
+    rig.run("Again", in_turn(write("a.md", "Theirs"), "Over."), team="assistant", yes=True)
+    rig.server.script = lambda _: Gate().hold()
+    rig.send(cmd.Rewind(run="r2", seq=rig.events(ev.RunStarted)[1].seq, setup=rig.setup()))
+    assert rig.read("a.md") == "My own"

@@ -141,3 +141,16 @@ def test_an_agent_with_other_tools_calls_them_as_json(rig):
     team = rig.team('[agents.reader]\ntools = ["read_document"]')
     assert rig.run("The code?", lambda asked: json.dumps(replies[asked.turn]), team=team).answer == "It is 417."
     assert rig.server.asked[1].last == "Result: The code is 417."
+
+
+def test_a_steer_can_call_off_the_chart(rig):
+    gate, script = Gate(), small(WRITE, CHART)
+    rig.start(
+        "Write a verse and make a chart",
+        lambda asked: script(asked) if gate.reached.is_set() or asked.turn else gate.hold("Red"),
+    )
+    gate.wait()
+    rig.send(cmd.Say(text="Skip the chart"))
+    rig.next(ev.Steer, state="delivered")
+    gate.open()
+    assert rig.finish().status == "done" and not rig.events(ev.Chart)

@@ -1,3 +1,8 @@
+import itertools
+import random
+import time
+from contextlib import suppress
+
 import pytest
 
 from teamroom.workspace import commands as cmd
@@ -217,3 +222,92 @@ def test_resuming_an_incomplete_run_retries_only_what_failed(rig):
     assert rig.run("Go", lazy).status == "incomplete"
     rig.server.script = newsroom(newsroom=lambda _: "All there.")
     assert rig.resume().status == "done" and len(rig.server.by("writer")) == 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"), [("It is two words already.", "done"), ("I made it short.", "incomplete")]
+)
+def test_a_reopened_step_may_need_no_change_but_may_not_claim_one(rig, answer, status):
+    gate, looks = Gate(), in_turn(call("read_document", file_name="poem.md"), answer)
+    script = newsroom(
+        writer=lambda asked: looks(asked) if "short" in asked.text else writer(asked),
+        chart_maker=holding(gate, in_turn(COUNT, "Charted.")),
+    )
+    rig.start("Go", script)
+    gate.wait()
+    rig.send(cmd.Say(text="Keep it short", to="writer"))
+    assert rig.finish().status == status
+
+
+class TestWhileTheSupervisorThinks:
+    @pytest.fixture(autouse=True)
+    def start(self, rig):
+        self.writing, self.thinking = Gate(), Gate()
+        lead = in_turn(plan(POEM), None, "The real answer.")
+        script = newsroom(
+            newsroom=lambda asked: lead(asked) or self.thinking.hold("Noted."), writer=holding(self.writing, writer)
+        )
+        rig.start("Go", script)
+        self.writing.wait()
+        rig.send(cmd.Say(text="Make it blue"))
+        self.thinking.wait()
+
+    def test_its_words_are_not_the_answer_to_results_that_it_has_not_seen(self, rig):
+        self.writing.open()
+        rig.next(ev.Node, state="done", step="1")
+        until(lambda: rig.events(ev.Plan)[-1].steps[0].state == "done" and rig.events(ev.Plan)[-1].step is None)
+        self.thinking.open()
+        assert rig.finish().answer == "The real answer."
+
+    def test_a_cancel_takes_effect_at_once(self, rig):
+        rig.send(cmd.CancelStep(step="1"))
+        assert rig.server.by("writer")[0].dropped.wait(30)
+
+
+def test_a_cancelled_step_neither_catches_a_steer_nor_comes_back(rig):
+    extra, chart, outline = Gate(), Gate(), Gate()
+    steps = [POEM, CHART, step("3", "writing", "file", "extra"), step("4", "writing", "outline", "Outline")]
+    script = newsroom(
+        newsroom=in_turn(plan(*steps)),
+        writer=lambda asked: extra.hold() if asked.task == "extra" else writer(asked),
+        chart_maker=holding(chart, in_turn(COUNT, "Charted.")),
+        note_taker=holding(outline, in_turn(call("create_outline", file_name="o.md", points=["Sky"]), "Outlined.")),
+    )
+    rig.start("Go", script)
+    chart.wait()
+    for id in "23":
+        rig.send(cmd.CancelStep(step=id))
+    rig.send(cmd.Say(text="Make it blue", to="writer"))
+    outline.open()
+    rig.finish()
+    assert rig.read("poem.md") == "blue sky" and not rig.events(ev.Chart)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_mix_of_commands_ends_done_with_every_steer_heard(rig, seed):
+    chance, count = random.Random(seed), itertools.count()
+    team = rig.team(
+        'start = "top"\n[teams.top]\nmembers = ["sub"]\n[teams.sub]\nmembers = ["writer", "other"]\n'
+        '[agents.other]\ntools = ["write_document"]'
+    )
+
+    def script(asked):
+        time.sleep(0.01)
+        if asked.who in ("top", "sub"):
+            owners = ["sub", "sub"] if asked.who == "top" else ["writer", "other"]
+            steps = plan(step("1", owners[0], "file", "First"), step("2", owners[1], "file", "Second", ["1"]))
+            return "Here is what we made." if "plan now" in asked.text else steps
+        return "Written." if asked.last.startswith("Saved") else write(f"{next(count)}.md", "Text")
+
+    rig.start("Go", script, team=team, max_calls=900)
+    for _ in range(12):
+        time.sleep(chance.uniform(0, 0.05))
+        say = cmd.Say(text="Be brief", to=chance.choice(["all", "sub", "writer", "other"]), now=chance.random() < 0.5)
+        retry = cmd.RetryStep(step=chance.choice(["1", "2", "1.1", "1.2"]))
+        others = [cmd.Withdraw(), cmd.Pause(now=True), cmd.Proceed(once=True), cmd.Stop()]
+        for command in (chance.choice([say, say, retry, *others]), cmd.Resume(run=None, setup=rig.setup())):
+            with suppress(Problem):
+                rig.send(command)
+    until(lambda: isinstance(rig.events()[-1], ev.RunFinished))
+    assert rig.events()[-1].status == "done"
+    assert "queued" not in {steer.id: steer.state for steer in rig.events(ev.Steer)}.values()

@@ -174,3 +174,14 @@ def test_a_run_from_a_copied_folder_is_shown_first_and_brings_no_approvals(rig, 
     copy.resume(max_calls=9, trust=True)
     copy.close()
     assert copy.read("mine.md") == "Mine"
+
+
+def test_an_answer_given_elsewhere_approves_nothing_here(rig, tmp_path):
+    rig.put("mine.md", "Mine")
+    rig.run("Go", in_turn(write("mine.md", "Theirs"), "Over."), team="assistant")
+    rig.send(cmd.Answer(ask="a1", verdict="always"))
+    rig.close()
+    copy = Rig(shutil.copytree(rig.root, tmp_path / "copy"), rig.server)
+    status = copy.resume(trust=True).status
+    copy.close()
+    assert (status, copy.read("mine.md")) == ("waiting", "Mine")

@@ -13,6 +13,7 @@ from tests.scripted import Gate, call, cast, in_turn, plan, step, write
 from tests.terminal import Terminal
 
 ESC, CTRL_Q, CTRL_S, DOWN, END = "\x1b", "\x11", "\x13", "\x1b[B", "\x1b[F"
+CTRL_R = "\x12"
 F1, F2, F3, F4, F5 = "\x1bOP", "\x1bOQ", "\x1bOR", "\x1bOS", "\x1b[15~"
 STEPS = plan(
     step("1", "writing", "file", "Write a poem", file_name="poem.md"), step("2", "writing", "chart", "Chart it", ["1"])
@@ -54,6 +55,7 @@ def test_a_whole_job_with_an_interrupt_and_a_follow_up(rig, gate):
         assert rig.server.by("writer")[0].dropped.wait(30)
         terminal.type("@writer make it blue\r")
         terminal.wait_for("read by writer", "✓ done", "poem.md  new", "azure azure sky", "Words in poem.md", "▇ 2")
+        rig.put("caf\udce9.txt", "A name that is not UTF-8")
         rig.put("aside.md", "By hand")
         terminal.wait_for("aside.md")
         terminal.type("And now?\r")
@@ -71,13 +73,13 @@ def test_at_80_by_24_the_panes_are_tabs(rig, gate):
         terminal.type("@nobody hello\r")
         terminal.wait_for("Nobody in this run is called nobody", "@nobody hello")
         terminal.type(F3)
-        terminal.wait_for("● writer", "c cancel")
-        terminal.type(DOWN * 4 + "r")
+        terminal.wait_for("● writer", "ctrl+x cancel")
+        terminal.type(DOWN * 4 + CTRL_R)
         until(lambda: len(rig.server.by("writer")) == 2)
         gate.open()
         terminal.wait_for("✓ writer", "✓ chart_maker")
         terminal.type(F4)
-        terminal.wait_for("crimson crimson sky", "h history")
+        terminal.wait_for("crimson crimson sky", "enter history")
         terminal.type(F5)
         terminal.wait_for("Words in poem.md", "▇ 2")
         terminal.type(F1)
@@ -129,7 +131,7 @@ def test_review_approve_rewind_and_restore(rig, gate):
         terminal.wait_for("Rewound from r1", "azure azure sky", "Follow up")
         terminal.type("/history poem.md\r")
         terminal.wait_for("History of poem.md", "+azure azure sky")
-        terminal.type(END + "\r")
+        terminal.type(END + CTRL_R)
         until(lambda: rig.read("poem.md") == "My own poem\n")
 
 
@@ -155,11 +157,16 @@ def test_text_stays_text_and_an_idle_screen_sends_nothing(rig):
         assert len(terminal.raw) == before and b"]52;" not in terminal.raw
 
 
-def test_the_screen_says_what_the_model_is_doing(rig):
+def test_typing_from_any_pane_steers_a_stopped_run_and_resumes_it(rig):
     gate = Gate()
     rig.start("Hi", lambda _: gate.hold("Hello."))
     with screen(rig) as terminal:
         terminal.wait_for("newsroom: waiting for the model")
         rig.send(cmd.Stop())
         terminal.wait_for("■ stopped", "enter go on")
-    assert rig.events(ev.RunFinished)[0].status == "stopped"
+        gate.open()
+        terminal.type(F3 + "be concise")
+        terminal.wait_for("│ be concise")
+        terminal.type("\r")
+        terminal.wait_for("✓ done")
+    assert "be concise" in rig.server.asked[-1].text and len(rig.events(ev.RunStarted)) == 1

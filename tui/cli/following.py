@@ -19,7 +19,6 @@ EXIT_CODES = {"done": 0, "incomplete": 1, "failed": 1, "waiting": 3, "limit": 4,
 VERDICTS: dict[str, ev.Verdict] = {
     "y": "approve",
     "yes": "approve",
-    "a": "always",
     "always": "always",
     "n": "deny",
     "no": "deny",
@@ -120,7 +119,7 @@ class Follower:
         self._progress.clear()
         with suppress(OSError, termios.error):  # what was typed before the question is no answer to it
             termios.tcflush(sys.stdin, termios.TCIFLUSH)
-        choices = "Your answer" if ask.kind == "question" else "y approves, a approves always, n or a reason denies"
+        choices = "Your answer" if ask.kind == "question" else "y, always, or n and a reason"
         output.write(sys.stderr, f"{ask.id} ({choices}): ")
         self._prompted = ask.id
 
@@ -134,11 +133,13 @@ class Follower:
             self._attending = False
             self._link.request(cmd.Attend(present=False))
         elif text := line.strip():
-            verdict = None if ask.kind == "question" else VERDICTS.get(text.lower(), "deny")
+            verdict = None
+            if ask.kind != "question":
+                word, text = [*text.split(maxsplit=1), ""][:2]
+                if (verdict := VERDICTS.get(word.lower().strip(".,!"))) is None:
+                    return  # the prompt is put again
             try:
-                self._link.request(
-                    cmd.Answer(ask=ask.id, text="" if verdict and text.lower() in VERDICTS else text, verdict=verdict)
-                )
+                self._link.request(cmd.Answer(ask=ask.id, text=text, verdict=verdict))
             except Problem as problem:
                 output.err(str(problem))
 
@@ -152,5 +153,6 @@ class Follower:
             for ask in self._asks.values():
                 how = '"TEXT"' if ask.kind == "question" else '--approve (or --deny "REASON")'
                 output.err(f"Answer with: teamroom answer {ask.id} {how}")
-            output.err("To go on: teamroom resume")
+            if finished.status != "limit":
+                output.err("To go on: teamroom resume")
         return EXIT_CODES[finished.status]

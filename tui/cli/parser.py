@@ -64,6 +64,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         name={"nargs": "?", "metavar": "NAME|FILE"},
     )
 
+    if arguments and " " in arguments[0].strip() and not arguments[0].startswith("-"):
+        parser.error("a goal comes after a command: `teamroom open GOAL`, or `teamroom run GOAL` for no screen")
     args = parser.parse_args(_command_first(arguments, set(commands.choices)))
     for name in ("goal", "text", "query", "to"):  # under an ASCII locale, UTF-8 arrives as escaped bytes
         if words := getattr(args, name, None):

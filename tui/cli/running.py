@@ -33,6 +33,8 @@ def run_command(args: Namespace, folder: Folder) -> int:
 
 
 def resume_command(args: Namespace, folder: Folder) -> int:
+    if args.team:
+        raise Problem("A run keeps its team. For another, follow it up: `teamroom run GOAL --continue --team NAME`.")
     return _carry_out(folder, cmd.Resume(run=_find(folder, args.run), setup=setup_from(args)), json=args.json)
 
 

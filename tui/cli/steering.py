@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-from teamroom.tui import describe
 from teamroom.tui.cli import output
 from teamroom.workspace import commands as cmd
 from teamroom.workspace import runs
@@ -12,8 +11,7 @@ from teamroom.workspace.link import Link, NoLiveRun
 
 
 def say_command(args: Namespace, folder: Folder) -> int:
-    accepted = _tell(folder, cmd.Say(text=args.text, to=args.to, now=args.now))
-    output.out(f"Steer {accepted.text} is queued for {describe.addressee(args.to)}.")
+    output.out(_tell(folder, cmd.Say(text=args.text, to=args.to, now=args.now)).text)
     return 0
 
 

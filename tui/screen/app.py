@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from textual import events
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
@@ -36,10 +37,10 @@ class TeamroomApp(App[str]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "interrupt"),
         Binding("f1", "slash('help')"),
-        Binding("f2", "pane('channels')"),
-        Binding("f3", "pane('graph')"),
-        Binding("f4", "pane('files')"),
-        Binding("f5", "pane('chart')"),
+        Binding("f2", "pane('channels')", priority=True),
+        Binding("f3", "pane('graph')", priority=True),
+        Binding("f4", "pane('files')", priority=True),
+        Binding("f5", "pane('chart')", priority=True),
     ]
 
     def __init__(self, folder: Folder, setup: cmd.Setup, *, goal: str | None = None, run: str | None = None) -> None:
@@ -94,10 +95,9 @@ class TeamroomApp(App[str]):
             try:
                 await work
             except Problem as problem:
-                if str(problem) != self.session.problem:
-                    self.notify(printable(str(problem)), severity="error", markup=False, timeout=10)
-                if typed:
-                    self._composer.offer(typed)
+                self.session.tell(str(problem), "error")
+                if typed:  # a command comes back selected, so that typing on replaces it
+                    self._composer.offer(typed, selected=typed.startswith("/"))
 
         self.run_worker(guarded())
 
@@ -130,6 +130,20 @@ class TeamroomApp(App[str]):
     def on_resize(self) -> None:
         self._schedule_draw(within=FRAME)
 
+    def on_key(self, event: events.Key) -> None:
+        """Typing goes to the composer from any pane."""
+        if event.is_printable and event.character and len(self.screen_stack) == 1:
+            self._composer.insert(event.character)
+            self.screen.set_focus(self._composer)
+
+    def on_paste(self, event: events.Paste) -> None:
+        if len(self.screen_stack) == 1 and not self._composer.has_focus:
+            self._composer.insert(printable(event.text.replace("\r\n", "\n").replace("\r", "\n")))
+            self.screen.set_focus(self._composer)
+
+    def on_text_area_changed(self) -> None:
+        self.session.is_typing = bool(self._composer.text)
+
     def on_descendant_focus(self) -> None:
         self._schedule_draw()
 
@@ -138,6 +152,7 @@ class TeamroomApp(App[str]):
             await self._opened.wait()
             await self._orders.submit(event.text)
 
+        self.session.tell("")
         self._attempt(submit(), event.text)
 
     def on_graph_tree_ordered(self, event: "GraphTree.Ordered") -> None:
@@ -150,16 +165,25 @@ class TeamroomApp(App[str]):
         self._attempt(self._orders.slash_history(event.file_name))
 
     def action_interrupt(self) -> None:
+        self.session.tell("")
         if self.session.view.live:
             self._attempt(self.session.send(cmd.Pause(now=True)))
         self._composer.focus()
 
     def action_pane(self, name: str) -> None:
-        if self._bench:
-            self.call_after_refresh((self._bench.select(name) or self._composer).focus)
+        if self._bench and len(self.screen_stack) == 1:
+            self._bench.screen.set_focus(self._bench.select(name) or self._composer)
+
+    def action_page(self, by: int) -> None:
+        if self._ask.display and self._ask.max_scroll_y:
+            self._ask.scroll_relative(y=by * self._ask.size.height, animate=False)
+        elif self._bench:
+            self._bench.page(by)
 
     def action_slash(self, name: str) -> None:
-        if len(self.screen_stack) == 1 or name != "help":
+        if name == "team":  # it needs a name
+            self._composer.offer("/team ")
+        elif len(self.screen_stack) == 1 or name != "help":
             self._attempt(self._orders.submit(f"/{name}"))
 
     async def action_quit(self) -> None:

@@ -19,10 +19,11 @@ KEYS = {
     "@agent #team": "Start a steer with a name to reach only them",
     "ctrl+j": "New line",
     "esc": "Interrupt at once; what you type next is heard first",
-    "tab": "Next pane",
+    "tab": "Next pane in view; typing always goes to the composer",
+    "pgup pgdn": "Scroll the channels, or a long ask",
     "f2 f3 f4 f5": "Channels, graph, files, chart",
-    "in the graph": "enter steers, c cancels the step, r retries it",
-    "in the files": "h shows the history, to compare and restore",
+    "in the graph": "enter steers, ctrl+x cancels the step, ctrl+r retries it",
+    "in the files": "enter shows the history, to compare and restore",
     "in the chart": "left and right show other charts",
     "ctrl+p ctrl+q": "All commands; quit",
 }
@@ -52,6 +53,8 @@ class Picker(Dialog[T]):
 class History(Dialog[int]):
     """A file's versions, newest first, as (number, label, diff). It returns the one to restore."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+r", "restore")]
+
     def __init__(self, file_name: str, versions: list[tuple[int, str, str]]) -> None:
         super().__init__()
         self._file_name, self._versions = file_name, versions
@@ -59,7 +62,7 @@ class History(Dialog[int]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="tall") as box:
             box.border_title = paint.text(f"History of {self._file_name}")
-            box.border_subtitle = "enter restores · esc closes"
+            box.border_subtitle = "ctrl+r restores · esc closes"
             yield OptionList(*(paint.text(label) for _, label, _ in self._versions))
             yield VerticalScroll(Static(id="diff"))
 
@@ -67,9 +70,8 @@ class History(Dialog[int]):
         event.stop()
         self.query_one("#diff", Static).update(paint.diff(self._versions[event.option_index][2]))
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        event.stop()
-        self.dismiss(self._versions[event.option_index][0])
+    def action_restore(self) -> None:
+        self.dismiss(self._versions[self.query_one(OptionList).highlighted or 0][0])
 
 
 class PlanEditor(Dialog[str]):

@@ -29,19 +29,22 @@ class Orders:
 
     async def submit(self, text: str) -> None:
         view, text = self._session.view, text.strip()
-        if found := re.fullmatch(r"/([a-z]+)(?:\s+(.*))?", text, re.DOTALL):
-            if found[1] not in SLASHES:
-                raise Problem(f"There is no command /{found[1]}. {suggest(found[1], SLASHES)}")
-            await getattr(self, f"slash_{found[1]}")(found[2] or "")
+        addressed = self._addressed(text)[0] in {path[-1] for path in view.nodes}
+        if found := re.fullmatch(r"/([a-z]+)[.!]?(?:\s+(.*))?", text, re.DOTALL | re.IGNORECASE):
+            if (name := found[1].lower()) not in SLASHES:
+                raise Problem(f"There is no command /{name}. {suggest(name, SLASHES)}")
+            await getattr(self, f"slash_{name}")(found[2] or "")
         elif not text:
             if view.held or (view.status in runs.RESUMABLE and not view.ask):
                 await self.slash_resume("")
-        elif view.ask and view.ask.kind == "question" and not text.startswith(("@", "#")):
+        elif view.ask and view.ask.kind == "question" and not addressed:
             await self._answer(text, None)
-        elif view.live:
+        elif view.ask and not addressed and len(text.split()) < 3:
+            raise Problem(f"{view.ask.id} is waiting for /approve or /deny. To steer instead, start with @all.")
+        elif view.live or view.status in runs.RESUMABLE:
             await self._steer(text)
         else:
-            await self._session.send(cmd.Start(goal=text, setup=self._session.setup, follows=view.run))
+            await self._start(text)
 
     async def change_step(self, order: str, node: NodeView) -> None:
         if node.step is None:
@@ -60,7 +63,7 @@ class Orders:
         if len(words) % 2:
             raise Problem("Give each option a value, as in /resume --max-calls 500.")
         given = {name.lstrip("-").replace("-", "_"): value for name, value in zip(words[::2], words[1::2], strict=True)}
-        self._set(given)
+        self._session.setup = self._with(given)
         if self._session.view.live and not given:
             await self._session.send(cmd.Proceed())
         else:
@@ -110,8 +113,6 @@ class Orders:
         run, view = self._run(), self._session.view
         seq = await self._app.push_screen_wait(dialogs.Picker("Rewind to just before", view.rewind_points))
         if seq is not None:
-            if view.live:
-                await self._session.send(cmd.Stop())
             to, words = self._addressed(feedback)
             await self._take_up(cmd.Rewind(run=run, seq=seq, setup=self._session.setup, feedback=words, to=to))
 
@@ -123,29 +124,34 @@ class Orders:
         versions = await asyncio.to_thread(file_history.read, self._session.folder, name)
         if version := await self._app.push_screen_wait(dialogs.History(name, versions)):
             accepted = await self._session.send(cmd.Restore(file_name=name, version=version))
-            self._app.notify(accepted.text, markup=False)
+            self._session.tell(accepted.text)
 
-    async def slash_runs(self, _: str) -> None:
+    async def slash_runs(self, run: str) -> None:
         """Show another run of this workspace"""
-        choices = await asyncio.to_thread(self._runs)
-        if not choices:
-            raise Problem("There are no runs in this workspace yet.")
-        if run := await self._app.push_screen_wait(dialogs.Picker("Runs", choices)):
-            self._session.show(run)
+        if not run:
+            if not (choices := await asyncio.to_thread(self._runs)):
+                raise Problem("There are no runs in this workspace yet.")
+            chosen = await self._app.push_screen_wait(dialogs.Picker("Runs", choices))
+            run = chosen or ""
+        if run:
+            with Journal(self._session.folder) as journal:
+                self._session.show(runs.find(journal, run).id)
 
-    async def slash_new(self, _: str) -> None:
+    async def slash_new(self, goal: str) -> None:
         """Start afresh: the next goal is not a follow-up"""
         if self._session.live:
             raise Problem("A run is live. /stop it first.")
         self._session.show(None)
-        await self._session.send(cmd.Warm(setup=self._session.setup))
+        await (self._start(goal) if goal else self._session.send(cmd.Warm(setup=self._session.setup)))
 
     async def slash_team(self, name: str) -> None:
         """`/team NAME` gives the next goal to another team"""
         if not name:
             raise Problem("Name a team or a team file, as in /team assistant.")
-        self._set({"team": name})
-        await self._session.send(cmd.Warm(setup=self._session.setup))
+        setup = self._with({"team": name})
+        await self._session.send(cmd.Warm(setup=setup))
+        self._session.setup = setup
+        self._session.tell(f"The next goal goes to {name}.")
 
     async def slash_help(self, _: str) -> None:
         """Keys and commands"""
@@ -163,10 +169,19 @@ class Orders:
         if choice:
             self._app.exit("The run goes on. `teamroom` here shows it again." if self._session.live else None)
 
+    async def _start(self, goal: str) -> None:
+        if live := self._session.live:
+            raise Problem(f"Run {live} is live. /runs {live} shows it.")
+        await self._session.send(cmd.Start(goal=goal, setup=self._session.setup, follows=self._session.view.run))
+
     async def _steer(self, text: str) -> None:
-        to, words = self._addressed(text)
-        await self._session.send(cmd.Say(text=words, to=to))
-        if (held := self._session.view.held) and held.interrupted:
+        view, (to, words) = self._session.view, self._addressed(text)
+        accepted = await self._session.send(cmd.Say(text=words, to=to, run=view.run))
+        if view.ask:
+            self._session.tell(accepted.text, "warning")
+        elif not view.live:
+            await self.slash_resume("")
+        elif view.held and view.held.interrupted:
             await self._session.send(cmd.Proceed())
 
     def _addressed(self, text: str) -> tuple[str, str]:
@@ -194,17 +209,16 @@ class Orders:
             if not await self._app.push_screen_wait(dialogs.Picker(str(doubt), [(False, "No"), (True, "Go on")])):
                 return
             accepted = await self._session.send(replace(command, setup=replace(command.setup, trust=True)))
-        if accepted.text:
-            self._app.notify(accepted.text, markup=False)
+        self._session.tell(accepted.text)
 
     async def _send_live(self, command: cmd.Command) -> None:
         if not self._session.view.live:
             raise Problem("The run on show is not live.")
         await self._session.send(command)
 
-    def _set(self, options: dict[str, Any]) -> None:
+    def _with(self, options: dict[str, Any]) -> cmd.Setup:
         setup = self._session.setup
-        self._session.setup = replace(setup, flags=setup.flags | settings.checked(options, "--{flag}"))
+        return replace(setup, flags=setup.flags | settings.checked(options, "--{flag}"))
 
     def _run(self) -> str:
         if self._session.view.run is None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from teamroom.tui.screen.connection import Connection
+from teamroom.tui.screen.transcript import Tone
 from teamroom.tui.screen.view import RunView
 from teamroom.workspace import commands as cmd
 from teamroom.workspace import events as ev
@@ -24,6 +25,9 @@ class Session:
         self.ready = cmd.Ready()
         self.waiting = cmd.Waiting(text="Starting the engine")
         self.problem = ""
+        self.remark: tuple[str, Tone] | None = None
+        """The answer to the last thing that the person did, until they do another."""
+        self.is_typing = False
         self.live: str | None = None
         self._on_change = on_change
         self._connection: Connection | None = None
@@ -56,8 +60,15 @@ class Session:
         self.view = view
         self._on_change()
 
+    def tell(self, text: str, tone: Tone = "good") -> None:
+        self.remark = (text, tone) if text else None
+        self._on_change()
+
     async def send(self, command: cmd.Command) -> cmd.Accepted:
-        return await (await self._connect()).request(command)
+        accepted = await (await self._connect()).request(command)
+        if isinstance(command, cmd.Start | cmd.Resume | cmd.Rewind) and accepted.run != self.view.run:
+            self.show(accepted.run)
+        return accepted
 
     def close(self) -> None:
         if self._reconnecting:
@@ -113,10 +124,10 @@ class Session:
         self._seq = event.seq
         if isinstance(event, ev.RunStarted | ev.RunResumed):
             self.live, self.problem = event.run, ""
-            if event.run != self.view.run:
+            if event.run != self.view.run and not self.is_typing:  # a draft must not change its addressee
                 self.show(event.run)
                 return
         elif isinstance(event, ev.RunFinished):
-            self.live = None
+            self.live, self.remark = None, None
         if event.run == self.view.run:
             self.view.apply(event)

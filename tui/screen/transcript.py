@@ -30,6 +30,7 @@ class Transcript:
         self._homes: dict[str, str] = {}
         self._top = ""
         self._drafts: dict[str | None, tuple[str, Entry]] = {}
+        self._answers: dict[str | None, str] = {}
         self._calls: dict[str, Entry] = {}
         self._steers: dict[str, tuple[Entry, list[str]]] = {}
 
@@ -53,6 +54,7 @@ class Transcript:
         here, who = (self._channel(event.path), event.path[-1]) if event.path else (self._top, "")
         match event:
             case ev.Replied():
+                self._answers[event.step] = "" if event.calls or event.as_json else event.text
                 self._drop_draft(event.step)
             case ev.Interrupted():
                 self._drop_draft(event.step)
@@ -69,6 +71,8 @@ class Transcript:
             case ev.Source():
                 self._add(here, Entry(text=f"  [{event.id}] {event.location}"))
             case ev.Setback():
+                if answer := self._answers.pop(event.step, ""):
+                    self._add(here, Entry(who=who, text=answer, note="sent back"))
                 self._add(here, Entry(text=f"↻ {who}: {one_line(event.text)}", tone="warning"))
             case ev.Notice():
                 self._add(self._top, Entry(text=event.text, tone=TONES[event.level]))

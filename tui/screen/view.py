@@ -34,10 +34,13 @@ class NodeView:
     def seconds(self, now: float) -> float:
         return self.spent + (0 if self.since is None else max(now - self.since, 0))
 
+    def clock(self, now: float, *, running: bool) -> None:
+        self.spent, self.since = self.seconds(now), now if running and self.state == "running" else None
+
     def mark(self, step: str | None, state: str, now: float) -> None:
         self.jobs.pop(step, None)
         self.jobs[step] = state
-        self.spent, self.since = self.seconds(now), now if self.state == "running" else None
+        self.clock(now, running=True)
         if self.state != "running" and "waiting" not in self.jobs.values():
             self.tools.clear()
 
@@ -91,9 +94,11 @@ class RunView:
                 self.model = event.model
             case ev.Held():
                 self.held = event if event.paused else None
+                for each in self.nodes.values():
+                    each.clock(now, running=not event.paused)
             case ev.Plan():
                 self._plan(event, now)
-            case ev.Node() if node:
+            case ev.Node() if node and (event.state == "running" or node.jobs.get(event.step) != "cancelled"):
                 node.mark(event.step, event.state, now)
             case ev.Replied(calls=[first, *_]) if event.step is None and node and not node.is_team:
                 self.rewind_points.append((self._last_seq, f"{event.path[-1]} calls {first.name}"))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import claims, deliverables
+from teamroom.agents.graphs import deliverables, phrases, requests
 from teamroom.agents.graphs.guided import drafts, grounding
 from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
@@ -25,7 +25,7 @@ def target(job: Job) -> str:
 
 def files_in_play(job: Job) -> list[str]:
     """Those that the task names, and those that its inputs made. A chart wants one kind only."""
-    named = [name for name in claims.file_names(job.task) if job.run.folder.has(name)]
+    named = [name for name in phrases.file_names(job.task) if job.run.folder.has(name)]
     made = [name for each in job.inputs for name in each.outcome.files]
     if job.deliverable != "chart":
         return list(dict.fromkeys([*named, *made]))
@@ -39,7 +39,7 @@ def material(job: Job, model: Model) -> list[str]:
     """The findings and the files that the work draws on."""
     said = [each.outcome.text for each in job.inputs if each.step.deliverable in ("finding", "reply")]
     parts = [grounding.with_evidence(text, job.run.state.sources, ROOM if len(said) == 1 else 0) for text in said]
-    asked_for = [] if job.inputs else claims.wants(job.run.goal, []).read
+    asked_for = [] if job.inputs else requests.wants(job.run.goal, []).read
     names = [name for name in dict.fromkeys([*files_in_play(job), *asked_for]) if name != target(job)]
     for name in names:
         parts.append(window.clip(_text_of(job, name).strip(), model.window // 3 // len(names)))

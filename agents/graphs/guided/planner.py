@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import claims, deliverables, planner, plans
+from teamroom.agents.graphs import deliverables, phrases, planner, plans, requests
 from teamroom.agents.models.messages import Request, Schema, Turn, record
 from teamroom.agents.models.ways import parse_json
 from teamroom.agents.run.job import Job
@@ -110,9 +110,9 @@ def _subject(job: Job) -> str | None:
 
 def _asked(job: Job) -> str:
     subject, words = _subject(job), _words(job)
-    if subject and not claims.file_names(words):
+    if subject and not phrases.file_names(words):
         return f"(We have written {subject}.) {words}"
-    if job.run.earlier and not (job.log.steps or claims.file_names(words)):
+    if job.run.earlier and not (job.log.steps or phrases.file_names(words)):
         return f"(Before this I asked: {job.run.earlier[-1].started.goal[:200]}) {words}"
     return words
 
@@ -136,13 +136,13 @@ def _pruned(job: Job, drafts: list[Step]) -> list[Step]:
     drafts = list({(draft.deliverable, draft.task, draft.file_name): draft for draft in drafts}.values())
     talk = replace(drafts[0], task=_words(job), owner=_owners(job, "reply")[0], deliverable="reply", file_name=None)
     work = [draft for draft in drafts if not (draft.deliverable == "reply" and draft.owner == job.name)]
-    here = claims.wants(_words(job), []).read + [
-        name for name in claims.file_names(_words(job)) if job.run.folder.has(name)
+    here = requests.wants(_words(job), []).read + [
+        name for name in phrases.file_names(_words(job)) if job.run.folder.has(name)
     ]
     work = [
         draft
         for draft in work
-        if not (draft.deliverable == "finding" and set(here) & set(claims.file_names(draft.task)))
+        if not (draft.deliverable == "finding" and set(here) & set(phrases.file_names(draft.task)))
     ]
     only_asks = all(draft.deliverable == "finding" for draft in work) and _words(job).rstrip().endswith(("?", "？"))
     if only_asks and not job.run.options.sources:
@@ -157,21 +157,21 @@ def _pruned(job: Job, drafts: list[Step]) -> list[Step]:
 def _completed(job: Job, drafts: list[Step]) -> list[Step]:
     """With the files named as the person named them, and with what they asked for and the model left out."""
     words = _words(job)
-    wanted = claims.wants(words, [])
+    wanted = requests.wants(words, [])
     names = [*wanted.write, *(name for name in wanted.exist if not deliverables.exists(job, name))]
     names += [job.file_name] if job.file_name else []
     unplanned = [name for name in dict.fromkeys(names) if name not in [draft.file_name for draft in drafts]]
     kinds = {draft.deliverable for draft in drafts}
     done: list[Step] = []
     for draft in drafts:
-        if draft.deliverable in ("file", "outline") and draft.file_name not in claims.file_names(words) + names:
+        if draft.deliverable in ("file", "outline") and draft.file_name not in phrases.file_names(words) + names:
             takes = unplanned and (draft.deliverable == "file" or "file" not in kinds)
             draft = replace(draft, file_name=unplanned.pop(0) if takes else _unused(job, draft, done))
         done.append(draft)
     extra: list[tuple[Deliverable, str | None]] = [("file", name) for name in unplanned]
     if wanted.chart and "chart" not in kinds:
         extra.append(("chart", None))
-    if job.run.options.sources and "finding" not in kinds and claims.mentions_sources(words):
+    if job.run.options.sources and "finding" not in kinds and requests.mentions_sources(words):
         extra.append(("finding", None))
     for deliverable, name in extra:
         for owner in plans.able(job, deliverable)[:1]:
@@ -184,7 +184,7 @@ def _told_apart(drafts: list[Step], words: str) -> list[Step]:
     """Files that got one task between them each get the person's words for that file."""
     tasks = [draft.task for draft in drafts if draft.deliverable == "file"]
     return [
-        replace(draft, task=claims.part_for(words, draft.file_name))
+        replace(draft, task=requests.part_for(words, draft.file_name))
         if draft.file_name and tasks.count(draft.task) > 1
         else draft
         for draft in drafts
@@ -225,6 +225,9 @@ def _amended(job: Job, drafts: list[Step]) -> list[Step]:
         (steer.seq for steer in state.steers.values() if steer.id in job.log.heard - job.log.planned_for),
         default=0,
     )
+    if requests.declines_chart(_words(job)):  # that is all the steer is taken to mean, unless it names a file
+        steps = [step for step in steps if step.deliverable != "chart" or step.state == "done"]
+        drafts = [draft for draft in drafts if draft.file_name in phrases.file_names(_words(job))]
     again, new = set(), []
     for draft in drafts:
         same = [step for step in steps if (step.deliverable, step.file_name) == (draft.deliverable, draft.file_name)]

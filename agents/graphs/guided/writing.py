@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import claims
+from teamroom.agents.graphs import claims, requests
 from teamroom.agents.graphs.guided import asking, drafts, grounding
 from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
@@ -25,7 +25,7 @@ async def draft(job: Job, agent: Agent, model: Model) -> None:
     its_own = name in log.evidence.files or (log.previous is not None and name in log.previous.files)
     if its_own and name not in log.evidence.files and (log.new_inputs or not job.steers()):
         current = ""  # its earlier draft is no guide: the facts have changed, or the person wants another go
-    elif claims.starts_afresh(job.task, name) and not its_own:
+    elif requests.starts_afresh(job.task, name) and not its_own:
         current = ""
     if window.tokens(current) > model.window // 3:
         job.finish(False, f"{name} is too long for this model to rewrite. Use a model with a larger window.")

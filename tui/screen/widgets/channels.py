@@ -94,15 +94,19 @@ class Channels(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.panes: list[Channel] = []
+        self._grid = Grid()
 
     def show(self, channels: dict[str, list[Entry]]) -> None:
-        if [id(pane.entries) for pane in self.panes] == [id(entries) for entries in channels.values()]:
-            for pane in self.panes:
-                pane.sync()
-            return
-        self.remove_children()
-        self.panes = [Channel(name, entries) for name, entries in channels.items()]
-        top, rest = self.panes[:1], self.panes[1:]
-        self.mount_all(
-            [*top, *([Grid(*rest, classes="one" if len(rest) == 1 else "many" * (len(rest) > 4))] if rest else [])]
-        )
+        if [id(pane.entries) for pane in self.panes] != [id(entries) for entries in channels.values()]:
+            self.remove_children()
+            self.panes = [Channel(name, entries) for name, entries in channels.items()]
+            self._grid = Grid(*self.panes[1:])
+            self.mount_all([*self.panes[:1], self._grid])
+        # With many teams, a pane opens when its team first speaks.
+        rest = self.panes[1:]
+        shown = [pane for pane in rest if pane.entries or len(rest) <= 2]
+        self._grid.display = bool(shown)
+        self._grid.set_class(len(shown) == 1, "one").set_class(len(shown) * 3 > max(self.size.height - 6, 6), "many")
+        for pane in self.panes:
+            pane.display = pane in shown or pane not in rest
+            pane.sync()

@@ -8,11 +8,17 @@ from textual.message import Message
 
 from teamroom.tui.screen.view import RunView
 from teamroom.tui.screen.widgets.editor import Editor
+from teamroom.workspace.runs import RESUMABLE
 from teamroom.workspace.wording import printable
 
 
 class Composer(Editor):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit"), Binding("ctrl+j,shift+enter", "new_line")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit"),
+        Binding("pageup", "app.page(-1)"),
+        Binding("pagedown", "app.page(1)"),
+        Binding("ctrl+j,shift+enter", "new_line"),
+    ]
 
     @dataclass
     class Submitted(Message):
@@ -28,13 +34,17 @@ class Composer(Editor):
             self.placeholder = "/approve, or /deny and a reason"
         elif view.live:
             self.placeholder = "Steer everyone, or start with @agent or #team"
+        elif view.status in RESUMABLE:
+            self.placeholder = "Steer it and go on, or /new to start afresh"
         else:
             self.placeholder = "Follow up, or /new to start afresh" if view.run else "What should the team do?"
 
-    def offer(self, text: str) -> None:
+    def offer(self, text: str, *, selected: bool = False) -> None:
         """Put text in, unless that would replace something that the person has typed."""
         if not self.text:
             self.insert(printable(text))
+            if selected:
+                self.select_all()
         self.focus()
 
     def action_new_line(self) -> None:

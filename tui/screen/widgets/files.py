@@ -1,7 +1,6 @@
 """The workspace's files, kept up to date, and a preview of the chosen one."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -22,6 +21,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.events import FileChanged
 from teamroom.workspace.folder import Folder, is_hidden
 
+RETRY = 2
 PREVIEWED = 20_000
 """Characters."""
 
@@ -54,8 +54,8 @@ class Preview(VerticalScroll):
 
 class FileList(Rows):
     BORDER_TITLE = "Files"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("h", "history")]
-    KEYS: ClassVar = {"↑↓": "preview", "h": "history"}
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "history")]
+    KEYS: ClassVar = {"↑↓": "preview", "enter": "history"}
 
     @dataclass
     class HistoryWanted(Message):
@@ -99,10 +99,15 @@ class FileList(Rows):
         def is_visible(_: object, path: str) -> bool:
             return not any(map(is_hidden, Path(path).parts[len(self._folder.root.parts) :]))
 
-        await self._scan(None)
-        with suppress(OSError, RuntimeError):  # with no watch, the agents' own changes still show
-            async for _ in awatch(self._folder.root, watch_filter=is_visible, debounce=300, stop_event=self._unmounted):
-                await self._scan(None)
+        while not self._unmounted.is_set():
+            await self._scan(None)
+            try:
+                async for _ in awatch(
+                    self._folder.root, watch_filter=is_visible, debounce=300, stop_event=self._unmounted
+                ):
+                    await self._scan(None)
+            except* (OSError, RuntimeError):  # no folder yet, no watches left, or a name that is not UTF-8
+                await asyncio.sleep(RETRY)
 
     async def _scan(self, choose: str | None) -> None:
         names = await asyncio.to_thread(self._folder.names)
@@ -119,4 +124,4 @@ class FileList(Rows):
     def _row(self, name: str) -> Content:
         change = self._changes.get(name)
         mark = f"{'new' if change.version == 1 else f'v{change.version}'} · {change.author}" if change else ""
-        return paint.joined(paint.text(name), paint.text(mark, paint.TONES["good"]), between="  ")
+        return paint.joined(paint.text(name.replace("\n", "?")), paint.text(mark, paint.TONES["good"]), between="  ")

@@ -18,8 +18,11 @@ from teamroom.workspace.wording import duration
 
 class GraphTree(Rows):
     BORDER_TITLE = "Graph"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("c", "order('cancel')"), Binding("r", "order('retry')")]
-    KEYS: ClassVar = {"enter": "steer", "c": "cancel", "r": "retry"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("delete,ctrl+x", "order('cancel')"),
+        Binding("ctrl+r", "order('retry')"),
+    ]
+    KEYS: ClassVar = {"enter": "steer", "ctrl+x": "cancel", "ctrl+r": "retry"}
 
     @dataclass
     class Ordered(Message):
@@ -30,9 +33,15 @@ class GraphTree(Rows):
         super().__init__(classes="pane")
         self._members: list[NodeView] = []
 
+    def on_resize(self) -> None:
+        self._draw()
+
     def show(self, view: RunView) -> None:
         self._members = list(view.nodes.values())
-        last = {path[:-1]: path for path in view.nodes}
+        self._draw()
+
+    def _draw(self) -> None:
+        last = {node.path[:-1]: node.path for node in self._members}
         self.put([self._row(node, last) for node in self._members])
 
     def action_order(self, order: str) -> None:

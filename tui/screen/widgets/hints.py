@@ -11,12 +11,17 @@ class WaitLine(Label):
     def show(self, session: Session) -> None:
         view = session.view
         waits = [(node.path[-1], wait) for node in view.nodes.values() for wait in node.waits.values()]
-        if session.problem:
-            line = paint.text(session.problem, paint.TONES["error"])
-        elif view.status == "interrupted":
-            line = paint.text("The engine stopped in mid-run. Nothing is lost: enter resumes.", paint.TONES["warning"])
+        if session.remark or session.problem:
+            text, tone = session.remark or (session.problem, "error")
+            line = paint.text(text, paint.TONES[tone])
         elif session.waiting.text:
             line = paint.text(describe.wait(session.waiting.text, session.waiting.fraction), "$text-primary")
+        elif session.live and not view.live:
+            line = paint.text(f"Run {session.live} is live. /runs {session.live} shows it.", paint.TONES["warning"])
+        elif view.status == "interrupted":
+            line = paint.text("The engine stopped in mid-run. Nothing is lost: enter resumes.", paint.TONES["warning"])
+        elif view.status == "limit":
+            line = paint.text("Go on with a higher limit, as in /resume --max-calls 500.", paint.TONES["warning"])
         elif view.held:
             told = "Type what should change, or press enter to go on." if view.held.interrupted else "Enter goes on."
             line = paint.text(f"{'Interrupted' if view.held.interrupted else 'Paused'}. {told}", paint.TONES["warning"])
@@ -33,7 +38,7 @@ class KeyLine(Label):
     def show(self, session: Session, pane_keys: dict[str, str]) -> None:
         view = session.view
         keys = {"enter": "send", "ctrl+j": "new line"}
-        if view.held or (view.status in RESUMABLE and not view.ask):
+        if view.held or (view.status in RESUMABLE and view.status != "limit" and not view.ask):
             keys = {"enter": "go on"}
         keys = (pane_keys or keys) | ({"esc": "interrupt"} if view.live and not view.held else {})
         keys |= {"f1": "help", "ctrl+q": "quit"}

@@ -2,7 +2,7 @@
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widget import Widget
 
 from teamroom.tui.screen import paint
@@ -45,11 +45,16 @@ class Workbench(Vertical):
     def on_resize(self) -> None:
         self.call_after_refresh(self.show)
 
+    def page(self, by: int) -> None:
+        """Scroll what is being read, while the keyboard stays in the composer."""
+        tabbed: dict[str, VerticalScroll] = {"graph": self._plan, "files": self._preview, "chart": self._chart}
+        for pane in [tabbed[self._tab]] if self._tab in tabbed and self.has_class("narrow") else self._channels.panes:
+            pane.scroll_relative(y=by * max(pane.size.height - 1, 1), animate=False)
+
     def select(self, tab: str) -> Widget | None:
         """Bring a pane into view, and return what should have the keyboard."""
         self._tab = tab
         self.show()
-        self.call_after_refresh(self.show)
         return {"graph": self._graph, "files": self._files, "chart": self._chart}.get(tab)
 
     def show(self) -> None:

@@ -1,0 +1,85 @@
+"""What a goal or a steer asks for, as far as code can tell."""
+
+from dataclasses import dataclass, field
+
+import regex
+
+from teamroom.agents.graphs.phrases import CHART, EXPLAINS, NEGATED, QUESTION, affirms, clauses, file_names, mentions
+
+_FILLER = r"(?: (?:a|an|the|my|new|text|markdown|file|document|called|named))*:? $"
+_WRITE = r"\b(?:write|create|make|draft|produce|generate|edit|update|rewrite|overwrite|revise|fix|correct)"
+_PUT = r"\b(?:save|store|append|add|put|export|insert|write)\b"
+_TARGET = regex.compile(
+    rf"(?i){_WRITE}{_FILLER}|{_PUT}(?!.*\b(?:reply|response|answer) to $).*\b(?:to|into|as){_FILLER}"
+    rf"|\b(?:save|store|put)\b.*\bin{_FILLER}|\b(?:called|named|call it|name it) $"
+)
+_INPUT = regex.compile(
+    rf"(?i)\b(?:of|from|on|using|read|summari[sz]e|translate|review|chart|plot"
+    rf"|(?:words|characters|letters) in){_FILLER}"
+)
+_TOPIC = regex.compile(rf"(?i)\b(?:about|like|such as|e\.g\.|(?:introduction|intro|guide|alternative) to){_FILLER}")
+_WANTS_CHART = regex.compile(
+    rf"(?i)\b(?:make|draw|plot|create|generate|show|produce|add|give)\b(?: [\w-]+){{0,4}} {CHART}s?\b"
+    r"|(?:^|\b(?:and|then|please) )(?:chart|plot) (?:the|its|their|it|them)\b"
+)
+_NO_CHART = regex.compile(
+    rf"(?i)(?:\b(?:no|not|skip|forget|drop|without|instead of)\b|n['’]t\b)(?: \w+){{0,4}} {CHART}"
+)
+_RENAMES = regex.compile(r"(?i)\b(?:instead|rather|rename|call it|name it)\b")
+_ANEW = regex.compile(r"(?i)\W*(?:please )?(?:write|create|make|draft|produce|generate|overwrite)\b")
+_CHANGES = regex.compile(r"(?i)\b(?:add|append|insert|another|more|end of|top of)\b|\bmake \S+\.\w+ ")
+
+
+@dataclass
+class Wants:
+    write: list[str] = field(default_factory=list)
+    """Files that must be written in this run."""
+    exist: list[str] = field(default_factory=list)
+    """Files that are named with no sign of whether they are to be read or written."""
+    read: list[str] = field(default_factory=list)
+    chart: bool = False
+
+    def forget(self, name: str | None) -> None:
+        self.write = [each for each in self.write if each != name]
+        self.exist = [each for each in self.exist if each != name]
+
+
+def wants(goal: str, steers: list[str]) -> Wants:
+    """What the goal asks for, as amended by the steers that came after it."""
+    found = Wants()
+    for text in (goal, *steers):
+        if text is not goal and _RENAMES.search(text) and file_names(text):
+            found = Wants(chart=found.chart)
+        found.chart &= not declines_chart(text)
+        for name, before, clause in mentions(text):
+            if NEGATED.search(before) or before.endswith("instead of "):
+                found.forget(name)
+                continue
+            target = _TARGET.search(before)
+            if _TOPIC.search(before) or QUESTION.match(clause) or (EXPLAINS.match(clause) and not target):
+                continue
+            kind = found.write if target else found.read if _INPUT.search(before) else found.exist
+            if name not in kind:
+                kind.append(name)
+        found.chart |= any(affirms(_WANTS_CHART, clause) and not QUESTION.match(clause) for clause in clauses(text))
+    return found
+
+
+def declines_chart(text: str) -> bool:
+    return bool(_NO_CHART.search(text))
+
+
+def starts_afresh(task: str, name: str) -> bool:
+    """Whether the task is to write this file anew, and not to change what it has."""
+    return name in wants(task, []).write and bool(_ANEW.match(task)) and not _CHANGES.search(task)
+
+
+def mentions_sources(text: str) -> bool:
+    return bool(regex.search(r"(?i)\b(?:the|my|our|these) (?:sources?|documents|articles|papers)\b", text))
+
+
+def part_for(text: str, name: str) -> str:
+    """A request for several files, without the phrases that are about the others."""
+    parts = regex.split(r"(?=,| and )", text)
+    own = "".join(part for part in parts if name in part or not file_names(part))
+    return regex.sub(r"^(?:,| and)+ ", "", own) + f"\nWrite only the text for {name}."

@@ -1,0 +1,117 @@
+"""What the journal shows of one job."""
+
+import json
+from dataclasses import dataclass, field
+
+from teamroom.agents.models.messages import Turn
+from teamroom.workspace import events as ev
+from teamroom.workspace.events import Call, Names, Step
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ok: bool
+    text: str
+    files: tuple[str, ...] = ()
+    seq: int = 0
+
+
+@dataclass
+class Evidence:
+    """What the journal shows of a job's work, and of the work that it handed down."""
+
+    files: dict[str, ev.FileChanged] = field(default_factory=dict)
+    charts: list[ev.Chart] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    tools: set[str] = field(default_factory=set)
+    """The tools that were called with success."""
+    members: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Log:
+    """One round of one job."""
+
+    path: Names
+    round: int
+    digest: str
+    first_seq: int
+    began: float
+    state: str = "running"
+    previous: Outcome | None = None
+    new_inputs: bool = False
+    outcome: Outcome | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    turns: list[Turn] = field(default_factory=list)
+    reply: ev.Replied | None = None
+    """The reply that has yet to be acted on in full."""
+    called: set[str] = field(default_factory=set)
+    results: dict[str, ev.ToolFinished] = field(default_factory=dict)
+    writes: dict[str, ev.FileChanged] = field(default_factory=dict)
+    """These three are of the latest reply's calls."""
+    briefed: int = 0
+    """The seq of the last news that code gave it."""
+    refusals: int = 0
+    refused: str = ""
+    """Its last answer that was sent back."""
+    replies: int = 0
+    owes_reply: bool = False
+    """It has been told something since it last replied."""
+    heard: set[str] = field(default_factory=set)
+    seen: dict[str, str] = field(default_factory=dict)
+    """The hash of each file as this job last knew it."""
+    noticed: dict[str, str] = field(default_factory=dict)
+    tried: dict[tuple[str, str], ev.ToolFinished] = field(default_factory=dict)
+    told: set[str] = field(default_factory=set)
+    strikes: int = 0
+    complaint: str = ""
+    steps: list[Step] = field(default_factory=list)
+    plan: ev.Plan | None = None
+    """The latest new plan of this round."""
+    plans: int = 0
+    planned_for: set[str] = field(default_factory=set)
+    """The steers that had been heard when the latest plan was made."""
+    planned_at: dict[str, int] = field(default_factory=dict)
+    by_model: bool = False
+    approved: bool = True
+
+    @property
+    def wrote_last(self) -> bool:
+        """Its latest reply saved a file, or it has drawn a chart."""
+        return bool(self.writes or self.evidence.charts)
+
+    def inherit(self, old: "Log", *, is_goal: bool) -> None:
+        """With the same instructions as last round, a team keeps its finished work, and so does a lone agent."""
+        self.previous, self.new_inputs = old.outcome or old.previous, old.digest != self.digest
+        if (old.steps or is_goal) and (old.digest, old.path) == (self.digest, self.path):
+            self.steps, self.evidence, self.by_model = old.steps, old.evidence, old.by_model
+            self.planned_for, self.planned_at = old.planned_for, old.planned_at
+
+    def close_reply(self, result: str) -> None:
+        """Give each of the reply's calls a result, in the order that they were made."""
+        for call in self.reply.calls if self.reply else []:
+            finished = self.results.get(call.id)
+            self.turns.append(Turn("tool", finished.result if finished else result, call_id=call.id))
+            self.see(finished.saw if finished else {})
+        self.reply = None
+
+    def see(self, files: dict[str, str]) -> None:
+        for name, hash in files.items():
+            self.seen.pop(name, None)  # the latest go last
+            self.seen[name] = hash
+
+    def tell(self, text: str, *, pinned: bool) -> None:
+        self.close_reply("Cancelled.")
+        self.turns.append(Turn("user", text, pinned=pinned))
+        self.owes_reply = True
+
+
+def signature(call: Call) -> tuple[str, str]:
+    try:
+        return call.name, json.dumps(json.loads(call.arguments), sort_keys=True)
+    except (ValueError, RecursionError):
+        return call.name, call.arguments
+
+
+def step_above(step: str) -> str | None:
+    return step.rpartition(".")[0] or None
