@@ -112,7 +112,8 @@ def attempt(goal: Goal, folder: Path, options: list[str], *, screen: bool) -> Re
             terminal.wait_for("What should the team do?")
             terminal.type(goal.text + "\r")
             terminal.wait_for("● running")
-            terminal.wait_for("Follow up, or /new", seconds=1800)
+            while b"/new to start afresh" not in terminal.raw[-100_000:]:  # drawing it all would take a core
+                terminal.pump(0.5, draw=False)
     else:
         subprocess.run([TEAMROOM, "run", goal.text, *here, *options], stdin=subprocess.DEVNULL, capture_output=True)
     return Result(folder, json_lines(subprocess.check_output([TEAMROOM, "log", "--json", *here], text=True)))

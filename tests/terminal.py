@@ -45,7 +45,7 @@ class Terminal:
     def type(self, keys):
         os.write(self._master, keys.encode())
 
-    def pump(self, seconds=0.02):
+    def pump(self, seconds=0.02, draw=True):
         while select.select([self._master], [], [], seconds)[0]:
             try:
                 data = os.read(self._master, 1 << 16)
@@ -55,14 +55,16 @@ class Terminal:
                 time.sleep(seconds)
                 return
             self.raw += data
-            self._stream.feed(data)
+            self._stream.feed(data if draw else b"")
             seconds = 0
 
     def wait_for(self, *texts, seconds=45):
         deadline = time.monotonic() + seconds
         while not all(text in shown for shown in [self.text] for text in texts):
-            assert time.monotonic() < deadline, f"{texts} never showed in:\n{self.text}"
-            self.pump()
+            received = len(self.raw)
+            while len(self.raw) == received:
+                assert time.monotonic() < deadline, f"{texts} never showed in:\n{self.text}"
+                self.pump()
 
     def wait_for_exit(self):
         while self.process.poll() is None:

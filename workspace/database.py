@@ -17,24 +17,11 @@ MIGRATIONS = [
         personal INTEGER NOT NULL, seq INTEGER NOT NULL, time TEXT NOT NULL, PRIMARY KEY (name, version)
     ) WITHOUT ROWID;
     CREATE TABLE contents (hash TEXT PRIMARY KEY, extends TEXT, data BLOB NOT NULL);
-    """,
+    """
 ]
 """Entry N takes format N to N + 1. A released entry is never changed."""
 
-NETWORK_SYSTEMS = (
-    "nfs",
-    "cifs",
-    "smb",
-    "9p",
-    "afs",
-    "afp",
-    "ceph",
-    "lustre",
-    "gpfs",
-    "fuse",
-    "drvfs",
-    "virtiofs",
-)
+NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "afp", "ceph", "lustre", "gpfs", "fuse", "drvfs", "virtiofs")
 
 
 class StorageError(Problem):

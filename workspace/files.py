@@ -54,14 +54,7 @@ class Files:
         return content
 
     def write(
-        self,
-        name: str,
-        content: bytes | None,
-        author: str,
-        emit: Emit,
-        *,
-        personal: bool,
-        call: str | None = None,
+        self, name: str, content: bytes | None, author: str, emit: Emit, *, personal: bool, call: str | None = None
     ) -> FileChanged:
         """Replace the file, or with None remove it."""
         name, place = self.folder.locate(name)

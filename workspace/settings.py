@@ -39,17 +39,8 @@ LISTS = ("sources", "allow_tool")
 
 
 def merge(*layers: Values) -> Options:
-    """Later layers win. A model named on its own is never sent to an earlier layer's server."""
-    values: Values = {}
-    for layer in layers:
-        if layer.get("model") and layer["model"] != values.get("model") and _names_provider(layer["model"]):
-            values.pop("base_url", None)
-        values |= layer
-    return msgspec.convert(values, Options)
-
-
-def _names_provider(model: str) -> bool:
-    return model.partition(":")[0] in ("local", "openai", "ollama", "lmstudio", "llama-server")
+    """Later layers win."""
+    return msgspec.convert({name: value for layer in layers for name, value in layer.items()}, Options)
 
 
 def checked(values: Values, where: str) -> Values:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import msgspec
 
-from teamroom.agents.engine import controls, lifetime, rewind, seal
+from teamroom.agents.engine import admission, controls, lifetime, rewind, seal
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.graphs import steering
-from teamroom.agents.models import choice, prices
+from teamroom.agents.models import choice
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.pool import Pool
 from teamroom.agents.models.providers import Endpoint
@@ -17,24 +17,23 @@ from teamroom.agents.run.run import Host, Run
 from teamroom.agents.run.state import State
 from teamroom.agents.teams import library
 from teamroom.agents.teams.roster import Roster
-from teamroom.agents.tools import TOOLS
 from teamroom.workspace import commands as cmd
 from teamroom.workspace import events as ev
-from teamroom.workspace import runs, settings, sources
-from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace import runs, sources
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import NeedsTrust
 from teamroom.workspace.settings import Options
 
 REMEMBERED = 5
 """Earlier runs that a follow-up is told of."""
-APPROVALS = ("yes", "allow_tool")
+FIXED_WHILE_LIVE = ("model", "base_url", "context_window", "sources")
 
 
 class Engine:
     def __init__(self, journal: Journal, clients: Clients, on_idle: Callable[[], None]) -> None:
         self.live: Run | None = None
         self._journal = journal
+        self._folder = journal.folder
         self._clients = clients
         self._on_idle = on_idle
         self._pool = Pool(
@@ -48,8 +47,9 @@ class Engine:
             await asyncio.wait([self._driving])
         match command:
             case cmd.Warm():
-                library.load(settings.merge(command.setup.standing, command.setup.flags).team)
-                self._warming = asyncio.create_task(self._warm(command.setup))
+                options = admission.for_new_run(self._folder, command.setup)
+                library.load(options.team)
+                self._warming = asyncio.create_task(self._warm(options, command.setup))
                 return cmd.Accepted()
             case cmd.Resume() if self.live and runs.find(self._journal, command.run).id == self.live.id:
                 return self._resume_live(self.live, command.setup)
@@ -78,9 +78,8 @@ class Engine:
             self.live.end(Halt("stopped", "The run was stopped."))
             await asyncio.wait([self._driving])
 
-    async def _warm(self, setup: cmd.Setup) -> None:
+    async def _warm(self, options: Options, setup: cmd.Setup) -> None:
         try:
-            options = settings.merge(setup.standing, setup.flags)
             sources.check_paths(options.sources)
             endpoint = await choice.choose(options.model, options.base_url, setup.keys)
             self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
@@ -93,11 +92,9 @@ class Engine:
         if not command.goal.strip():
             raise Problem("The goal is empty. Say what the team is to do.")
         parent = runs.find(self._journal, command.follows) if command.follows else None
-        kept = parent.settings.options if parent and seal.is_own(self._journal.folder, parent) else {}
-        kept = {name: value for name, value in kept.items() if name not in APPROVALS}
-        options = settings.merge(command.setup.standing, kept, command.setup.flags)
+        options = admission.for_new_run(self._folder, command.setup, parent)
         roster = library.load(options.team)
-        options, endpoint = await self._settle(options, roster, command.setup)
+        options, endpoint = await admission.settle(options, roster, command.setup)
         started = self._opening(command.goal.strip(), roster, options, endpoint)
         if parent:
             started.parent, started.parent_seq = parent.id, self._journal.last_seq(parent.id)
@@ -107,7 +104,8 @@ class Engine:
         run = runs.find(self._journal, command.run)
         if run.finished and run.finished.status == "done":
             return cmd.Accepted(run=run.id, text=f"Run {run.id} is already done.")
-        options, endpoint = await self._take_up(run, command.setup)
+        options, roster = admission.for_stored_run(self._folder, command.setup, run)
+        options, endpoint = await admission.settle(options, roster, command.setup)
         if run.started.rewound and not self._journal.select("run = ? AND type = 'node'", run.id):
             rewind.restore_files(self._journal, run.started)  # the engine died while it was doing so
         self._record_options(run, options, endpoint.spec)
@@ -115,14 +113,9 @@ class Engine:
 
     def _resume_live(self, run: Run, setup: cmd.Setup) -> cmd.Accepted:
         stored = runs.find(self._journal, run.id)
-        options = settings.merge(stored.settings.options, setup.flags)
-        if any(
-            getattr(options, name) != getattr(run.options, name)
-            for name in ("model", "base_url", "context_window", "sources")
-        ):
-            raise Problem(
-                "A live run keeps its model and sources. Run `teamroom stop`, then resume it with the new ones."
-            )
+        options, _ = admission.for_stored_run(self._folder, setup, stored)
+        if any(getattr(options, name) != getattr(run.options, name) for name in FIXED_WHILE_LIVE):
+            raise Problem("A live run keeps its model and sources. Run `teamroom stop`, then resume with the new ones.")
         run.options = options
         self._record_options(stored, options, stored.settings.model)
         run.emit(ev.Held(paused=False))
@@ -131,13 +124,13 @@ class Engine:
     async def _rewind(self, command: cmd.Rewind) -> cmd.Accepted:
         run = runs.find(self._journal, command.run)
         point = rewind.point(self._journal, run.id, command.seq)
-        options, endpoint = await self._take_up(run, command.setup)
-        roster = Roster.from_stored(run.started.team, run.started.members)
+        options, roster = admission.for_stored_run(self._folder, command.setup, run)
+        options, endpoint = await admission.settle(options, roster, command.setup)
         to = roster.addressee(command.to)
         await self._stop_live()
         started = self._opening(run.started.goal, roster, options, endpoint)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
-        started.adopted = not seal.is_own(self._journal.folder, run)
+        started.adopted = not seal.is_own(self._folder, run)
         with self._journal.together():
             started = self._journal.append(started)
             if feedback := command.feedback.strip():
@@ -148,64 +141,21 @@ class Engine:
         rewind.restore_files(self._journal, started)
         return self._launch(started, options, endpoint, command.setup)
 
-    async def _take_up(self, run: runs.Summary, setup: cmd.Setup) -> tuple[Options, Endpoint]:
-        stored = run.settings.options
-        if not seal.is_own(self._journal.folder, run):
-            if not setup.trust:
-                raise NeedsTrust(seal.describe(run))
-            stored = {name: value for name, value in stored.items() if name not in APPROVALS}
-        try:
-            options = settings.merge(setup.standing, stored, {k: v for k, v in setup.flags.items() if k != "team"})
-            roster = Roster.from_stored(run.started.team, run.started.members)
-        except msgspec.ValidationError as error:
-            raise Problem(
-                f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom."
-            ) from None
-        return await self._settle(options, roster, setup)
-
-    async def _settle(self, options: Options, roster: Roster, setup: cmd.Setup) -> tuple[Options, Endpoint]:
-        """Refuse bad settings before there is a run, and pin the model so that a resume uses the same."""
-        sources.check_paths(options.sources)
-        for tool in options.allow_tool:
-            if tool not in TOOLS:
-                raise Problem(f"--allow-tool names no tool: {tool}. {suggest(tool, TOOLS)}")
-        specs = dict.fromkeys([options.model, *(member.model for member in roster.members.values() if member.model)])
-        endpoints = [await choice.choose(spec, options.base_url, setup.keys) for spec in specs]
-        for endpoint in endpoints:
-            if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
-                raise Problem(f"--max-cost needs a price, and none is known for {endpoint.spec}. Use --max-tokens.")
-        return msgspec.structs.replace(options, model=endpoints[0].spec), endpoints[0]
-
     def _opening(self, goal: str, roster: Roster, options: Options, endpoint: Endpoint) -> ev.RunStarted:
-        run, stored, members = (
-            f"r{len(runs.summaries(self._journal)) + 1}",
-            msgspec.to_builtins(options),
-            roster.stored(),
-        )
-        mark = seal.seal(self._journal.folder, run, stored, members)
+        run = f"r{len(runs.summaries(self._journal)) + 1}"
+        stored, members = msgspec.to_builtins(options), roster.stored()
+        mark = seal.seal(self._folder, run, stored, members)
         return ev.RunStarted(
-            run=run,
-            goal=goal,
-            team=roster.start,
-            model=endpoint.spec,
-            members=members,
-            options=stored,
-            seal=mark,
+            run=run, goal=goal, team=roster.start, model=endpoint.spec, members=members, options=stored, seal=mark
         )
 
     def _record_options(self, run: runs.Summary, options: Options, model: str) -> None:
-        folder, stored = self._journal.folder, msgspec.to_builtins(options)
+        folder, stored = self._folder, msgspec.to_builtins(options)
         mark, adopted = seal.seal(folder, run.id, stored, run.started.members), not seal.is_own(folder, run)
         self._journal.append(ev.RunResumed(run=run.id, model=model, options=stored, seal=mark, adopted=adopted))
 
     def _launch(
-        self,
-        started: ev.RunStarted,
-        options: Options,
-        endpoint: Endpoint,
-        setup: cmd.Setup,
-        *,
-        retry: bool = False,
+        self, started: ev.RunStarted, options: Options, endpoint: Endpoint, setup: cmd.Setup, *, retry: bool = False
     ) -> cmd.Accepted:
         async def open_model(spec: str | None) -> Model:
             chosen = await choice.choose(spec, options.base_url, setup.keys) if spec else endpoint

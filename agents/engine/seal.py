@@ -27,10 +27,7 @@ def describe(run: Summary) -> str:
         f"{name} ({', '.join(each['tools'])})" if each.get("tools") else name
         for name, each in run.started.members.items()
     ]
-    models = [
-        run.settings.model,
-        *(each["model"] for each in run.started.members.values() if each.get("model")),
-    ]
+    models = [run.settings.model, *(each["model"] for each in run.started.members.values() if each.get("model"))]
     lines = [
         f"Run {run.id} began in another folder or under another user. Going on with it would use:",
         f"  model:    {', '.join(dict.fromkeys(models))}",

@@ -86,8 +86,7 @@ class Server:
 
     async def _attend(self, reader: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
         self._clients.join(
-            client,
-            commands.Hello(protocol=commands.PROTOCOL, seq=self._journal.last_seq(), live=self._live()),
+            client, commands.Hello(protocol=commands.PROTOCOL, seq=self._journal.last_seq(), live=self._live())
         )
         try:
             with suppress(OSError, ValueError, asyncio.CancelledError):

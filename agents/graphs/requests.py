@@ -74,6 +74,23 @@ def starts_afresh(task: str, name: str) -> bool:
     return name in wants(task, []).write and bool(_ANEW.match(task)) and not _CHANGES.search(task)
 
 
+def is_for_something_new(text: str) -> bool:
+    """Whether a follow-up or a steer asks for another document, and not for a change to the last."""
+    another = r"(?i)\b(?:write|create|draft|compose|make)(?: me)? (?:a|an|another|one|two|three|some)\b"
+    return bool(regex.search(another, text)) and not _RENAMES.search(text)
+
+
+def refers_back(text: str) -> bool:
+    return bool(regex.search(r"(?i)\b(?:it|its|that|this|those|him|his|her|them|their)\b", text))
+
+
+def for_the_writer(task: str, shown: list[str]) -> str:
+    """The task for a model that only writes: saving is not its business, and it sees texts, not their names."""
+    saving = r"(?i),? (?:and |then )+(?:save|store|put) (?:it|them|that|the \w+) (?:as|to|in|into) \S+\.\w+"
+    task = regex.sub(saving, "", task)
+    return task.replace(shown[0], "the text above") if len(shown) == 1 else task
+
+
 def mentions_sources(text: str) -> bool:
     return bool(regex.search(r"(?i)\b(?:the|my|our|these) (?:sources?|documents|articles|papers)\b", text))
 

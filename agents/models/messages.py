@@ -70,9 +70,4 @@ class Listener(Protocol):
 
 def record(**properties: Schema) -> Schema:
     """The schema of an object that has exactly these fields."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
+    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}

@@ -29,10 +29,7 @@ class Pool:
             return endpoint
         key = (endpoint.name, window)
         if key not in self._local or self._local[key].dead:
-            old, self._local[key] = (
-                self._local.get(key),
-                LocalModel(endpoint, window, self._log, self._progress),
-            )
+            old, self._local[key] = (self._local.get(key), LocalModel(endpoint, window, self._log, self._progress))
             if old:
                 await old.stop()
         return await self._local[key].ready()

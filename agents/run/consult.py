@@ -105,10 +105,7 @@ async def _wait_for_leave(job: Job) -> None:
 
 def _usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
     written = window.tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
-    read, wrote = (
-        reply.input_tokens or estimate,
-        written if reply.output_tokens is None else reply.output_tokens,
-    )
+    read, wrote = (reply.input_tokens or estimate, written if reply.output_tokens is None else reply.output_tokens)
     return ev.Usage(
         input_tokens=read,
         output_tokens=wrote,

@@ -70,10 +70,7 @@ class _Gathering:
             for name in file.members:
                 if name.casefold() == wanted.casefold():
                     return name, file
-            if file is self._files[0] and (path := team_files().get(wanted.casefold())) not in (
-                None,
-                file.path,
-            ):
+            if file is self._files[0] and (path := team_files().get(wanted.casefold())) not in (None, file.path):
                 named = TeamFile.read(path or file.path)
                 if named.start.casefold() != wanted.casefold() and named.start in named.members:
                     return named.start, named

@@ -53,11 +53,7 @@ def numbers_in(text: str) -> set[float]:
     written = re.findall(r"\d+(?:[.,]\d+)*", text)
     found = set()
     for number in written:
-        for reading in (
-            number.replace(",", ""),
-            number.replace(".", "").replace(",", "."),
-            *number.split(","),
-        ):
+        for reading in (number.replace(",", ""), number.replace(".", "").replace(",", "."), *number.split(",")):
             with suppress(ValueError):
                 found.add(float(reading))
     return found

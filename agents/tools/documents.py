@@ -53,11 +53,7 @@ def create_outline(use: Use, file_name: str, points: Annotated[list[str], Field(
 
 @tool(delivers="file")
 def edit_document(
-    use: Use,
-    file_name: str,
-    inserts: list[Insert] | None = None,
-    old: str | None = None,
-    new: str | None = None,
+    use: Use, file_name: str, inserts: list[Insert] | None = None, old: str | None = None, new: str | None = None
 ) -> Proposal:
     """Change a file: replace the one place where `old` stands with `new`, or put each of `inserts` before
     the line that now has its number (from 1)."""

@@ -12,6 +12,7 @@ def test_chat_around_a_document_is_dropped(chat):
 
 def test_a_loop_is_cut_where_it_began_and_a_chorus_is_not():
     assert drafts.document(f"{TALK}\nHere it is again:\n{TALK[:450]}") == TALK
+    assert drafts.document("It was summarised as '" * 40) == ""
     song = "Row, row, the river is wide\nAnd home is on the other side\n".join(TALK.splitlines(keepends=True)[:4])
     assert not drafts.is_looping(song)
 

@@ -84,8 +84,8 @@ def test_a_made_up_name_never_lands_on_an_existing_file(rig):
 
 
 def test_a_named_file_is_shown_to_the_model_and_never_made_up(rig, library):
-    assert rig.run("Summarise harbour.txt", small(WRITE), sources=library).status == "done"
-    assert "freezes in January" in rig.server.asked[-1].text
+    assert rig.run("Summarise harbour.txt and save it as h.md", small(WRITE), sources=library).status == "done"
+    assert rig.server.asked[-1].last.endswith("until spring.\n\nSummarise the text above")
     end = rig.run("Summarise minutes.txt", small(WRITE), sources=library)
     assert (end.status, end.files) == ("incomplete", []) and "minutes.txt does not exist" in end.answer
 
@@ -99,6 +99,20 @@ def test_a_follow_up_changes_the_earlier_file(rig):
     rig.run("Write a verse", small(WRITE))
     assert rig.run("Make it blue", small(WRITE, text="blue sky"), follows="r1").files == ["verse.md"]
     assert "red red sky" in rig.server.asked[-1].text and rig.read("verse.md") == "blue sky\n"
+
+
+def test_a_follow_up_for_something_new_sees_the_earlier_file_and_leaves_it_alone(rig):
+    rig.run("Write a verse", small(WRITE))
+    assert rig.run("Write a summary of it", small(WRITE, text="Red."), follows="r1").files == ["verse-2.md"]
+    assert "red red sky" in rig.server.asked[-1].text and rig.read("verse.md") == "red red sky\n"
+
+
+def test_the_person_is_told_what_the_model_could_not_see(rig):
+    rig.run("Who built it?", small(SEARCH, text="Somebody."))
+    rig.put("long.md", "word " * 9000)
+    rig.run("Summarise long.md", small(WRITE))
+    first, second = (notice.text for notice in rig.events(ev.Notice))
+    assert "from the model's memory" in first and "Only the start of long.md" in second
 
 
 def test_a_rewrite_that_changes_nothing_is_not_done(rig):

@@ -18,12 +18,6 @@ def test_flag_then_environment_then_config_then_default(monkeypatch):
     assert settings.workspace_folder(None).name == "there"
 
 
-def test_naming_a_provider_leaves_a_standing_server_behind():
-    standing = {"base_url": "http://127.0.0.1:1/v1", "model": "big"}
-    assert settings.merge(standing, {"model": "local"}).base_url is None
-    assert settings.merge(standing, {"model": "qwen3:4b"}).base_url == standing["base_url"]
-
-
 @pytest.mark.parametrize(
     ("text", "told"),
     [("modle = 1", "Did you mean model"), ("max_calls = 0", "give a whole number >= 1"), ("yes = ", "not valid TOML")],

@@ -16,13 +16,7 @@ from teamroom.workspace.journal import Journal
 from teamroom.workspace.link import EngineGone, Link
 
 EXIT_CODES = {"done": 0, "incomplete": 1, "failed": 1, "waiting": 3, "limit": 4, "stopped": 130}
-VERDICTS: dict[str, ev.Verdict] = {
-    "y": "approve",
-    "yes": "approve",
-    "always": "always",
-    "n": "deny",
-    "no": "deny",
-}
+VERDICTS: dict[str, ev.Verdict] = {"y": "approve", "yes": "approve", "always": "always", "n": "deny", "no": "deny"}
 
 
 def has_person() -> bool:

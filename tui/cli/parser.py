@@ -56,13 +56,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     search = command("search", "search your sources; needs no model", json=True, query={"metavar": "QUERY"})
     search.add_argument("--sources", action="append", metavar="PATH", help="a file or folder; repeatable")
     action = {"nargs": "?", "choices": ["list", "show", "check"], "default": "list"}
-    command(
-        "teams",
-        "list, show or check teams",
-        json=True,
-        action=action,
-        name={"nargs": "?", "metavar": "NAME|FILE"},
-    )
+    command("teams", "list, show or check teams", json=True, action=action, name={"nargs": "?", "metavar": "NAME|FILE"})
 
     if arguments and " " in arguments[0].strip() and not arguments[0].startswith("-"):
         parser.error("a goal comes after a command: `teamroom open GOAL`, or `teamroom run GOAL` for no screen")
@@ -89,19 +83,10 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     defaults = Options()
     add = parser.add_argument
     add("--team", metavar="NAME|FILE", help=f"default: {defaults.team}")
-    add(
-        "--model",
-        metavar="SPEC",
-        help="provider:name, local, local:REPO or local:PATH (default: the first found)",
-    )
+    add("--model", metavar="SPEC", help="provider:name, local, local:REPO or local:PATH (default: the first found)")
     add("--base-url", metavar="URL", help="any Chat Completions server; SPEC is then the model's whole name")
     add("--context-window", metavar="N", help="override the model's window, in tokens")
-    add(
-        "--sources",
-        action="append",
-        metavar="PATH",
-        help="read-only files or folders to research in; repeatable",
-    )
+    add("--sources", action="append", metavar="PATH", help="read-only files or folders to research in; repeatable")
     add("--max-calls", metavar="N", help=f"model calls in the whole run (default: {defaults.max_calls})")
     add("--max-tokens", metavar="N", help="tokens in the whole run")
     add("--max-cost", metavar="DOLLARS", help="cost of the whole run")

@@ -10,8 +10,5 @@ def setup_from(args: Namespace) -> Setup:
     given = {name: value for name in settings.NAMES if (value := getattr(args, name, None)) is not None}
     flags = settings.checked(given, "--{flag}")
     return Setup(
-        flags=flags,
-        standing=settings.standing(),
-        keys=settings.api_keys(),
-        trust=getattr(args, "trust", False),
+        flags=flags, standing=settings.standing(), keys=settings.api_keys(), trust=getattr(args, "trust", False)
     )

@@ -34,11 +34,7 @@ def _list(*, json: bool) -> int:
         except Problem as problem:
             summary = f"Broken: {problem}"
         rows.append(
-            {
-                "name": name,
-                "origin": "built in" if path.parent == library.BUILT_IN else "yours",
-                "summary": summary,
-            }
+            {"name": name, "origin": "built in" if path.parent == library.BUILT_IN else "yours", "summary": summary}
         )
     if json:
         for row in rows:

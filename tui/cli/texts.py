@@ -46,12 +46,7 @@ def search_command(args: Namespace, _: Folder) -> int:
     for passage in found:
         if args.json:
             output.json_line(
-                {
-                    "file_name": passage.file_name,
-                    "text": passage.text,
-                    "score": passage.score,
-                    "line": passage.line,
-                }
+                {"file_name": passage.file_name, "text": passage.text, "score": passage.score, "line": passage.line}
             )
         else:
             output.out(f"{passage.file_name}:{passage.line}  (score {passage.score:.1f})")

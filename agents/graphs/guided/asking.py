@@ -11,6 +11,7 @@ from teamroom.agents.models.messages import Request, ToolSpec, Turn
 from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent
 from teamroom.agents.tools.documents import load
+from teamroom.workspace.events import Notice
 from teamroom.workspace.reading import read_text
 
 ROOM = 500
@@ -27,23 +28,40 @@ def files_in_play(job: Job) -> list[str]:
     """Those that the task names, and those that its inputs made. A chart wants one kind only."""
     named = [name for name in phrases.file_names(job.task) if job.run.folder.has(name)]
     made = [name for each in job.inputs for name in each.outcome.files]
-    if job.deliverable != "chart":
-        return list(dict.fromkeys([*named, *made]))
-    documents = [name for each in job.inputs if each.step.deliverable == "file" for name in each.outcome.files]
     before = [name for run in job.run.earlier if run.finished for name in run.finished.files]
-    chosen = [name for name in named if name in made] or documents or made or named or before
+    if job.deliverable == "chart":
+        documents = [name for each in job.inputs if each.step.deliverable == "file" for name in each.outcome.files]
+        chosen = [name for name in named if name in made] or documents or made or named or before
+    else:
+        chosen = [*named, *made] or before[-1:] * _looks_back(job)
     return list(dict.fromkeys(filter(job.run.folder.has, chosen)))
 
 
 def material(job: Job, model: Model) -> list[str]:
-    """The findings and the files that the work draws on."""
+    """The findings, the earlier answer and the files that the work draws on."""
     said = [each.outcome.text for each in job.inputs if each.step.deliverable in ("finding", "reply")]
     parts = [grounding.with_evidence(text, job.run.state.sources, ROOM if len(said) == 1 else 0) for text in said]
-    asked_for = [] if job.inputs else requests.wants(job.run.goal, []).read
-    names = [name for name in dict.fromkeys([*files_in_play(job), *asked_for]) if name != target(job)]
+    if _looks_back(job) and job.deliverable != "reply":
+        ends = [run.finished for run in job.run.earlier[-1:] if run.finished and not run.finished.files]
+        parts += [grounding.uncited(end.answer) for end in ends]
+    names = files_shown(job)
     for name in names:
-        parts.append(window.clip(_text_of(job, name).strip(), model.window // 3 // len(names)))
+        text = _text_of(job, name).strip()
+        parts.append(window.clip(text, model.window // 3 // len(names)))
+        if parts[-1] != text and job.deliverable != "chart" and not job.log.replies:
+            job.emit(
+                Notice(level="warning", text=f"Only the start of {name} fits this model; {job.name} sees no more.")
+            )
     return parts
+
+
+def files_shown(job: Job) -> list[str]:
+    asked_for = [] if job.inputs else requests.wants(job.run.goal, []).read
+    return [name for name in dict.fromkeys([*files_in_play(job), *asked_for]) if name != target(job)]
+
+
+def _looks_back(job: Job) -> bool:
+    return not job.inputs and requests.refers_back(job.run.goal)
 
 
 def _text_of(job: Job, name: str) -> str:

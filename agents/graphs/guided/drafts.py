@@ -57,4 +57,5 @@ def _before_loop(text: str) -> str:
     while first > 0 and text[first - 1] == text[second - 1]:
         first, second = first - 1, second - 1
     whole = re.match(r"(?s).*(?:\n|[.!?。](?=\s))", text[: second + 2])
-    return re.sub(r"\n[^\n]*:\s*$", "", whole[0] if whole else text[:second])
+    # With no whole sentence or line before the loop, there is no document.
+    return re.sub(r"\n[^\n]*:\s*$", "", whole[0]) if whole else ""

@@ -16,7 +16,7 @@ from teamroom.agents.models.ways import parse_json
 from teamroom.agents.run.job import Job
 from teamroom.workspace import counting
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Deliverable, Step
+from teamroom.workspace.events import Deliverable, Notice, Step
 
 KINDS: dict[str, Deliverable] = {
     "search": "finding",
@@ -101,6 +101,8 @@ def _words(job: Job) -> str:
 
 def _subject(job: Job) -> str | None:
     """The file that a follow-up or a steer means by "it"."""
+    if requests.is_for_something_new(_words(job)):
+        return None
     planned = [step.file_name for step in job.log.steps if step.file_name]
     earlier = [
         name for run in job.run.earlier if run.finished for name in run.finished.files if job.run.folder.has(name)
@@ -112,7 +114,7 @@ def _asked(job: Job) -> str:
     subject, words = _subject(job), _words(job)
     if subject and not phrases.file_names(words):
         return f"(We have written {subject}.) {words}"
-    if job.run.earlier and not (job.log.steps or phrases.file_names(words)):
+    if job.run.earlier and requests.refers_back(words) and not (job.log.steps or phrases.file_names(words)):
         return f"(Before this I asked: {job.run.earlier[-1].started.goal[:200]}) {words}"
     return words
 
@@ -146,6 +148,7 @@ def _pruned(job: Job, drafts: list[Step]) -> list[Step]:
     ]
     only_asks = all(draft.deliverable == "finding" for draft in work) and _words(job).rstrip().endswith(("?", "？"))
     if only_asks and not job.run.options.sources:
+        job.emit(Notice(level="warning", text="There are no --sources, so this answer is from the model's memory."))
         return [talk]
     if len({(draft.deliverable, draft.file_name, draft.owner) for draft in work}) == 1 and work[0].file_name:
         work = work[:1]
@@ -193,15 +196,15 @@ def _told_apart(drafts: list[Step], words: str) -> list[Step]:
 
 def _unused(job: Job, draft: Step, planned: list[Step]) -> str:
     """A name that the model made up must not land on a file that nobody mentioned."""
-    if draft.deliverable == "file" and (subject := _subject(job)) and (job.log.steps or draft.file_name == subject):
+    is_a_change = draft.deliverable == "file" and (job.log.steps or not planned) and not phrases.file_names(_words(job))
+    if is_a_change and (subject := _subject(job)):
         return subject
     path = PurePath(draft.file_name or ("outline.md" if draft.deliverable == "outline" else "document.md"))
     stem = re.sub(r"[^\w-]", "", path.stem) or "document"
     suffix = path.suffix if path.suffix in (".md", ".txt", ".csv", ".json", ".html", ".py") else ".md"
+    taken = [step.file_name for step in [*job.log.steps, *planned]]
     names = (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in range(1, 10**6))
-    return next(
-        name for name in names if not job.run.folder.has(name) and name not in [step.file_name for step in planned]
-    )
+    return next(name for name in names if not job.run.folder.has(name) and name not in taken)
 
 
 def _linked(job: Job, before: list[Step], drafts: list[Step]) -> list[Step]:
@@ -222,8 +225,7 @@ def _amended(job: Job, drafts: list[Step]) -> list[Step]:
     """A steer's steps, matched to those that the plan has. Steps that heard the steer need no more."""
     state, steps = job.run.state, job.log.steps
     since = min(
-        (steer.seq for steer in state.steers.values() if steer.id in job.log.heard - job.log.planned_for),
-        default=0,
+        (steer.seq for steer in state.steers.values() if steer.id in job.log.heard - job.log.planned_for), default=0
     )
     if requests.declines_chart(_words(job)):  # that is all the steer is taken to mean, unless it names a file
         steps = [step for step in steps if step.deliverable != "chart" or step.state == "done"]

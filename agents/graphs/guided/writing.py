@@ -37,7 +37,9 @@ async def draft(job: Job, agent: Agent, model: Model) -> None:
 
     def compose() -> Request:
         if not current:
-            return asking.prose(job, agent, [*material, asking.orders(job)])
+            return asking.prose(
+                job, agent, [*material, requests.for_the_writer(asking.orders(job), asking.files_shown(job))]
+            )
         request = asking.prose(job, agent, [*material, prompts.render("guided_change", text=current, change=change())])
         return replace(request, max_tokens=asking.LONGEST + window.tokens(current))
 

@@ -19,12 +19,7 @@ from teamroom.workspace.errors import Problem
 LARGER = "Qwen/Qwen3-4B-GGUF"
 SMALLER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 PREFERRED_QUANTS = ("q4_k_m", "q4_0", "q4", "q5", "q6", "q8")
-TOKENIZER_FILES = (
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "chat_template.jinja",
-)
+TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")
 
 
 def usable_cores() -> int:

@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from teamroom.agents.engine import admission
 from teamroom.agents.models import discovery
 from teamroom.agents.models.choice import choose
 from teamroom.agents.models.providers import PROVIDERS
+from teamroom.workspace.commands import Setup
 from teamroom.workspace.errors import Problem
 from tests.scripted import ScriptedServer
 
@@ -67,3 +69,11 @@ async def test_a_base_url_gets_only_its_own_key(server):
 async def test_a_bad_choice_names_its_fix(spec, url, told):
     with pytest.raises(Problem, match=told):
         await choose(spec, url, {})
+
+
+def test_naming_a_provider_leaves_a_standing_server_behind(rig):
+    def base_url(model):
+        setup = Setup(standing={"base_url": rig.server.url, "model": "big"}, flags={"model": model})
+        return admission.for_new_run(rig.folder, setup).base_url
+
+    assert (base_url("local"), base_url("qwen3:4b")) == (None, rig.server.url)

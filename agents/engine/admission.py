@@ -1,0 +1,67 @@
+"""The options and model that a run will use. Bad settings are refused here, before there is a run."""
+
+import asyncio
+
+import msgspec
+
+from teamroom.agents.engine import seal
+from teamroom.agents.models import choice, prices
+from teamroom.agents.models.providers import PROVIDERS, Endpoint
+from teamroom.agents.teams.roster import Roster
+from teamroom.agents.tools import TOOLS
+from teamroom.workspace import settings, sources
+from teamroom.workspace.commands import Setup
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.link import NeedsTrust
+from teamroom.workspace.runs import Summary
+from teamroom.workspace.settings import Options, Values
+
+APPROVALS = ("yes", "allow_tool")
+
+
+def for_new_run(folder: Folder, setup: Setup, follows: Summary | None = None) -> Options:
+    kept = follows.settings.options if follows and seal.is_own(folder, follows) else {}
+    return _merge(setup.standing, _without(kept, *APPROVALS), setup.flags)
+
+
+def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options, Roster]:
+    stored = run.settings.options
+    if not seal.is_own(folder, run):
+        if not setup.trust:
+            raise NeedsTrust(seal.describe(run))
+        stored = _without(stored, *APPROVALS)
+    try:
+        options = _merge(setup.standing, stored, _without(setup.flags, "team"))
+        return options, Roster.from_stored(run.started.team, run.started.members)
+    except msgspec.ValidationError as error:
+        raise Problem(f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom.") from None
+
+
+async def settle(options: Options, roster: Roster, setup: Setup) -> tuple[Options, Endpoint]:
+    """Check the options, and pin the model so that a resume uses the same."""
+    sources.check_paths(options.sources)
+    for tool in options.allow_tool:
+        if tool not in TOOLS:
+            raise Problem(f"--allow-tool names no tool: {tool}. {suggest(tool, TOOLS)}")
+    specs = dict.fromkeys([options.model, *(member.model for member in roster.members.values() if member.model)])
+    endpoints = [await choice.choose(spec, options.base_url, setup.keys) for spec in specs]
+    for endpoint in endpoints:
+        if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
+            raise Problem(f"--max-cost needs a price, and none is known for {endpoint.spec}. Use --max-tokens.")
+    return msgspec.structs.replace(options, model=endpoints[0].spec), endpoints[0]
+
+
+def _merge(*layers: Values) -> Options:
+    """A model named with its provider is never sent to an earlier layer's server."""
+    values: Values = {}
+    for layer in layers:
+        model = layer.get("model") or ""
+        if model != values.get("model") and model.partition(":")[0] in (choice.LOCAL, *PROVIDERS):
+            values.pop("base_url", None)
+        values |= layer
+    return settings.merge(values)
+
+
+def _without(values: Values, *names: str) -> Values:
+    return {name: value for name, value in values.items() if name not in names}
