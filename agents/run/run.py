@@ -133,7 +133,7 @@ class Run:
         model = await self.host.open_model(spec)
         if spec is None:
             self.emit(ev.ModelChosen(model=model.endpoint.spec))
-        if why := model.endpoint.why:
+        if (why := model.endpoint.why) and not self.earlier:
             self.emit(ev.Notice(level="info", text=f"Using {model.endpoint.spec}: {why}."))
         return model
 

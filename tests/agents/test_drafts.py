@@ -31,3 +31,8 @@ def test_a_loop_is_cut_where_it_began_and_a_chorus_is_not():
 )
 def test_an_addition_never_replaces_the_document(reply, change, result):
     assert drafts.revised("eggs\nbread", reply, change) == result
+
+
+def test_an_echo_of_the_old_text_is_dropped():
+    assert drafts.without_echo("A red sky", "A red sky\n\nNow, reworded:\n\nRed\n\nThe changes are few.") == "Red"
+    assert drafts.without_echo("A list", "A list\nTo buy:\nmilk") == "A list\nTo buy:\nmilk"

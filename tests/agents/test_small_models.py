@@ -115,6 +115,12 @@ def test_the_person_is_told_what_the_model_could_not_see(rig):
     assert "from the model's memory" in first and "Only the start of long.md" in second
 
 
+def test_shorter_means_fewer_words(rig):
+    rig.run("Write a verse", small(WRITE))
+    script = small(WRITE, text=lambda asked: "red" if "at most 1 words" in asked.last else "a very red sky")
+    assert (rig.run("Make it shorter", script, follows="r1").status, rig.read("verse.md")) == ("done", "red\n")
+
+
 def test_a_rewrite_that_changes_nothing_is_not_done(rig):
     rig.run("Write a verse", small(WRITE))
     assert rig.run("Make it blue", small(WRITE), follows="r1").status == "incomplete"

@@ -3,7 +3,9 @@
 import re
 from difflib import SequenceMatcher, get_close_matches
 
+from teamroom.agents.graphs import phrases
 from teamroom.agents.models.ways import unfenced
+from teamroom.workspace import counting
 
 LOOP = 400
 """So many characters, said twice over, are a loop. A chorus is shorter."""
@@ -41,6 +43,25 @@ def revised(current: str, text: str, change: str) -> str:
         added = new[start:end] if kind != "equal" else []
         merged += [*(line for line in old[first:last] if not get_close_matches(line, added, cutoff=ALIKE)), *added]
     return "\n".join(merged)
+
+
+def without_echo(current: str, text: str) -> str:
+    """A model may repeat the old text, announce the new one, give it, and then remark on it."""
+    found = re.fullmatch(r"(?s)\s*[^\n]*(?:rewrit|reword|revis|version)[^\n]*:\n+(.+)", text.removeprefix(current))
+    if not (current and found):
+        return text
+    return re.sub(r"\n\n[^\n]*\b(?:changes|revised|rewritten)\b[^\n]*$", "", found[1])
+
+
+def length_fault(current: str, text: str, change: str) -> str:
+    """What to tell a model that was asked for a shorter or a longer text, and gave none."""
+    before, after = len(counting.words(current)), len(counting.words(text))
+    wish = re.search(r"(?i)\b(?:(shorter|shorten|briefer)|longer|lengthen)\b", change)
+    if not (current and wish) or phrases.NEGATED.search(change[: wish.start()]):
+        return ""
+    if wish[1]:
+        return f"It must be shorter: use at most {max(before // 2, 1)} words." if after >= before else ""
+    return f"It must be longer: use at least {before * 3 // 2} words." if after <= before else ""
 
 
 def outline_points(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The next move in a step, by its deliverable."""
 
-from teamroom.agents.graphs import acting, briefs, claims, deliverables
+from teamroom.agents.graphs import acting, briefs, deliverables
 from teamroom.agents.graphs.guided import asking, charting, finding, writing
 from teamroom.agents.models.client import Model
 from teamroom.agents.run.consult import consult
@@ -56,7 +56,7 @@ def judge(job: Job, answer: str) -> None:
         finding.judge(job, answer)
     elif job.deliverable == "reply" and not deliverables.missing(job, answer):
         job.finish(True, answer)
-    elif job.deliverable in ("file", "outline") and not claims.is_hollow(answer):
-        job.emit(Setback(text=writing.left_out(job, answer) or "The new text must differ from the old."))
+    elif job.deliverable in ("file", "outline"):
+        writing.judge(job, answer)
     else:
         job.emit(Setback(text=f"Give the {job.deliverable} itself."))

@@ -1,5 +1,6 @@
 """A file or an outline: the model writes plain text, and code saves it."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from teamroom.agents import prompts
@@ -13,52 +14,79 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent
 from teamroom.agents.tools.changes import is_stale
 from teamroom.agents.tools.documents import load
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import Setback
 
 
 async def draft(job: Job, agent: Agent, model: Model) -> None:
-    name, log = asking.target(job), job.log
-    content = job.run.files.peek(name)
-    current = "" if content is None else load(job, name)[1].strip()
-    if is_stale(job, name, content) and "read_document" in agent.tools:
+    name = asking.target(job)
+    if is_stale(job, name, job.run.files.peek(name)) and "read_document" in agent.tools:
         journal_reply(job, Reply(calls=[call_of("read_document", file_name=name)]))
         return
-    its_own = name in log.evidence.files or (log.previous is not None and name in log.previous.files)
-    if its_own and name not in log.evidence.files and (log.new_inputs or not job.steers()):
-        current = ""  # its earlier draft is no guide: the facts have changed, or the person wants another go
-    elif requests.starts_afresh(job.task, name) and not its_own:
-        current = ""
+    current = _text_to_change(job)
     if window.tokens(current) > model.window // 3:
         job.finish(False, f"{name} is too long for this model to rewrite. Use a model with a larger window.")
         return
     material = asking.material(job, model)
 
-    def change() -> str:
-        return " ".join(steer.text for steer in job.steers()) if its_own else asking.orders(job)
-
     def compose() -> Request:
-        if not current:
-            return asking.prose(
-                job, agent, [*material, requests.for_the_writer(asking.orders(job), asking.files_shown(job))]
-            )
-        request = asking.prose(job, agent, [*material, prompts.render("guided_change", text=current, change=change())])
+        if current:
+            orders = prompts.render("guided_change", text=current, change=_change(job))
+        else:
+            orders = requests.for_the_writer(asking.orders(job), asking.files_shown(job))
+        request = asking.prose(job, agent, [*material, orders])
         return replace(request, max_tokens=asking.LONGEST + window.tokens(current))
 
     def save(reply: Reply) -> None:
-        tidy(reply)
-        if reply.calls or claims.is_hollow(reply.text) or reply.text.split() == current.split():
-            return
-        if left_out(job, reply.text):
+        reply.text = drafts.without_echo(current, drafts.document(reply.text))
+        if reply.calls or _objection(job, current, reply.text):
             return
         if job.deliverable == "outline":
             reply.calls = [call_of("create_outline", file_name=name, points=drafts.outline_points(reply.text))]
         else:
-            text = drafts.revised(current, reply.text, change())
+            text = drafts.revised(current, reply.text, _change(job))
             reply.calls = [call_of("write_document", file_name=name, content=text + "\n")]
 
     await consult(job, compose, save)
 
 
-def left_out(job: Job, text: str) -> str:
+def judge(job: Job, text: str) -> None:
+    """Say why a draft was not saved."""
+    current = ""
+    with suppress(Problem):  # the next draft reports a file that has become unreadable
+        current = _text_to_change(job)
+    job.emit(Setback(text=_objection(job, current, text) or "Try again."))
+
+
+def _is_its_own(job: Job) -> bool:
+    log = job.log
+    return asking.target(job) in [*log.evidence.files, *(log.previous.files if log.previous else ())]
+
+
+def _text_to_change(job: Job) -> str:
+    """Empty where the document is to be written afresh."""
+    name, log = asking.target(job), job.log
+    if _is_its_own(job):  # last round's draft is no guide if the facts have changed, or the step was just retried
+        afresh = name not in log.evidence.files and (log.new_inputs or not job.steers())
+    else:
+        afresh = requests.starts_afresh(job.task, name)
+    return "" if afresh or not job.run.folder.has(name) else load(job, name)[1].strip()
+
+
+def _change(job: Job) -> str:
+    return " ".join(steer.text for steer in job.steers()) if _is_its_own(job) else asking.orders(job)
+
+
+def _objection(job: Job, current: str, text: str) -> str:
+    if claims.is_hollow(text):
+        return f"Give the {job.deliverable} itself."
+    latest = job.steers()[-1].text if job.steers() else job.task
+    if wrong_length := drafts.length_fault(current, text, latest):
+        return wrong_length
+    return "The new text must differ from the old." if text.split() == current.split() else _left_out(job, text)
+
+
+def _left_out(job: Job, text: str) -> str:
     """A complaint about findings that a document ignores. A steer may have made them beside the point."""
     found = [each for each in job.inputs if each.step.deliverable == "finding" and not job.steers()]
     if job.deliverable != "file" or all(grounding.is_used(each.outcome.text, each.step.task, text) for each in found):
