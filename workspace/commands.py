@@ -64,7 +64,7 @@ class Say(Command):
 
 
 class Withdraw(Command):
-    steer: str | None = None
+    """Take back the last steer that is still queued."""
 
 
 class Answer(Command):

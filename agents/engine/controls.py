@@ -26,10 +26,9 @@ def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepte
         return _say(command, journal, run)
     if run is None:
         raise NoLiveRun(journal.folder)
-    text = ""
     match command:
         case cmd.Withdraw():
-            text = _withdraw(run, command.steer)
+            _withdraw(run)
         case cmd.Pause():
             run.single_steps = 0
             run.emit(ev.Held(paused=True, interrupted=command.now))
@@ -40,7 +39,7 @@ def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepte
             run.emit(ev.Held(paused=command.once))
         case cmd.CancelStep() | cmd.RetryStep():
             _change_step(run, command)
-    return cmd.Accepted(text=text, run=run.id)
+    return cmd.Accepted(run=run.id)
 
 
 def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
@@ -55,8 +54,7 @@ def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
         raise Problem(f"Run {halted.id} has just ended. Send that again, as a follow-up.")
     to = roster.addressee(command.to)
     caught = isinstance(roster.members.get(to), Agent) and steering.has_step_in_hand(roster, state, to)
-    steer = ev.Steer(run=id, id=state.next_steer_id, text=command.text.strip(), to=to, state="queued", caught=caught)
-    journal.append(steer)
+    steer = journal.append(state.new_steer(id, command.text.strip(), to, caught=caught))
     if command.now and run:
         run.interrupt(to)
     asks = [ask for ask in state.asks.values() if ask.state == "open" and to in (ev.EVERYONE, *ask.path)]
@@ -64,15 +62,11 @@ def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {'everyone' if to == ev.EVERYONE else to}.{held}")
 
 
-def _withdraw(run: Run, id: str | None) -> str:
-    queued = [
-        steer for steer in run.state.steers.values() if steer.id not in run.state.delivered and id in (None, steer.id)
-    ]
+def _withdraw(run: Run) -> None:
+    queued = [steer for steer in run.state.steers.values() if steer.id not in run.state.delivered]
     if not queued:
-        raise Problem(
-            f"Steer {id} has been delivered; send another." if id in run.state.delivered else "No such steer is queued."
-        )
-    return run.emit(replace(queued[-1], state="withdrawn")).id
+        raise Problem("No such steer is queued.")
+    run.emit(replace(queued[-1], state="withdrawn"))
 
 
 def _answer(command: cmd.Answer, journal: Journal, run: Run | None) -> cmd.Accepted:

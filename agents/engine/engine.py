@@ -136,8 +136,7 @@ class Engine:
             if feedback := command.feedback.strip():
                 state = State.of(self._journal.history(started.run))
                 caught = steering.has_step_in_hand(roster, state, to)
-                steer = ev.Steer(id=state.next_steer_id, text=feedback, to=to, state="queued", caught=caught)
-                self._journal.append(msgspec.structs.replace(steer, run=started.run))
+                self._journal.append(state.new_steer(started.run, feedback, to, caught=caught))
         rewind.restore_files(self._journal, started)
         return self._launch(started, options, endpoint, command.setup)
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from teamroom.agents.graphs import plans
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.events import EVERYONE, Plan, Steer, Step
+from teamroom.workspace.events import EVERYONE, Plan, Step
 from teamroom.workspace.plan_text import write_plan
 
 
@@ -41,7 +41,7 @@ async def ask(job: Job) -> None:
         with job.run.host.journal.together():
             job.emit(Plan(steps=[step for step in log.steps if step.state != "pending"]))
             to = job.name if job.step else EVERYONE
-            job.run.emit(Steer(id=job.run.state.next_steer_id, text=answer.answer, to=to, state="queued"))
+            job.run.emit(job.run.state.new_steer(job.run.id, answer.answer, to))
     else:
         job.finish(False, "You declined the plan.")
 

@@ -41,9 +41,9 @@ class State:
             state.apply(event)
         return state
 
-    @property
-    def next_steer_id(self) -> str:
-        return f"s{self._steers_made + 1}"
+    def new_steer(self, run: str, text: str, to: str, *, caught: bool = False) -> ev.Steer:
+        """The next steer, to be appended to the journal."""
+        return ev.Steer(run=run, id=f"s{self._steers_made + 1}", text=text, to=to, state="queued", caught=caught)
 
     def apply(self, event: ev.Event) -> None:
         match event:

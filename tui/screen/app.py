@@ -15,12 +15,12 @@ from teamroom.tui.screen.orders import SLASHES, Orders
 from teamroom.tui.screen.session import Session
 from teamroom.tui.screen.widgets.ask import AskPane
 from teamroom.tui.screen.widgets.composer import Composer
+from teamroom.tui.screen.widgets.editor import pasted
 from teamroom.tui.screen.widgets.hints import KeyLine, WaitLine
 from teamroom.tui.screen.widgets.status import StatusLine
 from teamroom.workspace import commands as cmd
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.wording import printable
 
 if TYPE_CHECKING:
     from teamroom.tui.screen.widgets.files import FileList
@@ -138,7 +138,7 @@ class TeamroomApp(App[str]):
 
     def on_paste(self, event: events.Paste) -> None:
         if len(self.screen_stack) == 1 and not self._composer.has_focus:
-            self._composer.insert(printable(event.text.replace("\r\n", "\n").replace("\r", "\n")))
+            self._composer.insert(pasted(event))
             self.screen.set_focus(self._composer)
 
     def on_text_area_changed(self) -> None:

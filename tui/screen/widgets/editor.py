@@ -7,6 +7,10 @@ from textual.widgets import TextArea
 from teamroom.workspace.wording import printable
 
 
+def pasted(event: events.Paste) -> str:
+    return printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
 class Editor(TextArea):
     def on_mount(self) -> None:
         self.cursor_blink = False  # each blink would be bytes over SSH
@@ -20,4 +24,4 @@ class Editor(TextArea):
                 return
 
     def on_paste(self, event: events.Paste) -> None:
-        event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+        event.text = pasted(event)
