@@ -30,6 +30,16 @@ class Asked:
         return self.body["messages"]
 
     @property
+    def format(self):
+        """Its schema and that schema's name, in either API."""
+        chat = self.body.get("response_format", {}).get("json_schema")
+        return chat or self.body.get("text", {}).get("format") or {}
+
+    @property
+    def name(self):
+        return self.format.get("name")
+
+    @property
     def who(self):
         found = re.search(r"^You are (.+?)\.", self.messages[0]["content"], re.MULTILINE)
         return found[1] if found else ""
@@ -78,6 +88,14 @@ def plan(*steps):
     return call("make_plan", steps=steps)
 
 
+def contract(*names, chart=False, instructions=(), **more):
+    """A name may be None, or a pair with its action."""
+    files = [
+        dict(zip(("file_name", "action"), each if isinstance(each, tuple) else [each], strict=False)) for each in names
+    ]
+    return {"files": files, "chart": chart, "instructions": list(instructions), **more}
+
+
 def command(name, /, **args):
     """A turn of AutoGPT's."""
     thoughts = {"text": "Hm.", "reasoning": "So.", "plan": ["- one", "- two"], "criticism": "", "speak": f"Now {name}."}
@@ -111,7 +129,9 @@ class ScriptedServer(loopback.Server):
     def __init__(self, script=None, port=0):
         super().__init__(_Handler, port)
         self.script = script
-        self.asked = []
+        self.asked, self.structured = [], []
+        self.fields = {"contract": contract(), "review": {"unmet": []}, "verdict": {}, "answer": {}}
+        """The replies to structured requests, by name: fields, or a script. They are kept in `structured`."""
         self.paths = ("/chat/completions",)
         self.width, self.synonyms, self.embedded = 256, {}, []
         self.pages = {"/v1/models": {"data": [{"id": "scripted"}]}}
@@ -130,6 +150,12 @@ class ScriptedServer(loopback.Server):
         self.embedded.append(text)
         places = [zlib.crc32(self.synonyms.get(word, word).encode()) for word in re.findall(r"\w{4,}", text.lower())]
         return [sum(place % self.width == at for place in places) for at in range(self.width)]
+
+    def owes(self, *names, **terms):
+        self.fields["contract"] = contract(*names, **terms)
+
+    def named(self, name):
+        return [asked for asked in self.structured if asked.name == name]
 
     def by(self, who):
         return [asked for asked in self.asked if asked.who == who]
@@ -158,8 +184,14 @@ class _Handler(loopback.Handler):
             self.do_GET()
             return
         asked = Asked(json.loads(data), {name.lower(): value for name, value in self.headers.items()})
-        self.server.asked.append(asked)
-        reply = self.server.script(asked)
+        if asked.name in self.server.fields:
+            self.server.structured.append(asked)
+            reply = self.server.fields[asked.name]
+            reply = reply(asked) if callable(reply) else reply
+            reply = json.dumps(reply) if isinstance(reply, dict) and "arguments" not in reply else reply
+        else:
+            self.server.asked.append(asked)
+            reply = self.server.script(asked)
         try:
             self._send(reply) if isinstance(reply, Raw) else self._stream(reply)
         except ConnectionError:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from teamroom.workspace import events
-from teamroom.workspace.events import EVERYONE, Event, Names, Step, Verdict
+from teamroom.workspace.events import EVERYONE, Contract, Event, Names, Step, Verdict
 
 PROTOCOL = 1
 
@@ -61,6 +61,13 @@ class Say(Command):
     now: bool = False
     run: str | None = None
     """A run that has halted can be steered by name, for when it resumes."""
+
+
+class Amend(Command):
+    """The person's own edit of a run's contract."""
+
+    run: str
+    contract: Contract
 
 
 class Withdraw(Command):

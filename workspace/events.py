@@ -10,6 +10,8 @@ Deliverable = Literal["finding", "outline", "file", "chart", "reply"]
 Status = Literal["done", "incomplete", "failed", "waiting", "limit", "stopped"]
 StepState = Literal["pending", "running", "done", "failed", "cancelled"]
 Verdict = Literal["approve", "always", "deny"]
+ToolMode = Literal["native", "schema", "text"]
+Spread = Literal["sources", "sections"]
 Cue = Literal["terminate", "interrupt"]
 
 PERSON = "you"
@@ -30,7 +32,7 @@ class Step(Struct, kw_only=True, frozen=True):
     file_name: str | None = None
     round: int = 1
     """Rises each time the step is to be done again."""
-    spread: Literal["sources", "sections"] | None = None
+    spread: Spread | None = None
     """It is done once for each of these."""
     optional: bool = False
     """Its failure does not hold up the steps after it."""
@@ -53,6 +55,22 @@ class Claim(Struct, frozen=True):
     source: str | None
     verdict: Literal["supported", "unsupported", "unknown_source", "uncited", "unchecked"]
     why: str = ""
+
+
+class Owed(Struct, frozen=True):
+    """A file in a contract."""
+
+    file_name: str | None = None
+    action: Literal["write", "edit", "move", "delete", "keep"] | None = None
+    """`keep` is for one that an earlier run delivered."""
+
+
+class Length(Struct, frozen=True):
+    bound: Literal["about", "exactly", "at_least", "at_most", "under"]
+    amount: int
+    unit: Literal["words", "characters", "lines", "sentences", "pages"]
+    file_name: str | None = None
+    """None for the only file that is owed, or else the answer."""
 
 
 class Line(Struct, frozen=True):
@@ -106,10 +124,54 @@ class RunFinished(Event, kw_only=True, tag="run_finished"):
     answer: str
     files: list[str]
     seconds: float = 0
+    made: str = ""
+    """The files and charts, in a line that code writes."""
 
 
 class ModelChosen(Event, kw_only=True, tag="model_chosen"):
     model: str
+
+
+class Profiled(Event, kw_only=True, tag="profiled"):
+    """What a model can do, as first known or as its server has since shown."""
+
+    model: str
+    tool_mode: ToolMode
+    schemas: bool
+    window: int
+
+
+class Contract(Event, kw_only=True, tag="contract"):
+    """What the person is owed. The latest counts."""
+
+    files: list[Owed] = []
+    chart: bool = False
+    instructions: list[str] = []
+    lengths: list[Length] = []
+    reads: list[str] = []
+    """The files that the work must draw on."""
+    needs: Literal["nothing", "search", "each_source", "calculation"] = "nothing"
+    creative: bool = False
+    language: str = ""
+    steers: Names = ()
+    """Those that it takes in."""
+    made_by: Literal["model", "person", "nobody"] = "model"
+    """With `nobody`, the goal or a steer went unread."""
+
+
+class Reviewed(Event, kw_only=True, tag="reviewed"):
+    """The lead has read the result against the contract's instructions."""
+
+    unmet: list[str]
+    digest: str
+    """Of the result and the instructions."""
+
+
+class Chose(Event, kw_only=True, tag="chose"):
+    """Which entry of a channel's talk is its answer, by seq, as of the entry `after`."""
+
+    entry: int | None
+    after: int
 
 
 class Plan(Event, kw_only=True, tag="plan"):
@@ -119,6 +181,8 @@ class Plan(Event, kw_only=True, tag="plan"):
     approved: bool = True
     dropping: Names = ()
     """Running steps that go on until this plan, which leaves them out, is approved."""
+    title: str = ""
+    """Of an outline's document."""
 
 
 class Node(Event, kw_only=True, tag="node"):
@@ -196,6 +260,7 @@ class Setback(Event, kw_only=True, tag="setback"):
 
     text: str
     of_claims: bool = False
+    of_review: bool = False
 
 
 class Briefed(Event, kw_only=True, tag="briefed"):
@@ -238,6 +303,7 @@ class FileChanged(Event, kw_only=True, tag="file_changed"):
     modified: float | None = None
     """When an outside edit was made, which is earlier than it was noticed."""
     call: str | None = None
+    moved_from: str | None = None
 
 
 class Chart(Event, kw_only=True, tag="chart"):

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
@@ -31,6 +31,7 @@ class Options(msgspec.Struct, kw_only=True):
     fallback_model: str | None = None
     base_url: str | None = None
     context_window: Annotated[int, msgspec.Meta(ge=1024)] | None = None
+    tool_mode: Literal["native", "schema", "text"] | None = None
     sources: list[str] = []
     embeddings: str = "local"
     embeddings_url: str | None = None

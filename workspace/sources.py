@@ -58,13 +58,18 @@ def check_paths(paths: Iterable[str]) -> None:
 
 
 class Sources:
-    def __init__(self, paths: Iterable[str], progress: Callable[[float], None] = lambda _: None) -> None:
+    def __init__(
+        self,
+        paths: Iterable[str],
+        progress: Callable[[float], None] = lambda _: None,
+        more: dict[str, Path] | None = None,
+    ) -> None:
         self.files: dict[str, Cut] = {}
         self.skipped: dict[str, str] = {}
         """Why each file was left out, in a sentence."""
         self.passages: list[tuple[Cut, Passage]] = []
         self.keywords = keywords.Keywords()
-        files = list(source_files(paths).items())
+        files = list((source_files(paths) | (more or {})).items())
         with closing(Cache(home.cache_dir() / "sources.db")) as cache:
             for start in range(0, len(files), BATCH):
                 keys = {name: _key(name, path) for name, path in files[start : start + BATCH]}

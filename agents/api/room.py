@@ -167,7 +167,7 @@ class Room:
         if not to and len(tops) > 1:
             raise Problem(f"Say who gets the goal, as in to={tops[0]!r}. It could be {' or '.join(tops)}.")
         roster = library.gather(to or [*tops, *declared][0], files, self._own.tools)
-        own = {tool for member in declared.values() if isinstance(member, Agent) for tool in member.tools}
+        own = {tool for member in declared.values() for tool in member.tools}
         trust.check(str(files[-1].path or roster.start), roster.without(own), given=setup.trust)
         return roster
 

@@ -43,12 +43,12 @@ async def settle(options: Options, roster: Roster, setup: Setup, tools: Collecti
     """Check the options, and pin the model so that a resume uses the same."""
     secrets.keep(setup.keys.values())
     sources.check_paths(options.sources)
-    entries = [tool for agent in roster.agents_in(roster.start).values() for tool in agent.tools]
+    entries = [tool for member in roster.members.values() for tool in member.tools]
     for tool in options.allow_tool:
         if tool not in tools and not any(map(outside.is_outside, entries)):
             raise Problem(f"--allow-tool names no tool: {tool}. {suggest(tool, tools)}")
-    for name, agent in roster.agents_in(roster.start).items():
-        if lacking := [tool for tool in agent.tools if tool not in tools and not outside.is_outside(tool)]:
+    for name, member in roster.members.items():
+        if lacking := [tool for tool in member.tools if tool not in tools and not outside.is_outside(tool)]:
             raise Problem(
                 f"{name} needs the tool {lacking[0]}, which a program or a plugin gave it. "
                 "Go on from that program, or install the plugin."

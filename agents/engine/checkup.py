@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,6 +18,7 @@ from teamroom.agents.web.services import Query
 from teamroom.workspace import secrets
 from teamroom.workspace.commands import Setup
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.events import ToolMode
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.settings import Options
 
@@ -69,29 +71,35 @@ async def _model(options: Options, keys: dict[str, str]) -> AsyncIterator[Findin
     if not endpoint.url:
         yield _built_in(name, endpoint.name)
         return
-    model = await Pool(Path(), lambda *_: None).open(endpoint, options.context_window)
+    model = await Pool(Path(), lambda *_: None).open(endpoint, options.context_window, options.tool_mode)
     try:
-        way = await _way(model)
+        tools = await _tool_mode(model)
     finally:
         await model.close()
     yield Finding("model", "ok", f"{name} answers at {endpoint.url}")
     advice = model.endpoint.advice or ("That is cramped. Serve it with 4,096 or more." if model.window < 4096 else "")
     yield Finding("window", "warning" if advice else "ok", f"{model.window:,} tokens. {advice}".strip())
-    yield way
+    yield tools
     if prices.cost(model.endpoint, 1, 1) is None:
         fix = f'Give input and output under [prices."{endpoint.spec}"] in config.toml.'
         yield Finding("price", "warning", f"It is unknown, so no cost is capped. {fix}")
 
 
-async def _way(model: Model) -> Finding:
-    for way in dict.fromkeys([model.way, "json", "text"]):
-        model.way, model.calls_as_text = "native" if way == "native" else "json", way == "text"
+async def _tool_mode(model: Model) -> Finding:
+    usual = model.profile.tool_mode
+    modes: list[ToolMode] = [usual, "schema", "text"]
+    for mode in dict.fromkeys(modes):
+        model.profile = replace(model.profile, tool_mode=mode)
         try:
-            if (await model.complete(PROBE, _Deaf())).calls:
-                return Finding("tools", "ok", f"It calls them in the {way} way.")
+            calls = (await model.complete(PROBE, _Deaf())).calls
         except ToolsRefused:
+            usual = "schema"
             continue
-    return Finding("tools", "failed", "It made no tool call in any way. Choose another --model.")
+        if calls and mode == usual:
+            return Finding("tools", "ok", f"It calls them in {mode} mode.")
+        if calls:
+            return Finding("tools", "warning", f"It made no call in {usual} mode. Use --tool-mode {mode}.")
+    return Finding("tools", "failed", "It made no tool call in any mode. Choose another --model.")
 
 
 def _built_in(name: str, wanted: str) -> Finding:
@@ -100,7 +108,7 @@ def _built_in(name: str, wanted: str) -> Finding:
 
     if weights.is_at_hand(wanted):
         return Finding("model", "ok", f"{name} is on this machine. It was not started.")
-    return Finding("model", "warning", f"{name} is not here yet. The first run downloads it, some 3 GB.")
+    return Finding("model", "warning", f"{name} is not here yet. The first run downloads it, 2 to 6 GB.")
 
 
 async def _team(options: Options, _: dict[str, str]) -> AsyncIterator[Finding]:

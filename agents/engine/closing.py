@@ -2,17 +2,14 @@
 
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from teamroom.agents.graphs import citing, deliverables, survey
-from teamroom.agents.prose import requests
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools.charts import count_file
 from teamroom.workspace import events as ev
 from teamroom.workspace import evidence, reading
-from teamroom.workspace.citations import marking, sentences
+from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.checking import REJECTED
 from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
@@ -27,12 +24,12 @@ async def close(job: Job) -> Halt:
     assert outcome
     failures = mark_files(run)
     await _recount_charts(job)
-    absent = deliverables.absent_inputs(job) if outcome.ok else []
+    absent = deliverables.absent_inputs(job)
     only_answers = citing.is_researched(run) and not (job.log.evidence.files or job.log.evidence.charts) and outcome.ok
-    text = _cited(run, outcome.text) if outcome.ok else outcome.text
     text, claims = marking.marked(
-        text, citing.grounds(run), researched=only_answers and run.options.strict, heading="Sources:"
+        outcome.text, citing.grounds(run), researched=only_answers and run.options.strict, heading="Sources:"
     )
+    text = text if claims else outcome.text
     if claims:
         run.emit(ev.Citations(file_name=None, claims=claims))
     notes = [each for each in await survey.coverage(job) if each not in text]
@@ -59,8 +56,7 @@ def mark_files(run: Run) -> dict[str, list[ev.Claim]]:
         if (text := citing.prose_of(run, name)) is None:
             continue
         researched, spared = citing.is_researched(run) and name not in outlines, citing.before_the_run(run, name)
-        cited = _cited(run, marking.bare(text)) if researched and not spared else text
-        marked, claims = marking.marked(cited, grounds, researched=researched, spared=spared)
+        marked, claims = marking.marked(text, grounds, researched=researched, spared=spared)
         if claims or marking.bare(marked) != marking.bare(text) or (marked != text and not spared):
             _save(run, name, marked)
             run.emit(ev.Citations(file_name=name, claims=claims))
@@ -76,24 +72,6 @@ def _discredited(run: Run) -> list[str]:
     return [
         name for name, report in reports.items() if any(c.source in ids and c.why != REJECTED for c in report.claims)
     ]
-
-
-def _cited(run: Run, text: str) -> str:
-    """A small model is not asked to cite. A sentence that repeats a finding takes that finding's source."""
-    if not (run.has_small_model and run.state.retrievals) or requests.is_creative(run.goal):
-        return text
-    known = run.state.sources
-    ids = {id: None for found in run.state.retrievals for id in found if known[id].origin not in run.rejected}
-    findings = [
-        replace(known[id], text=sentences.uncited(log.outcome.text))
-        for log in run.state.logs.values()
-        if log.outcome
-        and log.outcome.ok
-        and len(cited := sentences.ids_in(log.outcome.text)) == 1
-        and (id := cited[0]) in ids
-        if not log.steps and log.evidence.sources and log.outcome.text.endswith(f"[{id}]")
-    ]
-    return marking.attached(text, [*(known[id] for id in ids), *findings])
 
 
 def _save(run: Run, name: str, text: str) -> None:

@@ -9,8 +9,8 @@ from teamroom.agents.run.run import Run
 from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Agent, Roster
 from teamroom.workspace import commands as cmd
+from teamroom.workspace import contract_text, runs
 from teamroom.workspace import events as ev
-from teamroom.workspace import runs
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import Files
 from teamroom.workspace.journal import Journal
@@ -20,6 +20,8 @@ from teamroom.workspace.link import NoLiveRun
 def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepted:
     if isinstance(command, cmd.Answer):
         return _answer(command, journal, run)
+    if isinstance(command, cmd.Amend):
+        return _amend(command, journal, run)
     if isinstance(command, cmd.Restore):
         return _restore(command, journal, run)
     if isinstance(command, cmd.Forget | cmd.Readmit):
@@ -67,6 +69,22 @@ def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     asks = [ask for ask in state.asks.values() if ask.state == "open" and to in (ev.EVERYONE, *ask.path)]
     held = "".join(f" {ask.path[-1]} will hear it once you have answered {ask.id}." for ask in asks)
     return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {'everyone' if to == ev.EVERYONE else to}.{held}")
+
+
+def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepted:
+    """The agents hear of it as a steer, which the contract then needs no reading for."""
+    new = command.contract
+    new.files = [
+        replace(each, file_name=each.file_name and journal.folder.locate(each.file_name)[0]) for each in new.files
+    ]
+    terms = "\n".join(contract_text.lines(new)) or "only an answer"
+    state = run.state if run and run.id == command.run else State.of(journal.history(command.run))
+    steer = state.new_steer(command.run, "", ev.EVERYONE).id
+    taken_in = (*(state.contract.steers if state.contract else ()), steer)
+    with journal.together():
+        _say(cmd.Say(text=f"I have edited the contract. I am now owed:\n{terms}", run=command.run), journal, run)
+        journal.append(replace(new, run=command.run, steers=taken_in, made_by="person"))
+    return cmd.Accepted(run=command.run)
 
 
 def _withdraw(run: Run) -> None:

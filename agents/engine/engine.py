@@ -197,7 +197,7 @@ class Engine:
             run.shelf.renew()
         if any(
             getattr(run.options, name) != getattr(old, name)
-            for name in ("model", "base_url", "context_window", "cache")
+            for name in ("model", "base_url", "context_window", "tool_mode", "cache")
         ):
             run.switch_model()
         if "model" in setup.flags:
@@ -255,7 +255,7 @@ class Engine:
                 if is_first
                 else await admission.endpoint_for(spec or str(now.model), now, run.roster, setup.keys)
             )
-            model = await self._pool.open(chosen, now.context_window)
+            model = await self._pool.open(chosen, now.context_window, now.tool_mode)
             model.cache = ReplyCache() if now.cache else None
             return model
 

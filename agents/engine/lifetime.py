@@ -1,19 +1,21 @@
 """A run from its start, or its resumption, to its `run_finished`."""
 
 import asyncio
+from dataclasses import replace
 
 from teamroom.agents.engine import closing
-from teamroom.agents.graphs import plans
+from teamroom.agents.graphs import contract, plans
 from teamroom.agents.graphs.perform import perform
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.log import Evidence
 from teamroom.agents.run.run import Run
 from teamroom.workspace import errors, evidence
 from teamroom.workspace import events as ev
 from teamroom.workspace.commands import Fault
 from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.wording import listed, one_line
 
 STOPPED = Halt("stopped", "The run was stopped.")
 
@@ -25,6 +27,7 @@ async def drive(run: Run, *, retry: bool) -> None:
     start = run.roster.start
     run.round = log.round + bool(again) if log else 1
     job = Job(run, (start,), run.roster.members[start], run.goal, round=run.round)
+    run.spawn(reader := replace(job), contract.keep(reader))
     run.spawn(job, _pursue(job))
     try:
         halt = await run.ended
@@ -42,6 +45,9 @@ async def drive(run: Run, *, retry: bool) -> None:
 
 
 async def _pursue(job: Job) -> None:
+    job.run.standing.load()
+    if in_force := job.run.standing.in_force():
+        job.run.emit(ev.Notice(level="info", text=in_force))
     if any(evidence.origin(source) in job.run.rejected for source in job.run.state.sources.values()):
         closing.mark_files(job.run)
     await perform(job)
@@ -56,7 +62,16 @@ def _finish(run: Run, halt: Halt) -> None:
         for step, log in run.state.logs.items():
             if log.state == "running":
                 run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round))
-        run.emit(ev.RunFinished(status=halt.status, answer=text, files=files, seconds=round(run.activity.seconds, 3)))
+        seconds, made = round(run.activity.seconds, 3), _made(top.evidence if top else Evidence(), files)
+        run.emit(ev.RunFinished(status=halt.status, answer=text, files=files, seconds=seconds, made=made))
+
+
+def _made(evidence: Evidence, files: list[str]) -> str:
+    removed = [name for name, change in evidence.files.items() if not change.hash]
+    charts = list(dict.fromkeys(f"“{one_line(chart.title, 80)}”" for chart in evidence.charts))
+    parts = [f"Files written: {listed(files)}." if files else "No files written."]
+    parts += [f"Removed: {listed(removed)}."] if removed else []
+    return " ".join([*parts, f"Charts drawn: {listed(charts)}." if charts else "No charts drawn."])
 
 
 def _progress(run: Run, files: list[str]) -> list[str]:

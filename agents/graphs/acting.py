@@ -95,7 +95,8 @@ class _Action:
 
     async def _seek_approval(self, proposal: Proposal) -> None:
         if proposal.question:
-            await approval.seek(self._use, self._call.name, proposal.question, proposal.detail, is_overwrite=True)
+            asked = (self._use, self._call.name, proposal.question, proposal.detail)
+            await approval.seek(*asked, is_overwrite=True, in_person=proposal.in_person)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -3,16 +3,14 @@
 from dataclasses import replace
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import briefs, commands, graph, tool_loop
-from teamroom.agents.graphs.guided import narrowing
+from teamroom.agents.graphs import briefs, commands, graph, strategies, tool_loop
 from teamroom.agents.graphs.tool_loop import give_up
 from teamroom.agents.models import window
 from teamroom.agents.models.json_text import parse_json
-from teamroom.agents.models.messages import Reply, Request, Turn, tokens
+from teamroom.agents.models.messages import Request, Turn, tokens
 from teamroom.agents.run.consult import consult, seq_of_call
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.memory import related
-from teamroom.workspace import language
 from teamroom.workspace.events import Recalled, Remembered
 from teamroom.workspace.wording import one_line
 
@@ -22,27 +20,23 @@ RESULT = 1200
 
 async def think(job: Job) -> None:
     model = await job.model()
-    small, room = model.way == "json", min(model.window // 8, 2000)
+    strategy = strategies.of(model)
+    narrowed, room = await strategy.narrowing(job), min(model.window // 8, strategy.room(model) // 2, 2000)
     briefs.brief(job, model.window // 4)
     memories = await related(job, _on_its_mind(job), skip=_in_view(job, model.window - room))
 
     def compose() -> Request:
         briefs.report_changes(job)
-        texts = _fitting(memories, min(room, 300) if small else room)
+        texts = _fitting(memories, room)
         if texts != job.log.recalled:
             job.emit(Recalled(texts=texts))
         request = _request(job)
-        request = window.fit(narrowing.narrowed(job, request) if small else request, model.window - room)
+        request = window.fit(narrowed(request), model.window - room)
         reminder = "".join(f"You remember: {text}\n" for text in texts) + "Give your next command."
         request = replace(request, turns=[*request.turns, Turn("user", reminder)])
-        return commands.as_json(request, small=small, english=language.of(job.run.goal) == language.ENGLISH)
+        return commands.as_json(request, strategy.longest_thought)
 
-    def read(reply: Reply) -> None:
-        commands.read(reply)
-        if small:
-            narrowing.doubt(job, reply)
-
-    await consult(job, compose, read)
+    await consult(job, compose, commands.read)
 
 
 async def act(job: Job) -> None:
@@ -57,7 +51,8 @@ async def act(job: Job) -> None:
 
 async def check(job: Job) -> None:
     reply = job.log.reply
-    if reply and not job.seat and (speak := reply.thoughts.get("speak", reply.text)) != reply.text:
+    is_new = reply and all(each.seq < reply.seq for each in job.log.reviews)
+    if reply and is_new and not job.seat and (speak := reply.thoughts.get("speak", reply.text)) != reply.text:
         job.say(speak)
     await tool_loop.check(job)
     if (outcome := job.log.outcome) and outcome.ok and job.log.evidence.tools - {"recall", "remember"}:
@@ -72,7 +67,7 @@ def _request(job: Job) -> Request:
         name=job.name,
         role=briefs.role(job) + goals,
         commands=commands.listing(tools),
-        language=language.of(job.run.goal),
+        language=briefs.language(job),
     )
     return Request(system, briefs.conversation(job), tools)
 

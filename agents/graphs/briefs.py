@@ -4,13 +4,15 @@ from contextlib import suppress
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Turn, tokens
+from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import Outcome
 from teamroom.agents.tools import showing
+from teamroom.workspace import evidence
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import PERSON, Briefed
-from teamroom.workspace.wording import plural, shorten
+from teamroom.workspace.events import PERSON, Briefed, Steer
+from teamroom.workspace.wording import listed, plural, shorten
 
 LISTED = 60
 HISTORY = 100
@@ -23,19 +25,12 @@ def brief(job: Job, room: int) -> None:
     if job.log.briefed or job.seat:
         return
     parts = [*background(job, room), file_list(job)]
-    if job.step is None or job.deliverable == "finding":
-        count = len(job.run.shelf.paths)
-        parts.append(
-            f"The person gave {plural(count, 'source file')} to search."
-            if count
-            else "The person gave no files to search."
-        )
     if job.log.previous:
         parts.append(f"This is to be done again. Last time it ended with: {shorten(job.log.previous.text, 600)}")
     parts.append(request(job))
     if job.deliverable:
         parts.append(f"Deliverable: {job.deliverable}" + (f", saved as {job.file_name}" if job.file_name else ""))
-    job.emit(Briefed(text="\n\n".join(parts), pinned=True))
+    job.emit(Briefed(text="\n\n".join(filter(None, parts)), pinned=True))
 
 
 def request(job: Job) -> str:
@@ -43,7 +38,7 @@ def request(job: Job) -> str:
 
 
 def background(job: Job, room: int) -> list[str]:
-    parts = [earlier(job)]
+    parts = [earlier(job), *_found_earlier(job, room), *attachments.of(job.run, job.run.goal, room)]
     if job.step and job.task != job.run.goal:
         parts.append(f"The person's goal, of which you do only your part: {job.run.goal}")
     for each in job.inputs:
@@ -67,6 +62,16 @@ def _passages(job: Job, outcome: Outcome, room: int) -> list[str]:
     return shown
 
 
+def _found_earlier(job: Job, room: int) -> list[str]:
+    """The passages of the runs that this one follows up: first those that they cited, then the latest."""
+    runs, known = {run.id for run in job.run.earlier}, job.run.state.sources
+    answers = " ".join(run.finished.answer for run in job.run.earlier if run.finished)
+    reports = evidence.latest_reports(job.run.host.journal).values() if runs and known else ()
+    cited = [claim.source for report in reports if report.run in runs for claim in report.claims if claim.source]
+    ids = [*sentences.ids_in(answers), *cited, *(id for id in reversed(known) if known[id].run in runs)]
+    return _passages(job, Outcome(True, "", sources=tuple(id for id in dict.fromkeys(ids) if id in known)), room // 2)
+
+
 def conversation(job: Job) -> list[Turn]:
     return [*(job.seat.talk if job.seat else ()), *job.log.turns]
 
@@ -83,6 +88,12 @@ def earlier(job: Job) -> str:
     ]
     for run in job.run.earlier:
         lines.append(f"Earlier, the person asked: {shorten(run.started.goal, 600)}")
+        steers = {
+            each.id: each
+            for each in job.run.host.journal.select("run = ? AND type = 'steer'", run.id)
+            if isinstance(each, Steer)
+        }
+        lines += [f"They added: {shorten(each.text, 600)}" for each in steers.values() if each.state != "withdrawn"]
         if run.finished:
             files = f" (files: {', '.join(run.finished.files[:20])})" if run.finished.files else ""
             lines.append(f"The answer was{files}: {shorten(run.finished.answer, 1500)}")
@@ -91,8 +102,15 @@ def earlier(job: Job) -> str:
 
 def file_list(job: Job) -> str:
     names = list(dict.fromkeys([*filter(job.run.folder.has, reversed(job.run.state.files)), *job.run.folder.names()]))
-    more = f", and {len(names) - LISTED} more" if len(names) > LISTED else ""
-    return f"Files in the workspace: {', '.join(names[:LISTED]) or 'none yet'}{more}"
+    sources = list(job.run.shelf.given)
+    lines = [f"Files in the workspace: {listed(names, LISTED) or 'none yet'}"]
+    return "\n".join(
+        [*lines, *[f"The person's {plural(len(sources), 'source')}: {listed(sources, LISTED)}"] * bool(sources)]
+    )
+
+
+def language(job: Job) -> str:
+    return job.run.contract.language or "the language of the request"
 
 
 def report_changes(job: Job) -> None:

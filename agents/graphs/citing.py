@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from pathlib import PurePath
 
-from teamroom.agents.prose import requests
+from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
+from teamroom.agents.tools import TOOLS
 from teamroom.workspace import documents, reading
 from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.citations.checking import Grounds
@@ -14,14 +15,13 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.events import PERSON, Claim, Setback
 from teamroom.workspace.wording import one_line
 
-RETURNS = 2
 LISTED = 8
 PROSE = re.compile(r"(?i)(?!readme|requirements|constraints|robots|cmakelists).*\.(?:md|markdown|txt|text|rst)")
 
 
-def sent_back(job: Job, answer: str) -> bool:
+def sent_back(job: Job, answer: str, returns: int) -> bool:
     """Whether the job must mend its answer, or a file that it wrote. What it cannot mend is marked as the run ends."""
-    if job.log.returns >= (1 if job.seat else RETURNS):
+    if job.log.returns >= returns:
         return False
     run = job.run
     names = [name for name, change in job.log.evidence.files.items() if change.step == job.step]
@@ -52,7 +52,7 @@ def line(claim: Claim) -> str:
 
 def is_researched(run: Run) -> bool:
     """Nobody wants footnotes on a poem."""
-    return bool(run.state.retrievals) and not requests.is_creative(run.goal)
+    return bool(run.state.retrievals) and not run.contract.creative
 
 
 def grounds(run: Run) -> Grounds:
@@ -64,16 +64,26 @@ def grounds(run: Run) -> Grounds:
         *(each.text for each in run.history),
     ]
     given += [each.started.goal for each in run.earlier] + [ask.answer for ask in state.asks.values()]
+    given += run.standing.texts.values()
     given += [agent.role for agent in run.roster.agents_in(run.roster.start).values()]
-    for name in {name for log in state.logs.values() for name in log.seen} | set(requests.wants(run.goal, []).read):
+    attached = [name for text in given[: len(state.steers) + 1] for name in attachments.names(run, text)]
+    for name in {*(name for log in state.logs.values() for name in log.seen), *run.contract.reads, *attached}:
         with suppress(Problem):
             changed = name in state.files and state.files[name].author != PERSON
-            given.append(before_the_run(run, name) if changed else documents.text_of(run.files.peek(name) or b"", name))
-    return Grounds(state.sources, run.rejected, "\n".join(given), speakers=run.roster.members)
+            given.append(before_the_run(run, name) if changed else documents.text_of(run.find(name)[1], name))
+    top = state.logs.get(None)
+    looked = bool(state.retrievals or (top and any(map(_finds, top.evidence.attempted))))
+    return Grounds(state.sources, run.rejected, "\n".join(given), run.roster.members, links_cite=looked)
+
+
+def _finds(tool: str) -> bool:
+    return tool in TOOLS and TOOLS[tool].delivers == "finding"
 
 
 def prose_of(run: Run, name: str) -> str | None:
-    """Marks and references would break code or data."""
+    """Marks and references would break code or data, and have no place in what was only moved."""
+    if run.standing.guards(name) or (name in run.state.files and run.state.files[name].moved_from):
+        return None
     with suppress(Problem):
         if PROSE.fullmatch(PurePath(name).name) and (content := run.files.peek(name)):
             return reading.decode(content, name)

@@ -3,47 +3,26 @@
 import json
 from dataclasses import replace
 
-from teamroom.agents import prompts
-from teamroom.agents.models import ways
+from teamroom.agents.models import tool_modes
 from teamroom.agents.models.json_text import mended_json, parse_json
-from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record, sentence
+from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record
 from teamroom.workspace.events import Call
 
 THOUGHTS = ("text", "reasoning", "plan", "criticism", "speak")
-SENTENCES = 8
-"""The most that a small model may put in one command."""
 FINISH = ToolSpec("finish", "End with your answer, once every goal is met.", record(response={"type": "string"}))
 FORM = 'Reply with one JSON object only: {"thoughts": {…}, "command": {"name": …, "args": {…}}}.'
 
 
 def listing(tools: list[ToolSpec]) -> str:
-    return "\n".join(map(ways.signature, [*tools, FINISH]))
+    return "\n".join(map(tool_modes.signature, [*tools, FINISH]))
 
 
-def as_json(request: Request, *, small: bool, english: bool) -> Request:
-    """A small model invents facts as it thinks, and then acts on them. So it gives its command first, in the manner
-    of an example, and is not shown its thoughts again."""
+def as_json(request: Request, longest_thought: int | None) -> Request:
     tools = request.tools if request.must_call else [*request.tools, FINISH]
-    starts = {key: "I am " if english and key == "speak" else "" for key in THOUGHTS}
-    thoughts = record(**{key: sentence(start, 70) if small else {"type": "string"} for key, start in starts.items()})
-    command = {"anyOf": [record(name={"const": t.name}, args=_plain(t) if small else t.parameters) for t in tools]}
-    if not small:
-        turns = [_written(turn) for turn in request.turns]
-        return replace(request, turns=turns, tools=[], schema=record(thoughts=thoughts, command=command))
-    example = prompts.render("autogpt_example").splitlines()
-    turns = [Turn("assistant" if at % 2 else "user", text) for at, text in enumerate(example)]
-    turns += [_written(replace(turn, thoughts={})) for turn in request.turns]
-    return replace(request, turns=turns, tools=[], schema=record(command=command, thoughts=thoughts))
-
-
-def _plain(tool: ToolSpec) -> Schema:
-    """It would copy its whole reply into a file or an answer, or a passage over and over."""
-    words = r'([^"\\\n.]|\\[n"]|[.][0-9a-z])*'
-    prose = {"type": "string", "pattern": rf'^[^"\\{{\n]({words}[.]){{0,{SENTENCES - 1}}}{words}[^"\\\n: ]$'}
-    properties = {
-        key: prose if key in ("content", "response") else each for key, each in tool.parameters["properties"].items()
-    }
-    return tool.parameters | {"properties": properties}
+    text: Schema = {"type": "string", "maxLength": longest_thought} if longest_thought else {"type": "string"}
+    command = {"anyOf": [record(name={"const": tool.name}, args=tool.parameters) for tool in tools]}
+    schema = record(thoughts=record(**dict.fromkeys(THOUGHTS, text)), command=command)
+    return replace(request, turns=[_written(turn) for turn in request.turns], tools=[], schema=schema)
 
 
 def read(reply: Reply) -> None:

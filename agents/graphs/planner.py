@@ -1,5 +1,6 @@
-"""Asking a model with native tool calls for a plan, and reading what it sends."""
+"""Asking a model for a plan, and reading what it sends."""
 
+import copy
 from typing import Literal
 
 import pydantic
@@ -32,11 +33,18 @@ class _Plan(pydantic.BaseModel):
     steps: list[_Step] = pydantic.Field(min_length=1, max_length=200)
 
 
-def request(job: Job) -> Request:
-    schema = schema_of(_Plan)
+_SCHEMA = schema_of(_Plan)
+
+
+def request(job: Job, own_tools: list[ToolSpec]) -> Request:
+    system = prompts.render("supervisor", name=job.name, members=roster(job))
+    return Request(system, job.log.turns, [tool(job), *own_tools])
+
+
+def tool(job: Job) -> ToolSpec:
+    schema = copy.deepcopy(_SCHEMA)
     schema["properties"]["steps"]["items"]["properties"]["owner"]["enum"] = plans.members(job)
-    tool = ToolSpec(MAKE_PLAN, "Set the steps that remain. Give file_name for a file or an outline.", schema)
-    return Request(prompts.render("supervisor", name=job.name, members=roster(job)), job.log.turns, [tool])
+    return ToolSpec(MAKE_PLAN, "Set the steps that remain. Give file_name for a file or an outline.", schema)
 
 
 def roster(job: Job) -> str:

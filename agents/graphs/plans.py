@@ -10,17 +10,13 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import Log
 from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Team
-from teamroom.workspace import lengths
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.events import Deliverable, Step
 
-LONG = 1500
-"""Words."""
-
 
 def members(job: Job) -> list[str]:
-    """A lone agent that plans is its own only member."""
+    """A lone agent with a plan, from an earlier release, is its own only member."""
     return job.member.members if isinstance(job.member, Team) else [job.name]
 
 
@@ -178,14 +174,9 @@ def _owner(job: Job, step: Step) -> str:
 
 
 def _spread(step: Step) -> Step:
-    """Only a finding is spread over sources, and only a file over sections, as it must be if no reply could hold it."""
-    length = lengths.asked(step.task)
-    if (
-        step.deliverable == "file"
-        and step.file_name
-        and (step.spread == "sections" or (length and length.least > LONG))
-    ):
-        return replace(step, spread="sections")
+    """Only a finding is spread over sources, and only a file over sections."""
+    if (step.spread, step.deliverable) == ("sections", "file") and step.file_name:
+        return step
     if step.spread == "sections" and step.deliverable == "file":
         raise Problem(f"Step {step.id} is spread over sections, so it needs a file_name.")
     return step if (step.spread, step.deliverable) == ("sources", "finding") else replace(step, spread=None)

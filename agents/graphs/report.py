@@ -1,13 +1,9 @@
 """A long document: an outline, research for each section, the sections, and one review against the goal."""
 
-from dataclasses import replace as changed
-
 from msgspec.structs import replace
 
 from teamroom.agents.graphs import acting, deliverables, graph, plans, sections, steering
-from teamroom.agents.graphs.guided import lookups
 from teamroom.agents.models.messages import Reply
-from teamroom.agents.prose import requests
 from teamroom.agents.run.consult import call_of, consult, journal_reply
 from teamroom.agents.run.job import Job
 from teamroom.workspace.events import Plan, Setback
@@ -21,9 +17,7 @@ def choose(job: Job) -> graph.Move:
     log = job.log
     if log.reply and log.reply.calls:
         return act
-    if not log.steps or any(
-        each.seq > log.outlined and requests.changes_the_outline(each.text) for each in job.steers()
-    ):
+    if not log.steps or any(each.seq > log.outlined for each in job.steers()):
         return lay_out if log.reply and not log.reply.as_json else close if job.exhausted() else outline
     if _to_redo(job) or plans.ready(log.steps) or any(step.state == "running" for step in log.steps):
         return dispatch
@@ -39,11 +33,10 @@ async def outline(job: Job) -> None:
     """It looks at what there is first, or it would plan sections that nothing can fill."""
     model = await job.model()
     await job.run.web.look_out()
-    if (researcher := sections.researcher(job)) and not (job.log.replies or job.log.steps):
-        scout = changed(job, member=job.run.roster.members[researcher], task=sections.topic(job))
-        if call := lookups.next_call(scout):
-            journal_reply(job, Reply(calls=[call]))
-            return
+    await job.contract()
+    if not (job.log.replies or job.log.steps) and (call := sections.first_look(job)):
+        journal_reply(job, Reply(calls=[call]))
+        return
     await consult(job, lambda: sections.outline_request(job, model))
 
 
@@ -55,8 +48,12 @@ async def act(job: Job) -> None:
 
 async def lay_out(job: Job) -> None:
     assert job.log.reply
-    if steps := sections.steps(job, job.log.reply.text):
-        job.emit(Plan(steps=plans.reopened(job.run.state, steps, {step.id for step in steps}), made_by="outline"))
+    title, steps = sections.steps(job, job.log.reply.text)
+    if job.log.steps and list(map(sections.title, steps)) in ([], list(map(sections.title, job.log.steps))):
+        job.emit(Plan(steps=job.log.steps, made_by="outline", title=title))  # a steer left the outline as it was
+    elif steps:
+        steps = plans.reopened(job.run.state, steps, {step.id for step in steps})
+        job.emit(Plan(steps=steps, made_by="outline", title=title))
     else:
         job.emit(Setback(text="Reply with a numbered list of the sections' titles."))
 

@@ -3,30 +3,24 @@
 import re
 from dataclasses import replace
 
-from msgspec import structs
-
 from teamroom.agents import prompts
-from teamroom.agents.graphs import briefs, deliverables, plans
-from teamroom.agents.graphs.guided import drafts, sectioning
+from teamroom.agents.graphs import briefs, deliverables, plans, strategies
 from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
-from teamroom.agents.models.json_text import mended_json
+from teamroom.agents.models.json_text import mended_json, unfenced
 from teamroom.agents.models.messages import Request, Turn, record
-from teamroom.agents.prose import requests
+from teamroom.agents.run.consult import call_of
 from teamroom.agents.run.job import Job, Section
 from teamroom.agents.run.log import Outcome
 from teamroom.agents.teams.roster import stand_in
-from teamroom.workspace import language
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.sentences import URL
-from teamroom.workspace.events import Step
+from teamroom.workspace.events import Call, Step
 from teamroom.workspace.wording import one_line
 
 MOST = 40
-CANDIDATES = 15
-"""Passages to look at for a small model's section, as only some are prose that it can retell."""
-WORDS, FEW_WORDS = 400, 130
-"""In a section by a large model, and by a small one."""
+NOTES = 8
+_POINT = re.compile(r"(?m)^(?:#{2,3} +(?:\d+[.)] +)?|\d+[.)] +|[-*•] +)(.+)")
 FIXES = record(
     meets_the_goal={"type": "boolean"},
     fixes={"type": "array", "items": record(section={"type": "integer"}, change={"type": "string", "maxLength": 400})},
@@ -34,7 +28,7 @@ FIXES = record(
 
 
 def topic(job: Job) -> str:
-    return requests.topic(job.task)
+    return job.log.title or one_line(job.task.partition("\n")[0], 120)
 
 
 def title(step: Step) -> str:
@@ -42,11 +36,23 @@ def title(step: Step) -> str:
 
 
 def researcher(job: Job) -> str | None:
-    tools = [tool for tool in deliverables.SEARCHES if deliverables.can_search(job, tool)]
-    if URL.search(job.task):
-        tools.append("scrape_webpage")
-    found = filter(None, (plans.agent_for(job, tool) for tool in tools))
-    return None if requests.is_creative(job.task) else next(found, None)
+    found = filter(None, (plans.agent_for(job, tool) for tool in _ways_to_look(job)))
+    return None if job.run.contract.creative else next(found, None)
+
+
+def _ways_to_look(job: Job) -> list[str]:
+    """A file that merely lies in the workspace is no reason to search it."""
+    contract = job.run.contract
+    has_material = job.run.shelf.given or contract.reads or contract.needs != "nothing"
+    searches = [tool for tool in deliverables.SEARCHES if tool != "search_sources" or has_material]
+    return [*["scrape_webpage"] * bool(URL.search(job.task)), *(t for t in searches if deliverables.can_search(job, t))]
+
+
+def first_look(job: Job) -> Call | None:
+    tool = next((tool for tool in _ways_to_look(job) if tool in research_tools(job)), None)
+    if tool == "scrape_webpage":
+        return call_of(tool, url=URL.findall(job.task)[0])
+    return call_of(tool, query=one_line(job.task, 300)) if tool else None
 
 
 def research_tools(job: Job) -> list[str]:
@@ -55,50 +61,33 @@ def research_tools(job: Job) -> list[str]:
 
 
 def outline_request(job: Job, model: Model) -> Request:
-    """A small model would name sections that nothing can fill, so it only gives titles to the best passages."""
-    length, small = deliverables.length_asked(job), model.way != "native"
-    count = min(max(round(length.aim / (FEW_WORDS if small else WORDS)), 3), MOST) if length else 3 if small else 5
-    found = [job.run.state.sources[id].text for id in _leads(job)[: count if small else 8]]
-    notes = [f"Note {number}: {one_line(text, 300 if small else 800)}" for number, text in enumerate(found, 1)]
-    asked = [*briefs.background(job, model.window // 4), briefs.request(job), *notes]
-    if small and (len(found) > 1 or _one_will_do(job)):
-        count, asked = len(found), [*notes, "Give each note a title of two to five words."]
+    strategy, length = strategies.of(model), deliverables.length_asked(job)
+    count = min(max(round(length.aim / strategy.section_words), 3), MOST) if length else 5
+    found = [job.run.state.sources[id].text for id in _leads(job)[:NOTES]]
+    size = min(strategy.room(model) * 3 // max(len(found), 1), 800)
+    notes = [f"Note {number}: {one_line(text, size)}" for number, text in enumerate(found, 1)]
+    asked = [*briefs.background(job, model.window // 4), *notes, briefs.request(job)]
     if job.log.steps:
         asked.append(f"The sections so far: {'; '.join(map(title, _writing(job)))}")
     asked += [f"The person says: {steer.text}" for steer in job.steers()]
-    system = prompts.render("outline", count=count, language=language.of(job.run.goal))
+    system = prompts.render("outline", count=count, language=briefs.language(job))
     said = [Turn("user", "\n\n".join(filter(None, [*asked, job.log.complaint])), pinned=True)]
     lines = " ".join(rf'"{number}. " [^\n]{{3,160}} "\n"' for number in range(1, count + 1))
-    return Request(
-        system, said, temperature=0.3 if small else None, grammar=None if job.log.steps else f"root ::= {lines}"
-    )
+    return Request(system, said, grammar=None if job.log.steps else rf'root ::= "# " [^\n]{{3,100}} "\n" {lines}')
 
 
 def _leads(job: Job) -> list[str]:
     """What the first search found."""
     ids = next((each for each in job.run.state.retrievals if each[0] in job.log.evidence.sources[:1]), [])
-    return _usable(job, [id for id in ids if job.run.state.sources[id].origin not in job.run.rejected])
+    return [id for id in ids if job.run.state.sources[id].origin not in job.run.rejected]
 
 
-def _one_will_do(job: Job) -> bool:
-    """One passage fills one section, unless a length calls for a wider search."""
-    length = deliverables.length_asked(job)
-    is_short = not job.log.steps and not (length and length.aim > FEW_WORDS)
-    return job.run.has_small_model and is_short and len(_leads(job)) == 1
-
-
-def _usable(job: Job, ids: list[str]) -> list[str]:
-    return [id for id in ids if not job.run.has_small_model or sectioning.has_prose(job.run.state.sources[id])] or ids
-
-
-def steps(job: Job, outline: str) -> list[Step]:
-    """All the research comes first, so that two sections need not lean on one passage."""
-    points = drafts.outline_points(drafts.document(outline))
-    titles = [
-        each
-        for each in dict.fromkeys(one_line(re.split(" [-–—] ", point)[0].strip('*#". '), 120) for point in points)
-        if each
-    ][:MOST]
+def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
+    """With the document's title. All the research comes first, so that two sections need not lean on one passage."""
+    outline = unfenced(outline)
+    name = re.search(r"(?m)^# +(.+)", outline)
+    points = (one_line(re.split(" [-–—] ", point)[0].strip('*#". '), 120) for point in _POINT.findall(outline))
+    titles = list(filter(None, dict.fromkeys(points)))[:MOST]
     finder, writer = researcher(job), plans.agent_for(job, "write_document") or job.name
     research = [
         Step(id=f"{job.step}.r{number}", task=each, owner=finder, deliverable="finding", optional=True)
@@ -110,14 +99,12 @@ def steps(job: Job, outline: str) -> list[Step]:
         Step(id=f"{job.step}.{number}", task=each, owner=writer, deliverable="reply", after=after)
         for number, each in enumerate(titles, 1)
     ]
-    return research + writing if len(titles) > 1 or _one_will_do(job) else []
+    return one_line(name[1].strip("*"), 120) if name else "", research + writing if len(titles) > 1 else []
 
 
 def adapted(job: Job, child: Job) -> Job:
     heading, _, change = child.task.partition("\n")
     if child.deliverable == "finding":
-        if job.run.has_small_model:
-            child = replace(child, member=structs.replace(child.member, max_results=CANDIDATES))
         return replace(
             child, task=" ".join([f"{topic(job)}: {heading}", *URL.findall(job.task)]), inputs=(), gathers=True
         )
@@ -140,26 +127,22 @@ def outcomes(job: Job) -> dict[str, Outcome]:
 
 
 def joined(job: Job) -> str:
-    name = one_line(topic(job), 120)
+    name = topic(job)
     parts = [f"## {heading}\n\n{_body(each.text, heading)}" for heading, each in outcomes(job).items() if each.ok]
     return "\n\n".join([f"# {name[:1].upper()}{name[1:]}", *parts]) + "\n"
 
 
 def review_request(job: Job, model: Model) -> Request:
-    """A small model is shown only how each section opens."""
-    written = outcomes(job)
-    room = 40 if model.way != "native" else model.window // 2 // len(written)
+    strategy, written = strategies.of(model), outcomes(job)
+    room = strategy.room(model) * 3 // 2 // len(written)
     parts = [
         f"{number}. {heading}\n{window.clip(each.text, room)}"
         for number, (heading, each) in enumerate(written.items(), 1)
         if each.ok
     ]
     asked = "\n\n".join([*parts, "\n".join([briefs.request(job), *(steer.text for steer in job.steers())])])
-    return Request(
-        prompts.render("report_review"),
-        [Turn("user", asked, pinned=True)],
-        schema=FIXES,
-        max_tokens=600 if room == 40 else None,
+    return strategy.for_fields(
+        Request(prompts.render("report_review"), [Turn("user", asked, pinned=True)], schema=FIXES)
     )
 
 
@@ -179,29 +162,15 @@ def _writing(job: Job) -> list[Step]:
 
 
 def _sources(job: Job) -> dict[str, tuple[str, ...]]:
-    """By research step. A small model retells, so two sections from one passage would say the same."""
-    logs, small = job.run.state.logs, job.run.has_small_model
-    research = {step.id: logs[step.id].outcome for step in job.log.steps if step.deliverable == "finding"}
-    ranked = {step: _usable(job, list(outcome.sources)) if outcome else [] for step, outcome in research.items()}
-    firsts = _first_choices(job, ranked) if small else {}
-    may_share = not small or any(requests.changes_the_outline(steer.text) for steer in job.steers())
-    found, taken = {}, set(firsts.values())
-    for step, ids in ranked.items():
-        fresh = [*filter(None, [firsts.get(step)]), *(id for id in ids if id not in taken)]
-        found[step] = tuple(fresh or (ids if may_share else ()))
+    """By research step, without the best of earlier sections unless that leaves none."""
+    found, taken = {}, set[str]()
+    for step in (step for step in job.log.steps if step.deliverable == "finding"):
+        outcome = job.run.state.logs[step.id].outcome
+        ids = outcome.sources if outcome else ()
+        fresh = tuple(id for id in ids if id not in taken)
+        found[step.id] = fresh or ids
         taken.update(fresh[:2])
     return found
-
-
-def _first_choices(job: Job, ranked: dict[str, list[str]]) -> dict[str, str]:
-    """The passage that each section was named for, or else its best that is still free."""
-    if len(leads := _leads(job)) >= len(ranked):
-        return dict(zip(ranked, leads, strict=False))
-    chosen: dict[str, str] = {}
-    for step, ids in ranked.items():
-        if free := [id for id in ids if id not in chosen.values()]:
-            chosen[step] = free[0]
-    return chosen
 
 
 def _body(text: str, heading: str) -> str:

@@ -1,15 +1,12 @@
-"""A supervisor at work: plan, hand out the steps, and plan again or answer."""
+"""A supervisor at work: do simple work itself, or plan and hand out the steps; then plan again or answer."""
 
 from msgspec.structs import replace
 
-from teamroom.agents.graphs import briefs, graph, plan_review, planner, plans, steering, verdict
-from teamroom.agents.graphs.guided import planner as guided_planner
-from teamroom.agents.graphs.tool_loop import doubt_native_calls
+from teamroom.agents.graphs import briefs, graph, plan_review, planner, plans, steering, strategies, tool_loop, verdict
 from teamroom.agents.models.messages import Request
-from teamroom.agents.run.consult import consult
-from teamroom.agents.run.job import WASTE, Job
+from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Plan, Setback, Step
+from teamroom.workspace.events import Call, Plan, Setback, Step
 
 MOST_PLANS = 6
 """Since the last steer. It ends a cycle whose every turn looks new."""
@@ -18,12 +15,13 @@ MOST_PLANS = 6
 def choose(job: Job) -> graph.Move:
     log = job.log
     if log.reply:
-        return adopt
+        return act if _own_calls(job) else adopt
     if log.plan is None and (log.steps or _sole_owner(job)):
         return hand_over
     if not log.approved:
         return seek_approval
-    if steering.calls_for_a_plan(job) or ((log.owes_reply or not log.steps) and not job.exhausted()):
+    has_news = log.owes_reply or not log.steps or log.acted > log.replied
+    if steering.calls_for_a_plan(job) or (has_news and not job.exhausted()):
         return plan
     if steering.to_reopen(job) or plans.ready(log.steps) or any(step.state == "running" for step in log.steps):
         return dispatch
@@ -54,39 +52,40 @@ async def plan(job: Job) -> None:
     def compose() -> Request:
         for steer in steering.unclaimed(job) if job.log.replies and verdict.is_settled(job.log.steps) else []:
             job.deliver(steer)
-        if model.way == "json":
-            return guided_planner.request(job)
+        briefs.report_changes(job)
         if job.log.steps:
             planner.report(job, model.window // 3)
-        return planner.request(job)
+        return planner.request(job, tool_loop.offered(job))
 
     briefs.brief(job, model.window // 4)
-    await consult(job, compose)
+    await strategies.of(model).think(job, model, [*tool_loop.offered(job), planner.tool(job)], compose)
+
+
+async def act(job: Job) -> None:
+    await tool_loop.carry_out(job, _own_calls(job))
 
 
 async def adopt(job: Job) -> None:
     """Act on the model's reply: a plan, or the team's answer."""
     model, log = await job.model(), job.log
-    if model.way == "json":
-        await job.run.web.look_out()
+    if log.reply and not log.reply.calls:
+        await job.contract()
     if not log.reply:
         return
     try:
         if log.reply.calls:
             steps = plans.joined(job.run.state, log.steps, plans.checked(job, planner.steps(job, log.reply.calls)))
-            if verdict.is_settled(steps) or log.plans >= MOST_PLANS:
+            if verdict.is_settled(steps) or log.plans >= MOST_PLANS or (log.plans and job.run.state.stalled):
                 raise Problem("That plan has nothing new to do. Give your final answer.")
-        elif log.reply.as_json:
-            steps = plans.checked(job, guided_planner.steps(job, log.reply.text))
-            steps = plans.reopened(job.run.state, steps, {step.id for step in steps} - {step.id for step in log.steps})
+        elif log.reply.as_json:  # a plan in the form of an earlier release, which was resumed
+            raise Problem(f"Call {planner.MAKE_PLAN}.")
         elif verdict.has_seen_the_end(job) and not steering.is_pending(job):
-            verdict.accept_answer(job, log.reply.text)
+            await verdict.accept_answer(job, log.reply.text, strategies.of(model).claim_returns)
             return
         else:  # words while there is work to do mean that the plan stands
             steps = log.steps
     except Problem as problem:
         job.emit(Setback(text=str(problem)))
-        doubt_native_calls(job, model)
     else:
         job.emit(
             plan_review.proposal(job, steps)
@@ -97,6 +96,7 @@ async def adopt(job: Job) -> None:
 
 async def seek_approval(job: Job) -> None:
     await job.run.crews[job].dismiss(job.run.crews[job].surplus())
+    await job.contract()
     await plan_review.ask(job)
 
 
@@ -114,12 +114,13 @@ async def dispatch(job: Job) -> None:
 async def wrap_up(job: Job) -> None:
     """No step can run. Decide whether anyone should think again."""
     await job.run.crews[job].dismiss()
-    model, log = await job.model(), job.log
+    await job.contract()
+    log = job.log
     if choose(job) is not wrap_up:
         return
-    may_go_on = not job.exhausted() and job.run.state.wasted < WASTE and log.plans < MOST_PLANS
+    may_go_on = not job.exhausted() and not job.run.state.stalled and log.plans < MOST_PLANS
     by_person = any(step.state == "cancelled" for step in log.steps)
-    reviews = model.way == "native" and log.by_model and not by_person and not verdict.is_one_reply(job)
+    reviews = log.by_model and not by_person and not verdict.is_one_reply(job)
     if lost := plans.lost(job):
         job.emit(Plan(steps=plans.reopened(job.run.state, log.steps, lost)))
     elif steering.unclaimed(job) or (may_go_on and reviews):
@@ -127,7 +128,14 @@ async def wrap_up(job: Job) -> None:
     elif may_go_on and (steps := _reassigned(job)):
         job.emit(Plan(steps=steps, made_by="code"))
     else:
-        verdict.conclude(job)
+        await verdict.conclude(job)
+
+
+def _own_calls(job: Job) -> list[Call]:
+    """Those of its latest reply that are no plan, and have yet to be carried out."""
+    log = job.log
+    calls = log.reply.calls if log.reply and job.tools else []
+    return [call for call in calls if call.name != planner.MAKE_PLAN and call.id not in log.results]
 
 
 def _sole_owner(job: Job) -> str | None:
@@ -147,4 +155,4 @@ def _reassigned(job: Job) -> list[Step] | None:
     return None
 
 
-work = graph.build("supervisor", [hand_over, plan, adopt, seek_approval, dispatch, wrap_up], choose)
+work = graph.build("supervisor", [hand_over, plan, act, adopt, seek_approval, dispatch, wrap_up], choose)

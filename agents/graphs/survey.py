@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from teamroom.agents.graphs import graph, plans
-from teamroom.agents.prose import requests
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import Log, Outcome
 from teamroom.agents.teams.roster import stand_in
 from teamroom.agents.tools.search import NO_SOURCES
 from teamroom.workspace.events import Plan, Step, Surveyed
+from teamroom.workspace.sources import Cut
 from teamroom.workspace.wording import plural
 
 AT_ONCE = 8
@@ -23,10 +23,17 @@ def choose(job: Job) -> graph.Move:
 
 
 async def list_sources(job: Job) -> None:
-    sources, rejected = (await job.run.shelf.library()).sources, job.run.rejected
-    names = [name for name, cut in sources.files.items() if cut.origin not in rejected]
-    skipped = [*sources.skipped.values(), *(f"{name} was rejected." for name in sources.files.keys() - names)]
-    job.emit(Surveyed(names=names, skipped=skipped))
+    files, skipped = await _in_question(job)
+    names = [name for name, cut in files.items() if cut.origin not in job.run.rejected]
+    job.emit(Surveyed(names=names, skipped=[*skipped, *(f"{name} was rejected." for name in files.keys() - names)]))
+
+
+async def _in_question(job: Job) -> tuple[dict[str, Cut], list[str]]:
+    """The files of --sources, or with none those of the workspace, and why any were skipped."""
+    shelf = job.run.shelf
+    sources, wanted = (await shelf.library()).sources, shelf.given or shelf.own
+    skipped = [why for name, why in sources.skipped.items() if name in wanted]
+    return {name: cut for name, cut in sources.files.items() if name in wanted}, skipped
 
 
 async def advance(job: Job) -> None:
@@ -55,19 +62,19 @@ async def gather(job: Job) -> None:
 async def coverage(job: Job) -> list[str]:
     """For the run's answer. A goal about every source is owed this, however it was gone about."""
     logs = [log for log in job.run.state.logs.values() if log.survey and log.outcome]
-    is_owed = job.run.options.sources and requests.is_about_each_source(job.task)
+    is_owed = job.run.options.sources and job.run.contract.needs == "each_source"
     return [await _covered(job, log) for log in logs or ([job.log] if is_owed else [])]
 
 
 async def _covered(job: Job, log: Log) -> str:
-    sources = (await job.run.shelf.library()).sources
+    files, unreadable = await _in_question(job)
     seen: dict[str, set[str]] = {}
     for source in (job.run.state.sources[id] for id in log.evidence.sources):
         seen.setdefault(source.origin, set()).add(source.text)
-    cuts = [cut for name, cut in sources.files.items() if not log.survey or name in log.survey.names]
+    cuts = [cut for name, cut in files.items() if not log.survey or name in log.survey.names]
     read = [cut for cut in cuts if cut.origin in seen]
     partly = sum(any(each.text not in seen[cut.origin] for each in cut.passages) for cut in read)
-    skipped = log.survey.skipped if log.survey else list(sources.skipped.values())
+    skipped = log.survey.skipped if log.survey else unreadable
     skipped = [*skipped, *(f"{cut.name} was not read." for cut in cuts if cut.origin not in seen)]
     text = f"Read {len(read)} of {plural(len(read) + len(skipped), 'source')}" + (
         f", {partly} of them in part" if partly else ""

@@ -4,18 +4,12 @@ The other loops differ only in how they think.
 """
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import acting, briefs, citing, deliverables, graph
-from teamroom.agents.graphs.guided import asking
-from teamroom.agents.graphs.guided import moves as guided
+from teamroom.agents.graphs import acting, briefs, citing, deliverables, graph, review, strategies
 from teamroom.agents.graphs.talk import speaking
-from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Reply, Request, ToolSpec
-from teamroom.agents.run.consult import call_of, consult, journal_reply, note_step_down
+from teamroom.agents.run.consult import call_of, journal_reply
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.state import SETBACK
-from teamroom.agents.teams.roster import Agent
-from teamroom.agents.tools import TOOLS
-from teamroom.workspace.events import EVERYONE, Setback
+from teamroom.workspace.events import EVERYONE, Call, Setback
 
 
 def choose(job: Job) -> graph.Move:
@@ -31,9 +25,6 @@ def choose(job: Job) -> graph.Move:
 
 async def think(job: Job) -> None:
     model = await job.model()
-    if guided.applies(job, job.agent, model):
-        await guided.think(job, job.agent, model)
-        return
 
     def compose() -> Request:
         briefs.report_changes(job)
@@ -44,43 +35,53 @@ async def think(job: Job) -> None:
     if job.source and not job.log.replies:
         journal_reply(job, Reply(calls=[call_of("read_source", source=job.source)]))
     else:
-        await consult(job, compose)
+        await strategies.of(model).think(job, model, offered(job), compose)
 
 
 async def act(job: Job) -> None:
-    model = await job.model()
     assert job.log.reply
-    calls = job.log.reply.calls
-    room = asking.ROOM * (4 if job.gathers else 1) if model.way == "json" else model.window // 3 // len(calls)
-    await acting.act(job, calls, job.tools, max(room, 200))
+    await carry_out(job, job.log.reply.calls)
+
+
+async def carry_out(job: Job, calls: list[Call]) -> None:
+    model = await job.model()
+    await acting.act(job, calls, job.tools, max(strategies.of(model).room(model, calls[0].name) // len(calls), 200))
 
 
 async def check(job: Job) -> None:
     model = await job.model()
+    await job.contract()
     if job.unheard() or not job.log.reply:
         return
-    answer, evidence = job.log.reply.text, job.log.evidence
+    answer, returns = job.log.reply.text, strategies.of(model).claim_returns
     if job.seat:
-        speaking.check(job, answer, mend=model.way == "json")
-    elif guided.applies(job, job.agent, model):
-        guided.judge(job, answer)
-        if job.deliverable == "chart":
-            doubt_native_calls(job, model)
+        speaking.check(job, answer, returns=min(returns, 1))
     elif not (missing := deliverables.missing(job, answer)):
-        if model.way != "native" or not citing.sent_back(job, answer):
-            job.finish(True, answer or deliverables.summary(job))
-    elif job.deliverable == "finding" and not evidence.sources and has_searched(job):
-        job.finish(False, f"No source was found for “{job.task}”.")
+        if not citing.sent_back(job, answer, returns):
+            await hand_in(job, answer)
+    elif job.deliverable == "finding" and not deliverables.has_looked(job) and deliverables.has_searched(job):
+        job.finish(False, "\n\n".join(filter(None, [answer, f"No source was found for “{job.task}”."])))
     else:
-        how = ", with your tools" if job.agent.tools else ""
+        how = ", with your tools" if job.agent.tools and deliverables.missing(job, None) else ""
         unless = " If it needs no change, read it and say why." if job.log.previous and job.log.previous.files else ""
         job.emit(Setback(text=f"Not done yet. {' '.join(missing)} Do it now{how}.{unless}"))
-        if job.agent.loop == "tools":
-            doubt_native_calls(job, model)
+
+
+async def hand_in(job: Job, answer: str) -> None:
+    """The facts are in order. What remains is the review, if this is the run's result."""
+    if review.is_due(job, answer):
+        await review.read(job, answer)
+    elif unmet := review.send_back(job):
+        job.emit(Setback(text=unmet, of_review=True))
+    else:
+        review.finish(job, answer or deliverables.summary(job))
 
 
 async def give_up(job: Job) -> None:
     """An agent that never stops may still have delivered."""
+    await job.contract()
+    if job.unheard():
+        return
     if job.deliverable not in ("file", "outline", "chart") or deliverables.missing(job, None):
         job.finish(False, deliverables.shortfall(job))
         return
@@ -91,23 +92,8 @@ async def give_up(job: Job) -> None:
     job.finish(may_be_for_others, "\n".join([deliverables.summary(job), *notes]))
 
 
-def doubt_native_calls(job: Job, model: Model) -> None:
-    """Prose twice over where a call was needed, from a model that has never called: its server drops tools."""
-    if model.has_called or job.log.strikes < 2 * SETBACK:
-        return
-    if model.way == "native":
-        note_step_down(job, model, "it has made none")
-    elif not model.calls_as_text and isinstance(job.member, Agent) and job.log.refused and not job.log.steps:
-        model.calls_as_text = True
-        job.run.warn_once(f"{model.endpoint.spec} is now asked for calls as plain text: its server ignores schemas.")
-
-
 def offered(job: Job) -> list[ToolSpec]:
     return [job.run.toolbox[name].spec for name in job.tools]
-
-
-def has_searched(job: Job) -> bool:
-    return any(name in TOOLS and TOOLS[name].delivers == "finding" for name, _ in job.log.tried)
 
 
 work = graph.build("tool_loop", [think, act, check, give_up], choose)

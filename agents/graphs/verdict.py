@@ -1,6 +1,6 @@
 """How a team's work ends: whether it is done, and if not, what is missing."""
 
-from teamroom.agents.graphs import citing, deliverables, plans
+from teamroom.agents.graphs import citing, deliverables, plans, review, tool_loop
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.events import Step
@@ -26,36 +26,53 @@ def is_one_reply(job: Job) -> bool:
     )
 
 
-def accept_answer(job: Job, answer: str) -> None:
+async def accept_answer(job: Job, answer: str, claim_returns: int) -> None:
     """End with the supervisor's own words, or raise a Problem that tells it what is still owed."""
-    if _unmet(job):  # its words cannot make a failed step good, and might claim to
-        conclude(job)
-    elif missing := deliverables.missing(job, answer):
-        raise Problem(f"Not done yet. {' '.join(missing)} Plan the work, or give a real answer.")
-    elif not citing.sent_back(job, answer):
-        job.finish(True, answer or deliverables.summary(job))
+    if unmet := _unmet(job):  # its words cannot make a failed step good, and might claim to
+        job.finish(False, "\n\n".join(filter(None, [answer or _results(job), " ".join(unmet)])))
+    elif missing := deliverables.missing(job, answer or _results(job)):
+        raise Problem(f"Not done yet. {' '.join(missing)} Do it now, or plan the work.")
+    elif not citing.sent_back(job, answer, claim_returns):
+        await tool_loop.hand_in(job, answer or _results(job))
 
 
-def conclude(job: Job) -> None:
-    """End with an answer that code puts together from the steps' results."""
-    logs, steps = job.run.state.logs, job.log.steps
-    results = [outcome.text for step in steps if step.state == "done" and (outcome := logs[step.id].outcome)]
-    answer = "\n".join(dict.fromkeys(results))
-    missing = _unmet(job) or deliverables.missing(job, answer if steps else None)
-    if not steps:
-        missing = [deliverables.shortfall(job)]
-    text = "\n".join(filter(None, [answer, " ".join(missing).strip()]))
-    job.finish(
-        not missing,
-        text,
-        aloud=len(steps) != 1 or (job.step is None and steps[0].owner != job.name and not steps[0].spread),
-    )
+async def conclude(job: Job) -> None:
+    """End with the steps' results as the answer."""
+    steps, answer = job.log.steps, _results(job)
+    missing = (_unmet(job) or deliverables.missing(job, answer)) if steps else [deliverables.shortfall(job)]
+    aloud = len(steps) != 1 or (job.step is None and steps[0].owner != job.name and not steps[0].spread)
+    if missing:
+        job.finish(False, "\n".join(filter(None, [answer, " ".join(missing).strip()])), aloud=aloud)
+    elif review.is_due(job, answer) or review.send_back(job):
+        await tool_loop.hand_in(job, answer)
+    else:
+        review.finish(job, answer, aloud=aloud)
+
+
+def _results(job: Job) -> str:
+    logs = job.run.state.logs
+    done = [outcome.text for step in job.log.steps if step.state == "done" and (outcome := logs[step.id].outcome)]
+    return "\n".join(dict.fromkeys(done))
+
+
+def _made_good(job: Job, step: Step) -> bool:
+    """The supervisor has since done it with its own tools."""
+    log, evidence = job.log, job.log.evidence
+    ends = [each.outcome.seq for other in log.steps if (each := job.run.state.logs.get(other.id)) and each.outcome]
+    if step.state == "cancelled" or log.acted < max(ends, default=0):
+        return False
+    if step.deliverable in ("file", "outline"):
+        own = [name for name, change in evidence.files.items() if change.step == job.step]
+        return step.file_name in own if step.file_name else bool(own)
+    return bool(evidence.charts) if step.deliverable == "chart" else deliverables.has_looked(job)
 
 
 def _unmet(job: Job) -> list[str]:
     found = []
     for step in plans.unmet(job.run.state, job.log):
         log = job.run.state.logs.get(step.id)
+        if _made_good(job, step):
+            continue
         if step.state == "failed" and log and log.outcome:
             found.append(log.outcome.text)
         else:

@@ -12,7 +12,7 @@ from teamroom.workspace import home, settings
 from teamroom.workspace.errors import Problem, suggest
 
 LOCAL = "local"
-BUILT_IN = Provider(parallel=4, fix="The built-in model has stopped; resuming starts it again.")
+BUILT_IN = Provider(parallel=4, longest_reply=2048, fix="The built-in model has stopped; resuming starts it again.")
 
 
 async def choose(spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool = False) -> Endpoint:

@@ -6,6 +6,7 @@ import random
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from itertools import islice
 from typing import Any
@@ -13,9 +14,9 @@ from typing import Any
 import httpx2
 import openai
 
-from teamroom.agents.models import responses, stream, ways, window
+from teamroom.agents.models import repetition, responses, stream, tool_modes, window
 from teamroom.agents.models.discovery import certificates, is_loopback, unreachable
-from teamroom.agents.models.messages import Listener, ModelError, Reply, Request, Way
+from teamroom.agents.models.messages import Listener, ModelError, Profile, Reply, Request
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
 from teamroom.workspace import events
@@ -44,19 +45,14 @@ NO_TOOLS = re.compile(r"(support|enable|allow|unknown|unrecogni|jinja|available)
 
 
 class ToolsRefused(Exception):
-    """The server takes no tools, so the model is now called in the json way. Ask again in that way."""
+    """The server takes no tools, so the model is now called under a schema. Ask again."""
 
 
 class Model:
     def __init__(self, endpoint: Endpoint, slots: asyncio.Semaphore | None = None) -> None:
         self.endpoint = endpoint
-        self.way: Way = endpoint.way
-        self.calls_as_text = False
-        """It is small, and its server does not hold it to a schema either."""
-        self.window = endpoint.window
+        self.profile = Profile(endpoint.tool_mode, "response_format" not in endpoint.provider.refuses, endpoint.window)
         self.api = endpoint.provider.api
-        self.has_called = False
-        """It has made a call in its present way, so prose from it is a choice and not a sign of dropped tools."""
         self.cache: ReplyCache | None = None
         self._slots = slots or asyncio.Semaphore(endpoint.provider.parallel)
         self._refused = set(endpoint.provider.refuses)
@@ -77,13 +73,18 @@ class Model:
     async def close(self) -> None:
         await self._sdk.close()
 
-    def way_for(self, request: Request) -> Way:
-        return request.way or ("text" if self.calls_as_text and request.tools else self.way)
+    @property
+    def window(self) -> int:
+        return self.profile.window
+
+    def tool_mode(self, request: Request) -> events.ToolMode:
+        mode = request.tool_mode or self.profile.tool_mode
+        return mode if request.tools or request.tool_mode or mode == "native" else "schema"
 
     async def complete(self, request: Request, listener: Listener) -> Reply:
         pauses: Iterator[float] = iter(PAUSES)
         while True:
-            way, body = self.way_for(request), self._body(request)
+            mode, body = self.tool_mode(request), self._body(request)
             try:
                 reply = await self._exchange(body, listener, request)
             except openai.APIStatusError as error:
@@ -109,8 +110,7 @@ class Model:
                 failure, asked = ModelError(f"{self.endpoint.spec} failed: {said}."), 0
             else:
                 if not reply.cut_off:
-                    ways.find_calls(reply, request, way)
-                self.has_called |= bool(reply.calls) and not request.way
+                    tool_modes.find_calls(reply, request, mode)
                 reply.echo |= {"model": self.endpoint.spec} if reply.echo else {}
                 return reply
             if (pause := next(pauses, None)) is None:
@@ -120,17 +120,21 @@ class Model:
             await asyncio.sleep(pause)
 
     def _body(self, request: Request) -> dict[str, Any]:
-        grammars = self.endpoint.llama_cpp and self.way != "native"
+        grammars = self.endpoint.llama_cpp and self.profile.tool_mode != "native"
         body: dict[str, Any] = {
             "model": self.endpoint.name,
             "stream": True,
             "stream_options": {"include_usage": True},
             "temperature": request.temperature,
-            self.endpoint.provider.limit_parameter: request.max_tokens,
+            self.endpoint.provider.limit_parameter: request.max_tokens or self.endpoint.provider.longest_reply,
             "return_progress": self.endpoint.llama_cpp or None,
-            **ways.body(window.fit(request, self.window), self.way_for(request), self.endpoint, grammars=grammars),
+            **tool_modes.body(
+                window.fit(request, self.window), self.tool_mode(request), self.endpoint, grammars=grammars
+            ),
         }
-        if refused := self._refused.intersection(ways.ECHOED):
+        if not self.profile.schemas:
+            body.pop("response_format", None)
+        if refused := self._refused.intersection(tool_modes.ECHOED):
             body["messages"] = [{key: each[key] for key in each if key not in refused} for each in body["messages"]]
         return {name: value for name, value in body.items() if value is not None and name not in self._refused}
 
@@ -165,7 +169,8 @@ class Model:
                 stream_cls=openai.AsyncStream[object],
             )
             async with chunks:
-                return await stream.read(chunks.response, listener, request.enough, as_chunk)
+                longest_loop = repetition.LOCAL if self.endpoint.llama_cpp else repetition.HOSTED
+                return await stream.read(chunks.response, listener, request.enough, as_chunk, longest_loop)
 
     def _lacks_responses(self, error: openai.APIStatusError, said: str) -> bool:
         """OPENAI_BASE_URL may name a server that has only Chat Completions."""
@@ -175,21 +180,24 @@ class Model:
     def _give_way(self, said: str, body: dict[str, Any], request: Request) -> bool:
         """Change whatever the server objects to. False if that is nothing that we can change."""
         if OVERFLOW.search(said):
-            self.window = min(self.window, window.size(request)) * 2 // 3
+            self.profile = replace(self.profile, window=min(self.window, window.size(request)) * 2 // 3)
             if self._body(request) != body or self.window > window.size(request):
                 return True
-            self.window = self.endpoint.window
+            self.profile = replace(self.profile, window=self.endpoint.window)
             raise ModelError(f"The prompt does not fit {self.endpoint.spec}: {said}. Give it a larger window.")
         said += "".join(f" {ours}" for theirs, ours in responses.ALIASES.items() if theirs in said)
-        sent = {*body, *(key for message in body["messages"] for key in message if key in ways.ECHOED)}
+        sent = {*body, *(key for message in body["messages"] for key in message if key in tool_modes.ECHOED)}
         needed = {"reasoning_content"} if self.endpoint.provider.needs_reasoning else set()
         if named := [
-            name for name in (*OPTIONAL, *ways.ECHOED) if name in sent - needed and re.search(rf"\b{name}\b", said)
+            name
+            for name in (*OPTIONAL, *tool_modes.ECHOED)
+            if name in sent - needed and re.search(rf"\b{name}\b", said)
         ]:
             self._refused.update(named)
+            self.profile = replace(self.profile, schemas=self.profile.schemas and "response_format" not in named)
             return True
         if "tools" in body and re.search(r"tool|function", said, re.IGNORECASE) and NO_TOOLS.search(said):
-            self.way, self.has_called = "json", False
+            self.profile = replace(self.profile, tool_mode="schema")
             raise ToolsRefused
         return False
 

@@ -70,8 +70,11 @@ async def describe(endpoint: Endpoint) -> Endpoint:
 def _from_llama_cpp(endpoint: Endpoint, props: dict[str, Any]) -> Endpoint:
     window = (props.get("default_generation_settings") or {}).get("n_ctx") or endpoint.window
     in_template = "tool" in props.get("chat_template", "tool")
-    takes_tools = (props.get("chat_template_caps") or {}).get("supports_tools", in_template)
-    return replace(endpoint, window=window, way="native" if takes_tools else "json", llama_cpp=True, free=True)
+    caps = props.get("chat_template_caps") or {}
+    # llama.cpp learns to parse calls from how the template shows earlier ones.
+    takes_tools = caps.get("supports_tools", in_template) and caps.get("supports_tool_calls", True)
+    mode = endpoint.tool_mode if takes_tools else "schema"
+    return replace(endpoint, window=window, tool_mode=mode, llama_cpp=True, free=True)
 
 
 async def _from_ollama(endpoint: Endpoint) -> Endpoint:
@@ -90,7 +93,7 @@ async def _from_ollama(endpoint: Endpoint) -> Endpoint:
         endpoint,
         window=served,
         advice=advice if served * 2 <= min(own, AMPLE) else "",
-        way="native" if "tools" in shown.get("capabilities", ["tools"]) else "json",
+        tool_mode="native" if "tools" in shown.get("capabilities", ["tools"]) else "schema",
     )
 
 

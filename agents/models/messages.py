@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Call
+from teamroom.workspace.events import Call, ToolMode
 
-Way = Literal["native", "json", "text"]
 Schema = dict[str, Any]
 BYTES_A_TOKEN = 3
 """On the low side, so that estimates err towards fitting."""
@@ -25,6 +24,15 @@ class ModelError(Problem):
 
 
 @dataclass(frozen=True)
+class Profile:
+    """What a model can do. Only its server's metadata and refusals, or the user, change it."""
+
+    tool_mode: ToolMode
+    schemas: bool
+    window: int
+
+
+@dataclass(frozen=True)
 class Turn:
     role: Literal["user", "assistant", "tool"]
     text: str
@@ -36,7 +44,7 @@ class Turn:
     echo: dict[str, Any] = field(default_factory=dict)
     """What the model that said it, named under "model", must be sent back."""
     written: dict[str, dict[str, Any]] = field(default_factory=dict, init=False, compare=False, repr=False)
-    """As a message, for each model and way that it has been sent in."""
+    """As a message, for each model and tool mode that it has been sent in."""
 
     @cached_property
     def size(self) -> int:
@@ -60,11 +68,12 @@ class Request:
     must_call: bool = False
     schema: Schema | None = None
     """The reply is to be JSON of this shape."""
+    schema_name: str = "reply"
     max_tokens: int | None = None
     temperature: float | None = None
     enough: Callable[[str], bool] | None = None
     """Given the text so far, whether to stop reading."""
-    way: Way | None = None
+    tool_mode: ToolMode | None = None
     """In place of the model's own."""
     grammar: str | None = None
     """The reply's form in GBNF, for a small model on llama.cpp. Others never see it."""
@@ -79,6 +88,8 @@ class Reply:
     fault: str = ""
     """Why it cannot be acted on, as the model is to be told."""
     cut_off: bool = False
+    looped: bool = False
+    """It was stopped for repeating itself, and its text ends where that began."""
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int = 0
@@ -103,8 +114,3 @@ class Listener(Protocol):
 def record(**properties: Schema) -> Schema:
     """The schema of an object that has exactly these fields."""
     return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
-
-
-def sentence(start: str, longest: int) -> Schema:
-    """The schema of one sentence that opens with these words."""
-    return {"type": "string", "pattern": rf'^{start}[^"\\\n.。{{]{{1,{longest}}}[.。]$'}

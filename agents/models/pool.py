@@ -8,6 +8,7 @@ from teamroom.agents.models import discovery, prices
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.local.process import LocalModel, Progress
 from teamroom.agents.models.providers import Endpoint
+from teamroom.workspace.events import ToolMode
 
 
 class Pool:
@@ -17,14 +18,17 @@ class Pool:
         self._slots: dict[str, asyncio.Semaphore] = {}
         self._local: dict[tuple[str, int | None], LocalModel] = {}
 
-    async def open(self, endpoint: Endpoint, window: int | None) -> Model:
+    async def open(self, endpoint: Endpoint, window: int | None, tool_mode: ToolMode | None = None) -> Model:
+        key = None if endpoint.url else (endpoint.name, window)
         endpoint = await self.ready(endpoint, window)
         if catalogued := await asyncio.to_thread(prices.catalogued_window, endpoint):
             endpoint = replace(endpoint, window=catalogued)
         else:
             endpoint = await discovery.describe(endpoint)
-        slots = self._slots.setdefault(endpoint.url, asyncio.Semaphore(endpoint.provider.parallel))
-        return Model(replace(endpoint, window=window or endpoint.window), slots)
+        endpoint = replace(endpoint, window=window or endpoint.window, tool_mode=tool_mode or endpoint.tool_mode)
+        if key and endpoint.tool_mode != "native":
+            await self._local[key].prime()
+        return Model(endpoint, self._slots.setdefault(endpoint.url, asyncio.Semaphore(endpoint.provider.parallel)))
 
     async def ready(self, endpoint: Endpoint, window: int | None) -> Endpoint:
         if endpoint.url:

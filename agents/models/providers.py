@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from teamroom.agents.models.messages import Way
 from teamroom.workspace import settings
+from teamroom.workspace.events import ToolMode
 from teamroom.workspace.settings import Amount, Count
 
 Rate = Annotated[float, Meta(ge=0)]
@@ -37,6 +37,8 @@ class Provider(Struct, kw_only=True, frozen=True):
     """Where neither its server nor the catalogue tells."""
     parallel: Count = 16
     stall: Amount | None = None
+    longest_reply: Count | None = None
+    """Tokens."""
     refuses: tuple[str, ...] = ()
     """Parameters that are never sent to it."""
     needs_reasoning: bool = False
@@ -79,7 +81,7 @@ class Endpoint:
         default=Provider(key_variable="TEAMROOM_API_KEY", fix="Start it, or check --base-url."), hash=False
     )
     window: int = 32768
-    way: Way = "native"
+    tool_mode: ToolMode = "native"
     llama_cpp: bool = False
     free: bool = False
     price: Price | None = None

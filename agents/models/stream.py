@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx2
 
+from teamroom.agents.models import repetition
 from teamroom.agents.models.messages import Listener, Reply
 from teamroom.workspace.events import Call
 
@@ -25,6 +26,7 @@ async def read(
     listener: Listener,
     enough: Callable[[str], bool] | None,
     as_chunk: Callable[[dict[str, Any]], dict[str, Any]],
+    longest_loop: int,
 ) -> Reply:
     """`as_chunk` is given each event that has data, which a keep-alive does not."""
     assembly = Assembly(listener)
@@ -38,6 +40,8 @@ async def read(
             raise BrokenStream("it sent something that is not a chat completion") from error
         if enough and enough(assembly.content.rstrip()):
             assembly.ended = True
+            break
+        if assembly.stop_loop(longest_loop):
             break
     return assembly.finish()
 
@@ -88,7 +92,7 @@ class Assembly:
         self._reply = Reply()
         self._drafts: list[_Draft] = []
         self.content = self._reasoning = ""
-        self._shown = 0
+        self._shown = self._checked = 0
 
     def add(self, chunk: dict[str, Any]) -> None:
         if chunk.get("error"):
@@ -111,6 +115,19 @@ class Assembly:
                 raise BrokenStream("it reported an error in mid-reply")
             if reason := choice.get("finish_reason"):
                 self.ended, self._reply.cut_off = True, reason == "length"
+
+    def stop_loop(self, longest: int) -> bool:
+        """End the reply if it only repeats itself. A loop in its reasoning or in a call leaves nothing of use."""
+        others = [self._reasoning, *(draft.arguments for draft in self._drafts[-1:])]
+        size = len(self.content) + sum(map(len, others))
+        if self.ended or abs(size - self._checked) < longest // 8:
+            return False
+        self._checked = size
+        if start := repetition.loop_start(self.content, longest):
+            self.content, self._reply.looped = self.content[:start], True
+        self._reply.cut_off = any(repetition.loop_start(text, longest) for text in others)
+        self.ended = self._reply.looped or self._reply.cut_off
+        return self.ended
 
     def finish(self) -> Reply:
         if not self.ended:

@@ -9,15 +9,22 @@ from typing import Any
 
 
 def render(prompt: str, /, **values: object) -> str:
-    return _load(prompt).substitute(values, today=date.today().isoformat()).strip()
+    """`file.key` names one of several in a TOML file."""
+    today, conduct = date.today().isoformat(), _load("conduct").template.strip()
+    return _load(prompt).substitute(values, today=today, conduct=conduct).strip()
+
+
+def contract_examples() -> list[tuple[str, str]]:
+    """What is asked, and the reply."""
+    return [(each["asked"], each["reply"]) for each in _table("contract_examples")["examples"]]
 
 
 @functools.cache
-def guide(name: str) -> dict[str, Any]:
-    """A prompt that has examples."""
+def _table(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @functools.cache
 def _load(prompt: str) -> Template:
-    return Template(Path(__file__).with_name(f"{prompt}.txt").read_text(encoding="utf-8"))
+    file, _, key = prompt.partition(".")
+    return Template(_table(file)[key] if key else Path(__file__).with_name(f"{file}.txt").read_text(encoding="utf-8"))

@@ -10,6 +10,7 @@ from teamroom.agents.models import prices, window
 from teamroom.agents.models.client import Model, ToolsRefused
 from teamroom.agents.models.discovery import is_loopback
 from teamroom.agents.models.messages import ModelError, Reply, Request, tokens
+from teamroom.agents.models.tool_modes import UNPARSED
 from teamroom.agents.run import limits
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
@@ -23,62 +24,106 @@ EXPECTED_OUTPUT = 500
 FORGETS_AFTER = 25
 """Replies between one letting go of old turns and the next. The journal keeps them all."""
 CUT_OFF = "Your reply was too long and was cut off, so nothing in it was done. Make it shorter."
+LOOPED = "Your reply kept repeating itself and was stopped, so nothing in it was done. Say each thing once."
+GRACE = 5
+"""Seconds past --max-time that a call under way may take."""
 
 
-async def consult(job: Job, compose: Callable[[], Request], shape: Callable[[Reply], None] = lambda _: None) -> None:
-    """Returns with nothing journaled if the call must be made afresh. `shape` may amend the reply."""
-    model = await job.model()
-    await _wait_for_leave(job)
-    if model is not job.run.opened(job.model_spec):  # it was switched meanwhile
+async def consult(job: Job, compose: Callable[[], Request], shape: Callable[[Reply], None] | None = None) -> None:
+    """The job's next reply. Returns with nothing journaled if the call must be made afresh. `shape` may amend it."""
+    if not (model := await ready_model(job)):
         return
     for steer in job.unheard():
         job.deliver(steer)
     if job.log.replies % FORGETS_AFTER == 0:
         job.log.turns = window.forget(job.log.turns, model.window)
     request = compose()
+    request = replace(request, system=job.run.standing.added_to(request.system, model.window))
     if job.member.temperature is not None:
         request = replace(request, temperature=job.member.temperature)
-    estimate = min(window.size(request), model.window)
-    plain = not request.schema and (model.way_for(request) == "native" or not request.tools)
-    display = _Display(job, model, estimate, plain=plain)
+
+    def keep(reply: Reply) -> None:
+        reply.fault = CUT_OFF if reply.cut_off else LOOPED if reply.looped else reply.fault
+        if shape and not reply.cut_off:
+            shape(reply)
+        journal_reply(job, reply, as_json=request.schema is not None or reply.fault == UNPARSED)
+        if reply.fault:
+            job.emit(ev.Setback(text=reply.fault))
+
+    try:
+        await exchange(job, model, request, keep)
+    except ModelError as error:
+        await job.recover(error, model.endpoint.spec)
+
+
+async def ready_model(job: Job) -> Model | None:
+    """The job's model, once it may be called. None if it was switched meanwhile."""
+    model = await job.model()
+    await _wait_for_leave(job)
+    return model if model is job.run.opened(job.model_spec) else None
+
+
+async def exchange(job: Job, model: Model, request: Request, keep: Callable[[Reply], None], aside: str = "") -> None:
+    """One call, whose reply `keep` journals in one transaction with its usage, unless it is interrupted.
+
+    With `aside`, which says what is going on, it is no part of the job's conversation, and is not streamed.
+    """
+    run, estimate = job.run, min(window.size(request), model.window)
+    plain = not (request.schema or aside) and (model.tool_mode(request) == "native" or not request.tools)
+    display = _Display(job, model, estimate, plain=plain, aside=aside)
     call = asyncio.create_task(model.complete(request, display))
-    cost = prices.cost(model.endpoint, estimate, EXPECTED_OUTPUT) or 0
-    job.run.flights[call] = Flight(
-        job.path, limits.Reservation(estimate + EXPECTED_OUTPUT, cost), is_loopback(model.endpoint.url)
-    )
+    run.flights[call] = Flight(job.path, reservation(model, request), is_loopback(model.endpoint.url))
     try:
         try:
-            reply = await call
+            reply = await _within_time(job, call)
         finally:
-            del job.run.flights[call]
+            del run.flights[call]
             display.waiting("")
     except asyncio.CancelledError:
-        with job.run.host.journal.together():
+        with run.host.journal.together():
             display.record({"content": display.draft, "interrupted": True})
-            job.emit(ev.Interrupted(text=display.draft))
+            if not aside:
+                job.emit(ev.Interrupted(text=display.draft))
             job.emit(_usage(job, model, Reply(display.draft), estimate))
         if (task := asyncio.current_task()) and task.cancelling():
             raise
         return
     except ToolsRefused:
-        note_step_down(job, model, "its server refuses them")
-        job.run.activity.wake()
+        run.note_profile(model)
+        text = f"{model.endpoint.spec} is now asked for JSON in place of native tool calls: its server refuses them."
+        job.emit(ev.Notice(level="info", text=text))
+        run.activity.wake()
         return
     except ModelError as error:
         display.failed(str(error))
-        await job.recover(error, model.endpoint.spec)
-        return
+        run.activity.wake()
+        raise
     usage = _usage(job, model, reply, estimate)
-    if reply.cut_off:
-        reply.fault = CUT_OFF
-    else:
-        shape(reply)
-    with job.run.host.journal.together():
+    with run.host.journal.together():
+        run.note_profile(model)
         display.record(reply.received | ({"from_cache": True} if reply.reused else {}))
-        journal_reply(job, reply, as_json=request.schema is not None)
+        keep(reply)
         job.emit(usage)
-        if reply.fault:
-            job.emit(ev.Setback(text=reply.fault))
+
+
+def reservation(model: Model, request: Request) -> limits.Reservation:
+    estimate = min(window.size(request), model.window)
+    return limits.Reservation(estimate + EXPECTED_OUTPUT, prices.cost(model.endpoint, estimate, EXPECTED_OUTPUT) or 0)
+
+
+async def _within_time(job: Job, call: asyncio.Task[Reply]) -> Reply:
+    """The limit is looked up each time, as it can be raised while the call is under way."""
+    run = job.run
+    try:
+        while run.options.max_time and not call.done():
+            if (left := run.options.max_time + GRACE - run.activity.seconds) <= 0:
+                call.cancel()
+            await asyncio.wait([call], timeout=left if left > 0 else None)
+    except asyncio.CancelledError:
+        call.cancel()
+        await asyncio.wait([call])
+        raise
+    return await call
 
 
 def journal_reply(job: Job, reply: Reply, *, as_json: bool = False) -> None:
@@ -108,19 +153,12 @@ def call_of(tool: str, **arguments: object) -> ev.Call:
     return ev.Call("", tool, json.dumps(arguments, ensure_ascii=False))
 
 
-def note_step_down(job: Job, model: Model, why: str) -> None:
-    model.way, model.has_called = "json", False
-    text = f"{model.endpoint.spec} is now asked for JSON in place of native tool calls: {why}."
-    job.emit(ev.Notice(level="info", text=text))
-
-
 async def _wait_for_leave(job: Job) -> None:
     run, waited = job.run, False
     while True:
-        under_way = [flight.reservation for flight in run.flights.values()]
         if run.failure:
             halt = Halt("failed", run.failure)
-        elif limit := limits.reached(run.options, run.state, under_way, run.activity.seconds):
+        elif limit := run.limit_reached():
             halt = Halt("limit", limit)
         elif run.state.paused and not run.single_steps:
             halt = None
@@ -153,10 +191,10 @@ def _usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
 class _Display:
     """Shows a call's progress to clients. JSON that is meant for code is not streamed to them."""
 
-    def __init__(self, job: Job, model: Model, estimate: int, *, plain: bool) -> None:
+    def __init__(self, job: Job, model: Model, estimate: int, *, plain: bool, aside: str) -> None:
         self.draft = self._written = ""
         self._job, self._model, self._estimate = job, model, estimate
-        self._plain = plain
+        self._plain, self._aside = plain, aside
         self._sent: dict[str, Any] = {}
         self._shown: tuple[str, float | None] = ("", None)
         self.waiting("waiting for the model")
@@ -169,9 +207,11 @@ class _Display:
             self._job.run.host.signal(Delta(path=self._job.path, step=self._job.step, text=more))
 
     def waiting(self, what: str, fraction: float | None = None) -> None:
+        what, job = what and (self._aside or what), self._job
         if (what, fraction) != self._shown:
             self._shown = (what, fraction)
-            self._job.run.host.signal(Waiting(path=self._job.path, step=self._job.step, text=what, fraction=fraction))
+            step = self._aside if self._aside and job.step is None else job.step  # the goal's own call may be beside it
+            job.run.host.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
 
     def sending(self, body: dict[str, Any]) -> None:
         self._sent = body

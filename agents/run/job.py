@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec.structs import replace
 
 from teamroom.agents.models.messages import ModelError, Turn
+from teamroom.agents.run import attachments
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.log import Log, Outcome, step_above
 from teamroom.agents.run.run import Run
@@ -22,15 +23,13 @@ from teamroom.workspace.citations import sentences
 from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import E
-from teamroom.workspace.lengths import Length
+from teamroom.workspace.lengths import Range
 from teamroom.workspace.wording import plural, shorten
 
 if TYPE_CHECKING:  # it loads openai, which listing teams does not need
     from teamroom.agents.models.client import Model
 
 TRIES = 3
-WASTE = 14
-"""Once a run has had this many fruitless turns in a row, nobody gets another try."""
 LONGEST_MEMORY = 2000
 
 
@@ -55,10 +54,6 @@ class Seat:
     may_end: bool = False
     """It has spoken before, and is not answering the person."""
     word_limit: int | None = None
-    persona: str = ""
-    rival: str = ""
-    subject: str = ""
-    """What a debater would look up."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,7 @@ class Section:
     """A part of a long document."""
 
     title: str
-    length: Length | None
+    length: Range | None
     sources: tuple[str, ...]
     """Those that were found for it, with any that no earlier section has used first."""
     researched: bool
@@ -177,12 +172,17 @@ class Job:
         return [steer for steer in self.steers() if steer.id not in self.log.heard]
 
     def deliver(self, steer: ev.Steer) -> None:
-        self.emit(ev.Steer(id=steer.id, text=steer.text, to=steer.to, state="delivered"))
+        model = self.run.opened(self.model_spec)
+        attached = attachments.of(self.run, steer.text, model.window // 4 if model else attachments.ROOM)
+        with self.run.host.journal.together():
+            for text in attached if not (self.seat and steer.to in (ev.EVERYONE, *self.path[:-1])) else ():
+                self.emit(ev.Briefed(text=text))
+            self.emit(ev.Steer(id=steer.id, text=steer.text, to=steer.to, state="delivered"))
 
     def exhausted(self) -> str | None:
         """Why this job gets no further turn, if it does not."""
         log = self.log
-        if log.strikes >= TRIES * SETBACK or (log.strikes >= SETBACK and self.run.state.wasted >= WASTE):
+        if log.strikes >= TRIES * SETBACK or (log.strikes >= SETBACK and self.run.state.stalled):
             return f"{self.name} made no progress, and was stopped."
         if self.member.max_rounds and log.replies >= self.member.max_rounds:
             return f"{self.name} used its {plural(self.member.max_rounds, 'round')} (max_rounds)."
@@ -196,7 +196,7 @@ class Job:
 
     @property
     def tools(self) -> list[str]:
-        return self.run.toolbox.names(self.agent.tools)
+        return self.run.toolbox.names([*self.member.tools, *["read_skill"] * bool(self.run.standing.skills)])
 
     @property
     def _fallback(self) -> str | None:
@@ -211,13 +211,25 @@ class Job:
             except Problem as problem:
                 await self.recover(ModelError(str(problem)), spec or self.run.options.model)
 
-    async def recover(self, error: ModelError, failed: str | None) -> None:
-        """Turn to the fallback model, or end the run in a resumable state once the calls under way have come back."""
+    async def contract(self) -> ev.Contract:
+        """Once it takes in every steer that has been heard."""
+        while self.run.state.contract_is_due:
+            await self.sleep()
+        return self.run.contract
+
+    def fall_back(self, error: ModelError, failed: str | None) -> bool:
+        """Turn to the fallback model, if there is one that has not failed too."""
         fallen_to = self._fallback and self.run.opened(self._fallback)
-        if self._fallback and failed not in (self._fallback, fallen_to and fallen_to.endpoint.spec):
-            self.run.fallen.add(self.member.model or self.run.options.model)
-            self.run.warn_once(f"{error} Going on with {self._fallback}.")
-            self.run.activity.wake()
+        if not self._fallback or failed in (self._fallback, fallen_to and fallen_to.endpoint.spec):
+            return False
+        self.run.fallen.add(self.member.model or self.run.options.model)
+        self.run.warn_once(f"{error} Going on with {self._fallback}.")
+        self.run.activity.wake()
+        return True
+
+    async def recover(self, error: ModelError, failed: str | None) -> None:
+        """With no fallback, the run ends in a resumable state once the calls under way have come back."""
+        if self.fall_back(error, failed):
             return
         self.run.failure = str(error)
         while True:

@@ -29,6 +29,7 @@ class Talk:
     spent: int = 0
     """Agents' turns since rounds were last granted."""
     capped: bool = False
+    chosen: ev.Chose | None = None
 
     def hear(self, steer: ev.Steer) -> None:
         if steer.id not in self.readers:
@@ -90,6 +91,8 @@ class Log:
     """The seq of the last news that code gave it."""
     acted: int = 0
     """The seq of its last tool result."""
+    replied: int = 0
+    """The seq of its last reply."""
     refusals: int = 0
     refused: str = ""
     """Its last answer that was sent back."""
@@ -99,6 +102,14 @@ class Log:
     heard: set[str] = field(default_factory=set)
     saved_for: set[str] = field(default_factory=set)
     """The steers that had been heard when it last saved a file, in any round."""
+    steered: int = 0
+    set_back: int = 0
+    """The seqs at which it last heard a steer, and last had a reply sent back."""
+    reviews: list[ev.Reviewed] = field(default_factory=list)
+    revised: int = 0
+    """The seq at which a review sent its result back. Both are since the last steer."""
+    progress: int = 0
+    """The run's count of useful tool results when it last planned."""
     seen: dict[str, str] = field(default_factory=dict)
     """The hash of each file as this job last knew it."""
     noticed: dict[str, str] = field(default_factory=dict)
@@ -119,17 +130,13 @@ class Log:
     seated: bool = False
     outlined: int = 0
     """The seq of its latest outline."""
+    title: str = ""
     survey: ev.Surveyed | None = None
     query: str = ""
     """Of its latest search."""
     returns: int = 0
     """How often its claims were sent back."""
     recalled: list[str] = field(default_factory=list)
-
-    @property
-    def wrote_last(self) -> bool:
-        """Its latest reply saved a file, or it has drawn a chart."""
-        return bool(self.writes or self.evidence.charts)
 
     def inherit(self, old: "Log", *, is_goal: bool) -> None:
         """With the same instructions as last round, a team keeps its finished work, and so does a lone agent."""
@@ -138,7 +145,7 @@ class Log:
         if (old.steps or is_goal) and (old.digest, old.path) == (self.digest, self.path):
             self.steps, self.evidence, self.by_model = old.steps, old.evidence, old.by_model
             self.planned_for, self.planned_at = old.planned_for, old.planned_at
-            self.outlined = old.outlined
+            self.outlined, self.title = old.outlined, old.title
             self.talk = old.talk and Talk(old.talk.entries, old.talk.readers)
 
     def close_reply(self, result: str) -> None:

@@ -8,14 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from teamroom.agents.run import limits
 from teamroom.agents.run.activity import Activity, Halt
 from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.shelf import Shelf
+from teamroom.agents.run.standing import Standing
 from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Roster
+from teamroom.workspace import documents, evidence, reading
 from teamroom.workspace import events as ev
-from teamroom.workspace import evidence
 from teamroom.workspace.commands import Signal
+from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.files import Files
 from teamroom.workspace.journal import E, Journal
 from teamroom.workspace.runs import Summary
@@ -30,7 +33,7 @@ if TYPE_CHECKING:  # it loads openai, which listing teams does not need
     from teamroom.agents.tools.toolbox import Toolbox
     from teamroom.agents.web.client import Web
 
-WAKING = (ev.Plan, ev.Steer, ev.Ask, ev.Held, ev.Usage)
+WAKING = (ev.Plan, ev.Steer, ev.Ask, ev.Held, ev.Usage, ev.Contract)
 WEB_TOOLS = ("web_search", "arxiv", "wikipedia", "scrape_webpage")
 PRECEDENCE = ("failed", "limit", "waiting")
 
@@ -74,6 +77,7 @@ class Run:
         self.rejected = evidence.rejected(host.journal)
         self.state = State.of([*evidence.inherited(host.journal, started).values(), *host.journal.history(self.id)])
         self.shelf, self.toolbox = Shelf(self), host.toolbox(self)
+        self.standing = Standing(self.folder, self.warn_once)
         self.activity = Activity(self._lull, self.state.seconds)
         self.flights: dict[asyncio.Task[Any], Flight] = {}
         self.crews: dict[Job, Crew] = {}
@@ -94,6 +98,24 @@ class Run:
         """It is too late to steer."""
         top = self.state.logs.get(None)
         return self.ended.done() or bool(top and top.outcome and top.round == self.round)
+
+    @property
+    def contract(self) -> ev.Contract:
+        """Empty until it has been read."""
+        return self.state.contract or ev.Contract(made_by="nobody")
+
+    def file_names(self) -> list[str]:
+        """In the workspace, and then among the sources."""
+        return list(dict.fromkeys([*self.folder.names(), *self.shelf.given]))
+
+    def find(self, file_name: str) -> tuple[str, bytes]:
+        """The name and content of a file in the workspace, or else among the sources."""
+        if not self.folder.has(file_name) and (path := self.shelf.path_of(file_name)):
+            return file_name, reading.read_bytes(path, file_name, documents.MAX_BINARY_BYTES)
+        name, _ = self.folder.locate(file_name)
+        if (content := self.files.peek(name)) is None:
+            raise Problem(f"{name} does not exist. {suggest(name, self.file_names()) or 'There are no files yet.'}")
+        return name, content
 
     def emit(self, event: E) -> E:
         event.run = self.id
@@ -168,9 +190,15 @@ class Run:
 
         return Web(lambda: self.options, self.host.keys, self.warn_once)
 
-    @property
-    def has_small_model(self) -> bool:
-        return any(model.way != "native" for model in map(self.opened, self._models) if model)
+    def limit_reached(self, *more: Reservation) -> str | None:
+        """The limit that forbids another call, besides those under way and these."""
+        under_way = [*(flight.reservation for flight in self.flights.values()), *more]
+        return limits.reached(self.options, self.state, under_way, self.activity.seconds)
+
+    def note_profile(self, model: Model) -> None:
+        spec, now, known = model.endpoint.spec, vars(model.profile), self.state.profiles.get(model.endpoint.spec)
+        if known is None or now != {name: getattr(known, name) for name in now}:
+            self.emit(ev.Profiled(model=spec, **now))
 
     @property
     def is_computing(self) -> bool:
@@ -178,6 +206,7 @@ class Run:
 
     async def _open_model(self, spec: str | None) -> Model:
         model = await self.host.open_model(spec)
+        self.note_profile(model)
         if model.endpoint.advice:
             self.warn_once(model.endpoint.advice)
         if spec is None:

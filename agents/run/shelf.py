@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Collection
 from functools import cached_property
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from teamroom.workspace.commands import Waiting
@@ -30,8 +31,24 @@ class Shelf:
         self._closed = False
 
     @cached_property
-    def paths(self) -> list[str]:
-        return [str(path) for path in source_files(self._run.options.sources).values()]
+    def given(self) -> dict[str, Path]:
+        """The files of --sources, by name."""
+        return source_files(self._run.options.sources)
+
+    @cached_property
+    def own(self) -> dict[str, Path]:
+        """The person's files in the workspace. What agents wrote is no source, or a claim could vouch for itself."""
+        run, taken = self._run, {path.resolve() for path in self.given.values()}
+        latest = {name: run.files.versions.latest(name) for name in run.folder.names()}
+        names = [name for name, last in latest.items() if (not last or last.personal) and not run.standing.guards(name)]
+        paths = {name: run.folder.root / name for name in names}
+        return {f"./{name}" if name in self.given else name: path for name, path in paths.items() if path not in taken}
+
+    def path_of(self, name: str) -> Path | None:
+        """Of a file of --sources, by its name or the end of its path."""
+        tail = PurePath(name.strip()).parts
+        alike = (path for path in self.given.values() if tail and path.parts[-len(tail) :] == tail)
+        return self.given.get(name) or next(alike, None)
 
     async def library(self) -> Library:
         self._opening = self._opening or asyncio.create_task(self._open())
@@ -48,7 +65,7 @@ class Shelf:
 
     def renew(self) -> None:
         """There are more sources. A search under way keeps the library that it has."""
-        vars(self).pop("paths", None)
+        vars(self).pop("given", None)
         self._earlier += filter(None, [self._opening, self._embedding])
         if self._embedding:
             self._embedding.cancel()
@@ -74,10 +91,10 @@ class Shelf:
             loop.call_soon_threadsafe(self._show, "Reading the sources", fraction)
 
         try:
-            sources = await asyncio.to_thread(Sources, self._run.options.sources, progress)
+            sources = await asyncio.to_thread(Sources, self._run.options.sources, progress, self.own)
         finally:
             self._show("", 0)
-        if skipped := list(sources.skipped.values()):
+        if skipped := [why for name, why in sources.skipped.items() if name in (self.given or self.own)]:
             more = f" And {len(skipped) - NAMED} more." if len(skipped) > NAMED else ""
             text = f"Skipped {plural(len(skipped), 'source')}. {' '.join(skipped[:NAMED])}{more}"
             self._run.emit(Notice(level="warning", text=text))

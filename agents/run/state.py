@@ -12,6 +12,8 @@ from teamroom.workspace.events import Step
 
 SETBACK, SLIP = 4, 1
 """Strikes for a repeat or a refused answer, and for a new mistake or a call that told nothing new."""
+IDLE = 8
+"""Model calls with no useful tool result, after which a run that keeps being set back gets no further tries."""
 
 
 class State:
@@ -38,8 +40,14 @@ class State:
         self.began = 0
         """The seq of its first event, or that of the run it was rewound from."""
         self.paused = False
-        self.wasted = 0
-        """Turns that got nowhere since anyone last made progress."""
+        self.contract: ev.Contract | None = None
+        self.first_contract: ev.Contract | None = None
+        self.profiles: dict[str, ev.Profiled] = {}
+        self.progress = 0
+        """Useful tool results so far."""
+        self._wasted = self._idle = 0
+        """Turns that got nowhere, and all model calls, since anyone last made progress."""
+        self._resumed = 0
         self.calls = self.tokens = 0
         self.cost = self.seconds = 0.0
 
@@ -49,6 +57,18 @@ class State:
         for event in history:
             state.apply(event)
         return state
+
+    @property
+    def stalled(self) -> bool:
+        return self._wasted >= 2 and self._idle >= IDLE
+
+    @property
+    def contract_is_due(self) -> bool:
+        """One that nobody could read is tried again after a resume."""
+        known = self.contract
+        if known is None or (known.made_by == "nobody" and known.seq < self._resumed):
+            return True
+        return not self.delivered.issubset(known.steers)
 
     def new_steer(self, run: str, text: str, to: str, *, caught: bool = False) -> ev.Steer:
         """The next steer, to be appended to the journal."""
@@ -68,17 +88,23 @@ class State:
             case ev.Exchanged():
                 self.parts |= {hash(part): number for number, part in enumerate(event.new, self.part_count)}
                 self.part_count += len(event.new)
+            case ev.Contract():
+                self.contract, self.first_contract = event, self.first_contract or event
+            case ev.Profiled():
+                self.profiles[event.model] = event
             case ev.Held():
                 self.paused = event.paused
             case ev.Usage():
                 self.calls += 1
+                self._idle += 1
                 self.tokens += event.input_tokens + event.output_tokens
                 self.cost += event.cost or 0
                 self.seconds = max(self.seconds, event.seconds)
             case ev.RunFinished():
-                self.seconds, self.paused, self.wasted = max(self.seconds, event.seconds), False, 0
+                self.seconds, self.paused = max(self.seconds, event.seconds), False
+                self._advance()
             case ev.RunStarted() | ev.RunResumed():
-                self.began, self.paused = self.began or event.seq, False
+                self.began, self.paused, self._resumed = self.began or event.seq, False, event.seq
                 if (top := self.logs.get(None)) and top.talk and top.talk.capped:
                     top.talk.capped, top.talk.spent = False, 0
                 for ask in self.asks.values() if event.adopted else ():
@@ -98,6 +124,9 @@ class State:
                     evidence.charts.append(event)
             case _ if event.step in self.logs:
                 self._work(self.logs[event.step], event)
+
+    def _advance(self) -> None:
+        self._wasted = self._idle = 0
 
     def _upwards(self, step: str | None) -> Iterator[Log]:
         while step in self.logs:
@@ -132,7 +161,6 @@ class State:
                 evidence.members.update(event.path)
         log.state = event.state
         if event.state == "done":
-            self.wasted = 0
             for name in log.previous.files if log.previous and not log.evidence.files else ():  # left as they were
                 for evidence in self._evidence(event.step):
                     evidence.files[name] = self.files[name]
@@ -151,7 +179,7 @@ class State:
             self.steers.pop(event.id, None)
         elif log := self.logs.get(event.step):
             if event.id not in self.delivered:
-                self.wasted = 0
+                self._advance()
             self.delivered.add(event.id)
             log.heard.add(event.id)
             to = "" if event.to in (ev.EVERYONE, *log.path) else f" to {event.to}"
@@ -161,6 +189,7 @@ class State:
                 if above.talk:
                     above.talk.hear(event)
             log.tried, log.told, log.strikes, log.complaint, log.plans = {}, set(), 0, "", 0
+            log.steered, log.reviews, log.revised = event.seq, [], 0
 
     def _work(self, log: Log, event: ev.Event) -> None:
         match event:
@@ -171,7 +200,7 @@ class State:
                 if event.noticed:  # the same call may now do something new
                     log.tried = {}
             case ev.Replied():
-                log.reply, log.owes_reply = event, False
+                log.reply, log.owes_reply, log.replied = event, False, event.seq
                 log.called, log.under_way, log.results, log.writes = set(), set(), {}, {}
                 log.replies += 1
                 log.turns.append(
@@ -188,7 +217,13 @@ class State:
                 log.under_way.add(event.call)
             case ev.Recalled():
                 log.recalled = event.texts
+            case ev.Reviewed():
+                log.reviews.append(event)
+            case ev.Chose() if log.talk:
+                log.talk.chosen = event
             case ev.Spoke() if log.talk:
+                if event.kind != "reminder":
+                    self._advance()
                 log.talk.entries.append(event)
                 log.talk.spent += bool(event.turn) and not event.typed
                 log.start_afresh()
@@ -204,8 +239,12 @@ class State:
                 if not had_calls:
                     log.tell(event.text, pinned=False)
                 log.returns += event.of_claims
-                log.strikes, log.complaint, log.owes_reply = log.strikes + SETBACK, event.text, True
-                self.wasted += 1
+                log.complaint, log.owes_reply, log.set_back = event.text, True, event.seq
+                if event.of_review:
+                    log.revised = event.seq
+                else:
+                    log.strikes += SETBACK
+                    self._wasted += not event.of_claims
             case ev.Plan():
                 log.steps, log.approved = event.steps, event.approved
                 for step in event.steps:
@@ -217,8 +256,11 @@ class State:
                     log.start_afresh()
                 if event.made_by in ("outline", "review"):
                     log.outlined = event.seq if event.made_by == "outline" else log.outlined
+                    log.title = event.title or log.title
                     log.start_afresh()
                 if event.made_by == "model":
+                    self._wasted += log.plans > 1 and log.progress == self.progress
+                    log.progress = self.progress
                     log.by_model, log.planned_for = True, set(log.heard)
                     log.close_reply("The plan stands.")
 
@@ -238,11 +280,12 @@ class State:
             return
         results = {signature(call): log.results[call.id] for call in reversed(reply.calls)}
         if any(result.ok and result.result not in log.told for result in results.values()):
-            log.strikes, log.complaint, self.wasted = 0, "", 0
+            log.strikes, log.complaint, self.progress = 0, "", self.progress + 1
+            self._advance()
         else:
             log.strikes += SETBACK if results.keys() <= log.tried.keys() else SLIP
             log.complaint = "" if event.ok else event.result
-            self.wasted += 1
+            self._wasted += 1
         log.tried |= {
             key: result
             for key, result in results.items()

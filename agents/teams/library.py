@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from teamroom.agents.plugins import loading
 from teamroom.agents.teams.catalogue import paths, team_files
-from teamroom.agents.teams.roster import Agent, Member, Roster
+from teamroom.agents.teams.roster import Member, Roster, Team
 from teamroom.agents.teams.team_file import TeamFile
 from teamroom.agents.tools import TOOLS, outside
 from teamroom.workspace.errors import Problem, suggest
@@ -56,9 +56,8 @@ class _Gathering:
         if name in self.members:
             return name
         self.members[name] = member = file.members[name]
-        if isinstance(member, Agent):
-            self._check_tools(name, member, file)
-        else:
+        self._check_tools(name, member, file)
+        if isinstance(member, Team):
             inner = {
                 each.casefold(): self.add(each, file, file.line_of(name), (*above, name)) for each in member.members
             }
@@ -66,8 +65,8 @@ class _Gathering:
             self.members[name] = replace(member, members=list(dict.fromkeys(inner.values())), reviewer=reviewer)
         return name
 
-    def _check_tools(self, name: str, agent: Agent, file: TeamFile) -> None:
-        for tool in agent.tools:
+    def _check_tools(self, name: str, member: Member, file: TeamFile) -> None:
+        for tool in member.tools:
             if outside.is_outside(tool):
                 if fault := outside.fault(tool):
                     raise file.fault(

@@ -32,6 +32,8 @@ class Agent(Tuning, kw_only=True):
 
 class Team(Tuning, kw_only=True):
     members: list[str]
+    tools: list[str] = []
+    """A supervisor's own, for work that needs no plan."""
     kind: Literal["supervisor", "channel", "debate"] = "supervisor"
     reviewer: str | None = None
     rounds: Count = 3
@@ -69,8 +71,6 @@ class Roster(Struct):
     def without(self, tools: Collection[str]) -> "Roster":
         members = {
             name: replace(each, tools=[tool for tool in each.tools if tool not in tools])
-            if isinstance(each, Agent)
-            else each
             for name, each in self.members.items()
         }
         return Roster(self.start, members)

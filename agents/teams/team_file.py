@@ -85,6 +85,10 @@ class TeamFile:
         for key, (other, value) in ONLY_FOR.items():
             if key in fields and fields.get(other) != value:
                 raise self.fault(f'{key} needs {other} = "{value}". Add that to {name}, or remove {key}.', header, key)
+        if kind is Team and fields.get("tools") and fields.get("kind", "supervisor") != "supervisor":
+            raise self.fault(
+                f"only a supervisor has tools of its own. Give them to a member of {name}.", header, "tools"
+            )
         if kind is Team and not fields.get("members"):
             raise self.fault(f'the team {name} is empty. Give it members = ["…"].', header)
         try:

@@ -11,7 +11,7 @@ from teamroom.workspace.link import NeedsTrust
 
 def check(team: str, roster: Roster, *, given: bool) -> None:
     """Trust is for this team and for what it does now, so a change to that asks again."""
-    entries = {tool for agent in roster.agents_in(roster.start).values() for tool in agent.tools}
+    entries = {tool for member in roster.members.values() for tool in member.tools}
     risks = sorted(set(filter(None, map(outside.risk, entries))))
     mark = home.state_dir() / "trusted" / hashlib.sha256(events.encode([team, risks])).hexdigest()
     if not risks or mark.exists():

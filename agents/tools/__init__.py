@@ -1,6 +1,6 @@
 """The tools that agents can be given. A new one is a decorated function, listed here."""
 
-from teamroom.agents.tools import charts, code, documents, memory, person, search, web
+from teamroom.agents.tools import charts, code, documents, filing, memory, person, search, skills, web
 
 TOOLS = {
     tool.name: tool
@@ -10,6 +10,10 @@ TOOLS = {
         documents.edit_document,
         documents.create_outline,
         documents.list_documents,
+        documents.find_text,
+        filing.move_document,
+        filing.delete_document,
+        skills.read_skill,
         charts.chart_text,
         charts.chart_table,
         charts.generate_bar_chart,

@@ -6,13 +6,22 @@ from teamroom.workspace.errors import Problem
 REFUSED = "The person refused this change."
 
 
-async def seek(use: Use, tool: str, question: str, detail: str, *, is_overwrite: bool = False, part: str = "") -> None:
+async def seek(
+    use: Use,
+    tool: str,
+    question: str,
+    detail: str,
+    *,
+    is_overwrite: bool = False,
+    in_person: bool = False,
+    part: str = "",
+) -> None:
     """--yes approves only an overwrite. A call that needs a second approval names that `part`."""
     job, run, key = use.job, use.job.run, use.call + part
     own = next((ask for ask in run.state.asks.values() if ask.call == key), None)
     always = any(ask.tool == tool and ask.verdict == "always" for ask in run.state.asks.values())
     standing = always or tool in run.options.allow_tool or (is_overwrite and run.options.yes)
-    if standing and not (own and own.verdict == "deny"):
+    if standing and not in_person and not (own and own.verdict == "deny"):
         job.withdraw_ask(key)
         return
     ask = await job.ask(key, kind="approval", text=question, detail=detail, tool=tool)

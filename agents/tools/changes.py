@@ -1,6 +1,7 @@
 """The one way that tools change a file: never on an old version, never over a person's words unasked."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.tool import Proposal, Use
@@ -8,6 +9,7 @@ from teamroom.workspace import documents, reading, versions
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.wording import plural
 
+STANDING = "That changes the standing instructions of every agent."
 Change = Callable[[str | None], str]
 """From a file's text, or None if there is no file, to its new text."""
 
@@ -46,10 +48,18 @@ def propose(use: Use, file_name: str, change: Change, *, appends: bool = False, 
         return f"Saved {name} (version {event.version}, {plural(len(after.splitlines()), 'line')})."
 
     content, before, after = work_out()
-    if files.is_personal(name, content) and _removes(before, after):
-        question = f"{job.name} wants to change {name}, which you wrote or edited."
-        return Proposal(perform, question, versions.diff(before, after, name))
-    return Proposal(perform)
+    if not (job.run.standing.guards(name) or (files.is_personal(name, content) and _removes(before, after))):
+        return Proposal(perform)
+    question = f"{job.name} wants to change {name}, which you wrote or edited."
+    proposal = Proposal(perform, question, versions.diff(before, after, name))
+    return guarded(use, proposal, f"{job.name} wants to change {name}.", name)
+
+
+def guarded(use: Use, proposal: Proposal, question: str, *names: str) -> Proposal:
+    """A change to standing instructions would steer every later run, so only the person can approve it."""
+    if not any(map(use.job.run.standing.guards, names)):
+        return proposal
+    return replace(proposal, question=f"{question} {STANDING}", in_person=True)
 
 
 def is_stale(job: Job, name: str, content: bytes | None) -> bool:

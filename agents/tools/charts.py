@@ -8,7 +8,6 @@ from typing import Annotated
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from teamroom.agents.run.job import Job
-from teamroom.agents.tools.documents import find, load
 from teamroom.agents.tools.tool import Use, tool
 from teamroom.workspace import counting, documents
 from teamroom.workspace.counting import Unit
@@ -19,7 +18,8 @@ from teamroom.workspace.events import Bar, Chart
 from teamroom.workspace.versions import digest
 
 MOST_BARS = 1000
-COUNTED = re.compile(r"\b(words?|characters?|letters?)\b", re.IGNORECASE)
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
+OWN_COUNTS = "These look like your own counts of"
 
 
 class Datum(BaseModel):
@@ -39,15 +39,15 @@ async def generate_bar_chart(
 ) -> str:
     """Show a bar chart of numbers that you were given or have found. For counts of a text, use chart_text."""
     bars = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
-    if name := _miscounted(use.job, title, bars):
-        raise Problem(f"These look like your own counts of {name}. Use chart_text, which counts exactly.")
+    if name := _miscounted(use.job, bars):
+        raise Problem(f"{OWN_COUNTS} {name}. Use chart_text, which counts exactly. If they are not, call again.")
     return _show(use, Chart(title=title, data=bars))
 
 
 @tool(delivers="chart")
 async def chart_table(use: Use, file_name: str, label_column: str, value_column: str) -> str:
     """Show a bar chart of two columns of a CSV or XLSX file."""
-    name, content = find(use.job, file_name)
+    name, content = use.job.run.find(file_name)
     found = await asyncio.to_thread(lambda: columns.bars(table_of(name, content), name, label_column, value_column))
     if len(found.data) > MOST_BARS:
         found.notes.append(f"Only the first {MOST_BARS:,} rows of {len(found.data):,} are shown.")
@@ -61,7 +61,7 @@ def table_of(name: str, content: bytes) -> Document:
 
 
 async def count_file(job: Job, file_name: str, unit: Unit, top: int | None) -> Chart:
-    name, content = find(job, file_name)
+    name, content = job.run.find(file_name)
     text, hash = await asyncio.to_thread(documents.text_of, content, name), digest(content)
     data = await asyncio.to_thread(counting.count, text, unit, min(top or MOST_BARS, MOST_BARS))
     if not data:
@@ -95,14 +95,15 @@ def chart_summary(chart: Chart) -> str:
     return summary
 
 
-def _miscounted(job: Job, title: str, bars: list[Bar]) -> str | None:
-    """A file whose words or characters these bars are, with values that nobody gave and that are wrong."""
-    if not COUNTED.search(f"{title} {job.task}"):
+def _miscounted(job: Job, bars: list[Bar]) -> str | None:
+    """A text whose words or characters these bars are, with values that nobody gave and that are wrong. Said once."""
+    state = job.run.state
+    if any(result.result.startswith(OWN_COUNTS) for result in job.log.tried.values()):
         return None
-    given = numbers_in(job.run.goal)
-    for name in {*job.run.state.files, *job.log.seen}:
+    given = numbers_in(" ".join([job.run.goal, *state.told, *(source.text for source in state.sources.values())]))
+    for name in (name for name in {*state.files, *job.log.seen} if not name.lower().endswith(TABLES)):
         with suppress(Problem):
-            text = load(job, name)[1]
+            text = documents.text_of(job.run.find(name)[1], name)
             if {bar.value for bar in bars} <= given | numbers_in(text):
                 continue
             for true in (counting.count(text, "words"), counting.count(text, "characters")):

@@ -9,7 +9,7 @@ from typing import Any
 
 from teamroom.agents.models import window
 from teamroom.agents.tools import approval, foreign, sandbox
-from teamroom.agents.tools.changes import keeps_a_line
+from teamroom.agents.tools.changes import STANDING, keeps_a_line
 from teamroom.agents.tools.tool import Use, tool
 from teamroom.workspace import reading, versions
 from teamroom.workspace.errors import Problem
@@ -42,8 +42,7 @@ async def run_python(use: Use, code: str) -> str:
                 f"{window.clip(output, use.room, keep_end=True)}\nThe code failed, so no file was changed.".strip()
             )
         changes, too_large = await asyncio.to_thread(_changes, job.run.folder, Path(copy), before)
-    if sandboxed:
-        await _seek_leave(use, changes)
+    await _seek_leave(use, changes, sandboxed=sandboxed)
     notes = [f"{name} is over {reading.MAX_BYTES // 10**6} MB, so it was not saved." for name in too_large]
     if left_out:
         notes.append(f"Too large or unreadable, so not there for the code: {', '.join(left_out[:5])}.")
@@ -85,19 +84,22 @@ def _changes(folder: Folder, copy: Path, before: dict[str, str]) -> tuple[Change
     return kept | dict.fromkeys(gone), too_large
 
 
-async def _seek_leave(use: Use, changes: Changes) -> None:
+async def _seek_leave(use: Use, changes: Changes, *, sandboxed: bool) -> None:
     """It is keyed by the changes themselves, as code that is run again may make others."""
-    files, diffs = use.job.run.files, {}
+    files, guards, diffs = use.job.run.files, use.job.run.standing.guards, {}
     for name, content in changes.items():
-        if files.is_personal(name, old := files.peek(name)) and not (content or b"").startswith(old or b""):
+        loses = files.is_personal(name, old := files.peek(name)) and not (content or b"").startswith(old or b"")
+        if guards(name) or (loses and sandboxed):  # code with no sandbox has been approved already
             diffs[name] = versions.diff(_shown(old, name), _shown(content, name), name)
     part = f":{hashlib.sha256(repr(changes).encode()).hexdigest()[:12]}"
     for ask in list(use.job.run.state.asks.values()):
         if ask.call.startswith(f"{use.call}:") and ask.call != use.call + part:
             use.job.withdraw_ask(ask.call)
     if diffs:
-        question = f"{use.job.name}'s code wants to change {', '.join(diffs)}, which you wrote or edited."
-        await approval.seek(use, "run_python", question, "\n".join(diffs.values()), is_overwrite=True, part=part)
+        in_person, detail = any(map(guards, diffs)), "\n".join(diffs.values())
+        question = f"{use.job.name}'s code wants to change {', '.join(diffs)}"
+        question += f". {STANDING}" if in_person else ", which you wrote or edited."
+        await approval.seek(use, "run_python", question, detail, is_overwrite=True, in_person=in_person, part=part)
 
 
 def _shown(content: bytes | None, name: str) -> str:

@@ -1,20 +1,26 @@
 """Reading and writing the workspace's files."""
 
-from pathlib import Path, PurePath
+import asyncio
+from pathlib import PurePath
 from typing import Annotated
 
 from pydantic import BaseModel, Field, PositiveInt
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
-from teamroom.agents.prose import requests
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.changes import propose
 from teamroom.agents.tools.tool import Proposal, Use, tool
-from teamroom.workspace import documents, reading
+from teamroom.workspace import counting, documents, reading
+from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.versions import digest
 from teamroom.workspace.wording import plural
+
+READ_ON = "Read on with start="
+MOST_FOUND = 100
+AROUND = 150
+"""Characters on each side of a match."""
 
 
 class Insert(BaseModel):
@@ -22,33 +28,21 @@ class Insert(BaseModel):
     text: str
 
 
-def load(job: Job, file_name: str) -> tuple[str, str, str]:
-    """A file's usual name, its text and its hash. Markup is kept in what an agent wrote, or is to change."""
-    name, _ = job.run.folder.locate(file_name)
-    content = job.run.files.peek(name)
-    if content is None:
-        raise _absent(job, name)
-    wanted = requests.wants(job.task, [])
-    is_to_change = name in (job.file_name, *wanted.write, *wanted.exist) and not name.lower().endswith(documents.BINARY)
-    as_written = is_to_change or not job.run.files.is_personal(name, content)
-    return name, (reading.decode if as_written else documents.text_of)(content, name), digest(content)
-
-
-def find(job: Job, file_name: str) -> tuple[str, bytes]:
-    """The name and content of a file in the workspace, or else among the sources."""
-    tail = PurePath(file_name.strip()).parts
-    source = next((path for path in map(Path, job.run.shelf.paths) if tail and path.parts[-len(tail) :] == tail), None)
-    if source and not job.run.folder.has(file_name):
-        return file_name, reading.read_bytes(source, file_name)
-    name, _ = job.run.folder.locate(file_name)
-    if (content := job.run.files.peek(name)) is None:
-        raise _absent(job, name)
-    return name, content
+async def load(job: Job, file_name: str) -> tuple[str, Document, str]:
+    """A file's usual name, its pages and its hash. Markup is kept in what an agent wrote, or is to change."""
+    name, content = job.run.find(file_name)
+    kind = PurePath(name).suffix.lower()
+    as_written = kind in documents.PLAIN or (kind in documents.READERS and kind not in documents.BINARY)
+    if as_written and kind not in documents.PLAIN and job.run.files.is_personal(name, content):
+        as_written = name in (job.file_name, *(each.file_name for each in (await job.contract()).files))
+    if as_written:
+        return name, Document([reading.decode(content, name)]), digest(content)
+    return name, await asyncio.to_thread(documents.parse, content, name), digest(content)
 
 
 @tool(delivers="file")
 def write_document(use: Use, file_name: str, content: str, append: bool = False) -> Proposal:
-    """Save text as a file, or with append add it to the end."""
+    """Save text as a new file, or with append add it to the end. To change a file, use edit_document."""
     if not content.strip():
         raise Problem("content is empty. Give the whole text to save.")
     text = content.replace("\r\n", "\n")
@@ -87,20 +81,25 @@ def edit_document(
 
 
 @tool()
-async def read_document(use: Use, file_name: str, start: PositiveInt = 1, end: PositiveInt | None = None) -> str:
-    """Read a file, or its lines from start to end (from 1, inclusive)."""
-    name, text, hash = load(use.job, file_name)
-    lines = _lines(text)
+async def read_document(
+    use: Use, file_name: str, start: PositiveInt = 1, end: PositiveInt | None = None, page: PositiveInt | None = None
+) -> str:
+    """Read a file of the workspace or the sources: whole, or one page, or its lines from start to end (inclusive)."""
+    name, document, hash = await load(use.job, file_name)
+    if page and page > len(document.pages):
+        raise Problem(f"{name} has only {plural(len(document.pages), 'page')}.")
+    lines = _lines(document.pages[page - 1] if page else document.text)
     if end is not None and end < start:
         raise Problem("end comes before start. Lines are counted from 1.")
     if start > max(len(lines), 1):
         raise Problem(f"{name} has only {plural(len(lines), 'line')}.")
-    use.saw[name] = hash
+    if use.job.run.folder.has(name):
+        use.saw[name] = hash
     room, shown = use.room, list[str]()
     for number, line in enumerate(lines[start - 1 : end], start):
         room -= tokens(line) + 1
         if room < 0 and shown:
-            shown.append(f"[{name} has {len(lines):,} lines. Read on with start={number}.]")
+            shown.append(f"[{name} has {len(lines):,} lines. {READ_ON}{number}.]")
             break
         shown.append(window.clip(line, use.room))
     return "\n".join(shown) or f"({name} is empty.)"
@@ -108,8 +107,31 @@ async def read_document(use: Use, file_name: str, start: PositiveInt = 1, end: P
 
 @tool()
 async def list_documents(use: Use) -> str:
-    """List the workspace's files."""
-    return window.clip("\n".join(use.job.run.folder.names()), use.room) or "There are no files yet."
+    """List the files of the workspace and the sources."""
+    run = use.job.run
+    names = [*run.folder.names(), *(f"{name} (a source, read-only)" for name in run.shelf.given)]
+    return window.clip("\n".join(names), use.room) or "There are no files yet."
+
+
+@tool()
+async def find_text(use: Use, text: Annotated[str, Field(min_length=1)], file_name: str | None = None) -> str:
+    """Find the lines that hold this text, whatever its case, in one file or in all."""
+    wanted, found, unread = counting.fold(text), list[str](), list[str]()
+    for each in [file_name] if file_name else use.job.run.file_names():
+        try:
+            name, document, _ = await load(use.job, each)
+        except Problem:
+            if file_name:
+                raise
+            unread.append(each)
+            continue
+        for number, line in enumerate(_lines(document.text), 1):
+            if (at := counting.fold(line).find(wanted)) >= 0:
+                found.append(f"{name}:{number}: {line[max(at - AROUND, 0) : at + len(text) + AROUND].strip()}")
+    count = f"{plural(len(found), 'line')} with “{text}”" + (":" if found else ".")
+    notes = [f"Not readable, so not searched: {', '.join(unread[:10])}."] if unread else []
+    notes += [f"Only the first {MOST_FOUND} are shown."] if len(found) > MOST_FOUND else []
+    return window.clip("\n".join([count, *notes, *found[:MOST_FOUND]]), use.room)
 
 
 def _absent(job: Job, name: str) -> Problem:

@@ -16,7 +16,7 @@ NOTHING = "Nothing in the sources matches"
 
 @tool(delivers="finding")
 async def search_sources(use: Use, query: str) -> str:
-    """Search the person's documents, and get the best passages."""
+    """Search the person's documents and workspace files, and get the best passages, which you can cite."""
     run = use.job.run
     library = await run.shelf.library()
     if not library.sources.files:
@@ -46,7 +46,7 @@ async def list_sources(use: Use) -> str:
 
 @tool(delivers="finding")
 async def read_source(use: Use, source: str, page: PositiveInt | None = None) -> str:
-    """Read one of the person's documents by name, or any source by its id, whole or by page."""
+    """Read one of the person's documents by name, or any source by its id, whole or by page, as passages to cite."""
     run = use.job.run
     known = run.state.sources.get(source.strip("[] ").upper())
     if known and evidence.origin(known) in run.rejected:

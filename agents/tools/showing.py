@@ -5,7 +5,6 @@ import copy
 import re
 
 from teamroom.agents.models.messages import tokens
-from teamroom.agents.prose import requests
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools.tool import Use
 from teamroom.workspace.citations.sentences import URL
@@ -69,11 +68,7 @@ async def document(use: Use, cut: Cut, page: int | None) -> str:
         raise Problem(f"{cut.name} has {plural(cut.pages, 'page')}, and no text on page {page}.")
     size = sum(tokens(each.text) + 10 for each in passages)
     if page is None and (size > use.room or len(passages) > MOST_PASSAGES):
-        passages = await asyncio.to_thread(
-            _nearest,
-            passages,
-            f"{requests.topic(use.job.task) if use.job.spread else use.job.task} {use.job.log.query}",
-        )
+        passages = await asyncio.to_thread(_nearest, passages, f"{use.job.task} {use.job.log.query}")
     shown = show(use, [of_passage(cut, each) for each in passages])
     if len(shown) < len(cut.passages):
         part = f"page {page}" if page else "the most relevant parts"

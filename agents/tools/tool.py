@@ -33,6 +33,8 @@ class Proposal:
     question: str = ""
     """If set, the person is asked first."""
     detail: str = ""
+    in_person: bool = False
+    """No flag and no earlier answer approves it."""
 
 
 Function = Callable[..., Awaitable[str] | Proposal]

@@ -23,16 +23,17 @@ class Served:
 
 
 @contextmanager
-def served(spec: str | None, base_url: str | None, log: Path) -> Iterator[Served]:
+def served(spec: str | None, base_url: str | None, log: Path, tool_mode: str | None = None) -> Iterator[Served]:
     pool = Pool(log, lambda *_: None)
     with asyncio.Runner() as runner:
         chosen = runner.run(choice.choose(spec, base_url, settings.api_keys()))
-        model = runner.run(pool.open(chosen, None))
+        model = runner.run(pool.open(chosen, None, tool_mode))
         there, by_name = model.endpoint, chosen.url and not base_url
         options = ["--model", there.spec] if by_name else ["--base-url", there.url, "--model", there.name]
+        options += ["--tool-mode", model.profile.tool_mode]
         keys = {} if by_name else {"TEAMROOM_API_KEY": there.key}
         try:
-            yield Served(there.name, there.url, there.key, model.way == "native", options, keys)
+            yield Served(there.name, there.url, there.key, model.profile.tool_mode == "native", options, keys)
         finally:
             runner.run(model.close())
             runner.run(pool.close())

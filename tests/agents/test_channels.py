@@ -12,6 +12,11 @@ TRIO = PAIR.replace('"bob"]', '"bob", "old cy"]').replace("[agents.bob]", '[agen
 SEATED = PAIR.replace("[agents.bob]", '[agents.bob]\ninterrupt = "always"')
 
 
+@pytest.fixture(autouse=True)
+def verdicts(server):
+    server.fields["verdict"] = lambda asked: {"accepts": asked.last.endswith(("Confirmed.", "Accepted.", "Correct."))}
+
+
 def said(rig):
     return [(message.sender, message.text) for message in rig.events(ev.Message)[1:]]
 
@@ -27,6 +32,7 @@ def picks(*names):
 
 def test_two_members_alternate_with_no_picker_and_the_answer_is_the_last_real_message(rig):
     script = cast(ann=in_turn("Four?", "Done."), bob=in_turn("bob: It is 4.\nann: Thanks!", "**TERMINATE**"))
+    rig.server.fields["answer"] = {"message": 2}
     end = rig.run("2 + 2?", script, team=rig.team(PAIR))
     assert (end.status, end.answer) == ("done", "It is 4.")
     assert said(rig) == [("ann", "Four?"), ("bob", "It is 4."), ("ann", "Done.")] and len(rig.server.asked) == 4
@@ -63,6 +69,7 @@ def test_a_talk_that_owes_a_file_is_told_so(rig, writes, status):
         return write("poem.md", "Roses") if wanted else "A fine poem.\nTERMINATE"
 
     team = rig.team(PAIR.replace("[agents.bob]", '[agents.bob]\ntools = ["write_document"]'))
+    rig.server.owes("poem.md")
     end = rig.run("Write poem.md", script, team=team)
     assert (end.status, end.files) == (status, ["poem.md"] * writes)
 
@@ -210,21 +217,30 @@ def test_a_solution_never_accepted_is_not_done(rig, solver, reviewer, status):
     assert end.status == status and "No solution was accepted. The last one was: 5" in end.answer
 
 
-def test_a_small_model_that_states_another_fact_has_not_accepted(rig):
+def test_a_small_model_reviews_in_the_same_way(rig):
     rig.server.without_tools()
-    verdicts = [{"fact": "It is 4.", "right": True}] * 3
-
-    def script(asked):
-        return json.dumps(verdicts.pop(0)) if "response_format" in asked.body else ["5", "4"][min(asked.turn, 1)]
-
-    assert rig.run("2 + 2?", script, team="review", yes=True).answer == "4" and not verdicts
+    script = cast(solver=in_turn("5", "4"), reviewer=in_turn("It is 4.", "Correct."), client=lambda _: "Correct.")
+    assert rig.run("2 + 2?", script, team="review", yes=True).answer == "4"
 
 
 def test_a_small_model_is_asked_whether_the_talk_is_over(rig):
     rig.server.without_tools()
-    over = ['{"answered": false}', '{"answered": true}']
-    end = rig.run("Go", lambda asked: over.pop(0) if "answered" in asked.last else asked.who, team=rig.team(PAIR))
+    moves = [json.dumps({"tool": name, "arguments": {}}) for name in ("reply", "end_chat")]
+    end = rig.run("Go", lambda asked: moves.pop(0) if asked.format else asked.who, team=rig.team(PAIR))
     assert end.status == "done" and speakers(rig) == ["ann", "bob", "ann"]
+
+
+def test_a_talk_of_nothing_but_claims_has_no_answer(rig):
+    rig.server.fields["answer"] = {"message": 0}
+    end = rig.run("Go", cast(ann=lambda _: "Task completed.", bob=lambda _: "Done. TERMINATE"), team=rig.team(PAIR))
+    assert (end.status, end.answer) == ("incomplete", "Done.\nThere is no answer.")
+
+
+def test_a_talks_result_is_reviewed_and_sent_back_once(rig):
+    rig.server.owes(instructions=["In French"])
+    rig.server.fields["review"] = lambda asked: {"unmet": [] if "Salut" in asked.text else ["In French"]}
+    end = rig.run("Go", cast(ann=lambda _: "Hi.\nTERMINATE", bob=lambda _: "Salut.\nTERMINATE"), team=rig.team(PAIR))
+    assert (end.status, end.answer) == ("done", "Salut.")
 
 
 def test_a_mention_in_a_steer_that_another_heard_first_still_picks(rig):
@@ -240,7 +256,9 @@ def test_a_mention_in_a_steer_that_another_heard_first_still_picks(rig):
 def test_thanks_or_an_unanswered_question_is_no_answer_and_a_list_is_kept_whole(rig):
     roles = "The plan:\nann: research\nbob: writing"
     script = cast(ann=in_turn(roles, "You're welcome! TERMINATE"), bob=lambda _: "Thanks, that is all I needed.")
+    rig.server.fields["answer"] = {"message": 1}
     assert rig.run("Go", script, team=rig.team(PAIR)).answer == roles
+    assert "3. ann: You're welcome!" in rig.server.named("answer")[0].last
     rig.run("Go", lambda _: "Which topic?\nINTERRUPT", team=rig.team(PAIR))
     rig.send(cmd.Answer(ask="a1", verdict="deny"))
     assert rig.resume().status == "incomplete"

@@ -3,22 +3,33 @@ import itertools
 import pytest
 
 from teamroom.workspace import events as ev
-from tests.scripted import Gate, call, cast, in_turn, plan, step, write
+from tests.scripted import Gate, call, cast, contract, in_turn, plan, step, write
 
 TEAMS = ["newsroom", "research", "writing", "assistant"]
 GOAL = "Write a limerick to limerick.md"
+LIMERICK = contract("limerick.md", instructions=["It is a limerick"])
+
+
+@pytest.fixture(autouse=True)
+def owed(server):
+    """The lead's review finds a file that holds no limerick."""
+    server.fields["contract"] = lambda asked: LIMERICK if GOAL in asked.last else contract()
+    server.fields["review"] = lambda asked: {"unmet": [] if "cat" in asked.text else ["It is only a claim"]}
+
+
+def calls(rig):
+    return len(rig.events(ev.Usage))
 
 
 @pytest.mark.parametrize("team", TEAMS)
-@pytest.mark.parametrize("goal", [GOAL, "Write a limerick"])
+@pytest.mark.parametrize("name", ["limerick.md", None])
 @pytest.mark.parametrize("tools", [True, False])
-def test_a_model_that_only_says_task_completed(rig, team, goal, tools):
+def test_a_model_that_only_says_task_completed(rig, team, name, tools):
     if not tools:
         rig.server.without_tools()
-    end = rig.run(goal, lambda _: "Task completed.", team=team)
-    assert end.status == "incomplete"
-    assert len(rig.server.asked) <= 30
-    assert "limerick.md" in end.answer or goal != GOAL
+    rig.server.owes(name, instructions=["It is a limerick"])
+    end = rig.run(GOAL, lambda _: "Task completed.", team=team)
+    assert end.status == "incomplete" and calls(rig) <= 10
 
 
 @pytest.mark.parametrize("team", ["newsroom", "assistant"])
@@ -34,8 +45,7 @@ def test_a_model_that_only_says_task_completed(rig, team, goal, tools):
 )
 def test_a_model_that_repeats_one_call_for_ever(rig, team, reply):
     end = rig.run(GOAL, lambda _: reply, team=team)
-    assert end.status == "incomplete"
-    assert len(rig.server.asked) <= 30
+    assert end.status == "incomplete" and len(rig.server.asked) <= 30
     assert len(rig.events(ev.FileChanged)) <= 1
 
 
@@ -45,21 +55,22 @@ def test_a_cycle_of_calls_is_stopped(rig):
     assert end.status == "incomplete" and len(rig.server.asked) <= 30
 
 
-def test_a_supervisor_that_plans_anew_for_ever_is_stopped(rig):
+@pytest.mark.parametrize("team", ["writing", "newsroom"])
+@pytest.mark.parametrize("deliverable", ["reply", "file"])
+def test_a_team_that_only_hands_off_is_stopped_within_ten_calls(rig, team, deliverable):
     count = itertools.count()
     script = cast(
-        writing=lambda _: plan(step(str(next(count)), "writer", "reply", "Pass it on")),
+        newsroom=lambda _: plan(step(str(next(count)), "writing", deliverable, "Pass it on")),
+        writing=lambda _: plan(step(str(next(count)), "writer", deliverable, "Pass it on")),
         writer=lambda _: "Over to you.",
     )
-    assert rig.run(GOAL, script, team="writing").status == "incomplete"
-    assert len(rig.server.asked) <= 30
+    assert rig.run(GOAL, script, team=team).status == "incomplete" and calls(rig) <= 10
 
 
 def test_workers_that_only_claim(rig):
     steps = plan(step("1", "writing", "file", "Write"), step("2", "writing", "chart", "Chart", ["1"]))
     end = rig.run("A limerick", lambda asked: steps if asked.who == "newsroom" else "Task completed")
-    assert end.status == "incomplete" and "No file has been saved" in end.answer
-    assert len(rig.server.asked) <= 30
+    assert end.status == "incomplete" and "No file has been saved" in end.answer and calls(rig) <= 10
 
 
 def test_an_agent_is_told_what_is_missing_and_tries_again(rig):
@@ -69,19 +80,26 @@ def test_an_agent_is_told_what_is_missing_and_tries_again(rig):
 
 
 @pytest.mark.parametrize(
-    ("goal", "replies", "missing"),
+    ("terms", "replies", "missing"),
     [
-        ("Tell me a story", ["Once upon a time. I saved it to story.md."], "story.md"),
-        (GOAL, [write("poem.md", "There once was a cat"), "Here."], "limerick.md"),
-        (GOAL, [write("limerick.md", "I have written the limerick."), "Here."], "only a claim"),
-        ("Write a poem and make a bar chart", [write("poem.md", "A cat"), "Here."], "No chart"),
-        ("Summarise minutes.txt", ["They agreed on everything."], "minutes.txt is not in the workspace"),
-        ("Hello", [""], "no answer"),
+        (LIMERICK, [write("poem.md", "There once was a cat"), "Here."], "limerick.md"),
+        (LIMERICK, [write("limerick.md", "I have written the limerick."), "Here."], "only a claim"),
+        (contract(chart=True), [write("poem.md", "A cat"), "Here."], "No chart"),
+        (contract(None, None), [write("poem.md", "A cat"), "Here."], "No further file"),
+        (contract(reads=["minutes.txt"]), ["They agreed on everything."], "minutes.txt is not in the workspace"),
+        (contract(), [""], "no answer"),
     ],
 )
-def test_a_lone_agent_is_held_to_the_goal_and_to_its_word(rig, goal, replies, missing):
-    end = rig.run(goal, in_turn(*replies), team="assistant")
+def test_a_lone_agent_is_held_to_the_contract(rig, terms, replies, missing):
+    rig.server.fields["contract"] = terms
+    end = rig.run("Go", in_turn(*replies), team="assistant")
     assert end.status == "incomplete" and missing in end.answer
+
+
+@pytest.mark.parametrize("answer", ["Once upon a time. I saved it to story.md.", "已保存到 poem.md", "I drew a chart."])
+def test_code_says_what_was_made_whatever_the_answer_claims(rig, answer):
+    end = rig.run("Tell me a story", lambda _: answer, team="assistant")
+    assert (end.answer, end.made) == (answer, "No files written. No charts drawn.")
 
 
 def test_a_file_that_was_already_there_is_not_the_work(rig):
@@ -134,6 +152,7 @@ def test_a_step_that_was_planned_anyway_does_not_make_good_a_failed_one(rig):
 
 def test_a_resume_takes_up_an_input_that_was_absent_and_keeps_what_was_written(rig):
     goal = "Summarise notes.md, and add a line to log.md"
+    rig.server.owes("log.md", reads=["notes.md"])
     assert (
         rig.run(goal, in_turn(write("log.md", "A line"), "I lack the notes."), team="assistant").status == "incomplete"
     )

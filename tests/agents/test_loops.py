@@ -4,11 +4,11 @@ from datetime import date
 import pytest
 
 from teamroom.agents.graphs import commands
-from teamroom.agents.models import text_way
+from teamroom.agents.models import text_calls
 from teamroom.agents.models.messages import Reply
 from teamroom.agents.tools import TOOLS
 from teamroom.workspace import events as ev
-from tests.scripted import cast, command, in_turn
+from tests.scripted import cast, command, contract, in_turn
 
 REACT = '[agents.scout]\nloop = "react"\ntools = ["search_sources", "write_document"]'
 SEARCH = "Thought: I must look.\nAction: search_sources\nAction Input: lighthouse"
@@ -24,25 +24,28 @@ def test_react_discards_a_made_up_observation(rig, library):
 
 def test_a_small_model_is_held_to_the_format_and_searches_before_it_answers(rig, library):
     rig.server.without_tools()
+    rig.server.owes(needs="search")
     rig.run("Who built it?", in_turn(SEARCH, "Final Answer: Ada Brenn"), team=rig.team(REACT), sources=library)
     assert ["Final Answer" in asked.body["grammar"] for asked in rig.server.asked] == [False, True]
 
 
-def test_a_small_model_that_repeats_a_search_is_offered_it_no_more(rig, library):
+def test_a_small_model_that_has_searched_is_offered_it_no_more(rig, library):
     rig.server.without_tools()
-    script = in_turn(SEARCH, SEARCH, "Final Answer: Ada Brenn")
+    rig.server.owes(needs="search")
+    script = in_turn(SEARCH, "Final Answer: Ada Brenn")
     rig.run("Who built it for King Olaf?", script, team=rig.team(REACT), sources=library)
-    assert ["search_sources" in asked.body.get("grammar", "") for asked in rig.server.asked] == [True, True, False]
+    assert ["search_sources" in asked.body.get("grammar", "") for asked in rig.server.asked] == [True, False]
 
 
-def test_a_small_models_made_up_figure_is_sent_back_before_it_is_saved(rig, library):
+def test_a_small_models_made_up_figure_is_sent_back(rig, library):
     rig.server.without_tools()
-    wrong, right = (command("write_document", file_name="a.txt", content=f"In {year}.") for year in (1933, 1871))
-    replies = iter([command("search_sources", query="lighthouse"), wrong, right, command("finish", response="1871")])
+    rig.server.owes("a.txt", needs="search")
+    wrong, right = (command("write_document", file_name="a.txt", content=f"In {year} [S1].") for year in (1933, 1871))
+    finish = command("finish", response="Saved")
+    replies = iter([command("search_sources", query="lighthouse"), wrong, finish, right, finish])
     goal = "When was the Skarn lighthouse built? Save it in a.txt"
     rig.run(goal, lambda _: next(replies), team="autogpt", sources=library)
-    assert rig.read("a.txt").startswith("In 1871.") and "1933" not in str(rig.events(ev.ToolCalled))
-    assert "built in 1871 by Ada Brenn. [S1]" in rig.server.asked[2].last
+    assert rig.read("a.txt").startswith("In 1871 [S1].") and "does not have 1933" in rig.server.asked[3].last
 
 
 @pytest.mark.parametrize(
@@ -62,7 +65,7 @@ def test_a_small_models_made_up_figure_is_sent_back_before_it_is_saved(rig, libr
     ],
 )
 def test_react_as_models_write_it(text, meant):
-    text_way.read(reply := Reply(text), [TOOLS["search_sources"].spec])
+    text_calls.read(reply := Reply(text), [TOOLS["search_sources"].spec])
     found = json.loads(reply.calls[0].arguments) if reply.calls else None if reply.fault else reply.text
     assert found == meant and all(call.name == "search_sources" for call in reply.calls)
 
@@ -76,6 +79,7 @@ def test_autogpt_pursues_its_goals_and_says_only_speak(rig, library):
         command("write_document", file_name="log.md", content="Ada Brenn")[:-1],
         command("finish", response="Ada Brenn"),
     )
+    rig.server.fields["contract"] = lambda asked: contract(*["log.md"] * ("Write log.md" in asked.last))
     end = rig.run("Who built the lighthouse?", script, team=rig.team(team), sources=library)
     assert (end.status, end.answer, rig.read("log.md")) == ("done", "Ada Brenn", "Ada Brenn")
     asked = rig.server.asked
@@ -142,6 +146,7 @@ def test_any_loop_can_sit_in_a_channel(rig):
 
 def test_a_small_model_is_told_the_persons_language(rig):
     rig.server.without_tools()
+    rig.server.owes(language="Korean")
     script = in_turn("안녕하세요")
     rig.run("안녕", script, team=rig.team(REACT))
     assert "Answer in Korean" in rig.server.asked[0].messages[0]["content"]

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from teamroom.agents.prose import requests
 from teamroom.workspace import commands as cmd
 from teamroom.workspace import events as ev
 from tests import samples
 from tests.scripted import Gate, call, cast, in_turn, plan, step, write
+from tests.small import small
 
 LOOK = call("search_sources", query="lighthouse")
 TRUE, FALSE = "Ada Brenn built it in 1871 [S1].", "Ada Brenn built it in 1900 [S1]."
@@ -171,20 +171,10 @@ def test_a_step_runs_once_for_each_source_resumably_and_states_its_coverage(rig,
 
 def test_a_small_model_tabulates_every_source(rig, library):
     rig.server.without_tools()
-    steps = '{"steps": [{"do": "write", "task": "Tabulate", "file": "t.md"}]}'
-
-    def script(asked):
-        return (
-            steps
-            if "response_format" in asked.body
-            else "Not found"
-            if "herring" in asked.text
-            else asked.last.split("\n")[0]
-        )
-
+    rig.server.owes("t.md", needs="each_source")
+    script = small(lambda asked: "| " + asked.text.count("Found.") * "x", answer="Found.")
     end = rig.run("Tabulate every document's subject in t.md", script, sources=library)
-    assert end.status == "done" and "Read 3 of 3 sources." in end.answer
-    assert "| market.txt | Nothing on this. |" in rig.read("t.md") and "Ada Brenn. [S" in rig.read("t.md")
+    assert end.status == "done" and "Read 3 of 3 sources." in end.answer and rig.read("t.md") == "| xxx\n"
 
 
 def test_a_report_is_outlined_researched_written_in_sections_and_reviewed_once(rig, library):
@@ -205,7 +195,7 @@ def test_a_report_is_outlined_researched_written_in_sections_and_reviewed_once(r
             "meets_the_goal": False,
             "fixes": [{"section": 3, "change": "Say why."}, {"section": 9, "change": "x"}],
         }
-        return "1. Lighthouse\n2. Volcano\n3. Harbour" if "outline" in system else json.dumps(fixes)
+        return "# Skarn\n1. Lighthouse\n2. Volcano\n3. Harbour" if "outline" in system else json.dumps(fixes)
 
     end = rig.run("Go", script, sources=library, strict=True)
     assert end.status == "done" and re.findall("#+ .*", rig.read("r.md")) == [
@@ -218,56 +208,44 @@ def test_a_report_is_outlined_researched_written_in_sections_and_reviewed_once(r
     assert "The section “Volcano” is left out" in rig.server.by("newsroom")[-1].last
 
 
-def test_a_small_models_brief_keeps_only_what_its_passages_say(rig, library):
+def test_a_small_models_brief_is_cited_by_code_and_marked_where_it_strays(rig, library):
     rig.server.without_tools()
+    rig.server.owes("b.md", needs="search")
+    script = small("The lighthouse at Skarn was built in 1871. Pirates came in 1650.")
+    assert rig.run("Write a brief", script, sources=library, strict=True).status == "incomplete"
+    assert rig.read("b.md").startswith(
+        "The lighthouse at Skarn was built in 1871 [S1]. Pirates came in 1650. [uncited]"
+    )
+
+
+def test_a_small_model_writes_a_long_document_in_sections_and_does_not_pad_it(rig, library):
+    rig.server.without_tools()
+    rig.server.owes("b.md", needs="search", lengths=[{"bound": "about", "amount": 600, "unit": "words"}])
+    rest = small(answer="The lighthouse at Skarn was built in 1871.")
 
     def script(asked):
-        if "grammar" in asked.body:
-            return "1. Lighthouse\n2. Harbour\n"
-        if "response_format" in asked.body:
-            return '{"steps": [{"do": "write", "task": "Write", "file": "b.txt"}], "meets_the_goal": true}'
-        return "The harbour freezes in January. Pirates came in 1650. Brenn built the lovely Skarn lighthouse in 1880."
+        return "# Skarn\n1. Lighthouse\n2. Harbour\n" if "outline" in asked.messages[0]["content"] else rest(asked)
 
-    assert rig.run("Write a brief on the lighthouse and harbour", script, sources=library, strict=True).status == "done"
-    assert "Pirates" not in rig.read("b.md") and "built in 1871 by Ada Brenn [S" in rig.read("b.md")
-    assert "The harbour freezes in January" in rig.read("b.md")
+    end = rig.run("Who built the lighthouse? Write a 600-word brief.", script, sources=library)
+    assert end.status == "incomplete" and "needs about 600" in end.answer
+    assert rig.read("b.md").startswith("# Skarn\n\n## Lighthouse\n\nThe lighthouse at Skarn was built in 1871 [S1].")
 
 
-@pytest.mark.parametrize(("size", "status"), [("short", "done"), ("600-word", "incomplete")])
-def test_a_small_model_does_not_pad_a_brief_by_retelling_one_passage(rig, library, size, status):
-    rig.server.without_tools()
-
-    def script(asked):
-        if grammar := asked.body.get("grammar"):
-            return "".join(f"{at + 1}. Lighthouse {'abcde'[at]}\n" for at in range(grammar.count("[^")))
-        if "response_format" in asked.body:
-            return '{"steps": [{"do": "write", "task": "Write", "file": "b.md"}], "meets_the_goal": true}'
-        return "Ada Brenn built the lighthouse in 1871."
-
-    end = rig.run(f"Who built the lighthouse? Write a {size} brief.", script, sources=library)
-    assert end.status == status and ("left out" in end.answer) == (status == "incomplete")
-    assert rig.read("b.md").startswith("# Who built the lighthouse?\n") and rig.read("b.md").count("1871") == 1
-
-
-@pytest.mark.parametrize(
-    ("goal", "topic"),
-    [
-        ("What is known about tides? Write a report on it.", "What is known about tides?"),
-        ("Our town floods. Write a brief, in about 300 words.", "Our town floods"),
-        ("I work on boats. Write a report on tides. Be plain.", "tides"),
-        ("Dr. Lind wants a note. Write a report on the U.S. Navy", "the U.S. Navy"),
-        ("write a report on tides. be plain", "tides"),
-        ("Write a report on World War I. Keep it short.", "World War I"),
-        ("Who was St. Olaf? Write a report.", "Who was St. Olaf?"),
-        ("Write a brief about tides from the sources", "tides"),
-    ],
-)
-def test_a_reports_topic_leaves_out_the_order_to_write_it(goal, topic):
-    assert requests.topic(goal) == topic
+@pytest.mark.parametrize(("heading", "title"), [("# The U.S. Navy\n", "The U.S. Navy"), ("", "Write on the navy")])
+def test_a_reports_title_comes_from_its_outline(rig, heading, title):
+    whole = plan(step("1", "writer", "file", "Write on the navy", (), "r.md") | {"spread": "sections"})
+    scripts = {
+        "writing": in_turn(whole, "In r.md."),
+        "writer": lambda _: "Text.",
+        "": lambda _: f"{heading}- 1.5 million sailors\n- Costs",
+    }
+    rig.run("Go", cast(**scripts), team="writing")
+    assert re.findall("#+ (.*)", rig.read("r.md")) == [title, "1.5 million sailors", "Costs"]
 
 
 @pytest.mark.parametrize(("second", "status"), [(50, "done"), (6, "incomplete")])
 def test_a_length_that_was_asked_for_is_checked(rig, second, status):
     script = in_turn(write("a.md", "word " * 5), "Here.", write("a.md", "word " * second), "Here.")
+    rig.server.owes("a.md", lengths=[{"bound": "about", "amount": 50, "unit": "words"}])
     assert rig.run("Write 50 words in a.md", script, team="assistant").status == status
     assert "a.md has 5 words, and needs about 50." in rig.server.asked[2].last

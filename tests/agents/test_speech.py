@@ -42,49 +42,6 @@ def test_mentions(text, name):
     assert speech.mention(text, ["ann", "ann lee", "bob", "senior developer"]) == name
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Confirmed",
-        "**Accepted.** But it could be shorter.",
-        "Yes, 4 is correct.",
-        "I found no errors.",
-        "TERMINATE",
-        "正确",
-    ],
-)
-def test_a_yes(text):
-    assert speech.accepts(text, typed=False)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "I cannot confirm that.",
-        "Incorrect.",
-        "That isn't right. TERMINATE",
-        "Rejected: the method is correct, the sum is not.",
-        "The correct answer is 4.",
-        "The first step is right, but the second is not.",
-        "Is that correct?",
-        "Show your work.",
-        "不正确",
-        "未通过",
-        "2 + 2 = 4, not 5.\nTERMINATE",
-        "It is 4.\nTERMINATE",
-        "Almost correct.",
-        "Correct the sign in step 2.",
-        "The right-hand side is off by one.",
-        "OK, that is false.",
-        "Richtig wäre 4.",
-        "오답입니다. 정답은 4입니다.",
-        "Das stimmt nicht.",
-    ],
-)
-def test_anything_else_is_feedback(text):
-    assert not speech.accepts(text, typed=False)
-
-
 @given(st.text("ab 好.!?,\n[S1]", max_size=80), st.integers(1, 9))
 def test_a_message_is_cut_to_its_limit_and_only_then(text, limit):
     cut = speech.within(text, limit)

@@ -9,7 +9,7 @@ from teamroom.workspace import commands as cmd
 from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
 from tests.rig import until
-from tests.scripted import Gate, call, cast, in_turn, plan, step, write
+from tests.scripted import Gate, call, cast, contract, in_turn, plan, step, write
 
 POEM = step("1", "writing", "file", "Write a poem", file_name="poem.md")
 CHART = step("2", "writing", "chart", "Chart it", ["1"])
@@ -128,6 +128,7 @@ def test_a_new_goal_is_planned_for_and_finished_work_kept(rig):
         chart_maker=lambda _: gate.hold(),
         note_taker=in_turn(call("create_outline", file_name="o.md", points=["Sky"]), "Outlined."),
     )
+    rig.server.fields["contract"] = lambda asked: contract(None, chart="Skip" not in asked.last)
     rig.start("Write a poem and make a chart", script)
     gate.wait()
     rig.send(cmd.Say(text="Skip the chart, and outline it instead"))
@@ -227,12 +228,14 @@ def test_resuming_an_incomplete_run_retries_only_what_failed(rig):
 @pytest.mark.parametrize(
     ("answer", "status"), [("It is two words already.", "done"), ("I made it short.", "incomplete")]
 )
-def test_a_reopened_step_may_need_no_change_but_may_not_claim_one(rig, answer, status):
+def test_a_reopened_step_may_need_no_change_if_the_review_agrees(rig, answer, status):
     gate, looks = Gate(), in_turn(call("read_document", file_name="poem.md"), answer)
     script = newsroom(
         writer=lambda asked: looks(asked) if "short" in asked.text else writer(asked),
         chart_maker=holding(gate, in_turn(COUNT, "Charted.")),
     )
+    rig.server.owes(instructions=["Keep it short"])
+    rig.server.fields["review"] = {"unmet": ["It is no shorter"] * (status == "incomplete")}
     rig.start("Go", script)
     gate.wait()
     rig.send(cmd.Say(text="Keep it short", to="writer"))

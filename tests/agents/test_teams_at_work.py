@@ -91,7 +91,7 @@ def test_a_supervisor_cannot_talk_a_failed_step_into_success(rig, library):
     script = NEWSROOM | {"searcher": in_turn(call("search_sources", query="zeppelin"), "It was Zeus.")}
     end = rig.run("Go", cast(**script), sources=library)
     assert end.status == "incomplete"
-    assert "No source was found" in end.answer and "Not started" in end.answer and "poem.md" not in end.answer
+    assert "No source was found" in end.answer and "Not started" in end.answer and end.made.startswith("No files")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from teamroom.workspace import lengths
 from teamroom.workspace.citations import checking, marking
-from teamroom.workspace.events import Source
+from teamroom.workspace.events import Length, Source
 
 TEXT = (
     "The lighthouse at Skarn was built on 7 January 1871 by Ada Brenn, for 1,000 crowns. It is 40 metres tall. "
@@ -104,24 +104,22 @@ def test_a_citation_is_attached_only_where_the_passage_supports_it():
 
 
 @pytest.mark.parametrize(
-    ("text", "bounds"),
+    ("length", "bounds"),
     [
-        ("Write a 1,000-word report", (750, 1251)),
-        ("Keep it under 100 words", (0, 100)),
-        ("at least 300 words, please", (300, None)),
-        ("Write 200-300 words", (200, 300)),
-        ("Write a one-page brief", (120, 600)),
-        ("写一篇500字以内的文章", (0, 500)),
-        ("Explain tides in 50 words", (37, 63)),
-        ("Write a guide to fixing 404 pages", None),
-        ("Write a story using three words: cat, moon, tea", None),
-        ("I have a 5000 word essay. Write feedback", None),
-        ("Write a glossary of 50 words", None),
-        ("Chart the top 10 words", None),
-        ("Write a poem, then plot its 5 words", None),
-        ("Summarise my 3-page letter, with 20 words per point", None),
+        (("about", 1000, "words"), (750, 1250)),
+        (("under", 100, "words"), (0, 99)),
+        (("at_least", 300, "words"), (300, None)),
+        (("about", 1, "pages"), (120, 600)),
+        (("at_most", 500, "characters"), (0, 500)),
+        (("about", 2, "lines"), (2, 2)),
+        (("exactly", 50, "words"), (50, 50)),
     ],
 )
-def test_a_length_that_is_asked_for(text, bounds):
-    found = lengths.asked(text)
-    assert (found and (found.least, found.most)) == bounds
+def test_what_a_length_allows(length, bounds):
+    found = lengths.Range.of(Length(*length))
+    assert (found.least, found.most) == bounds
+
+
+@pytest.mark.parametrize(("unit", "count"), [("words", 7), ("lines", 2), ("sentences", 3), ("characters", 34)])
+def test_lengths_leave_out_citations_and_references(unit, count):
+    assert lengths.count("# Rain\nIt fell [S1]. It ran.\n\nIt dried\n\n## References\n\n- [S1] a.md:1\n", unit) == count

@@ -7,6 +7,7 @@ import textwrap
 from teamroom.tui import describe
 from teamroom.tui.cli import output
 from teamroom.tui.spend import Spend
+from teamroom.workspace import contract_text
 from teamroom.workspace import events as ev
 from teamroom.workspace.commands import Waiting
 from teamroom.workspace.settings import DEFAULT_COST
@@ -26,6 +27,7 @@ def chart_lines(chart: ev.Chart) -> list[str]:
 class Narrator:
     def __init__(self) -> None:
         self._has_own_cap = False
+        self._terms: list[str] = []
         self._calls: dict[str, ev.ToolCalled] = {}
         self._model_calls, self._spend = 0, Spend()
 
@@ -41,6 +43,9 @@ class Narrator:
             case ev.Plan(made_by="model" | "outline"):
                 steps = [f"  {describe.MARKS[s.state]} {s.id}. {s.owner}: {one_line(s.task)}" for s in event.steps]
                 return [f"{who} plans:", *steps]
+            case ev.Contract() if (terms := contract_text.lines(event)) != self._terms:
+                self._terms = terms
+                return ["Contract:", *(f"  {line}" for line in terms or ["only an answer"])]
             case ev.Message():
                 return _said(f"{event.sender} → {event.to}", event.text)
             case ev.Replied(thoughts={"thought": thought}):
@@ -84,7 +89,10 @@ class Narrator:
                     duration(event.seconds),
                 ]
                 totals += filter(None, [self._spend.price.replace("$?", "cost unknown")])
-                return [f"{describe.MARKS[event.status]} {event.status}: {', '.join(totals)}"]
+                return [
+                    f"{describe.MARKS[event.status]} {event.status}: {', '.join(totals)}",
+                    *filter(None, [event.made]),
+                ]
         return []
 
 

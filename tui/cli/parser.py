@@ -132,6 +132,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--fallback-model", metavar="SPEC", help="the model to go on with if that one fails")
     add("--base-url", metavar="URL", help="any Chat Completions server; SPEC is then the model's whole name")
     add("--context-window", metavar="N", help="override the model's window, in tokens")
+    add("--tool-mode", choices=["native", "schema", "text"], help="how the model calls tools (default: as it can)")
     add("--sources", action="append", metavar="PATH", help="read-only files or folders to research in; repeatable")
     _embedding_options(parser)
     add("--max-calls", metavar="N", help=f"model calls in the whole run (default: {defaults.max_calls})")

@@ -76,7 +76,7 @@ ACTIONS = {
         ("chart.next", "right", "", "Show the next chart"),
         ("dialog.close", "escape,f1", "closes", "Close the dialog"),
         ("history.restore", "ctrl+r", "restores", "Restore this version"),
-        ("plan_editor.run", "ctrl+s", "runs it", "Run the edited plan"),
+        ("plan_editor.run", "ctrl+s", "runs it", "Go on with the edited plan or contract"),
         ("claim.reject", "ctrl+x", "rejects the source", "Reject this source, or take that back"),
         ("calls.raw", "ctrl+o", "shows the JSON", "Show the call as JSON, or as text"),
         ("memory.forget", "ctrl+x", "deletes one", "Delete this memory"),

@@ -48,6 +48,8 @@ class Grounds:
     """The person's own words, and whatever tools returned: a link or a figure there needs no source."""
     speakers: Collection[str] = ()
     """Addressing one of these claims nothing."""
+    links_cite: bool = True
+    """In work that was no research, an address is only an address."""
     _figures: set[float] | None = field(default=None, repr=False)
 
     def gave(self, figure: figures.Figure) -> bool:
@@ -147,7 +149,8 @@ def _claims(sentence: Sentence, grounds: Grounds, *, researched: bool) -> list[C
     found = [
         Claim(sentence.text, id, "unknown_source", f"there is no {id}") for id, source in cited.items() if not source
     ]
-    for url in sentences.URL.findall(regex.sub(r"`[^`]*`|!\[[^\]]*\]\([^)]*\)", "", sentence.text)):
+    prose = regex.sub(r"`[^`]*`|!\[[^\]]*\]\([^)]*\)", "", sentence.text) if grounds.links_cite else ""
+    for url in sentences.URL.findall(prose):
         if _PLACEHOLDER.match(address := _address(url)):
             continue
         fetched = {id: each for id, each in grounds.sources.items() if _address(each.location) == address}

@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass
 
-from teamroom.agents.graphs import claims
+from msgspec.structs import replace
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import strategies
 from teamroom.agents.graphs.talk import turns
+from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.workspace.events import PERSON, Spoke
 
@@ -34,11 +39,30 @@ def judges(job: Job, name: str) -> bool:
     return bool(job.team.reviewer) and name != PERSON and name not in solvers(job)
 
 
+async def post(job: Job, spoke: Spoke) -> None:
+    """Whether a judge's words accept the solution is a field of a structured reply, but for the words that we offer."""
+    if not (judges(job, spoke.speaker) and spoke.ok) or spoke.cue == "interrupt":
+        turns.post_turn(job, spoke)
+    elif not spoke.text or (spoke.typed and spoke.text.casefold().strip(".!") in ("ok", "accepted")):
+        turns.post_turn(job, replace(spoke, accepts=bool(spoke.text or spoke.cue)))
+    else:
+        steps = job.log.steps
+
+        def keep(fields: structured.Fields) -> None:
+            labelled = not spoke.typed and spoke.text.lstrip("*").startswith("Accepted.")
+            if job.log.steps is steps:  # or else the person has retried the turn
+                turns.post_turn(job, replace(spoke, accepts=fields.get("accepts", labelled) is True))
+
+        asked, schema = [Turn("user", f"The verdict: {spoke.text}", pinned=True)], record(accepts={"type": "boolean"})
+        request = Request(prompts.render("verdict"), asked, schema=schema, schema_name="verdict")
+        await structured.ask(job, strategies.of(await job.model()).for_fields(request), "reading the verdict", keep)
+
+
 def standing(job: Job) -> Standing:
     now = Standing()
     for entry in turns.entries(job):
         if entry.speaker in solvers(job):
-            if entry.ok and entry.cue != "interrupt" and not claims.is_hollow(entry.text):
+            if entry.ok and entry.cue != "interrupt" and entry.text:
                 now = Standing(entry)
         elif entry.accepts and judges(job, entry.speaker):
             now.reviewed |= entry.speaker == job.team.reviewer

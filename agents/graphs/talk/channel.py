@@ -1,29 +1,32 @@
 """A channel at work: find the next speaker, give them the turn, and post what they say, until the talk ends."""
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import claims, deliverables, graph, plans
+from teamroom.agents.graphs import deliverables, graph, plans, review, strategies
 from teamroom.agents.graphs.talk import acceptance, speech, transcript, turns
 from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.run import structured
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.consult import consult
 from teamroom.agents.run.job import Job, Seat
 from teamroom.agents.run.state import SETBACK
 from teamroom.workspace import events as ev
-from teamroom.workspace.wording import one_line, plural
+from teamroom.workspace.wording import one_line, plural, shorten
 
 MAX_ROUNDS = 10
+CANDIDATES = 8
+"""The last messages, among which the answer is sought."""
 REMINDERS = 2
 """How often a talk that ends without its deliverable is told so."""
 
 
 def choose(job: Job) -> graph.Move:
-    if move := turns.unfinished(job, dispatch):
+    if move := turns.unfinished(job, dispatch, post):
         return move
     if not turns.pending(job) and (turns.is_called_off(job) or (_is_over(job) and not turns.addressee(job))):
-        return close
+        return find_answer if _is_in_doubt(job) else close
     speaker = _known_speaker(job)
     if _is_spent(job, speaker):
-        return close if job.step else cap
+        return cap if not job.step else find_answer if _is_in_doubt(job) else close
     return call_on if speaker or job.log.reply else pick
 
 
@@ -52,6 +55,30 @@ async def dispatch(job: Job) -> None:
     await turns.run_turn(job, _seat)
 
 
+async def post(job: Job) -> None:
+    if spoke := turns.finished_turn(job):
+        await acceptance.post(job, spoke)
+
+
+async def find_answer(job: Job) -> None:
+    """The last message may be only thanks. If the reply is unreadable, or there is no room for it, that one counts."""
+    said, last = _spoken(job)[-CANDIDATES:], turns.entries(job)[-1].seq
+    listed = [f"{number}. {each.speaker}: {shorten(each.text, 1500)}" for number, each in enumerate(said, 1)]
+
+    def keep(fields: structured.Fields) -> None:
+        number = fields.get("message")
+        number = number if isinstance(number, int) and 0 <= number <= len(said) else len(said)
+        job.emit(ev.Chose(entry=said[number - 1].seq if number else None, after=last))
+
+    if job.run.limit_reached():
+        keep({})
+        return
+    asked = [Turn("user", "\n\n".join([f"The request: {job.task}", *listed]), pinned=True)]
+    schema = record(message={"enum": list(range(len(said) + 1))})
+    request = Request(prompts.render("answer"), asked, schema=schema, schema_name="answer")
+    await structured.ask(job, strategies.of(await job.model()).for_fields(request), "finding the answer", keep)
+
+
 async def cap(job: Job) -> None:
     assert job.log.talk
     if not job.log.talk.capped:
@@ -61,22 +88,34 @@ async def cap(job: Job) -> None:
 
 
 async def close(job: Job) -> None:
+    await job.contract()
+    if choose(job) is not close:
+        return
     answer = _answer(job)
     missing = deliverables.missing(job, answer)
     reminders = [each for each in turns.entries(job, "reminder") if each.seq > job.log.first_seq]
     can_mend = any(plans.able(job, kind) for kind in ("file", "chart", "finding")) and deliverables.missing(job, None)
     by_person = any(each.typed for each in turns.entries(job)[-1:])
-    if can_mend and len(reminders) < REMINDERS and not (by_person or _is_spent(job, None)):
-        text = f"Not done yet. {' '.join(missing)}"
-        with job.run.host.journal.together():
-            job.emit(ev.Setback(text=text))
-            job.emit(ev.Spoke(speaker=job.name, text=text, kind="reminder"))
+    may_go_on = not (by_person or _is_spent(job, None))
+    if can_mend and len(reminders) < REMINDERS and may_go_on:
+        _remind(job, ev.Setback(text=f"Not done yet. {' '.join(missing)}"))
     elif why := _unaccepted(job):
         job.finish(False, why)
-    elif missing or not all(each.ok for each in _real_messages(job)[-1:]):
-        job.finish(False, "\n".join(filter(None, [answer, " ".join(missing)])))
+    elif missing or not all(each.ok for each in _answering(job)):
+        said = answer or "".join(each.text for each in _spoken(job)[-1:])
+        job.finish(False, "\n".join(filter(None, [said, " ".join(missing)])))
+    elif review.is_due(job, answer):
+        await review.read(job, answer)
+    elif may_go_on and (unmet := review.send_back(job)):
+        _remind(job, ev.Setback(text=unmet, of_review=True))
     else:
-        job.finish(True, answer or deliverables.summary(job), aloud=bool(job.team.reviewer))
+        review.finish(job, answer or deliverables.summary(job), aloud=bool(job.team.reviewer))
+
+
+def _remind(job: Job, setback: ev.Setback) -> None:
+    with job.run.host.journal.together():
+        job.emit(setback)
+        job.emit(ev.Spoke(speaker=job.name, text=setback.text, kind="reminder"))
 
 
 def _most(job: Job) -> int:
@@ -120,16 +159,30 @@ def _known_speaker(job: Job) -> str | None:
     return called or (names[0] if len(members) <= 2 or job.log.strikes >= 2 * SETBACK else None)
 
 
-def _real_messages(job: Job) -> list[ev.Spoke]:
-    spoken = [each for each in turns.entries(job, "speech") if each.text and not each.typed and each.cue != "interrupt"]
-    return [each for each in spoken if not (claims.is_hollow(each.text) or speech.is_courtesy(each.text))] or spoken
+def _spoken(job: Job) -> list[ev.Spoke]:
+    return [each for each in turns.entries(job, "speech") if each.text and not each.typed and each.cue != "interrupt"]
+
+
+def _chosen(job: Job) -> ev.Chose | None:
+    chosen = job.log.talk and job.log.talk.chosen
+    return chosen if chosen and all(each.seq <= chosen.after for each in _spoken(job)) else None
+
+
+def _is_in_doubt(job: Job) -> bool:
+    return not job.team.reviewer and len(_spoken(job)) > 1 and not _chosen(job)
+
+
+def _answering(job: Job) -> list[ev.Spoke]:
+    """The entry that is the answer, if any."""
+    chosen = _chosen(job)
+    return [each for each in _spoken(job) if each.seq == chosen.entry] if chosen else _spoken(job)[-1:]
 
 
 def _answer(job: Job) -> str:
     if job.team.reviewer:
         solution = acceptance.standing(job).solution
         return solution.text if solution else ""
-    return next((each.text for each in reversed(_real_messages(job))), "")
+    return "".join(each.text for each in _answering(job))
 
 
 def _unaccepted(job: Job) -> str:
@@ -155,4 +208,6 @@ def _seat(job: Job, name: str) -> Seat:
     return Seat(rules, talk, tuple(others), solution=solution, may_end=may_end)
 
 
-work = graph.build("channel", [turns.convene, pick, call_on, dispatch, turns.post, turns.hand_over, cap, close], choose)
+work = graph.build(
+    "channel", [turns.convene, pick, call_on, dispatch, post, turns.hand_over, find_answer, cap, close], choose
+)

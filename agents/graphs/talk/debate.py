@@ -1,21 +1,20 @@
 """A debate at work: the moderator sets it up, the members speak in their order, and it is written up."""
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import acting, deliverables, graph
+from teamroom.agents.graphs import acting, briefs, deliverables, graph, review
 from teamroom.agents.graphs.talk import minutes, speech, transcript, turns
 from teamroom.agents.models.messages import Reply, Request, Turn
 from teamroom.agents.run.consult import call_of, consult
 from teamroom.agents.run.job import Job, Seat
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace import events as ev
-from teamroom.workspace import language
 
 MODERATOR = "moderator"
 
 
 def choose(job: Job) -> graph.Move:
     log = job.log
-    if move := turns.unfinished(job, dispatch):
+    if move := turns.unfinished(job, dispatch, post):
         return move
     if log.reply and log.reply.calls:
         return save
@@ -28,21 +27,18 @@ def choose(job: Job) -> graph.Move:
 
 async def set_up(job: Job) -> None:
     """Ask for a sharper topic, and then for each missing persona."""
-    limit, tongue = job.team.word_limit, language.of(job.run.goal)
+    limit, language = job.team.word_limit, briefs.language(job)
 
     def compose() -> Request:
         if turns.entries(job, "topic"):
             cast = "".join(f"\n{each.to}: {each.text}" for each in turns.entries(job, "persona"))
-            system = prompts.render("persona", limit=limit, language=tongue)
+            system = prompts.render("persona", limit=limit, language=language)
             asked = f"Topic: {minutes.topic(job)}{cast}\n\nThe persona and point of view of {_uncast(job)[0]}:"
-            form = r'"You are " [^\n]+'
         else:
-            system = prompts.render("topic", limit=limit, language=tongue)
+            system = prompts.render("topic", limit=limit, language=language)
             asked = "\n".join(filter(None, [transcript.opening(job), transcript.plain(job, job.name)]))
-            form = r'("Will" | "Should" | "Is" | "Does") " " [^\n:?]+ "?"'
-        grammar = f"root ::= {form}" if tongue == language.ENGLISH else None
         said = [Turn("user", asked, pinned=True), *job.log.turns]
-        return Request(system, said, enough=speech.overruns(limit), grammar=grammar)
+        return Request(system, said, enough=speech.overruns(limit), grammar=r"root ::= [^\n]+")
 
     await consult(job, compose)
 
@@ -69,8 +65,13 @@ async def dispatch(job: Job) -> None:
     await turns.run_turn(job, _seat)
 
 
+async def post(job: Job) -> None:
+    if spoke := turns.finished_turn(job):
+        turns.post_turn(job, spoke)
+
+
 async def sum_up(job: Job) -> None:
-    model = await job.model()
+    await job.contract()
 
     def write_up(reply: Reply) -> None:
         summary = minutes.read(reply.text)
@@ -81,7 +82,7 @@ async def sum_up(job: Job) -> None:
         reply.text = minutes.closing(summary)
         reply.calls = [call_of("write_document", file_name=minutes.file_name(job), content=minutes.write(job, summary))]
 
-    await consult(job, lambda: minutes.request(job, small=model.way != "native"), write_up)
+    await consult(job, lambda: minutes.request(job), write_up)
 
 
 async def save(job: Job) -> None:
@@ -95,7 +96,13 @@ async def close(job: Job) -> None:
     if not any(each.text for each in turns.entries(job, "speech")):
         faults.append("Nobody spoke in the debate.")
     missing = faults or deliverables.missing(job, None) or ([] if job.log.results else [deliverables.shortfall(job)])
-    job.finish(not missing, "\n".join(filter(None, [said, deliverables.summary(job), *missing])), aloud=bool(missing))
+    answer = "\n".join(filter(None, [said, deliverables.summary(job), *missing]))
+    if missing:
+        job.finish(False, answer)
+    elif review.is_due(job, answer):
+        await review.read(job, answer)
+    else:
+        review.finish(job, answer, aloud=False)
 
 
 def _uncast(job: Job) -> list[str]:
@@ -125,12 +132,11 @@ def _seat(job: Job, name: str) -> Seat:
     last = next((each for each in reversed(turns.entries(job, "speech")) if each.text and each.speaker in others), None)
     order = f"Your turn, {name}. " + (f"Answer {last.speaker} by name." if last else "Open the debate.")
     talk = (*transcript.turns(job, name), Turn("user", order, pinned=True))
-    rival, subject = (last.speaker, last.text) if last else ("", minutes.topic(job))
-    return Seat(rules, talk, (*others, MODERATOR), word_limit=limit, persona=persona, rival=rival, subject=subject)
+    return Seat(rules, talk, (*others, MODERATOR), word_limit=limit)
 
 
 work = graph.build(
     "debate",
-    [turns.convene, set_up, announce, call_on, dispatch, turns.post, turns.hand_over, sum_up, save, close],
+    [turns.convene, set_up, announce, call_on, dispatch, post, turns.hand_over, sum_up, save, close],
     choose,
 )

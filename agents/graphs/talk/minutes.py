@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import deliverables
+from teamroom.agents.graphs import briefs, deliverables
 from teamroom.agents.graphs.talk import transcript, turns
 from teamroom.agents.models.json_text import mended_json
-from teamroom.agents.models.messages import Request, Schema, Turn, record, sentence
+from teamroom.agents.models.messages import Request, Schema, Turn, record
 from teamroom.agents.run.job import Job
-from teamroom.workspace import language
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.events import PERSON
 from teamroom.workspace.wording import one_line
@@ -32,26 +31,20 @@ def topic(job: Job) -> str:
 
 def file_name(job: Job) -> str:
     """The one asked for, or that of an earlier round, or else one that is free."""
-    wanted = deliverables.wants(job)
     earlier = [name for name, change in job.log.evidence.files.items() if change.author == job.name]
-    named = [*wanted.write, *(name for name in wanted.exist if not deliverables.exists(job, name)), *earlier]
+    named = [*(each.file_name for each in deliverables.owed(job).files if each.file_name), *earlier]
     free = (f"debate{f'-{number}' if number > 1 else ''}.md" for number in count(1))
     return named[0] if named else next(name for name in free if not job.run.folder.has(name))
 
 
-def request(job: Job, *, small: bool) -> Request:
-    """A small model is given the start of each sentence, and the speakers' own last words stand as their positions."""
-    tongue, text = language.of(job.run.goal), Schema(type="string")
+def request(job: Job) -> Request:
+    language, text = briefs.language(job), Schema(type="string")
     asked = [*transcript.turns(job, job.name), Turn("user", f"Sum up. {job.log.complaint}".strip(), pinned=True)]
-    if small:
-        starts = {"agreement": "They all agree that ", "disputed": "They disagree about whether "}
-        fields = {key: sentence(start if tongue == language.ENGLISH else "", 240) for key, start in starts.items()}
-        return Request(prompts.render("guided_minutes", language=tongue), asked, schema=record(**fields), temperature=0)
     fields = {"positions": record(**dict.fromkeys(job.team.members, text)), "agreement": text, "disputed": text}
-    system = prompts.render("minutes", language=tongue)
-    if tongue != language.ENGLISH:
-        fields["headings"] = {"type": "array", "items": text}
-        system += f' Add "headings": these, translated: {", ".join(HEADINGS)}.'
+    system = prompts.render("minutes", language=language)
+    if language != "English":
+        fields["headings"] = {"type": "array", "items": text, "maxItems": len(HEADINGS)}
+        system += f' Add "headings": these, in that language: {", ".join(HEADINGS)}.'
     return Request(system, asked, schema=record(**fields))
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from teamroom.agents.graphs import citing, claims, deliverables
+from teamroom.agents.graphs import citing, deliverables
 from teamroom.agents.graphs.talk import speech
 from teamroom.agents.run.job import Job
 from teamroom.workspace.events import Names, Setback
@@ -10,12 +10,11 @@ from teamroom.workspace.events import Names, Setback
 _CITATION = re.compile(r" ?\[(S\d+)\]| ?\bhttps?://[^\s)>\]]*[\w/]")
 
 
-def check(job: Job, reply: str, *, mend: bool = False) -> None:
+def check(job: Job, reply: str, *, returns: int) -> None:
     """A message that is too long, or cites what its speaker never saw, is sent back once and then mended by code."""
     seat = job.seat
     assert seat
     text, cue = speech.cue(speech.own_words(reply, job.name, seat.others))
-    untrue = [name for name in claims.said_written(text, job.run.goal) if not deliverables.exists(job, name)]
     faults = []
     if seat.word_limit:
         if unseen := _unseen(job, job.path, text):
@@ -25,11 +24,9 @@ def check(job: Job, reply: str, *, mend: bool = False) -> None:
         text = mended(job, job.path, text, seat.word_limit)
     if not (text or (cue and not seat.word_limit)):
         job.emit(Setback(text="You said nothing. Give your message."))
-    elif untrue:
-        job.emit(Setback(text=f"You say that {untrue[0]} was written, but it does not exist."))
-    elif faults and not (mend or job.log.refusals):
+    elif faults and not job.log.refusals:
         job.emit(Setback(text=" ".join(faults)))
-    elif mend or job.log.refusals or not citing.sent_back(job, text):
+    elif job.log.refusals or not citing.sent_back(job, text, returns):
         job.finish(True, f"{text}\n{(cue or '').upper()}".strip())
 
 

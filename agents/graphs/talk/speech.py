@@ -1,4 +1,4 @@
-"""Reading what a speaker wrote: cues, mentions, verdicts and length."""
+"""Reading what a speaker wrote: cues, mentions and length."""
 
 import difflib
 from collections.abc import Callable, Iterable
@@ -13,26 +13,6 @@ _DRESS = r"[*_`\"'“”‘’\[\]()<>#.!。！ \t-]"
 _CUE = regex.compile(
     rf"(?:(?:\A|\n){_DRESS}*+(?<cue>(?i:terminate|interrupt))"
     rf"|(?<=[.!?。！？][*_\"”)]*)[ \t]*+[*_`\[(]*+(?<cue>TERMINATE|INTERRUPT)){_DRESS}*+\Z"
-)
-_GOOD = "correct|right|accurate|valid|sound|good|fine|accepted|approved|confirmed|verified|richtig|korrekt|bestätigt"
-_YES = regex.compile(
-    rf"(?:.*(?:\b(?:is|are|was|looks?|seems?|ist)|'s) )?(?:(?:indeed|all|fully|perfectly|entirely) )?(?:{_GOOD})"
-    r"|(?:i (?:can |have )?)?(?:confirm|accept|approve|agree)(?: (?:it|this|that|with|the)\b.*)?"
-    r"|(?:i (?:found|see) |there are )?no (?:errors?|mistakes?|issues?|problems?)(?: found)?|(?:das )?stimmt"
-    r"|(?:答案)?是?(?:正确|对)的?|已?确认|通过|맞습니다|정답입니다|확인(?:했습니다|됨)?"
-)
-_COURTESY = regex.compile(
-    r"y|yes|ja|ok(?:ay)?|lgtm|agreed|(?:great|good|nice|excellent)(?: job| work)?|well done|perfect|danke|好的?|谢谢|네"
-    r"|(?:many )?thank(?:s| you)(?: (?:so much|very much|all|for .{0,60}|\w+))?|you(?:'re| are) welcome|(?:good ?)?bye"
-    r"|(?:glad|happy) (?:to|i could) help|that(?:'s| is) all(?: i needed)?|my pleasure|no problem|have a \w+ day"
-)
-_DOUBT = regex.compile(
-    r"(?i)\?|n['’]t\b|\bno\b(?! (?:errors?|mistakes?|issues?|problems?))|(?<!\bno )\b(?:mistakes?|errors?)\b"
-    r"|\b(?:not|cannot|never|reject\w*|wrong|incorrect|false|but|however|except|almost|partly|partially|should|must"
-    r"|would|instead|please|nein|nicht|falsch|aber|wäre)\b|[错不未无但]|틀|아닙|않|오답"
-)
-_VERDICT = regex.compile(
-    r"(?i)\A\W*(?:verdict\W*)?(?:(?<yes>accept(?:ed)?|approved)|reject(?:ed)?)\b[*_]*\s*(?:[.:!—–-]|\n|\Z)"
 )
 _SENTENCE_END = regex.compile(r"[.!?](?: ?\[S\d+\])*[\"”)]?(?=\s|$)|[。！？]")
 
@@ -84,32 +64,6 @@ def chosen(reply: str, names: list[str]) -> str | None:
     named = [name for name in names if regex.search(rf"(?i)(?<![a-z]){regex.escape(name)}(?![a-z])", reply)]
     named = [name for name in named if not any(name != other and name in other for other in named)]
     return named[0] if len(named) == 1 else None
-
-
-def accepts(text: str, *, typed: bool) -> bool:
-    """Whether a verdict is a clear yes. Anything else is feedback, and the person's must be nothing but a yes."""
-    words, ending = cue(text)
-    if not words:
-        return ending == "terminate"
-    if not typed and (verdict := _VERDICT.match(words)):
-        return bool(verdict["yes"])
-    if len(words) > 20000 or _DOUBT.search(words):
-        return False
-    parts = _clauses(words)
-    agreed = [bool(_YES.fullmatch(part)) for part in parts]
-    only_agrees = bool(parts) and all(yes or _COURTESY.fullmatch(part) for part, yes in zip(parts, agreed, strict=True))
-    return only_agrees or (any(agreed) and not typed)
-
-
-def is_courtesy(text: str) -> bool:
-    """Thanks and farewells, which answer nothing."""
-    parts = _clauses(text[:300])
-    return len(text) < 300 and all(map(_COURTESY.fullmatch, parts)) and parts not in ([], ["yes"], ["ja"])
-
-
-def _clauses(text: str) -> list[str]:
-    parts = regex.split(r"[.,;:!](?:\s|$)|[。，！\n]", regex.sub(r"[*_]|@\w+", "", text.replace("’", "'")).lower())
-    return [bare for part in parts if (bare := regex.sub(r"^\W+|\W+$", "", part[:400]))]
 
 
 def length(text: str) -> int:

@@ -2,6 +2,7 @@
 
 from teamroom.agents.graphs import briefs
 from teamroom.agents.models.messages import Turn
+from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
 from teamroom.workspace.events import EVERYONE, PERSON, Spoke
 
@@ -16,7 +17,8 @@ def line(entry: Spoke) -> str:
 
 
 def opening(job: Job) -> str:
-    return "\n\n".join([*briefs.background(job, MATERIAL), briefs.request(job)])
+    attached = [text for steer in job.steers() for text in attachments.of(job.run, steer.text, MATERIAL)]
+    return "\n\n".join([*briefs.background(job, MATERIAL), *attached, briefs.request(job)])
 
 
 def seen_by(job: Job, name: str) -> list[Spoke]:

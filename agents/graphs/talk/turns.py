@@ -56,7 +56,7 @@ def is_called_off(job: Job) -> bool:
     return last is not None and last.seq > job.log.first_seq and speech.cue(last.text) == ("", "terminate")
 
 
-def unfinished(job: Job, dispatch: graph.Move) -> graph.Move | None:
+def unfinished(job: Job, dispatch: graph.Move, post: graph.Move) -> graph.Move | None:
     """The move that the last turn still needs."""
     if job.log.talk is None:
         return convene
@@ -108,26 +108,28 @@ async def run_turn(job: Job, seating: Seating) -> None:
         await job.sleep()
 
 
-async def post(job: Job) -> None:
-    """Make a finished turn part of the talk. A channel cannot go on past an agent's failed one."""
+def finished_turn(job: Job) -> ev.Spoke | None:
+    """The entry for the talk, if there is to be one. A channel cannot go on past an agent's failed one."""
     (step,), team = job.log.steps, job.team
     log = job.run.state.logs.get(step.id)
     outcome = log.outcome if log and log.outcome and step.state != "cancelled" else Outcome(True, "")
     if not outcome.ok and log and log.seated:
         if outcome.seq < job.log.first_seq:
             job.emit(ev.Plan(steps=plans.reopened(job.run.state, job.log.steps, {step.id})))
-            return
+            return None
         if team.kind == "channel":
             job.finish(False, f"{step.owner}'s turn failed. {outcome.text}")
-            return
+            return None
         job.emit(ev.Notice(level="warning", text=f"{step.owner} loses this turn. {one_line(outcome.text)}"))
         outcome = Outcome(True, "")
     text, ending = speech.cue(outcome.text)
     if team.kind == "debate" and not outcome.typed:  # a team that speaks has not been held to the rules yet
         text = speaking.mended(job, (*job.path, step.owner), text, team.word_limit)
-    spoke = ev.Spoke(speaker=step.owner, text=text, cue=ending, typed=outcome.typed, ok=outcome.ok, turn=step.id)
-    spoke.accepts = bool(team.reviewer) and outcome.ok and speech.accepts(outcome.text, typed=outcome.typed)
-    publish(job, spoke, (*job.path, step.owner), step.id)
+    return ev.Spoke(speaker=step.owner, text=text, cue=ending, typed=outcome.typed, ok=outcome.ok, turn=step.id)
+
+
+def post_turn(job: Job, spoke: ev.Spoke) -> None:
+    publish(job, spoke, (*job.path, spoke.speaker), spoke.turn)
 
 
 def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None:

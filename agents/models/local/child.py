@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from teamroom.agents.models.local import weights
+from teamroom.agents.models.local import makers, priming, weights
 from teamroom.workspace.errors import Problem
 
 _last_report: tuple[str, float | None] | None = None
@@ -26,8 +26,8 @@ def main() -> None:
     try:
         name, path = obtain(order["name"])
         _report(f"Loading {name}", None)
-        server = _serve(path, order["key"], order["window"])
-        _tell(url=server.listening_address, name=name)
+        server = _serve(path, makers.card(name), order["key"], order["window"])
+        _tell(url=server.listening_address, name=name, stamp=f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}")
     except Problem as problem:
         _tell(error=str(problem))
     except Exception as error:
@@ -66,7 +66,7 @@ def _memory() -> int:
     return int(psutil.virtual_memory().total)
 
 
-def _serve(path: Path, key: str, window: int | None) -> Any:
+def _serve(path: Path, card: makers.Card, key: str, window: int | None) -> Any:
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -75,10 +75,14 @@ def _serve(path: Path, key: str, window: int | None) -> Any:
     params.api_keys = [key]
     params.ui = False
     params.endpoint_slots = False
+    params.slot_save_path = f"{priming.folder()}{os.sep}"
     params.verbosity = 1
     params.n_ctx = window or (8192 if _memory() >= 7.5e9 else 4096)
     params.cache_ram_mib = min(1024, _memory() >> 24)
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = weights.usable_cores()
+    params.chat_template = card.chat_template()
+    for setting, value in card.sampling.items():
+        setattr(params.sampling, setting, value)
     params.enable_reasoning = 0  # minutes of thought before each step is too slow to watch
     if all(device["name"] in ("CPU", "BLAS") for device in xllamacpp.get_device_info()):
         params.n_batch = params.n_ubatch = 64  # a cancel is noticed only between batches

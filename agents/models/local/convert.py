@@ -1,4 +1,4 @@
-"""A Llama-architecture model in safetensors, rewritten as a 4-bit GGUF file with numpy alone."""
+"""A Llama, SmolLM3 or Granite model in safetensors, rewritten as a 4-bit GGUF file with numpy alone."""
 
 import json
 import math
@@ -16,13 +16,15 @@ from teamroom.workspace.errors import Problem
 
 Weights = NDArray[np.float32]
 STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3, "granite": gguf.MODEL_ARCH.GRANITE}
+"""By the config's `model_type`, which is also llama.cpp's name."""
 
 
 def read_config(folder: Path, name: str) -> dict[str, Any]:
     config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
-    if config.get("model_type") != "llama":
+    if config.get("model_type") not in ARCHITECTURES:
         raise Problem(
-            f"{name} is a {config.get('model_type', 'unknown')} model, and only Llama-architecture models "
+            f"{name} is a {config.get('model_type', 'unknown')} model, and only Llama, SmolLM3 and Granite models "
             "can be converted. Choose a repo that has a GGUF file."
         )
     return config
@@ -31,11 +33,11 @@ def read_config(folder: Path, name: str) -> dict[str, Any]:
 def convert(folder: Path, target: Path, name: str, report: Report) -> None:
     config = read_config(folder, name)
     part = target.with_suffix(".part")
-    writer = gguf.GGUFWriter(part, "llama")
+    writer = gguf.GGUFWriter(part, config["model_type"])
     writer.add_name(name)
     _add_shape(writer, config)
     add_vocabulary(writer, folder, config)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(ARCHITECTURES[config["model_type"]], config["num_hidden_layers"])
     tensors = {key: raw for file in sorted(folder.glob("*.safetensors")) for key, raw in _open(file).items()}
     for done, (key, raw) in enumerate(tensors.items()):
         report(f"Converting {name} (once)", done / len(tensors))
@@ -70,6 +72,11 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_freq_base(theta)
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
     scaling = rope.get("rope_type") or rope.get("type") or "default"
     if scaling == "llama3":
         writer.add_tensor("rope_freqs.weight", _llama3_stretch(rope, theta, width))

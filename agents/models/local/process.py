@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from teamroom.agents.models.local import makers, priming
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace import settings
@@ -23,6 +24,8 @@ class LocalModel:
     def __init__(self, endpoint: Endpoint, window: int | None, log: Path, progress: Progress) -> None:
         self._progress = progress
         self._process: asyncio.subprocess.Process | None = None
+        self._stamp = ""
+        self._priming: asyncio.Task[None] | None = None
         self._starting = asyncio.create_task(self._start(endpoint, window, log))
         self._starting.add_done_callback(lambda _: progress("", None))
 
@@ -36,9 +39,18 @@ class LocalModel:
     async def ready(self) -> Endpoint:
         return await asyncio.shield(self._starting)
 
+    async def prime(self) -> None:
+        if self._priming is None:
+            self._progress("Preparing the built-in model (slow only the first time)", None)
+            self._priming = asyncio.create_task(priming.prime(self._starting.result(), self._stamp))
+            self._priming.add_done_callback(lambda _: self._progress("", None))
+        await asyncio.shield(self._priming)
+
     async def stop(self) -> None:
-        self._starting.cancel()
-        await asyncio.gather(self._starting, return_exceptions=True)
+        tasks = list(filter(None, [self._starting, self._priming]))
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
         if self._process:
             with suppress(ProcessLookupError):
                 self._process.kill()
@@ -68,8 +80,9 @@ class LocalModel:
             elif "error" in said:
                 raise ModelError(said["error"])
             elif "url" in said:
-                name = said["name"]
-                return replace(endpoint, spec=f"local:{name}", name=name, url=f"{said['url']}/v1", key=key, why=why)
+                name, url, self._stamp = said["name"], f"{said['url']}/v1", said["stamp"]
+                mode = makers.card(name).tool_mode
+                return replace(endpoint, spec=f"local:{name}", name=name, url=url, key=key, why=why, tool_mode=mode)
         raise ModelError(
             f"The built-in model's process ended with code {await process.wait()}, perhaps for lack of memory. "
             f"See {log}, or choose another --model."

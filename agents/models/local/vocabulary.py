@@ -32,7 +32,7 @@ def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
         writer.add_token_scores([-float(number) for number in range(len(tokens))])
     else:
         writer.add_tokenizer_model("gpt2")
-        writer.add_tokenizer_pre(_splitter(tokenizer))
+        writer.add_tokenizer_pre("refact" if config["model_type"] == "granite" else _splitter(tokenizer))
     gguf.SpecialVocab(folder, load_merges=not pieces, n_vocab=len(tokens)).add_to_gguf(writer, quiet=True)
 
 

@@ -6,18 +6,17 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 from teamroom.agents.models.local.convert import convert, read_config
 from teamroom.agents.models.local.download import Report, download, list_files
+from teamroom.agents.models.local.makers import LARGER, SMALLER, SMALLEST, card
 from teamroom.workspace import home
 from teamroom.workspace.errors import Problem
 
-LARGER = "Qwen/Qwen3-4B-GGUF"
-SMALLER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 PREFERRED_QUANTS = ("q4_k_m", "q4_0", "q4", "q5", "q6", "q8")
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")
 
@@ -29,7 +28,8 @@ def usable_cores() -> int:
 
 def default_repos(cores: int, memory: int) -> list[str]:
     """Best first. A 4B model is too slow to watch on fewer cores, and with its window needs 4 GB."""
-    return [LARGER, SMALLER] if cores >= 4 and memory >= 7.5e9 else [SMALLER]
+    small = [SMALLER, SMALLEST] if memory >= 5.5e9 else [SMALLEST]
+    return [LARGER, *small] if cores >= 4 and memory >= 7.5e9 else small
 
 
 def obtain(name: str, report: Report) -> Path:
@@ -40,7 +40,7 @@ def obtain(name: str, report: Report) -> Path:
 def is_at_hand(name: str) -> bool:
     if name[:1] in ("/", ".", "~"):
         return Path(name).expanduser().exists()
-    return any(any(_folder(repo).glob("*.gguf")) for repo in ([name] if name else [LARGER, SMALLER]))
+    return any(any(_folder(repo).glob("*.gguf")) for repo in ([name] if name else [LARGER, SMALLER, SMALLEST]))
 
 
 def _folder(name: str) -> Path:
@@ -65,10 +65,13 @@ def _from_repo(repo: str, report: Report) -> Path:
         if ready := next(folder.glob("*.gguf"), None):
             return ready
         report(f"Looking up {repo}", None)
+        if (ready_made := card(repo).gguf) and not (folder / "source").exists():
+            with suppress(Problem):
+                if ready := _fetch_gguf(ready_made, list_files(ready_made), folder, report):
+                    return ready
         files = list_files(repo)
-        if chosen := _best_gguf(files):
-            download(repo, [chosen], folder, report)
-            return folder / Path(chosen).name
+        if ready := _fetch_gguf(repo, files, folder, report):
+            return ready
         weights = [file for file in files if re.fullmatch(r"model(-\d+-of-\d+)?\.safetensors", file)]
         if not weights or not {"config.json", "tokenizer.json"} <= set(files):
             raise Problem(f"{repo} has no single GGUF file and no safetensors model. Choose another repo.")
@@ -79,6 +82,12 @@ def _from_repo(repo: str, report: Report) -> Path:
         convert(source, target, repo, report)
         shutil.rmtree(source)
         return target
+
+
+def _fetch_gguf(repo: str, files: list[str], folder: Path, report: Report) -> Path | None:
+    if chosen := _best_gguf(files):
+        download(repo, [chosen], folder, report)
+    return folder / Path(chosen).name if chosen else None
 
 
 def _best_gguf(files: list[str]) -> str | None:

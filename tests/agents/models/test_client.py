@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.agents.models import ways, window
+from teamroom.agents.models import tool_modes, window
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import ModelError, Request, ToolSpec, Turn
 from teamroom.agents.models.providers import Endpoint
@@ -201,8 +201,8 @@ def test_a_conversation_is_sent_alike_whoever_was_sent_it_before(sendings):
     used = conversation()
     for way, model in sendings:
         endpoint = Endpoint(model, model, "")
-        sent = ways.body(used, way, endpoint)
-        assert sent == ways.body(conversation(), way, endpoint)
+        sent = tool_modes.body(used, way, endpoint)
+        assert sent == tool_modes.body(conversation(), way, endpoint)
         assert ("Hm" in json.dumps(sent)) == ((way, model) == ("native", "a"))
 
 
@@ -211,7 +211,7 @@ def test_any_history_is_trimmed_into_one_that_servers_take(groups, size, way):
     turns = [Turn("user", "Goal", pinned=True), *(turn for group in groups for turn in group)]
     fitted = window.fit(Request("System", turns, [TOOL]), size)
     assert [turn for turn in fitted.turns if turn.pinned] == [turn for turn in turns if turn.pinned]
-    messages = ways.body(fitted, way, Endpoint("m", "m", ""))["messages"]
+    messages = tool_modes.body(fitted, way, Endpoint("m", "m", ""))["messages"]
     assert [message["role"] for message in messages[:2]] == ["system", "user"] and messages[-1]["role"] != "assistant"
     for before, after in pairwise(messages):
         assert before["role"] != after["role"] and ("tool_calls" in before) == (after["role"] == "tool")

@@ -1,6 +1,7 @@
 """What the person types, turned into commands for the engine."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -17,12 +18,11 @@ from teamroom.tui.screen.state import routing
 from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.text import paint
 from teamroom.workspace import commands as cmd
+from teamroom.workspace import contract_text, plan_text, runs, settings
 from teamroom.workspace import events as ev
-from teamroom.workspace import runs, settings
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal import Journal
 from teamroom.workspace.link import NeedsTrust
-from teamroom.workspace.plan_text import read_plan
 
 
 class Orders(ResearchOrders, FileOrders, ModelOrders, DisplayOrders):
@@ -107,13 +107,39 @@ class Orders(ResearchOrders, FileOrders, ModelOrders, DisplayOrders):
             raise Problem("No plan is waiting for review. Start teamroom with --review-plan.")
         if not self._session.view.live:
             await self.slash_resume("")
-        text, fault = ask.detail, ""
-        while (edited := await self._ask(PlanEditor(text, fault))) is not None:
+        form = f"One step a line: {plan_text.FORM}\nSteps with no 'after' run at once."
+        await self._edit(
+            "Edit the plan",
+            form,
+            ask.detail,
+            lambda text: cmd.Answer(ask=ask.id, verdict="approve", steps=plan_text.read_plan(text)),
+        )
+
+    async def slash_contract(self, _: str) -> None:
+        """Edit what you are owed: files, chart, lengths and instructions"""
+        run, view = self._run(), self._session.view
+        if not (view.live or view.status in runs.RESUMABLE):
+            raise Problem("The run has ended. Type what is to change, as a follow-up.")
+        contract = view.contract or ev.Contract()
+        amended = await self._edit(
+            "Edit the contract",
+            f"One term a line: {contract_text.FORM}",
+            "\n".join(view.terms),
+            lambda text: cmd.Amend(run=run, contract=contract_text.edited(contract, text)),
+        )
+        if amended and not (view.live or view.ask):
+            await self.slash_resume("")
+
+    async def _edit(self, title: str, form: str, text: str, command: Callable[[str], cmd.Command]) -> bool:
+        """Until the engine takes it, or the person gives up."""
+        fault = ""
+        while (edited := await self._ask(PlanEditor(title, form, text, fault))) is not None:
             try:
-                await self._session.send(cmd.Answer(ask=ask.id, verdict="approve", steps=read_plan(edited)))
-                return
+                await self._session.send(command(edited))
+                return True
             except Problem as problem:
                 text, fault = edited, str(problem)
+        return False
 
     async def slash_rewind(self, feedback: str) -> None:
         """Branch from an earlier step; `/rewind TEXT` adds feedback"""

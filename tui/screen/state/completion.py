@@ -42,7 +42,7 @@ def complete(before: str, known: Vocabulary, *, asked: bool = False) -> tuple[in
     ):
         return found.start(2), choices
     found = re.search(r"(?<!\S)[@#][^@#\n]*$", before)
-    if found and (choices := _starting(found[0], known.handles)):
+    if found and (choices := _starting(found[0], known.handles | {f"@{name}": "attach" for name in files})):
         return found.start(), choices
     found = re.search(r"(?<![^\s(\"'])[^\s(\"']+$", before)
     if found and (asked or re.search(r"\w[./]\w", found[0])):

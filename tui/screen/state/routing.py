@@ -38,4 +38,6 @@ def addressed(text: str, view: RunView) -> tuple[str, str]:
         if found := re.fullmatch(rf"{re.escape(name)}(?![\w-])[:,]?\s*(.*)", text[1:], re.DOTALL | re.IGNORECASE):
             return name, found[1]
     name, *words = text[1:].split(maxsplit=1)
+    if text[0] == "@" and re.search(r"\w[./]\w", name):  # an attached file
+        return ev.EVERYONE, text
     return name.rstrip(":,"), "".join(words)

@@ -124,6 +124,8 @@ class Transcript:
                 self.drop_drafts()
                 why = "" if event.status in ("done", "incomplete") else f": {event.answer}"
                 self._tell(f"{describe.MARKS[event.status]} {event.status}{why}", TONES.get(event.status, "warning"))
+                if event.made:
+                    self._tell(event.made, "plain")
 
     def _reply(self, event: ev.Replied) -> None:
         draft = self._conclude(event, "" if event.as_json else event.text, "")

@@ -9,11 +9,12 @@ from teamroom.tui.screen.state.nodes import NodeView, walk
 from teamroom.tui.screen.state.transcript import Transcript
 from teamroom.tui.spend import Spend
 from teamroom.workspace import commands as cmd
+from teamroom.workspace import contract_text
 from teamroom.workspace import events as ev
 from teamroom.workspace.settings import DEFAULT_COST
 from teamroom.workspace.wording import one_line, shorten
 
-UNUSED = ("exchanged", "briefed", "spoke", "remembered", "tool_began", "surveyed")
+UNUSED = ("exchanged", "briefed", "spoke", "remembered", "tool_began", "surveyed", "profiled", "reviewed", "chose")
 """Types that the screen need not read."""
 LONGEST_RESULT = 2000
 
@@ -32,6 +33,7 @@ class RunView:
         self.status = "idle"
         self.held: ev.Held | None = None
         self.capped = False
+        self.contract: ev.Contract | None = None
         self.nodes: dict[ev.Names, NodeView] = {}
         self.plans: dict[str | None, list[ev.Step]] = {}
         """Those that a model made, by the step that they serve."""
@@ -67,6 +69,10 @@ class RunView:
     @property
     def ask(self) -> ev.Ask | None:
         return next(iter(self.asks.values()), None) if self.status not in ("done", "incomplete") else None
+
+    @property
+    def terms(self) -> list[str]:
+        return contract_text.lines(self.contract) if self.contract else []
 
     def task_of(self, node: NodeView) -> str:
         if node.state == "idle":
@@ -110,6 +116,8 @@ class RunView:
                 if not event.while_live:
                     self._stop_clocks()
                 self.status, self.held, self.capped = "running", None, False
+            case ev.Contract():
+                self.contract = event
             case ev.Capped():
                 self.capped = True
             case ev.RunFinished():
@@ -189,7 +197,7 @@ class RunView:
             return
         self.nodes = {node.path: node for node in walk(event.members, (event.team,))}
         self.plans, self.turns, self.asks, self.changes = {}, {}, {}, {}
-        self.steps, self.results, self._authors = {}, {}, {}
+        self.steps, self.results, self._authors, self.contract = {}, {}, {}, None
         self.rewind_points = [RewindPoint(event.seq, (event.team,), "The start")]
         self.transcript.begin(list(self.nodes.values()))
 

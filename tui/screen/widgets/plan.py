@@ -1,4 +1,6 @@
-"""The plan: in full beside the graph, and on one line where there is no room for that."""
+"""The contract and the plan: in full beside the graph, and on one line where there is no room for that."""
+
+from textual.content import Content
 
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import members, paint
@@ -11,8 +13,22 @@ class PlanPane(Page):
     SCOPE = "plan"
 
     def show(self, view: RunView) -> None:
-        entitle(self, paint.text("Turns" if None in view.turns else "Plan"))
-        self.put([lambda width: list(members.plan(view, None, width)) or [paint.text("No plan.", paint.MUTED)]])
+        title, terms = "Turns" if None in view.turns else "Plan", view.terms
+
+        def lines(width: int) -> list[Content]:
+            owed = [line for term in terms for line in paint.wrapped(paint.line(term), width)]
+            steps = list(members.plan(view, None, width))
+            if owed and steps:
+                return [*owed, paint.text(title, "bold $text-primary"), *steps]
+            return owed or steps or [paint.text("No plan.", paint.MUTED)]
+
+        entitle(self, paint.text("Contract" if terms else title))
+        self.put([lines])
+
+
+class ContractStrip(Label):
+    def show(self, view: RunView) -> None:
+        self.put(paint.joined(paint.text("Contract", paint.MUTED), paint.line(" · ".join(view.terms))))
 
 
 class PlanStrip(Label):

@@ -18,7 +18,7 @@ from teamroom.tui.screen.widgets.files import FileTree
 from teamroom.tui.screen.widgets.graph import GraphTree
 from teamroom.tui.screen.widgets.inspector import Inspector
 from teamroom.tui.screen.widgets.label import Label
-from teamroom.tui.screen.widgets.plan import PlanPane, PlanStrip
+from teamroom.tui.screen.widgets.plan import ContractStrip, PlanPane, PlanStrip
 from teamroom.tui.screen.widgets.preview import Preview
 from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.tui.screen.widgets.welcome import Welcome
@@ -43,14 +43,14 @@ class Workbench(Vertical):
         self.graph, self.chart, self._preview = GraphTree(), ChartPane(session), Preview(session.folder)
         self.files = FileTree(session, self._preview)
         self._session = session
-        self._tabs, self._strip = Label(id="tabs"), PlanStrip()
+        self._tabs, self._terms, self._strip = Label(id="tabs"), ContractStrip(), PlanStrip()
         self._plan, self._inspector = PlanPane(classes="pane"), Inspector(classes="pane")
 
     def compose(self) -> ComposeResult:
         yield self._tabs
         with Horizontal(id="columns"):
             yield Vertical(self.graph, self._plan, id="left")
-            yield Vertical(self._strip, self.welcome, self.channels, id="middle")
+            yield Vertical(self._terms, self._strip, self.welcome, self.channels, id="middle")
             yield self._inspector
             yield Vertical(Container(self.files, self._preview, id="papers"), self.chart, id="right")
 
@@ -116,7 +116,7 @@ class Workbench(Vertical):
         has_chart = bool(self.chart.figures.all or view.charts)
         facts = {"wide" if self.is_wide else "narrow": True, f"on-{self.tab}": True, "empty": not view.run}
         facts |= {"slim": self.app.size.width < 72, "chartless": not has_chart, "fileless": not self.files.files}
-        facts["planless"] = None not in view.plans
+        facts |= {"planless": None not in view.plans, "termless": not view.terms}
         if self.classes != (classes := {name for name, holds in facts.items() if holds}):
             self.set_classes(classes)
         self.channels.alone = self.zoomed or self.shell.preferences.tabs
@@ -130,6 +130,7 @@ class Workbench(Vertical):
         if self.is_wide:
             self._plan.show(view)
         else:
+            self._terms.show(view)
             self._strip.show(view, self.app.size.width)
             self._tabs.put(self._titles())
 

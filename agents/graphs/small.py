@@ -1,0 +1,274 @@
+"""The strategy for a small model: each decision is a small structured choice, and long text is written plain.
+
+It runs the same loop and calls the same tools as a capable model. The contract tells which tools apply, and where only
+one does and its arguments are known, no call is spent on choosing it.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import PurePath
+from typing import Any
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import briefs, citing, deliverables, planner, plans, small_moves
+from teamroom.agents.graphs.small_moves import END, REPLY
+from teamroom.agents.graphs.strategy import Strategy
+from teamroom.agents.graphs.talk import speech
+from teamroom.agents.models import tool_modes, window
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.json_text import unfenced
+from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record, tokens
+from teamroom.agents.run import attachments, structured
+from teamroom.agents.run.consult import call_of, consult, journal_reply
+from teamroom.agents.run.job import Job
+from teamroom.agents.teams.roster import Agent
+from teamroom.workspace import events as ev
+from teamroom.workspace.citations import marking
+from teamroom.workspace.lengths import Range
+
+ROOM = 600
+"""Tokens of a search's results. A CPU reads some 20 a second."""
+LONGEST = 1200
+"""Tokens of a reply, unless a length in the contract needs more."""
+TEXT: Schema = {"type": "string"}
+_SIDES = ("after", "before")
+
+
+class Small(Strategy):
+    is_guided = True
+    claim_returns = 1
+    section_words = 150
+    longest_thought = 80
+
+    def room(self, model: Model, tool: str = "") -> int:
+        return model.window // 3 if tool in ("read_document", "read_skill") else min(ROOM, model.window // 3)
+
+    async def think(self, job: Job, model: Model, tools: list[ToolSpec], compose: Callable[[], Request]) -> None:
+        for steer in job.unheard():
+            job.deliver(steer)
+        compose()  # for the news that it journals
+        await _prepare(job)
+        if job.unheard():
+            return
+        for name in small_moves.cut_short(job):
+            job.run.warn_once(f"Only the start of {name} fits this model; {job.name} sees no more.")
+        if calls := small_moves.reads(job, tools):
+            journal_reply(job, Reply(calls=calls))
+            return
+        moves = small_moves.applicable(job, tools)
+        name, arguments = moves[0].name, small_moves.settled(moves[0]) if len(moves) == 1 else None
+        if arguments is None:
+            listing = "\n".join(map(tool_modes.signature, moves))
+            schema = {"anyOf": [record(tool={"const": move.name}, arguments=move.parameters) for move in moves]}
+            if (chosen := await _ask(job, _order(job, "choose", tools=listing), schema)) is None:
+                return
+            name, arguments = str(chosen.get("tool")), chosen.get("arguments") or {}
+        if name not in [move.name for move in moves] or not isinstance(arguments, dict):
+            job.emit(ev.Setback(text=tool_modes.UNPARSED))
+        elif name in _WRITTEN_OUT:
+            await _WRITTEN_OUT[name](job, **{key: arguments[key] for key in arguments.keys() & {"file_name"}})
+        else:
+            journal_reply(job, Reply("TERMINATE") if name == END.name else Reply(calls=[call_of(name, **arguments)]))
+
+    async def narrowing(self, job: Job) -> Callable[[Request], Request]:
+        await _prepare(job)
+
+        def narrowed(request: Request) -> Request:
+            moves = small_moves.applicable(job, request.tools, whole=True)
+            tools = [move for move in moves if move not in (REPLY, END)]
+            return replace(request, tools=tools, must_call=REPLY not in moves, max_tokens=LONGEST)
+
+        return narrowed
+
+    def for_fields(self, request: Request) -> Request:
+        return replace(request, temperature=0, max_tokens=LONGEST // 2)
+
+    def for_review(self, job: Job, request: Request) -> Request:
+        """It can name only an instruction that there is."""
+        instructions = job.run.contract.instructions
+        unmet = {"type": "array", "items": {"enum": instructions}, "maxItems": len(instructions)}
+        return self.for_fields(replace(request, schema=record(unmet=unmet)))
+
+
+async def _prepare(job: Job) -> None:
+    if (await job.contract()).needs == "search" or job.seat or job.deliverable == "finding":
+        await job.run.web.look_out()
+
+
+async def _reply(job: Job) -> None:
+    log, found = job.log, small_moves.results(job)
+    if job.gathers and log.evidence.sources:
+        journal_reply(job, Reply(" ".join(f"[{id}]" for id in log.evidence.sources)))
+    elif refused := small_moves.refusal(job):
+        job.finish(False, "\n".join(filter(None, [deliverables.summary(job), refused])))
+    elif small_moves.has_nothing_to_add(job):
+        journal_reply(job, Reply())
+    else:
+        if job.run.contract.needs == "search" and not (found or job.step):
+            job.run.warn_once("With nothing to search, this is from the model's memory. Give documents with --sources.")
+        order = "finding" if job.deliverable == "finding" and not job.source else "grounded" if found else ""
+        again = log.refused if log.complaint and log.set_back > log.steered else ""
+        request = _request(job, "" if job.seat else _order(job, "again" if again else order), again)
+        limit = job.seat and job.seat.word_limit
+        await _write_out(job, replace(request, enough=speech.overruns(limit) if limit else None), None)
+
+
+async def _write(job: Job, file_name: str | None = None) -> None:
+    if not (file_name := file_name or await _new_name(job)):
+        return
+    draft = deliverables.text_of(job, file_name) if small_moves.is_own(job, file_name) else None
+    order = _order(job, "rewrite" if draft else "write", file_name=file_name)
+    others = [name for name in deliverables.written(job) if name != file_name and small_moves.is_own(job, name)]
+    shown = [small_moves.as_data(name, deliverables.text_of(job, name) or "") for name in others]
+    request = _request(job, order, draft and f"<file>\n{marking.bare(draft).strip()}\n</file>", shown)
+    request = replace(request, grammar=r'root ::= "<file>\n" [^\x00]*', enough=lambda text: "</file>" in text)
+
+    def as_call(text: str) -> ev.Call:
+        content = unfenced(text.partition("</file>")[0].split("<file>", 1)[-1]) + "\n"
+        is_prose = citing.PROSE.fullmatch(PurePath(file_name).name)
+        return call_of("write_document", file_name=file_name, content=_cited(job, content) if is_prose else content)
+
+    await _write_out(job, request, as_call)
+
+
+async def _new_name(job: Job) -> str | None:
+    """One that it makes up never lands on a file that is there."""
+    name = {"type": "string", "pattern": r"^[a-z0-9_-]{1,30}[.](md|txt|csv|json|html|py)$"}
+    if (chosen := await _ask(job, _order(job, "name"), record(file_name=name))) is None:
+        return None
+    wanted = PurePath(
+        found[0] if (found := re.fullmatch(r"\w[\w-]*\.\w+", str(chosen.get("file_name")))) else "text.md"
+    )
+    names = (str(wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted) for number in count(1))
+    return next(name for name in names if not job.run.folder.has(name))
+
+
+async def _edit(job: Job, file_name: str = "") -> None:
+    """It names the lines to change, so every other line of the person's stays as it is."""
+    old = deliverables.text_of(job, file_name) or ""
+    lines = old.removesuffix("\n").split("\n")
+    line = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
+    kinds = [
+        record(replace=line, **{"with": TEXT}),
+        record(delete=line),
+        *(record(**{side: line}, add=TEXT) for side in _SIDES),
+    ]
+    schema = record(edits={"type": "array", "items": {"anyOf": kinds}, "minItems": 1, "maxItems": len(lines) + 8})
+    if (chosen := await _ask(job, _order(job, "edit", file_name=file_name), schema)) is None:
+        return
+    edits = chosen.get("edits")
+    new = "\n".join(edited(lines, edits if isinstance(edits, list) else [])) + "\n" * old.endswith("\n")
+    journal_reply(job, Reply(calls=[call_of("edit_document", file_name=file_name, old=old, new=new)]))
+
+
+def edited(lines: list[str], edits: list[Any]) -> list[str]:
+    """Of lines that are alike, each edit takes the first that no edit has changed yet."""
+    own, added = [[line] for line in lines], {side: [list[str]() for _ in lines] for side in _SIDES}
+    for edit in (each for each in edits if isinstance(each, dict)):
+        side = next((side for side in _SIDES if side in edit), None)
+        wanted = edit[side] if side else edit.get("replace") or edit.get("delete")
+        places = [at for at, line in enumerate(lines) if wanted and line.strip() == wanted]
+        if (at := next((at for at in places if side or own[at] == [lines[at]]), None)) is None:
+            continue
+        margin = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
+        new = [margin + each.lstrip() for each in str(edit.get("with") or edit.get("add") or "").splitlines()]
+        if not side:
+            own[at] = new
+        elif not set(new) <= {lines[at], *added[side][at]}:
+            added[side][at] += new
+    return [line for parts in zip(added["before"], own, added["after"], strict=True) for part in parts for line in part]
+
+
+async def _compute(job: Job) -> None:
+    request = _request(job, _order(job, "code"))
+    request = replace(request, grammar=r'root ::= "```python\nimport csv\n" [^`]+ "```"', temperature=0.2)
+    await _write_out(job, request, lambda text: call_of("run_python", code=unfenced(text)))
+
+
+async def _plan(job: Job) -> None:
+    """The contract gives the steps, one after another. The model is asked only who is to do them."""
+    steps = small_moves.steps(job)
+    able = {step.id: plans.suited(job, step.deliverable, job.task) or plans.members(job) for step in steps}
+    in_doubt = {f"{step.deliverable} {step.id}": {"enum": able[step.id]} for step in steps if len(able[step.id]) > 1}
+    order, chosen = _order(job, "owners", members=planner.roster(job)), structured.Fields()
+    if in_doubt and (chosen := await _ask(job, order, record(**in_doubt))) is None:  # type: ignore[assignment]
+        return
+    listed = []
+    for step in steps:
+        if step.deliverable == "file" and not (name := step.file_name or await _new_name(job)):
+            return
+        owner = chosen.get(f"{step.deliverable} {step.id}")
+        fields = {key: getattr(step, key) for key in ("id", "task", "deliverable", "after", "spread")}
+        fields["owner"] = owner if owner in able[step.id] else able[step.id][0]
+        listed.append(fields | ({"file_name": name} if step.deliverable == "file" else {}))
+    journal_reply(job, Reply(calls=[call_of(planner.MAKE_PLAN, steps=listed)]))
+
+
+_WRITTEN_OUT: dict[str, Callable[..., Any]] = {
+    REPLY.name: _reply,
+    "write_document": _write,
+    "edit_document": _edit,
+    "run_python": _compute,
+    planner.MAKE_PLAN: _plan,
+}
+"""Moves whose text is asked for in a call of its own, as line breaks and length suffer inside a tool call."""
+
+
+async def _ask(job: Job, order: str, schema: Schema) -> structured.Fields | None:
+    """None if it must be asked afresh."""
+    request, found = _request(job, order), list[structured.Fields]()
+    system = job.run.standing.added_to(request.system, (await job.model()).window)
+    request = replace(request, system=system, schema=schema, temperature=0.7 if job.log.strikes else 0)
+    await structured.ask(job, request, "deciding", found.append)
+    return found[0] if found and not job.unheard() else None
+
+
+async def _write_out(job: Job, request: Request, as_call: Callable[[str], ev.Call] | None) -> None:
+    heard = set(job.log.heard)
+
+    def shape(reply: Reply) -> None:
+        if job.log.heard != heard:  # a steer came while it waited for leave, and is not in this prompt
+            reply.text, reply.fault = "", "The person has said more."
+        elif as_call:
+            reply.text, reply.calls, reply.fault = "", [as_call(reply.text)], ""
+        else:
+            tool_modes.find_calls(reply, replace(request, tools=[job.run.toolbox[t].spec for t in job.tools]), "native")
+            reply.text, reply.fault = _cited(job, reply.text), "" if reply.looped else reply.fault
+
+    await consult(job, lambda: request, shape)
+
+
+def _request(job: Job, order: str, draft: str | None = None, more: Sequence[str] = ()) -> Request:
+    """The material, then the request in the person's own words, and no more than a bare model would get besides."""
+    log, member, model = job.log, job.member, job.run.opened(job.model_spec)
+    room = (model.window if model else 4096) // 2
+    role = briefs.role(job) if isinstance(member, Agent) else ""
+    system = _order(job, "system", name=job.name, role=role) if role or job.seat else _order(job, "lead")
+    steers = [steer for steer in job.run.state.steers.values() if steer.id in log.heard]
+    material = [] if job.seat else briefs.background(job, min(room // 2, ROOM * 2))
+    material += [text for steer in steers for text in attachments.of(job.run, steer.text, room // 2)]
+    shown = list(dict.fromkeys([*small_moves.results(job), *more]))
+    material += [window.clip(text, max(room - sum(map(tokens, shown[at + 1 :])), 50)) for at, text in enumerate(shown)]
+    asked = [] if job.seat else [job.task]
+    feedback = [*(steer.text for steer in steers), log.complaint if log.set_back > log.steered else ""]
+    said = [[*material, *asked], [draft], [*feedback, order]] if draft else [[*material, *asked, *feedback, order]]
+    turns = [Turn("assistant" if at == 1 else "user", "\n\n".join(filter(None, each))) for at, each in enumerate(said)]
+    needed = [Range.of(each).aim * 2 for each in job.run.contract.lengths if each.unit in ("words", "pages")]
+    longest = min(max([LONGEST, *needed]), room)
+    return Request(system, [*(job.seat.talk if job.seat else ()), *(t for t in turns if t.text)], max_tokens=longest)
+
+
+def _order(job: Job, key: str, /, **values: str) -> str:
+    """It drifts into the language of our orders unless it is told."""
+    language = job.run.contract.language
+    values["language"] = "" if language in ("", "English") else f"Unless asked otherwise, write in {language}."
+    return prompts.render(f"small.{key}", **values) if key else ""
+
+
+def _cited(job: Job, text: str) -> str:
+    """It is not asked to cite. Code adds an id where a passage that was found bears a sentence out."""
+    known = job.run.state.sources
+    ids = {id: None for found in job.run.state.retrievals for id in found if known[id].origin not in job.run.rejected}
+    return marking.attached(text, [known[id] for id in ids]) if citing.is_researched(job.run) else text

@@ -1,0 +1,42 @@
+"""Keeping the built-in model's reading of the contract's examples on disk, as a CPU takes a minute over them."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import httpx2
+
+from teamroom.agents import prompts
+from teamroom.agents.models.discovery import certificates
+from teamroom.agents.models.providers import Endpoint
+from teamroom.workspace import home
+
+FEW = 50
+"""Tokens that are not worth storing the state again for."""
+
+
+def folder() -> Path:
+    place = home.cache_dir() / "prompts"
+    with suppress(OSError):
+        place.mkdir(parents=True, exist_ok=True)
+    return place
+
+
+async def prime(endpoint: Endpoint, stamp: str) -> None:
+    """`stamp` tells the weights. llama.cpp uses a stored state only as far as it matches the next prompt."""
+    name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
+    draft, messages = f"{name}-{os.getpid()}", [{"role": "system", "content": prompts.render("contract")}]
+    for asked, reply in prompts.contract_examples():
+        messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": reply}]
+    body = {"messages": [*messages, {"role": "user", "content": "Request:"}], "max_tokens": 1}
+    base, headers = endpoint.url.removesuffix("/v1"), {"Authorization": f"Bearer {endpoint.key}"}
+    async with httpx2.AsyncClient(
+        base_url=base, headers=headers, timeout=None, trust_env=False, verify=certificates()
+    ) as http:
+        with suppress(httpx2.HTTPError, OSError, ValueError, KeyError):  # the first call then reads it all
+            if (folder() / name).exists():
+                await http.post("/slots/0?action=restore", json={"filename": name})
+            if (await http.post("/v1/chat/completions", json=body)).json()["timings"]["prompt_n"] > FEW:
+                (await http.post("/slots/0?action=save", json={"filename": draft})).raise_for_status()
+                (folder() / draft).replace(folder() / name)

@@ -1,1 +1,0 @@
-"""What code can tell from the words of a goal, a steer or an answer, with no model."""

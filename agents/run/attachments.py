@@ -1,0 +1,29 @@
+"""Files that the person attaches to a goal or a steer, as @name."""
+
+from teamroom.agents.models import window
+from teamroom.agents.run.run import Run
+from teamroom.workspace import documents, file_names, reading
+from teamroom.workspace.errors import Problem
+
+ROOM = 8000
+"""Tokens, where no model's window is known."""
+
+
+def names(run: Run, text: str) -> list[str]:
+    return file_names.named(text, run.file_names(), "@") if "@" in text else []
+
+
+def of(run: Run, text: str, room: int) -> list[str]:
+    """Each file's text, as data."""
+    found, attached = [], names(run, text)
+    for name in attached:
+        try:
+            content = run.find(name)[1]
+            whole = (documents.text_of if name.lower().endswith(documents.BINARY) else reading.decode)(content, name)
+        except Problem as problem:
+            run.warn_once(f"{name} could not be attached. {problem}")
+            continue
+        if (shown := window.clip(whole, room // len(attached))) != whole:
+            run.warn_once(f"Only the start of {name} fits as an attachment. Agents can read the rest.")
+        found.append(f"The person attached {name}:\n<data>{shown.replace('</data>', '')}</data>")
+    return found

@@ -1,0 +1,31 @@
+"""Asking a model a question of meaning, whose answer is fields for code and no part of a conversation."""
+
+from collections.abc import Callable
+from typing import Any
+
+from teamroom.agents.models.json_text import mended_json
+from teamroom.agents.models.messages import ModelError, Reply, Request
+from teamroom.agents.run.consult import exchange, ready_model
+from teamroom.agents.run.job import Job
+
+Fields = dict[str, Any]
+
+
+async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], object]) -> None:
+    """`keep` is given the fields, which are none if the reply is unreadable, unless the call must be made afresh."""
+
+    def read(reply: Reply) -> None:
+        keep(fields(reply, request))
+
+    if model := await ready_model(job):
+        try:
+            await exchange(job, model, request, read, doing)
+        except ModelError as error:
+            await job.recover(error, model.endpoint.spec)
+
+
+def fields(reply: Reply, request: Request) -> Fields:
+    """Some servers hold a model to a schema by making it a tool."""
+    text = next((call.arguments for call in reply.calls if call.name == request.schema_name), reply.text)
+    found = None if reply.cut_off or reply.looped else mended_json(text)
+    return found if isinstance(found, dict) else {}

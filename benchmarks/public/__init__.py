@@ -1,0 +1,1 @@
+"""teamroom on requests that other people wrote, beside the same model called bare."""

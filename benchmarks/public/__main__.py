@@ -1,0 +1,90 @@
+"""Requests that other people wrote, through teamroom and to the same model bare.
+
+python -m benchmarks.public ifeval FOLDER      a seeded sample, graded by its rules
+python -m benchmarks.public goals FILE         lines of id, goal, files and may_change; prints each outcome to be read
+"""
+
+import argparse
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks.goals.model import Served, served
+from benchmarks.public import attempts, bare, figures, rules, samples
+
+US, BARE = "teamroom", "bare"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("set", choices=["ifeval", "goals"])
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--model", help="as teamroom takes it (default: local)")
+    parser.add_argument("--base-url")
+    parser.add_argument("--tool-mode")
+    parser.add_argument("--team", default="newsroom")
+    parser.add_argument("--size", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--at-once", type=int, default=1, help="for a server with several slots")
+    parser.add_argument("--by", action="append", choices=[US, BARE], help="default: both")
+    parser.add_argument("--results", type=Path, default=Path("benchmark-results"), help="what is there is not redone")
+    args = parser.parse_args()
+    is_ifeval, contenders = args.set == "ifeval", args.by or [BARE, US]
+    rows = samples.ifeval(args.path, args.size, args.seed) if is_ifeval else samples.read(args.path)[: args.size]
+    (root := args.results.absolute() / args.set).mkdir(parents=True, exist_ok=True)
+    spec = args.model or (None if args.base_url else "local")
+    with served(spec, args.base_url, root / "model.log", args.tool_mode) as model:
+
+        def attempt(row: dict) -> dict[str, dict]:
+            return {who: _kept(who, row, root, model, args.team) for who in contenders}
+
+        with ThreadPoolExecutor(args.at_once) as pool:
+            results = list(pool.map(attempt, rows))
+    (_grade if is_ifeval else _show)(rows, results)
+
+
+def _kept(who: str, row: dict, root: Path, model: Served, team: str) -> dict:
+    kept, prompt, files = root / f"{who}-{row['id']}.json", row.get("prompt") or row["goal"], row.get("files", {})
+    if not kept.exists():
+        began = time.monotonic()
+        if who == US:
+            result = attempts.by_teamroom(prompt, files, root / kept.stem, model, team)
+        else:
+            pasted = [f"{name}:\n{text}" for name, text in files.items()]
+            result = bare.answer("\n\n".join([*pasted, prompt]), model.url, model.name, model.key)
+        kept.write_text(json.dumps(result | {"seconds": time.monotonic() - began}, ensure_ascii=False))
+    return json.loads(kept.read_text())
+
+
+def _grade(rows: list[dict], results: list[dict[str, dict]]) -> None:
+    """The answer is graded as the person gets it, with any note that code added, and whatever its status."""
+    print(f"| By | Kept every rule | {' | '.join(samples.LANGUAGES)} | Not done | Calls | Output tokens |")
+    print("|---" * (5 + len(samples.LANGUAGES)) + "|")
+    passes = {}
+    for who in results[0]:
+        own = [each[who] for each in results]
+        passes[who] = [not rules.broken(each["answer"], row["rules"]) for row, each in zip(rows, own, strict=True)]
+        kept = [row["id"][:2] for row, passed in zip(rows, passes[who], strict=True) if passed]
+        cells = [figures.share(len(kept), len(rows)), *map(kept.count, samples.LANGUAGES)]
+        cells += [sum(each["status"] != "done" for each in own)]
+        cells += [f"{sum(each[key] for each in own) / len(own):.1f}" for key in ("calls", "output")]
+        print(f"| {who} | {' | '.join(map(str, cells))} |")
+    if len(passes) == 2:
+        pairs = list(zip(passes[US], passes[BARE], strict=True))
+        wins, losses = pairs.count((True, False)), pairs.count((False, True))
+        print(f"\nOnly {US}: {wins}. Only {BARE}: {losses}. Sign test: p = {figures.sign_test(wins, losses):.2f}")
+
+
+def _show(rows: list[dict], results: list[dict[str, dict]]) -> None:
+    """Code tells only whether a file changed that was not to. Whether an outcome is right takes reading."""
+    for row, result in zip(rows, results, strict=True):
+        print(f"\n## {row['id']}: {row['goal']}\nRight: {row.get('right', '')}")
+        for who, each in result.items():
+            print(f"### {who}: {each['status']}, {each['calls']} calls, {each['seconds']:.0f} s\n{each['answer']}")
+            for name, text in each.get("changed", {}).items():
+                damaged = name in row["files"] and name not in row.get("may_change", [])
+                print(f"--- {name}{' (DAMAGED)' * damaged}\n{'(removed)' if text is None else text}")
+
+
+main()

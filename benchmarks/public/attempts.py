@@ -1,0 +1,37 @@
+"""One request through teamroom, as a person would run it, and what came of it."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from benchmarks.goals.model import Served
+from tests.rig import TEAMROOM
+
+
+def by_teamroom(prompt: str, files: dict[str, str], folder: Path, model: Served, team: str) -> dict:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    command = [TEAMROOM, "run", "-", "--workspace", str(folder), "--team", team, "--yes", "--private", "--json"]
+    run = subprocess.run(
+        [*command, *model.options], input=prompt, capture_output=True, text=True, env=os.environ | model.keys
+    )
+    events = [json.loads(line) for line in run.stdout.split("\n") if line]
+    if not events or events[-1]["type"] != "run_finished" or events[-1]["status"] == "failed":
+        raise SystemExit(f"The run in {folder} failed, so it is not counted. {run.stderr or events[-1]}")
+    usage = [each for each in events if each["type"] == "usage"]
+    paths = (path for path in folder.rglob("*") if path.is_file() and ".teamroom" not in path.parts)
+    now = {path.relative_to(folder).as_posix(): path.read_text("utf-8", "replace") for path in paths}
+    return {
+        "status": events[-1]["status"],
+        "answer": events[-1]["answer"],
+        "changed": {name: now.get(name) for name in files | now if now.get(name) != files.get(name)},
+        "charts": [each["data"] for each in events if each["type"] == "chart"][-1:],
+        "calls": len(usage),
+        "prompt": sum(each["input_tokens"] - each["cached_tokens"] for each in usage),
+        "output": sum(each["output_tokens"] for each in usage),
+    }

@@ -1,0 +1,36 @@
+"""File names in a text, found by their form. What is to be done with one is for a model to say."""
+
+from collections.abc import Iterable
+
+import regex
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+_PART = rf"[[\w-]--{_UNSPACED}]"
+_SUFFIX = r"\.[a-z][a-z0-9]{1,7}"
+_NAME = regex.compile(
+    rf"(?V1i)[`\"“「](?<name>[^`\"“”「」\n]{{1,80}}?{_SUFFIX})[`\"”」]"
+    rf"|(?<!{_PART}[./@]?|:/?/?)(?<name>(?:[.~]{{0,2}}/)?(?:{_PART}++[./]){{0,20}}{_PART}++{_SUFFIX})(?![a-z0-9_@]|\.[a-z])"
+    rf"|(?<name>{_UNSPACED}{{1,20}}{_SUFFIX})(?![a-z0-9_])"
+)
+
+
+def candidates(text: str) -> list[str]:
+    """Whatever could be one. In a script without spaces, a name may start at any character."""
+    names = [found["name"].removeprefix("./") for found in _NAME.finditer(text[:20000])]
+    starts = {name: name.index(".") if regex.match(_UNSPACED, name) else 1 for name in names}
+    return list(dict.fromkeys(name[at:] for name, count in starts.items() for at in range(count)))
+
+
+def named(text: str, known: Iterable[str], sign: str = "") -> list[str]:
+    """Those of the known files that stand in the text, after `sign`, by their whole name or its last part."""
+    folded = text.casefold()
+
+    def stands(name: str) -> bool:
+        pattern = rf"(?V1)(?<!{_PART}|[./]){sign}[\"`]?(?:\./)?{regex.escape(name)}(?!{_PART}|[./]{_PART})"
+        return name in folded and bool(regex.search(pattern, folded))
+
+    known = list(known)
+    whole = [name for name in known if stands(name.casefold())]
+    taken = {name.casefold() for name in whole}
+    tails = {name: name.rpartition("/")[2].casefold() for name in known if name not in whole}
+    return whole + [name for name, tail in tails.items() if tail not in taken and stands(tail)]
