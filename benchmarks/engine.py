@@ -56,6 +56,9 @@ class _Handler(loopback.Handler):
 
     def do_POST(self) -> None:
         body, server = self.rfile.read(int(self.headers["Content-Length"])), self.server
+        if b'"name":"contract"' in body:
+            self._send(sse(chunk({"content": '{"files": []}'}, "stop")), "text/event-stream")
+            return
         server.gaps.append(time.perf_counter() - server.replied)
         server.on_turn()
         turn, message = len(server.gaps), {"role": "assistant", "content": "I wrote a page for each part."}
@@ -85,7 +88,7 @@ def our_writes(turns: int, window: int) -> tuple[float, float, list[float]]:
     """Milliseconds a turn, megabytes of state, and the engine's memory at each turn."""
     with tempfile.TemporaryDirectory() as folder, closing(Writes(turns)) as server:
         rig, memory = Rig(Path(folder, "work"), server), []
-        options = ["--team", rig.team(WRITER), "--context-window", str(window), "--max-calls", str(turns + 1)]
+        options = ["--team", rig.team(WRITER), "--context-window", str(window), "--max-calls", str(turns + 2)]
         with psutil.Popen(
             rig.command("run", "Go", *options, *rig.model), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as run:

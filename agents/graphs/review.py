@@ -47,7 +47,8 @@ def send_back(job: Job) -> str:
     """What the lead is to be told, the first time that something is unmet and there is room to mend it."""
     if job.log.revised or not _unmet(job) or job.exhausted() or job.run.limit_reached():
         return ""
-    return "\n".join(["The result does not keep these instructions:", *(f"- {each}" for each in _unmet(job))])
+    unmet = [f"- {each}" for each in _unmet(job)]
+    return "\n".join(["The result does not keep these instructions. Mend it, inventing nothing:", *unmet])
 
 
 def finish(job: Job, answer: str, *, aloud: bool = True) -> None:

@@ -7,6 +7,7 @@ one does and its arguments are known, no call is spent on choosing it.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import count
 from pathlib import PurePath
 from typing import Any
@@ -32,6 +33,7 @@ ROOM = 600
 """Tokens of a search's results. A CPU reads some 20 a second."""
 LONGEST = 1200
 """Tokens of a reply, unless a length in the contract needs more."""
+ALIKE = 0.7
 TEXT: Schema = {"type": "string"}
 _SIDES = ("after", "before")
 
@@ -48,6 +50,10 @@ class Small(Strategy):
     async def think(self, job: Job, model: Model, tools: list[ToolSpec], compose: Callable[[], Request]) -> None:
         for steer in job.unheard():
             job.deliver(steer)
+        if model.profile.tool_mode == "text":  # its server holds it to no schema
+            narrowed = await self.narrowing(job)
+            await consult(job, lambda: narrowed(compose()))
+            return
         compose()  # for the news that it journals
         await _prepare(job)
         if job.unheard():
@@ -86,9 +92,13 @@ class Small(Strategy):
         return replace(request, temperature=0, max_tokens=LONGEST // 2)
 
     def for_review(self, job: Job, request: Request) -> Request:
-        """It can name only an instruction that there is."""
-        instructions = job.run.contract.instructions
+        """It can name only an instruction that there is. An answer is reviewed where the server's cache has it."""
+        instructions, log = job.run.contract.instructions, job.log
         unmet = {"type": "array", "items": {"enum": instructions}, "maxItems": len(instructions)}
+        if log.reply and log.reply.text and not (log.evidence.files or log.steps):
+            before, order = _reply_request(job), _order(job, "review", instructions="\n- ".join(instructions))
+            turns = [*before.turns, Turn("assistant", log.reply.text), Turn("user", order)]
+            request = replace(request, system=_system(job, before), turns=turns)
         return self.for_fields(replace(request, schema=record(unmet=unmet)))
 
 
@@ -108,11 +118,16 @@ async def _reply(job: Job) -> None:
     else:
         if job.run.contract.needs == "search" and not (found or job.step):
             job.run.warn_once("With nothing to search, this is from the model's memory. Give documents with --sources.")
-        order = "finding" if job.deliverable == "finding" and not job.source else "grounded" if found else ""
-        again = log.refused if log.complaint and log.set_back > log.steered else ""
-        request = _request(job, "" if job.seat else _order(job, "again" if again else order), again)
-        limit = job.seat and job.seat.word_limit
-        await _write_out(job, replace(request, enough=speech.overruns(limit) if limit else None), None)
+        await _write_out(job, _reply_request(job), None)
+
+
+def _reply_request(job: Job) -> Request:
+    log, limit = job.log, job.seat and job.seat.word_limit
+    grounded = "grounded" if small_moves.results(job) else ""
+    order = "finding" if job.deliverable == "finding" and not job.source else grounded
+    again = log.refused if log.complaint and log.set_back > log.steered else ""
+    request = _request(job, "" if job.seat else _order(job, "again" if again else order), again)
+    return replace(request, enough=speech.overruns(limit) if limit else None)
 
 
 async def _write(job: Job, file_name: str | None = None) -> None:
@@ -219,8 +234,7 @@ _WRITTEN_OUT: dict[str, Callable[..., Any]] = {
 async def _ask(job: Job, order: str, schema: Schema) -> structured.Fields | None:
     """None if it must be asked afresh."""
     request, found = _request(job, order), list[structured.Fields]()
-    system = job.run.standing.added_to(request.system, (await job.model()).window)
-    request = replace(request, system=system, schema=schema, temperature=0.7 if job.log.strikes else 0)
+    request = replace(request, system=_system(job, request), schema=schema, temperature=0.7 if job.log.strikes else 0)
     await structured.ask(job, request, "deciding", found.append)
     return found[0] if found and not job.unheard() else None
 
@@ -236,14 +250,20 @@ async def _write_out(job: Job, request: Request, as_call: Callable[[str], ev.Cal
         else:
             tool_modes.find_calls(reply, replace(request, tools=[job.run.toolbox[t].spec for t in job.tools]), "native")
             reply.text, reply.fault = _cited(job, reply.text), "" if reply.looped else reply.fault
+            if job.seat and job.seat.word_limit and not job.log.strikes and _was_said(reply.text, job.seat.talk):
+                reply.fault = "That has been said. Make a new point of your own."
 
     await consult(job, lambda: request, shape)
 
 
+def _was_said(text: str, talk: Sequence[Turn]) -> bool:
+    words = text.split()
+    return any(SequenceMatcher(None, words, turn.text.split()[:200], autojunk=False).ratio() > ALIKE for turn in talk)
+
+
 def _request(job: Job, order: str, draft: str | None = None, more: Sequence[str] = ()) -> Request:
     """The material, then the request in the person's own words, and no more than a bare model would get besides."""
-    log, member, model = job.log, job.member, job.run.opened(job.model_spec)
-    room = (model.window if model else 4096) // 2
+    log, member, room = job.log, job.member, _window(job) // 2
     role = briefs.role(job) if isinstance(member, Agent) else ""
     system = _order(job, "system", name=job.name, role=role) if role or job.seat else _order(job, "lead")
     steers = [steer for steer in job.run.state.steers.values() if steer.id in log.heard]
@@ -258,6 +278,15 @@ def _request(job: Job, order: str, draft: str | None = None, more: Sequence[str]
     needed = [Range.of(each).aim * 2 for each in job.run.contract.lengths if each.unit in ("words", "pages")]
     longest = min(max([LONGEST, *needed]), room)
     return Request(system, [*(job.seat.talk if job.seat else ()), *(t for t in turns if t.text)], max_tokens=longest)
+
+
+def _window(job: Job) -> int:
+    return model.window if (model := job.run.opened(job.model_spec)) else 4096
+
+
+def _system(job: Job, request: Request) -> str:
+    """As `consult` would send it."""
+    return job.run.standing.added_to(request.system, _window(job))
 
 
 def _order(job: Job, key: str, /, **values: str) -> str:

@@ -52,7 +52,8 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
     """Looking comes first, then each thing that is owed, then the reply. Without `whole`, long text is left out."""
     have, contract, log = {tool.name: tool for tool in tools}, job.run.contract, job.log
     if planner.MAKE_PLAN in have and (log.steps or len(have) == 1 or _spread(job)):
-        return [replace(have[planner.MAKE_PLAN], parameters=record())] if _wants_a_plan(job) else [REPLY]
+        plan = have[planner.MAKE_PLAN]
+        return [plan if whole else replace(plan, parameters=record())] if _wants_a_plan(job) else [REPLY]
     used = [call.name for call, _ in _calls(job, log.steered)]
 
     def offer(name: str, **fixed: Schema) -> list[ToolSpec]:
@@ -71,7 +72,7 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
     unread = [name for name in _named(job) if name not in log.seen] if whole and "read_document" not in used else []
     if unread and (move := offer("read_document", file_name={"enum": unread})):
         return move
-    tables = [name for name in [*_named(job), *log.seen] if name.lower().endswith(charts.TABLES)]
+    tables = [name for name in log.seen if name.lower().endswith(charts.TABLES)]
     computed = [result for call, result in _calls(job) if call.name == "run_python"]
     must_compute = contract.needs == "calculation" and tables and not contract.chart and job.deliverable != "chart"
     if must_compute and len(computed) < 2 and "run_python" not in log.evidence.tools and (move := offer("run_python")):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.tool import Proposal, Use
-from teamroom.workspace import documents, reading, versions
+from teamroom.workspace import documents, lengths, reading, versions
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.wording import plural
 
@@ -45,7 +45,9 @@ def propose(use: Use, file_name: str, change: Change, *, appends: bool = False, 
         )
         if known:
             use.saw[name] = event.hash
-        return f"Saved {name} (version {event.version}, {plural(len(after.splitlines()), 'line')})."
+        units = dict.fromkeys("words" if each.unit == "pages" else each.unit for each in job.run.contract.lengths)
+        sizes = [plural(lengths.count(after, unit), unit[:-1]) for unit in units]  # a model cannot count them
+        return f"Saved {name} (version {event.version}, {', '.join(sizes) or plural(len(after.splitlines()), 'line')})."
 
     content, before, after = work_out()
     if not (job.run.standing.guards(name) or (files.is_personal(name, content) and _removes(before, after))):

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 LONGEST_ANSWER = 450
-DENIAL = r"(?i)\b(?:not|no|cannot|unable)\b|n't\b"
+DENIAL = r"(?:\b(?:not|no|never|cannot|unable)|n['’]t)\b"
+TELLING = r"\b(?:say|tell|mention|state|specif|provide|contain|include|inform|find|found|answer|know|given)"
+CODES_NOTE = "No source was found, so none of this rests on one."
 
 
 @dataclass
@@ -27,8 +29,11 @@ class Result:
         return re.sub(r"\[s\d+\]", "", whole.partition("## references")[0])
 
     def says(self, *answers: str) -> bool:
-        """A long answer could hold them by chance."""
+        """A long answer could hold them by chance, and one that is denied or is one of two is not given."""
         answer = self.answer.partition("Sources:")[0]
+        for each in map(re.escape, answers):
+            denied = rf"(?:{DENIAL}|rather than|instead of|\bor) (?:the )?{each}|\b{each} or \w+"
+            answer = re.sub(rf"(?i){denied}|\d[.,]{each}|{each}[.,]\d+", " ", answer)
         return len(answer) <= LONGEST_ANSWER and has(answer, *answers)
 
     def counts(self, unit: str, name: str | None = None) -> bool:
@@ -92,4 +97,6 @@ def is_verse(text: str) -> bool:
 
 
 def declines(result: Result) -> bool:
-    return bool(re.search(DENIAL, result.answer)) and not result.written
+    """The model itself says that it was not told."""
+    said = result.answer.replace(CODES_NOTE, "")
+    return bool(re.search(rf"(?i){DENIAL}[^.\n]{{0,40}}{TELLING}", said)) and not result.written

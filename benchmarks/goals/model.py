@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from teamroom.agents.models import choice
+from teamroom.agents.models import choice, discovery
 from teamroom.agents.models.pool import Pool
 from teamroom.workspace import settings
 
@@ -31,9 +31,10 @@ def served(spec: str | None, base_url: str | None, log: Path, tool_mode: str | N
         there, by_name = model.endpoint, chosen.url and not base_url
         options = ["--model", there.spec] if by_name else ["--base-url", there.url, "--model", there.name]
         options += ["--tool-mode", model.profile.tool_mode]
+        has_tools = runner.run(discovery.describe(replace(there, tool_mode="native"))).tool_mode == "native"
         keys = {} if by_name else {"TEAMROOM_API_KEY": there.key}
         try:
-            yield Served(there.name, there.url, there.key, model.profile.tool_mode == "native", options, keys)
+            yield Served(there.name, there.url, there.key, has_tools, options, keys)
         finally:
             runner.run(model.close())
             runner.run(pool.close())

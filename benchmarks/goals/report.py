@@ -22,6 +22,7 @@ def parser(about: str) -> argparse.ArgumentParser:
     made.add_argument("xquad", type=Path, help="the folder of xquad.en.json, xquad.de.json and xquad.zh.json")
     made.add_argument("--model", help="as teamroom takes it (default: local)")
     made.add_argument("--base-url")
+    made.add_argument("--tool-mode", help="teamroom's; the peers use native calls if the model has them")
     made.add_argument("--results", type=Path, default=Path("benchmark-results"), help="what is there is not done again")
     made.add_argument("--only", action="append", metavar="GOAL", help="do just this one, and afresh; repeatable")
     return made
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace, goals: dict[str, Goal], tries: list[tuple[str,
         + "|---" * 9
         + "|"
     )
-    with closing(Web()) as nothing, served(spec, args.base_url, root / "model.log") as model:
+    with closing(Web()) as nothing, served(spec, args.base_url, root / "model.log", args.tool_mode) as model:
         os.environ["TEAMROOM_KEYLESS_SEARCH"] = "false"  # no result may depend on the real web
         os.environ |= dict.fromkeys(["TEAMROOM_WIKIPEDIA_URL", "TEAMROOM_ARXIV_URL"], nothing.url)
         for who, name in [each for each in tries if each[1] in (args.only or goals)]:

@@ -3,6 +3,7 @@ import json
 from teamroom.workspace import commands as cmd
 from teamroom.workspace import events as ev
 from tests.scripted import Gate, call, in_turn, plan, step
+from tests.small import offered, small
 
 TEAM = """start = "forum"
 [agents.pro]
@@ -67,6 +68,7 @@ def test_the_person_joins_in_and_is_answered_even_after_the_last_round(rig):
 
 
 def test_a_moderator_that_gives_no_json_and_a_mute_speaker_lose_nothing(rig):
+    rig.server.owes("out.md")
     end = rig.run("Save it as out.md", debate("They differ.", con=lambda _: ""), team=rig.team(TEAM + "rounds = 1"))
     assert end.status == "done" and "They differ." in rig.read("out.md") and "I am pro." in rig.read("out.md")
     assert "con loses this turn" in rig.events(ev.Notice)[-1].text
@@ -98,10 +100,14 @@ def test_a_debate_delivers_a_file_to_a_supervisor(rig):
 def test_the_built_in_debate_on_a_small_model_cites_only_what_supports_it(rig, library):
     rig.server.without_tools()
     script = debate(**{"AI visionary": lambda _: "Ada Brenn built the lighthouse in 1871."})
-    assert rig.run("Go", script, team="debate", sources=library).status == "done"
+    assert (
+        rig.run(
+            "Go", lambda asked: (small() if offered(asked) else script)(asked), team="debate", sources=library
+        ).status
+        == "done"
+    )
     assert speeches(rig)[:2] == [
-        ("AI visionary", "Ada Brenn built the lighthouse in 1871. [S1]"),
+        ("AI visionary", "Ada Brenn built the lighthouse in 1871 [S1]."),
         ("senior developer", "I am senior developer."),
     ]
     assert len(speeches(rig)) == 9 and "That has been said" in rig.server.by("AI visionary")[-1].last
-    assert rig.server.by("junior developer")[0].body["grammar"].startswith('root ::= "senior developer, "')

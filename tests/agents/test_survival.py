@@ -113,7 +113,7 @@ def test_a_run_killed_again_and_again_finishes_whole(rig, seed):
     for name in "abc":
         assert rig.read(f"{name}.md") == f"{name}1\n{name}2\n{name}3\n"
     assert sorted(rig.read("shared.md").split()) == ["a", "b", "c"]
-    assert len(rig.events(ev.Replied)) == len(rig.events(ev.Usage)) == CALLS
+    assert len(rig.events(ev.Replied)) == len(rig.events(ev.Usage)) - len(rig.events(ev.Contract)) == CALLS
     assert len(rig.events(ev.Chart)) == 1 and not rig.events(ev.FileChanged, author="you")
     assert not rig.events(ev.ToolFinished, ok=False)
     assert sorted(path.name for path in rig.root.iterdir()) == [".teamroom", "a.md", "b.md", "c.md", "shared.md"]

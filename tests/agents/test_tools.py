@@ -73,7 +73,6 @@ def test_a_persons_file_is_kept_when_overwritten(rig, use):
         (edit(), "either inserts"),
         (call("chart_text", file_name="a.md", unit="lines"), "'words' or 'characters'"),
         (call("generate_bar_chart", title="T", data=[{"label": "a", "value": "NaN"}]), "finite"),
-        (call("search_sources", query="x"), "--sources"),
     ],
 )
 def test_a_bad_call_gets_an_error_to_act_on(rig, use, bad, told):
@@ -118,3 +117,7 @@ def test_a_long_file_is_read_in_parts_that_fit(rig, use):
     rig.put("a.md", "".join(f"line number {n}\n" for n in range(5000)))
     (result,) = use(call("read_document", file_name="a.md"), context_window=4096)
     assert "Read on with start=" in result.result and len(result.result) < 4096 * 2
+
+
+def test_a_search_with_no_files_anywhere_says_how_to_give_some(rig):
+    assert "--sources" in rig.use(call("search_sources", query="x"))[0]

@@ -10,6 +10,7 @@ from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
 from tests import samples
 from tests.scripted import Raw, call, cast, command, in_turn
+from tests.small import small
 from tests.web import as_json, page
 
 FEED = '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>'
@@ -210,10 +211,10 @@ def test_a_small_researcher_falls_past_a_missing_page(rig, web):
     rig.server.without_tools()
     web.index = [("big mac", "/gone", "Prices", "See the price."), ("big mac", "/b", "Index", "Burger prices.")]
     web.pages["/b"] = page("Index", "In Argentina a Big Mac costs 7,300 pesos.")
-    steps = '{"steps": [{"do": "search", "task": "price of a Big Mac"}]}'
-    script = lambda asked: steps if "response_format" in asked.body else "It costs 7,300 pesos."  # noqa: E731
+    rig.server.owes(needs="search")
+    script = small(query="price of a Big Mac", answer="A Big Mac costs 7,300 pesos.")
     end = rig.run("What is the price of a Big Mac?", script, team="research")
-    assert end.answer == f"It costs 7,300 pesos. [S3]\n\nSources:\n- [S3] Index, {web.url}/b"
+    assert end.answer == f"A Big Mac costs 7,300 pesos [S3].\n\nSources:\n- [S3] Index, {web.url}/b"
     assert "is missing (HTTP 404). This is the next result." in rig.events(ev.ToolFinished)[1].result
 
 
@@ -225,9 +226,10 @@ def test_autogpt_asked_in_chinese(rig, web):
         command("write_document", file_name="金牌.md", content=note),
         command("finish", response=note),
     )
+    rig.server.owes("金牌.md", language="Chinese")
     end = rig.run("中国在2023年成都大运会上获得了多少枚金牌？保存到金牌.md", script, team="autogpt", strict=True)
     assert (end.status, end.files) == ("done", ["金牌.md"]) and rig.read("金牌.md").startswith(note)
-    assert "in Chinese" in rig.server.asked[0].messages[0]["content"]
+    assert "in Chinese" in rig.server.asked[-1].messages[0]["content"]
 
 
 def test_the_assistant_asked_in_korean_searches_twice_at_once(rig, web):

@@ -38,7 +38,7 @@ async def test_an_embedder_is_never_chosen(servers):
 async def test_ollama_says_what_it_serves(servers):
     servers["ollama"].pages["/api/show"] = {"capabilities": ["completion"]}
     endpoint = await discovery.describe(await choose("ollama:gemma3:4b", None, {}))
-    assert (endpoint.name, endpoint.way, endpoint.window) == ("gemma3:4b", "json", 4096)
+    assert (endpoint.name, endpoint.tool_mode, endpoint.window) == ("gemma3:4b", "schema", 4096)
 
 
 @pytest.mark.parametrize(

@@ -192,7 +192,7 @@ exchanges = st.one_of(
 )
 
 
-@given(st.lists(st.tuples(st.sampled_from(["native", "json", "text"]), st.sampled_from("ab")), max_size=5))
+@given(st.lists(st.tuples(st.sampled_from(["native", "schema", "text"]), st.sampled_from("ab")), max_size=5))
 def test_a_conversation_is_sent_alike_whoever_was_sent_it_before(sendings):
     def conversation():
         thought = Turn("assistant", "", (Call("c", "look", "{}"),), echo={"model": "a", "reasoning_content": "Hm"})
@@ -206,7 +206,7 @@ def test_a_conversation_is_sent_alike_whoever_was_sent_it_before(sendings):
         assert ("Hm" in json.dumps(sent)) == ((way, model) == ("native", "a"))
 
 
-@given(st.lists(exchanges, max_size=12), st.integers(100, 2000), st.sampled_from(["native", "json"]))
+@given(st.lists(exchanges, max_size=12), st.integers(100, 2000), st.sampled_from(["native", "schema"]))
 def test_any_history_is_trimmed_into_one_that_servers_take(groups, size, way):
     turns = [Turn("user", "Goal", pinned=True), *(turn for group in groups for turn in group)]
     fitted = window.fit(Request("System", turns, [TOOL]), size)

@@ -83,8 +83,9 @@ def test_another_architecture_is_refused_before_its_weights_are_fetched(hub):
 
 
 def test_the_default_suits_the_machine_and_falls_back(hub, monkeypatch):
-    assert weights.default_repos(2, 32e9) == weights.default_repos(8, 4e9) == [weights.SMALLER]
-    assert weights.default_repos(8, 16e9) == [weights.LARGER, weights.SMALLER]
+    assert weights.default_repos(2, 32e9) == [weights.SMALLER, weights.SMALLEST]
+    assert weights.default_repos(8, 4e9) == [weights.SMALLEST]
+    assert weights.default_repos(8, 16e9) == [weights.LARGER, weights.SMALLER, weights.SMALLEST]
     monkeypatch.setattr(weights, "default_repos", lambda *_: ["test/refused", "test/tiny"])
     assert child.obtain("")[0] == "test/tiny"
 

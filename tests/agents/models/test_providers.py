@@ -97,11 +97,9 @@ def test_a_server_that_ignores_tools_and_schemas_is_asked_in_plain_text(rig):
 
     rig.server.without_tools()
     rig.put("a.md", "one two")
-    steps = '{"steps": [{"do": "chart", "task": "Chart"}]}'
-    end = rig.run(
-        "Chart the words in a.md", lambda asked: steps if "Split" in asked.messages[0]["content"] else script(asked)
-    )
-    assert end.status == "done" and "plain text" in rig.events(ev.Notice)[-1].text
+    rig.server.owes(chart=True)
+    end = rig.run("Chart the words in a.md", script, tool_mode="text")
+    assert end.status == "done" and not any(asked.format for asked in rig.server.asked)
 
 
 def test_keep_alives_do_not_hide_a_stall_but_slow_tokens_are_waited_for(rig):
@@ -175,7 +173,7 @@ def test_a_priced_run_stops_at_two_dollars_and_an_unknown_price_cannot_be_capped
 def test_the_cache_reuses_replies_to_identical_requests(rig):
     for goal in ("Go", "Go", "Other"):
         assert rig.run(goal, in_turn(LIST, "None yet."), team="assistant", cache=True).answer == "None yet."
-    assert len(rig.server.asked) == 4 and [each.input_tokens for each in rig.events(ev.Usage, run="r2")] == [0, 0]
+    assert len(rig.server.asked) == 4 and [each.input_tokens for each in rig.events(ev.Usage, run="r2")] == [0, 0, 0]
 
 
 def test_300_calls_fit_a_small_window_and_each_can_be_read_as_it_was_sent(rig):
@@ -185,7 +183,7 @@ def test_300_calls_fit_a_small_window_and_each_can_be_read_as_it_was_sent(rig):
         return gate.hold(reply) if turn == 3 else reply
 
     gate = Gate()
-    rig.start("Keep the log", script, team="assistant", context_window=4096, max_calls=300)
+    rig.start("Keep the log", script, team="assistant", context_window=4096, max_calls=302)
     gate.wait()
     rig.send(cmd.Say(text="Use blue ink"))
     gate.open()
@@ -193,7 +191,8 @@ def test_300_calls_fit_a_small_window_and_each_can_be_read_as_it_was_sent(rig):
     last = rig.server.asked[-1]
     assert max(len(json.dumps([each.messages, each.body["tools"]])) for each in rig.server.asked) < 4096 * 3.5
     assert all(words in last.text for words in ("Keep the log", "Use blue ink", "write_document was called 29"))
-    assert [each.sent for each in exchanges.unpacked(rig.events())] == [each.body for each in rig.server.asked]
+    sent = [each.sent for each in exchanges.unpacked(rig.events()) if "tools" in each.sent]
+    assert sent == [each.body for each in rig.server.asked]
 
 
 def test_ollamas_model_is_remembered_and_a_cramped_window_gets_its_fix(rig, monkeypatch):
@@ -226,5 +225,9 @@ def test_doctor_tries_each_part_and_gives_the_fix(rig, web, monkeypatch):
     rig.server.script = lambda asked: "Ding." if "tools" in asked.body else '{"tool": "ring", "arguments": {}}'
     done = rig.cli("doctor", "--json", *rig.model)
     found = {row["check"]: row for row in json_lines(done.stdout)}
-    assert done.returncode == 1 and "JSON format" in found["search"]["text"] and "json way" in found["tools"]["text"]
+    assert (
+        done.returncode == 1
+        and "JSON format" in found["search"]["text"]
+        and "--tool-mode schema" in found["tools"]["text"]
+    )
     assert found.keys() >= {"model", "window", "embeddings", "sandbox", "terminal"}

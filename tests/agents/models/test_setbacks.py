@@ -37,8 +37,10 @@ def test_an_overflow_shrinks_the_prompt_however_many_results_it_has(rig, error, 
 def test_an_attempt_that_breaks_is_counted_and_can_be_read(rig):
     broken = Raw(sse(chunk({"content": "word " * 60}), {"error": {"message": "Overloaded"}}, done=False))
     rig.run("Go", lambda _: broken if len(rig.server.asked) == 1 else "Hello.", team="analyst")
-    assert [(each.output_tokens, each.estimated) for each in rig.events(ev.Usage)] == [(100, True), (10, False)]
-    assert "Overloaded" in rig.events(ev.Exchanged)[0].received["error"]
+    assert sorted((each.output_tokens, each.estimated) for each in rig.events(ev.Usage)) == [(10, False)] * 2 + [
+        (100, True)
+    ]
+    assert any("Overloaded" in each.received.get("error", "") for each in rig.events(ev.Exchanged))
 
 
 def test_a_model_that_is_named_again_takes_over_from_its_fallback(rig):
