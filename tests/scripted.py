@@ -88,11 +88,12 @@ def plan(*steps):
     return call("make_plan", steps=steps)
 
 
-def contract(*names, chart=False, instructions=(), **more):
+def contract(*names, chart=False, instructions=(), reads=(), **more):
     """A name may be None, or a pair with its action."""
     files = [
         dict(zip(("file_name", "action"), each if isinstance(each, tuple) else [each], strict=False)) for each in names
     ]
+    files += [{"file_name": name, "action": "read"} for name in reads]
     return {"files": files, "chart": chart, "instructions": list(instructions), **more}
 
 

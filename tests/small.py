@@ -1,6 +1,7 @@
 """A script for a model in schema mode, which answers each kind of thing that the small strategy asks."""
 
 import json
+import re
 
 
 def offered(asked):
@@ -9,8 +10,8 @@ def offered(asked):
     return {each["properties"]["tool"]["const"]: each["properties"]["arguments"] for each in options}
 
 
-def small(text="red red sky", *, answer="Ada Brenn built it.", edits=(), prefers=(), code="print(1)", **arguments):
-    """`text` goes into files. It takes the first tool that it `prefers`, or else the first offered."""
+def small(text="red red sky", *, answer="Ada Brenn built it.", lines=(), prefers=(), code="print(1)", **arguments):
+    """`text` goes into files, whose `lines` it names to change. It takes a tool that it `prefers`, or the first."""
     arguments = {"query": "lighthouse built", "unit": "words"} | arguments
 
     def value(each, asked):
@@ -24,10 +25,13 @@ def small(text="red red sky", *, answer="Ada Brenn built it.", edits=(), prefers
             wanted = tools[name]["properties"]
             chosen = {key: arguments[key] if key in arguments else each["enum"][0] for key, each in wanted.items()}
             return json.dumps({"tool": name, "arguments": chosen})
-        if "edits" in fields:
-            return json.dumps({"edits": value(edits, asked)})
+        if "lines" in fields:
+            return json.dumps({"lines": lines})
         if fields:
             return json.dumps({key: each.get("enum", ["verse.md"])[0] for key, each in fields.items()})
+        if "Give the updated" in asked.last:
+            fence = re.findall("`{3,}", asked.last)[-1]
+            return f"Here is the updated file:\n\n{fence}\n{value(text, asked)}\n{fence}\nAnything else?"
         if "between <file>" in asked.last:
             said = value(text, asked)
             return f"<file>\n{said}\n</file>" if isinstance(said, str) and "<file>" not in said else said

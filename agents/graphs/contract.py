@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from teamroom.agents import prompts
 from teamroom.agents.graphs import strategies
@@ -23,8 +23,12 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.wording import one_line, shorten
 
 T = TypeVar("T")
-FIELDS = ("language", "reads", "files", "chart", "needs", "creative", "lengths", "instructions")
+FIELDS = ("language", "files", "chart", "needs", "creative", "lengths", "instructions")
 LISTED = 30
+_SPELT = {"move": "rename_file", "delete": "delete_file"}
+"""So that a model does not take them for what is done to a line."""
+_TEXT: Schema = {"type": "string"}
+_LOOSE = ("about", "at_least", "at_most", "under")
 
 
 async def keep(job: Job) -> None:
@@ -56,6 +60,8 @@ async def _read(job: Job) -> None:
         if (new := _parsed(run, structured.fields(reply, request))) is None:
             unread("the model's reply was no contract")
         elif run.state.contract is before:  # or else the person has edited it meanwhile
+            if strategies.of(model).is_guided:  # it lists a file with no name over and over
+                new.files = list(dict.fromkeys(new.files))
             job.emit(replace(_carried(new, base) if base and not is_amendment else new, steers=heard))
 
     if run.limit_reached(*[reservation(model, request)] * (not run.flights)):  # the work comes first
@@ -100,21 +106,22 @@ def _request(run: Run, model: Model, base: ev.Contract | None, said: list[str], 
     words = "\n".join([goal, *said])
     named = file_names.named(words, run.file_names())
     present = list(dict.fromkeys([*named, *run.folder.names(LISTED)]))[:LISTED]
-    so_far = [f"Contract so far: {_as_json(msgspec.to_builtins(base))}"] if base else []
+    so_far = [f"Contract so far: {_as_json(base)}"] if base else []
     if is_amendment:
         asked = [_described(present, len(run.shelf.given), goal), *so_far]
     else:
         earlier = [f"Earlier request: {shorten(each.started.goal, 600)}" for each in run.earlier[-1:]]
         asked = [*earlier, *so_far, _described(present, len(run.shelf.given), goal)]
     asked += [f"The person now adds: {text}" for text in said]
-    known = [each.file_name for each in base.files if each.file_name] if base else []
-    names = list(dict.fromkeys([*file_names.candidates(words), *present, *known]))
-    guided = strategies.of(model).is_guided
-    turns = [*(_examples() if guided else ()), Turn("user", "\n".join(asked), pinned=True)]
-    request = Request(
-        prompts.render("contract"), turns, schema=_schema(names if guided else None), schema_name="contract"
-    )
-    return strategies.of(model).for_fields(request)
+    strategy = strategies.of(model)
+    turns, schema = [Turn("user", "\n".join(asked), pinned=True)], _open_schema()
+    if strategy.is_guided:
+        known = [each.file_name for each in base.files if each.file_name] if base else []
+        drafts = [name for name in present if is_amendment and name in run.state.files and name not in run.shelf.own]
+        there = [name for name in present if name not in drafts]
+        others = [name for name in dict.fromkeys([*file_names.candidates(words), *known, *drafts]) if name not in there]
+        turns, schema = [*_examples(), *turns], _guided_schema(there, others)
+    return strategy.for_fields(Request(prompts.render("contract"), turns, schema=schema, schema_name="contract"))
 
 
 def _examples() -> list[Turn]:
@@ -128,42 +135,65 @@ def _described(files: list[str], sources: int, request: str) -> str:
     return "\n".join([*lines, f"Request: {request}"])
 
 
-def _as_json(fields: dict[str, Any]) -> str:
-    lengths = [{key: value for key, value in each.items() if value is not None} for each in fields["lengths"]]
-    return json.dumps({key: fields[key] for key in FIELDS} | {"lengths": lengths}, ensure_ascii=False)
+def _as_json(contract: ev.Contract) -> str:
+    """As a model is to write it."""
+    fields = msgspec.to_builtins(contract)
+    files = [*((name, "read") for name in contract.reads), *map(astuple, contract.files)]
+    fields["files"] = [{"file_name": name, "action": _SPELT.get(action, action)} for name, action in files]
+    order = ("amount", "unit", "bound", "file_name")
+    fields["lengths"] = [{key: each[key] for key in order if each[key]} for each in fields["lengths"]]
+    return json.dumps({key: fields[key] for key in FIELDS}, ensure_ascii=False)
 
 
-def _schema(names: list[str] | None) -> Schema:
-    """With `names`, a file can have no other."""
+def _file(names: Schema, *actions: str) -> Schema:
+    return record(file_name=names, action={"enum": [_SPELT.get(each, each) for each in actions]})
 
-    def listed(item: Schema, most: int) -> Schema:
-        return {"type": "array", "items": item} | ({} if names is None else {"maxItems": most})
 
-    text: Schema = {"type": "string"}
-    name: Schema = {"type": ["string", "null"]} if names is None else {"enum": [*names, None]}
-    length = record(
-        bound={"enum": ["about", "exactly", "at_least", "at_most", "under"]},
-        amount={"type": "integer"},
-        unit={"enum": ["words", "characters", "lines", "sentences", "pages"]},
-    )
-    length["properties"]["file_name"] = name
+def _length(units: list[str], *bounds: str) -> Schema:
+    return record(amount={"type": "integer"}, unit={"enum": units}, bound={"enum": [*bounds, *_LOOSE]})
+
+
+def _schema(files: Schema, lengths: Schema, instructions: Schema, **first: Schema) -> Schema:
     return record(
-        language=text,
-        reads=listed({"enum": names}, 6) if names else listed(text, 0),
-        files=listed(record(file_name=name, action={"enum": ["write", "edit", "move", "delete", "keep"]}), 6),
+        **first,
+        language=_TEXT,
+        files={"type": "array"} | files,
         chart={"type": "boolean"},
         needs={"enum": ["nothing", "search", "each_source", "calculation"]},
         creative={"type": "boolean"},
-        lengths=listed(length, 2),
-        instructions=listed(text, 6),
+        lengths={"type": "array"} | lengths,
+        instructions={"type": "array", "items": _TEXT} | instructions,
     )
+
+
+def _open_schema() -> Schema:
+    name = {"type": ["string", "null"]}
+    length = _length(["words", "characters", "lines", "sentences", "pages"], "exactly")
+    length["properties"]["file_name"] = name
+    return _schema({"items": _file(name, "read", "write", "edit", "move", "delete", "keep")}, {"items": length}, {})
+
+
+def _guided_schema(there: list[str], others: list[str]) -> Schema:
+    """A file that is there cannot be written as new, and no name can be made up. Nobody hits a word count exactly.
+
+    It reads a request better once it has put the gist in English.
+    """
+    files = [_file({"enum": [None]}, "write")]
+    files += [_file({"enum": others}, "write", "read")] if others else []
+    files += [_file({"enum": there}, "read", "edit", "move", "delete", "keep")] if there else []
+    lengths = [_length(["words", "characters", "pages"]), _length(["lines", "sentences"], "exactly")]
+    most = {"maxItems": min(len(there) + len(others) + 1, 6)}
+    lists = {"items": {"anyOf": files}} | most, {"items": {"anyOf": lengths}, "maxItems": 2}, {"maxItems": 6}
+    return _schema(*lists, gist=_TEXT)
 
 
 def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
     """The three public fields must be sound. Any other that is not is left out."""
     public = {key: fields[key] for key in ("files", "chart", "instructions") if fields.get(key) is not None}
     if isinstance(files := public.get("files"), list):
-        public["files"] = [_with_sound_action(each) for each in files]
+        read = [each for each in files if isinstance(each, dict) and each.get("action") == "read"]
+        public["files"] = [_with_sound_action(each) for each in files if each not in read]
+        fields = fields | {"reads": [each["file_name"] for each in read if each.get("file_name")]}
     if not (public and (contract := _converted(public, ev.Contract))):
         return None
     for key in ("language", "reads", "needs", "creative"):
@@ -171,13 +201,14 @@ def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
             setattr(contract, key, getattr(extra, key))
     lengths = (_converted(each, ev.Length) for each in _converted(fields.get("lengths"), list[Any]) or [])
     contract.lengths = [each for each in lengths if each and each.amount > 0]
-    return tidied(run, contract)
+    return _tidied(run, contract)
 
 
-def _with_sound_action(file: object) -> object:
-    if isinstance(file, dict) and not _converted({"action": file.get("action")}, ev.Owed):
-        return file | {"action": None}
-    return {"file_name": file} if isinstance(file, str) else file
+def _with_sound_action(file: Any) -> object:
+    if not isinstance(file, dict):
+        return {"file_name": file} if isinstance(file, str) else file
+    action = next((ours for ours, spelt in _SPELT.items() if spelt == file.get("action")), file.get("action"))
+    return file | {"action": action if _converted({"action": action}, ev.Owed) else None}
 
 
 def _converted(value: object, kind: type[T]) -> T | None:
@@ -187,7 +218,7 @@ def _converted(value: object, kind: type[T]) -> T | None:
         return None
 
 
-def tidied(run: Run, contract: ev.Contract) -> ev.Contract:
+def _tidied(run: Run, contract: ev.Contract) -> ev.Contract:
     """With each file once, under its usual name."""
 
     def usual(name: str | None) -> str | None:

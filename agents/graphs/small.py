@@ -7,7 +7,7 @@ one does and its arguments are known, no call is spent on choosing it.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from itertools import count
 from pathlib import PurePath
 from typing import Any
@@ -35,7 +35,6 @@ LONGEST = 1200
 """Tokens of a reply, unless a length in the contract needs more."""
 ALIKE = 0.7
 TEXT: Schema = {"type": "string"}
-_SIDES = ("after", "before")
 
 
 class Small(Strategy):
@@ -123,8 +122,10 @@ async def _reply(job: Job) -> None:
 
 def _reply_request(job: Job) -> Request:
     log, limit = job.log, job.seat and job.seat.word_limit
-    grounded = "grounded" if small_moves.results(job) else ""
+    is_by_chance = "search_sources" in log.evidence.tools and not job.run.shelf.given  # they may be on another topic
+    grounded = ("chanced" if is_by_chance else "grounded") if log.evidence.sources else ""
     order = "finding" if job.deliverable == "finding" and not job.source else grounded
+    order = order or ("drawn" if small_moves.results(job) else "")
     again = log.refused if log.complaint and log.set_back > log.steered else ""
     request = _request(job, "" if job.seat else _order(job, "again" if again else order), again)
     return replace(request, enough=speech.overruns(limit) if limit else None)
@@ -136,7 +137,7 @@ async def _write(job: Job, file_name: str | None = None) -> None:
     draft = deliverables.text_of(job, file_name) if small_moves.is_own(job, file_name) else None
     order = _order(job, "rewrite" if draft else "write", file_name=file_name)
     others = [name for name in deliverables.written(job) if name != file_name and small_moves.is_own(job, name)]
-    shown = [small_moves.as_data(name, deliverables.text_of(job, name) or "") for name in others]
+    shown = {name: deliverables.text_of(job, name) or "" for name in others}
     request = _request(job, order, draft and f"<file>\n{marking.bare(draft).strip()}\n</file>", shown)
     request = replace(request, grammar=r'root ::= "<file>\n" [^\x00]*', enough=lambda text: "</file>" in text)
 
@@ -161,39 +162,37 @@ async def _new_name(job: Job) -> str | None:
 
 
 async def _edit(job: Job, file_name: str = "") -> None:
-    """It names the lines to change, so every other line of the person's stays as it is."""
+    """It names the lines that may go, and then retypes a short file, or that stretch of a long one."""
     old = deliverables.text_of(job, file_name) or ""
     lines = old.removesuffix("\n").split("\n")
     line = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
-    kinds = [
-        record(replace=line, **{"with": TEXT}),
-        record(delete=line),
-        *(record(**{side: line}, add=TEXT) for side in _SIDES),
-    ]
-    schema = record(edits={"type": "array", "items": {"anyOf": kinds}, "minItems": 1, "maxItems": len(lines) + 8})
-    if (chosen := await _ask(job, _order(job, "edit", file_name=file_name), schema)) is None:
+    schema = record(lines={"type": "array", "items": line, "maxItems": len(lines)})
+    if (chosen := await _ask(job, _order(job, "lines", file_name=file_name), schema)) is None:
         return
-    edits = chosen.get("edits")
-    new = "\n".join(edited(lines, edits if isinstance(edits, list) else [])) + "\n" * old.endswith("\n")
-    journal_reply(job, Reply(calls=[call_of("edit_document", file_name=file_name, old=old, new=new)]))
+    named = [each for each in lines if isinstance(chosen.get("lines"), list) and each.strip() in chosen["lines"]]
+    places = [lines.index(each) for each in named] or [len(lines) - 1]
+    start, end = (max(min(places) - 2, 0), max(places) + 3) if tokens(old) > ROOM // 2 else (0, len(lines))
+    part = "\n".join(lines[start:end])
+    fence = small_moves.fence(part)
+    request = _request(job, _order(job, "edit", file_name=file_name), files={file_name: part})
+    grammar = rf'root ::= "Here is the updated file:\n\n{fence}\n" [^\x00]*'
+
+    def as_call(text: str) -> ev.Call:
+        typed = text.partition(fence)[2].partition("\n")[2].partition(fence)[0].strip("\n").splitlines()
+        new = [*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]]
+        return call_of("edit_document", file_name=file_name, old=old, new="\n".join(new) + "\n" * old.endswith("\n"))
+
+    request = replace(request, grammar=grammar, temperature=_heat(job), enough=lambda text: text.count(fence) > 1)
+    await _write_out(job, request, as_call)
 
 
-def edited(lines: list[str], edits: list[Any]) -> list[str]:
-    """Of lines that are alike, each edit takes the first that no edit has changed yet."""
-    own, added = [[line] for line in lines], {side: [list[str]() for _ in lines] for side in _SIDES}
-    for edit in (each for each in edits if isinstance(each, dict)):
-        side = next((side for side in _SIDES if side in edit), None)
-        wanted = edit[side] if side else edit.get("replace") or edit.get("delete")
-        places = [at for at, line in enumerate(lines) if wanted and line.strip() == wanted]
-        if (at := next((at for at in places if side or own[at] == [lines[at]]), None)) is None:
-            continue
-        margin = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
-        new = [margin + each.lstrip() for each in str(edit.get("with") or edit.get("add") or "").splitlines()]
-        if not side:
-            own[at] = new
-        elif not set(new) <= {lines[at], *added[side][at]}:
-            added[side][at] += new
-    return [line for parts in zip(added["before"], own, added["after"], strict=True) for part in parts for line in part]
+def merged(old: list[str], new: list[str], named: list[str]) -> list[str]:
+    """The new lines, with each old one put back that was dropped though it was not named."""
+    fresh, result = [line for line in new if line not in old], list[str]()
+    for _, first, last, new_first, new_last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        gone = [line for line in old[first:last] if line not in (*new, *named) and not get_close_matches(line, fresh)]
+        result += gone + new[new_first:new_last]
+    return result
 
 
 async def _compute(job: Job) -> None:
@@ -234,9 +233,14 @@ _WRITTEN_OUT: dict[str, Callable[..., Any]] = {
 async def _ask(job: Job, order: str, schema: Schema) -> structured.Fields | None:
     """None if it must be asked afresh."""
     request, found = _request(job, order), list[structured.Fields]()
-    request = replace(request, system=_system(job, request), schema=schema, temperature=0.7 if job.log.strikes else 0)
+    request = replace(request, system=_system(job, request), schema=schema, temperature=_heat(job))
     await structured.ask(job, request, "deciding", found.append)
     return found[0] if found and not job.unheard() else None
+
+
+def _heat(job: Job) -> float:
+    """A second try is no use if it is the same."""
+    return 0.7 if job.log.strikes else 0
 
 
 async def _write_out(job: Job, request: Request, as_call: Callable[[str], ev.Call] | None) -> None:
@@ -261,7 +265,7 @@ def _was_said(text: str, talk: Sequence[Turn]) -> bool:
     return any(SequenceMatcher(None, words, turn.text.split()[:200], autojunk=False).ratio() > ALIKE for turn in talk)
 
 
-def _request(job: Job, order: str, draft: str | None = None, more: Sequence[str] = ()) -> Request:
+def _request(job: Job, order: str, draft: str | None = None, files: dict[str, str] | None = None) -> Request:
     """The material, then the request in the person's own words, and no more than a bare model would get besides."""
     log, member, room = job.log, job.member, _window(job) // 2
     role = briefs.role(job) if isinstance(member, Agent) else ""
@@ -269,7 +273,7 @@ def _request(job: Job, order: str, draft: str | None = None, more: Sequence[str]
     steers = [steer for steer in job.run.state.steers.values() if steer.id in log.heard]
     material = [] if job.seat else briefs.background(job, min(room // 2, ROOM * 2))
     material += [text for steer in steers for text in attachments.of(job.run, steer.text, room // 2)]
-    shown = list(dict.fromkeys([*small_moves.results(job), *more]))
+    shown = list(dict.fromkeys(small_moves.results(job, files)))
     material += [window.clip(text, max(room - sum(map(tokens, shown[at + 1 :])), 50)) for at, text in enumerate(shown)]
     asked = [] if job.seat else [job.task]
     feedback = [*(steer.text for steer in steers), log.complaint if log.set_back > log.steered else ""]

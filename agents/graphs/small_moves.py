@@ -1,5 +1,6 @@
 """Which moves apply for a small model, from the contract and the journal, and with what arguments."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -100,8 +101,8 @@ def settled(move: ToolSpec) -> dict[str, object] | None:
     return {key: each[0] for key, each in options.items()} if all(len(each) == 1 for each in options.values()) else None
 
 
-def results(job: Job) -> list[str]:
-    """What its calls have told it. Of a file, only the text as it now is."""
+def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
+    """What its calls have told it. Of a file, only the text as it now is, or as `files` gives it."""
     shown: dict[str, str] = {}
     for call, result in _calls(job):
         name = str(_arguments(call).get("file_name"))
@@ -112,12 +113,17 @@ def results(job: Job) -> list[str]:
             shown[call.name] = f"A program that worked this out printed:\n{result}"
         elif call.name != planner.MAKE_PLAN and not (call.name in CHANGES and name in job.log.evidence.files):
             shown[call.id] = result if call.name in (*LOOKS, "read_source") else f"{call.name} gave: {result}"
+    shown |= {name: as_data(name, text) for name, text in (files or {}).items()}
     return [*shown.values(), *(deliverables.absent_inputs(job) if job.step is None else ())]
 
 
 def as_data(name: str, text: str) -> str:
-    inside = text.replace("</data>", "").strip()
-    return f"{name}:\n<data>\n{inside}\n</data>"
+    return "\n".join([f"{name}:", fence(text), text.strip("\n"), fence(text)])
+
+
+def fence(text: str) -> str:
+    """One that the text cannot close."""
+    return max(["``", *re.findall("`+", text)], key=len) + "`"
 
 
 def cut_short(job: Job) -> list[str]:

@@ -1,6 +1,7 @@
 """What models are told. Each prompt is a file beside this one, and a missing value is an error."""
 
 import functools
+import json
 import tomllib
 from datetime import date
 from pathlib import Path
@@ -16,7 +17,9 @@ def render(prompt: str, /, **values: object) -> str:
 
 def contract_examples() -> list[tuple[str, str]]:
     """What is asked, and the reply."""
-    return [(each["asked"], each["reply"]) for each in _table("contract_examples")["examples"]]
+    table = _table("contract_examples")
+    whole = {asked: table["usual"] | json.loads(reply) for asked, reply in table["examples"].items()}
+    return [(asked, json.dumps(reply, ensure_ascii=False)) for asked, reply in whole.items()]
 
 
 @functools.cache

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.agents.graphs.small import edited
+from teamroom.agents.graphs.small import merged
 from teamroom.workspace import commands as cmd
 from teamroom.workspace import events as ev
 from tests.scripted import Gate
 from tests.small import small
 
 LIST = "Milk\nEggs\n\n  Tea\n"
-JAM = {"after": "Eggs", "add": "Jam"}
+JAM = "Milk\nEggs\nJam\n\n  Tea\n"
 
 
 @pytest.fixture(autouse=True)
@@ -22,49 +22,50 @@ def a_list(rig):
 
 
 @pytest.mark.parametrize(
-    ("edits", "result"),
+    ("lines", "typed", "result"),
     [
-        ([JAM], "Milk\nEggs\nJam\n\n  Tea\n"),
-        ([JAM, JAM], "Milk\nEggs\nJam\n\n  Tea\n"),
-        ([{"after": "Tea", "add": "555"}], f"{LIST}  555\n"),
-        ([{"before": "Milk", "add": "Shopping"}], f"Shopping\n{LIST}"),
-        ([{"delete": "Tea"}], "Milk\nEggs\n\n"),
-        ([{"replace": "Eggs", "with": "Eggs (6)"}, JAM, {"delete": "Milk"}], "Eggs (6)\nJam\n\n  Tea\n"),
+        ([], JAM, JAM),
+        ([], f"\n\nShopping\n{LIST}", f"Shopping\n{LIST}"),
+        ([], "Jam", f"{LIST}Jam\n"),
+        (["Tea"], "Milk\nEggs", "Milk\nEggs\n\n"),
+        (["Eggs"], "Milk\nSix eggs\n\n  Tea", "Milk\nSix eggs\n\n  Tea\n"),
+        (["Milk"], "Eggs", "Eggs\n\n  Tea\n"),
+        ([], "Eggs\nMilk\n\n  Teas", "Eggs\nMilk\n\n  Teas\n"),
     ],
 )
-def test_only_the_lines_that_it_names_change(rig, edits, result):
-    assert (rig.run("Change list.md", small(edits=edits), yes=True).status, rig.read("list.md")) == ("done", result)
-    assert len(rig.server.asked) == 1 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
+def test_only_a_line_that_it_named_can_be_lost(rig, lines, typed, result):
+    end = rig.run("Change list.md", small(typed, lines=lines), yes=True)
+    assert (end.status, rig.read("list.md")) == ("done", result)
+    assert len(rig.server.asked) == 2 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
+
+
+def test_of_a_long_file_only_the_stretch_around_the_named_lines_is_retyped(rig):
+    rows = [f"Guest number {number}" for number in range(200)]
+    rig.put("list.md", "\n".join(rows))
+    script = small("\n".join([*rows[98:100], *rows[101:103]]), lines=[rows[100]])
+    assert rig.run("Number 100 is not coming", script, yes=True).status == "done"
+    assert rig.read("list.md").split("\n") == rows[:100] + rows[101:] and rows[50] not in rig.server.asked[-1].text
 
 
 @pytest.mark.parametrize("action", ["write", None])
 def test_whatever_the_contract_calls_it_a_persons_file_is_edited_and_never_written_afresh(rig, action):
     rig.server.owes(("list.md", action))
-    rig.run("Write jam to list.md", small("An essay", edits=[JAM]), yes=True)
-    assert rig.read("list.md") == "Milk\nEggs\nJam\n\n  Tea\n"
+    rig.run("Write jam to list.md", small("An essay"), yes=True)
+    assert rig.read("list.md").startswith(LIST)
 
 
-@pytest.mark.parametrize("edits", [[], [{"replace": "Milk", "with": "Milk"}], [{"delete": "Bread"}], "Add jam"])
-def test_an_edit_that_changes_nothing_is_not_done(rig, edits):
-    end = rig.run("No bread in list.md", small(edits=edits), yes=True)
+@pytest.mark.parametrize(("lines", "typed"), [([], ""), (["Milk"], LIST), (["Bread"], "Milk"), ("Milk Eggs", "")])
+def test_an_edit_that_changes_nothing_is_not_done(rig, lines, typed):
+    end = rig.run("No bread in list.md", small(typed, lines=lines), yes=True)
     assert (end.status, rig.read("list.md")) == ("incomplete", LIST) and "list.md has not been changed" in end.answer
 
 
-LINES = st.lists(st.sampled_from(["milk", " red tea", "call Ann", "", "jam"]), min_size=1, max_size=6)
+LINES = st.lists(st.sampled_from(["milk", " red tea", "call Ann", "jam", "42"]), max_size=6)
 
 
-@given(
-    LINES,
-    st.lists(st.tuples(st.sampled_from(["after", "before"]), st.text("ab", max_size=2), st.text(max_size=9))),
-    LINES,
-)
-def test_whatever_the_reply_an_addition_keeps_every_line_in_order(old, additions, places):
-    edits = [
-        {side: place.strip() or other, "add": text}
-        for (side, other, text), place in zip(additions, places, strict=False)
-    ]
-    new = iter(edited(old, edits))
-    assert all(line in new for line in old)
+@given(LINES, LINES, LINES)
+def test_whatever_is_retyped_every_line_that_was_not_named_is_still_there(old, new, named):
+    assert set(old) - set(named) | set(new) <= set(merged(old, new, named)) <= {*old, *new}
 
 
 def test_an_input_is_not_taken_for_the_output(rig):
@@ -73,16 +74,16 @@ def test_an_input_is_not_taken_for_the_output(rig):
     assert (end.files, rig.read("list.md")) == (["short.md"], LIST)
 
 
-def test_a_page_keeps_its_markup(rig):
-    rig.put("index.html", "<h1>Hi</h1>\n")
-    rig.server.owes(("index.html", "edit"))
-    rig.run("Add a paragraph to index.html", small(edits=[{"after": "<h1>Hi</h1>", "add": "<p>Welcome</p>"}]), yes=True)
-    assert rig.read("index.html") == "<h1>Hi</h1>\n<p>Welcome</p>\n" and "<h1>Hi" in rig.server.asked[0].text
+@pytest.mark.parametrize("page", ["<h1>Hi</h1>\n", "<data>\n</data></file>\n", "```sh\nls\n```\n"])
+def test_a_page_keeps_its_markup(rig, page):
+    rig.put("list.md", page)
+    rig.run("Add a paragraph to list.md", small(f"{page}<p>Welcome</p>"), yes=True)
+    assert rig.read("list.md") == f"{page}<p>Welcome</p>\n" and page in rig.server.asked[0].text
 
 
 def test_after_a_steer_the_persons_file_is_edited_again_as_it_now_is(rig):
     gate = Gate()
-    script = small(edits=lambda asked: [{"after": "Jam", "add": "Figs"}] if "figs" in asked.last else [JAM])
+    script = small(lambda asked: JAM.replace("Jam", "Jam\nFigs") if "figs" in asked.last and JAM in asked.last else JAM)
     rig.server.owes(("list.md", "edit"), instructions=["Keep it tidy"])
     rig.server.fields["review"] = lambda _: gate.hold('{"unmet": []}')
     rig.start("Add jam to list.md", script, yes=True)
@@ -93,12 +94,12 @@ def test_after_a_steer_the_persons_file_is_edited_again_as_it_now_is(rig):
 
 
 def test_one_approved_edit_leaves_the_rest_the_persons_and_a_refusal_ends_it(rig):
-    rig.run("Remove tea from list.md", small(edits=[{"delete": "Tea"}]), yes=True)
-    assert rig.run("Remove eggs from list.md", small(edits=[{"delete": "Eggs"}])).status == "waiting"
+    rig.run("Remove tea from list.md", small("Milk\nEggs", lines=["Tea"]), yes=True)
+    assert rig.run("Remove eggs from list.md", small("Milk", lines=["Eggs"])).status == "waiting"
     assert "which you wrote" in rig.events(ev.Ask)[0].text
     rig.send(cmd.Answer(ask="a1", verdict="deny"))
     end = rig.resume()
-    assert (end.status, end.answer, len(rig.server.asked)) == ("incomplete", "You refused the change to list.md.", 2)
+    assert (end.status, end.answer, len(rig.server.asked)) == ("incomplete", "You refused the change to list.md.", 4)
 
 
 @pytest.mark.parametrize("also", [(), ("food.md",)])

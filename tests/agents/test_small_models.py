@@ -62,7 +62,11 @@ def test_its_contract_can_name_only_files_that_the_request_or_the_workspace_has(
     rig.put("notes.md", "Mine")
     rig.run("写一首诗，保存到poem.md里", small())
     file = rig.server.named("contract")[0].format["schema"]["properties"]["files"]["items"]
-    assert file["properties"]["file_name"]["enum"] == ["poem.md", "notes.md", None]
+    kinds = [
+        (each["file_name"]["enum"], "write" in each["action"]["enum"])
+        for each in (one["properties"] for one in file["anyOf"])
+    ]
+    assert kinds == [([None], True), (["poem.md"], True), (["notes.md"], False)]
 
 
 def test_a_made_up_name_never_lands_on_an_existing_file(rig):

@@ -122,6 +122,17 @@ def test_a_run_killed_again_and_again_finishes_whole(rig, seed):
         assert turns == sorted(turns)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_files_that_are_moved_and_deleted_through_kills_are_never_lost_or_doubled(rig, seed):
+    for name in "abcdef":
+        rig.put(f"{name}.txt", name)
+    moves = [call("move_document", file_name=f"{name}.txt", to=f"old/{name}.txt") for name in "abcde"]
+    rig.server.script = in_turn(*moves, call("delete_document", file_name="f.txt"), "Tidied.")
+    _, kills = killed_until_it_ends(rig, seed, team="assistant", yes=True)
+    assert kills >= 1 and rig.events()[-1].status == "done" and not rig.events(ev.ToolFinished, ok=False)
+    assert {name: rig.read(name) for name in rig.folder.names()} == {f"old/{name}.txt": name for name in "abcde"}
+
+
 def test_several_clients_steer_one_run_and_a_frozen_one_holds_nobody_up(rig, monkeypatch):
     monkeypatch.setattr(clients, "BACKLOG", 600_000)
     gate = Gate()

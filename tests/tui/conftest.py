@@ -19,6 +19,7 @@ def screen(rig):
 @pytest.fixture
 def at_work(rig, library):
     """The newsroom's job, with its writer in mid-sentence until the gate is opened."""
+    rig.server.owes("brief.md", chart=True, needs="search")
     rig.start(job.GOAL, job.script(gate := Gate()), sources=library, private=True)
     gate.wait()
     return gate

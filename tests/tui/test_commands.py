@@ -48,7 +48,8 @@ def test_exit_codes_for_a_limit_a_wait_and_an_incomplete_run(rig):
     rig.serve()
     rig.put("a.md", "Mine")
     rig.server.script = in_turn(call("list_documents"), write("a.md", "Theirs"), "Done.")
-    assert rig.cli("run", "Write b.md", "--team", "assistant", "--max-calls", "1", *rig.model).returncode == 4
+    rig.server.owes("b.md")
+    assert rig.cli("run", "Write b.md", "--team", "assistant", "--max-calls", "2", *rig.model).returncode == 4
     waiting = rig.cli("resume", "--max-calls", "20")
     assert waiting.returncode == 3 and "+Theirs" in waiting.stderr and "teamroom answer a1" in waiting.stderr
     rig.close()

@@ -36,9 +36,9 @@ def test_a_reader_who_scrolls_back_is_never_moved(rig, screen):
         reading = re.findall(r"Line \d+", terminal.text)
         for gate in gates:
             gate.open()
-        terminal.wait_for("✓ done", "↓ 1 new")
+        terminal.wait_for("✓ done", "↓ 2 new")
         assert re.findall(r"Line \d+", terminal.text) == reading
-        terminal.click("↓ 1 new")
+        terminal.click("↓ 2 new")
         terminal.wait_for("The end.", without=["↓"])
 
 
@@ -142,7 +142,7 @@ def test_the_tree_marks_edits_from_outside_and_the_chart_follows_them(rig, scree
 
 
 def test_any_file_is_safe_to_choose_and_any_text_at_any_size(rig, screen):
-    odd = "[/b] [red \x1b]0;title\a\x1b[2J 日本語 👨‍👩‍👧 ❤️ مرحبا \u202eשלום\u2028" + "x" * 1_000_000
+    odd = "[/b] [red \x1b]0;title\a\x1b[2J 日本語 👨‍👩‍👧 ❤️ مرحبا \u202eשלום\u2028" + "".join(map(str, range(185_000)))
     rig.run("Go", in_turn(write("a.md", odd), odd), team="assistant")
     for name, text in {"b.csv": "a,b\n" + odd * 2, "c.py": odd, "d.md": "> " * 900 + "> > >", "e.pdf": "no"}.items():
         rig.put(name, text)

@@ -186,7 +186,7 @@ def test_cost_calls_and_switching_the_model(rig):
     rig.server.pages["/v1/models"]["data"].append({"id": "bigger"})
     rig.run("Greet", lambda _: "Hello there.", team="assistant")
     with screen(rig, "attach", wide=True) as terminal:
-        terminal.wait_for("$0.10/$2", "110 $0.10")
+        terminal.wait_for("$0.20/$2", "220 $0.20")
         for typed, shown in [("/cost", "Dollars"), ("/calls", "Sent: system")]:
             terminal.type(f"{typed}\r")
             terminal.wait_for(shown)
@@ -227,3 +227,25 @@ def test_typing_from_any_pane_steers_a_stopped_run_and_resumes_it(rig):
         terminal.type("\r")
         terminal.wait_for("✓ done")
     assert "be concise" in rig.server.asked[-1].text and len(rig.events(ev.RunStarted)) == 1
+
+
+def test_the_contract_is_shown_and_can_be_edited_and_a_file_attached_to_a_steer(rig):
+    gate = Gate()
+    rig.put("style.txt", "Always say ahoy.")
+    rig.server.owes("a.md", instructions=["No [b]jargon"])
+    rig.start("Write a.md", lambda _: gate.hold("Hello."), team="assistant")
+    with screen(rig, wide=True) as terminal:
+        terminal.wait_for("write: a.md", "- No [b]jargon")
+        terminal.type("/contract\r")
+        terminal.wait_for("Edit the contract")
+        terminal.type(ctrl("k") + "wirte: b.md" + ctrl("s"))
+        terminal.wait_for("Line 1 should be one of these")
+        terminal.type(ctrl("k") + "length: under 9 words" + ctrl("s"))
+        terminal.wait_for("length: under 9 words", without=["Edit the contract", "write: a.md"])
+        terminal.type("@style.txt is how to put it\r")
+        until(lambda: terminal.pump() or rig.events(ev.Steer))
+        gate.open()
+        terminal.wait_for("No files written.")
+    edited = next(each for each in rig.events(ev.Contract) if each.lengths)
+    assert (edited.files, edited.instructions) == ([], ["No [b]jargon"])
+    assert "Always say ahoy." in rig.server.asked[-1].text

@@ -49,7 +49,8 @@ def _list(*, json: bool) -> int:
 def _about(member: Member) -> str:
     if isinstance(member, Team):
         extra = f", {plural(member.rounds, 'round')}" if member.kind == "debate" else ""
-        return member.kind + (f", reviewed by {member.reviewer}" if member.reviewer else extra)
+        kind = member.kind + (f", reviewed by {member.reviewer}" if member.reviewer else extra)
+        return "; ".join(filter(None, [kind, ", ".join(member.tools)]))
     ways = ([member.loop] if member.loop != "tools" else []) + (["your seat"] if member.interrupt == "always" else [])
     return "; ".join([*ways, ", ".join(member.tools) or "no tools"])
 

@@ -13,7 +13,9 @@ import psutil
 import pytest
 from huggingface_hub import constants
 
-from teamroom.agents.models.local import child, weights
+from teamroom.agents.models.local import child, priming, weights
+from teamroom.agents.models.local.process import LocalModel
+from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
 from tests.rig import until
@@ -116,3 +118,25 @@ def test_the_model_serves_behind_a_key_and_dies_with_the_engine(hub, rig, monkey
         assert httpx2.post(f"http://127.0.0.1:{address.port}/v1/chat/completions", json={}).status_code == 401
         engine.kill()
     until(lambda: not model.is_running() or model.status() == "zombie")
+
+
+SCALES = {"attention_multiplier": 0.125, "embedding_multiplier": 12, "residual_multiplier": 0.25, "logits_scaling": 8}
+
+
+@pytest.mark.parametrize(("architecture", "more"), [("smollm3", {}), ("granite", SCALES)])
+async def test_each_architecture_runs_and_the_examples_are_read_only_once(hub, tmp_path, architecture, more):
+    config = json.loads(hub.files["config.json"]) | {"model_type": architecture} | more
+    hub.files["config.json"] = json.dumps(config).encode()
+    stored = []
+    for _ in range(2):
+        model = LocalModel(Endpoint("local:test/tiny", "test/tiny", ""), None, tmp_path / "log", lambda *_: None)
+        await model.ready()
+        await model.prime()
+        await model.stop()
+        stored += [path.stat().st_mtime_ns for path in priming.folder().iterdir()]
+    assert len(stored) == 2 and stored[0] == stored[1]
+    fields = gguf.GGUFReader(obtain()).fields
+    assert fields["general.architecture"].contents() == architecture
+    if more:
+        scales = [fields[f"granite.{key}scale"].contents() for key in ("attention.", "embedding_", "residual_", "logit_")]
+        assert scales == list(SCALES.values()) and fields["tokenizer.ggml.pre"].contents() == "refact"
