@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from itertools import starmap
 from typing import Any, TypeVar
 
 import msgspec
@@ -104,35 +105,22 @@ def _request(run: Run, model: Model, base: ev.Contract | None, said: list[str], 
     standing = lead.goals if isinstance(lead, Agent) else []
     goal = window.clip("\n".join([run.goal, *standing]), model.window // 3, keep_end=True)
     words = "\n".join([goal, *said])
-    named = file_names.named(words, run.file_names())
-    present = list(dict.fromkeys([*named, *run.folder.names(LISTED)]))[:LISTED]
+    present = list(dict.fromkeys([*file_names.named(words, run.file_names()), *run.folder.names(LISTED)]))[:LISTED]
+    lines = [f"Their files: {', '.join(present)}"] if present else []
+    lines += [f"Their documents to search: {len(run.shelf.given)}"] if run.shelf.given else []
+    lines += [f"Request: {goal}"]
     so_far = [f"Contract so far: {_as_json(base)}"] if base else []
-    if is_amendment:
-        asked = [_described(present, len(run.shelf.given), goal), *so_far]
-    else:
-        earlier = [f"Earlier request: {shorten(each.started.goal, 600)}" for each in run.earlier[-1:]]
-        asked = [*earlier, *so_far, _described(present, len(run.shelf.given), goal)]
-    asked += [f"The person now adds: {text}" for text in said]
-    strategy = strategies.of(model)
-    turns, schema = [Turn("user", "\n".join(asked), pinned=True)], _open_schema()
+    earlier = [f"Earlier request: {shorten(each.started.goal, 600)}" for each in run.earlier[-1:]]
+    lines = [*lines, *so_far] if is_amendment else [*earlier, *so_far, *lines]
+    turns = [Turn("user", "\n".join([*lines, *(f"The person now adds: {text}" for text in said)]), pinned=True)]
+    strategy, schema = strategies.of(model), _open_schema()
     if strategy.is_guided:
         known = [each.file_name for each in base.files if each.file_name] if base else []
         drafts = [name for name in present if is_amendment and name in run.state.files and name not in run.shelf.own]
         there = [name for name in present if name not in drafts]
         others = [name for name in dict.fromkeys([*file_names.candidates(words), *known, *drafts]) if name not in there]
-        turns, schema = [*_examples(), *turns], _guided_schema(there, others)
+        turns, schema = [*starmap(Turn, prompts.contract_examples()), *turns], _guided_schema(there, others)
     return strategy.for_fields(Request(prompts.render("contract"), turns, schema=schema, schema_name="contract"))
-
-
-def _examples() -> list[Turn]:
-    pairs = prompts.contract_examples()
-    return [turn for asked, reply in pairs for turn in (Turn("user", asked), Turn("assistant", reply))]
-
-
-def _described(files: list[str], sources: int, request: str) -> str:
-    lines = [f"Their files: {', '.join(files)}"] if files else []
-    lines += [f"Their documents to search: {sources}"] if sources else []
-    return "\n".join([*lines, f"Request: {request}"])
 
 
 def _as_json(contract: ev.Contract) -> str:
@@ -154,16 +142,9 @@ def _length(units: list[str], *bounds: str) -> Schema:
 
 
 def _schema(files: Schema, lengths: Schema, instructions: Schema, **first: Schema) -> Schema:
-    return record(
-        **first,
-        language=_TEXT,
-        files={"type": "array"} | files,
-        chart={"type": "boolean"},
-        needs={"enum": ["nothing", "search", "each_source", "calculation"]},
-        creative={"type": "boolean"},
-        lengths={"type": "array"} | lengths,
-        instructions={"type": "array", "items": _TEXT} | instructions,
-    )
+    needs, flag = {"enum": ["nothing", "search", "each_source", "calculation"]}, {"type": "boolean"}
+    files, lengths, instructions = ({"type": "array", "items": _TEXT} | each for each in (files, lengths, instructions))
+    return record(**first, **dict(zip(FIELDS, (_TEXT, files, flag, needs, flag, lengths, instructions), strict=True)))
 
 
 def _open_schema() -> Schema:
@@ -174,10 +155,7 @@ def _open_schema() -> Schema:
 
 
 def _guided_schema(there: list[str], others: list[str]) -> Schema:
-    """A file that is there cannot be written as new, and no name can be made up. Nobody hits a word count exactly.
-
-    It reads a request better once it has put the gist in English.
-    """
+    """No name can be made up, and nobody hits a word count exactly. The gist in English helps it read the rest."""
     files = [_file({"enum": [None]}, "write")]
     files += [_file({"enum": others}, "write", "read")] if others else []
     files += [_file({"enum": there}, "read", "edit", "move", "delete", "keep")] if there else []
@@ -187,28 +165,37 @@ def _guided_schema(there: list[str], others: list[str]) -> Schema:
     return _schema(*lists, gist=_TEXT)
 
 
+class _File(msgspec.Struct):
+    file_name: str | None = None
+    action: Any = None
+
+
+class _Public(msgspec.Struct):
+    files: list[_File | str] | None = None
+    chart: bool | None = None
+    instructions: list[str] | None = None
+
+
 def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
     """The three public fields must be sound. Any other that is not is left out."""
-    public = {key: fields[key] for key in ("files", "chart", "instructions") if fields.get(key) is not None}
-    if isinstance(files := public.get("files"), list):
-        read = [each for each in files if isinstance(each, dict) and each.get("action") == "read"]
-        public["files"] = [_with_sound_action(each) for each in files if each not in read]
-        fields = fields | {"reads": [each["file_name"] for each in read if each.get("file_name")]}
-    if not (public and (contract := _converted(public, ev.Contract))):
+    if not (said := _converted(fields, _Public)) or said == _Public():
         return None
-    for key in ("language", "reads", "needs", "creative"):
-        if extra := _converted({key: fields.get(key)}, ev.Contract):
-            setattr(contract, key, getattr(extra, key))
+    instructions = list(dict.fromkeys(filter(None, map(str.strip, said.instructions or []))))
+    contract, owed = ev.Contract(chart=bool(said.chart), instructions=instructions), dict[object, ev.Owed]()
+    for at, file in enumerate(_File(each) if isinstance(each, str) else each for each in said.files or []):
+        name = file.file_name or None
+        with suppress(Problem):
+            name = name and run.folder.locate(name)[0]
+        action = next((ours for ours, spelt in _SPELT.items() if spelt == file.action), file.action)
+        if action != "read":
+            owed[name or at] = _converted({"file_name": name, "action": action}, ev.Owed) or ev.Owed(name)
+        elif name and name not in contract.reads:
+            contract.reads.append(name)
+    for key in ("language", "needs", "creative"):
+        setattr(contract, key, getattr(_converted({key: fields.get(key)}, ev.Contract) or contract, key))
     lengths = (_converted(each, ev.Length) for each in _converted(fields.get("lengths"), list[Any]) or [])
     contract.lengths = [each for each in lengths if each and each.amount > 0]
-    return _tidied(run, contract)
-
-
-def _with_sound_action(file: Any) -> object:
-    if not isinstance(file, dict):
-        return {"file_name": file} if isinstance(file, str) else file
-    action = next((ours for ours, spelt in _SPELT.items() if spelt == file.get("action")), file.get("action"))
-    return file | {"action": action if _converted({"action": action}, ev.Owed) else None}
+    return replace(contract, files=list(owed.values()), language=one_line(contract.language, 40))
 
 
 def _converted(value: object, kind: type[T]) -> T | None:
@@ -216,21 +203,3 @@ def _converted(value: object, kind: type[T]) -> T | None:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError:
         return None
-
-
-def _tidied(run: Run, contract: ev.Contract) -> ev.Contract:
-    """With each file once, under its usual name."""
-
-    def usual(name: str | None) -> str | None:
-        with suppress(Problem):
-            return run.folder.locate(name)[0] if name else None
-        return name
-
-    files = {usual(each.file_name) or at: each for at, each in enumerate(contract.files)}
-    return replace(
-        contract,
-        files=[replace(each, file_name=usual(each.file_name)) for each in files.values()],
-        reads=list(dict.fromkeys(filter(None, map(usual, contract.reads)))),
-        instructions=list(dict.fromkeys(filter(None, map(str.strip, contract.instructions)))),
-        language=one_line(contract.language, 40),
-    )

@@ -4,7 +4,6 @@ It runs the same loop and calls the same tools as a capable model. The contract 
 one does and its arguments are known, no call is spent on choosing it.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
@@ -26,6 +25,7 @@ from teamroom.agents.run.consult import call_of, consult, journal_reply
 from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace import events as ev
+from teamroom.workspace import file_names
 from teamroom.workspace.citations import marking
 from teamroom.workspace.lengths import Range
 
@@ -57,8 +57,6 @@ class Small(Strategy):
         await _prepare(job)
         if job.unheard():
             return
-        for name in small_moves.cut_short(job):
-            job.run.warn_once(f"Only the start of {name} fits this model; {job.name} sees no more.")
         if calls := small_moves.reads(job, tools):
             journal_reply(job, Reply(calls=calls))
             return
@@ -154,9 +152,7 @@ async def _new_name(job: Job) -> str | None:
     name = {"type": "string", "pattern": r"^[a-z0-9_-]{1,30}[.](md|txt|csv|json|html|py)$"}
     if (chosen := await _ask(job, _order(job, "name"), record(file_name=name))) is None:
         return None
-    wanted = PurePath(
-        found[0] if (found := re.fullmatch(r"\w[\w-]*\.\w+", str(chosen.get("file_name")))) else "text.md"
-    )
+    wanted = PurePath(next(iter(file_names.candidates(str(chosen.get("file_name")))), "text.md").rpartition("/")[2])
     names = (str(wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted) for number in count(1))
     return next(name for name in names if not job.run.folder.has(name))
 
@@ -203,21 +199,19 @@ async def _compute(job: Job) -> None:
 
 async def _plan(job: Job) -> None:
     """The contract gives the steps, one after another. The model is asked only who is to do them."""
-    steps = small_moves.steps(job)
-    able = {step.id: plans.suited(job, step.deliverable, job.task) or plans.members(job) for step in steps}
-    in_doubt = {f"{step.deliverable} {step.id}": {"enum": able[step.id]} for step in steps if len(able[step.id]) > 1}
-    order, chosen = _order(job, "owners", members=planner.roster(job)), structured.Fields()
-    if in_doubt and (chosen := await _ask(job, order, record(**in_doubt))) is None:  # type: ignore[assignment]
-        return
-    listed = []
-    for step in steps:
-        if step.deliverable == "file" and not (name := step.file_name or await _new_name(job)):
+    parts = {f"{kind} {at}": (kind, name) for at, (kind, name) in enumerate(small_moves.parts(job), 1)}
+    able = {key: plans.suited(job, kind, job.task) or plans.members(job) for key, (kind, _) in parts.items()}
+    in_doubt = {key: {"enum": names} for key, names in able.items() if len(names) > 1}
+    chosen = await _ask(job, _order(job, "owners", members=planner.roster(job)), record(**in_doubt)) if in_doubt else {}
+    task = "\n".join([job.task, *(steer.text for steer in job.steers()), job.log.complaint]).strip()
+    steps: list[dict[str, object]] = []
+    for key, (kind, name) in parts.items():
+        if chosen is None or (kind == "file" and not (name := name or await _new_name(job))):
             return
-        owner = chosen.get(f"{step.deliverable} {step.id}")
-        fields = {key: getattr(step, key) for key in ("id", "task", "deliverable", "after", "spread")}
-        fields["owner"] = owner if owner in able[step.id] else able[step.id][0]
-        listed.append(fields | ({"file_name": name} if step.deliverable == "file" else {}))
-    journal_reply(job, Reply(calls=[call_of(planner.MAKE_PLAN, steps=listed)]))
+        owner, after = chosen[key] if chosen.get(key) in able[key] else able[key][0], [step["id"] for step in steps]
+        fields = {"id": str(len(steps) + 1), "task": task, "deliverable": kind, "owner": owner, "after": after}
+        steps.append(fields | {"file_name": name if kind == "file" else None, "spread": small_moves.spread(job)})
+    journal_reply(job, Reply(calls=[call_of(planner.MAKE_PLAN, steps=steps)]))
 
 
 _WRITTEN_OUT: dict[str, Callable[..., Any]] = {

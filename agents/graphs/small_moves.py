@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from teamroom.agents.graphs import deliverables, planner, plans
 from teamroom.agents.models.json_text import parse_json
@@ -32,6 +33,12 @@ Offer = Callable[..., list[ToolSpec]]
 """From a tool's name and the schemas of some arguments, to that tool if the job has it."""
 
 
+class Made(NamedTuple):
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+
+
 def reads(job: Job, tools: list[ToolSpec]) -> list[ev.Call]:
     """The files that the work is about are read without a choice, and again when someone else has changed them."""
     if job.seat or job.gathers or not any(tool.name == "read_document" for tool in tools):
@@ -41,10 +48,8 @@ def reads(job: Job, tools: list[ToolSpec]) -> list[ev.Call]:
     attached = attachments.names(job.run, job.run.goal)
     inputs = [name for name in [*_named(job), *made] if name not in attached]
     names = [name for name in [*inputs, *changed] if name in inputs or not is_own(job, name)]
-    tried = {str(_arguments(call).get("file_name")): call for call, _ in _calls(job) if call.name == "read_document"}
-    is_current = {
-        name: digest(job.run.files.peek(name)) == job.log.seen[name] for name in names if name in job.log.seen
-    }
+    tried = [call.arguments.get("file_name") for call in _calls(job, "read_document")]
+    is_current = {name: digest(job.run.files.peek(name)) == hash for name, hash in job.log.seen.items()}
     wanted = [name for name in names if deliverables.exists(job, name) and not is_current.get(name, name in tried)]
     return [call_of("read_document", file_name=name) for name in list(dict.fromkeys(wanted))[:MOST_FILES]]
 
@@ -52,10 +57,10 @@ def reads(job: Job, tools: list[ToolSpec]) -> list[ev.Call]:
 def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[ToolSpec]:
     """Looking comes first, then each thing that is owed, then the reply. Without `whole`, long text is left out."""
     have, contract, log = {tool.name: tool for tool in tools}, job.run.contract, job.log
-    if planner.MAKE_PLAN in have and (log.steps or len(have) == 1 or _spread(job)):
+    if planner.MAKE_PLAN in have and (log.steps or len(have) == 1 or spread(job)):
         plan = have[planner.MAKE_PLAN]
         return [plan if whole else replace(plan, parameters=record())] if _wants_a_plan(job) else [REPLY]
-    used = [call.name for call, _ in _calls(job, log.steered)]
+    used = [call.tool for call in _calls(job, since=log.steered)]
 
     def offer(name: str, **fixed: Schema) -> list[ToolSpec]:
         if name not in have:
@@ -74,9 +79,9 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
     if unread and (move := offer("read_document", file_name={"enum": unread})):
         return move
     tables = [name for name in log.seen if name.lower().endswith(charts.TABLES)]
-    computed = [result for call, result in _calls(job) if call.name == "run_python"]
     must_compute = contract.needs == "calculation" and tables and not contract.chart and job.deliverable != "chart"
-    if must_compute and len(computed) < 2 and "run_python" not in log.evidence.tools and (move := offer("run_python")):
+    may_try = len(_calls(job, "run_python")) < 2 and "run_python" not in log.evidence.tools
+    if must_compute and may_try and (move := offer("run_python")):
         return move
     optional = [tool for tool in tools if tool.name not in TOOLS and tool.name != planner.MAKE_PLAN]
     helps = {"read_skill": True, "remember": True, "recall": job.run.host.memory.since(0), "ask_human": len(have) < 5}
@@ -104,15 +109,16 @@ def settled(move: ToolSpec) -> dict[str, object] | None:
 def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
     """What its calls have told it. Of a file, only the text as it now is, or as `files` gives it."""
     shown: dict[str, str] = {}
-    for call, result in _calls(job):
-        name = str(_arguments(call).get("file_name"))
-        if call.name == "read_document":
-            edited = deliverables.text_of(job, name) if name in job.log.evidence.files else None
-            shown[name] = as_data(name, edited or result)
-        elif call.name == "run_python":
-            shown[call.name] = f"A program that worked this out printed:\n{result}"
-        elif call.name != planner.MAKE_PLAN and not (call.name in CHANGES and name in job.log.evidence.files):
-            shown[call.id] = result if call.name in (*LOOKS, "read_source") else f"{call.name} gave: {result}"
+    for at, (tool, arguments, result) in enumerate(_calls(job)):
+        name = str(arguments.get("file_name"))
+        if tool == "read_document":
+            shown[name] = as_data(name, (name in job.log.evidence.files and deliverables.text_of(job, name)) or result)
+            if READ_ON in result[-80:]:
+                job.run.warn_once(f"Only the start of {name} fits this model; {job.name} sees no more.")
+        elif tool == "run_python":
+            shown[tool] = f"A program that worked this out printed:\n{result}"
+        elif tool != planner.MAKE_PLAN and not (tool in CHANGES and name in job.log.evidence.files):
+            shown[f"/{at}"] = result if tool in (*LOOKS, "read_source") else f"{tool} gave: {result}"
     shown |= {name: as_data(name, text) for name, text in (files or {}).items()}
     return [*shown.values(), *(deliverables.absent_inputs(job) if job.step is None else ())]
 
@@ -126,14 +132,9 @@ def fence(text: str) -> str:
     return max(["``", *re.findall("`+", text)], key=len) + "`"
 
 
-def cut_short(job: Job) -> list[str]:
-    read = [(call, result) for call, result in _calls(job) if call.name == "read_document"]
-    return [str(_arguments(call).get("file_name")) for call, result in read if READ_ON in result[-80:]]
-
-
 def refusal(job: Job) -> str:
-    refused = [call for call, result in _calls(job, job.log.steered) if result.startswith(approval.REFUSED)]
-    return f"You refused the change to {_arguments(refused[0]).get('file_name') or 'your files'}." if refused else ""
+    refused = [call for call in _calls(job, since=job.log.steered) if call.result.startswith(approval.REFUSED)]
+    return f"You refused the change to {refused[0].arguments.get('file_name') or 'your files'}." if refused else ""
 
 
 def has_nothing_to_add(job: Job) -> bool:
@@ -152,29 +153,16 @@ def is_own(job: Job, name: str) -> bool:
     return False
 
 
-def steps(job: Job) -> list[ev.Step]:
-    """One for each thing that is owed. They have no owners yet."""
-    contract, owed, spread = job.run.contract, deliverables.owed(job), _spread(job)
-    finds = job.deliverable == "finding" or (job.step is None and contract.needs in ("search", "each_source"))
-    finds &= spread != "sections" and bool(plans.able(job, "finding"))
-    parts: list[tuple[ev.Deliverable, str | None]] = [("finding", None)] * finds
+def parts(job: Job) -> list[tuple[ev.Deliverable, str | None]]:
+    """A plan's steps, one for each thing that is owed, with their files."""
+    owed = deliverables.owed(job)
+    finds = job.deliverable == "finding" or (job.step is None and job.run.contract.needs in ("search", "each_source"))
+    finds &= spread(job) != "sections" and bool(plans.able(job, "finding"))
+    found: list[tuple[ev.Deliverable, str | None]] = [("finding", None)] * finds
     kind: ev.Deliverable = "outline" if job.deliverable == "outline" else "file"
-    parts += [(kind, each.file_name or next(iter(job.log.evidence.files), None)) for each in owed.files]
-    parts += [("chart", None)] * owed.chart
-    parts = parts or [("reply", None)]
-    task = "\n".join([job.task, *(steer.text for steer in job.steers()), job.log.complaint]).strip()
-    return [
-        ev.Step(
-            id=str(number),
-            task=task,
-            owner="",
-            deliverable=deliverable,
-            file_name=name,
-            after=tuple(map(str, range(1, number))),
-            spread=spread,
-        )
-        for number, (deliverable, name) in enumerate(parts, 1)
-    ]
+    found += [(kind, each.file_name or next(iter(job.log.evidence.files), None)) for each in owed.files]
+    found += [("chart", None)] * owed.chart
+    return found or [("reply", None)]
 
 
 def _wants_a_plan(job: Job) -> bool:
@@ -184,7 +172,7 @@ def _wants_a_plan(job: Job) -> bool:
     return not (log.heard <= log.planned_for and log.set_back < (log.plan.seq if log.plan else 0)) and log.plans < 3
 
 
-def _spread(job: Job) -> ev.Spread | None:
+def spread(job: Job) -> ev.Spread | None:
     contract, length = job.run.contract, deliverables.length_asked(job)
     if job.step is None and contract.needs == "each_source" and len(job.run.shelf.given or job.run.shelf.own) > 1:
         return "sources"
@@ -197,15 +185,15 @@ def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Sche
     """A link that was given, else the sources, else the web, whose best result is then read."""
     contract, log = job.run.contract, job.log
     amended = contract.needs != (job.run.state.first_contract or contract).needs
-    done = [call for call, _ in _calls(job, log.steered if amended else 0) if call.name in LOOKS]
-    used, argues = [call.name for call in done], bool(job.seat and job.seat.word_limit)
+    done = _calls(job, *LOOKS, since=log.steered if amended else 0)
+    used, argues = [call.tool for call in done], bool(job.seat and job.seat.word_limit)
     wanted = job.deliverable == "finding" or argues or (contract.needs in ("search", "each_source") and not job.step)
     if not wanted or job.source or (log.seen and not job.step and not job.run.shelf.given and not amended):
         return None
     links = URL.findall(job.task)[:3]
     if used[-1:] == ["web_search"] and log.evidence.sources and not argues:
         links = [job.run.state.sources[job.run.state.retrievals[-1][0]].origin]
-    unread = [url for url in links if all(_arguments(call).get("url") != url for call in done)]
+    unread = [url for url in links if all(call.arguments.get("url") != url for call in done)]
     if unread and "scrape_webpage" in have:
         return "scrape_webpage", {"url": {"enum": unread[:1]}}
     able = [name for name in deliverables.SEARCHES if name in have and deliverables.can_search(job, name)]
@@ -230,20 +218,15 @@ def _next_file(job: Job) -> ev.Owed | None:
     if refusal(job) or (job.step is None and deliverables.absent_inputs(job)):
         return None
     named = [each.file_name for each in files]
-    spare = iter(
-        name for name in [*log.evidence.files, *(log.previous.files if log.previous else ())] if name not in named
-    )
+    spare = (name for name in [*log.evidence.files, *(log.previous.files if log.previous else ())] if name not in named)
     lacking = files if job.seat else deliverables.undelivered(job)
     for each in sorted(files, key=lambda each: each.action != "move"):
         name = each.file_name or next(spare, None)
         is_faulted = each in lacking or log.set_back == log.revised or (name and name in log.complaint)
-        since = max(log.steered, log.set_back if is_faulted else 0)
-        tried = [_arguments(call) for call, _ in _calls(job, since) if call.name in CHANGES]
-        is_tried = any(name in call.values() for call in tried) if name else len(tried) >= named.count(None)
-        is_moved = name in log.evidence.files and (
-            each.action in ("move", "delete") or log.evidence.files[name].moved_from
-        )
-        if not (is_tried or is_moved):
+        tried = _calls(job, *CHANGES, since=max(log.steered, log.set_back if is_faulted else 0))
+        is_tried = any(name in call.arguments.values() for call in tried) if name else len(tried) >= named.count(None)
+        change = log.evidence.files.get(name or "")
+        if not (is_tried or (change and (each.action in ("move", "delete") or change.moved_from))):
             return ev.Owed(name, each.action)
     return None
 
@@ -284,12 +267,9 @@ def _named(job: Job) -> list[str]:
     return file_names.named("\n".join([*job.run.contract.reads, words]), job.run.file_names())
 
 
-def _calls(job: Job, since: int = 0) -> list[tuple[ev.Call, str]]:
-    """With their results."""
+def _calls(job: Job, *tools: str, since: int = 0) -> list[Made]:
+    """Of these tools, or of any."""
     told = {turn.call_id: turn.text for turn in job.log.turns if turn.role == "tool"}
-    made = (call for turn in job.log.turns for call in turn.calls)
-    return [(call, told.get(call.id, "")) for call in made if seq_of_call(call.id) > since]
-
-
-def _arguments(call: ev.Call) -> dict[str, object]:
-    return found if isinstance(found := parse_json(call.arguments), dict) else {}
+    calls = (call for turn in job.log.turns for call in turn.calls if call.name in tools or not tools)
+    parsed = ((call, parse_json(call.arguments)) for call in calls if seq_of_call(call.id) > since)
+    return [Made(call.name, given if isinstance(given, dict) else {}, told.get(call.id, "")) for call, given in parsed]

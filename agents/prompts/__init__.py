@@ -6,7 +6,7 @@ import tomllib
 from datetime import date
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, Literal
 
 
 def render(prompt: str, /, **values: object) -> str:
@@ -15,11 +15,13 @@ def render(prompt: str, /, **values: object) -> str:
     return _load(prompt).substitute(values, today=today, conduct=conduct).strip()
 
 
-def contract_examples() -> list[tuple[str, str]]:
-    """What is asked, and the reply."""
+def contract_examples() -> list[tuple[Literal["user", "assistant"], str]]:
+    """Turns, as their roles and texts."""
     table = _table("contract_examples")
-    whole = {asked: table["usual"] | json.loads(reply) for asked, reply in table["examples"].items()}
-    return [(asked, json.dumps(reply, ensure_ascii=False)) for asked, reply in whole.items()]
+    turns: list[tuple[Literal["user", "assistant"], str]] = []
+    for asked, reply in table["examples"].items():
+        turns += [("user", asked), ("assistant", json.dumps(table["usual"] | json.loads(reply), ensure_ascii=False))]
+    return turns
 
 
 @functools.cache

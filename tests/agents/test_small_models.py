@@ -78,7 +78,7 @@ def test_a_made_up_name_never_lands_on_an_existing_file(rig):
 def test_a_named_file_is_shown_to_the_model_and_never_made_up(rig, library):
     rig.server.owes("h.md", reads=["harbour.txt"])
     assert rig.run("Summarise harbour.txt and save it as h.md", small(), sources=library).status == "done"
-    assert "until spring.\n</data>\n\nSummarise harbour.txt" in rig.server.asked[-1].last
+    assert "until spring.\n```\n\nSummarise harbour.txt" in rig.server.asked[-1].last
     rig.server.owes("m.md", reads=["minutes.txt"])
     end = rig.run("Summarise minutes.txt as m.md", small(answer="I cannot see it."))
     assert (end.status, end.files) == ("incomplete", []) and "minutes.txt is not in the workspace" in end.answer

@@ -26,10 +26,9 @@ def folder() -> Path:
 async def prime(endpoint: Endpoint, stamp: str) -> None:
     """`stamp` tells the weights. llama.cpp uses a stored state only as far as it matches the next prompt."""
     name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
-    draft, messages = f"{name}-{os.getpid()}", [{"role": "system", "content": prompts.render("contract")}]
-    for asked, reply in prompts.contract_examples():
-        messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": reply}]
-    body = {"messages": [*messages, {"role": "user", "content": "Request:"}], "max_tokens": 1}
+    draft = f"{name}-{os.getpid()}"
+    turns = [("system", prompts.render("contract")), *prompts.contract_examples(), ("user", "Request:")]
+    body = {"messages": [{"role": role, "content": text} for role, text in turns], "max_tokens": 1}
     base, headers = endpoint.url.removesuffix("/v1"), {"Authorization": f"Bearer {endpoint.key}"}
     async with httpx2.AsyncClient(
         base_url=base, headers=headers, timeout=None, trust_env=False, verify=certificates()

@@ -138,5 +138,7 @@ async def test_each_architecture_runs_and_the_examples_are_read_only_once(hub, t
     fields = gguf.GGUFReader(obtain()).fields
     assert fields["general.architecture"].contents() == architecture
     if more:
-        scales = [fields[f"granite.{key}scale"].contents() for key in ("attention.", "embedding_", "residual_", "logit_")]
+        scales = [
+            fields[f"granite.{key}scale"].contents() for key in ("attention.", "embedding_", "residual_", "logit_")
+        ]
         assert scales == list(SCALES.values()) and fields["tokenizer.ggml.pre"].contents() == "refact"
