@@ -133,7 +133,7 @@ async def _write(job: Job, file_name: str | None = None) -> None:
     if not (file_name := file_name or await _new_name(job)):
         return
     draft = deliverables.text_of(job, file_name) if small_moves.is_own(job, file_name) else None
-    order = _order(job, "rewrite" if draft else "write", file_name=file_name)
+    order = _order(job, "rewrite" if draft else "for_chart" if job.run.contract.chart else "write", file_name=file_name)
     others = [name for name in deliverables.written(job) if name != file_name and small_moves.is_own(job, name)]
     shown = {name: deliverables.text_of(job, name) or "" for name in others}
     request = _request(job, order, draft and f"<file>\n{marking.bare(draft).strip()}\n</file>", shown)
@@ -149,7 +149,8 @@ async def _write(job: Job, file_name: str | None = None) -> None:
 
 async def _new_name(job: Job) -> str | None:
     """One that it makes up never lands on a file that is there."""
-    name = {"type": "string", "pattern": r"^[a-z0-9_-]{1,30}[.](md|txt|csv|json|html|py)$"}
+    kinds = "md|txt" if job.run.contract.creative else "md|txt|csv|json|html|py"
+    name = {"type": "string", "pattern": f"^[a-z0-9_-]{{1,30}}[.]({kinds})$"}
     if (chosen := await _ask(job, _order(job, "name"), record(file_name=name))) is None:
         return None
     wanted = PurePath(next(iter(file_names.candidates(str(chosen.get("file_name")))), "text.md").rpartition("/")[2])
