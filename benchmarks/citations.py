@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from teamroom.workspace.citations import checking
-from teamroom.workspace.events import Source
+from teamroom.workspace.journal.events import Source
 
 ASKING = re.compile(r"(?i)\b(?:how (?:many|much|old|long)|(?:what|which) year|what|which|who|whom|when|where)\b")
 NUMBER = re.compile(r"(?<![\w.,])\d+(?![\w]|[.,]\d)")

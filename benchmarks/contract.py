@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.public.figures import share
 from teamroom.agents import Room
-from teamroom.workspace import contract_text
+from teamroom.workspace.journal import contract_text
 from tests.requests import CASES, Case
 
 

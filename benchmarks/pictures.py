@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from teamroom.workspace import home
+from teamroom.workspace.settings import home
 from tests import picture
 from tests.rig import TEAMROOM
 from tests.terminal import DOWN, F3, Terminal

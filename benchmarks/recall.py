@@ -15,10 +15,10 @@ import numpy as np
 import psutil
 
 from teamroom.agents.retrieval.memory import Memory
-from teamroom.workspace.cache import Cache
-from teamroom.workspace.events import Remembered
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal.events import Remembered
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings.cache import Cache
 
 MEMORIES, WIDTH, QUERIES = 100_000, 384, 200
 
@@ -45,7 +45,7 @@ async def main() -> None:
     with tempfile.TemporaryDirectory() as root:
         (folder := Folder(root)).prepare()
         with Journal(folder, write=True) as journal:
-            with journal.together():
+            with journal.transaction():
                 for text in texts:
                     journal.append(Remembered(text=text, kind="note"))
             Cache(folder.state / "vectors.db").put((f"instant {WIDTH} {t}", vector(t).tobytes()) for t in texts)

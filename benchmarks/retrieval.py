@@ -18,8 +18,8 @@ from pathlib import Path
 from benchmarks.goals import write_articles
 from teamroom.agents.models import embedding
 from teamroom.agents.retrieval.library import Library
-from teamroom.workspace.settings import Options
-from teamroom.workspace.sources import Sources
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.sources.collection import Sources
 from tests.rig import TEAMROOM
 
 

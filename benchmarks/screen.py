@@ -16,11 +16,11 @@ from pathlib import Path
 import psutil
 from msgspec.structs import replace
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import Link
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import Link
 from tests.rig import Rig
 from tests.scripted import ScriptedServer, plan, step, write
 from tests.terminal import Terminal
@@ -137,7 +137,7 @@ def attach(rig: Rig) -> None:
     for size in (50, 50_000):
         turns = -(-(size - len(head) - len(tail)) // len(turn))
         (folder := Folder(rig.root.with_name(f"run-{size}"))).prepare()
-        with Journal(folder, write=True) as journal, journal.together():
+        with Journal(folder, write=True) as journal, journal.transaction():
             for event in [*head, *turn * max(turns, 0), *tail]:
                 journal.append(replace(event))
         figures.append((folder, []))

@@ -14,8 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests.rig import Rig, until
 from tests.scripted import Gate, ScriptedServer
 

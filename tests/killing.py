@@ -7,7 +7,7 @@ import signal
 
 from teamroom.agents.engine.server import Server
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal.journal import Journal
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["teamroom.agents.engine.engine", "tests.killing"])

@@ -8,12 +8,12 @@ import time
 from pathlib import Path
 
 from teamroom.agents.engine.server import Server
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import home
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import Link
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import Link
+from teamroom.workspace.settings import home
 from tests.scripted import in_turn
 
 TEAMROOM = str(Path(sys.executable).with_name("teamroom"))

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from teamroom.agents.models.local.makers import SMALLER
-from teamroom.workspace import home
+from teamroom.workspace.settings import home
 from tests.rig import json_lines
 
 USERS_CACHE = home.cache_dir()

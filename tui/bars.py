@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from teamroom.workspace.events import Bar
-from teamroom.workspace.wording import one_line, printable
+from teamroom.workspace.journal.events import Bar
+from teamroom.workspace.text.wording import one_line, printable
 
 BLOCK = "▇"
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from teamroom.workspace import events as ev
-from teamroom.workspace.runs import Summary
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.text.wording import one_line
 
 MARKS = {
     "idle": "○",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from teamroom.workspace.events import Usage
+from teamroom.workspace.journal.events import Usage
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import printable
+from teamroom.workspace.text.wording import printable
 
 
 class Folder:

@@ -10,9 +10,9 @@ from teamroom.agents.engine.engine import Engine
 from teamroom.agents.engine.lock import Taken
 from teamroom.agents.engine.server import Server
 from teamroom.agents.plugins.loading import Extras
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import link as links
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import link as links
 
 HANDOVER = 15
 """Seconds that another engine may take to let go of the workspace."""

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from teamroom.workspace import events as ev
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,12 @@ from teamroom.agents.plugins.loading import Extras
 from teamroom.agents.teams import library, trust
 from teamroom.agents.teams.roster import Agent, Roster, Team
 from teamroom.agents.teams.team_file import TeamFile
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import runs, settings
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
+from teamroom.workspace.settings import config
 
 Path = str | os.PathLike[str]
 
@@ -29,7 +30,7 @@ class Room:
     """Agents and teams in a workspace. `options` are the command line's, as in `max_calls=50`."""
 
     def __init__(self, workspace: Path | None = None, *, model: str | None = None, **options: Any) -> None:
-        self._folder = Folder(settings.workspace_folder(os.fspath(workspace) if workspace else None))
+        self._folder = Folder(config.workspace_folder(os.fspath(workspace) if workspace else None))
         self._options = _checked(options | {"model": model})
         self._declared = TeamFile()
         self._loaded: list[TeamFile] = []
@@ -147,17 +148,17 @@ class Room:
         await hosted.engine.plugins_told()
         return result.read(hosted.server.journal, run)
 
-    def _setup(self, options: settings.Values) -> cmd.Setup:
+    def _setup(self, options: config.Values) -> cmd.Setup:
         self._options |= options
         flags = {name: value for name, value in self._options.items() if name not in ("team", "trust")}
         trusted = bool(self._options.get("trust"))
-        return cmd.Setup(flags=flags, standing=settings.standing(), keys=settings.api_keys(), trust=trusted)
+        return cmd.Setup(flags=flags, standing=config.standing(), keys=config.api_keys(), trust=trusted)
 
     def _roster(self, to: str | None, setup: cmd.Setup) -> Roster:
         """With no `to`, the goal is for the one member that no team holds, or else for the loaded file's start."""
         declared, files = self._declared.members, [self._declared, *self._loaded]
         if "team" in self._options or not (to or declared or self._loaded):
-            files.append(library.find(settings.merge(setup.standing, self._options).team))
+            files.append(library.find(config.merge(setup.standing, self._options).team))
         teams = [member for file in files for member in file.members.values() if isinstance(member, Team)]
         held = {name.casefold() for team in teams for name in team.members}
         free = [name for name in declared if name.casefold() not in held]
@@ -172,7 +173,7 @@ class Room:
         return roster
 
 
-def _checked(options: dict[str, Any]) -> settings.Values:
+def _checked(options: dict[str, Any]) -> config.Values:
     """Paths may be objects, and one of anything may stand for a list of it."""
 
     def plain(value: Any) -> Any:
@@ -181,6 +182,6 @@ def _checked(options: dict[str, Any]) -> settings.Values:
         return os.fspath(value) if isinstance(value, os.PathLike) else value
 
     given = {name: plain(value) for name, value in options.items() if value is not None}
-    given |= {name: [given[name]] for name in settings.LISTS if isinstance(given.get(name), str)}
+    given |= {name: [given[name]] for name in config.LISTS if isinstance(given.get(name), str)}
     trusted = {"trust": given.pop("trust")} if "trust" in given else {}
-    return settings.checked(given, "The option {name}") | trusted
+    return config.checked(given, "The option {name}") | trusted

@@ -7,7 +7,7 @@ from teamroom.agents.engine.lock import Taken
 from teamroom.agents.engine.server import Server
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.link import ANOTHER_ENGINE
+from teamroom.workspace.journal.link import ANOTHER_ENGINE
 
 if __name__ == "__main__":
     server = Server(Folder(sys.argv[1]))

@@ -10,13 +10,14 @@ from teamroom.agents.models import choice, embedding, prices, providers
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.teams.roster import Roster
 from teamroom.agents.tools import outside
-from teamroom.workspace import secrets, settings, sources
-from teamroom.workspace.commands import Setup
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.link import NeedsTrust
-from teamroom.workspace.runs import Summary
-from teamroom.workspace.settings import Options, Values
+from teamroom.workspace.journal.commands import Setup
+from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.settings import config, secrets
+from teamroom.workspace.settings.config import Options, Values
+from teamroom.workspace.sources import collection
 
 APPROVALS = ("yes", "allow_tool")
 
@@ -27,7 +28,7 @@ def for_new_run(folder: Folder, setup: Setup, follows: Summary | None = None) ->
 
 
 def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options, Roster]:
-    stored = _kept_private(setup, _without(run.settings.options, *settings.SERVICES))
+    stored = _kept_private(setup, _without(run.settings.options, *config.SERVICES))
     if not seal.is_own(folder, run):
         if not setup.trust:
             raise NeedsTrust(seal.describe(run))
@@ -42,7 +43,7 @@ def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options,
 async def settle(options: Options, roster: Roster, setup: Setup, tools: Collection[str]) -> tuple[Options, Endpoint]:
     """Check the options, and pin the model so that a resume uses the same."""
     secrets.keep(setup.keys.values())
-    sources.check_paths(options.sources)
+    collection.check_paths(options.sources)
     entries = [tool for member in roster.members.values() for tool in member.tools]
     for tool in options.allow_tool:
         if tool not in tools and not any(map(outside.is_outside, entries)):
@@ -73,7 +74,7 @@ async def endpoint_for(spec: str, options: Options, roster: Roster, keys: dict[s
 
 
 def stored(options: Options) -> Values:
-    return _without(msgspec.to_builtins(options), *settings.SERVICES)
+    return _without(msgspec.to_builtins(options), *config.SERVICES)
 
 
 def _kept_private(setup: Setup, stored: Values) -> Values:
@@ -95,7 +96,7 @@ def _merge(keys: dict[str, str], *layers: Values) -> Options:
         if layer.get("embeddings", values.get("embeddings")) != values.get("embeddings"):
             values.pop("embeddings_url", None)
         values |= layer
-    return settings.merge(values)
+    return config.merge(values)
 
 
 def _without(values: Values, *names: str) -> Values:

@@ -15,12 +15,12 @@ from teamroom.agents.teams import library
 from teamroom.agents.tools import outside, sandbox
 from teamroom.agents.web.client import Web
 from teamroom.agents.web.services import Query
-from teamroom.workspace import secrets
-from teamroom.workspace.commands import Setup
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import ToolMode
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.settings import Options
+from teamroom.workspace.journal.commands import Setup
+from teamroom.workspace.journal.events import ToolMode
+from teamroom.workspace.settings import secrets
+from teamroom.workspace.settings.config import Options
 
 PROBE = Request(
     "Use your tool.",

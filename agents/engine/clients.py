@@ -2,9 +2,9 @@
 
 import asyncio
 
-from teamroom.workspace import commands
-from teamroom.workspace import events as ev
-from teamroom.workspace.commands import Delta, Incoming, Ready, Waiting
+from teamroom.workspace.journal import commands
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import Delta, Incoming, Ready, Waiting
 
 BACKLOG = 8_000_000
 """Bytes that a client may fall behind. It is then cut off, and catches up from the journal when it returns."""

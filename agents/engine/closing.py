@@ -7,13 +7,14 @@ from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools.charts import count_file
-from teamroom.workspace import events as ev
-from teamroom.workspace import evidence, reading
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.checking import REJECTED
-from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import plural
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import plural
 
 LISTED = 5
 NO_EVIDENCE = "No source was found, so none of this rests on one."

@@ -8,13 +8,13 @@ from teamroom.agents.run.log import step_above
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Agent, Roster
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import contract_text, runs
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import Files
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import NoLiveRun
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import contract_text, runs
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import NoLiveRun
 
 
 def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepted:
@@ -81,7 +81,7 @@ def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepte
     state = run.state if run and run.id == command.run else State.of(journal.history(command.run))
     steer = state.new_steer(command.run, "", ev.EVERYONE).id
     taken_in = (*(state.contract.steers if state.contract else ()), steer)
-    with journal.together():
+    with journal.transaction():
         _say(cmd.Say(text=f"I have edited the contract. I am now owed:\n{terms}", run=command.run), journal, run)
         journal.append(replace(new, run=command.run, steers=taken_in, made_by="person"))
     return cmd.Accepted(run=command.run)

@@ -27,12 +27,13 @@ from teamroom.agents.teams.roster import Roster
 from teamroom.agents.tools import TOOLS
 from teamroom.agents.tools.tool import Tool
 from teamroom.agents.tools.toolbox import Toolbox
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import evidence, runs, sources
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.settings import Options
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.sources import collection, evidence
 
 REMEMBERED = 5
 """Earlier runs that a follow-up is told of."""
@@ -123,7 +124,7 @@ class Engine:
 
     async def _warm(self, options: Options, setup: cmd.Setup) -> None:
         try:
-            sources.check_paths(options.sources)
+            collection.check_paths(options.sources)
             endpoint = await choice.choose(options.model, options.base_url, setup.keys, private=options.private)
             self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
             endpoint = await self._pool.ready(endpoint, options.context_window)
@@ -203,7 +204,7 @@ class Engine:
         if "model" in setup.flags:
             run.fallen.discard(run.options.model)
         if not run.ended.done():
-            with self._journal.together():
+            with self._journal.transaction():
                 self._record_options(stored, run.options, endpoint.spec)
                 run.emit(ev.Held(paused=paused and not unpause))
         return cmd.Accepted(run=run.id)
@@ -219,7 +220,7 @@ class Engine:
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
         started.adopted = not seal.is_own(self._folder, run)
-        with self._journal.together():
+        with self._journal.transaction():
             started = self._journal.append(started)
             if feedback := command.feedback.strip():
                 state = State.of(self._journal.history(started.run))

@@ -10,12 +10,13 @@ from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import Evidence
 from teamroom.agents.run.run import Run
-from teamroom.workspace import errors, evidence
-from teamroom.workspace import events as ev
-from teamroom.workspace.commands import Fault
-from teamroom.workspace.database import StorageError
+from teamroom.workspace import errors
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import listed, one_line
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import Fault
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text.wording import listed, one_line
 
 STOPPED = Halt("stopped", "The run was stopped.")
 
@@ -58,7 +59,7 @@ def _finish(run: Run, halt: Halt) -> None:
     top = run.state.logs.get(None)
     files = [name for name in (top.evidence.files if top else ()) if run.folder.has(name)]
     text = halt.text if halt.status in ("done", "incomplete") else "\n".join([halt.text, *_progress(run, files)])
-    with run.host.journal.together():
+    with run.host.journal.transaction():
         for step, log in run.state.logs.items():
             if log.state == "running":
                 run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round))

@@ -5,12 +5,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from teamroom.workspace import events as ev
-from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import Files
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.versions import Version, digest
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.files.versions import Version, digest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.journal.journal import Journal
 
 AUTHOR = "rewind"
 

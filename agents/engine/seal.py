@@ -6,10 +6,11 @@ import secrets
 from contextlib import suppress
 from typing import Any
 
-from teamroom.workspace import events, home
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.runs import Summary
+from teamroom.workspace.journal import events
+from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.settings import home
 
 
 def seal(folder: Folder, run: str, options: dict[str, Any], members: dict[str, Any]) -> str:

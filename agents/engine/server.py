@@ -15,12 +15,14 @@ import msgspec
 from teamroom.agents.engine import lock
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.teams import catalogue
-from teamroom.workspace import commands, errors, link, runs, secrets
-from teamroom.workspace.commands import Accepted, Command, Refused
+from teamroom.workspace import errors
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import Files
+from teamroom.workspace.files.files import Files
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import commands, link, runs
+from teamroom.workspace.journal.commands import Accepted, Command, Refused
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import secrets
 
 if TYPE_CHECKING:
     from teamroom.agents.engine.engine import Engine

@@ -10,9 +10,9 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import signature
 from teamroom.agents.tools import approval
 from teamroom.agents.tools.tool import Proposal, Tool, Use
-from teamroom.workspace import events as ev
-from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
 
 REPEAT = f"{ev.REPEAT} Do the next thing, or give your answer."
 

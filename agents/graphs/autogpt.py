@@ -11,8 +11,8 @@ from teamroom.agents.models.messages import Request, Turn, tokens
 from teamroom.agents.run.consult import consult, seq_of_call
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.memory import related
-from teamroom.workspace.events import Recalled, Remembered
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import Recalled, Remembered
+from teamroom.workspace.text.wording import one_line
 
 RESULT = 1200
 """Characters of a result that are remembered."""

@@ -8,11 +8,11 @@ from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import Outcome
 from teamroom.agents.tools import showing
-from teamroom.workspace import evidence
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import PERSON, Briefed, Steer
-from teamroom.workspace.wording import listed, plural, shorten
+from teamroom.workspace.journal.events import PERSON, Briefed, Steer
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text.wording import listed, plural, shorten
 
 LISTED = 60
 HISTORY = 100

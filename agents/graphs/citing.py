@@ -8,12 +8,13 @@ from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools import TOOLS
-from teamroom.workspace import documents, reading
+from teamroom.workspace import documents
 from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.citations.checking import Grounds
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import PERSON, Claim, Setback
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import PERSON, Claim, Setback
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import one_line
 
 LISTED = 8
 PROSE = re.compile(r"(?i)(?!readme|requirements|constraints|robots|cmakelists).*\.(?:md|markdown|txt|text|rst)")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from teamroom.agents.models import tool_modes
 from teamroom.agents.models.json_text import mended_json, parse_json
 from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record
-from teamroom.workspace.events import Call
+from teamroom.workspace.journal.events import Call
 
 THOUGHTS = ("text", "reasoning", "plan", "criticism", "speak")
 FINISH = ToolSpec("finish", "End with your answer, once every goal is met.", record(response={"type": "string"}))

@@ -18,10 +18,10 @@ from teamroom.agents.run.consult import exchange, reservation
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.teams.roster import Agent
-from teamroom.workspace import events as ev
-from teamroom.workspace import file_names
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import one_line, shorten
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text import file_names
+from teamroom.workspace.text.wording import one_line, shorten
 
 T = TypeVar("T")
 FIELDS = ("language", "files", "chart", "needs", "creative", "lengths", "instructions")
@@ -53,7 +53,7 @@ async def _read(job: Job) -> None:
             return
         what = "The contract stays as it was" if is_amendment else "Nothing but an answer is checked"
         kept = replace(before, steers=heard) if before and is_amendment else ev.Contract(steers=heard, made_by="nobody")
-        with run.host.journal.together():
+        with run.host.journal.transaction():
             job.emit(kept)
             job.emit(ev.Notice(level="warning", text=f"{what}, as the request could not be read: {why}."))
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from teamroom.agents.graphs import plans
 from teamroom.agents.run.job import Input, Job
 from teamroom.agents.teams.roster import stand_in
-from teamroom.workspace.events import Plan, Step
+from teamroom.workspace.journal.events import Plan, Step
 
 
 class Crew:

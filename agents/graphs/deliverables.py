@@ -8,10 +8,11 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent, Member, Roster
 from teamroom.agents.tools import TOOLS
 from teamroom.agents.tools.charts import chart_summary
-from teamroom.workspace import formats, reading
+from teamroom.workspace.citations.lengths import Range
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import PERSON, Contract, Deliverable, Length, Owed
-from teamroom.workspace.lengths import Range
+from teamroom.workspace.files import formats
+from teamroom.workspace.journal.events import PERSON, Contract, Deliverable, Length, Owed
+from teamroom.workspace.text import reading
 
 SEARCHES = ("search_sources", "web_search", "wikipedia", "arxiv")
 

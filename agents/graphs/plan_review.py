@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from teamroom.agents.graphs import plans
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.events import EVERYONE, Plan, Step
-from teamroom.workspace.plan_text import write_plan
+from teamroom.workspace.journal.events import EVERYONE, Plan, Step
+from teamroom.workspace.journal.plan_text import write_plan
 
 
 def is_needed(job: Job, steps: list[Step]) -> bool:
@@ -38,7 +38,7 @@ async def ask(job: Job) -> None:
         steps = [step for step in log.steps if not (step.id in dropping and step.state == "running")]
         _approve(job, steps, answer.steps if answer and answer.steps != pending else None)
     elif answer.answer:
-        with job.run.host.journal.together():
+        with job.run.host.journal.transaction():
             job.emit(Plan(steps=[step for step in log.steps if step.state != "pending"]))
             to = job.name if job.step else EVERYONE
             job.run.emit(job.run.state.new_steer(job.run.id, answer.answer, to))

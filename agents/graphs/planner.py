@@ -13,8 +13,8 @@ from teamroom.agents.models.messages import Request, ToolSpec
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.tool import faults, schema_of
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Briefed, Call, Deliverable, Step
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import Briefed, Call, Deliverable, Step
+from teamroom.workspace.text.wording import one_line
 
 MAKE_PLAN = "make_plan"
 

@@ -12,7 +12,7 @@ from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Team
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.events import Deliverable, Step
+from teamroom.workspace.journal.events import Deliverable, Step
 
 
 def members(job: Job) -> list[str]:

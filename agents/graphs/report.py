@@ -6,8 +6,8 @@ from teamroom.agents.graphs import acting, deliverables, graph, plans, sections,
 from teamroom.agents.models.messages import Reply
 from teamroom.agents.run.consult import call_of, consult, journal_reply
 from teamroom.agents.run.job import Job
-from teamroom.workspace.events import Plan, Setback
-from teamroom.workspace.versions import digest
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal.events import Plan, Setback
 
 ROOM = 3000
 """Tokens of the first search, of which the outliner sees only the openings."""

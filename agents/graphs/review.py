@@ -8,9 +8,9 @@ from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
-from teamroom.workspace import events as ev
-from teamroom.workspace import lengths
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.citations import lengths
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line
 
 MOST_FILES = 10
 
@@ -29,7 +29,7 @@ async def read(job: Job, answer: str) -> None:
     def keep(fields: structured.Fields, why: str = "the model's reply could not be read") -> None:
         listed = fields.get("unmet")
         unmet = [one_line(str(each), 400) for each in listed if each] if isinstance(listed, list) else []
-        with job.run.host.journal.together():
+        with job.run.host.journal.transaction():
             job.emit(ev.Reviewed(unmet=list(dict.fromkeys(unmet)), digest=digest))
             if not isinstance(listed, list):
                 job.emit(ev.Notice(level="warning", text=f"The result was not reviewed: {why}."))

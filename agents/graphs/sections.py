@@ -15,8 +15,8 @@ from teamroom.agents.run.log import Outcome
 from teamroom.agents.teams.roster import stand_in
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.sentences import URL
-from teamroom.workspace.events import Call, Step
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import Call, Step
+from teamroom.workspace.text.wording import one_line
 
 MOST = 40
 NOTES = 8

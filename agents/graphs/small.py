@@ -24,10 +24,10 @@ from teamroom.agents.run import attachments, structured
 from teamroom.agents.run.consult import call_of, consult, journal_reply
 from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent
-from teamroom.workspace import events as ev
-from teamroom.workspace import file_names
 from teamroom.workspace.citations import marking
-from teamroom.workspace.lengths import Range
+from teamroom.workspace.citations.lengths import Range
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text import file_names
 
 ROOM = 600
 """Tokens of a search's results. A CPU reads some 20 a second."""

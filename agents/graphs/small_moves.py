@@ -14,12 +14,12 @@ from teamroom.agents.run.consult import call_of, seq_of_call
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools import TOOLS, approval, charts
 from teamroom.agents.tools.documents import READ_ON
-from teamroom.workspace import events as ev
-from teamroom.workspace import file_names
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.documents import columns
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.versions import digest
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text import file_names
 
 REPLY = ToolSpec("reply", "Give your answer.", record())
 END = ToolSpec("end_chat", "End the chat, as the request has been answered.", record())
@@ -197,8 +197,8 @@ def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Sche
     if unread and "scrape_webpage" in have:
         return "scrape_webpage", {"url": {"enum": unread[:1]}}
     able = [name for name in deliverables.SEARCHES if name in have and deliverables.can_search(job, name)]
-    ways = [*(name for name in able if name == "search_sources"), *[n for n in able if n != "search_sources"][:1]]
-    name = next((name for name in ways if name not in used), None)
+    searches = [*(name for name in able if name == "search_sources"), *[n for n in able if n != "search_sources"][:1]]
+    name = next((name for name in searches if name not in used), None)
     if name is None or (used and log.evidence.sources):
         return None
     return name, {"query": {"enum": [job.task]}} if job.gathers else {}

@@ -4,7 +4,7 @@ from teamroom.agents.graphs import deliverables
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Roster
-from teamroom.workspace.events import EVERYONE, Steer
+from teamroom.workspace.journal.events import EVERYONE, Steer
 
 
 def calls_for_a_plan(job: Job) -> bool:

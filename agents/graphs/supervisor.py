@@ -6,7 +6,7 @@ from teamroom.agents.graphs import briefs, graph, plan_review, planner, plans, s
 from teamroom.agents.models.messages import Request
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Call, Plan, Setback, Step
+from teamroom.workspace.journal.events import Call, Plan, Setback, Step
 
 MOST_PLANS = 6
 """Since the last steer. It ends a cycle whose every turn looks new."""

@@ -7,9 +7,9 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import Log, Outcome
 from teamroom.agents.teams.roster import stand_in
 from teamroom.agents.tools.search import NO_SOURCES
-from teamroom.workspace.events import Plan, Step, Surveyed
-from teamroom.workspace.sources import Cut
-from teamroom.workspace.wording import plural
+from teamroom.workspace.journal.events import Plan, Step, Surveyed
+from teamroom.workspace.sources.collection import SourceDocument
+from teamroom.workspace.text.wording import plural
 
 AT_ONCE = 8
 NAMED = 20
@@ -24,16 +24,16 @@ def choose(job: Job) -> graph.Move:
 
 async def list_sources(job: Job) -> None:
     files, skipped = await _in_question(job)
-    names = [name for name, cut in files.items() if cut.origin not in job.run.rejected]
+    names = [name for name, doc in files.items() if doc.origin not in job.run.rejected]
     job.emit(Surveyed(names=names, skipped=[*skipped, *(f"{name} was rejected." for name in files.keys() - names)]))
 
 
-async def _in_question(job: Job) -> tuple[dict[str, Cut], list[str]]:
+async def _in_question(job: Job) -> tuple[dict[str, SourceDocument], list[str]]:
     """The files of --sources, or with none those of the workspace, and why any were skipped."""
     shelf = job.run.shelf
     sources, wanted = (await shelf.library()).sources, shelf.given or shelf.own
     skipped = [why for name, why in sources.skipped.items() if name in wanted]
-    return {name: cut for name, cut in sources.files.items() if name in wanted}, skipped
+    return {name: doc for name, doc in sources.files.items() if name in wanted}, skipped
 
 
 async def advance(job: Job) -> None:
@@ -71,11 +71,11 @@ async def _covered(job: Job, log: Log) -> str:
     seen: dict[str, set[str]] = {}
     for source in (job.run.state.sources[id] for id in log.evidence.sources):
         seen.setdefault(source.origin, set()).add(source.text)
-    cuts = [cut for name, cut in files.items() if not log.survey or name in log.survey.names]
-    read = [cut for cut in cuts if cut.origin in seen]
-    partly = sum(any(each.text not in seen[cut.origin] for each in cut.passages) for cut in read)
+    docs = [doc for name, doc in files.items() if not log.survey or name in log.survey.names]
+    read = [doc for doc in docs if doc.origin in seen]
+    partly = sum(any(each.text not in seen[doc.origin] for each in doc.passages) for doc in read)
     skipped = log.survey.skipped if log.survey else unreadable
-    skipped = [*skipped, *(f"{cut.name} was not read." for cut in cuts if cut.origin not in seen)]
+    skipped = [*skipped, *(f"{doc.name} was not read." for doc in docs if doc.origin not in seen)]
     text = f"Read {len(read)} of {plural(len(read) + len(skipped), 'source')}" + (
         f", {partly} of them in part" if partly else ""
     )

@@ -9,7 +9,7 @@ from teamroom.agents.graphs.talk import speaking
 from teamroom.agents.models.messages import Reply, Request, ToolSpec
 from teamroom.agents.run.consult import call_of, journal_reply
 from teamroom.agents.run.job import Job
-from teamroom.workspace.events import EVERYONE, Call, Setback
+from teamroom.workspace.journal.events import EVERYONE, Call, Setback
 
 
 def choose(job: Job) -> graph.Move:

@@ -3,8 +3,8 @@
 from teamroom.agents.graphs import citing, deliverables, plans, review, tool_loop
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Step
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import Step
+from teamroom.workspace.text.wording import one_line
 
 
 def is_settled(steps: list[Step]) -> bool:

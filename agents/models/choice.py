@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from teamroom.agents.models import discovery, providers
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint, Price, Provider
-from teamroom.workspace import home, settings
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.settings import config, home
 
 LOCAL = "local"
 BUILT_IN = Provider(parallel=4, longest_reply=2048, fix="The built-in model has stopped; resuming starts it again.")
@@ -18,7 +18,7 @@ BUILT_IN = Provider(parallel=4, longest_reply=2048, fix="The built-in model has 
 async def choose(spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool = False) -> Endpoint:
     """The built-in model comes back with no URL, as it has yet to start."""
     endpoint = await _chosen(spec, base_url, keys, private=private)
-    return replace(endpoint, price=settings.section("prices", Price).get(endpoint.spec))
+    return replace(endpoint, price=config.section("prices", Price).get(endpoint.spec))
 
 
 async def _chosen(spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool) -> Endpoint:

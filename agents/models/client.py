@@ -19,8 +19,8 @@ from teamroom.agents.models.discovery import certificates, is_loopback, unreacha
 from teamroom.agents.models.messages import Listener, ModelError, Profile, Reply, Request
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
-from teamroom.workspace import events
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal import events
+from teamroom.workspace.text.wording import one_line
 
 PAUSES = (0.5, 1, 2, 4, 8)
 """Seconds before each retry."""

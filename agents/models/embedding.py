@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from teamroom.agents.models import choice
 from teamroom.agents.models.discovery import certificates, is_loopback
 from teamroom.agents.models.providers import Endpoint
-from teamroom.workspace import language
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.settings import Options
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.text import language
 
 Matrix = NDArray[np.float32]
 OFF = "off"

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Call, ToolMode
+from teamroom.workspace.journal.events import Call, ToolMode
 
 Schema = dict[str, Any]
 BYTES_A_TOKEN = 3

@@ -8,7 +8,7 @@ from teamroom.agents.models import discovery, prices
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.local.process import LocalModel, Progress
 from teamroom.agents.models.providers import Endpoint
-from teamroom.workspace.events import ToolMode
+from teamroom.workspace.journal.events import ToolMode
 
 
 class Pool:

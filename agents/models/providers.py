@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from teamroom.workspace import settings
-from teamroom.workspace.events import ToolMode
-from teamroom.workspace.settings import Amount, Count
+from teamroom.workspace.journal.events import ToolMode
+from teamroom.workspace.settings import config
+from teamroom.workspace.settings.config import Amount, Count
 
 Rate = Annotated[float, Meta(ge=0)]
 
@@ -94,7 +94,7 @@ class Endpoint:
 
 def table() -> dict[str, Provider]:
     """The user's entries change those of the same name, and otherwise come after them."""
-    found, usual = settings.section("providers", Provider, _built_in()), _built_in()
+    found, usual = config.section("providers", Provider, _built_in()), _built_in()
     return {
         name: each if each.url == usual.get(name, {}).get("url") else replace(each, other_url="")
         for name, each in found.items()

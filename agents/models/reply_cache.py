@@ -10,8 +10,9 @@ import msgspec
 
 from teamroom.agents.models.messages import Reply
 from teamroom.agents.models.providers import Endpoint
-from teamroom.workspace import events, home, secrets
-from teamroom.workspace.cache import Cache
+from teamroom.workspace.journal import events
+from teamroom.workspace.settings import home, secrets
+from teamroom.workspace.settings.cache import Cache
 
 
 class ReplyCache:

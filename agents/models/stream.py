@@ -12,7 +12,7 @@ import httpx2
 
 from teamroom.agents.models import repetition
 from teamroom.agents.models.messages import Listener, Reply
-from teamroom.workspace.events import Call
+from teamroom.workspace.journal.events import Call
 
 OPEN, CLOSE = "<think>", "</think>"
 

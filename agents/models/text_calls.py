@@ -7,7 +7,7 @@ from typing import Any
 from teamroom.agents import prompts
 from teamroom.agents.models.json_text import mended_json, unfenced
 from teamroom.agents.models.messages import Reply, Request, ToolSpec, Turn
-from teamroom.workspace.events import Call
+from teamroom.workspace.journal.events import Call
 
 STOP = "\nObservation:"
 FORM = 'Write "Action:" and "Action Input:", or else "Final Answer:". The Observation is not yours to write.'

@@ -9,8 +9,8 @@ from teamroom.agents.models import text_calls
 from teamroom.agents.models.json_text import parse_json, unfenced
 from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record
 from teamroom.agents.models.providers import Endpoint
-from teamroom.workspace.events import Call, ToolMode
-from teamroom.workspace.exchanges import Part
+from teamroom.workspace.journal.events import Call, ToolMode
+from teamroom.workspace.journal.exchanges import Part
 
 ANSWER = "answer"
 ECHOED = ("reasoning_content", "reasoning_details", "reasoning_items")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from teamroom.agents.models.messages import BYTES_A_TOKEN, Request, Turn, tokens
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.text.wording import one_line
 
 STUB = 300
 """Characters that are left of an old result."""

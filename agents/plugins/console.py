@@ -5,9 +5,8 @@ import sys
 import threading
 from concurrent.futures import Future
 
-from teamroom.workspace import answering
-from teamroom.workspace import events as ev
-from teamroom.workspace.wording import printable
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import printable
 
 
 class ConsoleChat:
@@ -23,7 +22,7 @@ class ConsoleChat:
         _print(f"[{end.status}] {end.answer}\n")
 
     async def on_interrupt(self, ask: ev.Ask) -> str | bool | None:
-        hint = answering.hint(ask) if ask.kind == "question" else "y, or why not"
+        hint = ask.hint if ask.kind == "question" else "y, or why not"
         _print("\n".join(filter(None, [ask.text, ask.detail])) + "\n")
         while True:
             _print(f"{hint}: ")

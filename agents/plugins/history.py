@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.reading import read_text
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.reading import read_text
 
 Past = str | os.PathLike[str] | Iterable[Mapping[str, Any] | ev.Message]
 FORM = 'an array of objects with "from" and "content"'

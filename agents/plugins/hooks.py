@@ -10,9 +10,9 @@ from contextvars import ContextVar
 from teamroom.agents.plugins.loading import name_of
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools.foreign import is_cancellation
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line
 
 log = logging.getLogger("teamroom")
 CALLERS: ContextVar[tuple["Hooks", ...]] = ContextVar("callers", default=())

@@ -9,7 +9,7 @@ from teamroom.agents.tools import TOOLS
 from teamroom.agents.tools.foreign import from_function
 from teamroom.agents.tools.tool import Tool
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.text.wording import one_line
 
 GROUP = "teamroom.plugins"
 HOOKS = ("on_start", "on_message", "on_error", "on_interrupt", "on_terminate")

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from teamroom.agents.models.embedding import Embedder, Matrix
-from teamroom.workspace.cache import Cache
+from teamroom.workspace.settings.cache import Cache
 
 BATCH = 32
 LOADED_AT_ONCE = 5000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from teamroom.agents.models.embedding import Embedder, Matrix
 from teamroom.agents.retrieval.index import Index
-from teamroom.workspace import home
-from teamroom.workspace.cache import Cache
 from teamroom.workspace.documents.document import Passage
-from teamroom.workspace.sources import Cut, Sources
+from teamroom.workspace.settings import home
+from teamroom.workspace.settings.cache import Cache
+from teamroom.workspace.sources.collection import SourceDocument, Sources
 
 CANDIDATES = 30
 """From each of the two searches."""
@@ -23,7 +23,7 @@ COVERAGE, NEAR = 0.25, 0.45
 
 @dataclass(frozen=True)
 class Found:
-    cut: Cut
+    doc: SourceDocument
     passage: Passage
     score: float
     relevant: bool
@@ -81,7 +81,7 @@ class Library:
         async with self._opening:
             if self._index is None:
                 index = await asyncio.to_thread(Index, self._cache, self.embedder.name, vector.shape[1])
-                texts = [(id, cut.searchable(passage)) for id, (cut, passage) in enumerate(self.sources.passages)]
+                texts = [(id, doc.searchable(passage)) for id, (doc, passage) in enumerate(self.sources.passages)]
                 await asyncio.to_thread(index.add, texts)
                 self._index = index
         return vector if vector.shape[1] == self._index.width else None

@@ -6,11 +6,12 @@ from itertools import takewhile
 
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.retrieval.index import Index
-from teamroom.workspace import counting, memories
-from teamroom.workspace import events as ev
-from teamroom.workspace.cache import Cache
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.keywords import Keywords
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings.cache import Cache
+from teamroom.workspace.sources import memories
+from teamroom.workspace.sources.keywords import Keywords
+from teamroom.workspace.text import counting
 
 WAITED_FOR = 4
 """Batches that a recall embeds itself. Any more are left to the background, and meanwhile found by keyword."""

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from teamroom.workspace.events import Status
+from teamroom.workspace.journal.events import Status
 
 
 class Halt(NamedTuple):

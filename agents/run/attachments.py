@@ -2,8 +2,9 @@
 
 from teamroom.agents.models import window
 from teamroom.agents.run.run import Run
-from teamroom.workspace import documents, file_names, reading
+from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.text import file_names, reading
 
 ROOM = 8000
 """Tokens, where no model's window is known."""

@@ -15,9 +15,9 @@ from teamroom.agents.run import limits
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Flight
-from teamroom.workspace import events as ev
-from teamroom.workspace import exchanges
-from teamroom.workspace.commands import Delta, Waiting
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import exchanges
+from teamroom.workspace.journal.commands import Delta, Waiting
 
 EXPECTED_OUTPUT = 500
 """Tokens reserved for a reply until its real size is known."""
@@ -80,7 +80,7 @@ async def exchange(job: Job, model: Model, request: Request, keep: Callable[[Rep
             del run.flights[call]
             display.waiting("")
     except asyncio.CancelledError:
-        with run.host.journal.together():
+        with run.host.journal.transaction():
             display.record({"content": display.draft, "interrupted": True})
             if not aside:
                 job.emit(ev.Interrupted(text=display.draft))
@@ -99,7 +99,7 @@ async def exchange(job: Job, model: Model, request: Request, keep: Callable[[Rep
         run.activity.wake()
         raise
     usage = _usage(job, model, reply, estimate)
-    with run.host.journal.together():
+    with run.host.journal.transaction():
         run.note_profile(model)
         display.record(reply.received | ({"from_cache": True} if reply.reused else {}))
         keep(reply)
@@ -130,7 +130,7 @@ def journal_reply(job: Job, reply: Reply, *, as_json: bool = False) -> None:
     """A call's id is its reply's seq and its position, whatever the server called it."""
     seq = job.run.host.journal.last_seq() + 1
     calls = [ev.Call(f"c{seq:06}{index:02}", call.name, call.arguments) for index, call in enumerate(reply.calls)]
-    with job.run.host.journal.together():
+    with job.run.host.journal.transaction():
         job.emit(
             ev.Replied(
                 text=reply.text,

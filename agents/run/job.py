@@ -17,14 +17,14 @@ from teamroom.agents.run.log import Log, Outcome, step_above
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.state import SETBACK
 from teamroom.agents.teams.roster import Agent, Member, Team
-from teamroom.workspace import events as ev
-from teamroom.workspace import evidence
 from teamroom.workspace.citations import sentences
-from teamroom.workspace.database import StorageError
+from teamroom.workspace.citations.lengths import Range
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal import E
-from teamroom.workspace.lengths import Range
-from teamroom.workspace.wording import plural, shorten
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.journal.journal import E
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text.wording import plural, shorten
 
 if TYPE_CHECKING:  # it loads openai, which listing teams does not need
     from teamroom.agents.models.client import Model
@@ -122,7 +122,7 @@ class Job:
     def begin(self) -> None:
         digest = hashlib.sha256(ev.encode([self.task, [each.outcome.text for each in self.inputs]])).hexdigest()
         log = self.run.state.logs.get(self.step)
-        with self.run.host.journal.together():
+        with self.run.host.journal.transaction():
             self.emit(ev.Node(state="running", round=self.round, digest=digest[:12], seated=self.seat is not None))
             if (log is None or (log.round < self.round and self.step)) and self._is_handed_over():
                 channel = self.name if self.sender == ev.PERSON else self.sender
@@ -142,7 +142,7 @@ class Job:
 
     def finish(self, ok: bool, text: str, *, aloud: bool = True, typed: bool = False) -> None:
         """A seat's words are posted by its talk."""
-        with self.run.host.journal.together():
+        with self.run.host.journal.transaction():
             if aloud and not self.seat:
                 self.say(text)
             if ok and self.deliverable == "finding" and isinstance(self.member, Agent) and aloud:
@@ -174,7 +174,7 @@ class Job:
     def deliver(self, steer: ev.Steer) -> None:
         model = self.run.opened(self.model_spec)
         attached = attachments.of(self.run, steer.text, model.window // 4 if model else attachments.ROOM)
-        with self.run.host.journal.together():
+        with self.run.host.journal.transaction():
             for text in attached if not (self.seat and steer.to in (ev.EVERYONE, *self.path[:-1])) else ():
                 self.emit(ev.Briefed(text=text))
             self.emit(ev.Steer(id=steer.id, text=steer.text, to=steer.to, state="delivered"))

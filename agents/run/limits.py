@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from teamroom.agents.run.state import State
-from teamroom.workspace.settings import DEFAULT_COST, Options
-from teamroom.workspace.wording import plural
+from teamroom.workspace.settings.config import DEFAULT_COST, Options
+from teamroom.workspace.text.wording import plural
 
 
 class Reservation(NamedTuple):

@@ -5,8 +5,8 @@ import json
 from dataclasses import dataclass, field
 
 from teamroom.agents.models.messages import Turn
-from teamroom.workspace import events as ev
-from teamroom.workspace.events import Call, Names, Step
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.events import Call, Names, Step
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,16 @@ from teamroom.agents.run.shelf import Shelf
 from teamroom.agents.run.standing import Standing
 from teamroom.agents.run.state import State
 from teamroom.agents.teams.roster import Roster
-from teamroom.workspace import documents, evidence, reading
-from teamroom.workspace import events as ev
-from teamroom.workspace.commands import Signal
+from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.files import Files
-from teamroom.workspace.journal import E, Journal
-from teamroom.workspace.runs import Summary
-from teamroom.workspace.settings import Options
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import Signal
+from teamroom.workspace.journal.journal import E, Journal
+from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text import reading
 
 if TYPE_CHECKING:  # it loads openai, which listing teams does not need
     from teamroom.agents.graphs.crew import Crew

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
-from teamroom.workspace.commands import Waiting
-from teamroom.workspace.events import Notice
-from teamroom.workspace.sources import Sources, source_files
-from teamroom.workspace.wording import plural
+from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.events import Notice
+from teamroom.workspace.sources.collection import Sources, source_files
+from teamroom.workspace.text.wording import plural
 
 if TYPE_CHECKING:
     from teamroom.agents.retrieval.library import Found, Library

@@ -7,10 +7,11 @@ from pathlib import Path, PurePath
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
-from teamroom.workspace import home, reading
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.settings import home
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import one_line
 
 NAME = "AGENTS.md"
 SKILL = "SKILL.md"

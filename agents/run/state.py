@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from teamroom.agents.models.messages import Turn
 from teamroom.agents.run.log import Evidence, Log, Outcome, Talk, signature, step_above
-from teamroom.workspace import events as ev
-from teamroom.workspace.events import Step
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.events import Step
 
 SETBACK, SLIP = 4, 1
 """Strikes for a repeat or a refused answer, and for a new mistake or a call that told nothing new."""

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from teamroom.workspace import home
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.reading import read_text
+from teamroom.workspace.settings import home
+from teamroom.workspace.text.reading import read_text
 
 BUILT_IN = Path(__file__).with_name("builtin")
 

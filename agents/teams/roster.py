@@ -7,8 +7,8 @@ from msgspec import Meta, Struct, convert, to_builtins
 from msgspec.structs import replace
 
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.events import EVERYONE, Names
-from teamroom.workspace.settings import Count
+from teamroom.workspace.journal.events import EVERYONE, Names
+from teamroom.workspace.settings.config import Count
 
 
 class Tuning(Struct, kw_only=True, omit_defaults=True):

@@ -9,9 +9,9 @@ import msgspec
 
 from teamroom.agents.teams.roster import Agent, Member, Team, Tuning
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.events import EVERYONE, PERSON
-from teamroom.workspace.reading import read_text
-from teamroom.workspace.settings import expected, read_toml
+from teamroom.workspace.journal.events import EVERYONE, PERSON
+from teamroom.workspace.settings.config import expected, read_toml
+from teamroom.workspace.text.reading import read_text
 
 T = TypeVar("T", bound=Tuning)
 SECTIONS = ("start", "defaults", "agents", "teams")

@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from teamroom.agents.teams.roster import Roster
 from teamroom.agents.tools import outside
-from teamroom.workspace import events, home
-from teamroom.workspace.link import NeedsTrust
+from teamroom.workspace.journal import events
+from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.settings import home
 
 
 def check(team: str, roster: Roster, *, given: bool) -> None:

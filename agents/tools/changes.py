@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.tool import Proposal, Use
-from teamroom.workspace import documents, lengths, reading, versions
+from teamroom.workspace import documents
+from teamroom.workspace.citations import lengths
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import plural
+from teamroom.workspace.files import versions
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import plural
 
 STANDING = "That changes the standing instructions of every agent."
 Change = Callable[[str | None], str]

@@ -1,7 +1,6 @@
 """Bar charts. Counts come from code."""
 
 import asyncio
-import re
 from contextlib import suppress
 from typing import Annotated
 
@@ -9,13 +8,14 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.tool import Use, tool
-from teamroom.workspace import counting, documents
-from teamroom.workspace.counting import Unit
-from teamroom.workspace.documents import columns
+from teamroom.workspace import documents
+from teamroom.workspace.documents import columns, frequencies
 from teamroom.workspace.documents.document import Document
+from teamroom.workspace.documents.frequencies import Unit
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Bar, Chart
-from teamroom.workspace.versions import digest
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal.events import Bar, Chart
+from teamroom.workspace.text import counting, numbers
 
 MOST_BARS = 1000
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
@@ -63,20 +63,10 @@ def table_of(name: str, content: bytes) -> Document:
 async def count_file(job: Job, file_name: str, unit: Unit, top: int | None) -> Chart:
     name, content = job.run.find(file_name)
     text, hash = await asyncio.to_thread(documents.text_of, content, name), digest(content)
-    data = await asyncio.to_thread(counting.count, text, unit, min(top or MOST_BARS, MOST_BARS))
+    data = await asyncio.to_thread(frequencies.count, text, unit, min(top or MOST_BARS, MOST_BARS))
     if not data:
         raise Problem(f"{name} has no {unit} to count.")
-    return Chart(title=counting.chart_title(name, unit), file_name=name, data=data, unit=unit, hash=hash, top=top)
-
-
-def numbers_in(text: str) -> set[float]:
-    written = re.findall(r"\d+(?:[.,]\d+)*", text)
-    found = set()
-    for number in written:
-        for reading in (number.replace(",", ""), number.replace(".", "").replace(",", "."), *number.split(",")):
-            with suppress(ValueError):
-                found.add(float(reading))
-    return found
+    return Chart(title=frequencies.chart_title(name, unit), file_name=name, data=data, unit=unit, hash=hash, top=top)
 
 
 def _show(use: Use, chart: Chart) -> str:
@@ -100,13 +90,13 @@ def _miscounted(job: Job, bars: list[Bar]) -> str | None:
     state = job.run.state
     if any(result.result.startswith(OWN_COUNTS) for result in job.log.tried.values()):
         return None
-    given = numbers_in(" ".join([job.run.goal, *state.told, *(source.text for source in state.sources.values())]))
+    given = numbers.in_text(" ".join([job.run.goal, *state.told, *(source.text for source in state.sources.values())]))
     for name in (name for name in {*state.files, *job.log.seen} if not name.lower().endswith(TABLES)):
         with suppress(Problem):
             text = documents.text_of(job.run.find(name)[1], name)
-            if {bar.value for bar in bars} <= given | numbers_in(text):
+            if {bar.value for bar in bars} <= given | numbers.in_text(text):
                 continue
-            for true in (counting.count(text, "words"), counting.count(text, "characters")):
+            for true in (frequencies.count(text, "words"), frequencies.count(text, "characters")):
                 counts = {bar.label: bar.value for bar in true}
                 found = [counts.get(counting.fold(bar.label)) for bar in bars]
                 if sum(map(bool, found)) * 2 > len(bars) and found != [bar.value for bar in bars]:

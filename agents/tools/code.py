@@ -11,9 +11,10 @@ from teamroom.agents.models import window
 from teamroom.agents.tools import approval, foreign, sandbox
 from teamroom.agents.tools.changes import STANDING, keeps_a_line
 from teamroom.agents.tools.tool import Use, tool
-from teamroom.workspace import reading, versions
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import versions
 from teamroom.workspace.folder import Folder, visible_files
+from teamroom.workspace.text import reading
 
 MOST_BYTES = 500_000_000
 MOST_CHANGES = 200

@@ -11,11 +11,12 @@ from teamroom.agents.models.messages import tokens
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.changes import propose
 from teamroom.agents.tools.tool import Proposal, Use, tool
-from teamroom.workspace import counting, documents, reading
+from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.versions import digest
-from teamroom.workspace.wording import plural
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.text import counting, reading
+from teamroom.workspace.text.wording import plural
 
 READ_ON = "Read on with start="
 MOST_FOUND = 100

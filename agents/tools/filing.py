@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from teamroom.agents.tools.changes import guarded, is_stale
 from teamroom.agents.tools.tool import Proposal, Use, tool
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.versions import digest
+from teamroom.workspace.files.versions import digest
 
 
 @tool()

@@ -12,8 +12,8 @@ import pydantic_core
 from teamroom.agents.models import window
 from teamroom.agents.tools.tool import Tool, Use, declared
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import ToolBegan
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import ToolBegan
+from teamroom.workspace.text.wording import one_line
 
 UNKNOWN = "Outcome unknown: teamroom stopped while this call was running. Check before you make it again."
 

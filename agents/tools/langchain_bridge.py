@@ -9,7 +9,7 @@ from teamroom.agents.models.messages import ToolSpec
 from teamroom.agents.tools import foreign
 from teamroom.agents.tools.tool import Tool
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.text.wording import one_line
 
 
 def load(path: str) -> Tool:

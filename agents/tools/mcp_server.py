@@ -21,9 +21,9 @@ from teamroom.agents.models.messages import ToolSpec
 from teamroom.agents.tools import foreign
 from teamroom.agents.tools.outside import Server
 from teamroom.agents.tools.tool import Tool, Use
-from teamroom.workspace import secrets
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.settings import secrets
+from teamroom.workspace.text.wording import one_line
 
 STARTING = 60
 """Seconds, which may include fetching the server's own packages."""

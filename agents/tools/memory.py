@@ -4,7 +4,7 @@ from teamroom.agents.models import window
 from teamroom.agents.run.job import LONGEST_MEMORY, Job
 from teamroom.agents.tools.tool import Use, tool
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Remembered
+from teamroom.workspace.journal.events import Remembered
 
 RESULTS = 5
 THRESHOLD = 0.35

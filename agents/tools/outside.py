@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from teamroom.workspace import settings
 from teamroom.workspace.errors import suggest
-from teamroom.workspace.settings import Amount, Url
+from teamroom.workspace.settings import config
+from teamroom.workspace.settings.config import Amount, Url
 
 MCP, LANGCHAIN = "mcp:", "langchain:"
 
@@ -27,7 +27,7 @@ class Server(Struct, kw_only=True):
 
 
 def servers() -> dict[str, Server]:
-    return settings.section("mcp", Server)
+    return config.section("mcp", Server)
 
 
 def is_outside(entry: str) -> bool:

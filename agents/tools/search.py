@@ -5,9 +5,9 @@ from pydantic import PositiveInt
 from teamroom.agents.models import window
 from teamroom.agents.tools import showing
 from teamroom.agents.tools.tool import Use, tool
-from teamroom.workspace import evidence
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import plural
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text.wording import plural
 
 RESULTS = 5
 NO_SOURCES = "There are no sources to search. Give your documents with --sources PATH."
@@ -24,7 +24,7 @@ async def search_sources(use: Use, query: str) -> str:
     found = await run.shelf.search(query, use.job.member.max_results or RESULTS, run.rejected)
     good = [each for each in found if each.relevant]
     good = [each for each in good if each.score >= good[0].score / 2]
-    shown = showing.show(use, [showing.of_passage(each.cut, each.passage) for each in good])
+    shown = showing.show(use, [showing.of_passage(each.doc, each.passage) for each in good])
     return "\n\n".join(shown) or f"{NOTHING} “{query}”."
 
 
@@ -34,9 +34,9 @@ async def list_sources(use: Use) -> str:
     run = use.job.run
     sources = (await run.shelf.library()).sources
     lines = [
-        f"{name} ({plural(cut.pages, 'page')}) {cut.about.title}".strip()
-        for name, cut in sources.files.items()
-        if cut.origin not in run.rejected
+        f"{name} ({plural(doc.pages, 'page')}) {doc.about.title}".strip()
+        for name, doc in sources.files.items()
+        if doc.origin not in run.rejected
     ]
     lines += [f"Skipped: {why}" for why in sources.skipped.values()]
     return (
@@ -58,5 +58,5 @@ async def read_source(use: Use, source: str, page: PositiveInt | None = None) ->
             raise Problem("This run is private, so it fetches no pages.")
         return await showing.document(use, await run.web.page(known.origin), page)
     sources = (await run.shelf.library()).sources
-    by_id = (cut for cut in sources.files.values() if known and cut.origin == known.origin)
+    by_id = (doc for doc in sources.files.values() if known and doc.origin == known.origin)
     return await showing.document(use, next(by_id, None) or sources.find(known.title if known else source), page)

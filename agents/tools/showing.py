@@ -10,10 +10,10 @@ from teamroom.agents.tools.tool import Use
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.documents.document import Passage
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Source
-from teamroom.workspace.keywords import Keywords, terms
-from teamroom.workspace.sources import Cut
-from teamroom.workspace.wording import one_line, plural
+from teamroom.workspace.journal.events import Source
+from teamroom.workspace.sources.collection import SourceDocument
+from teamroom.workspace.sources.keywords import Keywords, terms
+from teamroom.workspace.text.wording import one_line, plural
 
 MOST_PASSAGES = 60
 
@@ -51,30 +51,30 @@ def store(use: Use, source: Source) -> Source:
     return known if known and known.run not in run.inherits else use.job.emit(source)
 
 
-def of_passage(cut: Cut, passage: Passage) -> Source:
-    about = cut.about
-    title, place = one_line(about.title) or cut.name, cut.place(passage)
+def of_passage(doc: SourceDocument, passage: Passage) -> Source:
+    about = doc.about
+    title, place = one_line(about.title) or doc.name, doc.place(passage)
     return Source(
-        id="", title=title, location=place, text=passage.text, origin=cut.origin, author=about.author, date=about.date
+        id="", title=title, location=place, text=passage.text, origin=doc.origin, author=about.author, date=about.date
     )
 
 
-async def document(use: Use, cut: Cut, page: int | None) -> str:
+async def document(use: Use, doc: SourceDocument, page: int | None) -> str:
     """One page, or else the whole if it fits, or else the passages nearest to the task."""
-    if cut.origin in use.job.run.rejected:
-        raise Problem(f"The person has rejected {cut.name}. Use another source.")
-    passages = [each for each in cut.passages if page in (None, each.page)]
+    if doc.origin in use.job.run.rejected:
+        raise Problem(f"The person has rejected {doc.name}. Use another source.")
+    passages = [each for each in doc.passages if page in (None, each.page)]
     if not passages:
-        raise Problem(f"{cut.name} has {plural(cut.pages, 'page')}, and no text on page {page}.")
+        raise Problem(f"{doc.name} has {plural(doc.pages, 'page')}, and no text on page {page}.")
     size = sum(tokens(each.text) + 10 for each in passages)
     if page is None and (size > use.room or len(passages) > MOST_PASSAGES):
         passages = await asyncio.to_thread(_nearest, passages, f"{use.job.task} {use.job.log.query}")
-    shown = show(use, [of_passage(cut, each) for each in passages])
-    if len(shown) < len(cut.passages):
+    shown = show(use, [of_passage(doc, each) for each in passages])
+    if len(shown) < len(doc.passages):
         part = f"page {page}" if page else "the most relevant parts"
         cut_short = ", as far as it fits" if page and len(shown) < len(passages) else ""
         how = f"read_source({use.sources[0]}, page) gives any page."
-        shown.append(f"That is {part} of {plural(cut.pages, 'page')}{cut_short}. {how}")
+        shown.append(f"That is {part} of {plural(doc.pages, 'page')}{cut_short}. {how}")
     return "\n\n".join(shown)
 
 

@@ -10,7 +10,7 @@ import pydantic
 from teamroom.agents.models.messages import Schema, ToolSpec
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Deliverable
+from teamroom.workspace.journal.events import Deliverable
 
 
 @dataclass

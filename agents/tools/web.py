@@ -7,9 +7,9 @@ from teamroom.agents.tools.search import RESULTS
 from teamroom.agents.tools.tool import Use, tool
 from teamroom.agents.web import services
 from teamroom.agents.web.services import Query, Service
-from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Source
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.journal.events import Source
 
 FALLBACKS = 3
 

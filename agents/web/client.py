@@ -13,13 +13,14 @@ import msgspec
 
 from teamroom.agents.web import fetch, guard, services
 from teamroom.agents.web.services import Query, Result, Service
-from teamroom.workspace import documents, home
-from teamroom.workspace.cache import Cache
+from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.settings import Options
-from teamroom.workspace.sources import Cut
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.settings import home
+from teamroom.workspace.settings.cache import Cache
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.sources.collection import SourceDocument
+from teamroom.workspace.text.wording import one_line
 
 T = TypeVar("T")
 FRESH = 3600
@@ -81,20 +82,20 @@ class Web:
             raise Problem(" ".join([*faults, "Do not try it again." if offline else ""]).strip())
         return results
 
-    async def page(self, address: str) -> Cut:
+    async def page(self, address: str) -> SourceDocument:
         url, allowed = guard.checked_url(address), self._options().allow_host
         key = f"page {url} {sorted(allowed)}"
-        if cut := await self._cached(key, Cut):
-            return cut
+        if doc := await self._cached(key, SourceDocument):
+            return doc
         fetched = await fetch.page(url, allowed)
         if not 200 <= fetched.status < 300:
             kind = "is missing" if fetched.status in (404, 410) else "is blocked" if fetched.status < 500 else "failed"
             raise Problem(f"{url} {kind} (HTTP {fetched.status}).")
-        cut = await asyncio.to_thread(lambda: Cut.of(_document(fetched), str(url), str(url)))
-        if not cut.passages:
+        doc = await asyncio.to_thread(lambda: SourceDocument.of(_document(fetched), str(url), str(url)))
+        if not doc.passages:
             raise Problem(f"{url} has no text. It may need JavaScript.")
-        await asyncio.to_thread(self._cache.put, [(key, msgspec.msgpack.encode(cut))])
-        return cut
+        await asyncio.to_thread(self._cache.put, [(key, msgspec.msgpack.encode(doc))])
+        return doc
 
     @cached_property
     def _cache(self) -> Cache:

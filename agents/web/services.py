@@ -13,10 +13,10 @@ from msgspec import Struct
 
 from teamroom.agents.web import fetch
 from teamroom.agents.web.fetch import Fetched, Unreachable
-from teamroom.workspace import counting, language
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.settings import Options
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.text import counting, language
+from teamroom.workspace.text.wording import one_line
 
 ARXIV_GAP = 3
 ATOM = {"": "http://www.w3.org/2005/Atom"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from teamroom.agents.models import choice, discovery
 from teamroom.agents.models.pool import Pool
-from teamroom.workspace import settings
+from teamroom.workspace.settings import config
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Served:
 def served(spec: str | None, base_url: str | None, log: Path, tool_mode: str | None = None) -> Iterator[Served]:
     pool = Pool(log, lambda *_: None)
     with asyncio.Runner() as runner:
-        chosen = runner.run(choice.choose(spec, base_url, settings.api_keys()))
+        chosen = runner.run(choice.choose(spec, base_url, config.api_keys()))
         model = runner.run(pool.open(chosen, None, tool_mode))
         there, by_name = model.endpoint, chosen.url and not base_url
         options = ["--model", there.spec] if by_name else ["--base-url", there.url, "--model", there.name]

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from teamroom.workspace import home
+from teamroom.workspace.settings import home
 
 LANGCHAIN = [
     "langchain==1.7.1",

@@ -2,10 +2,10 @@
 
 import pytest
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.plan_text import read_plan
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.plan_text import read_plan
 from tests.scripted import Gate, call, cast, in_turn, plan, step, write
 
 READ = call("read_document", file_name="mine.md")

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests.scripted import Gate, call, cast, in_turn, plan, refusal, step, write
 
 PICKER = ""

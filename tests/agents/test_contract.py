@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import contract_text, file_names
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import contract_text
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text import file_names
 from tests.requests import CASES
 from tests.scripted import Gate, call, cast, contract, in_turn, plan, refusal, step, write
 

@@ -1,7 +1,7 @@
 import json
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests.scripted import Gate, call, in_turn, plan, step
 from tests.small import offered, small
 

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.scripted import Gate, call, cast, contract, in_turn, plan, step, write
 
 TEAMS = ["newsroom", "research", "writing", "assistant"]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import home
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.settings import home
 from tests import samples
 from tests.scripted import Gate, call, cast, in_turn, plan, step, write
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from teamroom.agents.models import repetition
 from teamroom.agents.run import consult
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests.scripted import Gate, Raw, ScriptedServer, cast, chunk, in_turn, plan, sse, step, write
 
 

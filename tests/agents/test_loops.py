@@ -7,7 +7,7 @@ from teamroom.agents.graphs import commands
 from teamroom.agents.models import text_calls
 from teamroom.agents.models.messages import Reply
 from teamroom.agents.tools import TOOLS
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.scripted import cast, command, contract, in_turn
 
 REACT = '[agents.scout]\nloop = "react"\ntools = ["search_sources", "write_document"]'

@@ -1,11 +1,11 @@
 import pytest
 
 from teamroom.agents.retrieval import memory
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import memories
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.sources import memories
 from tests.scripted import call, cast, command, in_turn, plan, step
 
 NOTES = ["The boat is blue", "The budget is 500 crowns", "서울의 날씨는 맑음"]

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from teamroom.agents.tools import sandbox
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace.link import NeedsTrust
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.link import NeedsTrust
 from tests.rig import configure, until
 from tests.scripted import call, in_turn
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests import samples
 from tests.scripted import Gate, call, cast, in_turn, plan, step, write
 from tests.small import small

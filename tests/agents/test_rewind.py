@@ -1,8 +1,8 @@
 import pytest
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
 from tests.scripted import Gate, cast, in_turn, plan, step, write
 
 STEPS = plan(step("1", "writer", "file", "first"), step("2", "writer", "file", "second", ["1"]))

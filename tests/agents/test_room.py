@@ -13,9 +13,9 @@ import pydantic
 import pytest
 
 from teamroom.agents import ConsoleChat, JsonHistory, Problem, Room
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace.link import Link
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.link import Link
 from tests.rig import until
 from tests.scripted import Gate, call, cast, in_turn, refusal
 from tests.terminal import Terminal

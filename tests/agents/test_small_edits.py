@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamroom.agents.graphs.small import merged
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests.scripted import Gate
 from tests.small import small
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.scripted import call, in_turn
 from tests.small import small
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from teamroom.agents.models.messages import tokens
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests.scripted import Gate, contract, refusal
 from tests.small import offered, small
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamroom.agents.graphs.talk import speech
-from teamroom.workspace import language
+from teamroom.workspace.text import language
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import pytest
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 from tests.rig import until
 from tests.scripted import Gate, call, cast, contract, in_turn, plan, step, write
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 import pytest
 
 from teamroom.agents.engine import clients
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace.link import EngineGone, Link, NeedsTrust, socket_path
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.link import EngineGone, Link, NeedsTrust, socket_path
 from tests import killing
 from tests.rig import Rig, until
 from tests.scripted import Gate, call, cast, command, in_turn, plan, step, write

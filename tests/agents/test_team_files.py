@@ -2,8 +2,8 @@ import pytest
 
 from teamroom.agents.teams import library
 from teamroom.agents.teams.roster import Roster
-from teamroom.workspace import home
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.settings import home
 
 
 @pytest.mark.parametrize(

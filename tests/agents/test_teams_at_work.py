@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.scripted import call, cast, in_turn, plan, step, write
 
 POEM = "Ada Brenn lit the Skarn light,\nand the light held."
@@ -46,12 +46,12 @@ def test_a_greeting_gets_a_plain_answer(rig):
 
 
 def test_independent_steps_run_at_once(rig):
-    together = threading.Barrier(4, timeout=30)
+    transaction = threading.Barrier(4, timeout=30)
 
     def writer(asked):
         if asked.turn:
             return "Written."
-        together.wait()
+        transaction.wait()
         return write(asked.task, f"The text of {asked.task}")
 
     steps = [step(str(n), "writer", "file", f"{n}.md") for n in range(4)]

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from teamroom.workspace import events as ev
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.versions import Versions
+from teamroom.workspace.files.versions import Versions
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
 from tests.scripted import call, in_turn, write
 
 

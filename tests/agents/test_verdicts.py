@@ -2,7 +2,7 @@
 
 import pytest
 
-from teamroom.workspace import commands as cmd
+from teamroom.workspace.journal import commands as cmd
 from tests.scripted import cast
 
 YES = [

@@ -6,8 +6,8 @@ import httpx2
 import pytest
 
 from teamroom.agents.web import fetch, guard, services
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
 from tests import samples
 from tests.scripted import Raw, call, cast, command, in_turn
 from tests.small import small

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from teamroom.tui.bars import BLOCK, draw
-from teamroom.workspace.events import Bar
+from teamroom.workspace.journal.events import Bar
 
 labels = st.sampled_from(["a", "", "金牌榜", "a very long label " * 5, "\x1b[2J", "[/b]", "two\nlines"])
 

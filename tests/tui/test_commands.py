@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.rig import TEAMROOM, json_lines, until
 from tests.scripted import Gate, call, in_turn, write
 from tests.terminal import Terminal

@@ -1,6 +1,6 @@
 """Typing, through a real terminal."""
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.rig import until
 from tests.terminal import DOWN, END, F8, LEFT, TAB, UP, ctrl
 

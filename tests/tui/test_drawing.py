@@ -21,8 +21,8 @@ from teamroom.tui.screen.state.completion import Vocabulary, complete
 from teamroom.tui.screen.state.figures import Figure
 from teamroom.tui.screen.text import markdown, paint, previews
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Bar
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal.events import Bar
 
 PARTS = [
     "\n",

@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.rig import until
 from tests.scripted import Gate, call, in_turn, plan, step, write
 from tests.terminal import DOWN, END, ESC, F2, F3, F4, F5, F7, HOME, LEFT, PAGE_DOWN, PAGE_UP, UP, ctrl

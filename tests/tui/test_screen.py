@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace.link import live_run
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.link import live_run
 from tests.rig import configure, until
 from tests.scripted import Gate, call, cast, command, in_turn, plan, step, write
 from tests.terminal import DOWN, END, ESC, F1, F3, F4, F5, Terminal, ctrl

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 from tests.rig import until
 from tests.scripted import Gate, write
 from tests.terminal import Terminal

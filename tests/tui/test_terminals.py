@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from teamroom.workspace import home
+from teamroom.workspace.settings import home
 from tests.rig import TEAMROOM, configure
 from tests.scripted import Gate, call, in_turn
 from tests.terminal import DOWN, F1, F3, F4, Terminal, ctrl

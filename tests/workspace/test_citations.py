@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.workspace import lengths
-from teamroom.workspace.citations import checking, marking
-from teamroom.workspace.events import Length, Source
+from teamroom.workspace.citations import checking, lengths, marking
+from teamroom.workspace.journal.events import Length, Source
 
 TEXT = (
     "The lighthouse at Skarn was built on 7 January 1871 by Ada Brenn, for 1,000 crowns. It is 40 metres tall. "

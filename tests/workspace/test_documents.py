@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.workspace import documents, sources
+from teamroom.workspace import documents
 from teamroom.workspace.documents import columns, office
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.sources import collection
 from tests import samples
 
 NOTEBOOK = {"cells": [{"source": ["Café ", "time"], "outputs": [{"data": {"image/png": "AAAA", "text/plain": "42"}}]}]}
@@ -61,7 +62,7 @@ def test_what_cannot_be_read_is_named_and_skipped(tmp_path, monkeypatch):
     for name, data in [*((name, data) for name, (data, _) in files.items()), (".hid.md", b"x"), ("~$a.docx", b"x")]:
         (folder / name).write_bytes(data)
     (folder / "paper.pdf").write_bytes(samples.pdf(["First."], ["Second page."], title="Tides"))
-    found = sources.Sources([str(folder), str(folder / "paper.pdf")])
+    found = collection.Sources([str(folder), str(folder / "paper.pdf")])
     assert found.skipped.keys() == files.keys() and all(why in found.skipped[name] for name, (_, why) in files.items())
     (cut,) = found.files.values()
     assert (cut.place(cut.passages[1]), cut.about.title, cut.about.date) == ("paper.pdf, page 2", "Tides", "2024-01-02")
@@ -70,9 +71,9 @@ def test_what_cannot_be_read_is_named_and_skipped(tmp_path, monkeypatch):
 def test_only_a_changed_file_is_read_again(library, monkeypatch):
     read, original = [], documents.read
     monkeypatch.setattr(documents, "read", lambda path, name: read.append(name) or original(path, name))
-    sources.Sources(library)
+    collection.Sources(library)
     Path(library[0], "market.txt").write_text("Now it sells kelp.")
-    assert sources.Sources(library).files["market.txt"].passages[0].text == "Now it sells kelp."
+    assert collection.Sources(library).files["market.txt"].passages[0].text == "Now it sells kelp."
     assert read[3:] == ["market.txt"]
 
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.workspace import database, runs
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import Files
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.files.versions import Versions
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.versions import Versions
+from teamroom.workspace.journal import database, runs
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
 from tests.scripted import call, in_turn
 
 

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.workspace import counting, reading
+from teamroom.workspace.documents import frequencies
 from teamroom.workspace.documents.document import LONGEST, Document
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import printable
+from teamroom.workspace.text import counting, reading
+from teamroom.workspace.text.wording import printable
 
 
 @pytest.mark.parametrize(
@@ -31,8 +32,8 @@ def test_characters_are_grapheme_clusters():
 
 @given(st.text(), st.sampled_from(["words", "characters"]))
 def test_counts_do_not_depend_on_how_text_is_composed(text, unit):
-    counts = counting.count(text, unit)
-    assert counts == counting.count(unicodedata.normalize("NFD", text), unit)
+    counts = frequencies.count(text, unit)
+    assert counts == frequencies.count(unicodedata.normalize("NFD", text), unit)
     assert [bar.value for bar in counts] == sorted((bar.value for bar in counts), reverse=True)
 
 

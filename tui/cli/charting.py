@@ -7,19 +7,21 @@ from pathlib import Path
 
 from teamroom.tui.cli import output
 from teamroom.tui.cli.narration import chart_lines
-from teamroom.workspace import counting, documents, reading
-from teamroom.workspace.events import Chart
+from teamroom.workspace import documents
+from teamroom.workspace.documents import frequencies
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal.events import Chart
+from teamroom.workspace.text import reading
 
 
 def chart_command(args: Namespace, folder: Folder) -> int:
     here = Path(args.file)
     prefer_workspace = args.workspace or not os.path.lexists(here)
     path = folder.locate(args.file)[1] if prefer_workspace and folder.has(args.file) else here
-    data = counting.count(documents.text_of(reading.read_bytes(path, args.file), args.file), args.by)
+    data = frequencies.count(documents.text_of(reading.read_bytes(path, args.file), args.file), args.by)
     now = datetime.now(UTC).isoformat(timespec="milliseconds")
     chart = Chart(
-        time=now, title=counting.chart_title(args.file, args.by), file_name=args.file, data=data, unit=args.by
+        time=now, title=frequencies.chart_title(args.file, args.by), file_name=args.file, data=data, unit=args.by
     )
     if args.json:
         output.json_line(chart)

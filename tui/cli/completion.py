@@ -11,10 +11,11 @@ from argcomplete.completers import ChoicesCompleter, DirectoriesCompleter, Files
 
 from teamroom.agents.teams import catalogue
 from teamroom.tui.cli import output, parser
-from teamroom.workspace import runs, settings
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import config
 
 
 def completion_command(args: Namespace, _: Folder) -> int:
@@ -51,6 +52,6 @@ def answer() -> None:
 
 
 def _runs(args: Namespace) -> dict[str, runs.Summary]:
-    with suppress(Problem), Journal(Folder(settings.workspace_folder(args.workspace))) as journal:
+    with suppress(Problem), Journal(Folder(config.workspace_folder(args.workspace))) as journal:
         return runs.summaries(journal)
     return {}

@@ -9,13 +9,12 @@ from contextlib import suppress
 
 from teamroom.tui.cli import output
 from teamroom.tui.cli.narration import Narrator, ProgressLine
-from teamroom.workspace import answering
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import EngineGone, Link
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import EngineGone, Link
 
 EXIT_CODES = {"done": 0, "incomplete": 1, "failed": 1, "waiting": 3, "limit": 4, "stopped": 130}
 VERDICTS: dict[str, ev.Verdict] = {"y": "approve", "yes": "approve", "always": "always", "n": "deny", "no": "deny"}
@@ -124,7 +123,7 @@ class Follower:
         self._progress.clear()
         with suppress(OSError, termios.error):  # what was typed before the question is no answer to it
             termios.tcflush(sys.stdin, termios.TCIFLUSH)
-        choices = answering.hint(ask) if ask.kind == "question" else "y, always, or n and a reason"
+        choices = ask.hint if ask.kind == "question" else "y, always, or n and a reason"
         output.write(sys.stderr, f"{ask.id} ({choices}): ")
         self._prompted = ask.id
 

@@ -5,11 +5,11 @@ from datetime import datetime
 
 from teamroom.tui.cli import output
 from teamroom.tui.cli.narration import Narrator
-from teamroom.workspace import link, runs
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal import link, runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.text.wording import one_line
 
 
 def runs_command(args: Namespace, folder: Folder) -> int:

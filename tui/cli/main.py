@@ -5,9 +5,9 @@ import os
 import sys
 
 from teamroom.tui.cli import output, parser
-from teamroom.workspace import settings
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.settings import config
 
 MODULES = {
     "opening": ("open", "attach"),
@@ -32,7 +32,7 @@ def main(arguments: list[str] | None = None) -> int:
         return 0
     module = next(name for name, commands in MODULES.items() if args.command in commands)
     try:
-        folder = Folder(settings.workspace_folder(args.workspace))
+        folder = Folder(config.workspace_folder(args.workspace))
         command = getattr(importlib.import_module(f"teamroom.tui.cli.{module}"), f"{args.command}_command")
         return int(command(args, folder))
     except Problem as problem:

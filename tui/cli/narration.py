@@ -7,11 +7,11 @@ import textwrap
 from teamroom.tui import describe
 from teamroom.tui.cli import output
 from teamroom.tui.spend import Spend
-from teamroom.workspace import contract_text
-from teamroom.workspace import events as ev
-from teamroom.workspace.commands import Waiting
-from teamroom.workspace.settings import DEFAULT_COST
-from teamroom.workspace.wording import duration, one_line, plural, printable
+from teamroom.workspace.journal import contract_text
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.settings.config import DEFAULT_COST
+from teamroom.workspace.text.wording import duration, one_line, plural, printable
 
 MOST_BARS = 40
 

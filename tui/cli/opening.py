@@ -6,10 +6,10 @@ from argparse import Namespace
 
 from teamroom.tui.cli import output
 from teamroom.tui.cli.setup import setup_from
-from teamroom.workspace import runs
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
 
 
 def open_command(args: Namespace, folder: Folder) -> int:

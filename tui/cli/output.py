@@ -5,8 +5,8 @@ import re
 import sys
 from typing import TextIO
 
-from teamroom.workspace import events
-from teamroom.workspace.wording import printable
+from teamroom.workspace.journal import events
+from teamroom.workspace.text.wording import printable
 
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 

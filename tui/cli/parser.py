@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from teamroom.workspace.settings import DEFAULT_COST, DEFAULT_WORKSPACE, Options
+from teamroom.workspace.settings.config import DEFAULT_COST, DEFAULT_WORKSPACE, Options
 
 DESCRIPTION = "Teams of AI agents research and write into a shared folder\nwhile you watch and steer."
 EPILOGUE = """examples:

@@ -14,13 +14,14 @@ from msgspec.structs import replace
 from teamroom.tui.cli import output
 from teamroom.tui.cli.following import Follower, has_person
 from teamroom.tui.cli.setup import setup_from
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import link as links
-from teamroom.workspace import reading, runs
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import Link, NeedsTrust
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import link as links
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import Link, NeedsTrust
+from teamroom.workspace.text import reading
 
 HANDOVER = 5
 """Seconds to wait for an engine that holds the lock but is starting or ending."""

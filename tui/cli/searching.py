@@ -11,11 +11,12 @@ from teamroom.agents.retrieval.library import Found, Library
 from teamroom.tui.cli import output
 from teamroom.tui.cli.narration import ProgressLine
 from teamroom.tui.cli.setup import setup_from
-from teamroom.workspace import evidence, settings, sources
-from teamroom.workspace.commands import Waiting
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import config
+from teamroom.workspace.sources import collection, evidence
 
 RESULTS = 10
 PATIENCE = 15
@@ -27,12 +28,12 @@ QUIET = 1
 def search_command(args: Namespace, folder: Folder) -> int:
     found = asyncio.run(_search(args, folder))
     for each in found:
-        cut, passage = each.cut, each.passage
+        doc, passage = each.doc, each.passage
         if args.json:
-            place = {"line": passage.line, "page": passage.page if cut.about.paged else None}
-            output.json_line({"file_name": cut.name, "text": passage.text, "score": each.score, **place})
+            place = {"line": passage.line, "page": passage.page if doc.about.paged else None}
+            output.json_line({"file_name": doc.name, "text": passage.text, "score": each.score, **place})
         else:
-            output.out(f"{cut.place(passage)}  (score {each.score:.2f})")
+            output.out(f"{doc.place(passage)}  (score {each.score:.2f})")
             output.out(textwrap.indent(passage.text, "  ") + "\n")
     if not found:
         output.err("Nothing matches.")
@@ -41,17 +42,17 @@ def search_command(args: Namespace, folder: Folder) -> int:
 
 async def _search(args: Namespace, folder: Folder) -> list[Found]:
     setup, line, began = setup_from(args), ProgressLine(), time.monotonic()
-    options = settings.merge(setup.standing, setup.flags)
+    options = config.merge(setup.standing, setup.flags)
     if not options.sources:
         raise Problem("Say where to search, with --sources PATH.")
-    sources.check_paths(options.sources)
+    collection.check_paths(options.sources)
 
     def report(text: str, fraction: float | None) -> None:
         if time.monotonic() > began + QUIET:
             line.show(Waiting(text=text, fraction=fraction))
 
     embedder = embedding.Embedder(await embedding.choose(options, setup.keys), report)
-    read = sources.Sources(options.sources, lambda part: report("Reading the sources", part))
+    read = collection.Sources(options.sources, lambda part: report("Reading the sources", part))
     with Journal(folder) as journal, closing(Library(read, embedder)) as library:
         deadline = time.monotonic() + PATIENCE
         while (more := await library.embed_more(args.query)) and time.monotonic() < deadline:

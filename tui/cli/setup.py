@@ -2,13 +2,11 @@
 
 from argparse import Namespace
 
-from teamroom.workspace import settings
-from teamroom.workspace.commands import Setup
+from teamroom.workspace.journal.commands import Setup
+from teamroom.workspace.settings import config
 
 
 def setup_from(args: Namespace) -> Setup:
-    given = {name: value for name in settings.NAMES if (value := getattr(args, name, None)) is not None}
-    flags = settings.checked(given, "--{flag}")
-    return Setup(
-        flags=flags, standing=settings.standing(), keys=settings.api_keys(), trust=getattr(args, "trust", False)
-    )
+    given = {name: value for name in config.NAMES if (value := getattr(args, name, None)) is not None}
+    flags = config.checked(given, "--{flag}")
+    return Setup(flags=flags, standing=config.standing(), keys=config.api_keys(), trust=getattr(args, "trust", False))

@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from teamroom.tui.cli import output
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import runs
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import Link, NoLiveRun
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import Link, NoLiveRun
 
 
 def say_command(args: Namespace, folder: Folder) -> int:

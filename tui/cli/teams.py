@@ -8,7 +8,7 @@ from teamroom.agents.teams.roster import Member, Roster, Team
 from teamroom.tui.cli import output
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.wording import plural
+from teamroom.workspace.text.wording import plural
 
 
 def teams_command(args: Namespace, _: Folder) -> int:
@@ -51,8 +51,8 @@ def _about(member: Member) -> str:
         extra = f", {plural(member.rounds, 'round')}" if member.kind == "debate" else ""
         kind = member.kind + (f", reviewed by {member.reviewer}" if member.reviewer else extra)
         return "; ".join(filter(None, [kind, ", ".join(member.tools)]))
-    ways = ([member.loop] if member.loop != "tools" else []) + (["your seat"] if member.interrupt == "always" else [])
-    return "; ".join([*ways, ", ".join(member.tools) or "no tools"])
+    traits = ([member.loop] if member.loop != "tools" else []) + (["your seat"] if member.interrupt == "always" else [])
+    return "; ".join([*traits, ", ".join(member.tools) or "no tools"])
 
 
 def _tree(roster: Roster) -> list[str]:

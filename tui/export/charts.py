@@ -7,8 +7,8 @@ from xml.sax.saxutils import escape
 from rich.cells import cell_len
 
 from teamroom.tui import bars
-from teamroom.workspace.events import Bar
-from teamroom.workspace.wording import one_line, printable
+from teamroom.workspace.journal.events import Bar
+from teamroom.workspace.text.wording import one_line, printable
 
 ROW, CELL, PLOT, MARGIN = 22, 8, 420, 16
 """Pixels."""

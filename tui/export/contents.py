@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from teamroom.tui import describe
-from teamroom.workspace import events as ev
-from teamroom.workspace import evidence, reading, runs
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import Files
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.wording import printable
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import printable
 
 MARKDOWN = ("", ".md", ".markdown")
 MOST_BARS = 40

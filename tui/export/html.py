@@ -9,8 +9,8 @@ from teamroom.tui.export import markdown
 from teamroom.tui.export.contents import MOST_BARS, Contents
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.syntax import MARK
-from teamroom.workspace.events import Chart, Source
-from teamroom.workspace.wording import one_line, printable
+from teamroom.workspace.journal.events import Chart, Source
+from teamroom.workspace.text.wording import one_line, printable
 
 
 def write(contents: Contents) -> bytes:

@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 from teamroom.tui import bars
 from teamroom.tui.export.contents import MOST_BARS, Contents, Text
 from teamroom.workspace.citations import marking
-from teamroom.workspace.events import Chart
-from teamroom.workspace.wording import one_line, printable
+from teamroom.workspace.journal.events import Chart
+from teamroom.workspace.text.wording import one_line, printable
 
 
 def parser() -> MarkdownIt:

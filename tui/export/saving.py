@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 
 from teamroom.tui.export import contents
-from teamroom.workspace import events
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import events
+from teamroom.workspace.journal.journal import Journal
 
 MODULES = {"md": "markdown", "html": "html", "docx": "word", "json": ""}
 

@@ -9,8 +9,8 @@ from markdown_it.tree import SyntaxTreeNode
 
 from teamroom.tui.export import markdown
 from teamroom.tui.export.contents import MOST_BARS, Contents
-from teamroom.workspace.events import Chart
-from teamroom.workspace.wording import one_line, printable
+from teamroom.workspace.journal.events import Chart
+from teamroom.workspace.text.wording import one_line, printable
 
 MONOSPACE = "Consolas"
 BAR = 30

@@ -18,10 +18,10 @@ from teamroom.tui.screen.widgets.ask import AskPane
 from teamroom.tui.screen.widgets.composer import Composer
 from teamroom.tui.screen.widgets.hints import KeyLine, WaitLine
 from teamroom.tui.screen.widgets.status import StatusLine
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import secrets
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.settings import secrets
 
 if TYPE_CHECKING:
     from teamroom.tui.screen.controls import Controls

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from teamroom.workspace import settings
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.settings import config
 
 
 class Action(NamedTuple):
@@ -145,4 +145,4 @@ def _checked(id: str, value: object) -> list[str]:
 
 
 def _fault(text: str) -> Problem:
-    return Problem(f"In [keys] of {settings.config_file()}, {text}")
+    return Problem(f"In [keys] of {config.config_file()}, {text}")

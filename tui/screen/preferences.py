@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from teamroom.workspace import home
+from teamroom.workspace.settings import home
 
 
 class Preferences(msgspec.Struct):

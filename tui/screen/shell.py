@@ -18,9 +18,9 @@ from teamroom.tui.screen import look
 from teamroom.tui.screen.driver import Driver
 from teamroom.tui.screen.keys import Keymap
 from teamroom.tui.screen.preferences import Preferences
-from teamroom.workspace import home, secrets, settings
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.wording import plural, printable
+from teamroom.workspace.settings import config, home, secrets
+from teamroom.workspace.text.wording import plural, printable
 
 MOST_COPIED = 500_000
 """Bytes. tmux and most terminals drop a longer clipboard sequence, or print it."""
@@ -32,7 +32,7 @@ class Shell(App[str], inherit_bindings=False):
     def __init__(self, *, ascii: bool) -> None:
         if os.environ.get("NO_COLOR") == "":  # it counts only when it is not empty
             del os.environ["NO_COLOR"]
-        self.keymap, self.preferences = Keymap(settings.table("keys")), Preferences.read()
+        self.keymap, self.preferences = Keymap(config.table("keys")), Preferences.read()
         self.preferences.ascii |= ascii or not sys.stderr.encoding.lower().startswith("utf")
         self.rows_repainted = 0
         self._ascii = look.Ascii()

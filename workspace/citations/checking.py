@@ -10,11 +10,12 @@ from urllib.parse import unquote
 import regex
 import Stemmer
 
-from teamroom.workspace import counting, evidence, language
 from teamroom.workspace.citations import figures, names, sentences, slots
 from teamroom.workspace.citations.sentences import Sentence
 from teamroom.workspace.citations.wordlists import FILLERS, NEGATIONS
-from teamroom.workspace.events import Claim, Source
+from teamroom.workspace.journal.events import Claim, Source
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text import counting, language
 
 Verdict = Literal["supported", "unsupported", "unchecked"]
 UNRELATED = 0.3
@@ -113,7 +114,7 @@ def judge(claim: str, cited: list[Source]) -> Judgement:
     exact = all(figure.is_in(figures.known(f"{near}\n{about}")) for figure in stated)
     if not exact and sentences.ROW.match(near) and any(name in near for name in names.stated(claim)):
         return Judgement("unsupported", "the source's row for this has another figure")
-    exact &= slots.same_dress(claim, near)
+    exact &= slots.same_qualifiers(claim, near)
     if not (exact and _negations(claim) == _negations(_clauses_with(claim, near)) and _same_order(claim, near)):
         return Judgement("unchecked", "its figures, order or negation differ from the nearest text")
     return Judgement("supported", "", 1) if share == 1 else Judgement("unchecked", "it is in other words", share)

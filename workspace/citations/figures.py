@@ -8,6 +8,8 @@ from functools import lru_cache
 
 import regex
 
+from teamroom.workspace.text import numbers
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -108,9 +110,7 @@ def _readings(found: regex.Match[str]) -> set[float]:
     if found["word"]:
         values.add(float(WORDS[found["word"].lower()] + WORDS[(found["unit"] or "zero").lower()]))
     digits = regex.sub(r"[ '’]", "", found["digits"] or "")[:40]
-    for group, point in (",.", ".,") if digits else ():
-        if regex.fullmatch(rf"(?:\d+|\d{{1,3}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}})(?:[{point}]\d+)?", digits):
-            values.add(float(digits.replace(group, "").replace(point, ".")))
+    values |= numbers.readings(digits)
     if not values:  # a version or a date, which only its like should match
         with suppress(ValueError):
             values.add(-float(regex.sub(r"\D", "0", digits)))

@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 import regex
 
-from teamroom.workspace import counting
 from teamroom.workspace.citations import checking, sentences
 from teamroom.workspace.citations.checking import Grounds
 from teamroom.workspace.citations.syntax import MARK, MARKS, REJECTED
-from teamroom.workspace.events import Claim, Source
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import Claim, Source
+from teamroom.workspace.text import counting
+from teamroom.workspace.text.wording import one_line
 
 HEADING = "References"
 _LIST = regex.compile(

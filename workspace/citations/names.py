@@ -4,9 +4,9 @@ import unicodedata
 
 import regex
 
-from teamroom.workspace import language
 from teamroom.workspace.citations import figures
 from teamroom.workspace.citations.wordlists import OPENERS
+from teamroom.workspace.text import language
 
 _WORD = regex.compile(r"(?V1)[[\p{L}\p{M}]--[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]]+")
 _COMMON_ENDING = regex.compile(

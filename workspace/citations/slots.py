@@ -10,11 +10,11 @@ REACH = 8
 """Words compared on each side."""
 ENOUGH = 3
 """Agreement around a place that shows it to be the same place. A filler counts one, any other word two."""
-_DRESSED = regex.compile(
+_QUALIFIED = regex.compile(
     r"(?i)(?:\b(?<bound>less than|fewer than|more than|under|over|up to|at least|at most) )?(?<sign>(?<![\w)])-)?"
     r"(?<money>\p{Sc})?(?<value>\d+(?:[.,]\d+)*)(?: ?(?<unit>%|\p{Sc}|(?:[kmb]n?|[mb]illion|thousand)\b))?"
 )
-_WAY = regex.compile(r"\b(to|from) (\p{Lu}\w+)")
+_DIRECTION = regex.compile(r"\b(to|from) (\p{Lu}\w+)")
 _TOKEN = regex.compile(r"\d+(?:[.,]\d+)*|\p{Han}|\p{L}+")
 
 
@@ -38,33 +38,34 @@ def displaced(claim: str, passage: str) -> tuple[str, str] | None:
     return None
 
 
-def same_dress(claim: str, passage: str) -> bool:
+def same_qualifiers(claim: str, passage: str) -> bool:
     """Whether each figure keeps its sign, currency, unit and bound, and each place its to or from."""
-    theirs = _dressed(passage)
-    for value, dress in _dressed(claim):
-        if (alike := [other for each, other in theirs if each == value]) and dress not in alike:
+    theirs = _qualified(passage)
+    for value, qualifiers in _qualified(claim):
+        if (alike := [other for each, other in theirs if each == value]) and qualifiers not in alike:
             return False
-    ways = {"to": "from", "from": "to"}
+    opposite = {"to": "from", "from": "to"}
     return not any(
-        f"{ways[way]} {name}" in passage and f"{way} {name}" not in passage for way, name in _WAY.findall(claim)
+        f"{opposite[direction]} {name}" in passage and f"{direction} {name}" not in passage
+        for direction, name in _DIRECTION.findall(claim)
     )
 
 
-def _dressed(text: str) -> list[tuple[str, str]]:
+def _qualified(text: str) -> list[tuple[str, str]]:
     plain = regex.sub(r"(?i) ?per ?cent", "%", text.replace("−", "-"))
     return [
         (
             regex.sub(r"\D", "", found["value"]),
             "".join(found[part] or "" for part in ("bound", "sign", "money", "unit")).lower(),
         )
-        for found in _DRESSED.finditer(plain)
+        for found in _QUALIFIED.finditer(plain)
     ]
 
 
 def _agreement(ours: list[str], at: int, theirs: list[str], other: int) -> int:
     total = 0
-    for way in (-1, 1):
-        for step in range(way, way * REACH, way):
+    for direction in (-1, 1):
+        for step in range(direction, direction * REACH, direction):
             if (
                 not (0 <= at + step < len(ours) and 0 <= other + step < len(theirs))
                 or ours[at + step] != theirs[other + step]

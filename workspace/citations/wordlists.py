@@ -1,6 +1,6 @@
 """English words that carry no fact of their own."""
 
-from teamroom.workspace.language import STOP_WORDS
+from teamroom.workspace.text.language import STOP_WORDS
 
 NEGATIONS = frozenset("not no never none neither nor without cannot nicht kein keine nie 不 没 没有 未 无".split())  # noqa: SIM905
 _FILLERS = (

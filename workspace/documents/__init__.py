@@ -4,9 +4,9 @@ import importlib
 import logging
 from pathlib import Path, PurePath
 
-from teamroom.workspace import reading
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.text import reading
 
 READERS = {
     ".pdf": "pdf.read",

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.events import Bar
-from teamroom.workspace.wording import one_line, plural
+from teamroom.workspace.journal.events import Bar
+from teamroom.workspace.text import numbers
+from teamroom.workspace.text.wording import one_line, plural
 
 _NUMBER = re.compile(
     r"(?P<before>[^\d.,#/]{0,6}?)(?P<digits>(?:\d[\d.,' ]*\d|\d|[.,]\d+)(?:[eE][-+]?\d{1,2})?)(?P<after>[^\d]{0,12})"
@@ -34,12 +35,12 @@ def bars(document: Document, name: str, label_column: str, value_column: str) ->
     if not mark and (unsure := next((found[0] for cell in cells if (found := _GROUPED.search(cell))), None)):
         mark = "," if "." in unsure and any(re.fullmatch(r"\D*\d{1,3}\D*", cell) for cell in cells) else "."
         notes.append(f"{unsure} could be read two ways, and was taken as {_number(unsure, mark)}.")
-    numbers = [(row[label], _number(cell, mark or ".")) for row, cell in zip(table[1:], cells, strict=True)]
-    data = [Bar(text, number) for text, number in numbers if number is not None]
+    values = [(row[label], _number(cell, mark or ".")) for row, cell in zip(table[1:], cells, strict=True)]
+    data = [Bar(text, number) for text, number in values if number is not None]
     if not data:
         first = f", but {one_line(cells[0], 40)!r} and the like" if any(cells[:1]) else ""
         raise Problem(f"The column {table[0][value]} of {name} has no numbers{first}. Choose another.")
-    if lacking := [one_line(text, 30) for text, number in numbers if number is None and text]:
+    if lacking := [one_line(text, 30) for text, number in values if number is None and text]:
         notes.append(f"Left out {plural(len(lacking), 'row')} with no number: {', '.join(lacking[:5])}.")
     if len(data) > 2 and _TOTAL.fullmatch(data[-1].label):
         notes.append(f"Left out the row {data.pop().label}.")
@@ -61,9 +62,9 @@ def kinds(document: Document) -> tuple[list[str], list[str]]:
     found: tuple[list[str], list[str]] = [], []
     for header, *rows in document.tables:
         for at, key in enumerate(header[:60]):
-            numbers = sum(_number(_plain(row[at]), ".") is not None for row in rows[:20])
+            values = sum(_number(_plain(row[at]), ".") is not None for row in rows[:20])
             if key:
-                found[numbers * 2 > len(rows[:20])].append(key)
+                found[values * 2 > len(rows[:20])].append(key)
     return found
 
 
@@ -112,12 +113,7 @@ def _number(cell: str, mark: str) -> int | float | None:
         return None
     if re.search(r"[^\W\d]", re.sub(r"\b(?:[A-Z]{3}|US|R|kr|Fr)\b", "", found["before"])):
         return None
-    own = _decimal_mark([cell]) or mark
-    whole, _, fraction = found["digits"].partition(own)
-    if not re.fullmatch(r"\d*(?:[eE][-+]?\d+)?|\d{1,3}(?:[.,' ]\d{2,3})*[.,' ]\d{3}", whole) or re.search(
-        r"[.,' ]", fraction
-    ):
+    if (number := numbers.parse(found["digits"], _decimal_mark([cell]) or mark)) is None:
         return None
-    number = float(re.sub(r"[.,' ]", "", whole) + (f".{fraction}" if fraction else ""))
     negative = "-" in found["before"] or "(" in found["before"] or found["after"] == "-"
     return (int(number) if number.is_integer() else number) * (-1 if negative else 1)

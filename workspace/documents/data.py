@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from teamroom.workspace import reading
 from teamroom.workspace.documents.document import Document
-from teamroom.workspace.wording import without_escapes
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import without_escapes
 
 
 def read_json(data: bytes, name: str) -> Document:

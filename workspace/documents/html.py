@@ -9,8 +9,8 @@ from typing import Any
 
 import lxml.html
 
-from teamroom.workspace import reading
 from teamroom.workspace.documents.document import Document
+from teamroom.workspace.text import reading
 
 AS_BROWSERS_DO = {
     "ascii": "cp1252",

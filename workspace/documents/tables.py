@@ -5,9 +5,9 @@ import io
 import re
 from collections import Counter
 
-from teamroom.workspace import reading
 from teamroom.workspace.documents.document import Document
-from teamroom.workspace.wording import without_escapes
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import without_escapes
 
 DELIMITERS = ("\t", ";", ",", "|")
 SAMPLE = 200

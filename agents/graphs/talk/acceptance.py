@@ -10,7 +10,7 @@ from teamroom.agents.graphs.talk import turns
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
-from teamroom.workspace.events import PERSON, Spoke
+from teamroom.workspace.journal.events import PERSON, Spoke
 
 
 @dataclass

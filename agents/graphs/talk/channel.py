@@ -9,8 +9,8 @@ from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.consult import consult
 from teamroom.agents.run.job import Job, Seat
 from teamroom.agents.run.state import SETBACK
-from teamroom.workspace import events as ev
-from teamroom.workspace.wording import one_line, plural, shorten
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line, plural, shorten
 
 MAX_ROUNDS = 10
 CANDIDATES = 8
@@ -113,7 +113,7 @@ async def close(job: Job) -> None:
 
 
 def _remind(job: Job, setback: ev.Setback) -> None:
-    with job.run.host.journal.together():
+    with job.run.host.journal.transaction():
         job.emit(setback)
         job.emit(ev.Spoke(speaker=job.name, text=setback.text, kind="reminder"))
 

@@ -7,7 +7,7 @@ from teamroom.agents.models.messages import Reply, Request, Turn
 from teamroom.agents.run.consult import call_of, consult
 from teamroom.agents.run.job import Job, Seat
 from teamroom.agents.teams.roster import Agent
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 
 MODERATOR = "moderator"
 

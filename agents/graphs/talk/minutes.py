@@ -11,8 +11,8 @@ from teamroom.agents.models.json_text import mended_json
 from teamroom.agents.models.messages import Request, Schema, Turn, record
 from teamroom.agents.run.job import Job
 from teamroom.workspace.citations import sentences
-from teamroom.workspace.events import PERSON
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import PERSON
+from teamroom.workspace.text.wording import one_line
 
 HEADINGS = ["Positions", "Evidence", "Agreement", "Still disputed", "Transcript"]
 

@@ -5,7 +5,7 @@ import re
 from teamroom.agents.graphs import citing, deliverables
 from teamroom.agents.graphs.talk import speech
 from teamroom.agents.run.job import Job
-from teamroom.workspace.events import Names, Setback
+from teamroom.workspace.journal.events import Names, Setback
 
 _CITATION = re.compile(r" ?\[(S\d+)\]| ?\bhttps?://[^\s)>\]]*[\w/]")
 

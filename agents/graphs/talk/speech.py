@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 import regex
 
 from teamroom.agents.models.json_text import parse_json
-from teamroom.workspace import counting
-from teamroom.workspace.events import Cue
+from teamroom.workspace.journal.events import Cue
+from teamroom.workspace.text import counting
 
-_DRESS = r"[*_`\"'“”‘’\[\]()<>#.!。！ \t-]"
+_PUNCTUATION = r"[*_`\"'“”‘’\[\]()<>#.!。！ \t-]"
 _CUE = regex.compile(
-    rf"(?:(?:\A|\n){_DRESS}*+(?<cue>(?i:terminate|interrupt))"
-    rf"|(?<=[.!?。！？][*_\"”)]*)[ \t]*+[*_`\[(]*+(?<cue>TERMINATE|INTERRUPT)){_DRESS}*+\Z"
+    rf"(?:(?:\A|\n){_PUNCTUATION}*+(?<cue>(?i:terminate|interrupt))"
+    rf"|(?<=[.!?。！？][*_\"”)]*)[ \t]*+[*_`\[(]*+(?<cue>TERMINATE|INTERRUPT)){_PUNCTUATION}*+\Z"
 )
 _SENTENCE_END = regex.compile(r"[.!?](?: ?\[S\d+\])*[\"”)]?(?=\s|$)|[。！？]")
 

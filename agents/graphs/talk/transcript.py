@@ -4,7 +4,7 @@ from teamroom.agents.graphs import briefs
 from teamroom.agents.models.messages import Turn
 from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
-from teamroom.workspace.events import EVERYONE, PERSON, Spoke
+from teamroom.workspace.journal.events import EVERYONE, PERSON, Spoke
 
 MATERIAL = 8000
 """Tokens of the results that a talk was handed."""

@@ -9,8 +9,8 @@ from teamroom.agents.graphs.talk import speaking, speech, transcript
 from teamroom.agents.run.job import Input, Job, Seat
 from teamroom.agents.run.log import Outcome
 from teamroom.agents.teams.roster import Team
-from teamroom.workspace import events as ev
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line
 
 Seating = Callable[[Job, str], Seat]
 """From a talk and a speaker's name to what that speaker is told."""
@@ -77,7 +77,7 @@ def give(job: Job, speaker: str) -> None:
     taken = job.log.planned_at.keys() | job.run.state.logs.keys()
     id = next(id for number in count(1) if (id := plans.full_id(job, str(number))) not in taken)
     member = job.run.roster.members[speaker]
-    with job.run.host.journal.together():
+    with job.run.host.journal.transaction():
         if isinstance(member, Team) or job.run.roster.is_seat(speaker):  # no model of theirs is sure to hear it
             for steer in pending(job):
                 job.deliver(steer)
@@ -142,7 +142,7 @@ def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None
         to = ev.PERSON
     else:
         to = others[0] if len(job.team.members) == 2 and len(others) == 1 else job.name
-    with job.run.host.journal.together():
+    with job.run.host.journal.transaction():
         if spoke.text:
             message = ev.Message(path=path, step=step, sender=spoke.speaker, to=to, channel=job.name, text=spoke.text)
             job.run.emit(message)

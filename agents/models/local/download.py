@@ -17,7 +17,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineMod
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import size_text
+from teamroom.workspace.text.wording import size_text
 
 Report = Callable[[str, float | None], None]
 """Says what is going on, and how much of it is done."""

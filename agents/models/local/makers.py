@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from teamroom.workspace.events import ToolMode
+from teamroom.workspace.journal.events import ToolMode
 
 LARGER = "Qwen/Qwen3-4B-GGUF"
 SMALLER = "HuggingFaceTB/SmolLM3-3B"

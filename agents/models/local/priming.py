@@ -10,7 +10,7 @@ import httpx2
 from teamroom.agents import prompts
 from teamroom.agents.models.discovery import certificates
 from teamroom.agents.models.providers import Endpoint
-from teamroom.workspace import home
+from teamroom.workspace.settings import home
 
 FEW = 50
 """Tokens that are not worth storing the state again for."""

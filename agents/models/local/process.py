@@ -13,7 +13,7 @@ from pathlib import Path
 from teamroom.agents.models.local import makers, priming
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint
-from teamroom.workspace import settings
+from teamroom.workspace.settings import config
 
 Progress = Callable[[str, float | None], None]
 
@@ -91,5 +91,5 @@ class LocalModel:
 
 def _environment() -> dict[str, str]:
     """With no key but the one that it downloads with."""
-    keys = settings.api_keys().keys() - {"HF_TOKEN"}
+    keys = config.api_keys().keys() - {"HF_TOKEN"}
     return {name: value for name, value in os.environ.items() if name not in keys and not name.endswith("_KEY")}

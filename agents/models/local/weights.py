@@ -14,8 +14,8 @@ import psutil
 from teamroom.agents.models.local.convert import convert, read_config
 from teamroom.agents.models.local.download import Report, download, list_files
 from teamroom.agents.models.local.makers import LARGER, SMALLER, SMALLEST, card
-from teamroom.workspace import home
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.settings import home
 
 PREFERRED_QUANTS = ("q4_k_m", "q4_0", "q4", "q5", "q6", "q8")
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")

@@ -3,8 +3,8 @@ import pytest
 from teamroom.agents.engine import admission
 from teamroom.agents.models import discovery, providers
 from teamroom.agents.models.choice import choose
-from teamroom.workspace.commands import Setup
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.commands import Setup
 from tests.rig import configure
 from tests.scripted import ScriptedServer
 

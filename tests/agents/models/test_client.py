@@ -13,7 +13,7 @@ from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import ModelError, Request, ToolSpec, Turn
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.stream import Assembly
-from teamroom.workspace.events import Call
+from teamroom.workspace.journal.events import Call
 from tests.scripted import Raw, chunk, refusal, sse
 
 TOOL = ToolSpec("look", "Look.", {"type": "object", "properties": {"at": {"type": "string"}}})

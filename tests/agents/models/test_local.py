@@ -16,8 +16,8 @@ from huggingface_hub import constants
 from teamroom.agents.models.local import child, priming, weights
 from teamroom.agents.models.local.process import LocalModel
 from teamroom.agents.models.providers import Endpoint
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
 from tests.rig import until
 from tests.tiny_model import WIDTH, Hub
 

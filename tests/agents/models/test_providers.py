@@ -8,10 +8,10 @@ import pytest
 
 from teamroom.agents.models import providers
 from teamroom.agents.models.choice import choose
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import exchanges
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import exchanges
 from tests.rig import configure, json_lines
 from tests.scripted import Gate, Raw, ScriptedServer, call, chunk, in_turn, plan, refusal, sse, step, write
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from teamroom.agents.models.choice import choose
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import home
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.settings import home
 from tests.rig import configure
 from tests.scripted import Gate, Raw, call, chunk, refusal, sse
 

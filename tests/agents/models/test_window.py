@@ -8,7 +8,7 @@ import pytest
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, Turn
 from teamroom.agents.run.log import signature
-from teamroom.workspace.events import Call
+from teamroom.workspace.journal.events import Call
 from tests.scripted import write
 
 

@@ -11,8 +11,8 @@ from textual.content import Content
 from teamroom.tui.screen.dialogs.dialog import Dialog, Index
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.scroller import Page
-from teamroom.workspace.exchanges import CONVERSATION, Exchange
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.exchanges import CONVERSATION, Exchange
+from teamroom.workspace.text.wording import one_line
 
 
 class CallsBrowser(Dialog[None]):

@@ -9,10 +9,10 @@ from teamroom.tui.screen.dialogs.dialog import Dialog, Index
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import markdown, paint
 from teamroom.tui.screen.widgets.scroller import Page
-from teamroom.workspace import evidence
 from teamroom.workspace.citations import checking, marking, sentences
-from teamroom.workspace.events import Claim, Source
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import Claim, Source
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text.wording import one_line
 
 
 @dataclass

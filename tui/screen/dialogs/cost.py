@@ -10,8 +10,8 @@ from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets import chart
 from teamroom.tui.screen.widgets.scroller import Page
-from teamroom.workspace.events import Bar
-from teamroom.workspace.wording import plural
+from teamroom.workspace.journal.events import Bar
+from teamroom.workspace.text.wording import plural
 
 
 class CostChart(Dialog[None]):

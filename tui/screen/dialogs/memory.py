@@ -10,8 +10,8 @@ from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.rows import Rows
 from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Remembered
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal.events import Remembered
+from teamroom.workspace.text.wording import one_line
 
 
 class MemoryBrowser(Dialog[None]):

@@ -6,7 +6,7 @@ from textual.widgets import Static
 from teamroom.tui.screen.dialogs.dialog import Dialog
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.editor import Editor
-from teamroom.workspace.wording import printable
+from teamroom.workspace.text.wording import printable
 
 
 class PlanEditor(Dialog[str]):

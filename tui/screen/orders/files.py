@@ -8,9 +8,10 @@ from teamroom.tui.screen.dialogs.picker import Question
 from teamroom.tui.screen.orders.base import Base
 from teamroom.tui.screen.state import file_history
 from teamroom.tui.screen.state.figures import Unit
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import documents, reading
+from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.text import reading
 
 _CHART = re.compile(r"(.*?)(?:(?:^|\s+)(words|characters))?(?:(?:^|\s+)top\s+([1-9]\d{0,5}))?", re.DOTALL)
 

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from teamroom.tui.screen.dialogs.picker import Picker
 from teamroom.tui.screen.orders.base import Base
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import exchanges, settings
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import exchanges
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import config
 
 
 class ModelOrders(Base):
@@ -22,7 +23,7 @@ class ModelOrders(Base):
             choices = [(each, each + (" (in use)" if each == now else "")) for each in listed]
             spec = await self._ask(Picker("Switch to", choices))
         if spec:
-            flags = settings.checked({"model": spec}, "/model")
+            flags = config.checked({"model": spec}, "/model")
             if url := session.setup.flags.get("base_url"):  # it ranks below the new model, which may name a provider
                 rest = {name: value for name, value in session.setup.flags.items() if name != "base_url"}
                 session.setup = replace(session.setup, flags=rest, standing=session.setup.standing | {"base_url": url})

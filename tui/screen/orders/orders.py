@@ -17,12 +17,13 @@ from teamroom.tui.screen.orders.research import ResearchOrders
 from teamroom.tui.screen.state import routing
 from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.text import paint
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import contract_text, plan_text, runs, settings
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import NeedsTrust
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import contract_text, plan_text, runs
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.settings import config
 
 
 class Orders(ResearchOrders, FileOrders, ModelOrders, DisplayOrders):
@@ -239,7 +240,7 @@ class Orders(ResearchOrders, FileOrders, ModelOrders, DisplayOrders):
 
     def _with(self, options: dict[str, Any]) -> cmd.Setup:
         setup = self._session.setup
-        return replace(setup, flags=setup.flags | settings.checked(options, "--{flag}"))
+        return replace(setup, flags=setup.flags | config.checked(options, "--{flag}"))
 
     def _about(self, run: runs.Summary) -> Content:
         status, when = run.status(self._session.live), datetime.fromisoformat(run.started.time).astimezone()

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from teamroom.tui.screen.dialogs.picker import Picker, Question
 from teamroom.tui.screen.orders.base import Base
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import evidence, memories, settings
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import config
+from teamroom.workspace.sources import evidence, memories
 
 FORMATS = {"md": "Markdown", "html": "HTML, in one file", "docx": "Word", "json": "JSON"}
 
@@ -84,7 +85,7 @@ class ResearchOrders(Base):
                 await self._reject(source.id)
 
     async def _add(self, typed: str) -> None:
-        from teamroom.workspace.sources import check_paths
+        from teamroom.workspace.sources.collection import check_paths
 
         try:
             given = (
@@ -94,7 +95,7 @@ class ResearchOrders(Base):
             given = [typed]
         if not typed:
             raise Problem("Name a file or a folder, as in /sources add ~/papers.")
-        check_paths(paths := settings.checked({"sources": given}, "/sources add")["sources"])
+        check_paths(paths := config.checked({"sources": given}, "/sources add")["sources"])
         await self._session.adjust({"sources": list(dict.fromkeys([*self._paths(), *paths]))})
         self._session.tell(f"Added {', '.join(paths)} to the sources.")
 

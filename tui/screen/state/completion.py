@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from teamroom.workspace.wording import printable
+from teamroom.workspace.text.wording import printable
 
 TAKE_FILES = ("history", "open", "chart", "copy")
 

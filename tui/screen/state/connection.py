@@ -4,9 +4,9 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
-from teamroom.workspace import commands as cmd
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.link import EngineGone, Link, accepted
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal.link import EngineGone, Link, accepted
 
 
 class Connection:

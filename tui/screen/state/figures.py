@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from teamroom.workspace import documents, reading
-from teamroom.workspace.events import Bar, Chart
+from teamroom.workspace import documents
+from teamroom.workspace.documents import frequencies
+from teamroom.workspace.files.versions import digest
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.versions import digest
+from teamroom.workspace.journal.events import Bar, Chart
+from teamroom.workspace.text import reading
 
 Unit = Literal["words", "characters"]
 TOPS = (None, 10, 20, 50)
@@ -45,11 +47,11 @@ class Figure:
             return
         content = reading.read_bytes(folder.locate(self.file_name)[1], self.file_name)
         if (hash := digest(content)) != self.hash or (whole and self.common is None):
-            from teamroom.workspace import counting, language
+            from teamroom.workspace.text import language
 
             text = documents.text_of(content, self.file_name)
-            self.data, self.common, self.hash = counting.count(text, self.unit), language.stop_words(text), hash
-            self.title = counting.chart_title(self.file_name, self.unit)
+            self.data, self.common, self.hash = frequencies.count(text, self.unit), language.stop_words(text), hash
+            self.title = frequencies.chart_title(self.file_name, self.unit)
 
 
 class Figures:

@@ -3,11 +3,12 @@
 from contextlib import suppress
 from datetime import datetime
 
-from teamroom.workspace import reading, versions
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import versions
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.wording import shorten
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import shorten
 
 LISTED = 100
 LONGEST_DIFF = 50_000

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from teamroom.tui import describe
 from teamroom.tui.screen.state import file_history
-from teamroom.workspace import events as ev
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import Versions
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.versions import Versions
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
 
 SEARCHED = 10_000
 """Events. Searching more at each key would lag."""

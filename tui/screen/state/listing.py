@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from teamroom.workspace import reading
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import PERSON, FileChanged
+from teamroom.workspace.files.versions import digest
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.versions import digest
+from teamroom.workspace.journal.events import PERSON, FileChanged
+from teamroom.workspace.text import reading
 
 LISTED = 2000
 OUTSIDE = "outside"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from teamroom.tui.spend import Spend
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
 
 CALLS_KEPT = 5
 

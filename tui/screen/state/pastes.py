@@ -3,7 +3,7 @@
 import re
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.wording import plural
+from teamroom.workspace.text.wording import plural
 
 LONG, MANY_LINES = 2000, 20
 _TOKEN = re.compile(r"\[paste \d+: [^]]*\]")

@@ -4,8 +4,8 @@ import re
 from typing import Literal, NamedTuple
 
 from teamroom.tui.screen.state.view import RunView
-from teamroom.workspace import events as ev
-from teamroom.workspace.runs import RESUMABLE
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.runs import RESUMABLE
 
 
 class Route(NamedTuple):

@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from teamroom.tui.screen.state.connection import Connection
 from teamroom.tui.screen.state.transcript import Tone
 from teamroom.tui.screen.state.view import UNUSED, RunView
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import events as ev
-from teamroom.workspace import runs, settings
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.link import Link
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import Link
+from teamroom.workspace.settings import config
 
 EARLIER_SHOWN = 5
 
@@ -52,7 +53,7 @@ class Session:
         """The one that the next goal goes to."""
         if self.view.run and "team" not in self.setup.flags:
             return self.view.team
-        return PurePath(settings.merge(self.setup.standing, self.setup.flags).team).stem
+        return PurePath(config.merge(self.setup.standing, self.setup.flags).team).stem
 
     async def open(self, run: str | None) -> None:
         """Show the named run, or else the live one, or else one that was left needing the person."""

@@ -6,9 +6,9 @@ from typing import Literal
 
 from teamroom.tui import describe
 from teamroom.tui.screen.state.nodes import NodeView
-from teamroom.workspace import events as ev
-from teamroom.workspace.commands import Delta
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import Delta
+from teamroom.workspace.text.wording import one_line
 
 Tone = Literal["plain", "good", "warning", "error"]
 TONES: dict[str, Tone] = {"info": "plain", "warning": "warning", "error": "error", "done": "good", "failed": "error"}

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from teamroom.tui.screen.state.nodes import NodeView, walk
 from teamroom.tui.screen.state.transcript import Transcript
 from teamroom.tui.spend import Spend
-from teamroom.workspace import commands as cmd
-from teamroom.workspace import contract_text
-from teamroom.workspace import events as ev
-from teamroom.workspace.settings import DEFAULT_COST
-from teamroom.workspace.wording import one_line, shorten
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import contract_text
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.settings.config import DEFAULT_COST
+from teamroom.workspace.text.wording import one_line, shorten
 
 UNUSED = ("exchanged", "briefed", "spoke", "remembered", "tool_began", "surveyed", "profiled", "reviewed", "chose")
 """Types that the screen need not read."""

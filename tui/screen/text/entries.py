@@ -5,7 +5,7 @@ from textual.content import Content
 from teamroom.tui.screen.state import folds
 from teamroom.tui.screen.state.transcript import Entry
 from teamroom.tui.screen.text import markdown, paint
-from teamroom.workspace.wording import plural
+from teamroom.workspace.text.wording import plural
 
 FOLDED, UNFOLDED = 8000, 60_000
 """The characters of a message that are shown before it is opened, and after."""

@@ -10,8 +10,8 @@ from teamroom.tui import describe
 from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import markdown, paint
-from teamroom.workspace.events import Step, Usage
-from teamroom.workspace.wording import duration, one_line, plural, shorten
+from teamroom.workspace.journal.events import Step, Usage
+from teamroom.workspace.text.wording import duration, one_line, plural, shorten
 
 TURNS = 12
 """The latest of a talk that are listed."""

@@ -9,8 +9,8 @@ from textual.style import Style
 
 from teamroom.tui import describe
 from teamroom.workspace.citations.syntax import CITATION, MARK
-from teamroom.workspace.events import PERSON
-from teamroom.workspace.wording import printable
+from teamroom.workspace.journal.events import PERSON
+from teamroom.workspace.text.wording import printable
 
 Block = Callable[[int], list[Content]]
 """A piece of text, as its lines at a given width. It is laid out only when it comes into view."""

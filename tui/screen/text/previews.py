@@ -7,10 +7,11 @@ from pathlib import Path, PurePath
 from textual.content import Content
 
 from teamroom.tui.screen.text import markdown, paint, tables
-from teamroom.workspace import documents, reading
+from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.wording import size_text
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import size_text
 
 HEAD = 200_000
 """Bytes of a text file, or characters of a document."""

@@ -6,7 +6,7 @@ from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import entitle
 from teamroom.tui.screen.widgets.scroller import Page
-from teamroom.workspace.events import Ask
+from teamroom.workspace.journal.events import Ask
 
 CHOICES = {
     "question": "type your answer below",

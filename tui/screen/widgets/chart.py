@@ -16,7 +16,7 @@ from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import entitle
 from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Bar
+from teamroom.workspace.journal.events import Bar
 
 MOST_BARS = 100
 
@@ -94,7 +94,8 @@ class ChartPane(Page):
         with suppress(Problem):  # the file is gone, and its last count stands
             await asyncio.to_thread(figure.count, self._session.folder, whole=whole)
         turns = [
-            paint.clickable(paint.text(sign), action=f"chart.{way}") for sign, way in (("←", "previous"), ("→", "next"))
+            paint.clickable(paint.text(sign), action=f"chart.{direction}")
+            for sign, direction in (("←", "previous"), ("→", "next"))
         ]
         place = paint.joined(turns[0], paint.text(f"{self.figures.at + 1} of {len(self.figures.all)}"), turns[1])
         entitle(self, paint.line(figure.heading), place if len(self.figures.all) > 1 else None)

@@ -18,11 +18,10 @@ from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.completions import Completions
 from teamroom.tui.screen.widgets.editor import Editor, pasted
 from teamroom.tui.screen.widgets.label import entitle
-from teamroom.workspace import answering
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import EVERYONE
-from teamroom.workspace.runs import RESUMABLE
-from teamroom.workspace.wording import printable
+from teamroom.workspace.journal.events import EVERYONE
+from teamroom.workspace.journal.runs import RESUMABLE
+from teamroom.workspace.text.wording import printable
 
 
 class Composer(Editor):
@@ -45,7 +44,7 @@ class Composer(Editor):
     def show(self) -> None:
         view = self._session.view
         if view.ask and view.ask.kind == "question":
-            self.placeholder = answering.hint(view.ask)
+            self.placeholder = view.ask.hint
         elif view.ask:
             self.placeholder = "/approve, or /deny and a reason"
         elif view.live:

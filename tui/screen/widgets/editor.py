@@ -5,7 +5,7 @@ import re
 from textual import events
 from textual.widgets import TextArea
 
-from teamroom.workspace.wording import printable
+from teamroom.workspace.text.wording import printable
 
 
 def pasted(event: events.Paste) -> str:

@@ -15,9 +15,9 @@ from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import entitle
 from teamroom.tui.screen.widgets.preview import Preview
 from teamroom.tui.screen.widgets.rows import Rows
-from teamroom.workspace.events import FileChanged
 from teamroom.workspace.folder import is_hidden
-from teamroom.workspace.wording import plural
+from teamroom.workspace.journal.events import FileChanged
+from teamroom.workspace.text.wording import plural
 
 RETRY = 2
 REST = 4

@@ -12,8 +12,8 @@ from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import members, paint
 from teamroom.tui.screen.widgets.rows import Rows
-from teamroom.workspace.events import Names
-from teamroom.workspace.wording import duration
+from teamroom.workspace.journal.events import Names
+from teamroom.workspace.text.wording import duration
 
 NAME = 14
 """Cells that the figures leave for a name."""

@@ -8,7 +8,7 @@ from teamroom.tui.screen.shell import Shell
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import Label
-from teamroom.workspace.runs import RESUMABLE
+from teamroom.workspace.journal.runs import RESUMABLE
 
 
 class WaitLine(Label):

@@ -6,7 +6,7 @@ from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import members, paint
 from teamroom.tui.screen.widgets.label import Label, entitle
 from teamroom.tui.screen.widgets.scroller import Page
-from teamroom.workspace.wording import one_line
+from teamroom.workspace.text.wording import one_line
 
 
 class PlanPane(Page):

@@ -4,7 +4,7 @@ from teamroom.tui import describe
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import Label
-from teamroom.workspace.wording import one_line, plural, shorten
+from teamroom.workspace.text.wording import one_line, plural, shorten
 
 
 class StatusLine(Label):

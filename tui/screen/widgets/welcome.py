@@ -15,10 +15,11 @@ from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import Label
 from teamroom.tui.screen.widgets.rows import Rows
-from teamroom.workspace import link, runs, settings
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import link, runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import config
 
 EXAMPLES = {
     "Write a limerick and make a bar chart of the characters used.": "newsroom",
@@ -77,7 +78,7 @@ class Welcome(Vertical):
 
     def show(self) -> None:
         session, ready, is_roomy = self._session, self._session.ready, self.app.size.height >= 32
-        sources = settings.merge(session.setup.standing, session.setup.flags).sources
+        sources = config.merge(session.setup.standing, session.setup.flags).sources
         facts = {
             "Model": (ready.model or ("none" if ready.problem else "…"), ready.why, "/model"),
             "Sources": (
@@ -99,7 +100,7 @@ class Welcome(Vertical):
     def _items(self, *, is_roomy: bool) -> list[Item]:
         session = self._session
         width = max(map(len, session.teams), default=0)
-        teams = sorted(session.teams.items(), key=lambda team: team[0] != settings.Options().team)
+        teams = sorted(session.teams.items(), key=lambda team: team[0] != config.Options().team)
         sections: dict[str, list[Item]] = {
             "Live in other folders": [(paint.text(f"  {text}"), None) for text in self._elsewhere],
             "Try a goal": [(paint.text(f"  {goal}"), (f"/team {team}", goal)) for goal, team in EXAMPLES.items()],

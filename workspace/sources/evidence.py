@@ -1,7 +1,7 @@
 """The sources that a run may cite, and those that the person has rejected."""
 
-from teamroom.workspace import events as ev
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
 
 
 def rejected(journal: Journal) -> dict[str, int]:

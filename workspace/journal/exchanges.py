@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from teamroom.workspace import events as ev
+from teamroom.workspace.journal import events as ev
 
 CONVERSATION = ("messages", "input")
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from teamroom.workspace import reading
-from teamroom.workspace.database import StorageError
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import PERSON, FileChanged
-from teamroom.workspace.journal import Journal
-from teamroom.workspace.versions import Version, Versions, digest
+from teamroom.workspace.files.versions import Version, Versions, digest
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.journal.events import PERSON, FileChanged
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.text import reading
 
 Emit = Callable[[FileChanged], FileChanged]
 """Stamps an event with its run and path, and appends it."""
@@ -116,7 +116,7 @@ class Files:
     ) -> FileChanged:
         latest = self.versions.latest(name)
         number, base = (latest.version + 1, latest.hash) if latest else (1, "")
-        with self.journal.together():
+        with self.journal.transaction():
             event = emit(
                 FileChanged(file_name=name, version=number, author=author, hash=digest(content), base=base, call=call)
             )

@@ -6,7 +6,7 @@ from typing import get_args
 import msgspec
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Deliverable, Step
+from teamroom.workspace.journal.events import Deliverable, Step
 
 FORM = "NUMBER. OWNER, DELIVERABLE [FILE][, after NUMBERS]: TASK"
 _LINE = re.compile(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 import Stemmer
 
-from teamroom.workspace import counting, language
+from teamroom.workspace.text import counting, language
 
 MOST_TERMS = 128
 START = 5

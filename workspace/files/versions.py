@@ -5,9 +5,10 @@ import hashlib
 import zlib
 from typing import NamedTuple
 
-from teamroom.workspace import database, reading
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal import LAST, Journal
+from teamroom.workspace.journal import database
+from teamroom.workspace.journal.journal import LAST, Journal
+from teamroom.workspace.text import reading
 
 
 class Version(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
-from teamroom.workspace import home
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.reading import read_text
+from teamroom.workspace.settings import home
+from teamroom.workspace.text.reading import read_text
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Amount = Annotated[float, msgspec.Meta(gt=0)]

@@ -1,15 +1,10 @@
-"""Counts of words and characters, on case-folded NFC text."""
+"""A text's words and characters, case-folded and in NFC."""
 
 import unicodedata
-from collections import Counter
-from typing import Literal
 
 import regex
 
-from teamroom.workspace.events import Bar
-from teamroom.workspace.wording import without_escapes
-
-Unit = Literal["words", "characters"]
+from teamroom.workspace.text.wording import without_escapes
 
 _WORD = regex.compile(r"[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}\u200c\u200d]|'(?=[\p{L}\p{N}])|(?<=\d)[.,](?=\d))*")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
@@ -29,16 +24,6 @@ def words(text: str) -> list[str]:
 
 def characters(text: str) -> list[str]:
     return [cluster for cluster in _GRAPHEME.findall(fold(text)) if not cluster.isspace()]
-
-
-def count(text: str, unit: Unit, top: int | None = None) -> list[Bar]:
-    """Commonest first; ties in order of first use."""
-    counts = Counter(words(text) if unit == "words" else characters(text))
-    return [Bar(label, value) for label, value in counts.most_common(top)]
-
-
-def chart_title(file_name: str, unit: Unit) -> str:
-    return f"{unit.capitalize()} in {file_name}"
 
 
 def _segment(run: str) -> list[str]:

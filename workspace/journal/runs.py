@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 
-from teamroom.workspace import home
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import RunFinished, RunResumed, RunStarted
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import Journal
+from teamroom.workspace.journal.events import RunFinished, RunResumed, RunStarted
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import home
 
 RESUMABLE = ("waiting", "limit", "stopped", "failed", "interrupted")
 

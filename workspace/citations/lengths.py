@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import regex
 
-from teamroom.workspace import counting
 from teamroom.workspace.citations import marking, sentences
-from teamroom.workspace.events import Length
+from teamroom.workspace.journal.events import Length
+from teamroom.workspace.text import counting
 
 PAGE = 400
 """Words."""

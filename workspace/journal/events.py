@@ -21,6 +21,12 @@ CHECKER = "citations"
 REPEAT = "You have already made exactly this call."
 """How the result of a call that goes in circles begins."""
 
+_SEAT_HINTS = {
+    "speaks": "Type your message, or press Enter to let the model speak",
+    "judges": 'Type "ok" or what to change, or press Enter to let the model judge',
+    "interrupted": "Type your message, or press Enter to go on",
+}
+
 
 class Step(Struct, kw_only=True, frozen=True):
     id: str
@@ -239,7 +245,7 @@ class Replied(Event, kw_only=True, tag="replied"):
 
 
 class Exchanged(Event, kw_only=True, tag="exchanged"):
-    """A model call as it was sent and returned. workspace/exchanges.py puts it together."""
+    """A model call as it was sent and returned. exchanges.py puts it together."""
 
     model: str
     new: list[str]
@@ -390,6 +396,11 @@ class Ask(Event, kw_only=True, tag="ask"):
     verdict: Verdict | None = None
     seat: Literal["speaks", "judges", "interrupted"] | None = None
     """The question is the person's turn, which they may pass on."""
+
+    @property
+    def hint(self) -> str:
+        """What to tell the person about answering it."""
+        return _SEAT_HINTS[self.seat] if self.seat else "Your answer"
 
 
 class Held(Event, kw_only=True, tag="held"):

@@ -7,7 +7,7 @@ from msgspec import convert
 from msgspec.structs import replace
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.events import Contract, Length, Owed
+from teamroom.workspace.journal.events import Contract, Length, Owed
 
 UNNAMED = "(any name)"
 FORM = "write: FILE (or edit, move, delete), read: FILE, chart, length: at most 200 words [in FILE], - INSTRUCTION"

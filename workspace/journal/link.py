@@ -12,10 +12,10 @@ from typing import Self
 
 import msgspec
 
-from teamroom.workspace import commands
-from teamroom.workspace.commands import Accepted, Command, Hello, Incoming, Refused
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import commands
+from teamroom.workspace.journal.commands import Accepted, Command, Hello, Incoming, Refused
 
 PATIENCE = 60
 """Seconds that an engine may take to start or to answer."""

@@ -8,19 +8,21 @@ from pathlib import Path
 
 import msgspec
 
-from teamroom.workspace import documents, home, keywords
-from teamroom.workspace.cache import Cache
+from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document, Passage
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.folder import visible_files
-from teamroom.workspace.wording import printable
+from teamroom.workspace.settings import home
+from teamroom.workspace.settings.cache import Cache
+from teamroom.workspace.sources import keywords
+from teamroom.workspace.text.wording import printable
 
 READING = 2
 """Raised whenever a file would now be read or cut differently."""
 BATCH = 100
 
 
-class Cut(msgspec.Struct):
+class SourceDocument(msgspec.Struct):
     """A document without its text, and its passages."""
 
     about: Document
@@ -30,7 +32,7 @@ class Cut(msgspec.Struct):
     """Its real path, or its URL."""
 
     @classmethod
-    def of(cls, document: Document, name: str, origin: str) -> "Cut":
+    def of(cls, document: Document, name: str, origin: str) -> "SourceDocument":
         return cls(msgspec.structs.replace(document, pages=[], tables=[]), document.passages(), name, origin)
 
     @property
@@ -47,7 +49,7 @@ class Cut(msgspec.Struct):
 
 
 class _Stored(msgspec.Struct):
-    cut: Cut
+    doc: SourceDocument
     terms: list[str]
 
 
@@ -64,10 +66,10 @@ class Sources:
         progress: Callable[[float], None] = lambda _: None,
         more: dict[str, Path] | None = None,
     ) -> None:
-        self.files: dict[str, Cut] = {}
+        self.files: dict[str, SourceDocument] = {}
         self.skipped: dict[str, str] = {}
         """Why each file was left out, in a sentence."""
-        self.passages: list[tuple[Cut, Passage]] = []
+        self.passages: list[tuple[SourceDocument, Passage]] = []
         self.keywords = keywords.Keywords()
         files = list((source_files(paths) | (more or {})).items())
         with closing(Cache(home.cache_dir() / "sources.db")) as cache:
@@ -86,7 +88,7 @@ class Sources:
                         self.skipped[name] = str(problem)
                 cache.put(fresh)
 
-    def find(self, name: str) -> Cut:
+    def find(self, name: str) -> SourceDocument:
         """By its name, or by the end of its path if only one has that."""
         name = name.strip()
         alike = [each for each in (*self.files, *self.skipped) if f"/{each}".casefold().endswith(f"/{name}".casefold())]
@@ -98,8 +100,8 @@ class Sources:
 
     def _add(self, stored: _Stored) -> None:
         self.keywords.add_terms(list(enumerate(stored.terms, len(self.passages))))
-        self.passages += [(stored.cut, passage) for passage in stored.cut.passages]
-        self.files[stored.cut.name] = stored.cut
+        self.passages += [(stored.doc, passage) for passage in stored.doc.passages]
+        self.files[stored.doc.name] = stored.doc
 
 
 def _key(name: str, path: Path) -> str:
@@ -118,10 +120,10 @@ def _unpacked(cached: bytes | None) -> _Stored | None:
 def _read(name: str, path: Path) -> _Stored:
     document = documents.read(path, name)
     document.pages = [page.encode("utf-8", "replace").decode() for page in document.pages]
-    cut = Cut.of(document, name, printable(os.path.realpath(path)))
-    if not cut.passages:
+    doc = SourceDocument.of(document, name, printable(os.path.realpath(path)))
+    if not doc.passages:
         raise Problem(f"{name} has no text.")
-    return _Stored(cut, [" ".join(keywords.terms(cut.searchable(passage))) for passage in cut.passages])
+    return _Stored(doc, [" ".join(keywords.terms(doc.searchable(passage))) for passage in doc.passages])
 
 
 def source_files(paths: Iterable[str]) -> dict[str, Path]:

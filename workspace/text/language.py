@@ -2,7 +2,7 @@
 
 import regex
 
-from teamroom.workspace import counting
+from teamroom.workspace.text import counting
 
 ENGLISH = "English"
 UNKNOWN = "the language of the request"

@@ -8,9 +8,10 @@ from typing import Any, Self, TypeVar, cast
 
 import msgspec
 
-from teamroom.workspace import database, events, secrets
-from teamroom.workspace.events import Event, RunStarted
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import database, events
+from teamroom.workspace.journal.events import Event, RunStarted
+from teamroom.workspace.settings import secrets
 
 E = TypeVar("E", bound=Event)
 LAST = 2**62
@@ -42,7 +43,7 @@ class Journal:
             return self._db.execute(sql, values).fetchall()
 
     @contextmanager
-    def together(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """All of what is written inside is stored, or none. Listeners hear of it once it is."""
         if self._db.in_transaction:
             yield
@@ -63,7 +64,7 @@ class Journal:
 
     def append(self, event: E) -> E:
         """Store an event, and return it as any later reader will see it."""
-        with self.together():
+        with self.transaction():
             event.seq = self.last_seq() + 1
             event.time = datetime.now(UTC).isoformat(timespec="milliseconds")
             kind, body = event.type, secrets.hidden(events.encode(event).decode())

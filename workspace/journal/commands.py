@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from teamroom.workspace import events
-from teamroom.workspace.events import EVERYONE, Contract, Event, Names, Step, Verdict
+from teamroom.workspace.journal import events
+from teamroom.workspace.journal.events import EVERYONE, Contract, Event, Names, Step, Verdict
 
 PROTOCOL = 1
 

@@ -1,8 +1,8 @@
 """Which memories a workspace has. They are events, less those deleted, rejected, or undone by a rewind."""
 
-from teamroom.workspace import events as ev
-from teamroom.workspace.evidence import rejected
-from teamroom.workspace.journal import LAST, Journal
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import LAST, Journal
+from teamroom.workspace.sources.evidence import rejected
 
 
 def read(journal: Journal) -> list[ev.Remembered]:

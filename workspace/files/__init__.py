@@ -1,0 +1,1 @@
+"""The shared folder's files: atomic writes, and every version."""

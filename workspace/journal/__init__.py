@@ -1,0 +1,1 @@
+"""Events and commands, the database that keeps them, and the link to an engine."""

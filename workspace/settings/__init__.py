@@ -1,0 +1,1 @@
+"""The user's options, keys, folders and caches."""

@@ -1,0 +1,1 @@
+"""Decoding, counting and wording text, and reading its numbers."""
