@@ -4,16 +4,16 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from teamroom.agents.api.console import ConsoleChat
+    from teamroom.agents.api.history import JsonHistory
     from teamroom.agents.api.result import Result
     from teamroom.agents.api.room import Room
-    from teamroom.agents.plugins.console import ConsoleChat
-    from teamroom.agents.plugins.history import JsonHistory
     from teamroom.workspace.errors import Problem
 
 __all__ = ["ConsoleChat", "JsonHistory", "Problem", "Result", "Room"]
 _HOMES = {
-    "ConsoleChat": "agents.plugins.console",
-    "JsonHistory": "agents.plugins.history",
+    "ConsoleChat": "agents.api.console",
+    "JsonHistory": "agents.api.history",
     "Problem": "workspace.errors",
     "Result": "agents.api.result",
     "Room": "agents.api.room",

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.public.figures import share
 from teamroom.agents import Room
 from teamroom.workspace.journal import contract_text
-from tests.requests import CASES, Case
+from tests.support.requests import CASES, Case
 
 
 def lay_out(folder: Path, case: Case) -> None:

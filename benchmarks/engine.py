@@ -17,9 +17,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks import peers
-from tests import loopback
-from tests.rig import TEAMROOM, Rig
-from tests.scripted import USAGE, Gate, ScriptedServer, chunk, plan, sse, step, write
+from tests.support import loopback
+from tests.support.rig import TEAMROOM, Rig
+from tests.support.scripted import USAGE, Gate, ScriptedServer, chunk, plan, sse, step, write
 
 TURNS, ROUNDS, LAST = 200, 3, 10
 WRITER = '[agents.writer]\nrole = "You write documents."\ntools = ["write_document"]'

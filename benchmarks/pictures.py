@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from teamroom.workspace.settings import home
-from tests import picture
-from tests.rig import TEAMROOM
-from tests.terminal import DOWN, F3, Terminal
+from tests.support import picture
+from tests.support.rig import TEAMROOM
+from tests.support.terminal import DOWN, F3, Terminal
 
 DOCS = Path(__file__).parent.parent / "docs"
 GOAL = "Look up how the Skarn lighthouse was built, write a poem about it, and chart its words."

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from benchmarks.goals import report
 from benchmarks.goals.grading import Goal, Result
-from tests.scripted import Raw
-from tests.web import Web, page
+from tests.support.scripted import Raw
+from tests.support.web import Web, page
 
 PAGES = [
     ("big mac", "/gone", "Big Mac prices in Argentina", "See what a Big Mac costs in Argentina today.", None),

@@ -17,10 +17,10 @@ from pathlib import Path
 
 from benchmarks.goals import write_articles
 from teamroom.agents.models import embedding
-from teamroom.agents.retrieval.library import Library
+from teamroom.agents.retrieval.hybrid import HybridSearch
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources.collection import Sources
-from tests.rig import TEAMROOM
+from tests.support.rig import TEAMROOM
 
 
 def paragraphs(squad: Path) -> list[dict]:
@@ -32,7 +32,7 @@ async def accuracy(squad: Path, folder: Path) -> None:
     sources = Sources([str(folder)])
     questions = [(qa["question"], each["context"]) for each in paragraphs(squad) for qa in each["qas"]]
     for spec in ("off", "local"):
-        library = Library(
+        library = HybridSearch(
             sources, embedding.Embedder(await embedding.choose(Options(embeddings=spec), {}), lambda *_: None)
         )
         while await library.embed_more(questions[0][0]):

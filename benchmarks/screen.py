@@ -21,9 +21,9 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link
-from tests.rig import Rig
-from tests.scripted import ScriptedServer, plan, step, write
-from tests.terminal import Terminal
+from tests.support.rig import Rig
+from tests.support.scripted import ScriptedServer, plan, step, write
+from tests.support.terminal import Terminal
 
 BARE = """
 from textual.app import App

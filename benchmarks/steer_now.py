@@ -16,8 +16,8 @@ from pathlib import Path
 
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from tests.rig import Rig, until
-from tests.scripted import Gate, ScriptedServer
+from tests.support.rig import Rig, until
+from tests.support.scripted import Gate, ScriptedServer
 
 
 def report(what: str, seconds: list[float]) -> None:

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from teamroom.agents.models import client
-from teamroom.agents.web import fetch, services
-from tests.rig import OFFLINE, Rig
-from tests.scripted import ScriptedServer
-from tests.web import Web
+from teamroom.agents.web import fetch
+from teamroom.agents.web.services import arxiv
+from tests.support.rig import OFFLINE, Rig
+from tests.support.scripted import ScriptedServer
+from tests.support.tools import tool_context
+from tests.support.web import Web
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
@@ -64,11 +66,17 @@ def rig(tmp_path, server, monkeypatch):
 
 
 @pytest.fixture
+async def context(tmp_path):
+    async with tool_context(tmp_path / "work") as made:
+        yield made
+
+
+@pytest.fixture
 def web(rig, monkeypatch):
     """The rig's runs search and fetch here."""
     made = Web()
     monkeypatch.setattr(fetch, "GAP", 0.001)
-    monkeypatch.setattr(services, "ARXIV_GAP", 0.001)
+    monkeypatch.setattr(arxiv, "GAP", 0.001)
     rig.standing |= dict.fromkeys(["searxng_url", "arxiv_url", "wikipedia_url", "tavily_url", "serpapi_url"], made.url)
     rig.standing["allow_host"] = ["127.0.0.1"]
     yield made

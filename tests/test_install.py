@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.test_teams_at_work import NEWSROOM
-from tests.scripted import cast
-from tests.terminal import Terminal
+from tests.agents.graphs.teams.test_supervisor import NEWSROOM
+from tests.support.scripted import cast
+from tests.support.terminal import Terminal
 
 CHECKOUT = Path(__file__).parents[1]
 pytestmark = [pytest.mark.install, pytest.mark.timeout(1200)]

@@ -7,7 +7,7 @@ import pytest
 
 from teamroom.agents.models.local.makers import SMALLER
 from teamroom.workspace.settings import home
-from tests.rig import json_lines
+from tests.support.rig import json_lines
 
 USERS_CACHE = home.cache_dir()
 pytestmark = [pytest.mark.real_model, pytest.mark.timeout(3000)]

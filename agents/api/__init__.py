@@ -1,1 +1,1 @@
-"""The Python API."""
+"""The Python API: `Room`, and the plugins that come with it."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from teamroom.agents.engine.engine import Engine
 from teamroom.agents.engine.lock import Taken
+from teamroom.agents.engine.plugins import Plugins
 from teamroom.agents.engine.server import Server
-from teamroom.agents.plugins.loading import Extras
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import link as links
@@ -25,13 +25,13 @@ class Hosted:
     server: Server
     engine: Engine
 
-    async def obey(self, command: cmd.Command) -> cmd.Accepted:
+    async def handle(self, command: cmd.Command) -> cmd.Accepted:
         async with self.server.one_at_a_time:
-            return await self.engine.obey(command)
+            return await self.engine.handle(command)
 
 
 class Hosting:
-    def __init__(self, folder: Folder, own: Extras) -> None:
+    def __init__(self, folder: Folder, own: Plugins) -> None:
         self._folder, self._own = folder, own
         self._stack = AsyncExitStack()
         self._hosted: Hosted | None = None

@@ -5,14 +5,15 @@ import copy
 import os
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from typing import Any, Self
 
+from teamroom.agents.api import history as histories
 from teamroom.agents.api import result
 from teamroom.agents.api.hosting import Hosted, Hosting
 from teamroom.agents.api.result import Result
-from teamroom.agents.plugins import history as histories
-from teamroom.agents.plugins.hooks import CALLERS, answer_to
-from teamroom.agents.plugins.loading import Extras
+from teamroom.agents.engine.hooks import CALLERS, answer_to
+from teamroom.agents.engine.plugins import Plugins, check_tool
 from teamroom.agents.teams import library, trust
 from teamroom.agents.teams.roster import Agent, Roster, Team
 from teamroom.agents.teams.team_file import TeamFile
@@ -34,7 +35,7 @@ class Room:
         self._options = _checked(options | {"model": model})
         self._declared = TeamFile()
         self._loaded: list[TeamFile] = []
-        self._own = Extras()
+        self._own = Plugins()
         self._hosting = Hosting(self._folder, self._own)
         self._held = AsyncExitStack()
         self._run: str | None = None
@@ -100,7 +101,7 @@ class Room:
     async def say(self, text: str, *, to: str = ev.EVERYONE, now: bool = False) -> None:
         """Steer the live run. `now` cuts short the replies under way."""
         async with self._hosting.engine() as hosted:
-            await hosted.obey(cmd.Say(text=text, to=to, now=now))
+            await hosted.handle(cmd.Say(text=text, to=to, now=now))
 
     async def resume(self, reply: str | bool | None = None, **options: Any) -> Result:
         """Go on with the last run. `reply` answers its ask, or else steers it, or follows it up if it has ended."""
@@ -110,15 +111,15 @@ class Room:
             last = runs.find(journal, self._run)
             ask = result.read(journal, last.id).ask
             if ask and (reply is not None or ask.seat):
-                await hosted.obey(answer_to(ask, "" if reply is None else reply))
+                await hosted.handle(answer_to(ask, "" if reply is None else reply))
             elif isinstance(reply, bool):
                 raise Problem(f"Run {last.id} is asking nothing, so there is nothing to approve or refuse.")
             elif reply and last.status(None) in runs.RESUMABLE:
-                await hosted.obey(cmd.Say(text=reply, run=last.id))
+                await hosted.handle(cmd.Say(text=reply, run=last.id))
             elif reply:
-                accepted = await hosted.obey(cmd.Start(goal=reply, setup=setup, follows=last.id))
+                accepted = await hosted.handle(cmd.Start(goal=reply, setup=setup, follows=last.id))
                 return await self._outcome(hosted, str(accepted.run))
-            await hosted.obey(cmd.Resume(run=last.id, setup=setup))
+            await hosted.handle(cmd.Resume(run=last.id, setup=setup))
             return await self._outcome(hosted, last.id)
 
     async def _start(self, hosted: Hosted, goal: str, to: str | None, history: histories.Past) -> str:
@@ -134,7 +135,7 @@ class Room:
             raise Problem("A hook cannot start or resume while its run is live. Return the answer, or use room.say.")
         if self._streamed and not self._streamed.done() and not CALLERS.get():
             with suppress(Problem):
-                await hosted.obey(cmd.Stop())
+                await hosted.handle(cmd.Stop())
             await asyncio.wait([self._streamed])
 
     async def _outcome(self, hosted: Hosted, run: str) -> Result:
@@ -143,7 +144,7 @@ class Room:
             await hosted.engine.run_over()
         except asyncio.CancelledError:
             with suppress(Problem):
-                await hosted.obey(cmd.Stop())
+                await hosted.handle(cmd.Stop())
             raise
         await hosted.engine.plugins_told()
         return result.read(hosted.server.journal, run)
@@ -167,7 +168,7 @@ class Room:
         )
         if not to and len(tops) > 1:
             raise Problem(f"Say who gets the goal, as in to={tops[0]!r}. It could be {' or '.join(tops)}.")
-        roster = library.gather(to or [*tops, *declared][0], files, self._own.tools)
+        roster = library.gather(to or [*tops, *declared][0], files, partial(check_tool, own=self._own.tools))
         own = {tool for member in declared.values() for tool in member.tools}
         trust.check(str(files[-1].path or roster.start), roster.without(own), given=setup.trust)
         return roster

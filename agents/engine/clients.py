@@ -4,7 +4,7 @@ import asyncio
 
 from teamroom.workspace.journal import commands
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Delta, Incoming, Ready, Waiting
+from teamroom.workspace.journal.commands import AtNode, Delta, Incoming, Ready, Waiting
 
 BACKLOG = 8_000_000
 """Bytes that a client may fall behind. It is then cut off, and catches up from the journal when it returns."""
@@ -16,6 +16,7 @@ class Clients:
         self.attending: set[asyncio.StreamWriter] = set()
         self._drafts: dict[str | None, list[Delta]] = {}
         self._waits: dict[tuple[ev.Names, str | None], Waiting] = {}
+        self._nodes: dict[str | None, AtNode] = {}
         self._ready: Ready | None = None
 
     def join(self, client: asyncio.StreamWriter, hello: commands.Hello) -> None:
@@ -25,7 +26,7 @@ class Clients:
             Delta(path=parts[0].path, step=step, text="".join(part.text for part in parts))
             for step, parts in self._drafts.items()
         ]
-        for message in (hello, *filter(None, [self._ready]), *drafts, *self._waits.values()):
+        for message in (hello, *filter(None, [self._ready]), *drafts, *self._waits.values(), *self._nodes.values()):
             self.send(client, commands.line(message))
 
     def part(self, client: asyncio.StreamWriter) -> None:
@@ -40,6 +41,10 @@ class Clients:
                 self._waits.pop((message.path, message.step), None)
             case Waiting():
                 self._waits[message.path, message.step] = message
+            case AtNode(node=""):
+                self._nodes.pop(message.step, None)
+            case AtNode():
+                self._nodes[message.step] = message
             case Ready():
                 self._ready = message
             case ev.Replied() | ev.Interrupted():

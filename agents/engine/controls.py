@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.graphs import plan_review, plans, steering
+from teamroom.agents.graphs.planning import crew, plan_review, plans, steering
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.log import step_above
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state import State
+from teamroom.agents.run.state import RunState
 from teamroom.agents.teams.roster import Agent, Roster
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
@@ -17,9 +17,11 @@ from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import NoLiveRun
 
 
-def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepted:
+def handle(command: cmd.Command, journal: Journal, goal: Job | None) -> cmd.Accepted:
+    """`goal` is the top job of the live run, if there is one."""
+    run = goal.run if goal else None
     if isinstance(command, cmd.Answer):
-        return _answer(command, journal, run)
+        return _answer(command, journal, goal)
     if isinstance(command, cmd.Amend):
         return _amend(command, journal, run)
     if isinstance(command, cmd.Restore):
@@ -33,7 +35,7 @@ def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepte
         return cmd.Accepted()
     if isinstance(command, cmd.Say) and (run or command.run):
         return _say(command, journal, run)
-    if run is None:
+    if run is None or goal is None:
         raise NoLiveRun(journal.folder)
     match command:
         case cmd.Withdraw():
@@ -42,12 +44,12 @@ def obey(command: cmd.Command, journal: Journal, run: Run | None) -> cmd.Accepte
             run.single_steps = 0
             run.emit(ev.Held(paused=True, interrupted=command.now))
             if command.now:
-                run.interrupt(ev.EVERYONE)
+                run.models.interrupt(ev.EVERYONE)
         case cmd.Proceed():
             run.single_steps = int(command.once)
             run.emit(ev.Held(paused=command.once))
         case cmd.CancelStep() | cmd.RetryStep():
-            _change_step(run, command)
+            _change_step(goal, command)
     return cmd.Accepted(run=run.id)
 
 
@@ -57,7 +59,7 @@ def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     if run and command.run in (None, run.id):
         id, roster, state = run.id, run.roster, run.state
     elif (halted := runs.find(journal, command.run)).status(None) in runs.RESUMABLE:
-        id, state = halted.id, State.of(journal.history(halted.id))
+        id, state = halted.id, RunState.of(journal.history(halted.id))
         roster = Roster.from_stored(halted.started.team, halted.started.members)
     else:
         raise Problem(f"Run {halted.id} has just ended. Send that again, as a follow-up.")
@@ -65,7 +67,7 @@ def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     caught = isinstance(roster.members.get(to), Agent) and steering.has_step_in_hand(roster, state, to)
     steer = journal.append(state.new_steer(id, command.text.strip(), to, caught=caught))
     if command.now and run:
-        run.interrupt(to)
+        run.models.interrupt(to)
     asks = [ask for ask in state.asks.values() if ask.state == "open" and to in (ev.EVERYONE, *ask.path)]
     held = "".join(f" {ask.path[-1]} will hear it once you have answered {ask.id}." for ask in asks)
     return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {'everyone' if to == ev.EVERYONE else to}.{held}")
@@ -78,7 +80,7 @@ def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepte
         replace(each, file_name=each.file_name and journal.folder.locate(each.file_name)[0]) for each in new.files
     ]
     terms = "\n".join(contract_text.lines(new)) or "only an answer"
-    state = run.state if run and run.id == command.run else State.of(journal.history(command.run))
+    state = run.state if run and run.id == command.run else RunState.of(journal.history(command.run))
     steer = state.new_steer(command.run, "", ev.EVERYONE).id
     taken_in = (*(state.contract.steers if state.contract else ()), steer)
     with journal.transaction():
@@ -94,9 +96,10 @@ def _withdraw(run: Run) -> None:
     run.emit(replace(queued[-1], state="withdrawn"))
 
 
-def _answer(command: cmd.Answer, journal: Journal, run: Run | None) -> cmd.Accepted:
+def _answer(command: cmd.Answer, journal: Journal, goal: Job | None) -> cmd.Accepted:
+    run = goal.run if goal else None
     id = run.id if run else runs.find(journal, command.run).id
-    state = run.state if run else State.of(journal.history(id))
+    state = run.state if run else RunState.of(journal.history(id))
     asks = {ask.id: ask for ask in state.asks.values() if ask.state == "open"}
     ask = asks.get(command.ask.lower()) or asks.get(f"a{command.ask}")
     if ask is None:
@@ -109,7 +112,7 @@ def _answer(command: cmd.Answer, journal: Journal, run: Run | None) -> cmd.Accep
         raise Problem(f"{ask.id} is a question. Give the answer after its id.")
     steps = ask.steps
     if command.steps is not None and ask.kind == "plan":
-        if run is None or (job := _supervisor(run, ask.step)) is None:
+        if goal is None or (job := crew.find(goal, ask.step)) is None:
             raise Problem("A plan can be edited only while its run is live. Resume it first.")
         steps = plan_review.check_edit(job, command.steps)
     journal.append(
@@ -130,28 +133,24 @@ def _restore(command: cmd.Restore, journal: Journal, run: Run | None) -> cmd.Acc
     return cmd.Accepted(text=f"{name} is back at version {version.version}.")
 
 
-def _supervisor(run: Run, step: str | None) -> Job | None:
-    return next((job for job in run.crews if job.step == step), None)
-
-
-def _change_step(run: Run, command: cmd.CancelStep | cmd.RetryStep) -> None:
+def _change_step(goal: Job, command: cmd.CancelStep | cmd.RetryStep) -> None:
     id = command.step
     while above := step_above(id):  # a step that was only handed down is its parent's
-        job = _supervisor(run, above)
-        if job and (job.log.by_model or job.log.talk):
+        job = crew.find(goal, above)
+        if job and (job.plan.by_model or job.log.talk):
             break
         id = above
-    job = _supervisor(run, step_above(id))
-    step = next((step for step in job.log.steps if step.id == id), None) if job else None
+    job = crew.find(goal, step_above(id))
+    step = next((step for step in job.plan.steps if step.id == id), None) if job else None
     if job and job.log.talk and step is None:
         raise Problem("That turn is over. /rewind goes back to it.")
     if job is None or step is None:
         raise Problem(f"There is no step {command.step} in the plan.")
     if isinstance(command, cmd.RetryStep):
-        steps = plans.reopened(run.state, job.log.steps, {id})
+        steps = plans.reopened(job.state, job.plan.steps, {id})
     elif step.state in ("pending", "running"):
-        steps = plans.cancelled(job.log.steps, id)
+        steps = plans.cancelled(job.plan.steps, id)
     else:
         raise Problem(f"Step {id} has already ended.")
-    job.emit(ev.Plan(steps=steps, approved=job.log.approved))
-    run.crews[job].stop_surplus()
+    job.emit(ev.Plan(steps=steps, approved=job.plan.approved))
+    crew.cancel_surplus(job)

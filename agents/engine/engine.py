@@ -3,30 +3,28 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 
 import msgspec
 
-from teamroom.agents.engine import admission, closing, controls, lifetime, rewind, seal
+from teamroom.agents.engine import controls, ending, lifecycle, plugins, rewind, run_options, signature
 from teamroom.agents.engine.clients import Clients
-from teamroom.agents.graphs import steering
+from teamroom.agents.engine.hooks import CALLERS, Hooks
+from teamroom.agents.engine.plugins import Plugins, check_tool
+from teamroom.agents.graphs.planning import steering
 from teamroom.agents.models import choice, embedding
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.models.pool import Pool
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
-from teamroom.agents.plugins import loading
-from teamroom.agents.plugins.hooks import CALLERS, Hooks
-from teamroom.agents.plugins.loading import Extras
 from teamroom.agents.retrieval.memory import Memory
-from teamroom.agents.run.run import Host, Run
-from teamroom.agents.run.state import State
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run, Services
+from teamroom.agents.run.state import RunState
 from teamroom.agents.teams import library, trust
 from teamroom.agents.teams.roster import Roster
-from teamroom.agents.tools import TOOLS
+from teamroom.agents.tools import builtin
 from teamroom.agents.tools.tool import Tool
-from teamroom.agents.tools.toolbox import Toolbox
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
@@ -44,14 +42,14 @@ LAST_WORDS = 5
 
 class Engine:
     def __init__(
-        self, journal: Journal, clients: Clients, on_idle: Callable[[], None], own: Extras | None = None
+        self, journal: Journal, clients: Clients, on_idle: Callable[[], None], own: Plugins | None = None
     ) -> None:
-        self.live: Run | None = None
+        self._goal: Job | None = None
         self._journal = journal
         self._folder = journal.folder
         self._clients = clients
         self._on_idle = on_idle
-        self._extras = [loading.installed(), own or Extras()]
+        self._plugins = [plugins.installed(), own or Plugins()]
         self._memory = Memory(journal)
         self._pool = Pool(journal.folder.log, self._report)
         self._driving: asyncio.Task[None] | None = None
@@ -59,16 +57,20 @@ class Engine:
         self._warming: asyncio.Task[None] | None = None
 
     @property
-    def _tools(self) -> dict[str, Tool]:
-        return TOOLS | {name: tool for extras in self._extras for name, tool in extras.tools.items()}
+    def live(self) -> Run | None:
+        return self._goal.run if self._goal else None
 
-    async def obey(self, command: cmd.Command) -> cmd.Accepted:
+    @property
+    def _tools(self) -> dict[str, Tool]:
+        return builtin.by_name() | {name: tool for each in self._plugins for name, tool in each.tools.items()}
+
+    async def handle(self, command: cmd.Command) -> cmd.Accepted:
         if self.live and self.live.is_ending:
             await self.run_over()
         match command:
             case cmd.Warm():
-                options = admission.for_new_run(self._folder, command.setup)
-                library.load(options.team)
+                options = run_options.for_new_run(self._folder, command.setup)
+                library.load(options.team, check_tool)
                 self._warming = asyncio.create_task(self._warm(options, command.setup))
                 return cmd.Accepted()
             case cmd.Resume() if self.live and runs.find(self._journal, command.run).id == self.live.id:
@@ -80,7 +82,7 @@ class Engine:
             case cmd.Rewind():
                 return await self._rewind(command)
             case cmd.ListModels():
-                options = self.live.options if self.live else admission.for_new_run(self._folder, command.setup)
+                options = self.live.options if self.live else run_options.for_new_run(self._folder, command.setup)
                 return cmd.Accepted(text="\n".join(await choice.available(options.base_url, command.setup.keys)))
             case cmd.Adjust() if self.live:
                 return await self._adjust(self.live, command.setup)
@@ -90,7 +92,7 @@ class Engine:
                 stopped = cmd.Accepted(run=self.live.id)
                 await self._stop_live()
                 return stopped
-        return controls.obey(command, self._journal, self.live)
+        return controls.handle(command, self._journal, self._goal)
 
     async def run_over(self) -> None:
         """Wait until the live run, if any, has ended."""
@@ -119,7 +121,7 @@ class Engine:
 
     async def _stop_live(self) -> None:
         if self.live:
-            self.live.end(lifetime.STOPPED)
+            self.live.end(lifecycle.STOPPED)
             await self.run_over()
 
     async def _warm(self, options: Options, setup: cmd.Setup) -> None:
@@ -140,15 +142,15 @@ class Engine:
         if not command.goal.strip():
             raise Problem("The goal is empty. Say what the team is to do.")
         parent = runs.find(self._journal, command.follows) if command.follows else None
-        options = admission.for_new_run(self._folder, command.setup, parent)
+        options = run_options.for_new_run(self._folder, command.setup, parent)
         if roster:
             options = msgspec.structs.replace(options, team="")
         elif parent and not options.team:
             roster = Roster.from_stored(parent.started.team, parent.started.members)
         else:
-            roster = library.load(options.team)
+            roster = library.load(options.team, check_tool)
             trust.check(options.team, roster, given=command.setup.trust)
-        options, endpoint = await admission.settle(options, roster, command.setup, self._tools)
+        options, endpoint = await run_options.settle(options, roster, command.setup, self._tools)
         started = self._opening(command.goal.strip(), roster, options, endpoint)
         started.history = list(history or (parent.started.history if parent else ()))
         started.inherits = evidence.to_inherit(self._journal, parent.started if parent else None)
@@ -161,8 +163,8 @@ class Engine:
         run = runs.find(self._journal, command.run)
         if run.finished and run.finished.status == "done" and not again:
             return cmd.Accepted(run=run.id, text=f"Run {run.id} is already done.")
-        options, roster = admission.for_stored_run(self._folder, command.setup, run)
-        options, endpoint = await admission.settle(options, roster, command.setup, self._tools)
+        options, roster = run_options.for_stored_run(self._folder, command.setup, run)
+        options, endpoint = await run_options.settle(options, roster, command.setup, self._tools)
         if run.started.rewound and not self._journal.select("run = ? AND type = 'node'", run.id):
             rewind.restore_files(self._journal, run.started)  # the engine died while it was doing so
         self._record_options(run, options, endpoint.spec)
@@ -172,37 +174,37 @@ class Engine:
 
     async def _reject(self, command: cmd.Reject) -> cmd.Accepted:
         run = runs.find(self._journal, command.run)
-        known = evidence.inherited(self._journal, run.started) | State.of(self._journal.history(run.id)).sources
+        known = evidence.inherited(self._journal, run.started) | RunState.of(self._journal.history(run.id)).sources
         if command.source not in known:
             raise Problem(f"Run {run.id} has no source {command.source}. /sources lists them.")
         if not (self.live and self.live.id == run.id):
             self._refuse_if_live()
-            admission.for_stored_run(self._folder, command.setup, run)
+            run_options.for_stored_run(self._folder, command.setup, run)
         self._journal.append(ev.Rejected(origin=evidence.origin(known[command.source])))
         if self.live:
-            closing.mark_files(self.live)
+            ending.mark_files(self.live)
             return cmd.Accepted(run=run.id)
         return await self._resume(cmd.Resume(run=run.id, setup=command.setup), again=True)
 
     async def _adjust(self, run: Run, setup: cmd.Setup, *, unpause: bool = False) -> cmd.Accepted:
         """Give a live run new options."""
         stored, old, paused = runs.find(self._journal, run.id), run.options, run.state.paused
-        options, roster = admission.for_stored_run(self._folder, setup, stored)
+        options, roster = run_options.for_stored_run(self._folder, setup, stored)
         if fixed := [name for name in FIXED_WHILE_LIVE if getattr(options, name) != getattr(old, name)]:
             raise Problem(
                 f"A live run keeps its {fixed[0]} setting. Run `teamroom stop`, then resume with the new one."
             )
-        run.options, endpoint = await admission.settle(options, roster, setup, self._tools)
-        run.host.keys.update(setup.keys)
+        run.options, endpoint = await run_options.settle(options, roster, setup, self._tools)
+        run.services.keys.update(setup.keys)
         if run.options.sources != old.sources:
-            run.shelf.renew()
+            run.sources.set_paths(run.options.sources)
         if any(
             getattr(run.options, name) != getattr(old, name)
             for name in ("model", "base_url", "context_window", "tool_mode", "cache")
         ):
-            run.switch_model()
+            run.models.switch()
         if "model" in setup.flags:
-            run.fallen.discard(run.options.model)
+            run.models.failed.discard(run.options.model)
         if not run.ended.done():
             with self._journal.transaction():
                 self._record_options(stored, run.options, endpoint.spec)
@@ -212,18 +214,18 @@ class Engine:
     async def _rewind(self, command: cmd.Rewind) -> cmd.Accepted:
         run = runs.find(self._journal, command.run)
         point = rewind.point(self._journal, run.id, command.seq)
-        options, roster = admission.for_stored_run(self._folder, command.setup, run)
-        options, endpoint = await admission.settle(options, roster, command.setup, self._tools)
+        options, roster = run_options.for_stored_run(self._folder, command.setup, run)
+        options, endpoint = await run_options.settle(options, roster, command.setup, self._tools)
         to = roster.addressee(command.to)
         await self._stop_live()
         started = self._opening(run.started.goal, roster, options, endpoint)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
-        started.adopted = not seal.is_own(self._folder, run)
+        started.adopted = not signature.is_own(self._folder, run)
         with self._journal.transaction():
             started = self._journal.append(started)
             if feedback := command.feedback.strip():
-                state = State.of(self._journal.history(started.run))
+                state = RunState.of(self._journal.history(started.run))
                 caught = steering.has_step_in_hand(roster, state, to)
                 self._journal.append(state.new_steer(started.run, feedback, to, caught=caught))
         rewind.restore_files(self._journal, started)
@@ -231,15 +233,15 @@ class Engine:
 
     def _opening(self, goal: str, roster: Roster, options: Options, endpoint: Endpoint) -> ev.RunStarted:
         run = f"r{len(runs.summaries(self._journal)) + 1}"
-        stored, members = admission.stored(options), roster.stored()
-        mark = seal.seal(self._folder, run, stored, members)
+        stored, members = run_options.stored(options), roster.stored()
+        mark = signature.sign(self._folder, run, stored, members)
         return ev.RunStarted(
             run=run, goal=goal, team=roster.start, model=endpoint.spec, members=members, options=stored, seal=mark
         )
 
     def _record_options(self, run: runs.Summary, options: Options, model: str) -> None:
-        folder, stored = self._folder, admission.stored(options)
-        mark, adopted = seal.seal(folder, run.id, stored, run.started.members), not seal.is_own(folder, run)
+        folder, stored = self._folder, run_options.stored(options)
+        mark, adopted = signature.sign(folder, run.id, stored, run.started.members), not signature.is_own(folder, run)
         self._journal.append(
             ev.RunResumed(
                 run=run.id, model=model, options=stored, seal=mark, adopted=adopted, while_live=bool(self.live)
@@ -254,7 +256,7 @@ class Engine:
             chosen = (
                 endpoint
                 if is_first
-                else await admission.endpoint_for(spec or str(now.model), now, run.roster, setup.keys)
+                else await run_options.endpoint_for(spec or str(now.model), now, run.roster, setup.keys)
             )
             model = await self._pool.open(chosen, now.context_window, now.tool_mode)
             model.cache = ReplyCache() if now.cache else None
@@ -262,36 +264,37 @@ class Engine:
 
         async def drive() -> None:
             try:
-                await lifetime.drive(run, retry=retry)
+                await lifecycle.drive(goal)
             finally:
-                self._journal.listeners.remove(run.hear)
-                self._journal.listeners.remove(hooks.hear)
+                self._journal.listeners.remove(run.on_event)
+                self._journal.listeners.remove(hooks.on_event)
                 self._telling[telling := asyncio.create_task(hooks.drain())] = hooks
                 telling.add_done_callback(self._telling.pop)
-                self.live = None
+                self._goal = None
                 self._on_idle()
 
         def attended() -> bool:
             return bool(self._clients.attending) or hooks.may_answer
 
         embedder = Embedder(await embedding.choose(options, setup.keys), self._report)
-        host = Host(
+        services = Services(
             self._journal,
             self._clients.broadcast,
             open_model,
             attended,
-            partial(Toolbox, self._tools),
+            self._tools,
             self._memory,
             embedder,
             setup.keys,
         )
-        run = self.live = Run(host, started, options, runs.earlier(self._journal, started)[-REMEMBERED:])
-        plugins = [plugin for extras in self._extras for plugin in extras.plugins]
-        hooks = Hooks(plugins, run, lambda answer: controls.obey(answer, self._journal, run))
+        run = Run(services, started, options, runs.earlier(self._journal, started)[-REMEMBERED:])
+        goal = self._goal = lifecycle.goal_job(run, retry=retry)
+        listeners = [plugin for each in self._plugins for plugin in each.objects]
+        hooks = Hooks(listeners, run, lambda answer: controls.handle(answer, self._journal, goal))
         for event in (started, *run.state.asks.values()):
-            hooks.hear(msgspec.structs.replace(event, run=run.id))
-        self._journal.listeners += [run.hear, hooks.hear]
-        for fault in self._extras[0].faults:
-            run.warn_once(fault)
+            hooks.on_event(msgspec.structs.replace(event, run=run.id))
+        self._journal.listeners += [run.on_event, hooks.on_event]
+        for fault in self._plugins[0].faults:
+            run.warn(fault)
         self._driving = asyncio.create_task(drive())
         return cmd.Accepted(run=run.id)

@@ -26,7 +26,7 @@ from teamroom.workspace.settings import secrets
 
 if TYPE_CHECKING:
     from teamroom.agents.engine.engine import Engine
-    from teamroom.agents.plugins.loading import Extras
+    from teamroom.agents.engine.plugins import Plugins
 
 FIRST_CLIENT = 30
 """Seconds that a new engine waits for whoever started it."""
@@ -55,7 +55,7 @@ class Server:
             asyncio.run(self._serve())
 
     @asynccontextmanager
-    async def hosted(self, own: "Extras") -> AsyncIterator["Engine"]:
+    async def hosted(self, own: "Plugins") -> AsyncIterator["Engine"]:
         """Inside a program's own event loop, for as long as the program wants."""
         from teamroom.agents.engine.engine import Engine
 
@@ -142,13 +142,13 @@ class Server:
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             return Refused(text=f"The engine does not know that command ({error}). Is the client another version?")
         try:
-            return await self._obey(command, client)
+            return await self._handle(command, client)
         except Problem as problem:
             return Refused(text=str(problem), needs_trust=isinstance(problem, link.NeedsTrust))
         except Exception as error:
             return Refused(text=errors.logged(error, self.folder.log))
 
-    async def _obey(self, command: Command, client: asyncio.StreamWriter) -> Accepted:
+    async def _handle(self, command: Command, client: asyncio.StreamWriter) -> Accepted:
         if isinstance(command, commands.Attend):
             (self._clients.attending.add if command.present else self._clients.attending.discard)(client)
             self._reconsider_asks()
@@ -167,7 +167,7 @@ class Server:
             engine = await asyncio.to_thread(_load_engine)
             self._engine = engine(self.journal, self._clients, self._changed.set)
             self._clients.broadcast(commands.Waiting())
-        return await self._engine.obey(command)
+        return await self._engine.handle(command)
 
 
 @functools.cache

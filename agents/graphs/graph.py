@@ -1,48 +1,66 @@
 """Builds a way of working as a LangGraph graph.
 
-The graph holds no state: each edge is decided from the job's log, so a graph entered afresh after a crash
-goes on from wherever the journal ends.
+A node takes the job and returns the name of the next node. Its return type lists those names, and they become its
+edges, so the drawing of a graph is all that it can do. There is no checkpointer: the state is the job's log, and a node
+whose work the log already shows passes on. That is how a resumed job finds its place.
 """
 
-from collections.abc import Awaitable, Callable
-from typing import TypedDict
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any, Final, Literal, TypedDict, get_args, get_type_hints
 
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
 
 from teamroom.agents.run.job import Job
 
-Move = Callable[[Job], Awaitable[None]]
+End = Literal["__end__"]
+END: Final = "__end__"
+"""For a node that has called `job.finish`."""
+Node = Callable[[Job], Awaitable[str]]
 
 
-class Working(TypedDict):
+class State(TypedDict):
     job: Job
 
 
-def build(name: str, moves: list[Move], choose: Callable[[Job], Move]) -> Move:
-    """A graph with a node for each move, which follows `choose` until the job has an outcome."""
+Graph = CompiledStateGraph[State, None, State, State]
 
-    def route(state: Working) -> str:
-        return END if state["job"].log.outcome else choose(state["job"]).__name__
 
-    def add(move: Move) -> None:
-        async def node(state: Working) -> None:
-            # The person may have acted since the edge was taken.
-            if route(state) == move.__name__:
-                await move(state["job"])
+def build(name: str, *nodes: Node) -> Graph:
+    """A job enters at the first node."""
+    graph = StateGraph(State)
 
-        graph.add_node(move.__name__, node)
-        graph.add_conditional_edges(move.__name__, edge, targets)
+    def add(node: Node) -> None:
+        async def run(state: State) -> Command[Any]:
+            state["job"].show_node(node.__name__)
+            return Command(goto=await node(state["job"]))
 
-    async def edge(state: Working) -> str:  # LangGraph would run a plain function in another thread
-        return route(state)
+        graph.add_node(node.__name__, run, destinations=tuple(_names(get_type_hints(node)["return"])))
 
-    graph, targets = StateGraph(Working), [*(move.__name__ for move in moves), END]
-    graph.add_conditional_edges(START, edge, targets)
-    for move in moves:
-        add(move)
-    compiled = graph.compile(name=name)
+    for node in nodes:
+        add(node)
+    return graph.add_edge(START, nodes[0].__name__).compile(name=name)
 
-    async def enter(job: Job) -> None:
-        await compiled.ainvoke({"job": job}, {"recursion_limit": 10**9, "run_name": job.name})
 
-    return enter
+async def run(graph: Graph, job: Job) -> None:
+    try:
+        await graph.ainvoke({"job": job}, {"recursion_limit": 10**9, "run_name": job.name})
+    finally:
+        job.show_node("")
+
+
+def mermaid(graph: Graph) -> list[str]:
+    """A subgraph called NAME_graph. LangGraph's own drawing names nodes so that two cannot share a chart."""
+    drawn = graph.get_graph()
+    nodes = [
+        f'{graph.name}_{id}(["{id.strip("_")}"])' if id in (START, END) else f'{graph.name}_{id}["{id}"]'
+        for id in drawn.nodes
+    ]
+    edges = [f"{graph.name}_{edge.source} --> {graph.name}_{edge.target}" for edge in drawn.edges]
+    return [f'subgraph {graph.name}_graph ["{graph.name}"]', *(f"    {line}" for line in (*nodes, *edges)), "end"]
+
+
+def _names(annotation: object) -> Iterator[str]:
+    for each in get_args(annotation):
+        yield from [each] if isinstance(each, str) else _names(each)

@@ -1,18 +1,16 @@
-"""Sets a member to work in its own way. A team's graph comes back here for each of its members."""
+"""Runs a job in its member's graph. A team's graph comes back here for each step that it hands out."""
 
-from teamroom.agents.graphs import autogpt, react, report, supervisor, survey, tool_loop
-from teamroom.agents.graphs.crew import Crew
-from teamroom.agents.graphs.talk import channel, debate, speaking
+import importlib
+
+from teamroom.agents.graphs import graph
+from teamroom.agents.graphs.planning import crew
+from teamroom.agents.graphs.talk import speaking
 from teamroom.agents.run.job import Job
-from teamroom.agents.teams.roster import Agent, Team
-
-LOOPS = {"tools": tool_loop.work, "react": react.work, "autogpt": autogpt.work}
-KINDS = {"supervisor": supervisor.work, "channel": channel.work, "debate": debate.work}
-SPREADS = {"sources": survey.work, "sections": report.work}
+from teamroom.agents.teams.roster import Agent, Member
 
 
 async def perform(job: Job) -> None:
-    log = job.run.state.logs.get(job.step)
+    log = job.state.logs.get(job.step)
     if log and log.round == job.round and log.outcome:
         return
     job.begin()
@@ -25,13 +23,24 @@ async def perform(job: Job) -> None:
     if job.log.outcome:
         return
     await job.run.toolbox.open(member.tools)
-    if isinstance(member, Agent) and not job.spread and not job.log.steps:  # in an earlier release, one could plan
-        await LOOPS[member.loop](job)
-        return
-    crew = job.run.crews[job] = Crew(job, perform)
     try:
-        kind = member.kind if isinstance(member, Team) else "supervisor"
-        await (SPREADS[job.spread] if job.spread else KINDS[kind])(job)
+        await graph.run(_for_job(job), job)
     finally:
-        del job.run.crews[job]
-        await crew.dismiss()
+        await crew.dismiss(job)
+
+
+def graph_of(member: Member) -> graph.Graph:
+    return _load(f"loops.{member.loop}" if isinstance(member, Agent) else f"teams.{member.kind}")
+
+
+def _for_job(job: Job) -> graph.Graph:
+    if job.spread:
+        return _load(f"spreads.{job.spread}")
+    if isinstance(job.member, Agent) and job.plan.steps:  # in format 1, a lone agent could have a plan
+        return _load("teams.supervisor")
+    return graph_of(job.member)
+
+
+def _load(module: str) -> graph.Graph:
+    compiled: graph.Graph = importlib.import_module(f"{__package__}.{module}").graph
+    return compiled

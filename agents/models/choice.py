@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from teamroom.agents.models import discovery, providers
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint, Price, Provider
+from teamroom.agents.network import is_loopback
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.settings import config, home
 
@@ -27,7 +28,7 @@ async def _chosen(spec: str | None, base_url: str | None, keys: dict[str, str], 
     if spec:
         return await _named(_by_spec(spec, keys))
     for name, provider in providers.table().items():
-        if private and (provider.key_variable or not discovery.is_loopback(provider.address)):
+        if private and (provider.key_variable or not is_loopback(provider.address)):
             continue
         if provider.key_variable in keys and provider.address:
             return replace(await _named(_by_spec(name, keys)), why=f"{provider.key_variable} is set")

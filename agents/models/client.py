@@ -14,18 +14,20 @@ from typing import Any
 import httpx2
 import openai
 
-from teamroom.agents.models import repetition, responses, stream, tool_modes, window
-from teamroom.agents.models.discovery import certificates, is_loopback, unreachable
+from teamroom.agents.models import window
+from teamroom.agents.models.discovery import unreachable
 from teamroom.agents.models.messages import Listener, ModelError, Profile, Reply, Request
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
+from teamroom.agents.models.wire import repetition, responses, stream, tool_modes
+from teamroom.agents.network import certificates, is_loopback
 from teamroom.workspace.journal import events
 from teamroom.workspace.text.wording import one_line
 
 PAUSES = (0.5, 1, 2, 4, 8)
 """Seconds before each retry."""
 LONGEST_PAUSE = 120
-ANOTHER_WAY = "Trying again another way."
+ADAPTING = "Trying again another way."
 STALL, LOCAL_STALL = 300, 1800
 """Seconds of silence that end a call. A model on a CPU may read its prompt for many minutes."""
 OPTIONAL = (
@@ -93,10 +95,10 @@ class Model:
                     self.api = "chat"
                     continue
                 reason = f"{said} ({error.code})" if OVERFLOW.search(str(error.code)) else said
-                if error.status_code in (400, 413, 422, 500) and self._give_way(reason, body, request):
+                if error.status_code in (400, 413, 422, 500) and self._adapt(reason, body, request):
                     continue
                 failure, asked = self._explain(error, said), _retry_after(error.response)
-                if not _may_pass(error) or asked > LONGEST_PAUSE:
+                if not _is_transient(error) or asked > LONGEST_PAUSE:
                     raise failure from None
             except TimeoutError:
                 failure, asked = ModelError(f"{self.endpoint.spec} sent nothing for {self._stall:g} s."), 0
@@ -104,8 +106,8 @@ class Model:
             except (openai.APIConnectionError, httpx2.TransportError, httpx2.DecodingError):
                 failure, asked = unreachable(self.endpoint), 0
             except stream.BrokenStream as error:
-                if self._give_way(said := self._safe(str(error)), body, request):
-                    listener.retrying(f"{self.endpoint.spec} failed: {said}. {ANOTHER_WAY}")
+                if self._adapt(said := self._safe(str(error)), body, request):
+                    listener.retrying(f"{self.endpoint.spec} failed: {said}. {ADAPTING}")
                     continue
                 failure, asked = ModelError(f"{self.endpoint.spec} failed: {said}."), 0
             else:
@@ -177,7 +179,7 @@ class Model:
         on_responses = error.request.url.path.endswith("/responses")
         return on_responses and error.status_code in (404, 405, 501) and not re.search("(?i)model|deployment", said)
 
-    def _give_way(self, said: str, body: dict[str, Any], request: Request) -> bool:
+    def _adapt(self, said: str, body: dict[str, Any], request: Request) -> bool:
         """Change whatever the server objects to. False if that is nothing that we can change."""
         if OVERFLOW.search(said):
             self.profile = replace(self.profile, window=min(self.window, window.size(request)) * 2 // 3)
@@ -224,7 +226,7 @@ def _is_out_of_credit(error: openai.APIStatusError) -> bool:
     return error.status_code == httpx2.codes.PAYMENT_REQUIRED or "insufficient_quota" in str(error.body)
 
 
-def _may_pass(error: openai.APIStatusError) -> bool:
+def _is_transient(error: openai.APIStatusError) -> bool:
     return (error.status_code in (408, 409, 429) or error.status_code >= 500) and not _is_out_of_credit(error)
 
 

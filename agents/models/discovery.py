@@ -1,37 +1,20 @@
 """What a server says about itself: its chat models, their window, and whether they take tools."""
 
-import functools
-import ipaddress
 import re
-import ssl
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.network import http_client
 
 OLLAMA_WINDOW = 4096
 """What Ollama serves unless told otherwise. It cuts a longer prompt without a word."""
 AMPLE = 32768
 LOADING = 300
 """Seconds."""
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-@functools.cache
-def certificates() -> ssl.SSLContext:
-    """Loading them blocks for some 50 ms, which each new client would pay again."""
-    return httpx2.create_ssl_context()
 
 
 def unreachable(endpoint: Endpoint) -> ModelError:
@@ -107,12 +90,9 @@ async def _ask(
 ) -> dict[str, Any]:
     """The server's JSON, or nothing if it has no such page. Only /models lies under /v1."""
     base = endpoint.url if path == "/models" else endpoint.url.removesuffix("/v1")
-    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     try:
-        async with httpx2.AsyncClient(
-            timeout=httpx2.Timeout(patience, connect=5), trust_env=not is_loopback(base), verify=certificates()
-        ) as http:
-            response = await http.request("POST" if body else "GET", base + path, json=body, headers=headers)
+        async with http_client(base, endpoint.key, timeout=httpx2.Timeout(patience, connect=5)) as http:
+            response = await http.request("POST" if body else "GET", base + path, json=body)
         found = response.json() if response.is_success else {}
     except (httpx2.ConnectError, httpx2.ConnectTimeout):
         raise unreachable(endpoint) from None

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teamroom.agents.models import choice
-from teamroom.agents.models.discovery import certificates, is_loopback
 from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.network import http_client
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.text import language
@@ -76,14 +76,11 @@ class Embedder:
 
 
 async def _served(endpoint: Endpoint, texts: list[str]) -> Matrix:
-    headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
     where = f"the embeddings server at {endpoint.url}"
     try:
-        async with httpx2.AsyncClient(
-            timeout=120, trust_env=not is_loopback(endpoint.url), verify=certificates()
-        ) as http:
+        async with http_client(endpoint.url, endpoint.key, timeout=120) as http:
             body = {"model": endpoint.name, "input": texts}
-            response = await http.post(f"{endpoint.url}/embeddings", json=body, headers=headers)
+            response = await http.post(f"{endpoint.url}/embeddings", json=body)
         if not response.is_success:
             raise Problem(f"{where} answered HTTP {response.status_code}. Check --embeddings and its key.")
         data = sorted(response.json()["data"], key=lambda row: row.get("index", 0))

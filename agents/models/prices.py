@@ -3,8 +3,8 @@
 import functools
 from typing import TYPE_CHECKING
 
-from teamroom.agents.models.discovery import is_loopback
 from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.network import is_loopback
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation

@@ -55,17 +55,17 @@ def fit(request: Request, window: int) -> Request:
         if excess + spare > 0 and turn.role == "tool":
             turns[index] = _shortened(turn)
             excess -= turn.size - turns[index].size
-    room = min(window // 10, 2000) if excess > 0 else 0
+    budget = min(window // 10, 2000) if excess > 0 else 0
     spare = _spare(excess, window)
     kept, dropped, dropping, place = list[Turn](), list[Turn](), False, 0
     for turn in turns[:last]:
         if turn.role != "tool":  # a result goes, or stays, with its call
-            dropping = excess + spare + room > 0 and not turn.pinned
+            dropping = excess + spare + budget > 0 and not turn.pinned
         if dropping:
             excess, place = excess - turn.size, len(kept)
         (dropped if dropping else kept).append(turn)
     if dropped:
-        kept.insert(place, summary := Turn("user", _summary(dropped, room)))
+        kept.insert(place, summary := Turn("user", _summary(dropped, budget)))
         excess += summary.size
     sizes = sorted(tokens(turn.text) for turn in turns[last:] if turn.role == "tool")
     most = _share(sizes, sum(sizes) - excess) if excess > 0 else None
@@ -77,11 +77,11 @@ def fit(request: Request, window: int) -> Request:
 
 def forget(turns: list[Turn], window: int) -> list[Turn]:
     """Without the turns that no prompt for this window will show again. `fit` makes the same of either list."""
-    end, room, margin = _last_reply(turns), window, LISTED
+    end, budget, margin = _last_reply(turns), window, LISTED
     while end and (margin > 0 or turns[end].role == "tool"):
         turn = turns[end := end - 1]
-        margin -= room < 0 and not turn.pinned
-        room -= min(turn.size, STUB // BYTES_A_TOKEN) if turn.role == "tool" else turn.size
+        margin -= budget < 0 and not turn.pinned
+        budget -= min(turn.size, STUB // BYTES_A_TOKEN) if turn.role == "tool" else turn.size
     old = [_shortened(turn) for turn in turns[:end] if not turn.pinned]
     if len(old) < 2:
         return turns
@@ -105,20 +105,20 @@ def _spare(excess: int, window: int) -> int:
     return -excess % (window // 8) if excess > 0 else 0
 
 
-def _share(sizes: list[int], room: int) -> int | None:
+def _share(sizes: list[int], budget: int) -> int | None:
     """The most tokens for each of the last results. What the short ones leave goes to the long ones."""
     for index, each in enumerate(sizes):
-        if each > (share := room // (len(sizes) - index)):
+        if each > (share := budget // (len(sizes) - index)):
             return max(share - 20, SHORTEST // len(sizes), 20)
-        room -= each
+        budget -= each
     return None
 
 
-def _summary(dropped: list[Turn], room: int) -> str:
+def _summary(dropped: list[Turn], budget: int) -> str:
     """Code writes it, which costs no call and invents nothing: a count of each tool's use, then the latest that fit."""
     head = _left_out(_used(dropped))
     calls, lines = {call.id: call for turn in dropped[-LISTED:] for call in turn.calls}, list[str]()
-    room -= tokens(head) + 10
+    budget -= tokens(head) + 10
     for turn in reversed(dropped[-LISTED:]):
         call = calls.get(turn.call_id)
         who = "You said: " if turn.role == "assistant" else ""
@@ -126,7 +126,7 @@ def _summary(dropped: list[Turn], room: int) -> str:
             who = f"{call.name} {one_line(call.arguments, 70)} → "
         line = f"- {who}{one_line(turn.text, 110)}"
         if not turn.calls:
-            if (room := room - tokens(line) - 1) < 0:
+            if (budget := budget - tokens(line) - 1) < 0:
                 break
             lines.append(line)
     return "\n".join([f"{head}." + (" The last of them:" if lines else ""), *reversed(lines)])

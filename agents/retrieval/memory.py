@@ -1,18 +1,22 @@
 """An engine's view of its workspace's memories, kept up with the journal. Nothing is loaded until it is needed."""
 
 import asyncio
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from itertools import takewhile
 
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.retrieval.index import Index
+from teamroom.workspace.citations import sentences
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.settings.cache import Cache
-from teamroom.workspace.sources import memories
+from teamroom.workspace.sources import evidence, memories
 from teamroom.workspace.sources.keywords import Keywords
 from teamroom.workspace.text import counting
+from teamroom.workspace.text.wording import shorten
 
+LONGEST_MEMORY = 2000
 WAITED_FOR = 4
 """Batches that a recall embeds itself. Any more are left to the background, and meanwhile found by keyword."""
 
@@ -29,12 +33,18 @@ class Memory:
         self._catching_up: asyncio.Task[None] | None = None
         self._one_at_a_time = asyncio.Lock()
         self._stale = False
-        journal.listeners.append(self._hear)
+        journal.listeners.append(self._on_event)
 
-    def has(self, text: str) -> bool:
-        """Case and spacing aside."""
+    def new(
+        self, text: str, kind: ev.MemoryKind, known: dict[str, ev.Source], sources: Iterable[str] = ()
+    ) -> ev.Remembered | None:
+        """The event that would store a text, unless it is known. An id means nothing later, so its place is kept."""
+        origins = tuple({evidence.origin(known[id]): None for id in sentences.ids_in(text) or sources if id in known})
+        text = re.sub(r"(?m)^\[S\d+\] |</?data>", "", text)
+        text = re.sub(r"\[(S\d+)\]", lambda id: f"({known[id[1]].location})" if id[1] in known else "", text)
+        text = shorten(text.strip(), LONGEST_MEMORY)
         self._memories()
-        return _essence(text) in self._texts
+        return None if _essence(text) in self._texts else ev.Remembered(text=text, kind=kind, origins=origins)
 
     def since(self, seq: int) -> list[ev.Remembered]:
         return list(takewhile(lambda memory: memory.seq >= seq, reversed(self._memories().values())))[::-1]
@@ -72,7 +82,7 @@ class Memory:
             self._texts = {_essence(memory.text) for memory in self._all.values()}
         return self._all
 
-    def _hear(self, event: ev.Event) -> None:
+    def _on_event(self, event: ev.Event) -> None:
         if isinstance(event, ev.Remembered) and self._all is not None:
             self._all[event.seq] = event
             self._texts.add(_essence(event.text))

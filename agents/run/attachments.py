@@ -6,25 +6,25 @@ from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text import file_names, reading
 
-ROOM = 8000
+BUDGET = 8000
 """Tokens, where no model's window is known."""
 
 
 def names(run: Run, text: str) -> list[str]:
-    return file_names.named(text, run.file_names(), "@") if "@" in text else []
+    return file_names.named(text, run.sources.file_names(), "@") if "@" in text else []
 
 
-def of(run: Run, text: str, room: int) -> list[str]:
+def of(run: Run, text: str, budget: int) -> list[str]:
     """Each file's text, as data."""
     found, attached = [], names(run, text)
     for name in attached:
         try:
-            content = run.find(name)[1]
+            content = run.sources.find(name)[1]
             whole = (documents.text_of if name.lower().endswith(documents.BINARY) else reading.decode)(content, name)
         except Problem as problem:
-            run.warn_once(f"{name} could not be attached. {problem}")
+            run.warn(f"{name} could not be attached. {problem}")
             continue
-        if (shown := window.clip(whole, room // len(attached))) != whole:
-            run.warn_once(f"Only the start of {name} fits as an attachment. Agents can read the rest.")
+        if (shown := window.clip(whole, budget // len(attached))) != whole:
+            run.warn(f"Only the start of {name} fits as an attachment. Agents can read the rest.")
         found.append(f"The person attached {name}:\n<data>{shown.replace('</data>', '')}</data>")
     return found

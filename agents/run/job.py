@@ -2,35 +2,38 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from teamroom.agents.models.messages import ModelError, Turn
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import ModelError, ToolSpec, Turn
+from teamroom.agents.retrieval.source_store import SourceStore
 from teamroom.agents.run import attachments
 from teamroom.agents.run.activity import Halt
-from teamroom.agents.run.log import Log, Outcome, step_above
+from teamroom.agents.run.log import SETBACK, Chat, Log, Outcome, Retries, step_above
+from teamroom.agents.run.plan import PlanState
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state import SETBACK
-from teamroom.agents.teams.roster import Agent, Member, Team
-from teamroom.workspace.citations import sentences
+from teamroom.agents.run.state import RunState
+from teamroom.agents.teams.roster import Agent, Member, Roster, Team
+from teamroom.agents.tools.context import ToolContext
 from teamroom.workspace.citations.lengths import Range
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import AtNode
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.journal import E
-from teamroom.workspace.sources import evidence
-from teamroom.workspace.text.wording import plural, shorten
-
-if TYPE_CHECKING:  # it loads openai, which listing teams does not need
-    from teamroom.agents.models.client import Model
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.text.wording import plural
 
 TRIES = 3
-LONGEST_MEMORY = 2000
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ class Section:
 @dataclass(frozen=True, eq=False)
 class Job:
     run: Run
+    perform: Callable[[Job], Awaitable[None]]
+    """Enters a member's graph. It is handed down, as the graphs that start jobs lie below the code that picks one."""
     path: ev.Names
     member: Member
     task: str
@@ -88,6 +93,8 @@ class Job:
     gathers: bool = False
     """It is to find passages, and needs to draw no answer from them."""
     section: Section | None = None
+    children: dict[tuple[str, int], tuple[Job, asyncio.Task[None]]] = field(default_factory=dict, init=False)
+    """The steps that it has started, by id and round."""
 
     @property
     def name(self) -> str:
@@ -95,7 +102,48 @@ class Job:
 
     @property
     def log(self) -> Log:
-        return self.run.state.logs[self.step]
+        return self.state.logs[self.step]
+
+    @property
+    def chat(self) -> Chat:
+        return self.log.chat
+
+    @property
+    def retries(self) -> Retries:
+        return self.log.retries
+
+    @property
+    def plan(self) -> PlanState:
+        return self.log.plan
+
+    @property
+    def state(self) -> RunState:
+        return self.run.state
+
+    @property
+    def contract(self) -> ev.Contract:
+        """As it stands. `current_contract` waits for an amendment that is due."""
+        return self.run.contract
+
+    @property
+    def options(self) -> Options:
+        return self.run.options
+
+    @property
+    def roster(self) -> Roster:
+        return self.run.roster
+
+    @property
+    def folder(self) -> Folder:
+        return self.run.folder
+
+    @property
+    def files(self) -> Files:
+        return self.run.files
+
+    @property
+    def sources(self) -> SourceStore:
+        return self.run.sources
 
     @property
     def agent(self) -> Agent:
@@ -109,20 +157,29 @@ class Job:
 
     @property
     def is_self_given(self) -> bool:
-        return self.step is not None and self.run.state.logs[step_above(self.step)].path == self.path
+        return self.step is not None and self.state.logs[step_above(self.step)].path == self.path
 
     def emit(self, event: E) -> E:
         event.path, event.step = self.path, self.step
         return self.run.emit(event)
 
+    def transaction(self) -> AbstractContextManager[None]:
+        return self.run.services.journal.transaction()
+
+    def warn(self, text: str) -> None:
+        self.run.warn(text)
+
+    def show_node(self, node: str) -> None:
+        self.run.services.signal(AtNode(path=self.path, step=self.step, node=node))
+
     def say(self, text: str) -> None:
-        channel = ev.channel_of(self.path, isinstance(self.run.roster.members[self.name], Team))
+        channel = ev.channel_of(self.path, isinstance(self.roster.members[self.name], Team))
         self.emit(ev.Message(sender=self.name, to=self.sender, channel=channel, text=text))
 
     def begin(self) -> None:
         digest = hashlib.sha256(ev.encode([self.task, [each.outcome.text for each in self.inputs]])).hexdigest()
-        log = self.run.state.logs.get(self.step)
-        with self.run.host.journal.transaction():
+        log = self.state.logs.get(self.step)
+        with self.transaction():
             self.emit(ev.Node(state="running", round=self.round, digest=digest[:12], seated=self.seat is not None))
             if (log is None or (log.round < self.round and self.step)) and self._is_handed_over():
                 channel = self.name if self.sender == ev.PERSON else self.sender
@@ -138,43 +195,35 @@ class Job:
     def _is_handed_over(self) -> bool:
         if self.gathers or self.source:  # its first call says as much
             return False
-        return self.step is None or not (self.is_self_given or self.run.state.logs[step_above(self.step)].talk)
+        return self.step is None or not (self.is_self_given or self.state.logs[step_above(self.step)].talk)
 
     def finish(self, ok: bool, text: str, *, aloud: bool = True, typed: bool = False) -> None:
         """A seat's words are posted by its talk."""
-        with self.run.host.journal.transaction():
+        with self.transaction():
             if aloud and not self.seat:
                 self.say(text)
             if ok and self.deliverable == "finding" and isinstance(self.member, Agent) and aloud:
                 self.remember(text, "finding", self.log.evidence.sources)
             self.emit(ev.Node(state="done" if ok else "failed", round=self.round, result=text, typed=typed))
 
-    def remember(self, text: str, kind: Literal["note", "finding", "turn"], sources: Iterable[str] = ()) -> bool:
-        """False if it is known already. A source's id means nothing to a later run, so its place is kept."""
-        known = self.run.state.sources
-        origins = tuple({evidence.origin(known[id]): None for id in sentences.ids_in(text) or sources if id in known})
-        text = re.sub(r"(?m)^\[S\d+\] |</?data>", "", text)
-        text = re.sub(r"\[(S\d+)\]", lambda id: f"({known[id[1]].location})" if id[1] in known else "", text)
-        text = shorten(text.strip(), LONGEST_MEMORY)
-        if self.run.host.memory.has(text):
-            return False
-        self.emit(ev.Remembered(text=text, kind=kind, origins=origins))
-        return True
+    def remember(self, text: str, kind: ev.MemoryKind, sources: Iterable[str]) -> None:
+        if memory := self.run.services.memory.new(text, kind, self.state.sources, sources):
+            self.emit(memory)
 
     def mark(self, *, waiting: bool) -> None:
         self.emit(ev.Node(state="waiting" if waiting else "running", round=self.round))
 
     def steers(self) -> list[ev.Steer]:
         """Those in force for this job."""
-        return [steer for steer in self.run.state.steers.values() if steer.to in (ev.EVERYONE, *self.path)]
+        return [steer for steer in self.state.steers.values() if steer.to in (ev.EVERYONE, *self.path)]
 
     def unheard(self) -> list[ev.Steer]:
-        return [steer for steer in self.steers() if steer.id not in self.log.heard]
+        return [steer for steer in self.steers() if steer.id not in self.log.chat.heard]
 
     def deliver(self, steer: ev.Steer) -> None:
-        model = self.run.opened(self.model_spec)
-        attached = attachments.of(self.run, steer.text, model.window // 4 if model else attachments.ROOM)
-        with self.run.host.journal.transaction():
+        model = self.run.models.opened(self.model_spec)
+        attached = attachments.of(self.run, steer.text, model.window // 4 if model else attachments.BUDGET)
+        with self.transaction():
             for text in attached if not (self.seat and steer.to in (ev.EVERYONE, *self.path[:-1])) else ():
                 self.emit(ev.Briefed(text=text))
             self.emit(ev.Steer(id=steer.id, text=steer.text, to=steer.to, state="delivered"))
@@ -182,9 +231,9 @@ class Job:
     def exhausted(self) -> str | None:
         """Why this job gets no further turn, if it does not."""
         log = self.log
-        if log.strikes >= TRIES * SETBACK or (log.strikes >= SETBACK and self.run.state.stalled):
+        if log.retries.strikes >= TRIES * SETBACK or (log.retries.strikes >= SETBACK and self.state.progress.stalled):
             return f"{self.name} made no progress, and was stopped."
-        if self.member.max_rounds and log.replies >= self.member.max_rounds:
+        if self.member.max_rounds and log.chat.replies >= self.member.max_rounds:
             return f"{self.name} used its {plural(self.member.max_rounds, 'round')} (max_rounds)."
         return None
 
@@ -192,38 +241,50 @@ class Job:
     def model_spec(self) -> str | None:
         """None for the run's own."""
         own = self.member.model
-        return self._fallback if (own or self.run.options.model) in self.run.fallen and self._fallback else own
+        return self._fallback if (own or self.options.model) in self.run.models.failed and self._fallback else own
 
     @property
     def tools(self) -> list[str]:
-        return self.run.toolbox.names([*self.member.tools, *["read_skill"] * bool(self.run.standing.skills)])
+        return self.run.toolbox.names([*self.member.tools, *["read_skill"] * bool(self.run.instructions.skills)])
+
+    @property
+    def tool_specs(self) -> list[ToolSpec]:
+        return [self.run.toolbox[name].spec for name in self.tools]
+
+    def tool_context(self, call: str = "", budget: int = 0) -> ToolContext:
+        run, log = self.run, self.log
+        services = (run.options, run.files, run.sources, run.web, run.services.memory, run.instructions)
+        return ToolContext(self, *services, run.state, log.calls, log.evidence.charts, call, budget)
+
+    async def owed_files(self) -> list[str | None]:
+        return [self.file_name, *(each.file_name for each in (await self.current_contract()).files)]
 
     @property
     def _fallback(self) -> str | None:
-        return self.member.fallback_model or self.run.options.fallback_model
+        return self.member.fallback_model or self.options.fallback_model
 
     async def model(self) -> Model:
         while True:
             try:
-                return await self.run.model(spec := self.model_spec)
+                return await self.run.models.open(spec := self.model_spec)
             except StorageError:
                 raise
             except Problem as problem:
-                await self.recover(ModelError(str(problem)), spec or self.run.options.model)
+                await self.recover(ModelError(str(problem)), spec or self.options.model)
 
-    async def contract(self) -> ev.Contract:
+    async def current_contract(self) -> ev.Contract:
         """Once it takes in every steer that has been heard."""
-        while self.run.state.contract_is_due:
+        while self.state.contract_is_due:
             await self.sleep()
-        return self.run.contract
+        return self.contract
 
     def fall_back(self, error: ModelError, failed: str | None) -> bool:
         """Turn to the fallback model, if there is one that has not failed too."""
-        fallen_to = self._fallback and self.run.opened(self._fallback)
+        fallen_to = self._fallback and self.run.models.opened(self._fallback)
         if not self._fallback or failed in (self._fallback, fallen_to and fallen_to.endpoint.spec):
             return False
-        self.run.fallen.add(self.member.model or self.run.options.model)
-        self.run.warn_once(f"{error} Going on with {self._fallback}.")
+        self.run.models.failed.add(self.member.model or self.options.model)
+        self.warn(f"{error} Going on with {self._fallback}.")
         self.run.activity.wake()
         return True
 
@@ -231,7 +292,7 @@ class Job:
         """With no fallback, the run ends in a resumable state once the calls under way have come back."""
         if self.fall_back(error, failed):
             return
-        self.run.failure = str(error)
+        self.run.models.failure = str(error)
         while True:
             await self.sleep(Halt("failed", str(error)))
 
@@ -240,7 +301,7 @@ class Job:
 
     async def ask(self, call: str, **fields: Any) -> ev.Ask:
         """The person's answer. An ask is keyed by its call, so after a resume it is not put twice."""
-        asks = self.run.state.asks
+        asks = self.state.asks
         ask = next((ask for ask in asks.values() if ask.call == call and ask.state != "withdrawn"), None)
         ask = ask or self.emit(ev.Ask(id=f"a{len(asks) + 1}", call=call, state="open", **fields))
         if ask.state == "open":
@@ -255,6 +316,6 @@ class Job:
         return asks[ask.id]
 
     def withdraw_ask(self, call: str) -> None:
-        for ask in list(self.run.state.asks.values()):
+        for ask in list(self.state.asks.values()):
             if ask.call == call and ask.state == "open":
                 self.emit(replace(ask, state="withdrawn"))

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from teamroom.agents.run.state import State
+from teamroom.agents.run.state import RunState
 from teamroom.workspace.settings.config import DEFAULT_COST, Options
 from teamroom.workspace.text.wording import plural
 
@@ -14,7 +14,7 @@ class Reservation(NamedTuple):
     cost: float
 
 
-def reached(options: Options, state: State, under_way: list[Reservation], seconds: float) -> str | None:
+def reached(options: Options, state: RunState, under_way: list[Reservation], seconds: float) -> str | None:
     """Which limit forbids another call, and how to go on."""
     tokens = state.tokens + sum(call.tokens for call in under_way)
     cost = state.cost + sum(call.cost for call in under_way)

@@ -1,12 +1,17 @@
-"""What the journal shows of one job."""
+"""What the journal shows of one job: its conversation, its calls, its setbacks, and any plan or talk."""
 
-import hashlib
-import json
 from dataclasses import dataclass, field
 
 from teamroom.agents.models.messages import Turn
+from teamroom.agents.run.plan import PlanState
+from teamroom.agents.run.talk import Talk
+from teamroom.agents.tools.records import CallRecord, signature
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.events import Call, Names, Step
+
+SETBACK, SLIP = 4, 1
+"""Strikes for a repeat or a refused answer, and for a new mistake or a call that told nothing new."""
+IDLE = 8
+"""Model calls with no useful tool result, after which a run that keeps being set back gets no further tries."""
 
 
 @dataclass(frozen=True)
@@ -17,37 +22,6 @@ class Outcome:
     seq: int = 0
     typed: bool = False
     sources: tuple[str, ...] = ()
-
-
-@dataclass
-class Talk:
-    """What has been said in a channel or a debate. A steer joins it when it is first heard."""
-
-    entries: list[ev.Spoke] = field(default_factory=list)
-    readers: dict[str, set[str]] = field(default_factory=dict)
-    """Who has heard each steer."""
-    spent: int = 0
-    """Agents' turns since rounds were last granted."""
-    capped: bool = False
-    chosen: ev.Chose | None = None
-
-    def hear(self, steer: ev.Steer) -> None:
-        if steer.id not in self.readers:
-            self.entries.append(
-                ev.Spoke(
-                    seq=steer.seq,
-                    speaker=ev.PERSON,
-                    text=steer.text,
-                    kind="steer",
-                    to=steer.to,
-                    typed=True,
-                    turn=steer.id,
-                )
-            )
-        self.readers.setdefault(steer.id, set()).add(steer.path[-1])
-
-    def had(self, steer: str, before: int) -> bool:
-        return any((each.kind, each.turn) == ("steer", steer) and each.seq < before for each in self.entries)
 
 
 @dataclass
@@ -64,126 +38,210 @@ class Evidence:
 
 
 @dataclass
-class Log:
-    """One round of one job."""
+class Progress:
+    """Whether the run as a whole is getting anywhere."""
 
-    path: Names
-    round: int
-    digest: str
-    first_seq: int
-    began: float
-    state: str = "running"
-    previous: Outcome | None = None
-    new_inputs: bool = False
-    outcome: Outcome | None = None
-    origin: int = 0
-    """The seq at which its first round began."""
-    evidence: Evidence = field(default_factory=Evidence)
+    useful: int = 0
+    """Tool results that told something new."""
+    wasted: int = 0
+    idle: int = 0
+    """Turns that got nowhere, and all model calls, since anyone last made progress."""
+
+    @property
+    def stalled(self) -> bool:
+        return self.wasted >= 2 and self.idle >= IDLE
+
+    def advance(self) -> None:
+        self.wasted = self.idle = 0
+
+
+@dataclass
+class Chat:
+    """A job's conversation with its model."""
+
     turns: list[Turn] = field(default_factory=list)
     reply: ev.Replied | None = None
     """The reply that has yet to be acted on in full."""
-    called: set[str] = field(default_factory=set)
-    under_way: set[str] = field(default_factory=set)
-    results: dict[str, ev.ToolFinished] = field(default_factory=dict)
-    writes: dict[str, ev.FileChanged] = field(default_factory=dict)
-    """These four are of the latest reply's calls."""
-    briefed: int = 0
-    """The seq of the last news that code gave it."""
-    acted: int = 0
-    """The seq of its last tool result."""
-    replied: int = 0
-    """The seq of its last reply."""
-    refusals: int = 0
-    refused: str = ""
-    """Its last answer that was sent back."""
     replies: int = 0
     owes_reply: bool = False
     """It has been told something since it last replied."""
     heard: set[str] = field(default_factory=set)
-    saved_for: set[str] = field(default_factory=set)
-    """The steers that had been heard when it last saved a file, in any round."""
+    """The steers that it has been given."""
+    replied: int = 0
+    briefed: int = 0
     steered: int = 0
+    """The seqs of its last reply, the last news that code gave it, and the last steer that it heard."""
+
+
+@dataclass
+class Retries:
+    """What has been sent back to a job."""
+
+    strikes: int = 0
+    complaint: str = ""
+    refusals: int = 0
+    refused: str = ""
+    """How many of its answers were sent back, and the last of them."""
+    returns: int = 0
+    """How often that was for their claims."""
     set_back: int = 0
-    """The seqs at which it last heard a steer, and last had a reply sent back."""
+    """The seq at which a reply was last sent back."""
     reviews: list[ev.Reviewed] = field(default_factory=list)
     revised: int = 0
     """The seq at which a review sent its result back. Both are since the last steer."""
-    progress: int = 0
-    """The run's count of useful tool results when it last planned."""
-    seen: dict[str, str] = field(default_factory=dict)
-    """The hash of each file as this job last knew it."""
-    noticed: dict[str, str] = field(default_factory=dict)
-    tried: dict[tuple[str, str], ev.ToolFinished] = field(default_factory=dict)
-    told: set[str] = field(default_factory=set)
-    strikes: int = 0
-    complaint: str = ""
-    steps: list[Step] = field(default_factory=list)
-    plan: ev.Plan | None = None
-    """The latest new plan of this round."""
-    plans: int = 0
-    planned_for: set[str] = field(default_factory=set)
-    """The steers that had been heard when the latest plan was made."""
-    planned_at: dict[str, int] = field(default_factory=dict)
-    by_model: bool = False
-    approved: bool = True
-    talk: Talk | None = None
+
+
+@dataclass
+class Log:
+    """One round of one job."""
+
+    path: ev.Names
+    round: int
+    digest: str
+    calls: CallRecord
     seated: bool = False
-    outlined: int = 0
-    """The seq of its latest outline."""
-    title: str = ""
+    state: str = "running"
+    outcome: Outcome | None = None
+    previous: Outcome | None = None
+    saved_for: set[str] = field(default_factory=set)
+    """The steers that had been heard when it last saved a file, in any round."""
+    evidence: Evidence = field(default_factory=Evidence)
+    chat: Chat = field(default_factory=Chat)
+    retries: Retries = field(default_factory=Retries)
+    plan: PlanState = field(default_factory=PlanState)
+    talk: Talk | None = None
     survey: ev.Surveyed | None = None
-    query: str = ""
-    """Of its latest search."""
-    returns: int = 0
-    """How often its claims were sent back."""
     recalled: list[str] = field(default_factory=list)
+
+    @property
+    def first_seq(self) -> int:
+        return self.calls.first_seq
 
     def inherit(self, old: "Log", *, is_goal: bool) -> None:
         """With the same instructions as last round, a team keeps its finished work, and so does a lone agent."""
-        self.previous, self.new_inputs = old.outcome or old.previous, old.digest != self.digest
-        self.saved_for, self.origin = old.saved_for, old.origin
-        if (old.steps or is_goal) and (old.digest, old.path) == (self.digest, self.path):
-            self.steps, self.evidence, self.by_model = old.steps, old.evidence, old.by_model
-            self.planned_for, self.planned_at = old.planned_for, old.planned_at
-            self.outlined, self.title = old.outlined, old.title
+        self.previous, self.saved_for = old.outcome or old.previous, old.saved_for
+        if (old.plan.steps or is_goal) and (old.digest, old.path) == (self.digest, self.path):
+            self.plan, self.evidence = old.plan.for_next_round(), old.evidence
             self.talk = old.talk and Talk(old.talk.entries, old.talk.readers)
 
-    def close_reply(self, result: str) -> None:
-        """Give each of the reply's calls a result, in the order that they were made."""
-        for call in self.reply.calls if self.reply else []:
-            finished = self.results.get(call.id)
-            self.turns.append(Turn("tool", finished.result if finished else result, call_id=call.id))
-            self.see(finished.saw if finished else {})
-        self.reply = None
+    def apply(self, event: ev.Event, progress: Progress) -> None:
+        chat, calls = self.chat, self.calls
+        match event:
+            case ev.Replied():
+                chat.reply, chat.owes_reply, chat.replied, chat.replies = event, False, event.seq, chat.replies + 1
+                calls.called, calls.under_way, calls.results, calls.writes = set(), set(), {}, {}
+                turn = Turn("assistant", event.text, tuple(event.calls), thoughts=event.thoughts, echo=event.echo)
+                chat.turns.append(turn)
+            case ev.ToolCalled():
+                calls.called.add(event.call)
+                calls.query = str(event.arguments.get("query", calls.query))
+            case ev.ToolBegan():
+                calls.under_way.add(event.call)
+            case ev.ToolFinished() if chat.reply:
+                self._result(event, chat.reply, progress)
+            case ev.Briefed():
+                self.tell(event.text, pinned=event.pinned)
+                calls.noticed, chat.briefed = calls.noticed | event.noticed, event.seq
+                if event.noticed:  # the same call may now do something new
+                    calls.tried = {}
+            case ev.Setback():
+                self._setback(event, progress)
+            case ev.Reviewed():
+                self.retries.reviews.append(event)
+            case ev.Plan():
+                self._plan(event, progress)
+            case ev.Spoke() if self.talk:
+                if event.kind != "reminder":
+                    progress.advance()
+                self.talk.apply(event)
+                self._start_afresh()
+            case ev.Chose() | ev.Capped() if self.talk:
+                self.talk.apply(event)
+            case ev.Surveyed():
+                self.survey = event
+            case ev.Recalled():
+                self.recalled = event.texts
 
-    def start_afresh(self) -> None:
-        """Each thing that a talk or a report asks of its own model stands alone."""
-        self.reply, self.turns, self.strikes, self.complaint, self.owes_reply = None, [], 0, "", False
+    def end(self, event: ev.Node) -> None:
+        files, sources = tuple(self.evidence.files), tuple(self.evidence.sources)
+        self.outcome = Outcome(event.state == "done", event.result, files, event.seq, event.typed, sources)
+        self.chat.reply, self.chat.turns, self.calls.tried, self.calls.told = None, [], {}, set()
 
-    def see(self, files: dict[str, str]) -> None:
-        for name, hash in files.items():
-            self.seen.pop(name, None)  # the latest go last
-            self.seen[name] = hash
+    def hear(self, steer: ev.Steer) -> None:
+        """A steer gives a job its tries afresh."""
+        self.chat.heard.add(steer.id)
+        self.chat.steered, self.plan.count, self.calls.tried, self.calls.told = steer.seq, 0, {}, set()
+        retries = self.retries
+        retries.strikes, retries.complaint, retries.reviews, retries.revised = 0, "", [], 0
 
     def tell(self, text: str, *, pinned: bool) -> None:
-        self.close_reply("Cancelled.")
-        self.turns.append(Turn("user", text, pinned=pinned))
-        self.owes_reply = True
+        self._close_reply("Cancelled.")
+        self.chat.turns.append(Turn("user", text, pinned=pinned))
+        self.chat.owes_reply = True
 
+    def _close_reply(self, result: str) -> None:
+        """Give each of the reply's calls a result, in the order that they were made."""
+        for call in self.chat.reply.calls if self.chat.reply else []:
+            finished = self.calls.results.get(call.id)
+            self.chat.turns.append(Turn("tool", finished.result if finished else result, call_id=call.id))
+            self.calls.see(finished.saw if finished else {})
+        self.chat.reply = None
 
-def signature(call: Call) -> tuple[str, str]:
-    """The same for calls that mean the same. It is kept for as long as the job, so a document is only hashed."""
-    try:
-        text = json.dumps(json.loads(call.arguments, object_hook=_without_content), sort_keys=True)
-    except (ValueError, RecursionError):
-        text = call.arguments
-    return call.name, text
+    def _start_afresh(self) -> None:
+        """Each thing that a talk or a long document asks of its own model stands alone."""
+        self.chat.reply, self.chat.turns, self.chat.owes_reply = None, [], False
+        self.retries.strikes, self.retries.complaint = 0, ""
 
+    def _result(self, event: ev.ToolFinished, reply: ev.Replied, progress: Progress) -> None:
+        calls, retries = self.calls, self.retries
+        calls.results[event.call], calls.acted = event, event.seq
+        if event.call in calls.writes:  # what it reads, the model sees only after the whole reply
+            calls.see(event.saw)
+        if len(calls.results) < len(reply.calls):
+            return
+        results = {signature(call): calls.results[call.id] for call in reversed(reply.calls)}
+        if any(result.ok and result.result not in calls.told for result in results.values()):
+            retries.strikes, retries.complaint = 0, ""
+            progress.useful += 1
+            progress.advance()
+        else:
+            retries.strikes += SETBACK if results.keys() <= calls.tried.keys() else SLIP
+            retries.complaint = "" if event.ok else event.result
+            progress.wasted += 1
+        for key, result in results.items():
+            if result.ok or not (key in calls.tried and calls.tried[key].ok):
+                calls.tried[key] = result
+        calls.told.update(result.result for result in results.values())
+        self._close_reply("")
 
-def _without_content(fields: dict[str, object]) -> dict[str, object]:
-    if isinstance(content := fields.get("content"), str):
-        fields["content"] = hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:24]
-    return fields
+    def _setback(self, event: ev.Setback, progress: Progress) -> None:
+        reply, retries = self.chat.reply, self.retries
+        if reply and not reply.calls and not reply.as_json:
+            retries.refusals, retries.refused = retries.refusals + 1, reply.text
+        self._close_reply(event.text)
+        if not (reply and reply.calls):
+            self.tell(event.text, pinned=False)
+        retries.returns += event.of_claims
+        retries.complaint, retries.set_back, self.chat.owes_reply = event.text, event.seq, True
+        if event.of_review:
+            retries.revised = event.seq
+        else:
+            retries.strikes += SETBACK
+            progress.wasted += not event.of_claims
+
+    def _plan(self, event: ev.Plan, progress: Progress) -> None:
+        plan = self.plan
+        plan.apply(event)
+        if event.made_by:
+            self.retries.strikes = 0
+        if event.made_by == "talk":
+            self.talk = self.talk or Talk()
+        if event.made_by in ("talk", "outline", "review"):
+            self._start_afresh()
+        if event.made_by == "model":
+            progress.wasted += plan.count > 1 and plan.useful == progress.useful
+            plan.by_model, plan.heard, plan.useful = True, set(self.chat.heard), progress.useful
+            self._close_reply("The plan stands.")
 
 
 def step_above(step: str) -> str | None:

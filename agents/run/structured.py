@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from teamroom.agents.models.json_text import mended_json
 from teamroom.agents.models.messages import ModelError, Reply, Request
-from teamroom.agents.run.consult import exchange, ready_model
+from teamroom.agents.models.wire.json_text import repaired_json
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import complete, ready_model
 
 Fields = dict[str, Any]
 
@@ -19,7 +19,7 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
 
     if model := await ready_model(job):
         try:
-            await exchange(job, model, request, read, doing)
+            await complete(job, model, request, read, doing)
         except ModelError as error:
             await job.recover(error, model.endpoint.spec)
 
@@ -27,5 +27,5 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
 def fields(reply: Reply, request: Request) -> Fields:
     """Some servers hold a model to a schema by making it a tool."""
     text = next((call.arguments for call in reply.calls if call.name == request.schema_name), reply.text)
-    found = None if reply.cut_off or reply.looped else mended_json(text)
+    found = None if reply.cut_off or reply.looped else repaired_json(text)
     return found if isinstance(found, dict) else {}

@@ -1,17 +1,19 @@
 """The teams there are, and finding each member: in the file, then the user's teams, then the built-in ones."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from teamroom.agents.plugins import loading
+from teamroom.agents.teams import external
 from teamroom.agents.teams.catalogue import paths, team_files
 from teamroom.agents.teams.roster import Member, Roster, Team
 from teamroom.agents.teams.team_file import TeamFile
-from teamroom.agents.tools import TOOLS, outside
 from teamroom.workspace.errors import Problem, suggest
+
+ToolCheck = Callable[[str], str]
+"""From a tool's name to advice if there is no such tool, and otherwise to nothing."""
 
 
 def find(team: str) -> TeamFile:
@@ -23,13 +25,13 @@ def find(team: str) -> TeamFile:
     return TeamFile.read(known[team.casefold()])
 
 
-def load(team: str) -> Roster:
+def load(team: str, check_tool: ToolCheck) -> Roster:
     file = find(team)
-    return gather(file.start, [file], ())
+    return gather(file.start, [file], check_tool)
 
 
-def gather(start: str, files: list[TeamFile], own_tools: Collection[str]) -> Roster:
-    gathering = _Gathering(files, own_tools)
+def gather(start: str, files: list[TeamFile], check_tool: ToolCheck) -> Roster:
+    gathering = _Gathering(files, check_tool)
     start = gathering.add(start, files[0], "start", ())
     members = dict(gathering.members)
     for file in files:
@@ -39,10 +41,10 @@ def gather(start: str, files: list[TeamFile], own_tools: Collection[str]) -> Ros
 
 
 class _Gathering:
-    def __init__(self, files: list[TeamFile], own_tools: Collection[str]) -> None:
+    def __init__(self, files: list[TeamFile], check_tool: ToolCheck) -> None:
         self.members: dict[str, Member] = {}
         self._given, self._others = files, list[TeamFile]()
-        self._tools = {*TOOLS, *own_tools}
+        self._check_tool = check_tool
         for path in paths():
             with suppress(Problem):  # a broken file is reported only to those who ask for it
                 self._others.append(TeamFile.read(path))
@@ -67,13 +69,12 @@ class _Gathering:
 
     def _check_tools(self, name: str, member: Member, file: TeamFile) -> None:
         for tool in member.tools:
-            if outside.is_outside(tool):
-                if fault := outside.fault(tool):
+            if external.is_external(tool):
+                if fault := external.fault(tool):
                     raise file.fault(
                         f"{name} has a tool that cannot be found, {tool!r}. {fault}", file.line_of(name), tool
                     )
-            elif tool not in self._tools and tool not in (installed := loading.installed()).tools:
-                advice = " ".join([suggest(tool, [*sorted(self._tools), *installed.tools]), *installed.faults])
+            elif advice := self._check_tool(tool):
                 raise file.fault(f"{name} has an unknown tool, {tool!r}. {advice}", file.line_of(name), tool)
 
     def _look_up(self, wanted: str, asker: TeamFile, where: str) -> tuple[str, TeamFile]:

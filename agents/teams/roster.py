@@ -11,7 +11,7 @@ from teamroom.workspace.journal.events import EVERYONE, Names
 from teamroom.workspace.settings.config import Count
 
 
-class Tuning(Struct, kw_only=True, omit_defaults=True):
+class MemberSettings(Struct, kw_only=True, omit_defaults=True):
     """What `[defaults]` may set."""
 
     model: str | None = None
@@ -22,7 +22,7 @@ class Tuning(Struct, kw_only=True, omit_defaults=True):
     recall_threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
 
 
-class Agent(Tuning, kw_only=True):
+class Agent(MemberSettings, kw_only=True):
     role: str = ""
     tools: list[str] = []
     loop: Literal["tools", "react", "autogpt"] = "tools"
@@ -30,7 +30,7 @@ class Agent(Tuning, kw_only=True):
     goals: list[str] = []
 
 
-class Team(Tuning, kw_only=True):
+class Team(MemberSettings, kw_only=True):
     members: list[str]
     tools: list[str] = []
     """A supervisor's own, for work that needs no plan."""

@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
-from teamroom.agents.teams.roster import Agent, Member, Team, Tuning
+from teamroom.agents.teams.roster import Agent, Member, MemberSettings, Team
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal.events import EVERYONE, PERSON
 from teamroom.workspace.settings.config import expected, read_toml
 from teamroom.workspace.text.reading import read_text
 
-T = TypeVar("T", bound=Tuning)
+T = TypeVar("T", bound=MemberSettings)
 SECTIONS = ("start", "defaults", "agents", "teams")
 ONLY_FOR = {
     "goals": ("loop", "autogpt"),
@@ -61,7 +61,7 @@ class TeamFile:
         for key in found:
             if key not in SECTIONS:
                 raise self.fault(f"{key!r} is not part of a team file. {suggest(key, SECTIONS)}", key)
-        defaults = msgspec.to_builtins(self._convert("defaults", found.get("defaults", {}), Tuning, {}))
+        defaults = msgspec.to_builtins(self._convert("defaults", found.get("defaults", {}), MemberSettings, {}))
         kinds: dict[str, type[Member]] = {"agents": Agent, "teams": Team}
         for section, kind in kinds.items():
             if not isinstance(entries := found.get(section, {}), dict):

@@ -3,8 +3,8 @@
 import hashlib
 from contextlib import suppress
 
+from teamroom.agents.teams import external
 from teamroom.agents.teams.roster import Roster
-from teamroom.agents.tools import outside
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.link import NeedsTrust
 from teamroom.workspace.settings import home
@@ -13,7 +13,7 @@ from teamroom.workspace.settings import home
 def check(team: str, roster: Roster, *, given: bool) -> None:
     """Trust is for this team and for what it does now, so a change to that asks again."""
     entries = {tool for member in roster.members.values() for tool in member.tools}
-    risks = sorted(set(filter(None, map(outside.risk, entries))))
+    risks = sorted(set(filter(None, map(external.risk, entries))))
     mark = home.state_dir() / "trusted" / hashlib.sha256(events.encode([team, risks])).hexdigest()
     if not risks or mark.exists():
         return

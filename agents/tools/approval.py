@@ -1,13 +1,13 @@
 """Asking the person before a call takes effect."""
 
-from teamroom.agents.tools.tool import Use
+from teamroom.agents.tools.context import ToolContext
 from teamroom.workspace.errors import Problem
 
 REFUSED = "The person refused this change."
 
 
 async def seek(
-    use: Use,
+    context: ToolContext,
     tool: str,
     question: str,
     detail: str,
@@ -17,13 +17,13 @@ async def seek(
     part: str = "",
 ) -> None:
     """--yes approves only an overwrite. A call that needs a second approval names that `part`."""
-    job, run, key = use.job, use.job.run, use.call + part
-    own = next((ask for ask in run.state.asks.values() if ask.call == key), None)
-    always = any(ask.tool == tool and ask.verdict == "always" for ask in run.state.asks.values())
-    standing = always or tool in run.options.allow_tool or (is_overwrite and run.options.yes)
+    key = context.call + part
+    own = next((ask for ask in context.history.asks.values() if ask.call == key), None)
+    always = any(ask.tool == tool and ask.verdict == "always" for ask in context.history.asks.values())
+    standing = always or tool in context.options.allow_tool or (is_overwrite and context.options.yes)
     if standing and not in_person and not (own and own.verdict == "deny"):
-        job.withdraw_ask(key)
+        context.agent.withdraw_ask(key)
         return
-    ask = await job.ask(key, kind="approval", text=question, detail=detail, tool=tool)
+    ask = await context.agent.ask(key, kind="approval", text=question, detail=detail, tool=tool)
     if ask.verdict == "deny":
         raise Problem(f"{REFUSED if is_overwrite else 'The person refused this call.'} {ask.answer}".strip())

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from teamroom.agents.run.job import Job
-from teamroom.agents.tools.tool import Proposal, Use
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.tool import Proposal
 from teamroom.workspace import documents
 from teamroom.workspace.citations import lengths
 from teamroom.workspace.errors import Problem
@@ -17,19 +17,21 @@ Change = Callable[[str | None], str]
 """From a file's text, or None if there is no file, to its new text."""
 
 
-def propose(use: Use, file_name: str, change: Change, *, appends: bool = False, whole: bool = False) -> Proposal:
+def propose(
+    context: ToolContext, file_name: str, change: Change, *, appends: bool = False, whole: bool = False
+) -> Proposal:
     """`appends` loses nothing on any version. `whole` takes nothing from the old text."""
-    job, files = use.job, use.job.run.files
+    files = context.files
     name, _ = files.folder.locate(file_name)
     if name.lower().endswith(documents.BINARY) and files.is_personal(name, files.peek(name)):
         raise Problem(f"{name} is not a text file, so it cannot be changed. Save a Markdown file beside it.")
-    if done := job.log.writes.get(use.call):  # it was journaled just before the engine died
-        use.saw[name] = done.hash
+    if done := context.calls.writes.get(context.call):  # it was journaled just before the engine died
+        context.saw[name] = done.hash
         return Proposal(lambda: f"Saved {name} (version {done.version}).")
 
     def work_out() -> tuple[bytes | None, str, str]:
-        content = files.observe(name, job.emit)
-        if not appends and is_stale(job, name, content):
+        content = files.observe(name, context.agent.emit)
+        if not appends and is_stale(context, name, content):
             raise Problem(f"{name} has changed since you last saw it, so nothing was written. Read it, then try again.")
         try:
             before = None if content is None else reading.decode(content, name)
@@ -41,43 +43,50 @@ def propose(use: Use, file_name: str, change: Change, *, appends: bool = False, 
 
     def perform() -> str:
         content, before, after = work_out()
-        known = not is_stale(job, name, content)
+        known = not is_stale(context, name, content)
         personal = files.is_personal(name, content) and keeps_a_line(before, after)
         event = files.write(
-            name, reading.encode(after, like=content), job.name, job.emit, personal=personal, call=use.call
+            name,
+            reading.encode(after, like=content),
+            context.agent.name,
+            context.agent.emit,
+            personal=personal,
+            call=context.call,
         )
         if known:
-            use.saw[name] = event.hash
-        units = dict.fromkeys("words" if each.unit == "pages" else each.unit for each in job.run.contract.lengths)
+            context.saw[name] = event.hash
+        units = dict.fromkeys("words" if each.unit == "pages" else each.unit for each in context.agent.contract.lengths)
         sizes = [plural(lengths.count(after, unit), unit[:-1]) for unit in units]  # a model cannot count them
         return f"Saved {name} (version {event.version}, {', '.join(sizes) or plural(len(after.splitlines()), 'line')})."
 
     content, before, after = work_out()
-    if not (job.run.standing.guards(name) or (files.is_personal(name, content) and _removes(before, after))):
+    if not (context.instructions.guards(name) or (files.is_personal(name, content) and _removes(before, after))):
         return Proposal(perform)
-    question = f"{job.name} wants to change {name}, which you wrote or edited."
+    question = f"{context.agent.name} wants to change {name}, which you wrote or edited."
     proposal = Proposal(perform, question, versions.diff(before, after, name))
-    return guarded(use, proposal, f"{job.name} wants to change {name}.", name)
+    return guarded(context, proposal, f"{context.agent.name} wants to change {name}.", name)
 
 
-def guarded(use: Use, proposal: Proposal, question: str, *names: str) -> Proposal:
+def guarded(context: ToolContext, proposal: Proposal, question: str, *names: str) -> Proposal:
     """A change to standing instructions would steer every later run, so only the person can approve it."""
-    if not any(map(use.job.run.standing.guards, names)):
+    if not any(map(context.instructions.guards, names)):
         return proposal
     return replace(proposal, question=f"{question} {STANDING}", in_person=True)
 
 
-def is_stale(job: Job, name: str, content: bytes | None) -> bool:
+def is_stale(context: ToolContext, name: str, content: bytes | None) -> bool:
     """Whether the file is not as this job last knew it, or else as it was when the job began."""
     if content is None:
         return False
     hash = versions.digest(content)
-    if name in job.log.seen:
-        return hash != job.log.seen[name]
-    latest = job.run.state.files.get(name)
+    if name in context.calls.seen:
+        return hash != context.calls.seen[name]
+    latest = context.history.files.get(name)
     if latest and latest.hash == hash:
-        return latest.seq > job.log.first_seq and (latest.modified is None or latest.modified > job.log.began)
-    return (job.run.files.modified(name) or 0) > job.log.began
+        return latest.seq > context.calls.first_seq and (
+            latest.modified is None or latest.modified > context.calls.began
+        )
+    return (context.files.modified(name) or 0) > context.calls.began
 
 
 def keeps_a_line(before: str, after: str) -> bool:

@@ -6,7 +6,7 @@ import warnings
 from typing import Any
 
 from teamroom.agents.models.messages import ToolSpec
-from teamroom.agents.tools import foreign
+from teamroom.agents.tools import functions
 from teamroom.agents.tools.tool import Tool
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import one_line
@@ -34,4 +34,4 @@ def load(path: str) -> Tool:
 
     name, described = re.sub(r"[^a-zA-Z0-9_-]", "_", made.name)[:64], convert_to_openai_function(made)
     spec = ToolSpec(name, one_line(made.description, 1000), described["parameters"])
-    return Tool(spec, foreign.guarded(name, call), None)
+    return Tool(spec, functions.guarded(name, call), None)

@@ -16,11 +16,12 @@ from mcp import Client, MCPError, types
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from teamroom.agents.models.discovery import certificates, is_loopback
 from teamroom.agents.models.messages import ToolSpec
-from teamroom.agents.tools import foreign
-from teamroom.agents.tools.outside import Server
-from teamroom.agents.tools.tool import Tool, Use
+from teamroom.agents.network import http_client
+from teamroom.agents.teams.external import Server
+from teamroom.agents.tools import functions
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.tool import Tool
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings import secrets
 from teamroom.workspace.text.wording import one_line
@@ -69,12 +70,12 @@ class Connection:
                 raise Problem(one_line(text, 2000))
             return text
 
-        async def warning(use: Use, arguments: dict[str, Any]) -> tuple[str, str]:
-            question = f"{use.job.name} wants to call {listed.name} on the MCP server {self._name}."
+        async def warning(context: ToolContext, arguments: dict[str, Any]) -> tuple[str, str]:
+            question = f"{context.agent.name} wants to call {listed.name} on the MCP server {self._name}."
             return question, json.dumps(arguments, ensure_ascii=False, indent=2)
 
         spec = ToolSpec(name, one_line(listed.description or "", 1000), {"properties": {}, **listed.input_schema})
-        return Tool(spec, foreign.guarded(name, call), None, warning=warning if self._server.ask else None)
+        return Tool(spec, functions.guarded(name, call), None, warning=warning if self._server.ask else None)
 
     @asynccontextmanager
     async def _connected(self, seconds: float) -> AsyncIterator[Client]:
@@ -111,11 +112,7 @@ class Connection:
     async def _transport(self, stack: AsyncExitStack) -> Any:
         server = self._server
         if server.url:
-            headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-            timeout = httpx2.Timeout(None, connect=10)
-            http = httpx2.AsyncClient(
-                headers=headers, timeout=timeout, trust_env=not is_loopback(server.url), verify=certificates()
-            )
+            http = http_client(server.url, self._key, timeout=httpx2.Timeout(None, connect=10))
             return streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
         env = server.env | ({server.key_variable: self._key} if server.key_variable and self._key else {})
         parameters = StdioServerParameters(

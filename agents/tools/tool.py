@@ -2,27 +2,15 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import pydantic
 
 from teamroom.agents.models.messages import Schema, ToolSpec
-from teamroom.agents.run.job import Job
+from teamroom.agents.tools.context import ToolContext
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Deliverable
-
-
-@dataclass
-class Use:
-    """One call of a tool. The tool notes here what the agent learns by it."""
-
-    job: Job
-    call: str
-    room: int
-    """Tokens that the result may take."""
-    saw: dict[str, str] = field(default_factory=dict)
-    sources: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -38,7 +26,7 @@ class Proposal:
 
 
 Function = Callable[..., Awaitable[str] | Proposal]
-Warn = Callable[[Use, dict[str, Any]], Awaitable[tuple[str, str] | None]]
+Warn = Callable[[ToolContext, dict[str, Any]], Awaitable[tuple[str, str] | None]]
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import importlib
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from teamroom.agents.run.run import Run
-from teamroom.agents.tools import langchain_bridge, outside
+from teamroom.agents.network import is_loopback
+from teamroom.agents.teams import external
+from teamroom.agents.tools import langchain_bridge
 from teamroom.agents.tools.tool import Tool
 from teamroom.workspace.errors import Problem, suggest
 
@@ -17,8 +20,10 @@ if TYPE_CHECKING:
 
 
 class Toolbox:
-    def __init__(self, own: dict[str, Tool], run: Run) -> None:
-        self._tools, self._run = dict(own), run
+    def __init__(
+        self, own: dict[str, Tool], keys: dict[str, str], log: Path, warn: Callable[[str], None], *, private: bool
+    ) -> None:
+        self._tools, self._keys, self._log, self._warn, self._private = dict(own), keys, log, warn, private
         self._granted: dict[str, list[str]] = {}
         """The tools that each outside entry of a team file stands for."""
         self._served: dict[str, dict[str, Tool]] = {}
@@ -33,14 +38,14 @@ class Toolbox:
 
     async def open(self, entries: list[str]) -> None:
         """An entry that cannot be had gives a notice, and its agent goes on without it."""
-        for entry in filter(outside.is_outside, entries):
+        for entry in filter(external.is_external, entries):
             async with self._opening:
                 if entry not in self._granted:
                     try:
                         self._granted[entry] = [self._add(tool) for tool in await self._load(entry)]
                     except Problem as problem:
                         self._granted[entry] = []
-                        self._run.warn_once(f"{entry} is left out. {problem}")
+                        self._warn(f"{entry} is left out. {problem}")
 
     async def close(self) -> None:
         await asyncio.gather(*(connection.close() for connection in self._connections))
@@ -52,11 +57,11 @@ class Toolbox:
         return tool.name
 
     async def _load(self, entry: str) -> list[Tool]:
-        if fault := outside.fault(entry):
+        if fault := external.fault(entry):
             raise Problem(fault)
-        if entry.startswith(outside.LANGCHAIN):
-            return [await asyncio.to_thread(langchain_bridge.load, entry.removeprefix(outside.LANGCHAIN))]
-        name, wanted = outside.server_of(entry), entry.partition("/")[2]
+        if entry.startswith(external.LANGCHAIN):
+            return [await asyncio.to_thread(langchain_bridge.load, entry.removeprefix(external.LANGCHAIN))]
+        name, wanted = external.server_of(entry), entry.partition("/")[2]
         if name not in self._served:
             self._served[name] = await (await self._connect(name)).tools()
         if wanted and wanted not in self._served[name]:
@@ -64,11 +69,9 @@ class Toolbox:
         return [tool for own, tool in self._served[name].items() if wanted in ("", own)]
 
     async def _connect(self, name: str) -> Connection:
-        from teamroom.agents.models.discovery import is_loopback
-
-        server, run = outside.servers()[name], self._run
-        if run.options.private and server.url and not is_loopback(server.url):
+        server = external.servers()[name]
+        if self._private and server.url and not is_loopback(server.url):
             raise Problem("This run is private, and that server is on another machine.")
         module = await asyncio.to_thread(importlib.import_module, "teamroom.agents.tools.mcp_server")
-        self._connections.append(module.Connection(name, server, run.host.keys, run.folder.state / "mcp.log"))
+        self._connections.append(module.Connection(name, server, self._keys, self._log))
         return self._connections[-1]

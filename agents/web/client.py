@@ -12,7 +12,7 @@ from urllib.parse import quote_plus
 import msgspec
 
 from teamroom.agents.web import fetch, guard, services
-from teamroom.agents.web.services import Query, Result, Service
+from teamroom.agents.web.services.base import Query, Result, Service
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem
@@ -55,7 +55,7 @@ class Web:
     def is_down(self) -> bool:
         return bool(self.engines) and all(map(self._is_down, self.engines))
 
-    async def look_out(self) -> None:
+    async def check_network(self) -> None:
         """Find out whether there is a network, by DNS alone."""
         for service in self.engines if self.is_up else ():
             if await fetch.may_reach(service.url):
@@ -115,15 +115,15 @@ class Web:
         key = f"search {service.name} {service.url} {query}"
         if results := await self._cached(key, list[Result]):
             return results
-        results = await self.try_out(service, query)
+        results = await self.search_with(service, query)
         await asyncio.to_thread(self._cache.put, [(key, msgspec.msgpack.encode(results))])
         return results
 
-    async def try_out(self, service: Service, query: Query) -> list[Result]:
+    async def search_with(self, service: Service, query: Query) -> list[Result]:
         if self._is_down(service):
             raise Problem(f"{service.name} cannot be reached.")
         try:
-            found = await service.ask(service, query)
+            found = await service.search(service, query)
         except fetch.Unreachable:
             self._down[service.url] = time.monotonic()
             raise

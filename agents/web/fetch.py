@@ -13,7 +13,7 @@ from typing import Any
 
 import httpx2
 
-from teamroom.agents.models.discovery import certificates, is_loopback
+from teamroom.agents.network import certificates, is_loopback
 from teamroom.agents.web import guard
 from teamroom.workspace.errors import Problem
 

@@ -10,7 +10,7 @@ from benchmarks import peers
 from benchmarks.goals.grading import Goal, Result
 from benchmarks.goals.meter import Meter
 from benchmarks.goals.model import Served
-from tests.rig import TEAMROOM
+from tests.support.rig import TEAMROOM
 
 Usage = list[tuple[int, int, int]]
 """Of each call: prompt tokens, those of them that were cached, and output tokens."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import httpx2
 
-from tests import loopback
+from tests.support import loopback
 
 
 class Meter(loopback.Server):

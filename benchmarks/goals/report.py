@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.goals import attempts
 from benchmarks.goals.grading import Goal
 from benchmarks.goals.model import Served, served
-from tests.web import Web
+from tests.support.web import Web
 
 US = "teamroom"
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.goals.model import Served
-from tests.rig import TEAMROOM
+from tests.support.rig import TEAMROOM
 
 
 def by_teamroom(prompt: str, files: dict[str, str], folder: Path, model: Served, team: str) -> dict:

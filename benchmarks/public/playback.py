@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.public import samples
 from teamroom.agents import Room
-from tests.scripted import ScriptedServer
+from tests.support.scripted import ScriptedServer
 
 ROOM_FOR = 50
 """Runs in one workspace."""

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.scripted import Gate
-from tests.terminal import Terminal
-from tests.tui import job
+from tests.support.scripted import Gate
+from tests.support.terminal import Terminal
+from tests.tui.screen import job
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import sys
 import textwrap
 from argparse import Namespace
 
-from teamroom.agents.engine import checkup
-from teamroom.agents.engine.checkup import Finding
+from teamroom.agents.engine import doctor
+from teamroom.agents.engine.doctor import Finding
 from teamroom.tui.cli import output
 from teamroom.tui.cli.setup import setup_from
 from teamroom.workspace.folder import Folder
@@ -19,7 +19,7 @@ MARKS = {"ok": "✓", "warning": "!", "failed": "✗"}
 def doctor_command(args: Namespace, folder: Folder) -> int:
     async def examine() -> bool:
         failed = False
-        async for finding in checkup.findings(folder, setup_from(args)):
+        async for finding in doctor.findings(folder, setup_from(args)):
             failed |= finding.state == "failed"
             _show(finding, json=args.json)
         return failed

@@ -86,6 +86,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     name = {"nargs": "?", "metavar": "NAME|FILE"}
     teams = command("teams", "list, show or check teams", json=True, action=action, name=name)
     teams.add_argument("--mermaid", action="store_true", help="show the team as a Mermaid flowchart")
+    teams.add_argument("--graphs", action="store_true", help="the same, with the graph that each member works in")
     command("completion", "print a script that completes commands in your shell", shell={"choices": SHELLS})
     return parser, commands.choices
 

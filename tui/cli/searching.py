@@ -7,7 +7,7 @@ from argparse import Namespace
 from contextlib import closing
 
 from teamroom.agents.models import embedding
-from teamroom.agents.retrieval.library import Found, Library
+from teamroom.agents.retrieval.hybrid import Found, HybridSearch
 from teamroom.tui.cli import output
 from teamroom.tui.cli.narration import ProgressLine
 from teamroom.tui.cli.setup import setup_from
@@ -53,7 +53,7 @@ async def _search(args: Namespace, folder: Folder) -> list[Found]:
 
     embedder = embedding.Embedder(await embedding.choose(options, setup.keys), report)
     read = collection.Sources(options.sources, lambda part: report("Reading the sources", part))
-    with Journal(folder) as journal, closing(Library(read, embedder)) as library:
+    with Journal(folder) as journal, closing(HybridSearch(read, embedder)) as library:
         deadline = time.monotonic() + PATIENCE
         while (more := await library.embed_more(args.query)) and time.monotonic() < deadline:
             report("Embedding the sources", library.embedded)

@@ -3,6 +3,7 @@
 import re
 from argparse import Namespace
 
+from teamroom.agents.engine.plugins import check_tool
 from teamroom.agents.teams import catalogue, library
 from teamroom.agents.teams.roster import Member, Roster, Team
 from teamroom.tui.cli import output
@@ -17,9 +18,11 @@ def teams_command(args: Namespace, _: Folder) -> int:
     if args.action == "show" and not args.name:
         raise Problem("Say which team to show, as in `teamroom teams show newsroom`.")
     for name in [args.name] if args.name else catalogue.team_files():
-        roster = library.load(name)
+        roster = library.load(name, check_tool)
         if args.json:
             output.json_line({"name": name, "start": roster.start, "members": roster.stored()})
+        elif args.action == "show" and args.graphs:
+            output.out("\n".join([*_mermaid(roster), *_graphs(roster)]))
         elif args.action == "show":
             output.out("\n".join((_mermaid if args.mermaid else _tree)(roster)))
         else:
@@ -31,7 +34,7 @@ def _list(*, json: bool) -> int:
     rows = []
     for name, path in catalogue.team_files().items():
         try:
-            library.load(name)
+            library.load(name, check_tool)
             summary = catalogue.summary(path)
         except Problem as problem:
             summary = f"Broken: {problem}"
@@ -76,3 +79,13 @@ def _mermaid(roster: Roster) -> list[str]:
             arrow = "-->" if member.kind == "supervisor" else "<-->"
             edges += [f"{ids[name]} {arrow} {ids[inner]}" for inner in member.members]
     return ["flowchart TD", *(f"    {line}" for line in (*nodes, *edges))]
+
+
+def _graphs(roster: Roster) -> list[str]:
+    """Each compiled graph once, as a subgraph that its members point to."""
+    from teamroom.agents.graphs import graph, perform
+
+    graphs = [perform.graph_of(member) for member in roster.members.values()]
+    drawings = [line for each in dict.fromkeys(graphs) for line in graph.mermaid(each)]
+    links = [f"n{number} -.- {each.name}_graph" for number, each in enumerate(graphs)]
+    return [f"    {line}" for line in (*drawings, *links)]

@@ -25,7 +25,7 @@ from teamroom.workspace.settings import secrets
 
 if TYPE_CHECKING:
     from teamroom.tui.screen.controls import Controls
-    from teamroom.tui.screen.orders.orders import Orders
+    from teamroom.tui.screen.slash.commands import SlashCommands
     from teamroom.tui.screen.widgets.files import FileTree
     from teamroom.tui.screen.widgets.graph import GraphTree
     from teamroom.tui.screen.widgets.welcome import Picked
@@ -63,10 +63,10 @@ class TeamroomApp(Shell):
         return Workbench(self.session)
 
     @cached_property
-    def _orders(self) -> "Orders":
-        from teamroom.tui.screen.orders.orders import Orders
+    def _slash(self) -> "SlashCommands":
+        from teamroom.tui.screen.slash.commands import SlashCommands
 
-        return Orders(self, self.session, self._bench)
+        return SlashCommands(self, self.session, self._bench)
 
     @cached_property
     def _controls(self) -> "Controls":
@@ -76,9 +76,9 @@ class TeamroomApp(Shell):
 
     @property
     def _commands(self) -> dict[str, str]:
-        from teamroom.tui.screen.orders.orders import SLASHES
+        from teamroom.tui.screen.slash.commands import COMMANDS
 
-        return SLASHES
+        return COMMANDS
 
     def compose(self) -> ComposeResult:
         yield from (self._status, self._body, self._ask, self._waits, self._composer, self._keys)
@@ -107,7 +107,7 @@ class TeamroomApp(Shell):
         if not self.session.problem:
             await self.session.list_teams()
         if self._goal:
-            await self._orders.start(self._goal, follows=False)
+            await self._slash.start(self._goal, follows=False)
         elif not self.session.view.run and not self.session.problem:
             self._attempt(self._bench.welcome.find_live_runs(), is_command=False)
             await self.session.send(cmd.Warm(setup=self.session.setup))
@@ -131,7 +131,7 @@ class TeamroomApp(Shell):
     def _submit(self, text: str, *, typed: bool = False) -> None:
         async def submit() -> None:
             await self._opened.wait()
-            await self._orders.submit(text)
+            await self._slash.submit(text)
 
         self.session.tell("")
         self._attempt(submit(), text * typed, is_command=text.startswith("/"))
@@ -213,7 +213,7 @@ class TeamroomApp(Shell):
             case {"channel": name} if pane := self._bench.go_to_channel(name):
                 pane.action_follow()
             case {"source": id, "claim": claim} if len(self.screen_stack) == 1:
-                self._attempt(self._orders.show_source(id, claim))
+                self._attempt(self._slash.show_source(id, claim))
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.session.changed)
@@ -232,21 +232,21 @@ class TeamroomApp(Shell):
         self._submit(event.command)
         self._composer.offer(event.goal)
 
-    def on_graph_tree_ordered(self, event: "GraphTree.Ordered") -> None:
-        match event.order:
+    def on_graph_tree_requested(self, event: "GraphTree.Requested") -> None:
+        match event.action:
             case "look" | "messages":
-                self._bench.show_messages(event.node, go=event.order == "messages")
+                self._bench.show_messages(event.node, go=event.action == "messages")
             case "steer":
                 self._composer.address(event.node.handle)
             case "calls":
                 self._submit(f"/calls {event.node.path[-1]}")
             case "rewind":
-                self._attempt(self._orders.rewind(node=event.node))
+                self._attempt(self._slash.rewind(node=event.node))
             case _:
-                self._attempt(self._orders.change_step(event.order, event.node))
+                self._attempt(self._slash.change_step(event.action, event.node))
 
-    def on_file_tree_ordered(self, event: "FileTree.Ordered") -> None:
+    def on_file_tree_requested(self, event: "FileTree.Requested") -> None:
         self._submit(f"/{event.command} {event.file_name}")
 
     def on_chart_pane_save_wanted(self) -> None:
-        self._attempt(self._orders.save_chart())
+        self._attempt(self._slash.save_chart())

@@ -7,8 +7,8 @@ from textual.widget import Widget
 from teamroom.tui.screen.dialogs import finder
 from teamroom.tui.screen.dialogs.help import Help
 from teamroom.tui.screen.dialogs.picker import Picker
-from teamroom.tui.screen.orders.orders import SLASHES
 from teamroom.tui.screen.shell import Shell
+from teamroom.tui.screen.slash.commands import COMMANDS
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.ask import AskPane
 from teamroom.tui.screen.widgets.composer import Composer
@@ -61,11 +61,11 @@ class Controls:
                 await self.perform(id)
 
         await self._app.push_screen(
-            Picker("Actions", finder.actions(self._app.keymap, self._app.scope, SLASHES)), chosen
+            Picker("Actions", finder.actions(self._app.keymap, self._app.scope, COMMANDS)), chosen
         )
 
     async def help(self) -> None:
-        await self._app.push_screen(Help(self._app.scope, SLASHES))
+        await self._app.push_screen(Help(self._app.scope, COMMANDS))
 
     def search(self) -> None:
         self._submit("/find")

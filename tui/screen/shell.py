@@ -14,7 +14,7 @@ from pathlib import Path
 from textual.app import App
 from textual.filter import LineFilter
 
-from teamroom.tui.screen import look
+from teamroom.tui.screen import themes
 from teamroom.tui.screen.driver import Driver
 from teamroom.tui.screen.keys import Keymap
 from teamroom.tui.screen.preferences import Preferences
@@ -35,14 +35,14 @@ class Shell(App[str], inherit_bindings=False):
         self.keymap, self.preferences = Keymap(config.table("keys")), Preferences.read()
         self.preferences.ascii |= ascii or not sys.stderr.encoding.lower().startswith("utf")
         self.rows_repainted = 0
-        self._ascii = look.Ascii()
+        self._ascii = themes.Ascii()
         super().__init__(Driver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         chosen = self.preferences.theme if self.preferences.theme in self.available_themes else ""
         few_colours = self.console.color_system in ("standard", None)
         if self.no_color or (few_colours and not chosen.startswith("ansi")):
-            chosen = look.ALIASES["terminal"]
-        self.theme = chosen or look.ALIASES["dark"]
+            chosen = themes.ALIASES["terminal"]
+        self.theme = chosen or themes.ALIASES["dark"]
 
     @property
     def scope(self) -> str:
@@ -54,13 +54,13 @@ class Shell(App[str], inherit_bindings=False):
             self._leave_on(number)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
-        return look.variables(self.current_theme)
+        return themes.variables(self.current_theme)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *([self._ascii] if self.preferences.ascii else [])]
 
     def choose_theme(self, name: str) -> None:
-        theme = look.ALIASES.get(name, name)
+        theme = themes.ALIASES.get(name, name)
         if theme not in self.available_themes:
             raise Problem(f"There is no theme {name}. {suggest(name, self.theme_names)}")
         if self.no_color:
@@ -70,7 +70,7 @@ class Shell(App[str], inherit_bindings=False):
 
     @property
     def theme_names(self) -> list[str]:
-        return [*look.ALIASES, *sorted(self.available_themes.keys() - look.ALIASES.values())]
+        return [*themes.ALIASES, *sorted(self.available_themes.keys() - themes.ALIASES.values())]
 
     def ring(self) -> None:
         if self.preferences.bell:

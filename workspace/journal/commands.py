@@ -10,7 +10,7 @@ from msgspec import Struct
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.events import EVERYONE, Contract, Event, Names, Step, Verdict
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 class Command(Struct, kw_only=True, tag_field="type", tag=str.lower):
@@ -164,6 +164,14 @@ class Waiting(Signal):
     step: str | None = None
     text: str = ""
     fraction: float | None = None
+
+
+class AtNode(Signal):
+    """The node of its graph that a member has entered. An empty name says that it has left the graph."""
+
+    path: Names
+    step: str | None
+    node: str
 
 
 class Ready(Signal):

@@ -12,6 +12,7 @@ StepState = Literal["pending", "running", "done", "failed", "cancelled"]
 Verdict = Literal["approve", "always", "deny"]
 ToolMode = Literal["native", "schema", "text"]
 Spread = Literal["sources", "sections"]
+MemoryKind = Literal["note", "finding", "turn"]
 Cue = Literal["terminate", "interrupt"]
 
 PERSON = "you"
@@ -354,7 +355,7 @@ class Surveyed(Event, kw_only=True, tag="surveyed"):
 
 class Remembered(Event, kw_only=True, tag="remembered"):
     text: str
-    kind: Literal["note", "finding", "turn"]
+    kind: MemoryKind
     origins: Names = ()
     """Of the sources that it rests on."""
 

@@ -14,7 +14,7 @@ from teamroom.workspace.journal.events import PERSON, Spoke
 
 
 @dataclass
-class Standing:
+class Status:
     solution: Spoke | None = None
     reviewed: bool = False
     signed: bool = False
@@ -27,7 +27,7 @@ class Standing:
 
 
 def clients(job: Job) -> list[str]:
-    return [name for name in job.team.members if name != job.team.reviewer and job.run.roster.is_seat(name)]
+    return [name for name in job.team.members if name != job.team.reviewer and job.roster.is_seat(name)]
 
 
 def solvers(job: Job) -> list[str]:
@@ -46,11 +46,11 @@ async def post(job: Job, spoke: Spoke) -> None:
     elif not spoke.text or (spoke.typed and spoke.text.casefold().strip(".!") in ("ok", "accepted")):
         turns.post_turn(job, replace(spoke, accepts=bool(spoke.text or spoke.cue)))
     else:
-        steps = job.log.steps
+        steps = job.plan.steps
 
         def keep(fields: structured.Fields) -> None:
             labelled = not spoke.typed and spoke.text.lstrip("*").startswith("Accepted.")
-            if job.log.steps is steps:  # or else the person has retried the turn
+            if job.plan.steps is steps:  # or else the person has retried the turn
                 turns.post_turn(job, replace(spoke, accepts=fields.get("accepts", labelled) is True))
 
         asked, schema = [Turn("user", f"The verdict: {spoke.text}", pinned=True)], record(accepts={"type": "boolean"})
@@ -58,12 +58,12 @@ async def post(job: Job, spoke: Spoke) -> None:
         await structured.ask(job, strategies.of(await job.model()).for_fields(request), "reading the verdict", keep)
 
 
-def standing(job: Job) -> Standing:
-    now = Standing()
+def status(job: Job) -> Status:
+    now = Status()
     for entry in turns.entries(job):
         if entry.speaker in solvers(job):
             if entry.ok and entry.cue != "interrupt" and entry.text:
-                now = Standing(entry)
+                now = Status(entry)
         elif entry.accepts and judges(job, entry.speaker):
             now.reviewed |= entry.speaker == job.team.reviewer
             now.signed |= entry.speaker != job.team.reviewer and (entry.typed or now.reviewed)
@@ -77,13 +77,13 @@ def standing(job: Job) -> Standing:
 
 def awaits_review(job: Job) -> bool:
     """A solver's TERMINATE does not spare its solution the review."""
-    now = standing(job)
+    now = status(job)
     return bool(job.team.reviewer) and now.solution is turns.entries(job)[-1]
 
 
 def next_speaker(job: Job, called: str | None) -> str | None:
     """Nobody, once all have accepted. A mention chooses only among the solvers."""
-    now = standing(job)
+    now = status(job)
     if now.solution is None or now.objection or turns.pending(job):
         return called if called in solvers(job) else now.solution.speaker if now.solution else solvers(job)[0]
     if not now.accepted:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import briefs, deliverables
+from teamroom.agents.graphs import briefing
+from teamroom.agents.graphs.checks import deliverables
 from teamroom.agents.graphs.talk import transcript, turns
-from teamroom.agents.models.json_text import mended_json
 from teamroom.agents.models.messages import Request, Schema, Turn, record
+from teamroom.agents.models.wire.json_text import repaired_json
 from teamroom.agents.run.job import Job
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.journal.events import PERSON
@@ -34,12 +35,12 @@ def file_name(job: Job) -> str:
     earlier = [name for name, change in job.log.evidence.files.items() if change.author == job.name]
     named = [*(each.file_name for each in deliverables.owed(job).files if each.file_name), *earlier]
     free = (f"debate{f'-{number}' if number > 1 else ''}.md" for number in count(1))
-    return named[0] if named else next(name for name in free if not job.run.folder.has(name))
+    return named[0] if named else next(name for name in free if not job.folder.has(name))
 
 
 def request(job: Job) -> Request:
-    language, text = briefs.language(job), Schema(type="string")
-    asked = [*transcript.turns(job, job.name), Turn("user", f"Sum up. {job.log.complaint}".strip(), pinned=True)]
+    language, text = briefing.language(job), Schema(type="string")
+    asked = [*transcript.turns(job, job.name), Turn("user", f"Sum up. {job.retries.complaint}".strip(), pinned=True)]
     fields = {"positions": record(**dict.fromkeys(job.team.members, text)), "agreement": text, "disputed": text}
     system = prompts.render("minutes", language=language)
     if language != "English":
@@ -49,7 +50,7 @@ def request(job: Job) -> Request:
 
 
 def read(reply: str) -> Summary | None:
-    found = mended_json(reply)
+    found = repaired_json(reply)
     if not isinstance(found, dict) or not found.keys() & {"agreement", "disputed"}:
         return None
     positions = found["positions"] if isinstance(found.get("positions"), dict) else {}

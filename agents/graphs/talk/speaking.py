@@ -2,7 +2,7 @@
 
 import re
 
-from teamroom.agents.graphs import citing, deliverables
+from teamroom.agents.graphs.checks import citing, deliverables, word_limit
 from teamroom.agents.graphs.talk import speech
 from teamroom.agents.run.job import Job
 from teamroom.workspace.journal.events import Names, Setback
@@ -19,25 +19,25 @@ def check(job: Job, reply: str, *, returns: int) -> None:
     if seat.word_limit:
         if unseen := _unseen(job, job.path, text):
             faults.append(f"You have not looked up {', '.join(each.strip() for each in unseen)}, so do not cite it.")
-        if (length := speech.length(text)) > seat.word_limit:
+        if (length := word_limit.length(text)) > seat.word_limit:
             faults.append(f"That was {length} words. Say it in at most {seat.word_limit}.")
         text = mended(job, job.path, text, seat.word_limit)
     if not (text or (cue and not seat.word_limit)):
         job.emit(Setback(text="You said nothing. Give your message."))
-    elif faults and not job.log.refusals:
+    elif faults and not job.retries.refusals:
         job.emit(Setback(text=" ".join(faults)))
-    elif job.log.refusals or not citing.sent_back(job, text, returns):
+    elif job.retries.refusals or not citing.sent_back(job, text, returns):
         job.finish(True, f"{text}\n{(cue or '').upper()}".strip())
 
 
 def mended(job: Job, speaker: Names, text: str, limit: int) -> str:
     for citation in _unseen(job, speaker, text):
         text = text.replace(citation, "")
-    return speech.within(text, limit)
+    return word_limit.within(text, limit)
 
 
 def _unseen(job: Job, speaker: Names, text: str) -> list[str]:
-    state = job.run.state
+    state = job.state
     own = {id for log in state.logs.values() if log.path == speaker for id in log.evidence.sources}
     known = " ".join([job.task, *(f"{state.sources[id].location} {state.sources[id].text}" for id in own)])
     return [
@@ -53,8 +53,8 @@ async def offer(job: Job) -> None:
     asks = run.state.asks.values()
     handed_over = run.options.yes or any(ask.seat and ask.path == job.path and ask.verdict == "always" for ask in asks)
     if (
-        job.log.replies
-        or job.log.briefed
+        job.chat.replies
+        or job.chat.briefed
         or (handed_over and not any(a.call == call and a.state == "answered" for a in asks))
     ):
         job.withdraw_ask(call)

@@ -1,20 +1,18 @@
-"""Reading what a speaker wrote: cues, mentions and length."""
+"""Reading what a speaker wrote: its cues and mentions."""
 
 import difflib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import regex
 
-from teamroom.agents.models.json_text import parse_json
+from teamroom.agents.models.wire.json_text import parse_json
 from teamroom.workspace.journal.events import Cue
-from teamroom.workspace.text import counting
 
 _PUNCTUATION = r"[*_`\"'“”‘’\[\]()<>#.!。！ \t-]"
 _CUE = regex.compile(
     rf"(?:(?:\A|\n){_PUNCTUATION}*+(?<cue>(?i:terminate|interrupt))"
     rf"|(?<=[.!?。！？][*_\"”)]*)[ \t]*+[*_`\[(]*+(?<cue>TERMINATE|INTERRUPT)){_PUNCTUATION}*+\Z"
 )
-_SENTENCE_END = regex.compile(r"[.!?](?: ?\[S\d+\])*[\"”)]?(?=\s|$)|[。！？]")
 
 
 def cue(text: str) -> tuple[str, Cue | None]:
@@ -64,24 +62,3 @@ def chosen(reply: str, names: list[str]) -> str | None:
     named = [name for name in names if regex.search(rf"(?i)(?<![a-z]){regex.escape(name)}(?![a-z])", reply)]
     named = [name for name in named if not any(name != other and name in other for other in named)]
     return named[0] if len(named) == 1 else None
-
-
-def length(text: str) -> int:
-    return len(counting.words(regex.sub(r"\[S\d+\]", "", text)))
-
-
-def overruns(limit: int) -> Callable[[str], bool]:
-    """Whether a reply under way is so far over the limit that the rest would only be cut."""
-    return lambda text: len(text) > limit and length(text[-limit * 60 :]) > limit * 1.25 and "<think>" not in text
-
-
-def within(text: str, limit: int) -> str:
-    """As many whole sentences as fit the limit, or else as many words."""
-    if length(text) <= limit:
-        return text
-    text = text[: limit * 60]
-    ends = [found.end() for found in _SENTENCE_END.finditer(text)]
-    if fitting := [end for end in ends if limit / 3 <= length(text[:end]) <= limit]:
-        return text[: fitting[-1]]
-    breaks = [found.end() for found in regex.finditer(r"\p{Han}|\S(?=\s)", text)]
-    return text[: max((end for end in breaks if length(text[:end]) <= limit), default=limit)].rstrip(",;:") + "…"

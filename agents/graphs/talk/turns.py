@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
+from typing import Literal
 
-from teamroom.agents.graphs import graph, plans
+from teamroom.agents.graphs.planning import crew, plans
 from teamroom.agents.graphs.talk import speaking, speech, transcript
 from teamroom.agents.run.job import Input, Job, Seat
 from teamroom.agents.run.log import Outcome
@@ -31,8 +32,8 @@ def pending(job: Job) -> list[ev.Steer]:
     heard = job.log.talk.readers if job.log.talk else {}
     return [
         steer
-        for steer in job.run.state.steers.values()
-        if steer.id not in heard and (steer.to in (ev.EVERYONE, *job.path) or job.run.roster.holds(job.name, steer.to))
+        for steer in job.state.steers.values()
+        if steer.id not in heard and (steer.to in (ev.EVERYONE, *job.path) or job.roster.holds(job.name, steer.to))
     ]
 
 
@@ -40,7 +41,7 @@ def addressee(job: Job) -> str | None:
     """A member that a steer was sent to, or calls on, and who has not spoken since."""
     members, said = job.team.members, entries(job, "speech", "steer")
     for steer in pending(job):
-        direct = (name for name in members if job.run.roster.holds(name, steer.to))
+        direct = (name for name in members if job.roster.holds(name, steer.to))
         if name := next(direct, None) or speech.mention(steer.text, members):
             return name
     for at, entry in enumerate(said):
@@ -56,29 +57,37 @@ def is_called_off(job: Job) -> bool:
     return last is not None and last.seq > job.log.first_seq and speech.cue(last.text) == ("", "terminate")
 
 
-def unfinished(job: Job, dispatch: graph.Move, post: graph.Move) -> graph.Move | None:
-    """The move that the last turn still needs."""
+def is_running(job: Job) -> bool:
+    steps = job.plan.steps
+    return any(step.state in ("pending", "running") for step in steps) or bool(steps and crew.surplus(job))
+
+
+def is_unposted(job: Job) -> bool:
+    return any(all(each.turn != step.id for each in reversed(entries(job, "speech"))) for step in job.plan.steps)
+
+
+def is_interrupted(job: Job) -> bool:
+    """The last speaker has handed the talk to the person, who has not steered instead."""
+    is_asking = any(ask.state == "open" and ask.step == job.step for ask in job.state.asks.values())
+    return cue(job) == "interrupt" and (is_asking or not pending(job))
+
+
+def is_unfinished(job: Job) -> bool:
+    """The last turn has yet to be taken, posted or answered. The person can retry it at any time."""
+    return is_running(job) or is_unposted(job) or is_interrupted(job)
+
+
+def begin(job: Job) -> None:
     if job.log.talk is None:
-        return convene
-    for step in job.log.steps:
-        if step.state in ("pending", "running") or job.run.crews[job].surplus():
-            return dispatch
-        if not any(each.turn == step.id for each in reversed(entries(job, "speech"))):
-            return post
-    is_asking = any(ask.state == "open" and ask.step == job.step for ask in job.run.state.asks.values())
-    return hand_over if cue(job) == "interrupt" and (is_asking or not pending(job)) else None
-
-
-async def convene(job: Job) -> None:
-    job.emit(ev.Plan(steps=[], made_by="talk"))
+        job.emit(ev.Plan(steps=[], made_by="talk"))
 
 
 def give(job: Job, speaker: str) -> None:
-    taken = job.log.planned_at.keys() | job.run.state.logs.keys()
+    taken = job.plan.added_at.keys() | job.state.logs.keys()
     id = next(id for number in count(1) if (id := plans.full_id(job, str(number))) not in taken)
-    member = job.run.roster.members[speaker]
-    with job.run.host.journal.transaction():
-        if isinstance(member, Team) or job.run.roster.is_seat(speaker):  # no model of theirs is sure to hear it
+    member = job.roster.members[speaker]
+    with job.transaction():
+        if isinstance(member, Team) or job.roster.is_seat(speaker):  # no model of theirs is sure to hear it
             for steer in pending(job):
                 job.deliver(steer)
         job.emit(
@@ -100,22 +109,18 @@ async def run_turn(job: Job, seating: Seating) -> None:
             task += f"\nAnswer in at most {job.team.word_limit} words."
         return replace(child, task=task, deliverable=None, inputs=(*job.inputs, *([talk] if said else [])))
 
-    crew = job.run.crews[job]
-    if surplus := crew.surplus():
-        await crew.dismiss(surplus)
-    else:
-        crew.start_ready(seated)
-        await job.sleep()
+    while is_running(job):
+        await crew.advance(job, seated)
 
 
 def finished_turn(job: Job) -> ev.Spoke | None:
     """The entry for the talk, if there is to be one. A channel cannot go on past an agent's failed one."""
-    (step,), team = job.log.steps, job.team
-    log = job.run.state.logs.get(step.id)
+    (step,), team = job.plan.steps, job.team
+    log = job.state.logs.get(step.id)
     outcome = log.outcome if log and log.outcome and step.state != "cancelled" else Outcome(True, "")
     if not outcome.ok and log and log.seated:
         if outcome.seq < job.log.first_seq:
-            job.emit(ev.Plan(steps=plans.reopened(job.run.state, job.log.steps, {step.id})))
+            crew.reopen(job, {step.id})
             return None
         if team.kind == "channel":
             job.finish(False, f"{step.owner}'s turn failed. {outcome.text}")
@@ -142,21 +147,23 @@ def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None
         to = ev.PERSON
     else:
         to = others[0] if len(job.team.members) == 2 and len(others) == 1 else job.name
-    with job.run.host.journal.transaction():
+    with job.transaction():
         if spoke.text:
             message = ev.Message(path=path, step=step, sender=spoke.speaker, to=to, channel=job.name, text=spoke.text)
             job.run.emit(message)
         job.emit(spoke)
 
 
-async def hand_over(job: Job) -> None:
+async def ask_person(job: Job) -> Literal["call_on"]:
+    """The node of either graph that follows an INTERRUPT."""
     last = entries(job)[-1]
-    if pending(job):  # the person has steered instead
+    if pending(job) or is_running(job):  # the person has steered or retried instead
         job.withdraw_ask(f"talk{last.seq}")
-        return
+        return "call_on"
     text = f"{last.speaker} hands the talk to you."
     ask = await job.ask(f"talk{last.seq}", kind="question", seat="interrupted", text=text)
     words, ending = speech.cue(ask.answer)
     ends = ending == "terminate" or (ask.verdict == "deny" and not words)
     spoke = ev.Spoke(speaker=ev.PERSON, text=words, to=last.speaker, typed=True, cue="terminate" if ends else None)
     publish(job, spoke, job.path, job.step)
+    return "call_on"

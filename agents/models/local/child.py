@@ -20,13 +20,13 @@ _last_report: tuple[str, float | None] | None = None
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.readline())
+    wanted = json.loads(sys.stdin.readline())
     watcher = threading.Thread(target=_die_with_engine)
     watcher.start()
     try:
-        name, path = obtain(order["name"])
+        name, path = obtain(wanted["name"])
         _report(f"Loading {name}", None)
-        server = _serve(path, makers.card(name), order["key"], order["window"])
+        server = _serve(path, makers.card(name), wanted["key"], wanted["window"])
         _tell(url=server.listening_address, name=name, stamp=f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}")
     except Problem as problem:
         _tell(error=str(problem))

@@ -3,13 +3,16 @@
 import hashlib
 import os
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 
 import httpx2
 
 from teamroom.agents import prompts
-from teamroom.agents.models.discovery import certificates
+from teamroom.agents.models.messages import Request, Turn
 from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.models.wire import tool_modes
+from teamroom.agents.network import http_client
 from teamroom.workspace.settings import home
 
 FEW = 50
@@ -27,12 +30,10 @@ async def prime(endpoint: Endpoint, stamp: str) -> None:
     """`stamp` tells the weights. llama.cpp uses a stored state only as far as it matches the next prompt."""
     name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
     draft = f"{name}-{os.getpid()}"
-    turns = [("system", prompts.render("contract")), *prompts.contract_examples(), ("user", "Request:")]
-    body = {"messages": [{"role": role, "content": text} for role, text in turns], "max_tokens": 1}
-    base, headers = endpoint.url.removesuffix("/v1"), {"Authorization": f"Bearer {endpoint.key}"}
-    async with httpx2.AsyncClient(
-        base_url=base, headers=headers, timeout=None, trust_env=False, verify=certificates()
-    ) as http:
+    turns = [*starmap(Turn, prompts.contract_examples()), Turn("user", "Request:")]
+    body = tool_modes.body(Request(prompts.render("contract"), turns), "schema", endpoint) | {"max_tokens": 1}
+    base = endpoint.url.removesuffix("/v1")
+    async with http_client(base, endpoint.key, base_url=base, timeout=None) as http:
         with suppress(httpx2.HTTPError, OSError, ValueError, KeyError):  # the first call then reads it all
             if (folder() / name).exists():
                 await http.post("/slots/0?action=restore", json={"filename": name})

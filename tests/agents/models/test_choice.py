@@ -1,12 +1,12 @@
 import pytest
 
-from teamroom.agents.engine import admission
+from teamroom.agents.engine import run_options
 from teamroom.agents.models import discovery, providers
 from teamroom.agents.models.choice import choose
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.commands import Setup
-from tests.rig import configure
-from tests.scripted import ScriptedServer
+from tests.support.rig import configure
+from tests.support.scripted import ScriptedServer
 
 
 @pytest.fixture
@@ -71,6 +71,6 @@ async def test_a_bad_choice_names_its_fix(spec, url, told):
 def test_naming_a_provider_leaves_a_standing_server_behind(rig):
     def base_url(model):
         setup = Setup(standing={"base_url": rig.server.url, "model": "big"}, flags={"model": model})
-        return admission.for_new_run(rig.folder, setup).base_url
+        return run_options.for_new_run(rig.folder, setup).base_url
 
     assert (base_url("local"), base_url("qwen3:4b")) == (None, rig.server.url)

@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.agents.models import tool_modes, window
+from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import ModelError, Request, ToolSpec, Turn
 from teamroom.agents.models.providers import Endpoint
-from teamroom.agents.models.stream import Assembly
+from teamroom.agents.models.wire import tool_modes
+from teamroom.agents.models.wire.stream import Assembly
 from teamroom.workspace.journal.events import Call
-from tests.scripted import Raw, chunk, refusal, sse
+from tests.support.scripted import Raw, chunk, refusal, sse
 
 TOOL = ToolSpec("look", "Look.", {"type": "object", "properties": {"at": {"type": "string"}}})
 STOP = chunk(finish="stop")

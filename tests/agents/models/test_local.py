@@ -18,8 +18,8 @@ from teamroom.agents.models.local.process import LocalModel
 from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
-from tests.rig import until
-from tests.tiny_model import WIDTH, Hub
+from tests.support.rig import until
+from tests.support.tiny_model import WIDTH, Hub
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import exchanges
-from tests.rig import configure, json_lines
-from tests.scripted import Gate, Raw, ScriptedServer, call, chunk, in_turn, plan, refusal, sse, step, write
+from tests.support.rig import configure, json_lines
+from tests.support.scripted import Gate, Raw, ScriptedServer, call, chunk, in_turn, plan, refusal, sse, step, write
 
 KEY = "sk-0123456789-secret"
 LIST = call("list_documents")

@@ -9,8 +9,8 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.settings import home
-from tests.rig import configure
-from tests.scripted import Gate, Raw, call, chunk, refusal, sse
+from tests.support.rig import configure
+from tests.support.scripted import Gate, Raw, call, chunk, refusal, sse
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import pytest
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, Turn
-from teamroom.agents.run.log import signature
+from teamroom.agents.tools.records import signature
 from teamroom.workspace.journal.events import Call
-from tests.scripted import write
+from tests.support.scripted import write
 
 
 def exchange(chance, number):

@@ -23,6 +23,8 @@ class NodeView:
     """The same of the others, the latest last."""
     tools: dict[str, str] = field(default_factory=dict)
     waits: dict[str | None, cmd.Waiting] = field(default_factory=dict)
+    at: dict[str | None, str] = field(default_factory=dict)
+    """The node of its graph that each job is in."""
     spent: float = 0
     since: float | None = None
     spend: Spend = field(default_factory=Spend)
@@ -56,6 +58,14 @@ class NodeView:
     def step(self) -> str | None:
         jobs, state = self.jobs or self.ended, self.state
         return next((step for step in reversed(jobs) if jobs[step] == state), None)
+
+    @property
+    def graph_node(self) -> str:
+        return self.at.get(self.step, "") if self.jobs else ""
+
+    @property
+    def activities(self) -> list[str]:
+        return [*self.tools.values(), *(wait.text for wait in self.waits.values())]
 
     def seconds(self, now: float) -> float:
         return self.spent + (0 if self.since is None else max(now - self.since, 0))

@@ -164,6 +164,8 @@ class Session:
                 self.waiting = message
             case cmd.Waiting() if watching:
                 self.view.wait(message)
+            case cmd.AtNode() if watching:
+                self.view.move(message)
             case cmd.Ready():
                 self.ready, self.problem = message, message.problem
             case cmd.Fault():

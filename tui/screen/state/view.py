@@ -147,6 +147,12 @@ class RunView:
             if waiting.text:
                 node.waits[waiting.step] = waiting
 
+    def move(self, moved: cmd.AtNode) -> None:
+        if node := self.nodes.get(moved.path):
+            node.at.pop(moved.step, None)
+            if moved.node:
+                node.at[moved.step] = moved.node
+
     def lose_engine(self) -> None:
         if self.live:
             self.status = "interrupted"
@@ -156,6 +162,7 @@ class RunView:
     def _stop_clocks(self) -> None:
         for node in self.nodes.values():
             node.waits.clear()
+            node.at.clear()
             for step, state in list(node.jobs.items()):
                 if state == "running":
                     node.mark(step, "waiting", _seconds(self._last_time))

@@ -69,7 +69,7 @@ def inspection(view: RunView, node: NodeView, width: int) -> list[Content]:
     member, steers = node.member, view.transcript.steers.values()
     kind = f"A {member.get('kind', 'supervisor')} team of {', '.join(member['members'])}." if node.is_team else ""
     sections = {
-        "Doing": muted("\n".join([*node.tools.values(), *(wait.text for wait in node.waits.values())])),
+        "Doing": muted(": ".join(filter(None, [node.graph_node, ", ".join(node.activities)]))),
         "Task": prose(view.task_of(node)),
         "Plan": list(plan(view, node.step, width)) if started else [],
         "Result": prose(view.results.get(node.step, "") * started),

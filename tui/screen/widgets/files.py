@@ -28,7 +28,7 @@ class FileTree(Rows):
     SCOPE = "files"
 
     @dataclass
-    class Ordered(Message):
+    class Requested(Message):
         command: str
         file_name: str
 
@@ -84,20 +84,20 @@ class FileTree(Rows):
             self._opened ^= {self.chosen}
             self._draw(self.chosen)
         else:
-            self._order("history")
+            self._request("history")
 
     def action_edit(self) -> None:
-        self._order("open")
+        self._request("open")
 
     def action_chart(self) -> None:
-        self._order("chart")
+        self._request("chart")
 
     def action_copy(self) -> None:
-        self._order("copy")
+        self._request("copy")
 
-    def _order(self, command: str) -> None:
+    def _request(self, command: str) -> None:
         if self.chosen in self.files:
-            self.post_message(self.Ordered(command, str(self.chosen)))
+            self.post_message(self.Requested(command, str(self.chosen)))
         else:
             self._session.tell("Choose a file first.", "warning")
 

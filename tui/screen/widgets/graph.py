@@ -1,4 +1,4 @@
-"""The live tree of teams and agents: state, marks, tokens and time, and under a busy one its task and tool."""
+"""The live tree of teams and agents: state, marks, tokens and time, and under a busy one its task, node and tool."""
 
 import time
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from teamroom.workspace.text.wording import duration
 
 NAME = 14
 """Cells that the figures leave for a name."""
+DOING = "italic $text-primary"
 MANY = 30
 """In a larger tree, idle teams are closed and the view follows the work."""
 
@@ -26,8 +27,8 @@ class GraphTree(Rows):
     BORDER_TITLE = "Graph"
 
     @dataclass
-    class Ordered(Message):
-        order: str
+    class Requested(Message):
+        action: str
         node: NodeView
 
     def __init__(self) -> None:
@@ -75,43 +76,43 @@ class GraphTree(Rows):
     def on_click(self, event: events.Click) -> None:
         if (index := event.style.meta.get("option")) is not None:
             self.highlighted = index
-            self._order("messages" if event.chain > 1 else "look")
+            self._request("messages" if event.chain > 1 else "look")
 
     def action_messages(self) -> None:
-        self._order("messages")
+        self._request("messages")
 
     def action_steer(self) -> None:
-        self._order("steer")
+        self._request("steer")
 
     def action_cancel(self) -> None:
-        self._order("cancel")
+        self._request("cancel")
 
     def action_retry(self) -> None:
-        self._order("retry")
+        self._request("retry")
 
     def action_rewind(self) -> None:
-        self._order("rewind")
+        self._request("rewind")
 
     def action_calls(self) -> None:
-        self._order("calls")
+        self._request("calls")
 
-    def _order(self, order: str) -> None:
+    def _request(self, action: str) -> None:
         if self.chosen:
-            self.post_message(self.Ordered(order, self.chosen))
+            self.post_message(self.Requested(action, self.chosen))
 
     def _row(self, node: NodeView, last: dict[Names, Names]) -> Content:
         view, path, width = self._view, node.path, self.scrollable_content_region.width
         stems = ["  " if last[path[: depth - 1]] == path[:depth] else "│ " for depth in range(2, len(path) + 1)]
         clock = duration(node.seconds(time.time())) if node.state != "idle" else ""
-        doing = next(iter([*node.tools.values(), *(wait.text for wait in node.waits.values())]), "")
+        doing = ": ".join(filter(None, ["" if node.is_team else node.graph_node, *node.activities[:1]]))
         task = view.task_of(node) if node.jobs and not node.is_team else ""
         counts = (node.spend.tokens, node.retries, node.loops, sum(node.unproven.values()))
-        looks = (width, stems, node.state, self._is_closed(node), clock, doing, task, counts)
+        looks = (width, stems, node.state, self._is_closed(node), clock, node.graph_node, doing, task, counts)
         if path not in self._rows or self._rows[path][0] != looks:
             below = "".join(stems) + ("│ " if node.is_team else "  ")
             notes = [
                 paint.text(below, paint.MUTED) + paint.line(text, style)
-                for text, style in ((task, paint.MUTED), (doing, "italic $text-primary"))
+                for text, style in ((task, paint.MUTED), (doing, DOING))
                 if text
             ]
             self._rows[path] = looks, paint.joined(self._head(node, stems, clock, width), *notes, between="\n")
@@ -120,9 +121,9 @@ class GraphTree(Rows):
     def _head(self, node: NodeView, stems: list[str], clock: str, width: int) -> Content:
         fork = "".join(stems[:-1]) + ("└ " if stems[-1] == "  " else "├ ") if stems else ""
         name = paint.speaker(node.path[-1], {} if node.is_team else self._view.transcript.colours)
-        left = paint.text(fork, paint.MUTED) + paint.joined(
-            paint.state(node.state), name, paint.text("▸" if self._is_closed(node) else "", paint.MUTED)
-        )
+        fold = paint.text("▸" if self._is_closed(node) else "", paint.MUTED)
+        at = paint.text(node.graph_node if node.is_team else "", DOING)
+        left = paint.text(fork, paint.MUTED) + paint.joined(paint.state(node.state), name, fold, at)
         used = [describe.tokens(node.spend.tokens), node.spend.price.replace("$?", "")] if node.spend.tokens else []
         briefly, marks = [each.removesuffix(" tokens") for each in used], members.marks(node)
         choices = [

@@ -1,0 +1,145 @@
+"""Trying each part of the set-up, and saying how to mend what fails."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from teamroom.agents.engine import run_options
+from teamroom.agents.engine.plugins import check_tool
+from teamroom.agents.models import choice, embedding, prices
+from teamroom.agents.models.client import ADAPTING, Model, ToolsRefused
+from teamroom.agents.models.messages import Request, ToolSpec, Turn, record
+from teamroom.agents.models.pool import Pool
+from teamroom.agents.teams import external, library
+from teamroom.agents.tools import sandbox
+from teamroom.agents.web.client import Web
+from teamroom.agents.web.services.base import Query
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal.commands import Setup
+from teamroom.workspace.journal.events import ToolMode
+from teamroom.workspace.settings import secrets
+from teamroom.workspace.settings.config import Options
+
+PROBE = Request(
+    "Use your tool.",
+    [Turn("user", "Ring the bell twice.")],
+    [ToolSpec("ring", "Ring the bell.", record(times={"type": "integer"}))],
+    must_call=True,
+)
+
+
+class Finding(NamedTuple):
+    check: str
+    state: Literal["ok", "warning", "failed"]
+    text: str
+
+
+class _Silent:
+    def text(self, more: str) -> None: ...
+
+    def waiting(self, what: str, fraction: float | None = None) -> None: ...
+
+    def sending(self, body: dict[str, Any]) -> None: ...
+
+    def retrying(self, why: str) -> None:
+        if not why.endswith(ADAPTING):
+            raise Problem(why.partition(" Trying again")[0] + " Try again, or choose another --model.")
+
+
+async def findings(folder: Folder, setup: Setup) -> AsyncIterator[Finding]:
+    secrets.keep(setup.keys.values())
+    options = run_options.for_new_run(folder, setup)
+    for name, check in {"model": _model, "team": _team, "search": _search, "embeddings": _embeddings}.items():
+        try:
+            async for finding in check(options, setup.keys):
+                yield finding
+        except Problem as problem:
+            yield Finding(name, "failed", secrets.hidden(str(problem)))
+    fault = await asyncio.to_thread(sandbox.fault)
+    yield (
+        Finding("sandbox", "warning", f"run_python will ask each time: {fault}")
+        if fault
+        else Finding("sandbox", "ok", "bubblewrap")
+    )
+
+
+async def _model(options: Options, keys: dict[str, str]) -> AsyncIterator[Finding]:
+    endpoint = await choice.choose(options.model, options.base_url, keys, private=options.private)
+    name = endpoint.spec + (f" ({endpoint.why})" if endpoint.why else "")
+    if not endpoint.url:
+        yield _built_in(name, endpoint.name)
+        return
+    model = await Pool(Path(), lambda *_: None).open(endpoint, options.context_window, options.tool_mode)
+    try:
+        tools = await _tool_mode(model)
+    finally:
+        await model.close()
+    yield Finding("model", "ok", f"{name} answers at {endpoint.url}")
+    advice = model.endpoint.advice or ("That is cramped. Serve it with 4,096 or more." if model.window < 4096 else "")
+    yield Finding("window", "warning" if advice else "ok", f"{model.window:,} tokens. {advice}".strip())
+    yield tools
+    if prices.cost(model.endpoint, 1, 1) is None:
+        fix = f'Give input and output under [prices."{endpoint.spec}"] in config.toml.'
+        yield Finding("price", "warning", f"It is unknown, so no cost is capped. {fix}")
+
+
+async def _tool_mode(model: Model) -> Finding:
+    usual = model.profile.tool_mode
+    modes: list[ToolMode] = [usual, "schema", "text"]
+    for mode in dict.fromkeys(modes):
+        model.profile = replace(model.profile, tool_mode=mode)
+        try:
+            calls = (await model.complete(PROBE, _Silent())).calls
+        except ToolsRefused:
+            usual = "schema"
+            continue
+        if calls and mode == usual:
+            return Finding("tools", "ok", f"It calls them in {mode} mode.")
+        if calls:
+            return Finding("tools", "warning", f"It made no call in {usual} mode. Use --tool-mode {mode}.")
+    return Finding("tools", "failed", "It made no tool call in any mode. Choose another --model.")
+
+
+def _built_in(name: str, wanted: str) -> Finding:
+    """Starting it could mean a download of gigabytes, which nobody expects of a check."""
+    from teamroom.agents.models.local import weights
+
+    if weights.is_at_hand(wanted):
+        return Finding("model", "ok", f"{name} is on this machine. It was not started.")
+    return Finding("model", "warning", f"{name} is not here yet. The first run downloads it, 2 to 6 GB.")
+
+
+async def _team(options: Options, _: dict[str, str]) -> AsyncIterator[Finding]:
+    library.load(options.team, check_tool)
+    servers = external.servers()
+    yield Finding("team", "ok", options.team + (f"; MCP servers, not started: {', '.join(servers)}" if servers else ""))
+
+
+async def _search(options: Options, keys: dict[str, str]) -> AsyncIterator[Finding]:
+    web = Web(lambda: options, keys, lambda _: None)
+    if options.private or not web.engines:
+        fix = "" if options.private else " Set TAVILY_API_KEY, SERPAPI_API_KEY or searxng_url."
+        yield Finding("search", "ok" if options.private else "warning", f"The web is not searched.{fix}")
+        return
+    for service in web.engines:
+        try:
+            found = await web.search_with(service, Query("weather", 1))
+            yield Finding(
+                "search",
+                "ok" if found else "warning",
+                f"{service.name} answers" + ("" if found else ", with no result"),
+            )
+        except Problem as problem:
+            fix = " Check the network, and its address." if "cannot be reached" in str(problem) else ""
+            yield Finding("search", "failed", secrets.hidden(f"{problem}{fix}"))
+
+
+async def _embeddings(options: Options, keys: dict[str, str]) -> AsyncIterator[Finding]:
+    embedder = embedding.Embedder(await embedding.choose(options, keys), lambda *_: None)
+    vector = await embedder.embed(["a test"])
+    if embedder.failure:
+        raise Problem(f"Search is by keyword alone: {embedder.failure}")
+    yield Finding("embeddings", "ok", "off" if vector is None else f"{options.embeddings}, {vector.shape[1]} wide")

@@ -1,0 +1,132 @@
+"""Ending a run: marks and references, fresh counts, what the answer must own up to, and `run_finished`."""
+
+from contextlib import suppress
+
+from teamroom.agents.graphs.checks import citing, coverage, deliverables
+from teamroom.agents.graphs.planning import plans
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.log import Evidence
+from teamroom.agents.run.run import Run
+from teamroom.agents.tools.builtin.charts import count_file
+from teamroom.workspace.citations import marking
+from teamroom.workspace.citations.checking import REJECTED
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import listed, one_line, plural
+
+LISTED = 5
+NO_EVIDENCE = "No source was found, so none of this rests on one."
+
+
+async def conclude(job: Job) -> Halt:
+    """The status and answer of a run whose goal has an outcome."""
+    run, outcome = job.run, job.log.outcome
+    assert outcome
+    failures = mark_files(run)
+    await _recount_charts(job)
+    absent = deliverables.absent_inputs(job)
+    only_answers = citing.is_researched(run) and not (job.log.evidence.files or job.log.evidence.charts) and outcome.ok
+    text, claims = marking.marked(
+        outcome.text, citing.grounds(run), researched=only_answers and run.options.strict, heading="Sources:"
+    )
+    text = text if claims else outcome.text
+    if claims:
+        run.emit(ev.Citations(file_name=None, claims=claims))
+    notes = [each for each in await coverage.notes(job) if each not in text]
+    if outcome.ok and not run.state.retrievals and job.log.evidence.attempted & set(deliverables.SEARCHES):
+        notes.append(NO_EVIDENCE)
+    for note in notes:
+        run.emit(ev.Notice(level="info", text=note))
+    for name, failed in failures.items():
+        notes.append(f"{plural(len(failed), 'claim')} in {name} could not be borne out:")
+        notes += [f"- {citing.line(claim)}" for claim in failed[:LISTED]]
+    unproven = run.options.strict and bool(failures or citing.failing(claims))
+    answer = "\n".join([text.rstrip() if notes or claims else text, *notes, *absent])
+    return Halt("done" if outcome.ok and not (absent or unproven) else "incomplete", answer)
+
+
+def mark_files(run: Run) -> dict[str, list[ev.Claim]]:
+    """The claims that fail, by file."""
+    top, failures = run.state.logs.get(None), {}
+    outlines = {
+        step.file_name for log in run.state.logs.values() for step in log.plan.steps if step.deliverable == "outline"
+    }
+    grounds = citing.grounds(run)
+    for name in dict.fromkeys([*(top.evidence.files if top else ()), *_discredited(run)]):
+        if (text := citing.prose_of(run, name)) is None:
+            continue
+        researched, spared = citing.is_researched(run) and name not in outlines, citing.before_the_run(run, name)
+        marked, claims = marking.marked(text, grounds, researched=researched, spared=spared)
+        if claims or marking.bare(marked) != marking.bare(text) or (marked != text and not spared):
+            _save(run, name, marked)
+            run.emit(ev.Citations(file_name=name, claims=claims))
+        if failed := list({claim.text: claim for claim in citing.failing(claims)}.values()):
+            failures[name] = failed
+    return failures
+
+
+def _discredited(run: Run) -> list[str]:
+    """Earlier runs' files that cite a rejected source, and are not yet marked for it."""
+    ids = {id for id, source in run.state.sources.items() if source.origin in run.sources.rejected}
+    reports = evidence.latest_reports(run.services.journal) if ids else {}
+    return [
+        name for name, report in reports.items() if any(c.source in ids and c.why != REJECTED for c in report.claims)
+    ]
+
+
+def _save(run: Run, name: str, text: str) -> None:
+    try:
+        content = run.files.peek(name) or b""
+        saved = reading.encode(text, like=content)
+        if saved != content:
+            run.files.write(name, saved, ev.CHECKER, run.emit, personal=run.files.is_personal(name, content))
+    except StorageError:
+        raise
+    except Problem as problem:
+        run.warn(f"The references were not added: {problem}")
+
+
+async def _recount_charts(job: Job) -> None:
+    """A chart of a file that changed afterwards is no longer true of it."""
+    for chart in {chart.title: chart for chart in job.log.evidence.charts}.values():
+        if chart.file_name and chart.unit:
+            with suppress(Problem):
+                if (fresh := await count_file(job.sources, chart.file_name, chart.unit, chart.top)).data != chart.data:
+                    job.emit(fresh)
+
+
+def finish(run: Run, halt: Halt) -> None:
+    """Every run ends here, whatever its status."""
+    top = run.state.logs.get(None)
+    files = [name for name in (top.evidence.files if top else ()) if run.folder.has(name)]
+    text = halt.text if halt.status in ("done", "incomplete") else "\n".join([halt.text, *_progress(run, files)])
+    with run.services.journal.transaction():
+        for step, log in run.state.logs.items():
+            if log.state == "running":
+                run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round))
+        seconds, made = round(run.activity.seconds, 3), _made(top.evidence if top else Evidence(), files)
+        run.emit(ev.RunFinished(status=halt.status, answer=text, files=files, seconds=seconds, made=made))
+
+
+def _made(work: Evidence, files: list[str]) -> str:
+    removed = [name for name, change in work.files.items() if not change.hash]
+    charts = list(dict.fromkeys(f"“{one_line(chart.title, 80)}”" for chart in work.charts))
+    parts = [f"Files written: {listed(files)}." if files else "No files written."]
+    parts += [f"Removed: {listed(removed)}."] if removed else []
+    return " ".join([*parts, f"Charts drawn: {listed(charts)}." if charts else "No charts drawn."])
+
+
+def _progress(run: Run, files: list[str]) -> list[str]:
+    """What is done and what is left."""
+    top = run.state.logs.get(None)
+    steps = top.plan.steps if top and not top.talk else []
+    done = [one_line(step.task, 80) for step in steps if step.state == "done"]
+    left = (
+        [one_line(step.task, 80) for step in plans.unmet(run.state, top)] if top and steps else [one_line(run.goal, 80)]
+    )
+    parts = {"Done": done, "Left": [] if top and top.talk else left or ["the final answer"], "Files": files}
+    return [f"{title}: {'; '.join(items)}" for title, items in parts.items() if items]

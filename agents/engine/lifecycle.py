@@ -1,0 +1,57 @@
+"""A run from its start, or its resumption, to its `run_finished`."""
+
+import asyncio
+from dataclasses import replace
+
+from teamroom.agents.engine import ending
+from teamroom.agents.graphs.judging import contract
+from teamroom.agents.graphs.perform import perform
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run
+from teamroom.workspace import errors
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import Fault
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.sources import evidence
+
+STOPPED = Halt("stopped", "The run was stopped.")
+
+
+def goal_job(run: Run, *, retry: bool) -> Job:
+    """With `retry`, a goal that ended incomplete gets another round."""
+    log = run.state.logs.get(None)
+    again = log and log.outcome and (retry or run.state.steers.keys() - run.state.delivered)
+    start = run.roster.start
+    run.round = log.round + bool(again) if log else 1
+    return Job(run, perform, (start,), run.roster.members[start], run.goal, round=run.round)
+
+
+async def drive(job: Job) -> None:
+    run = job.run
+    run.spawn(reader := replace(job), contract.keep(reader))
+    run.spawn(job, _pursue(job))
+    try:
+        halt = await run.ended
+    except asyncio.CancelledError:  # the program that hosts the engine is ending
+        halt = STOPPED
+    except Problem as problem:
+        halt = Halt("failed", str(problem))
+    except Exception as error:
+        halt = Halt("failed", errors.logged(error, run.folder.log))
+    await run.close()
+    try:
+        ending.finish(run, halt)
+    except StorageError as error:
+        run.services.signal(Fault(text=str(error)))
+
+
+async def _pursue(job: Job) -> None:
+    job.run.instructions.load()
+    if in_force := job.run.instructions.in_force():
+        job.run.emit(ev.Notice(level="info", text=in_force))
+    if any(evidence.origin(source) in job.sources.rejected for source in job.state.sources.values()):
+        ending.mark_files(job.run)
+    await perform(job)
+    job.run.end(await ending.conclude(job))

@@ -1,0 +1,103 @@
+"""The options and model that a run will use. Bad settings are refused here, before there is a run."""
+
+import asyncio
+from collections.abc import Collection
+
+import msgspec
+
+from teamroom.agents.engine import signature
+from teamroom.agents.models import choice, embedding, prices, providers
+from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.teams import external
+from teamroom.agents.teams.roster import Roster
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal.commands import Setup
+from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.settings import config, secrets
+from teamroom.workspace.settings.config import Options, Values
+from teamroom.workspace.sources import collection
+
+APPROVALS = ("yes", "allow_tool")
+
+
+def for_new_run(folder: Folder, setup: Setup, follows: Summary | None = None) -> Options:
+    kept = follows.settings.options if follows and signature.is_own(folder, follows) else {}
+    return _merge(setup.keys, setup.standing, _kept_private(setup, _without(kept, *APPROVALS)), setup.flags)
+
+
+def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options, Roster]:
+    stored = _kept_private(setup, _without(run.settings.options, *config.SERVICES))
+    if not signature.is_own(folder, run):
+        if not setup.trust:
+            raise NeedsTrust(signature.describe(run))
+        stored = _without(stored, *APPROVALS)
+    try:
+        options = _merge(setup.keys, setup.standing, stored, _without(setup.flags, "team"))
+        return options, Roster.from_stored(run.started.team, run.started.members)
+    except msgspec.ValidationError as error:
+        raise Problem(f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom.") from None
+
+
+async def settle(options: Options, roster: Roster, setup: Setup, tools: Collection[str]) -> tuple[Options, Endpoint]:
+    """Check the options, and pin the model so that a resume uses the same."""
+    secrets.keep(setup.keys.values())
+    collection.check_paths(options.sources)
+    entries = [tool for member in roster.members.values() for tool in member.tools]
+    for tool in options.allow_tool:
+        if tool not in tools and not any(map(external.is_external, entries)):
+            raise Problem(f"--allow-tool names no tool: {tool}. {suggest(tool, tools)}")
+    for name, member in roster.members.items():
+        if lacking := [tool for tool in member.tools if tool not in tools and not external.is_external(tool)]:
+            raise Problem(
+                f"{name} needs the tool {lacking[0]}, which a program or a plugin gave it. "
+                "Go on from that program, or install the plugin."
+            )
+    await embedding.choose(options, setup.keys)
+    endpoints = [await choice.choose(options.model, options.base_url, setup.keys, private=options.private)]
+    others = {options.fallback_model}.union(*((each.model, each.fallback_model) for each in roster.members.values()))
+    endpoints += [await endpoint_for(spec, options, roster, setup.keys) for spec in others if spec]
+    for endpoint in endpoints:
+        if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
+            fix = f'Use --max-tokens, or give input and output under [prices."{endpoint.spec}"] in config.toml.'
+            raise Problem(f"--max-cost needs a price, and none is known for {endpoint.spec}. {fix}")
+    return msgspec.structs.replace(options, model=endpoints[0].spec), endpoints[0]
+
+
+async def endpoint_for(spec: str, options: Options, roster: Roster, keys: dict[str, str]) -> Endpoint:
+    """Beside a --base-url every model is that server's, but for a member's or a fallback that names its provider."""
+    is_fallback = spec in (options.fallback_model, *(member.fallback_model for member in roster.members.values()))
+    is_members = ":" in spec and spec in (member.model for member in roster.members.values())
+    elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, keys)
+    return await choice.choose(spec, None if elsewhere else options.base_url, keys)
+
+
+def stored(options: Options) -> Values:
+    return _without(msgspec.to_builtins(options), *config.SERVICES)
+
+
+def _kept_private(setup: Setup, stored: Values) -> Values:
+    """A run that is made private does not go on with a hosted model, unless that is named again."""
+    if not (setup.standing | setup.flags).get("private") or stored.get("private"):
+        return stored
+    provider = providers.table().get((stored.get("model") or "").partition(":")[0])
+    is_hosted = provider and provider.key_variable and not stored.get("base_url")
+    return _without(stored, "private", "model") if is_hosted else _without(stored, "private")
+
+
+def _merge(keys: dict[str, str], *layers: Values) -> Options:
+    """A model named with its provider is never sent to an earlier layer's server."""
+    values: Values = {}
+    for layer in layers:
+        model = layer.get("model") or ""
+        if model and model != values.get("model") and choice.names_a_provider(model, keys):
+            values.pop("base_url", None)
+        if layer.get("embeddings", values.get("embeddings")) != values.get("embeddings"):
+            values.pop("embeddings_url", None)
+        values |= layer
+    return config.merge(values)
+
+
+def _without(values: Values, *names: str) -> Values:
+    return {name: value for name, value in values.items() if name not in names}

@@ -1,0 +1,1 @@
+"""Questions of fact, which code answers from the journal and the files."""

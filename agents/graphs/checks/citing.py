@@ -1,0 +1,100 @@
+"""Sending claims that fail back to their writer."""
+
+import re
+from contextlib import suppress
+from pathlib import PurePath
+
+from teamroom.agents.run import attachments
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run
+from teamroom.agents.tools import builtin
+from teamroom.workspace import documents
+from teamroom.workspace.citations import checking, marking
+from teamroom.workspace.citations.checking import Grounds
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import PERSON, Claim, Setback
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import one_line
+
+LISTED = 8
+PROSE = re.compile(r"(?i)(?!readme|requirements|constraints|robots|cmakelists).*\.(?:md|markdown|txt|text|rst)")
+
+
+def sent_back(job: Job, answer: str, returns: int) -> bool:
+    """Whether the job must mend its answer, or a file that it wrote. What it cannot mend is marked as the run ends."""
+    if job.retries.returns >= returns:
+        return False
+    run = job.run
+    names = [name for name, change in job.log.evidence.files.items() if change.step == job.step]
+    found = grounds(run)
+    researched = is_researched(run) and job.deliverable != "outline"
+    claims = {"your answer": marking.marked(answer, found, researched=researched and job.section is not None)[1]}
+    for name in names:
+        if (text := prose_of(run, name)) is not None:
+            claims[name] = marking.marked(text, found, researched=researched, spared=before_the_run(run, name))[1]
+    lines = list({f"- In {where}: {line(claim)}": None for where, some in claims.items() for claim in failing(some)})
+    advice = (
+        ["Mend each of these from the sources, or remove it. Cite a source as [S1].", *lines[:LISTED]] if lines else []
+    )
+    if job.section and job.section.length:
+        advice += filter(None, [job.section.length.fault(answer, "The section")])
+    if advice:
+        job.emit(Setback(text="\n".join(advice), of_claims=True))
+    return bool(advice)
+
+
+def failing(claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.verdict in checking.FAILING]
+
+
+def line(claim: Claim) -> str:
+    return f"“{one_line(claim.text, 160)}”: {claim.why}."
+
+
+def is_researched(run: Run) -> bool:
+    """Nobody wants footnotes on a poem."""
+    return bool(run.state.retrievals) and not run.contract.creative
+
+
+def grounds(run: Run) -> Grounds:
+    state = run.state
+    given = [
+        run.goal,
+        *(steer.text for steer in state.steers.values()),
+        *state.told,
+        *(each.text for each in run.history),
+    ]
+    given += [each.started.goal for each in run.earlier] + [ask.answer for ask in state.asks.values()]
+    given += run.instructions.texts.values()
+    given += [agent.role for agent in run.roster.agents_in(run.roster.start).values()]
+    attached = [name for text in given[: len(state.steers) + 1] for name in attachments.names(run, text)]
+    for name in {*(name for log in state.logs.values() for name in log.calls.seen), *run.contract.reads, *attached}:
+        with suppress(Problem):
+            changed = name in state.files and state.files[name].author != PERSON
+            given.append(before_the_run(run, name) if changed else documents.text_of(run.sources.find(name)[1], name))
+    top = state.logs.get(None)
+    looked = bool(state.retrievals or (top and any(map(_finds, top.evidence.attempted))))
+    return Grounds(state.sources, run.sources.rejected, "\n".join(given), run.roster.members, links_cite=looked)
+
+
+def _finds(tool: str) -> bool:
+    return tool in builtin.by_name() and builtin.by_name()[tool].delivers == "finding"
+
+
+def prose_of(run: Run, name: str) -> str | None:
+    """Marks and references would break code or data, and have no place in what was only moved."""
+    if run.instructions.guards(name) or (name in run.state.files and run.state.files[name].moved_from):
+        return None
+    with suppress(Problem):
+        if PROSE.fullmatch(PurePath(name).name) and (content := run.files.peek(name)):
+            return reading.decode(content, name)
+    return None
+
+
+def before_the_run(run: Run, name: str) -> str:
+    """The file as the run found it, and what the person has written in it since."""
+    versions, began = run.files.versions.of(name), run.state.began
+    found = [each for each in versions if each.seq < began][-1:]
+    return "\n".join(
+        map(run.files.versions.text, found + [v for v in versions if v.seq > began and v.author == PERSON])
+    )

@@ -1,0 +1,208 @@
+"""The contract: a model reads the goal, and each steer, into what the person is owed."""
+
+import json
+from contextlib import suppress
+from itertools import starmap
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import astuple, replace
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import strategies
+from teamroom.agents.models import window
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import ModelError, Reply, Request, Schema, Turn, record
+from teamroom.agents.run import structured
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import complete, reservation
+from teamroom.agents.run.run import Run
+from teamroom.agents.teams.roster import Agent
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text import file_names
+from teamroom.workspace.text.wording import one_line, shorten
+
+T = TypeVar("T")
+FIELDS = ("language", "files", "chart", "needs", "creative", "lengths", "instructions")
+LISTED = 30
+_SPELT = {"move": "rename_file", "delete": "delete_file"}
+"""So that a model does not take them for what is done to a line."""
+_TEXT: Schema = {"type": "string"}
+_LOOSE = ("about", "at_least", "at_most", "under")
+
+
+async def keep(job: Job) -> None:
+    """Read the goal, and then each steer once it is heard, beside the work. It lasts as long as the run."""
+    run = job.run
+    while True:
+        is_held = run.models.failure or (run.state.paused and not run.single_steps)
+        await (job.sleep() if is_held or not run.state.contract_is_due else _read(job))
+
+
+async def _read(job: Job) -> None:
+    run, model = job.run, await job.model()
+    before, heard = run.state.contract, tuple(id for id in run.state.steers if id in run.state.delivered)
+    is_amendment = before is not None and before.made_by != "nobody"
+    base = before if is_amendment else _inherited(run)
+    said = [run.state.steers[id].text for id in heard if not (before and is_amendment and id in before.steers)]
+    request = _request(run, model, base, said, is_amendment=is_amendment)
+
+    def unread(why: str) -> None:
+        if run.state.contract is not before:
+            return
+        what = "The contract stays as it was" if is_amendment else "Nothing but an answer is checked"
+        kept = replace(before, steers=heard) if before and is_amendment else ev.Contract(steers=heard, made_by="nobody")
+        with run.services.journal.transaction():
+            job.emit(kept)
+            job.emit(ev.Notice(level="warning", text=f"{what}, as the request could not be read: {why}."))
+
+    def adopt(reply: Reply) -> None:
+        if (new := _parsed(run, structured.fields(reply, request))) is None:
+            unread("the model's reply was no contract")
+        elif run.state.contract is before:  # or else the person has edited it meanwhile
+            if strategies.of(model).is_guided:  # it lists a file with no name over and over
+                new.files = list(dict.fromkeys(new.files))
+            job.emit(replace(_carried(new, base) if base and not is_amendment else new, steers=heard))
+
+    if run.limit_reached(*[reservation(model, request)] * (not run.models.pending)):  # the work comes first
+        unread("the run's limits leave no room for that call")
+        return
+    try:
+        await complete(job, model, request, adopt, "reading the request")
+    except ModelError as error:
+        if not job.fall_back(error, model.endpoint.spec):
+            unread(one_line(str(error)).rstrip("."))
+
+
+def _inherited(run: Run) -> ev.Contract | None:
+    """That of the run which this one follows up, less what was delivered."""
+    if not run.earlier:
+        return None
+    last = run.earlier[-1]
+    events = run.services.journal.history(last.id)
+    known = next((each for each in reversed(events) if isinstance(each, ev.Contract)), ev.Contract())
+    made = last.finished.files if last.finished else []
+    kept = [*made, *(each.file_name for each in known.files if each.action == "keep")]
+    is_done = last.status(None) == "done"
+    left = [each for each in known.files if not is_done and each.file_name not in kept and (each.file_name or not made)]
+    chart = known.chart and not any(isinstance(each, ev.Chart) for each in events)
+    return replace(known, files=[*(ev.Owed(name, "keep") for name in dict.fromkeys(kept)), *left], chart=chart)
+
+
+def _carried(new: ev.Contract, old: ev.Contract) -> ev.Contract:
+    """Where a reply gives no action for a delivered file, it is to change only if new instructions are all the news."""
+    delivered = {each.file_name for each in old.files if each.action == "keep"}
+    unsaid = [each for each in new.files if each.action is None and each.file_name in delivered]
+    is_revised = len(unsaid) == len(new.files) and not set(new.instructions) <= set(old.instructions)
+    files = [replace(each, action="edit" if is_revised else "keep") if each in unsaid else each for each in new.files]
+    return replace(new, files=files)
+
+
+def _request(run: Run, model: Model, base: ev.Contract | None, said: list[str], *, is_amendment: bool) -> Request:
+    """All before the last turn is the same for every goal, so that a server's prefix cache holds it."""
+    lead = run.roster.members[run.roster.start]
+    standing = lead.goals if isinstance(lead, Agent) else []
+    goal = window.clip("\n".join([run.goal, *standing]), model.window // 3, keep_end=True)
+    words = "\n".join([goal, *said])
+    present = list(dict.fromkeys([*file_names.named(words, run.sources.file_names()), *run.folder.names(LISTED)]))[
+        :LISTED
+    ]
+    lines = [f"Their files: {', '.join(present)}"] if present else []
+    lines += [f"Their documents to search: {len(run.sources.given)}"] if run.sources.given else []
+    lines += [f"Request: {goal}"]
+    so_far = [f"Contract so far: {_as_json(base)}"] if base else []
+    earlier = [f"Earlier request: {shorten(each.started.goal, 600)}" for each in run.earlier[-1:]]
+    lines = [*lines, *so_far] if is_amendment else [*earlier, *so_far, *lines]
+    turns = [Turn("user", "\n".join([*lines, *(f"The person now adds: {text}" for text in said)]), pinned=True)]
+    strategy, schema = strategies.of(model), _open_schema()
+    if strategy.is_guided:
+        known = [each.file_name for each in base.files if each.file_name] if base else []
+        drafts = [name for name in present if is_amendment and name in run.state.files and name not in run.sources.own]
+        there = [name for name in present if name not in drafts]
+        others = [name for name in dict.fromkeys([*file_names.candidates(words), *known, *drafts]) if name not in there]
+        turns, schema = [*starmap(Turn, prompts.contract_examples()), *turns], _guided_schema(there, others)
+    return strategy.for_fields(Request(prompts.render("contract"), turns, schema=schema, schema_name="contract"))
+
+
+def _as_json(contract: ev.Contract) -> str:
+    """As a model is to write it."""
+    fields = msgspec.to_builtins(contract)
+    files = [*((name, "read") for name in contract.reads), *map(astuple, contract.files)]
+    fields["files"] = [{"file_name": name, "action": _SPELT.get(action, action)} for name, action in files]
+    order = ("amount", "unit", "bound", "file_name")
+    fields["lengths"] = [{key: each[key] for key in order if each[key]} for each in fields["lengths"]]
+    return json.dumps({key: fields[key] for key in FIELDS}, ensure_ascii=False)
+
+
+def _file(names: Schema, *actions: str) -> Schema:
+    return record(file_name=names, action={"enum": [_SPELT.get(each, each) for each in actions]})
+
+
+def _length(units: list[str], *bounds: str) -> Schema:
+    return record(amount={"type": "integer"}, unit={"enum": units}, bound={"enum": [*bounds, *_LOOSE]})
+
+
+def _schema(files: Schema, lengths: Schema, instructions: Schema, **first: Schema) -> Schema:
+    needs, flag = {"enum": ["nothing", "search", "each_source", "calculation"]}, {"type": "boolean"}
+    files, lengths, instructions = ({"type": "array", "items": _TEXT} | each for each in (files, lengths, instructions))
+    schemas: list[Schema] = [_TEXT, files, flag, needs, flag, lengths, instructions]
+    return record(**first, **dict(zip(FIELDS, schemas, strict=True)))
+
+
+def _open_schema() -> Schema:
+    name = {"type": ["string", "null"]}
+    length = _length(["words", "characters", "lines", "sentences", "pages"], "exactly")
+    length["properties"]["file_name"] = name
+    return _schema({"items": _file(name, "read", "write", "edit", "move", "delete", "keep")}, {"items": length}, {})
+
+
+def _guided_schema(there: list[str], others: list[str]) -> Schema:
+    """No name can be made up, and nobody hits a word count exactly. The gist in English helps it read the rest."""
+    files = [_file({"enum": [None]}, "write")]
+    files += [_file({"enum": others}, "write", "read")] if others else []
+    files += [_file({"enum": there}, "read", "edit", "move", "delete", "keep")] if there else []
+    lengths = [_length(["words", "characters", "pages"]), _length(["lines", "sentences"], "exactly")]
+    most = {"maxItems": min(len(there) + len(others) + 1, 6)}
+    lists = {"items": {"anyOf": files}} | most, {"items": {"anyOf": lengths}, "maxItems": 2}, {"maxItems": 6}
+    return _schema(*lists, gist=_TEXT)
+
+
+class _File(msgspec.Struct):
+    file_name: str | None = None
+    action: Any = None
+
+
+class _Public(msgspec.Struct):
+    files: list[_File | str] | None = None
+    chart: bool | None = None
+    instructions: list[str] | None = None
+
+
+def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
+    """The three public fields must be sound. Any other that is not is left out."""
+    if not (said := _converted(fields, _Public)) or said == _Public():
+        return None
+    instructions = list(dict.fromkeys(filter(None, map(str.strip, said.instructions or []))))
+    contract, owed = ev.Contract(chart=bool(said.chart), instructions=instructions), dict[object, ev.Owed]()
+    for at, file in enumerate(_File(each) if isinstance(each, str) else each for each in said.files or []):
+        name = file.file_name or None
+        with suppress(Problem):
+            name = name and run.folder.locate(name)[0]
+        action = next((ours for ours, spelt in _SPELT.items() if spelt == file.action), file.action)
+        if action != "read":
+            owed[name or at] = _converted({"file_name": name, "action": action}, ev.Owed) or ev.Owed(name)
+        elif name and name not in contract.reads:
+            contract.reads.append(name)
+    for key in ("language", "needs", "creative"):
+        setattr(contract, key, getattr(_converted({key: fields.get(key)}, ev.Contract) or contract, key))
+    lengths = (_converted(each, ev.Length) for each in _converted(fields.get("lengths"), list[Any]) or [])
+    contract.lengths = [each for each in lengths if each and each.amount > 0]
+    return replace(contract, files=list(owed.values()), language=one_line(contract.language, 40))
+
+
+def _converted(value: object, kind: type[T]) -> T | None:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError:
+        return None

@@ -1,0 +1,92 @@
+"""The lead's reading of the result against the instructions that code cannot count."""
+
+import hashlib
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import strategies
+from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.run import structured
+from teamroom.agents.run.job import Job
+from teamroom.workspace.citations import lengths
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line
+
+MOST_FILES = 10
+
+
+async def hand_in(job: Job, answer: str) -> None:
+    """Finish a job whose facts are in order, or else take the next step in the review of its result."""
+    if is_due(job, answer):
+        await read(job, answer)
+    elif unmet := send_back(job):
+        job.emit(ev.Setback(text=unmet, of_review=True))
+    else:
+        finish(job, answer or deliverables.summary(job))
+
+
+def is_due(job: Job, answer: str) -> bool:
+    """Once, and once more if what was sent back has changed."""
+    reviews = job.retries.reviews
+    if job.step or not job.contract.instructions:
+        return False
+    return not reviews or (len(reviews) < 2 and reviews[-1].digest != _digest(job, answer))
+
+
+async def read(job: Job, answer: str) -> None:
+    model, digest = await job.model(), _digest(job, answer)
+
+    def keep(fields: structured.Fields, why: str = "the model's reply could not be read") -> None:
+        listed = fields.get("unmet")
+        unmet = [one_line(str(each), 400) for each in listed if each] if isinstance(listed, list) else []
+        with job.transaction():
+            job.emit(ev.Reviewed(unmet=list(dict.fromkeys(unmet)), digest=digest))
+            if not isinstance(listed, list):
+                job.emit(ev.Notice(level="warning", text=f"The result was not reviewed: {why}."))
+
+    if job.run.limit_reached():
+        keep({}, "the run's limits leave no room for that call")
+        return
+    turns = [Turn("user", _shown(job, answer, model.window // 2), pinned=True)]
+    schema = record(unmet={"type": "array", "items": {"type": "string"}})
+    request = Request(prompts.render("review"), turns, schema=schema, schema_name="review")
+    await structured.ask(job, strategies.of(model).for_review(job, request), "reviewing the result", keep)
+
+
+def send_back(job: Job) -> str:
+    """What the lead is to be told, the first time that something is unmet and there is room to mend it."""
+    if job.retries.revised or not _unmet(job) or job.exhausted() or job.run.limit_reached():
+        return ""
+    unmet = [f"- {each}" for each in _unmet(job)]
+    return "\n".join(["The result does not keep these instructions. Mend it, inventing nothing:", *unmet])
+
+
+def finish(job: Job, answer: str, *, aloud: bool = True) -> None:
+    """What is still unmet is named after the answer."""
+    notes = [f"Not met: {each}" for each in _unmet(job)]
+    job.finish(not notes, "\n\n".join([answer, "\n".join(notes)]) if notes else answer, aloud=aloud or bool(notes))
+
+
+def _unmet(job: Job) -> list[str]:
+    return job.retries.reviews[-1].unmet if job.retries.reviews and job.contract.instructions else []
+
+
+def _digest(job: Job, answer: str) -> str:
+    files = [change.hash for change in job.log.evidence.files.values()]
+    return hashlib.sha256(ev.encode([job.contract.instructions, answer, files])).hexdigest()[:12]
+
+
+def _shown(job: Job, answer: str, budget: int) -> str:
+    """Code gives the counts, which a model cannot make."""
+    kept = [each.file_name for each in job.contract.files if each.file_name and job.folder.has(each.file_name)]
+    names = list(dict.fromkeys([*deliverables.written(job), *kept]))[:MOST_FILES]
+    texts = {f"The file {name}": text for name in names if (text := deliverables.text_of(job, name))}
+    texts |= {"The answer": answer} if answer else {}
+    parts = [f"The request: {window.clip(job.run.goal, budget // 4)}"]
+    parts += [f"The person added: {steer.text}" for steer in job.state.steers.values()]
+    for title, text in texts.items():
+        counts = ", ".join(f"{lengths.count(text, unit):,} {unit}" for unit in ("words", "lines"))
+        parts.append(f"{title} ({counts}):\n<data>{window.clip(text, budget // len(texts), keep_end=True)}</data>")
+    parts += [deliverables.summary(job)] if job.log.evidence.charts else []
+    return "\n\n".join([*parts, "\n- ".join(["The instructions:", *job.contract.instructions])])

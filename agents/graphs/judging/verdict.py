@@ -1,0 +1,80 @@
+"""How a team's work ends: whether it is done, and if not, what is missing."""
+
+from teamroom.agents.graphs.checks import citing, deliverables
+from teamroom.agents.graphs.judging import review
+from teamroom.agents.graphs.planning import plans
+from teamroom.agents.run.job import Job
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import Step
+from teamroom.workspace.text.wording import one_line
+
+
+def has_seen_the_end(job: Job) -> bool:
+    """The supervisor's words are its answer only if it knew of every result when it wrote them."""
+    logs = [job.state.logs.get(step.id) for step in job.plan.steps]
+    news = any(log and log.outcome and log.outcome.seq > job.chat.briefed for log in logs)
+    return plans.is_settled(job.plan.steps) and not news and not plans.lost(job)
+
+
+def is_one_reply(job: Job) -> bool:
+    """The whole plan was one member's answer, which needs no retelling."""
+    steps = job.plan.steps
+    return [(step.deliverable, step.state) for step in steps] == [("reply", "done")] and not deliverables.missing(
+        job, None
+    )
+
+
+async def accept_answer(job: Job, answer: str, claim_returns: int) -> None:
+    """End with the supervisor's own words, or raise a Problem that tells it what is still owed."""
+    if unmet := _unmet(job):  # its words cannot make a failed step good, and might claim to
+        job.finish(False, "\n\n".join(filter(None, [answer or _results(job), " ".join(unmet)])))
+    elif missing := deliverables.missing(job, answer or _results(job)):
+        raise Problem(f"Not done yet. {' '.join(missing)} Do it now, or plan the work.")
+    elif not citing.sent_back(job, answer, claim_returns):
+        await review.hand_in(job, answer or _results(job))
+
+
+async def conclude(job: Job) -> None:
+    """End with the steps' results as the answer."""
+    steps, answer = job.plan.steps, _results(job)
+    missing = (_unmet(job) or deliverables.missing(job, answer)) if steps else [deliverables.shortfall(job)]
+    aloud = len(steps) != 1 or (job.step is None and steps[0].owner != job.name and not steps[0].spread)
+    if missing:
+        job.finish(False, "\n".join(filter(None, [answer, " ".join(missing).strip()])), aloud=aloud)
+    elif review.is_due(job, answer) or review.send_back(job):
+        await review.hand_in(job, answer)
+    else:
+        review.finish(job, answer, aloud=aloud)
+
+
+def _results(job: Job) -> str:
+    logs = job.state.logs
+    done = [outcome.text for step in job.plan.steps if step.state == "done" and (outcome := logs[step.id].outcome)]
+    return "\n".join(dict.fromkeys(done))
+
+
+def _made_good(job: Job, step: Step) -> bool:
+    """The supervisor has since done it with its own tools."""
+    log, evidence = job.log, job.log.evidence
+    ends = [each.outcome.seq for other in log.plan.steps if (each := job.state.logs.get(other.id)) and each.outcome]
+    if step.state == "cancelled" or log.calls.acted < max(ends, default=0):
+        return False
+    if step.deliverable in ("file", "outline"):
+        own = [name for name, change in evidence.files.items() if change.step == job.step]
+        return step.file_name in own if step.file_name else bool(own)
+    return bool(evidence.charts) if step.deliverable == "chart" else deliverables.has_looked(job)
+
+
+def _unmet(job: Job) -> list[str]:
+    found = []
+    for step in plans.unmet(job.state, job.log):
+        log = job.state.logs.get(step.id)
+        if _made_good(job, step):
+            continue
+        if step.state == "failed" and log and log.outcome:
+            found.append(log.outcome.text)
+        else:
+            found.append(
+                f"{'Cancelled' if step.state == 'cancelled' else 'Not started'}: “{one_line(step.task, 100)}”."
+            )
+    return list(dict.fromkeys(found))

@@ -1,0 +1,1 @@
+"""An agent's graphs. Each is named as in a team file's `loop`."""

@@ -1,0 +1,108 @@
+"""AutoGPT: the tool loop with one JSON object of thoughts and a command a turn, and memory for what no longer fits."""
+
+from dataclasses import replace
+from typing import Literal
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import briefing, strategies
+from teamroom.agents.graphs.graph import End, build
+from teamroom.agents.graphs.loops import autogpt_format
+from teamroom.agents.graphs.loops import tools as tool_loop
+from teamroom.agents.graphs.loops.tools import AfterThinking, give_up, until_reply
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Request, Turn, tokens
+from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_model, seq_of_call
+from teamroom.agents.tools.builtin.memory import related
+from teamroom.workspace.journal.events import Recalled, Remembered
+from teamroom.workspace.text.wording import one_line
+
+RESULT = 1200
+"""Characters of a result that are remembered."""
+
+
+async def think(job: Job) -> AfterThinking:
+    return await until_reply(job, _call_model)
+
+
+async def act(job: Job) -> Literal["think"]:
+    calls = job.chat.reply.calls if job.chat.reply else []
+    await tool_loop.act(job)
+    for call in calls:
+        result = job.log.calls.results[call.id]
+        if result.ok and call.name not in ("recall", "remember"):
+            arguments = one_line(" ".join(map(str, parse_json(call.arguments).values())), 600)
+            job.remember(f"{call.name} {arguments}\n{result.result[:RESULT]}", "turn", result.sources)
+    return "think"
+
+
+async def check(job: Job) -> Literal["think"] | End:
+    reply = job.chat.reply
+    is_new = reply and all(each.seq < reply.seq for each in job.retries.reviews)
+    if reply and is_new and not job.seat and (speak := reply.thoughts.get("speak", reply.text)) != reply.text:
+        job.say(speak)
+    following = await tool_loop.check(job)
+    if (outcome := job.log.outcome) and outcome.ok and job.log.evidence.tools - {"recall", "remember"}:
+        job.remember(f"{one_line(job.task, 300)}\n{outcome.text}", "turn", job.log.evidence.sources)
+    return following
+
+
+graph = build("autogpt", think, act, check, give_up)
+
+
+async def _call_model(job: Job) -> None:
+    model = await job.model()
+    strategy = strategies.of(model)
+    filtered, budget = await strategy.tool_filter(job), min(model.window // 8, strategy.budget(model) // 2, 2000)
+    briefing.brief(job, model.window // 4)
+    recent = job.run.services.memory.since(_in_view(job, model.window - budget))
+    memories = await related(job.tool_context(), _queries(job), {each.seq for each in recent if each.step == job.step})
+
+    def compose() -> Request:
+        briefing.report_changes(job)
+        texts = _fitting(memories, budget)
+        if texts != job.log.recalled:
+            job.emit(Recalled(texts=texts))
+        request = _request(job)
+        request = window.fit(filtered(request), model.window - budget)
+        reminder = "".join(f"You remember: {text}\n" for text in texts) + "Give your next command."
+        request = replace(request, turns=[*request.turns, Turn("user", reminder)])
+        return autogpt_format.as_json(request, strategy.longest_thought)
+
+    await call_model(job, compose, autogpt_format.read)
+
+
+def _request(job: Job) -> Request:
+    goals = "".join(f"\nStanding goal: {goal}" for goal in job.agent.goals)
+    tools = job.tool_specs
+    system = prompts.render(
+        "autogpt",
+        name=job.name,
+        role=briefing.role(job) + goals,
+        commands=autogpt_format.listing(tools),
+        language=briefing.language(job),
+    )
+    return Request(system, briefing.conversation(job), tools)
+
+
+def _queries(job: Job) -> list[str]:
+    latest = next((turn.thoughts.get("text", "") for turn in reversed(job.chat.turns) if turn.thoughts), "")
+    return [job.task, *job.agent.goals, *(steer.text for steer in job.steers()[-1:]), latest]
+
+
+def _in_view(job: Job, size: int) -> int:
+    """Its own memories from this seq on are of turns that the prompt still holds."""
+    kept = window.fit(_request(job), size).turns
+    whole = {id(turn) for turn in job.chat.turns}
+    first = next((turn.call_id for turn in kept if turn.role == "tool" and id(turn) in whole), None)
+    return seq_of_call(first) if first else job.run.services.journal.last_seq() + 1
+
+
+def _fitting(memories: list[Remembered], budget: int) -> list[str]:
+    texts: list[str] = []
+    for memory in memories:
+        if tokens(memory.text) <= budget or not texts:
+            texts.append(window.clip(memory.text, budget))
+            budget -= tokens(texts[-1])
+    return texts

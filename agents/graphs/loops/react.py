@@ -1,0 +1,29 @@
+"""ReAct: the tool loop in plain text, for a model with no tool calls."""
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import briefing, strategies
+from teamroom.agents.graphs.graph import build
+from teamroom.agents.graphs.loops.tools import AfterThinking, act, check, give_up, until_reply
+from teamroom.agents.models.messages import Request
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_model
+
+
+async def think(job: Job) -> AfterThinking:
+    return await until_reply(job, _call_model)
+
+
+graph = build("react", think, act, check, give_up)
+
+
+async def _call_model(job: Job) -> None:
+    model = await job.model()
+    filtered = await strategies.of(model).tool_filter(job)
+
+    def compose() -> Request:
+        briefing.report_changes(job)
+        system = prompts.render("react", name=job.name, role=briefing.role(job), language=briefing.language(job))
+        return filtered(Request(system, briefing.conversation(job), job.tool_specs, tool_mode="text"))
+
+    briefing.brief(job, model.window // 4)
+    await call_model(job, compose)

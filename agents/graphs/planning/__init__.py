@@ -1,0 +1,1 @@
+"""Making, approving, running and changing plans."""

@@ -1,0 +1,95 @@
+"""Asking a model for a plan, and reading what it sends."""
+
+import copy
+from typing import Literal
+
+import pydantic
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import briefing
+from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.graphs.planning import plans
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Request, ToolSpec
+from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools.tool import faults, schema_of
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import Briefed, Call, Deliverable, Step
+from teamroom.workspace.text.wording import one_line
+
+MAKE_PLAN = "make_plan"
+
+
+class _Step(pydantic.BaseModel, coerce_numbers_to_str=True):
+    id: str = pydantic.Field(min_length=1)
+    task: str
+    deliverable: Deliverable
+    owner: str
+    file_name: str | None = None
+    after: list[str] | None = None
+    spread: Literal["sources", "sections"] | None = None
+
+
+class _Plan(pydantic.BaseModel):
+    steps: list[_Step] = pydantic.Field(min_length=1, max_length=200)
+
+
+_SCHEMA = schema_of(_Plan)
+
+
+def request(job: Job, own_tools: list[ToolSpec]) -> Request:
+    system = prompts.render("supervisor", name=job.name, members=roster(job))
+    return Request(system, job.chat.turns, [tool(job), *own_tools])
+
+
+def tool(job: Job) -> ToolSpec:
+    schema = copy.deepcopy(_SCHEMA)
+    schema["properties"]["steps"]["items"]["properties"]["owner"]["enum"] = plans.members(job)
+    return ToolSpec(MAKE_PLAN, "Set the steps that remain. Give file_name for a file or an outline.", schema)
+
+
+def roster(job: Job) -> str:
+    lines = []
+    for name in plans.members(job):
+        roles = " ".join(agent.role for agent in job.roster.agents_in(name).values())
+        kinds = ", ".join([*sorted(deliverables.of_member(job.roster, name)), "reply"])
+        lines.append(f"- {name} (delivers {kinds}): {one_line(roles, 300)}")
+    return "\n".join(lines)
+
+
+def steps(job: Job, calls: list[Call]) -> list[Step]:
+    call = next((call for call in reversed(calls) if call.name == MAKE_PLAN), None)
+    if call is None:
+        raise Problem(f"You have no tool called {calls[0].name}. Call {MAKE_PLAN}, and your members do the work.")
+    try:
+        plan = _Plan.model_validate(parse_json(call.arguments))
+    except pydantic.ValidationError as error:
+        raise Problem(f"Bad arguments: {faults(error)}.") from None
+    return [
+        Step(
+            id=plans.full_id(job, step.id),
+            task=step.task,
+            owner=step.owner,
+            deliverable=step.deliverable,
+            file_name=step.file_name,
+            spread=step.spread,
+            after=tuple(plans.full_id(job, id) for id in step.after or []),
+        )
+        for step in plan.steps
+    ]
+
+
+def report(job: Job, budget: int) -> None:
+    """Show the supervisor its plan as it now stands."""
+    lines = ["The plan now:"]
+    for step in job.plan.steps:
+        log = job.state.logs.get(step.id)
+        lines.append(
+            f"Step {step.id.rpartition('.')[2]} ({step.owner}, {step.deliverable}) is {step.state}: {step.task}"
+        )
+        if log and log.outcome and step.state in ("done", "failed"):
+            lines.append(f"  Result: {window.clip(log.outcome.text, budget // len(job.plan.steps))}")
+    if struck := [step.task for step in job.state.struck_out]:
+        lines.append(f"The person removed these steps, so do not plan them again: {'; '.join(struck)}")
+    job.emit(Briefed(text="\n".join([*lines, briefing.file_list(job)])))

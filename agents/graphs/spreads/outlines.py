@@ -1,0 +1,181 @@
+"""The sections of a long document: planning them, briefing their writers, and joining them."""
+
+import re
+from dataclasses import replace
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import briefing, strategies
+from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.graphs.planning import plans
+from teamroom.agents.models import window
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.models.wire.json_text import repaired_json, unfenced
+from teamroom.agents.run.job import Job, Section
+from teamroom.agents.run.log import Outcome
+from teamroom.agents.run.model_calls import call_of
+from teamroom.agents.teams.roster import stand_in
+from teamroom.workspace.citations import marking
+from teamroom.workspace.citations.sentences import URL
+from teamroom.workspace.journal.events import Call, Step
+from teamroom.workspace.text.wording import one_line
+
+MOST = 40
+NOTES = 8
+_POINT = re.compile(r"(?m)^(?:#{2,3} +(?:\d+[.)] +)?|\d+[.)] +|[-*•] +)(.+)")
+FIXES = record(
+    meets_the_goal={"type": "boolean"},
+    fixes={"type": "array", "items": record(section={"type": "integer"}, change={"type": "string", "maxLength": 400})},
+)
+
+
+def topic(job: Job) -> str:
+    return job.plan.title or one_line(job.task.partition("\n")[0], 120)
+
+
+def title(step: Step) -> str:
+    return step.task.partition("\n")[0]
+
+
+def researcher(job: Job) -> str | None:
+    found = filter(None, (plans.agent_for(job, tool) for tool in _ways_to_look(job)))
+    return None if job.contract.creative else next(found, None)
+
+
+def _ways_to_look(job: Job) -> list[str]:
+    """A file that merely lies in the workspace is no reason to search it."""
+    contract = job.contract
+    has_material = job.sources.given or contract.reads or contract.needs != "nothing"
+    searches = [tool for tool in deliverables.SEARCHES if tool != "search_sources" or has_material]
+    return [*["scrape_webpage"] * bool(URL.search(job.task)), *(t for t in searches if deliverables.can_search(job, t))]
+
+
+def first_look(job: Job) -> Call | None:
+    tool = next((tool for tool in _ways_to_look(job) if tool in research_tools(job)), None)
+    if tool == "scrape_webpage":
+        return call_of(tool, url=URL.findall(job.task)[0])
+    return call_of(tool, query=one_line(job.task, 300)) if tool else None
+
+
+def research_tools(job: Job) -> list[str]:
+    name = researcher(job)
+    return job.roster.agents_in(name)[name].tools if name else []
+
+
+def outline_request(job: Job, model: Model) -> Request:
+    strategy, length = strategies.of(model), deliverables.length_asked(job)
+    count = min(max(round(length.aim / strategy.section_words), 3), MOST) if length else 5
+    found = [job.state.sources[id].text for id in _leads(job)[:NOTES]]
+    size = min(strategy.budget(model) * 3 // max(len(found), 1), 800)
+    notes = [f"Note {number}: {one_line(text, size)}" for number, text in enumerate(found, 1)]
+    asked = [*briefing.background(job, model.window // 4), *notes, briefing.request(job)]
+    if job.plan.steps:
+        asked.append(f"The sections so far: {'; '.join(map(title, _writing(job)))}")
+    asked += [f"The person says: {steer.text}" for steer in job.steers()]
+    system = prompts.render("outline", count=count, language=briefing.language(job))
+    said = [Turn("user", "\n\n".join(filter(None, [*asked, job.retries.complaint])), pinned=True)]
+    lines = " ".join(rf'"{number}. " [^\n]{{3,160}} "\n"' for number in range(1, count + 1))
+    return Request(system, said, grammar=None if job.plan.steps else rf'root ::= "# " [^\n]{{3,100}} "\n" {lines}')
+
+
+def _leads(job: Job) -> list[str]:
+    """What the first search found."""
+    ids = next((each for each in job.state.retrievals if each[0] in job.log.evidence.sources[:1]), [])
+    return [id for id in ids if job.state.sources[id].origin not in job.sources.rejected]
+
+
+def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
+    """With the document's title. All the research comes first, so that two sections need not lean on one passage."""
+    outline = unfenced(outline)
+    name = re.search(r"(?m)^# +(.+)", outline)
+    points = (one_line(re.split(" [-–—] ", point)[0].strip('*#". '), 120) for point in _POINT.findall(outline))
+    titles = list(filter(None, dict.fromkeys(points)))[:MOST]
+    finder, writer = researcher(job), plans.agent_for(job, "write_document") or job.name
+    research = [
+        Step(id=f"{job.step}.r{number}", task=each, owner=finder, deliverable="finding", optional=True)
+        for number, each in enumerate(titles, 1)
+        if finder
+    ]
+    after = tuple(step.id for step in research)
+    writing = [
+        Step(id=f"{job.step}.{number}", task=each, owner=writer, deliverable="reply", after=after)
+        for number, each in enumerate(titles, 1)
+    ]
+    return one_line(name[1].strip("*"), 120) if name else "", research + writing if len(titles) > 1 else []
+
+
+def adapted(job: Job, child: Job) -> Job:
+    heading, _, change = child.task.partition("\n")
+    if child.deliverable == "finding":
+        return replace(
+            child, task=" ".join([f"{topic(job)}: {heading}", *URL.findall(job.task)]), inputs=(), gathers=True
+        )
+    writing, sources = _writing(job), _sources(job)
+    own = f"{job.step}.r{str(child.step).rpartition('.')[2]}"
+    total, member = deliverables.length_asked(job), child.member
+    length = total and total.share(sum(map(bool, sources.values())) or len(writing))
+    others = "; ".join(title(step) for step in writing if step.id != child.step)
+    size = f", in about {length.aim} {length.unit}" if length else ""
+    task = prompts.render("section", title=heading, size=size, whole=job.task, others=others, change=change)
+    inputs = (*job.inputs, *(each for each in child.inputs if each.step.id == own))
+    section = Section(heading, length, sources.get(own, ()), researched=bool(sources), change=change)
+    return replace(child, member=stand_in(member), task=task, inputs=inputs, section=section)
+
+
+def outcomes(job: Job) -> dict[str, Outcome]:
+    logs = job.state.logs
+    ended = [step for step in _writing(job) if step.state in ("done", "failed")]
+    return {title(step): outcome for step in ended if (outcome := logs[step.id].outcome)}
+
+
+def joined(job: Job) -> str:
+    name = topic(job)
+    parts = [f"## {heading}\n\n{_body(each.text, heading)}" for heading, each in outcomes(job).items() if each.ok]
+    return "\n\n".join([f"# {name[:1].upper()}{name[1:]}", *parts]) + "\n"
+
+
+def review_request(job: Job, model: Model) -> Request:
+    strategy, written = strategies.of(model), outcomes(job)
+    budget = strategy.budget(model) * 3 // 2 // len(written)
+    parts = [
+        f"{number}. {heading}\n{window.clip(each.text, budget)}"
+        for number, (heading, each) in enumerate(written.items(), 1)
+        if each.ok
+    ]
+    asked = "\n\n".join([*parts, "\n".join([briefing.request(job), *(steer.text for steer in job.steers())])])
+    return strategy.for_fields(
+        Request(prompts.render("report_review"), [Turn("user", asked, pinned=True)], schema=FIXES)
+    )
+
+
+def fixes(job: Job, reply: str) -> dict[str, str]:
+    """What to change, by step."""
+    found, ids = repaired_json(reply), dict(enumerate((step.id for step in _writing(job)), 1))
+    listed = found.get("fixes") if isinstance(found, dict) and not found.get("meets_the_goal") else None
+    sound = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    numbered = [(str(each.get("section")), str(each.get("change") or "")) for each in sound]
+    return {
+        ids[int(number)]: change for number, change in numbered if number.isdecimal() and int(number) in ids and change
+    }
+
+
+def _writing(job: Job) -> list[Step]:
+    return [step for step in job.plan.steps if step.deliverable == "reply"]
+
+
+def _sources(job: Job) -> dict[str, tuple[str, ...]]:
+    """By research step, without the best of earlier sections unless that leaves none."""
+    found, taken = {}, set[str]()
+    for step in (step for step in job.plan.steps if step.deliverable == "finding"):
+        outcome = job.state.logs[step.id].outcome
+        ids = outcome.sources if outcome else ()
+        fresh = tuple(id for id in ids if id not in taken)
+        found[step.id] = fresh or ids
+        taken.update(fresh[:2])
+    return found
+
+
+def _body(text: str, heading: str) -> str:
+    """Without a heading of its own, and with any others put below the section's."""
+    text = re.sub(rf"(?i)\A[#*\s\d.]*{re.escape(heading)}[*:\s]*\n|\A#+ .*\n", "", marking.bare(text).strip())
+    return re.sub(r"(?ms)(```.*?```)|^#{1,2} ", lambda found: found[1] or "### ", text.strip())

@@ -1,0 +1,152 @@
+"""A long document: an outline, research for each section, the sections, and one review against the goal."""
+
+from functools import partial
+from typing import Literal
+
+from msgspec.structs import replace
+
+from teamroom.agents.graphs import tool_calls
+from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.graphs.graph import END, End, build
+from teamroom.agents.graphs.planning import crew, plans, steering
+from teamroom.agents.graphs.spreads import outlines
+from teamroom.agents.models.messages import Reply
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_model, call_of, journal_reply
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal.events import Plan, Setback
+
+BUDGET = 3000
+"""Tokens of the first search, of which the outliner sees only the openings."""
+
+
+async def outline(job: Job) -> Literal["write"] | End:
+    """It looks at what there is first, or it would plan sections that nothing can fill."""
+    while ((reply := job.chat.reply) and reply.calls) or _needs_outline(job):
+        if reply and reply.calls:
+            await _run_calls(job)
+        elif reply and not reply.as_json:
+            _adopt_outline(job, reply.text)
+        elif job.exhausted():
+            return _finish(job)
+        else:
+            await _ask_for_outline(job)
+    return "write"
+
+
+async def write(job: Job) -> Literal["outline", "assemble"]:
+    """The research for every section, and then the sections."""
+    while not _needs_outline(job):
+        if again := _to_redo(job):
+            crew.reopen(job, again)
+        elif crew.has_work(job):
+            await crew.advance(job, lambda child: outlines.adapted(job, child))
+        else:
+            return "assemble"
+    return "outline"
+
+
+async def assemble(job: Job) -> Literal["review"]:
+    if max(_written(job), default=0) > job.log.calls.acted and not _is_unfinished(job):
+        name = deliverables.renamed(job) or job.file_name
+        journal_reply(job, Reply(calls=[call_of("write_document", file_name=name, content=outlines.joined(job))]))
+        await _run_calls(job)
+    return "review"
+
+
+async def review(job: Job) -> Literal["write"] | End:
+    """Once, against the goal. The sections that it faults are written again."""
+    while not (_is_unfinished(job) or max(_written(job), default=0) > job.log.calls.acted):
+        if not _written(job) or (job.plan.latest and job.plan.latest.made_by == "review") or job.retries.complaint:
+            return _finish(job)
+        if job.chat.reply:
+            _reopen_faulted(job, job.chat.reply.text)
+        else:
+            await call_model(job, partial(outlines.review_request, job, await job.model()))
+    return "write"
+
+
+graph = build("sections", outline, write, assemble, review)
+
+
+def _needs_outline(job: Job) -> bool:
+    return not job.plan.steps or any(each.seq > job.plan.outlined for each in job.steers())
+
+
+def _is_unfinished(job: Job) -> bool:
+    return _needs_outline(job) or bool(_to_redo(job)) or crew.has_work(job)
+
+
+def _written(job: Job) -> list[int]:
+    """The seq at which each section was finished."""
+    return [outcome.seq for outcome in outlines.outcomes(job).values() if outcome.ok]
+
+
+async def _ask_for_outline(job: Job) -> None:
+    model = await job.model()
+    await job.run.web.check_network()
+    await job.current_contract()
+    if not (job.chat.replies or job.plan.steps) and (call := outlines.first_look(job)):
+        journal_reply(job, Reply(calls=[call]))
+    else:
+        await call_model(job, lambda: outlines.outline_request(job, model))
+
+
+async def _run_calls(job: Job) -> None:
+    assert job.chat.reply
+    offered = ["write_document"] if job.plan.steps else outlines.research_tools(job)
+    await tool_calls.run(job, job.chat.reply.calls, offered, BUDGET)
+
+
+def _adopt_outline(job: Job, text: str) -> None:
+    title, steps = outlines.steps(job, text)
+    if job.plan.steps and list(map(outlines.title, steps)) in ([], list(map(outlines.title, job.plan.steps))):
+        job.emit(Plan(steps=job.plan.steps, made_by="outline", title=title))  # a steer left the outline as it was
+    elif steps:
+        steps = plans.reopened(job.state, steps, {step.id for step in steps})
+        job.emit(Plan(steps=steps, made_by="outline", title=title))
+    else:
+        job.emit(Setback(text="Reply with a numbered list of the sections' titles."))
+
+
+def _reopen_faulted(job: Job, review: str) -> None:
+    fixes = outlines.fixes(job, review)
+    steps = [
+        replace(step, task=f"{outlines.title(step)}\n{fixes[step.id]}") if step.id in fixes else step
+        for step in job.plan.steps
+    ]
+    job.emit(Plan(steps=plans.reopened(job.state, steps, set(fixes)), made_by="review"))
+
+
+def _finish(job: Job) -> End:
+    outcomes = outlines.outcomes(job)
+    if not job.plan.steps:
+        job.finish(False, f"No outline was made. {job.exhausted()}")
+    elif not _written(job):
+        job.finish(False, next((each.text for each in outcomes.values()), "No section was written."))
+    else:
+        gaps = [f"The section “{title}” is left out. {each.text}" for title, each in outcomes.items() if not each.ok]
+        missing = [*deliverables.missing(job, None), *filter(None, [_unsaved(job)])]
+        job.finish(not missing, "\n".join([deliverables.summary(job), *gaps, *missing]).strip())
+    return END
+
+
+def _unsaved(job: Job) -> str:
+    name, content = deliverables.renamed(job) or str(job.file_name), outlines.joined(job).encode("utf-8", "replace")
+    hashes = {digest(content), digest(content.replace(b"\n", b"\r\n"))}
+    if any(version.hash in hashes for version in job.files.versions.of(name)):
+        return ""
+    return f"The latest sections were not saved, as you refused that or have changed {name}. They are in the log."
+
+
+def _to_redo(job: Job) -> set[str]:
+    """A steer changes what is written. Research is done again only if it is addressed to the researcher."""
+    research = {step.id for step in job.plan.steps if step.deliverable == "finding"}
+    to_researcher = any(steer.to == outlines.researcher(job) != job.name for steer in job.state.steers.values())
+    again = (steering.overtaken(job) - (set() if to_researcher else research)) | steering.discredited(job)
+    failed_before = {
+        step.id
+        for step in job.plan.steps
+        if step.state == "failed" and (each := job.state.logs[step.id].outcome) and each.seq < job.log.first_seq
+    }
+    return again | failed_before

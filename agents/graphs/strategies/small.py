@@ -1,0 +1,323 @@
+"""The strategy for a small model: each decision is a small structured choice, and long text is written plain.
+
+It runs the same loop and calls the same tools as a capable model. The contract tells which tools apply, and where only
+one does and its arguments are known, no call is spent on choosing it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher, get_close_matches
+from itertools import count
+from pathlib import PurePath
+from typing import Any
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import briefing
+from teamroom.agents.graphs.checks import citing, deliverables, word_limit
+from teamroom.agents.graphs.planning import planner, plans
+from teamroom.agents.graphs.strategies import small_moves
+from teamroom.agents.graphs.strategies.base import Strategy
+from teamroom.agents.graphs.strategies.small_moves import END, REPLY
+from teamroom.agents.models import window
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record, tokens
+from teamroom.agents.models.wire import tool_modes
+from teamroom.agents.models.wire.json_text import unfenced
+from teamroom.agents.run import attachments, structured
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_model, call_of, journal_reply
+from teamroom.agents.teams.roster import Agent
+from teamroom.workspace.citations import marking
+from teamroom.workspace.citations.lengths import Range
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text import file_names
+
+BUDGET = 600
+"""Tokens of a search's results. A CPU reads some 20 a second."""
+LONGEST = 1200
+"""Tokens of a reply, unless a length in the contract needs more."""
+ALIKE = 0.7
+TEXT: Schema = {"type": "string"}
+
+
+class Small(Strategy):
+    is_guided = True
+    claim_returns = 1
+    section_words = 150
+    longest_thought = 80
+
+    def budget(self, model: Model, tool: str = "") -> int:
+        return model.window // 3 if tool in ("read_document", "read_skill") else min(BUDGET, model.window // 3)
+
+    async def think(self, job: Job, model: Model, tools: list[ToolSpec], compose: Callable[[], Request]) -> None:
+        for steer in job.unheard():
+            job.deliver(steer)
+        if model.profile.tool_mode == "text":  # its server holds it to no schema
+            filtered = await self.tool_filter(job)
+            await call_model(job, lambda: filtered(compose()))
+            return
+        compose()  # for the news that it journals
+        await _prepare(job)
+        if job.unheard():
+            return
+        if calls := small_moves.reads(job, tools):
+            journal_reply(job, Reply(calls=calls))
+            return
+        moves = small_moves.applicable(job, tools)
+        name, arguments = moves[0].name, small_moves.settled(moves[0]) if len(moves) == 1 else None
+        if arguments is None:
+            listing = "\n".join(map(tool_modes.signature, moves))
+            schema = {"anyOf": [record(tool={"const": move.name}, arguments=move.parameters) for move in moves]}
+            if (chosen := await _ask(job, _instruction(job, "choose", tools=listing), schema)) is None:
+                return
+            name, arguments = str(chosen.get("tool")), chosen.get("arguments") or {}
+        if name not in [move.name for move in moves] or not isinstance(arguments, dict):
+            job.emit(ev.Setback(text=tool_modes.UNPARSED))
+        elif name in _WRITTEN_OUT:
+            await _WRITTEN_OUT[name](job, **{key: arguments[key] for key in arguments.keys() & {"file_name"}})
+        else:
+            journal_reply(job, Reply("TERMINATE") if name == END.name else Reply(calls=[call_of(name, **arguments)]))
+
+    async def tool_filter(self, job: Job) -> Callable[[Request], Request]:
+        await _prepare(job)
+
+        def filtered(request: Request) -> Request:
+            moves = small_moves.applicable(job, request.tools, whole=True)
+            tools = [move for move in moves if move not in (REPLY, END)]
+            return replace(request, tools=tools, must_call=REPLY not in moves, max_tokens=LONGEST)
+
+        return filtered
+
+    def for_fields(self, request: Request) -> Request:
+        return replace(request, temperature=0, max_tokens=LONGEST // 2)
+
+    def for_review(self, job: Job, request: Request) -> Request:
+        """It can name only an instruction that there is. An answer is reviewed where the server's cache has it."""
+        instructions, log = job.contract.instructions, job.log
+        unmet = {"type": "array", "items": {"enum": instructions}, "maxItems": len(instructions)}
+        if log.chat.reply and log.chat.reply.text and not (log.evidence.files or log.plan.steps):
+            before, instruction = (
+                _reply_request(job),
+                _instruction(job, "review", instructions="\n- ".join(instructions)),
+            )
+            turns = [*before.turns, Turn("assistant", log.chat.reply.text), Turn("user", instruction)]
+            request = replace(request, system=_system(job, before), turns=turns)
+        return self.for_fields(replace(request, schema=record(unmet=unmet)))
+
+
+async def _prepare(job: Job) -> None:
+    if (await job.current_contract()).needs == "search" or job.seat or job.deliverable == "finding":
+        await job.run.web.check_network()
+
+
+async def _reply(job: Job) -> None:
+    log, found = job.log, small_moves.results(job)
+    if job.gathers and log.evidence.sources:
+        journal_reply(job, Reply(" ".join(f"[{id}]" for id in log.evidence.sources)))
+    elif refused := small_moves.refusal(job):
+        job.finish(False, "\n".join(filter(None, [deliverables.summary(job), refused])))
+    elif small_moves.has_nothing_to_add(job):
+        journal_reply(job, Reply())
+    else:
+        if job.contract.needs == "search" and not (found or job.step):
+            job.warn("With nothing to search, this is from the model's memory. Give documents with --sources.")
+        await _write_out(job, _reply_request(job), None)
+
+
+def _reply_request(job: Job) -> Request:
+    log, limit = job.log, job.seat and job.seat.word_limit
+    is_by_chance = "search_sources" in log.evidence.tools and not job.sources.given  # they may be on another topic
+    grounded = ("chanced" if is_by_chance else "grounded") if log.evidence.sources else ""
+    instruction = "finding" if job.deliverable == "finding" and not job.source else grounded
+    instruction = instruction or ("drawn" if small_moves.results(job) else "")
+    again = log.retries.refused if log.retries.complaint and log.retries.set_back > log.chat.steered else ""
+    request = _request(job, "" if job.seat else _instruction(job, "again" if again else instruction), again)
+    return replace(request, enough=word_limit.overruns(limit) if limit else None)
+
+
+async def _write(job: Job, file_name: str | None = None) -> None:
+    if not (file_name := file_name or await _new_name(job)):
+        return
+    draft = deliverables.text_of(job, file_name) if small_moves.is_own(job, file_name) else None
+    instruction = _instruction(
+        job, "rewrite" if draft else "for_chart" if job.contract.chart else "write", file_name=file_name
+    )
+    others = [name for name in deliverables.written(job) if name != file_name and small_moves.is_own(job, name)]
+    shown = {name: deliverables.text_of(job, name) or "" for name in others}
+    request = _request(job, instruction, draft and f"<file>\n{marking.bare(draft).strip()}\n</file>", shown)
+    request = replace(request, grammar=r'root ::= "<file>\n" [^\x00]*', enough=lambda text: "</file>" in text)
+
+    def as_call(text: str) -> ev.Call:
+        content = unfenced(text.partition("</file>")[0].split("<file>", 1)[-1]) + "\n"
+        is_prose = citing.PROSE.fullmatch(PurePath(file_name).name)
+        return call_of("write_document", file_name=file_name, content=_cited(job, content) if is_prose else content)
+
+    await _write_out(job, request, as_call)
+
+
+async def _new_name(job: Job) -> str | None:
+    """One that it makes up never lands on a file that is there."""
+    kinds = "md|txt" if job.contract.creative else "md|txt|csv|json|html|py"
+    name = {"type": "string", "pattern": f"^[a-z0-9_-]{{1,30}}[.]({kinds})$"}
+    if (chosen := await _ask(job, _instruction(job, "name"), record(file_name=name))) is None:
+        return None
+    wanted = PurePath(next(iter(file_names.candidates(str(chosen.get("file_name")))), "text.md").rpartition("/")[2])
+    names = (str(wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted) for number in count(1))
+    return next(name for name in names if not job.folder.has(name))
+
+
+async def _edit(job: Job, file_name: str = "") -> None:
+    """It names the lines that may go, and then retypes a short file, or that stretch of a long one."""
+    old = deliverables.text_of(job, file_name) or ""
+    lines = old.removesuffix("\n").split("\n")
+    line = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
+    schema = record(lines={"type": "array", "items": line, "maxItems": len(lines)})
+    if (chosen := await _ask(job, _instruction(job, "lines", file_name=file_name), schema)) is None:
+        return
+    named = [each for each in lines if isinstance(chosen.get("lines"), list) and each.strip() in chosen["lines"]]
+    places = [lines.index(each) for each in named] or [len(lines) - 1]
+    start, end = (max(min(places) - 2, 0), max(places) + 3) if tokens(old) > BUDGET // 2 else (0, len(lines))
+    part = "\n".join(lines[start:end])
+    fence = small_moves.fence(part)
+    request = _request(job, _instruction(job, "edit", file_name=file_name), files={file_name: part})
+    grammar = rf'root ::= "Here is the updated file:\n\n{fence}\n" [^\x00]*'
+
+    def as_call(text: str) -> ev.Call:
+        typed = text.partition(fence)[2].partition("\n")[2].partition(fence)[0].strip("\n").splitlines()
+        new = [*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]]
+        return call_of("edit_document", file_name=file_name, old=old, new="\n".join(new) + "\n" * old.endswith("\n"))
+
+    request = replace(request, grammar=grammar, temperature=_heat(job), enough=lambda text: text.count(fence) > 1)
+    await _write_out(job, request, as_call)
+
+
+def merged(old: list[str], new: list[str], named: list[str]) -> list[str]:
+    """The new lines, with each old one put back that was dropped though it was not named."""
+    fresh, result = [line for line in new if line not in old], list[str]()
+    for _, first, last, new_first, new_last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        gone = [line for line in old[first:last] if line not in (*new, *named) and not get_close_matches(line, fresh)]
+        result += gone + new[new_first:new_last]
+    return result
+
+
+async def _compute(job: Job) -> None:
+    request = _request(job, _instruction(job, "code"))
+    request = replace(request, grammar=r'root ::= "```python\nimport csv\n" [^`]+ "```"', temperature=0.2)
+    await _write_out(job, request, lambda text: call_of("run_python", code=unfenced(text)))
+
+
+async def _plan(job: Job) -> None:
+    """The contract gives the steps, one after another. The model is asked only who is to do them."""
+    parts = {f"{kind} {at}": (kind, name) for at, (kind, name) in enumerate(small_moves.parts(job), 1)}
+    able = {key: plans.suited(job, kind, job.task) or plans.members(job) for key, (kind, _) in parts.items()}
+    in_doubt = {key: {"enum": names} for key, names in able.items() if len(names) > 1}
+    chosen = (
+        await _ask(job, _instruction(job, "owners", members=planner.roster(job)), record(**in_doubt))
+        if in_doubt
+        else {}
+    )
+    task = "\n".join([job.task, *(steer.text for steer in job.steers()), job.retries.complaint]).strip()
+    steps: list[dict[str, object]] = []
+    for key, (kind, name) in parts.items():
+        if chosen is None or (kind == "file" and not (name := name or await _new_name(job))):
+            return
+        owner, after = chosen[key] if chosen.get(key) in able[key] else able[key][0], [step["id"] for step in steps]
+        fields = {"id": str(len(steps) + 1), "task": task, "deliverable": kind, "owner": owner, "after": after}
+        steps.append(fields | {"file_name": name if kind == "file" else None, "spread": small_moves.spread(job)})
+    journal_reply(job, Reply(calls=[call_of(planner.MAKE_PLAN, steps=steps)]))
+
+
+_WRITTEN_OUT: dict[str, Callable[..., Any]] = {
+    REPLY.name: _reply,
+    "write_document": _write,
+    "edit_document": _edit,
+    "run_python": _compute,
+    planner.MAKE_PLAN: _plan,
+}
+"""Moves whose text is asked for in a call of its own, as line breaks and length suffer inside a tool call."""
+
+
+async def _ask(job: Job, instruction: str, schema: Schema) -> structured.Fields | None:
+    """None if it must be asked afresh."""
+    request, found = _request(job, instruction), list[structured.Fields]()
+    request = replace(request, system=_system(job, request), schema=schema, temperature=_heat(job))
+    await structured.ask(job, request, "deciding", found.append)
+    return found[0] if found and not job.unheard() else None
+
+
+def _heat(job: Job) -> float:
+    """A second try is no use if it is the same."""
+    return 0.7 if job.retries.strikes else 0
+
+
+async def _write_out(job: Job, request: Request, as_call: Callable[[str], ev.Call] | None) -> None:
+    heard = set(job.chat.heard)
+
+    def shape(reply: Reply) -> None:
+        if job.chat.heard != heard:  # a steer came while it waited for leave, and is not in this prompt
+            reply.text, reply.fault = "", "The person has said more."
+        elif as_call:
+            reply.text, reply.calls, reply.fault = "", [as_call(reply.text)], ""
+        else:
+            tool_modes.find_calls(reply, replace(request, tools=[job.run.toolbox[t].spec for t in job.tools]), "native")
+            reply.text, reply.fault = _cited(job, reply.text), "" if reply.looped else reply.fault
+            if job.seat and job.seat.word_limit and not job.retries.strikes and _was_said(reply.text, job.seat.talk):
+                reply.fault = "That has been said. Make a new point of your own."
+
+    await call_model(job, lambda: request, shape)
+
+
+def _was_said(text: str, talk: Sequence[Turn]) -> bool:
+    words = text.split()
+    return any(SequenceMatcher(None, words, turn.text.split()[:200], autojunk=False).ratio() > ALIKE for turn in talk)
+
+
+def _request(job: Job, instruction: str, draft: str | None = None, files: dict[str, str] | None = None) -> Request:
+    """The material, then the request in the person's own words, and no more than a bare model would get besides."""
+    log, member, budget = job.log, job.member, _window(job) // 2
+    role = briefing.role(job) if isinstance(member, Agent) else ""
+    system = _instruction(job, "system", name=job.name, role=role) if role or job.seat else _instruction(job, "lead")
+    steers = [steer for steer in job.state.steers.values() if steer.id in log.chat.heard]
+    material = [] if job.seat else briefing.background(job, min(budget // 2, BUDGET * 2))
+    material += [text for steer in steers for text in attachments.of(job.run, steer.text, budget // 2)]
+    shown = list(dict.fromkeys(small_moves.results(job, files)))
+    material += [
+        window.clip(text, max(budget - sum(map(tokens, shown[at + 1 :])), 50)) for at, text in enumerate(shown)
+    ]
+    asked = [] if job.seat else [job.task]
+    feedback = [
+        *(steer.text for steer in steers),
+        log.retries.complaint if log.retries.set_back > log.chat.steered else "",
+    ]
+    said = (
+        [[*material, *asked], [draft], [*feedback, instruction]]
+        if draft
+        else [[*material, *asked, *feedback, instruction]]
+    )
+    turns = [Turn("assistant" if at == 1 else "user", "\n\n".join(filter(None, each))) for at, each in enumerate(said)]
+    needed = [Range.of(each).aim * 2 for each in job.contract.lengths if each.unit in ("words", "pages")]
+    longest = min(max([LONGEST, *needed]), budget)
+    return Request(system, [*(job.seat.talk if job.seat else ()), *(t for t in turns if t.text)], max_tokens=longest)
+
+
+def _window(job: Job) -> int:
+    return model.window if (model := job.run.models.opened(job.model_spec)) else 4096
+
+
+def _system(job: Job, request: Request) -> str:
+    """As `consult` would send it."""
+    return job.run.instructions.added_to(request.system, _window(job))
+
+
+def _instruction(job: Job, key: str, /, **values: str) -> str:
+    """It drifts into the language of our instructions unless it is told."""
+    language = job.contract.language
+    values["language"] = "" if language in ("", "English") else f"Unless asked otherwise, write in {language}."
+    return prompts.render(f"small.{key}", **values) if key else ""
+
+
+def _cited(job: Job, text: str) -> str:
+    """It is not asked to cite. Code adds an id where a passage that was found bears a sentence out."""
+    known = job.state.sources
+    ids = {id: None for found in job.state.retrievals for id in found if known[id].origin not in job.sources.rejected}
+    return marking.attached(text, [known[id] for id in ids]) if citing.is_researched(job.run) else text

@@ -1,0 +1,295 @@
+"""Which moves apply for a small model, from the contract and the journal, and with what arguments."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.graphs.planning import planner, plans
+from teamroom.agents.models.messages import Schema, ToolSpec, record
+from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.run import attachments
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_of, seq_of_call
+from teamroom.agents.tools import approval, builtin
+from teamroom.agents.tools.builtin import charts
+from teamroom.agents.tools.builtin.documents import READ_ON
+from teamroom.workspace.citations.sentences import URL
+from teamroom.workspace.documents import columns
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text import file_names
+
+REPLY = ToolSpec("reply", "Give your answer.", record())
+END = ToolSpec("end_chat", "End the chat, as the request has been answered.", record())
+LOOKS = (*deliverables.SEARCHES, "scrape_webpage")
+CHARTS = ("chart_text", "chart_table", "generate_bar_chart")
+CHANGES = ("write_document", "edit_document", "create_outline", "move_document", "delete_document")
+LONG = 500
+"""Words, beyond which one reply of a small model wanders."""
+MOST_FILES = 4
+Offer = Callable[..., list[ToolSpec]]
+"""From a tool's name and the schemas of some arguments, to that tool if the job has it."""
+
+
+class Made(NamedTuple):
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+
+
+def reads(job: Job, tools: list[ToolSpec]) -> list[ev.Call]:
+    """The files that the work is about are read without a choice, and again when someone else has changed them."""
+    if job.seat or job.gathers or not any(tool.name == "read_document" for tool in tools):
+        return []
+    made = [name for each in job.inputs for name in each.outcome.files if job.deliverable != "chart"]
+    changed = [each.file_name for each in deliverables.owed(job).files if each.file_name and each.action != "delete"]
+    attached = attachments.names(job.run, job.run.goal)
+    inputs = [name for name in [*_named(job), *made] if name not in attached]
+    names = [name for name in [*inputs, *changed] if name in inputs or not is_own(job, name)]
+    tried = [call.arguments.get("file_name") for call in _calls(job, "read_document")]
+    is_current = {name: digest(job.files.peek(name)) == hash for name, hash in job.log.calls.seen.items()}
+    wanted = [name for name in names if deliverables.exists(job, name) and not is_current.get(name, name in tried)]
+    return [call_of("read_document", file_name=name) for name in list(dict.fromkeys(wanted))[:MOST_FILES]]
+
+
+def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[ToolSpec]:
+    """Looking comes first, then each thing that is owed, then the reply. Without `whole`, long text is left out."""
+    have, contract, log = {tool.name: tool for tool in tools}, job.contract, job.log
+    if planner.MAKE_PLAN in have and (log.plan.steps or len(have) == 1 or spread(job)):
+        plan = have[planner.MAKE_PLAN]
+        return [plan if whole else replace(plan, parameters=record())] if _wants_a_plan(job) else [REPLY]
+    used = [call.tool for call in _calls(job, since=log.chat.steered)]
+
+    def offer(name: str, **fixed: Schema) -> list[ToolSpec]:
+        if name not in have:
+            return []
+        schema = have[name].parameters
+        kept = {key: schema["properties"][key] for key in schema.get("required", [])} | fixed
+        if not whole and name in ("write_document", "edit_document", "run_python"):
+            kept = fixed
+        elif name == "edit_document":
+            kept |= {key: schema["properties"][key] for key in ("old", "new")}
+        return [replace(have[name], parameters=record(**kept))]
+
+    if (look := _next_look(job, have)) is not None:
+        return offer(look[0], **look[1])
+    unread = (
+        [name for name in _named(job) if name not in log.calls.seen] if whole and "read_document" not in used else []
+    )
+    if unread and (move := offer("read_document", file_name={"enum": unread})):
+        return move
+    tables = [name for name in log.calls.seen if name.lower().endswith(charts.TABLES)]
+    must_compute = contract.needs == "calculation" and tables and not contract.chart and job.deliverable != "chart"
+    may_try = len(_calls(job, "run_python")) < 2 and "run_python" not in log.evidence.tools
+    if must_compute and may_try and (move := offer("run_python")):
+        return move
+    optional = [tool for tool in tools if tool.name not in builtin.by_name() and tool.name != planner.MAKE_PLAN]
+    helps = {
+        "read_skill": True,
+        "remember": True,
+        "recall": job.run.services.memory.since(0),
+        "ask_human": len(have) < 5,
+    }
+    optional += [move for name in helps if helps[name] and name not in used for move in offer(name)]
+    others = [name for name in job.folder.names(30) if name not in log.calls.seen and name not in log.evidence.files]
+    if others and not (
+        log.calls.seen or contract.reads or contract.files or contract.creative or "read_document" in used
+    ):
+        optional += offer("read_document", file_name={"enum": others})
+    if job.sources.given and not (
+        set(LOOKS) & set(used) or log.evidence.sources or log.calls.seen or contract.creative
+    ):
+        optional += offer("search_sources")
+    if (file := _next_file(job)) and (move := _for_file(job, file, offer)):
+        return [*move, *optional]
+    is_unread = contract.made_by == "nobody" and job.step is None and not log.evidence.files
+    if _owed(job).chart and not log.evidence.charts and len([each for each in used if each in CHARTS]) < 3:
+        return [*_for_chart(job, offer), *optional] or [REPLY]
+    optional += [*offer("write_document"), *_for_chart(job, offer)] if is_unread and not used else []
+    return [REPLY, *optional, *[END] * bool(job.seat and job.seat.may_end and not log.chat.replies)]
+
+
+def settled(move: ToolSpec) -> dict[str, object] | None:
+    """Its arguments, if there is no choice in them."""
+    options = {key: each.get("enum", []) for key, each in move.parameters["properties"].items()}
+    return {key: each[0] for key, each in options.items()} if all(len(each) == 1 for each in options.values()) else None
+
+
+def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
+    """What its calls have told it. Of a file, only the text as it now is, or as `files` gives it."""
+    shown: dict[str, str] = {}
+    for at, (tool, arguments, result) in enumerate(_calls(job)):
+        name = str(arguments.get("file_name"))
+        if tool == "read_document":
+            shown[name] = as_data(name, (name in job.log.evidence.files and deliverables.text_of(job, name)) or result)
+            if READ_ON in result[-80:]:
+                job.warn(f"Only the start of {name} fits this model; {job.name} sees no more.")
+        elif tool == "run_python":
+            shown[tool] = f"A program that worked this out printed:\n{result}"
+        elif tool != planner.MAKE_PLAN and not (tool in CHANGES and name in job.log.evidence.files):
+            shown[f"/{at}"] = result if tool in (*LOOKS, "read_source") else f"{tool} gave: {result}"
+    shown |= {name: as_data(name, text) for name, text in (files or {}).items()}
+    return [*shown.values(), *(deliverables.absent_inputs(job) if job.step is None else ())]
+
+
+def as_data(name: str, text: str) -> str:
+    return "\n".join([f"{name}:", fence(text), text.strip("\n"), fence(text)])
+
+
+def fence(text: str) -> str:
+    """One that the text cannot close."""
+    return max(["``", *re.findall("`+", text)], key=len) + "`"
+
+
+def refusal(job: Job) -> str:
+    refused = [call for call in _calls(job, since=job.chat.steered) if call.result.startswith(approval.REFUSED)]
+    return f"You refused the change to {refused[0].arguments.get('file_name') or 'your files'}." if refused else ""
+
+
+def has_nothing_to_add(job: Job) -> bool:
+    """The work speaks for itself, or is missing; either way code can say so, and a small model might say otherwise."""
+    owed = deliverables.owed(job)
+    is_asked = job.step is None and job.contract.needs == "calculation" and not owed.chart
+    is_missing = bool(deliverables.missing(job, None)) and not deliverables.absent_inputs(job)
+    was_made = bool(job.log.evidence.files or job.log.evidence.charts) and not is_asked
+    return not job.seat and bool(job.plan.steps or was_made or (is_missing and (owed.files or owed.chart)))
+
+
+def is_own(job: Job, name: str) -> bool:
+    """It is an agent's draft, which may be written afresh."""
+    with suppress(Problem):
+        return (content := job.files.peek(name)) is not None and not job.files.is_personal(name, content)
+    return False
+
+
+def parts(job: Job) -> list[tuple[ev.Deliverable, str | None]]:
+    """A plan's steps, one for each thing that is owed, with their files."""
+    owed = deliverables.owed(job)
+    finds = job.deliverable == "finding" or (job.step is None and job.contract.needs in ("search", "each_source"))
+    finds &= spread(job) != "sections" and bool(plans.able(job, "finding"))
+    found: list[tuple[ev.Deliverable, str | None]] = [("finding", None)] * finds
+    kind: ev.Deliverable = "outline" if job.deliverable == "outline" else "file"
+    found += [(kind, each.file_name or next(iter(job.log.evidence.files), None)) for each in owed.files]
+    found += [("chart", None)] * owed.chart
+    return found or [("reply", None)]
+
+
+def _wants_a_plan(job: Job) -> bool:
+    log = job.log
+    if not log.plan.steps:
+        return log.retries.strikes < 2 or not log.retries.complaint
+    return (
+        not (
+            log.chat.heard <= log.plan.heard and log.retries.set_back < (log.plan.latest.seq if log.plan.latest else 0)
+        )
+        and log.plan.count < 3
+    )
+
+
+def spread(job: Job) -> ev.Spread | None:
+    contract, length = job.contract, deliverables.length_asked(job)
+    if job.step is None and contract.needs == "each_source" and len(job.sources.given or job.sources.own) > 1:
+        return "sources"
+    is_long = length and length.unit == "words" and length.least > LONG * 0.75
+    files = deliverables.owed(job).files
+    return "sections" if is_long and len(files) == 1 and files[0].action in (None, "write") else None
+
+
+def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Schema]] | None:
+    """A link that was given, else the sources, else the web, whose best result is then read."""
+    contract, log = job.contract, job.log
+    amended = contract.needs != (job.state.first_contract or contract).needs
+    done = _calls(job, *LOOKS, since=log.chat.steered if amended else 0)
+    used, argues = [call.tool for call in done], bool(job.seat and job.seat.word_limit)
+    wanted = job.deliverable == "finding" or argues or (contract.needs in ("search", "each_source") and not job.step)
+    if not wanted or job.source or (log.calls.seen and not job.step and not job.sources.given and not amended):
+        return None
+    links = URL.findall(job.task)[:3]
+    if used[-1:] == ["web_search"] and log.evidence.sources and not argues:
+        links = [job.state.sources[job.state.retrievals[-1][0]].origin]
+    unread = [url for url in links if all(call.arguments.get("url") != url for call in done)]
+    if unread and "scrape_webpage" in have:
+        return "scrape_webpage", {"url": {"enum": unread[:1]}}
+    able = [name for name in deliverables.SEARCHES if name in have and deliverables.can_search(job, name)]
+    searches = [*(name for name in able if name == "search_sources"), *[n for n in able if n != "search_sources"][:1]]
+    name = next((name for name in searches if name not in used), None)
+    if name is None or (used and log.evidence.sources):
+        return None
+    return name, {"query": {"enum": [job.task]}} if job.gathers else {}
+
+
+def _owed(job: Job) -> ev.Contract:
+    """A speaker takes on what its talk has been reminded of."""
+    talk = job.seat and job.state.logs[None].talk
+    if talk and talk.entries and talk.entries[-1].kind == "reminder":
+        return ev.Contract(files=job.contract.files, chart=job.contract.chart)
+    return deliverables.owed(job)
+
+
+def _next_file(job: Job) -> ev.Owed | None:
+    """One that has not been tried since it was last told something about it."""
+    log, files = job.log, _owed(job).files
+    if refusal(job) or (job.step is None and deliverables.absent_inputs(job)):
+        return None
+    named = [each.file_name for each in files]
+    spare = (name for name in [*log.evidence.files, *(log.previous.files if log.previous else ())] if name not in named)
+    lacking = files if job.seat else deliverables.undelivered(job)
+    for each in sorted(files, key=lambda each: each.action != "move"):
+        name = each.file_name or next(spare, None)
+        is_faulted = (
+            each in lacking or log.retries.set_back == log.retries.revised or (name and name in log.retries.complaint)
+        )
+        tried = _calls(job, *CHANGES, since=max(log.chat.steered, log.retries.set_back if is_faulted else 0))
+        is_tried = any(name in call.arguments.values() for call in tried) if name else len(tried) >= named.count(None)
+        change = log.evidence.files.get(name or "")
+        if not (is_tried or (change and (each.action in ("move", "delete") or change.moved_from))):
+            return ev.Owed(name, each.action)
+    return None
+
+
+def _for_file(job: Job, file: ev.Owed, offer: Offer) -> list[ToolSpec]:
+    name = file.file_name
+    fixed: dict[str, Schema] = {"file_name": {"enum": [name]}} if name else {}
+    if file.action in ("move", "delete") and (names := [name] if name else job.folder.names(30)):
+        present = [each for each in names if job.folder.has(each)] or _named(job)
+        return offer(f"{file.action}_document", file_name={"enum": present}) if present else []
+    if job.deliverable == "outline" and (move := offer("create_outline", **fixed)):
+        return move
+    if name and not is_own(job, name) and (deliverables.text_of(job, name) or "").strip():
+        return offer("edit_document", **fixed)
+    return offer("write_document", **fixed)
+
+
+def _for_chart(job: Job, offer: Offer) -> list[ToolSpec]:
+    """A text that was written for the purpose is what is to be counted."""
+    made = [*deliverables.written(job), *(name for each in job.inputs for name in each.outcome.files)]
+    kept = [each.file_name for each in job.contract.files if each.file_name and job.folder.has(each.file_name)]
+    names = list(dict.fromkeys([*made, *_named(job), *kept, *job.log.calls.seen]))
+    moves, texts = [], [name for name in names if not name.lower().endswith(charts.TABLES)]
+    for name in (name for name in names if name not in texts):
+        with suppress(Problem):
+            labels, values = columns.kinds(charts.table_of(*job.sources.find(name)))
+            fixed = {"label_column": {"enum": [*labels, *values]}, "value_column": {"enum": values}}
+            moves += offer("chart_table", file_name={"enum": [name]}, **fixed) if values else []
+    moves += offer("chart_text", file_name={"enum": texts}) if texts else []
+    if job.contract.creative and not names:
+        return offer("write_document") or offer("generate_bar_chart")
+    return moves if moves and (job.contract.creative or not texts) else [*moves, *offer("generate_bar_chart")]
+
+
+def _named(job: Job) -> list[str]:
+    """The files that the contract, the task or a steer names, as far as they are there."""
+    words = "\n".join([job.task, *(steer.text for steer in job.steers())])
+    return file_names.named("\n".join([*job.contract.reads, words]), job.sources.file_names())
+
+
+def _calls(job: Job, *tools: str, since: int = 0) -> list[Made]:
+    """Of these tools, or of any."""
+    told = {turn.call_id: turn.text for turn in job.chat.turns if turn.role == "tool"}
+    calls = (call for turn in job.chat.turns for call in turn.calls if call.name in tools or not tools)
+    parsed = ((call, parse_json(call.arguments)) for call in calls if seq_of_call(call.id) > since)
+    return [Made(call.name, given if isinstance(given, dict) else {}, told.get(call.id, "")) for call, given in parsed]

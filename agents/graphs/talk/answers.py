@@ -1,0 +1,70 @@
+"""Which of a channel's messages is its answer."""
+
+from typing import Literal
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs import strategies
+from teamroom.agents.graphs.talk import acceptance, transcript, turns
+from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.run import structured
+from teamroom.agents.run.job import Job
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import shorten
+
+CANDIDATES = 8
+"""The last messages, among which the answer is sought."""
+
+
+async def find_answer(job: Job) -> Literal["close"]:
+    """The last message may be only thanks. If the reply is unreadable, or there is no room for it, that one counts."""
+    said, last = spoken(job)[-CANDIDATES:], turns.entries(job)[-1].seq
+    listed = [f"{number}. {each.speaker}: {shorten(each.text, 1500)}" for number, each in enumerate(said, 1)]
+
+    def keep(fields: structured.Fields) -> None:
+        number = fields.get("message")
+        number = number if isinstance(number, int) and 0 <= number <= len(said) else len(said)
+        job.emit(ev.Chose(entry=said[number - 1].seq if number else None, after=last))
+
+    if job.run.limit_reached():
+        keep({})
+        return "close"
+    asked = [Turn("user", "\n\n".join([f"The request: {job.task}", *listed]), pinned=True)]
+    schema = record(message={"enum": list(range(len(said) + 1))})
+    request = Request(prompts.render("answer"), asked, schema=schema, schema_name="answer")
+    await structured.ask(job, strategies.of(await job.model()).for_fields(request), "finding the answer", keep)
+    return "close"
+
+
+def spoken(job: Job) -> list[ev.Spoke]:
+    return [each for each in turns.entries(job, "speech") if each.text and not each.typed and each.cue != "interrupt"]
+
+
+def _chosen(job: Job) -> ev.Chose | None:
+    chosen = job.log.talk and job.log.talk.chosen
+    return chosen if chosen and all(each.seq <= chosen.after for each in spoken(job)) else None
+
+
+def is_in_doubt(job: Job) -> bool:
+    return not job.team.reviewer and len(spoken(job)) > 1 and not _chosen(job)
+
+
+def entries(job: Job) -> list[ev.Spoke]:
+    """The entry that is the answer, if any."""
+    chosen = _chosen(job)
+    return [each for each in spoken(job) if each.seq == chosen.entry] if chosen else spoken(job)[-1:]
+
+
+def text(job: Job) -> str:
+    if job.team.reviewer:
+        solution = acceptance.status(job).solution
+        return solution.text if solution else ""
+    return "".join(each.text for each in entries(job))
+
+
+def unaccepted(job: Job) -> str:
+    now = acceptance.status(job)
+    if not job.team.reviewer or now.accepted:
+        return ""
+    last = f" The last one was: {now.solution.text}" if now.solution else ""
+    why = f"\n{transcript.line(now.objection)}" if now.objection and now.objection.text else ""
+    return f"No solution was accepted.{last}{why}"

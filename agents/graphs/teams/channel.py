@@ -1,0 +1,169 @@
+"""A channel at work: find the next speaker, give them the turn, and post what they say, until the talk ends."""
+
+from typing import Literal
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.graphs.graph import END, End, build
+from teamroom.agents.graphs.judging import review
+from teamroom.agents.graphs.planning import plans
+from teamroom.agents.graphs.talk import acceptance, answers, speech, transcript, turns
+from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.job import Job, Seat
+from teamroom.agents.run.log import SETBACK
+from teamroom.agents.run.model_calls import call_model
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line, plural
+
+MAX_ROUNDS = 10
+REMINDERS = 2
+"""How often a talk that ends without its deliverable is told so."""
+
+
+async def call_on(job: Job) -> Literal["speak", "find_answer", "close", "wait_for_rounds"]:
+    """Give the next turn to a member, or see that there is to be none."""
+    turns.begin(job)
+    while not turns.is_unfinished(job):
+        if _is_closing(job):
+            return "find_answer" if answers.is_in_doubt(job) else "close"
+        if _is_capped(job):
+            return "wait_for_rounds"
+        reply = job.chat.reply
+        if speaker := _known_speaker(job) or (reply and speech.chosen(reply.text, _candidates(job))):
+            turns.give(job, speaker)
+        elif reply:  # after a second such reply, the members take turns in their order
+            job.emit(ev.Setback(text="Give one of the names, and nothing else."))
+        else:
+            await call_model(job, lambda: _who_is_next(job))
+    return "speak"
+
+
+async def speak(job: Job) -> Literal["post"]:
+    await turns.run_turn(job, _seat)
+    return "post"
+
+
+async def post(job: Job) -> Literal["call_on", "ask_person"] | End:
+    if turns.is_unposted(job) and not turns.is_running(job) and (spoke := turns.finished_turn(job)):
+        await acceptance.post(job, spoke)
+    return END if job.log.outcome else "ask_person" if turns.is_interrupted(job) else "call_on"
+
+
+async def wait_for_rounds(job: Job) -> Literal["call_on"]:
+    assert job.log.talk
+    if _is_capped(job):
+        if not job.log.talk.capped:
+            job.emit(ev.Capped())
+        used = f"{job.name} has used its {plural(_most(job), 'round')} (max_rounds). Resuming grants as many again."
+        await job.sleep(Halt("limit", "\n".join(filter(None, [used, answers.unaccepted(job) or answers.text(job)]))))
+    return "call_on"
+
+
+async def close(job: Job) -> Literal["call_on"] | End:
+    """End the talk, or remind it of what it owes."""
+    await job.current_contract()
+    if not _is_closing(job) or answers.is_in_doubt(job):
+        return "call_on"
+    answer = answers.text(job)
+    missing = deliverables.missing(job, answer)
+    reminders = [each for each in turns.entries(job, "reminder") if each.seq > job.log.first_seq]
+    can_fix = any(plans.able(job, kind) for kind in ("file", "chart", "finding")) and deliverables.missing(job, None)
+    by_person = any(each.typed for each in turns.entries(job)[-1:])
+    may_go_on = not (by_person or _is_spent(job, None))
+    if can_fix and len(reminders) < REMINDERS and may_go_on:
+        _remind(job, ev.Setback(text=f"Not done yet. {' '.join(missing)}"))
+    elif why := answers.unaccepted(job):
+        job.finish(False, why)
+    elif missing or not all(each.ok for each in answers.entries(job)):
+        said = answer or "".join(each.text for each in answers.spoken(job)[-1:])
+        job.finish(False, "\n".join(filter(None, [said, " ".join(missing)])))
+    elif review.is_due(job, answer):
+        await review.read(job, answer)
+    elif may_go_on and (unmet := review.send_back(job)):
+        _remind(job, ev.Setback(text=unmet, of_review=True))
+    else:
+        review.finish(job, answer or deliverables.summary(job), aloud=bool(job.team.reviewer))
+    return END if job.log.outcome else "call_on"
+
+
+graph = build("channel", call_on, speak, post, turns.ask_person, wait_for_rounds, answers.find_answer, close)
+
+
+def _is_closing(job: Job) -> bool:
+    """A nested channel cannot be resumed, so it also closes when its rounds are used."""
+    if turns.is_unfinished(job):
+        return False
+    is_ended = not turns.pending(job) and (turns.is_called_off(job) or (_is_over(job) and not turns.addressee(job)))
+    return is_ended or bool(job.step and _is_spent(job, _known_speaker(job)))
+
+
+def _is_capped(job: Job) -> bool:
+    return not (turns.is_unfinished(job) or _is_closing(job)) and _is_spent(job, _known_speaker(job))
+
+
+def _who_is_next(job: Job) -> Request:
+    names = _candidates(job)
+    system = prompts.render("pick", members=_introduced(job, job.team.members))
+    question = " ".join([job.retries.complaint, f"Who speaks next: {' or '.join(names)}?"]).strip()
+    asked = [*transcript.turns(job, job.name), Turn("user", question, pinned=True)]
+    return Request(system, asked, schema=record(next={"enum": names}))
+
+
+def _remind(job: Job, setback: ev.Setback) -> None:
+    with job.transaction():
+        job.emit(setback)
+        job.emit(ev.Spoke(speaker=job.name, text=setback.text, kind="reminder"))
+
+
+def _most(job: Job) -> int:
+    return job.team.max_rounds or MAX_ROUNDS
+
+
+def _is_spent(job: Job, speaker: str | None) -> bool:
+    """The person's own turn costs no round, and a nested channel, which cannot be resumed, still hears a steer."""
+    free = (speaker and job.roster.is_seat(speaker) and not job.options.yes) or (job.step and turns.pending(job))
+    return job.log.talk is not None and job.log.talk.spent >= _most(job) and not free
+
+
+def _is_over(job: Job) -> bool:
+    if turns.cue(job) == "terminate":
+        return not acceptance.awaits_review(job)
+    if job.team.reviewer:
+        return acceptance.next_speaker(job, None) is None
+    return not _candidates(job)
+
+
+def _candidates(job: Job) -> list[str]:
+    """All but the last speaker, starting with the one after. A lone member speaks again only when spoken to."""
+    members = job.team.members
+    last = next((each for each in reversed(turns.entries(job, "speech")) if each.speaker in members), None)
+    at = members.index(last.speaker) if last else -1
+    others = members[at + 1 :] + members[: max(at, 0)]
+    return others or (members if turns.pending(job) or last is not turns.entries(job)[-1] else [])
+
+
+def _known_speaker(job: Job) -> str | None:
+    """Whoever code can tell is next, with no model's help."""
+    members, said = job.team.members, turns.entries(job, "speech", "reminder")
+    if direct := turns.addressee(job):
+        return direct
+    called = (said[-1].to if said[-1].to in members else None) if said else speech.mention(job.task, members)
+    if job.team.reviewer:
+        return acceptance.next_speaker(job, called)
+    names = _candidates(job)
+    return called or (names[0] if len(members) <= 2 or job.retries.strikes >= 2 * SETBACK else None)
+
+
+def _introduced(job: Job, names: list[str]) -> str:
+    roles = {name: " ".join(agent.role for agent in job.roster.agents_in(name).values()) for name in names}
+    return "\n".join(f"- {name}: {one_line(role, 200)}".rstrip(": ") for name, role in roles.items())
+
+
+def _seat(job: Job, name: str) -> Seat:
+    others = [each for each in job.team.members if each != name]
+    solution, talk = answers.text(job) if acceptance.judges(job, name) else "", transcript.turns(job, name)
+    prompt = "judge" if solution else "solver" if job.team.reviewer else "channel"
+    rules = prompts.render(prompt, members=_introduced(job, others) or "- nobody")
+    may_end = not (job.team.reviewer or talk[-1].pinned) and any(turn.role == "assistant" for turn in talk)
+    return Seat(rules, talk, tuple(others), solution=solution, may_end=may_end)

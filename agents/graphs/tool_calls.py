@@ -1,0 +1,113 @@
+"""Carrying out the tool calls of one reply."""
+
+import asyncio
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools import approval
+from teamroom.agents.tools.records import signature
+from teamroom.agents.tools.tool import Proposal, Tool
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+
+REPEAT = f"{ev.REPEAT} Do the next thing, or give your answer."
+
+
+async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -> None:
+    """Whatever needs the person comes first, so that a run that waits has done none of the reply."""
+    actions = [_Action(job, call, offered, budget) for call in calls if call.id not in job.log.calls.results]
+    for action in actions:
+        await action.prepare()
+    reads: list[_Action] = []
+    for action in actions:  # reads run together, but never across a write
+        if action.runs_alone:
+            await _together(reads)
+            await action.perform()
+            reads = []
+        else:
+            reads.append(action)
+    await _together(reads)
+
+
+async def _together(actions: list["_Action"]) -> None:
+    if actions:
+        await asyncio.gather(*(action.perform() for action in actions))
+
+
+class _Action:
+    def __init__(self, job: Job, call: ev.Call, offered: list[str], budget: int) -> None:
+        self._job, self._call, self._offered = job, call, offered
+        self._context = job.tool_context(call.id, budget)
+        self._arguments: dict[str, Any] = {}
+        earlier = job.log.calls.tried.get(signature(call))
+        self._earlier = earlier.result if earlier and earlier.ok else None
+        self.changes_files = call.name in offered and self._tool.changes_files
+        self.runs_alone = self.changes_files or (call.name in offered and self._tool.alone)
+
+    @property
+    def _tool(self) -> Tool:
+        return self._job.run.toolbox[self._call.name]
+
+    async def prepare(self) -> None:
+        call, arguments = self._call, parse_json(self._call.arguments)
+        if call.id not in self._job.log.calls.called:
+            shown = arguments if isinstance(arguments, dict) else {}
+            self._job.emit(ev.ToolCalled(call=call.id, name=call.name, arguments=shown))
+        with self._reporting():
+            if call.name not in self._offered:
+                raise Problem(f"You have no tool called {call.name}. {suggest(call.name, self._offered)}".strip())
+            if not isinstance(arguments, dict):
+                raise Problem("The arguments are not a JSON object. Send the call again with valid JSON.")
+            self._arguments = self._tool.check(arguments)
+            if self._earlier is not None and (self.changes_files or self._tool.asks):
+                raise Problem(REPEAT)
+            if self._tool.asks:
+                await self.perform()
+            elif self._tool.warning and call.id not in self._job.log.calls.under_way:
+                if warning := await self._tool.warning(self._context, self._arguments):
+                    await approval.seek(self._context, self._tool.name, *warning)
+            elif self.changes_files and isinstance(proposal := self._early_proposal(), Proposal):
+                await self._seek_approval(proposal)
+
+    async def perform(self) -> None:
+        if self._call.id in self._job.log.calls.results:
+            return
+        with self._reporting():
+            started = self._start()
+            if isinstance(started, Proposal):
+                await self._seek_approval(started)
+            result = started.perform() if isinstance(started, Proposal) else await started
+            if result == self._earlier:  # it is shown again, as the first may have been trimmed away
+                raise Problem(f"{REPEAT} It gave:\n{result}")
+            self._finish(True, result)
+
+    def _start(self) -> Awaitable[str] | Proposal:
+        return self._tool.function(self._context, **self._arguments)
+
+    def _early_proposal(self) -> Awaitable[str] | Proposal | None:
+        with suppress(Problem):  # an earlier call of this reply may yet put it right
+            return self._start()
+        return None
+
+    async def _seek_approval(self, proposal: Proposal) -> None:
+        if proposal.question:
+            asked = (self._context, self._call.name, proposal.question, proposal.detail)
+            await approval.seek(*asked, is_overwrite=True, in_person=proposal.in_person)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except StorageError:
+            raise
+        except Problem as problem:
+            self._finish(False, str(problem))
+
+    def _finish(self, ok: bool, result: str) -> None:
+        self._job.withdraw_ask(self._call.id)
+        context = self._context
+        self._job.emit(ev.ToolFinished(call=context.call, ok=ok, result=result, saw=context.saw, sources=context.found))

@@ -1,0 +1,87 @@
+"""Standing instructions: AGENTS.md in the user's config folder and in the workspace, and the user's skills."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import tokens
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.settings import home
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import one_line
+
+NAME = "AGENTS.md"
+SKILL = "SKILL.md"
+
+
+@dataclass(frozen=True)
+class Skill:
+    folder: Path
+    description: str
+
+
+class Instructions:
+    """As they were when the run started or resumed."""
+
+    def __init__(self, folder: Folder, warn: Callable[[str], None]) -> None:
+        self._folder, self._warn = folder, warn
+        self.texts: dict[str, str] = {}
+        self.skills: dict[str, Skill] = {}
+
+    def load(self) -> None:
+        places = {f"your {NAME}": lambda: home.config_dir() / NAME, f"the workspace's {NAME}": self._in_workspace}
+        for title, place in places.items():
+            try:
+                if place().exists() and (text := reading.read_text(place()).strip()):
+                    self.texts[title] = text
+            except Problem as problem:
+                self._warn(f"Agents are not given {title}. {problem}")
+        for path in sorted((home.config_dir() / "skills").glob(f"*/{SKILL}")):
+            try:
+                self.skills[path.parent.name] = Skill(path.parent, _description(path))
+            except Problem as problem:
+                self._warn(f"The skill {path.parent.name} is left out. {problem}")
+
+    def in_force(self) -> str:
+        parts = [*self.texts, *([f"skills: {', '.join(self.skills)}"] if self.skills else [])]
+        return f"In force: {'; '.join(parts)}." if parts else ""
+
+    def added_to(self, system: str, size: int) -> str:
+        """The system prompt with them, for a model with a window of this size."""
+        parts, budget = [system], size // 4 // max(len(self.texts), 1)
+        for title, text in self.texts.items():
+            if tokens(text) > budget:
+                self._warn(f"Only the start of {title} fits this model. Shorten it, or use a larger window.")
+            whose = "from the person" if title.startswith("your") else "for this folder"
+            parts.append(f"Standing instructions {whose}:\n{window.clip(text, budget)}")
+        if self.skills:
+            listed = [f"- {name}: {skill.description}" for name, skill in self.skills.items()]
+            parts.append("\n".join(["Skills. If one fits the work, read it first with read_skill:", *listed]))
+        return "\n\n".join(parts)
+
+    def guards(self, name: str) -> bool:
+        """Whether a file of the workspace holds standing instructions, under that name or through a link."""
+        with suppress(Problem):
+            if self._folder.root / name == self._in_workspace():
+                return True
+        in_skill = (self._folder.root / name).is_relative_to((home.config_dir() / "skills").resolve())
+        return in_skill or PurePath(name).name.casefold() == NAME.casefold()
+
+    def _in_workspace(self) -> Path:
+        return self._folder.locate(NAME)[1]
+
+
+def _description(path: Path) -> str:
+    """From its YAML front matter, or else its opening."""
+    import yaml
+
+    text = reading.read_text(path).lstrip()
+    head, closed, _ = text.removeprefix("---").partition("\n---")
+    try:
+        fields = yaml.safe_load(head) if text.startswith("---") and closed else {}
+    except yaml.YAMLError:
+        raise Problem(f"The front matter of {path} is not valid YAML. Quote a description that has a colon.") from None
+    return one_line(str((isinstance(fields, dict) and fields.get("description")) or text), 1024)

@@ -1,0 +1,33 @@
+"""JSON as models write it."""
+
+import json
+import re
+from typing import Any
+
+LONGEST_REPAIRED = 100_000
+
+
+def parse_json(text: str) -> Any:
+    """The value, also from inside a code fence, or None."""
+    try:
+        return json.loads(unfenced(text), strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def repaired_json(text: str) -> Any:
+    """The same, allowing for words around it, single quotes, stray commas and unclosed brackets."""
+    if (value := parse_json(text)) is not None or "{" not in text or len(text) > LONGEST_REPAIRED:
+        return value
+    import json_repair
+
+    try:
+        return json_repair.loads(unfenced(text))
+    except (ValueError, RecursionError):
+        return None
+
+
+def unfenced(text: str) -> str:
+    text = text.strip()
+    fenced = re.fullmatch(r"```[\w-]*\n(.*?)\n?```", text, re.DOTALL)
+    return fenced[1] if fenced and "\n```" not in fenced[1] else text

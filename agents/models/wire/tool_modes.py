@@ -1,0 +1,160 @@
+"""The three tool modes: how each writes a request, and finds the calls in a reply."""
+
+import json
+import re
+from typing import Any
+
+from teamroom.agents import prompts
+from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record
+from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.models.wire import text_calls
+from teamroom.agents.models.wire.json_text import parse_json, unfenced
+from teamroom.workspace.journal.events import Call, ToolMode
+from teamroom.workspace.journal.exchanges import Part
+
+ANSWER = "answer"
+ECHOED = ("reasoning_content", "reasoning_details", "reasoning_items")
+Json = dict[str, Any]
+UNPARSED = (
+    "That call could not be read, so nothing was done. Make it again, with a tool's name and valid JSON arguments."
+)
+_TAG = re.compile(r"(?<![`\w])(?:</?\|?tool_calls?\|?>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=|<｜tool▁call)")
+"""How the chat templates of open models mark a call."""
+
+
+def body(request: Request, mode: ToolMode, endpoint: Endpoint, *, grammars: bool = False) -> Json:
+    """The part of a Chat Completions request that carries the conversation and its tools."""
+    system, schema = request.system, request.schema
+    found: Json = {"grammar": request.grammar} if grammars and request.grammar else {}
+    if mode == "text":
+        system += "\n" + text_calls.instructions(request.tools)
+        found |= {"stop": [text_calls.STOP], "grammar": text_calls.grammar(request) if grammars else None}
+    elif request.tools and mode == "native":
+        found["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+    elif request.tools:
+        tools = request.tools if request.must_call else [*request.tools, _answer_tool()]
+        system += "\n" + prompts.render("schema_calls", tools="\n".join(map(signature, tools)))
+        schema = {"anyOf": [record(tool={"const": tool.name}, arguments=tool.parameters) for tool in tools]}
+    if schema:
+        found["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": request.schema_name, "schema": schema},
+        }
+    messages: list[Json] = [{"role": "system", "content": system}]
+    form = f"{mode} {endpoint.spec}"
+    for turn in request.turns:
+        if (message := turn.written.get(form)) is None:
+            message = turn.written[form] = _message(turn, mode, endpoint)
+        previous = messages[-1]
+        if endpoint.provider.strict_turns and (previous["role"], message["role"]) == ("tool", "user"):
+            messages.append(previous := {"role": "assistant", "content": "Noted."})
+        if message["role"] == previous["role"] != "tool" and "tool_calls" not in previous:
+            messages[-1] = message | {"content": f"{previous['content']}\n\n{message['content']}"}
+        else:
+            messages.append(message)
+    if messages[-1]["role"] == "assistant":
+        messages.append({"role": "user", "content": "Go on."})
+    return found | {"messages": messages}
+
+
+def find_calls(reply: Reply, request: Request, mode: ToolMode) -> None:
+    """A reply that is nothing but a JSON call is that call. JSON inside prose stays prose."""
+    if mode == "text":
+        text_calls.read(reply, request.tools)
+    if reply.calls or not request.tools:
+        return
+    value = parse_json(_TAG.sub("", reply.text) if _TAG.match(reply.text) else reply.text)
+    calls = [_as_call(item) for item in (value if isinstance(value, list) else [value])]
+    offered = {tool.name for tool in request.tools}
+    if not calls or not all(call and (mode == "schema" or call.name in offered) for call in calls):
+        reply.fault = reply.fault or (UNPARSED if _is_broken_call(reply.text, offered) else "")
+        return
+    reply.text, reply.calls = "", [call for call in calls if call]
+    if reply.calls[0].name == ANSWER and ANSWER not in offered:
+        said = parse_json(reply.calls[0].arguments)
+        reply.text, reply.calls = str(said.get("text", "") if isinstance(said, dict) else said or ""), []
+
+
+def _is_broken_call(text: str, offered: set[str]) -> bool:
+    """A template's tag before a call, or a reply that opens as a call to one of its tools."""
+    name = f"(?:{'|'.join(map(re.escape, offered))})"
+    openings = [
+        rf"""\{{[^\n]{{0,60}}?\s*["']?(?:name|tool|function)["']?\s*[:=]\s*["']?{name}\b""",  # {"name": "tool", …
+        rf"""\{{\s*["']{name}["']\s*:\s*[{{\[]""",  # {"tool": {…
+        rf"{name}\s*(?:\{{|\(\s*(?:[{{\[]|\w+\s*=))",  # tool(x=… or tool {…
+    ]
+    prose = re.sub(r"(?s)```.*?```", "", text)  # a code block may show a tag
+    tagged = _TAG.match(prose) or any(re.match(rf"\s*(?:[\[{{]|{name}\b)", rest) for rest in _TAG.split(prose)[1:])
+    return bool(tagged or re.match(rf"[\s\[]*(?:{'|'.join(openings)})", unfenced(text)))
+
+
+def _as_call(value: Any) -> Call | None:
+    if not isinstance(value, dict) or not isinstance(name := value.get("tool") or value.get("name"), str):
+        return None
+    arguments = value.get("arguments", value.get("parameters", {}))
+    return Call("", name, arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False))
+
+
+def _answer_tool() -> ToolSpec:
+    return ToolSpec(ANSWER, "Give your final answer.", record(text={"type": "string"}))
+
+
+def signature(tool: ToolSpec) -> str:
+    properties: Schema = tool.parameters.get("properties", {})
+    return f"{tool.name}({', '.join(properties)}): {tool.description}"
+
+
+def _sendable(call: Call) -> str:
+    """Servers parse the arguments in a history, and refuse all of it over one broken call."""
+    arguments = call.arguments
+    return arguments if arguments.startswith("{") and _is_json(arguments) else "{}"
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _message(turn: Turn, mode: ToolMode, endpoint: Endpoint) -> Part:
+    message = {"native": _native, "schema": _plain, "text": text_calls.message}[mode](turn)
+    if mode == "native" and turn.role == "assistant":
+        _echo(message, turn, endpoint)
+    return Part(message)
+
+
+def _native(turn: Turn) -> Json:
+    message: Json = {"role": turn.role, "content": turn.text}
+    if turn.role == "tool":
+        message["tool_call_id"] = turn.call_id
+    elif turn.calls:
+        message["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _sendable(call)}}
+            for call in turn.calls
+        ]
+    elif not turn.text:
+        message["content"] = "(nothing)"
+    return message
+
+
+def _echo(message: Json, turn: Turn, endpoint: Endpoint) -> None:
+    """Only the model that thought it can read its own reasoning."""
+    own, provider = turn.echo if turn.echo.get("model") == endpoint.spec else {}, endpoint.provider
+    if provider.needs_reasoning:
+        message["reasoning_content"] = ""
+    if turn.calls or provider.needs_reasoning:
+        message |= {key: own[key] for key in ECHOED if key in own}
+    for call, extra in zip(
+        message.get("tool_calls", []), own.get("extra_content") or [provider.call_extra], strict=False
+    ):
+        if extra:
+            call["extra_content"] = extra
+
+
+def _plain(turn: Turn) -> Json:
+    if turn.role == "tool":
+        return {"role": "user", "content": f"Result: {turn.text}"}
+    calls = [f'{{"tool": {json.dumps(call.name)}, "arguments": {_sendable(call)}}}' for call in turn.calls]
+    return {"role": turn.role, "content": "\n".join(calls) or turn.text or "(nothing)"}

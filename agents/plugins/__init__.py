@@ -1,1 +1,0 @@
-"""Plugins add tools, and listen to runs."""

@@ -1,0 +1,87 @@
+"""Searching the user's sources: BM25 and embeddings joined, and usable before all is embedded."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from teamroom.agents.models.embedding import Embedder, Matrix
+from teamroom.agents.retrieval.index import Index
+from teamroom.workspace.documents.document import Passage
+from teamroom.workspace.settings import home
+from teamroom.workspace.settings.cache import Cache
+from teamroom.workspace.sources.collection import SourceDocument, Sources
+
+CANDIDATES = 30
+"""From each of the two searches."""
+FEW = 100
+"""Passages, which are simply all embedded before the first search."""
+MEANING = 0.6
+"""The weight of the cosine, against that of BM25 as a share of the best."""
+COVERAGE, NEAR = 0.25, 0.45
+"""A passage with less of the query than the one shares only common words, unless its cosine reaches the other."""
+
+
+@dataclass(frozen=True)
+class Found:
+    doc: SourceDocument
+    passage: Passage
+    score: float
+    relevant: bool
+
+
+class HybridSearch:
+    def __init__(self, sources: Sources, embedder: Embedder) -> None:
+        self.sources, self.embedder = sources, embedder
+        self._index: Index | None = None
+        self._opening = asyncio.Lock()
+        self._cache = Cache(home.cache_dir() / "vectors.db")
+
+    @property
+    def embedded(self) -> float:
+        """The share of the passages that can be found by meaning."""
+        return 1 - len(self._index.missing) / max(len(self.sources.passages), 1) if self._index else 0
+
+    async def search(self, query: str, limit: int, without: Collection[str] = ()) -> list[Found]:
+        """Best first, and from none of the origins in `without`. The best by keyword are embedded on the spot."""
+        passages = self.sources.passages
+        wanted = max(limit, CANDIDATES) + sum(
+            len(c.passages) for c in self.sources.files.values() if c.origin in without
+        )
+        hits = await asyncio.to_thread(self.sources.keywords.search, query, wanted)
+        hits = [hit for hit in hits if passages[hit.id][0].origin not in without][: max(limit, CANDIDATES)]
+        cosines: dict[int, float] = {}
+        if (vector := await self._vector(query)) is not None and (index := self._index):
+            await index.embed_some(
+                self.embedder, list(index.missing) if len(index.missing) <= FEW else [hit.id for hit in hits]
+            )
+            cosines = await asyncio.to_thread(index.search, vector, wanted)
+            cosines |= index.cosines(vector, [hit.id for hit in hits])
+            cosines = {id: cosine for id, cosine in cosines.items() if passages[id][0].origin not in without}
+        weight = MEANING if cosines else 0
+        scores = {id: weight * max(cosine, 0) for id, cosine in cosines.items() if cosine >= COVERAGE}
+        for hit in hits:
+            scores[hit.id] = weight * max(cosines.get(hit.id, 0), 0) + (1 - weight) * hit.score / hits[0].score
+        covered = {hit.id for hit in hits if hit.coverage >= COVERAGE}
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+        return [Found(*passages[id], scores[id], id in covered or cosines.get(id, 0) >= NEAR) for id in best]
+
+    async def embed_more(self, query: str) -> bool:
+        """Another batch, for queries like this one. False once there is none."""
+        if self._index is None:
+            await self._vector(query)
+        return self._index is not None and await self._index.embed_some(self.embedder)
+
+    def close(self) -> None:
+        self._cache.close()
+
+    async def _vector(self, query: str) -> Matrix | None:
+        known = self.sources.passages and self.embedder.knows(query)
+        if (vector := await self.embedder.embed([query]) if known else None) is None:
+            return None
+        async with self._opening:
+            if self._index is None:
+                index = await asyncio.to_thread(Index, self._cache, self.embedder.name, vector.shape[1])
+                texts = [(id, doc.searchable(passage)) for id, (doc, passage) in enumerate(self.sources.passages)]
+                await asyncio.to_thread(index.add, texts)
+                self._index = index
+        return vector if vector.shape[1] == self._index.width else None

@@ -1,0 +1,146 @@
+"""The documents that a run can draw on: read when they are first needed, and embedded in the background."""
+
+import asyncio
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import Any, Protocol
+
+from teamroom.agents.models.embedding import Embedder
+from teamroom.agents.retrieval.hybrid import Found, HybridSearch
+from teamroom.workspace import documents
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.sources.collection import Sources, source_files
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import plural
+
+NAMED = 20
+"""Skipped files that a notice names."""
+
+
+class Owner(Protocol):
+    """Whoever a store works for."""
+
+    @property
+    def is_computing(self) -> bool:
+        """A model on this machine has the cores."""
+
+    def warn(self, text: str) -> None: ...
+
+    def show_progress(self, text: str, fraction: float | None) -> None: ...
+
+
+class SourceStore:
+    def __init__(
+        self, paths: list[str], files: Files, embedder: Embedder, owner: Owner, is_excluded: Callable[[str], bool]
+    ) -> None:
+        self.embedder = embedder
+        self.rejected = evidence.rejected(files.journal)
+        """The origins that the person distrusts, each with the seq at which they said so."""
+        self._paths, self._files, self._owner, self._is_excluded = paths, files, owner, is_excluded
+        self._opening: asyncio.Task[HybridSearch] | None = None
+        self._embedding: asyncio.Task[None] | None = None
+        self._earlier: list[asyncio.Task[Any]] = []
+        self._shown: tuple[str, float | None] = ("", None)
+        self._closed = False
+
+    @cached_property
+    def given(self) -> dict[str, Path]:
+        """The files of --sources, by name."""
+        return source_files(self._paths)
+
+    @cached_property
+    def own(self) -> dict[str, Path]:
+        """The person's files in the workspace. What agents wrote is no source, or a claim could vouch for itself."""
+        folder, taken = self._files.folder, {path.resolve() for path in self.given.values()}
+        latest = {name: self._files.versions.latest(name) for name in folder.names()}
+        names = [name for name, last in latest.items() if (not last or last.personal) and not self._is_excluded(name)]
+        paths = {name: folder.root / name for name in names}
+        return {f"./{name}" if name in self.given else name: path for name, path in paths.items() if path not in taken}
+
+    def file_names(self) -> list[str]:
+        """In the workspace, and then in --sources."""
+        return list(dict.fromkeys([*self._files.folder.names(), *self.given]))
+
+    def path_of(self, name: str) -> Path | None:
+        """Of a file of --sources, by its name or the end of its path."""
+        tail = PurePath(name.strip()).parts
+        alike = (path for path in self.given.values() if tail and path.parts[-len(tail) :] == tail)
+        return self.given.get(name) or next(alike, None)
+
+    def find(self, file_name: str) -> tuple[str, bytes]:
+        """The name and content of a file in the workspace, or else in --sources."""
+        if not self._files.folder.has(file_name) and (path := self.path_of(file_name)):
+            return file_name, reading.read_bytes(path, file_name, documents.MAX_BINARY_BYTES)
+        name, _ = self._files.folder.locate(file_name)
+        if (content := self._files.peek(name)) is None:
+            raise Problem(f"{name} does not exist. {suggest(name, self.file_names()) or 'There are no files yet.'}")
+        return name, content
+
+    async def read_all(self) -> Sources:
+        return (await self._index()).sources
+
+    async def search(self, query: str, limit: int) -> list[Found]:
+        index = await self._index()
+        found = await index.search(query, limit, self.rejected)
+        if self.embedder.failure:
+            self._owner.warn(f"The sources are searched by keyword: {self.embedder.failure}")
+        elif self.embedder.knows(query) and not self._embedding:
+            self._embedding = asyncio.create_task(self._embed(index, query))
+        return found
+
+    def set_paths(self, paths: list[str]) -> None:
+        """A search under way keeps the index that it has."""
+        self._paths = paths
+        vars(self).pop("given", None)
+        self._earlier += filter(None, [self._opening, self._embedding])
+        if self._embedding:
+            self._embedding.cancel()
+        self._opening = self._embedding = None
+
+    async def close(self) -> None:
+        self._closed = True
+        tasks = [task for task in (*self._earlier, self._opening, self._embedding) if task]
+        for task in tasks:
+            task.cancel()
+        for result in await asyncio.gather(*tasks, return_exceptions=True):
+            if result and not isinstance(result, BaseException):
+                result.close()
+
+    async def _index(self) -> HybridSearch:
+        self._opening = self._opening or asyncio.create_task(self._open())
+        return await asyncio.shield(self._opening)
+
+    async def _open(self) -> HybridSearch:
+        loop = asyncio.get_running_loop()
+
+        def progress(fraction: float) -> None:
+            if self._closed:
+                raise asyncio.CancelledError
+            loop.call_soon_threadsafe(self._show, "Reading the sources", fraction)
+
+        try:
+            sources = await asyncio.to_thread(Sources, self._paths, progress, self.own)
+        finally:
+            self._show("", 0)
+        if skipped := [why for name, why in sources.skipped.items() if name in (self.given or self.own)]:
+            more = f" And {len(skipped) - NAMED} more." if len(skipped) > NAMED else ""
+            self._owner.warn(f"Skipped {plural(len(skipped), 'source')}. {' '.join(skipped[:NAMED])}{more}")
+        return HybridSearch(sources, self.embedder)
+
+    async def _embed(self, index: HybridSearch, query: str) -> None:
+        """It stands aside while a model on this machine has the cores."""
+        try:
+            while self._owner.is_computing or await index.embed_more(query):
+                self._show("" if self._owner.is_computing else "Embedding the sources", index.embedded)
+                await asyncio.sleep(0.5 if self._owner.is_computing else 0)
+        finally:
+            self._show("", 0)
+
+    def _show(self, text: str, fraction: float) -> None:
+        now = (text, round(fraction, 2)) if text and not self._closed else ("", None)
+        if now != self._shown:
+            self._shown = now
+            self._owner.show_progress(*now)

@@ -1,0 +1,238 @@
+"""One model call for a job: wait for leave, pass on steers, stream, and journal the reply."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from teamroom.agents.models import prices, window
+from teamroom.agents.models.client import Model, ToolsRefused
+from teamroom.agents.models.messages import ModelError, Reply, Request, tokens
+from teamroom.agents.models.wire.tool_modes import UNPARSED
+from teamroom.agents.network import is_loopback
+from teamroom.agents.run import limits
+from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.models import PendingCall
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import exchanges
+from teamroom.workspace.journal.commands import Delta, Waiting
+
+EXPECTED_OUTPUT = 500
+"""Tokens reserved for a reply until its real size is known."""
+FORGETS_AFTER = 25
+"""Replies between one letting go of old turns and the next. The journal keeps them all."""
+CUT_OFF = "Your reply was too long and was cut off, so nothing in it was done. Make it shorter."
+LOOPED = "Your reply kept repeating itself and was stopped, so nothing in it was done. Say each thing once."
+GRACE = 5
+"""Seconds past --max-time that a call under way may take."""
+
+
+async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[Reply], None] | None = None) -> None:
+    """The job's next reply. Returns with nothing journaled if the call must be made afresh. `shape` may amend it."""
+    if not (model := await ready_model(job)):
+        return
+    for steer in job.unheard():
+        job.deliver(steer)
+    if job.chat.replies % FORGETS_AFTER == 0:
+        job.chat.turns = window.forget(job.chat.turns, model.window)
+    request = compose()
+    request = replace(request, system=job.run.instructions.added_to(request.system, model.window))
+    if job.member.temperature is not None:
+        request = replace(request, temperature=job.member.temperature)
+
+    def keep(reply: Reply) -> None:
+        reply.fault = CUT_OFF if reply.cut_off else LOOPED if reply.looped else reply.fault
+        if shape and not reply.cut_off:
+            shape(reply)
+        journal_reply(job, reply, as_json=request.schema is not None or reply.fault == UNPARSED)
+        if reply.fault:
+            job.emit(ev.Setback(text=reply.fault))
+
+    try:
+        await complete(job, model, request, keep)
+    except ModelError as error:
+        await job.recover(error, model.endpoint.spec)
+
+
+async def ready_model(job: Job) -> Model | None:
+    """The job's model, once it may be called. None if it was switched meanwhile."""
+    model = await job.model()
+    await _wait_until_allowed(job)
+    return model if model is job.run.models.opened(job.model_spec) else None
+
+
+async def complete(job: Job, model: Model, request: Request, keep: Callable[[Reply], None], aside: str = "") -> None:
+    """One call, whose reply `keep` journals in one transaction with its usage, unless it is interrupted.
+
+    With `aside`, which says what is going on, it is no part of the job's conversation, and is not streamed.
+    """
+    run, estimate = job.run, min(window.size(request), model.window)
+    plain = not (request.schema or aside) and (model.tool_mode(request) == "native" or not request.tools)
+    display = _Display(job, model, estimate, plain=plain, aside=aside)
+    call = asyncio.create_task(model.complete(request, display))
+    run.models.pending[call] = PendingCall(job.path, reservation(model, request), is_loopback(model.endpoint.url))
+    try:
+        try:
+            reply = await _within_time(job, call)
+        finally:
+            del run.models.pending[call]
+            display.waiting("")
+    except asyncio.CancelledError:
+        with run.services.journal.transaction():
+            display.record({"content": display.draft, "interrupted": True})
+            if not aside:
+                job.emit(ev.Interrupted(text=display.draft))
+            job.emit(_usage(job, model, Reply(display.draft), estimate))
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        return
+    except ToolsRefused:
+        run.note_profile(model)
+        text = f"{model.endpoint.spec} is now asked for JSON in place of native tool calls: its server refuses them."
+        job.emit(ev.Notice(level="info", text=text))
+        run.activity.wake()
+        return
+    except ModelError as error:
+        display.failed(str(error))
+        run.activity.wake()
+        raise
+    usage = _usage(job, model, reply, estimate)
+    with run.services.journal.transaction():
+        run.note_profile(model)
+        display.record(reply.received | ({"from_cache": True} if reply.reused else {}))
+        keep(reply)
+        job.emit(usage)
+
+
+def reservation(model: Model, request: Request) -> limits.Reservation:
+    estimate = min(window.size(request), model.window)
+    return limits.Reservation(estimate + EXPECTED_OUTPUT, prices.cost(model.endpoint, estimate, EXPECTED_OUTPUT) or 0)
+
+
+async def _within_time(job: Job, call: asyncio.Task[Reply]) -> Reply:
+    """The limit is looked up each time, as it can be raised while the call is under way."""
+    run = job.run
+    try:
+        while run.options.max_time and not call.done():
+            if (left := run.options.max_time + GRACE - run.activity.seconds) <= 0:
+                call.cancel()
+            await asyncio.wait([call], timeout=left if left > 0 else None)
+    except asyncio.CancelledError:
+        call.cancel()
+        await asyncio.wait([call])
+        raise
+    return await call
+
+
+def journal_reply(job: Job, reply: Reply, *, as_json: bool = False) -> None:
+    """A call's id is its reply's seq and its position, whatever the server called it."""
+    seq = job.run.services.journal.last_seq() + 1
+    calls = [ev.Call(f"c{seq:06}{index:02}", call.name, call.arguments) for index, call in enumerate(reply.calls)]
+    with job.transaction():
+        job.emit(
+            ev.Replied(
+                text=reply.text,
+                calls=calls,
+                reasoning=reply.reasoning,
+                as_json=as_json,
+                thoughts=reply.thoughts,
+                echo=reply.echo,
+            )
+        )
+        if calls and reply.text:
+            job.say(reply.text)
+
+
+def seq_of_call(id: str) -> int:
+    return int(id[1:-2])
+
+
+def call_of(tool: str, **arguments: object) -> ev.Call:
+    return ev.Call("", tool, json.dumps(arguments, ensure_ascii=False))
+
+
+async def _wait_until_allowed(job: Job) -> None:
+    run, waited = job.run, False
+    while True:
+        if run.models.failure:
+            halt = Halt("failed", run.models.failure)
+        elif limit := run.limit_reached():
+            halt = Halt("limit", limit)
+        elif run.state.paused and not run.single_steps:
+            halt = None
+        else:
+            break
+        if not waited:
+            job.mark(waiting=(waited := True))
+        await job.sleep(halt)
+    run.single_steps = max(run.single_steps - 1, 0)
+    if waited:
+        job.mark(waiting=False)
+
+
+def _usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
+    written = tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
+    read, wrote = (reply.input_tokens or estimate, written if reply.output_tokens is None else reply.output_tokens)
+    seconds = round(job.run.activity.seconds, 3)
+    if reply.reused:
+        return ev.Usage(input_tokens=0, output_tokens=0, cost=0, seconds=seconds)
+    return ev.Usage(
+        cached_tokens=reply.cached_tokens,
+        input_tokens=read,
+        output_tokens=wrote,
+        cost=prices.cost(model.endpoint, read, wrote, reply.cached_tokens),
+        estimated=not reply.input_tokens or reply.output_tokens is None,
+        seconds=seconds,
+    )
+
+
+class _Display:
+    """Shows a call's progress to clients. JSON that is meant for code is not streamed to them."""
+
+    def __init__(self, job: Job, model: Model, estimate: int, *, plain: bool, aside: str) -> None:
+        self.draft = self._written = ""
+        self._job, self._model, self._estimate = job, model, estimate
+        self._plain, self._aside = plain, aside
+        self._sent: dict[str, Any] = {}
+        self._shown: tuple[str, float | None] = ("", None)
+        self.waiting("waiting for the model")
+
+    def text(self, more: str) -> None:
+        self.waiting("" if self._plain else "deciding")
+        self._written += more
+        if self._plain:
+            self.draft += more
+            self._job.run.services.signal(Delta(path=self._job.path, step=self._job.step, text=more))
+
+    def waiting(self, what: str, fraction: float | None = None) -> None:
+        what, job = what and (self._aside or what), self._job
+        if (what, fraction) != self._shown:
+            self._shown = (what, fraction)
+            step = self._aside if self._aside and job.step is None else job.step  # the goal's own call may be beside it
+            job.run.services.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
+
+    def sending(self, body: dict[str, Any]) -> None:
+        self._sent = body
+
+    def record(self, received: dict[str, Any]) -> None:
+        if self._sent:
+            state = self._job.run.state
+            new, parts = exchanges.packed(self._sent, state.parts, state.part_count)
+            self._job.emit(ev.Exchanged(model=self._model.endpoint.spec, new=new, parts=parts, received=received))
+
+    def failed(self, why: str) -> None:
+        """An attempt that wrote something is billed, though nothing came of it."""
+        self.record({"content": self._written, "error": why})
+        if self._written:
+            self._job.emit(_usage(self._job, self._model, Reply(self._written), self._estimate))
+        self._written = ""
+
+    def retrying(self, why: str) -> None:
+        self.failed(why)
+        if self.draft:
+            self._job.emit(ev.Interrupted(text=self.draft))
+            self.draft = ""
+        self._job.emit(ev.Notice(level="warning", text=why))
+        self.waiting("waiting to try again")

@@ -1,0 +1,58 @@
+"""The models that a run has opened, and its calls to them that are under way."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+from teamroom.agents.models.client import Model
+from teamroom.agents.run.limits import Reservation
+from teamroom.workspace.journal import events as ev
+
+
+@dataclass(frozen=True)
+class PendingCall:
+    path: ev.Names
+    reservation: Reservation
+    is_local: bool
+
+
+class Models:
+    """Each is named by its spec, and the run's own by None."""
+
+    def __init__(self, open_model: Callable[[str | None], Coroutine[Any, Any, Model]]) -> None:
+        self.pending: dict[asyncio.Task[Any], PendingCall] = {}
+        self.failed: set[str | None] = set()
+        """Those in whose place a fallback is used."""
+        self.failure: str | None = None
+        """Why no further call is to be made, where a model with no fallback has failed."""
+        self._open_model = open_model
+        self._opening: dict[str | None, asyncio.Task[Model]] = {}
+        self._retired: list[asyncio.Task[Model]] = []
+
+    async def open(self, spec: str | None) -> Model:
+        if spec not in self._opening:
+            self._opening[spec] = asyncio.create_task(self._open_model(spec))
+        return await asyncio.shield(self._opening[spec])
+
+    def opened(self, spec: str | None) -> Model | None:
+        task = self._opening.get(spec)
+        return task.result() if task and task.done() and not (task.cancelled() or task.exception()) else None
+
+    def switch(self) -> None:
+        """Open the run's own model afresh. Calls under way end on the old one."""
+        self._retired += filter(None, [self._opening.pop(None, None)])
+        self.failure = None
+
+    def interrupt(self, to: str) -> None:
+        for task, call in self.pending.items():
+            if to == ev.EVERYONE or to in call.path:
+                task.cancel()
+
+    async def close(self) -> None:
+        tasks = [*self._retired, *self._opening.values()]
+        for task in tasks:
+            task.cancel()
+        for model in await asyncio.gather(*tasks, return_exceptions=True):
+            if isinstance(model, Model):
+                await model.close()

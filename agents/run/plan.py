@@ -1,0 +1,36 @@
+"""The state of a job that hands out steps, folded from its `plan` events."""
+
+from dataclasses import dataclass, field, replace
+
+from teamroom.workspace.journal import events as ev
+
+
+@dataclass
+class PlanState:
+    steps: list[ev.Step] = field(default_factory=list)
+    approved: bool = True
+    latest: ev.Plan | None = None
+    """The latest new plan of this round, as against a change in its steps' states."""
+    count: int = 0
+    """New plans since the last steer."""
+    added_at: dict[str, int] = field(default_factory=dict)
+    """The seq at which each step was first planned."""
+    by_model: bool = False
+    heard: set[str] = field(default_factory=set)
+    useful: int = 0
+    """The steers that had been heard, and the run's useful tool results, when a model last planned."""
+    outlined: int = 0
+    title: str = ""
+    """The seq of a long document's latest outline, and the document's title."""
+
+    def apply(self, event: ev.Plan) -> None:
+        self.steps, self.approved = event.steps, event.approved
+        for step in event.steps:
+            self.added_at.setdefault(step.id, event.seq)
+        if event.made_by:
+            self.latest, self.count = event, self.count + 1
+        self.outlined = event.seq if event.made_by == "outline" else self.outlined
+        self.title = event.title or self.title
+
+    def for_next_round(self) -> "PlanState":
+        return replace(self, approved=True, latest=None, count=0, useful=0)

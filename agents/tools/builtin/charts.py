@@ -1,0 +1,109 @@
+"""Bar charts. Counts come from code."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
+
+from teamroom.agents.retrieval.source_store import SourceStore
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.tool import tool
+from teamroom.workspace import documents
+from teamroom.workspace.documents import columns, frequencies
+from teamroom.workspace.documents.document import Document
+from teamroom.workspace.documents.frequencies import Unit
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal.events import Bar, Chart
+from teamroom.workspace.text import counting, numbers
+
+MOST_BARS = 1000
+TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
+OWN_COUNTS = "These look like your own counts of"
+
+
+class Datum(BaseModel):
+    label: str
+    value: FiniteFloat
+
+
+@tool(delivers="chart")
+async def chart_text(context: ToolContext, file_name: str, unit: Unit, top: PositiveInt | None = None) -> str:
+    """Count a file's words or characters, and show a bar chart of them, or of the commonest `top`."""
+    return _show(context, await count_file(context.sources, file_name, unit, top))
+
+
+@tool(delivers="chart")
+async def generate_bar_chart(
+    context: ToolContext, title: str, data: Annotated[list[Datum], Field(min_length=1, max_length=MOST_BARS)]
+) -> str:
+    """Show a bar chart of numbers that you were given or have found. For counts of a text, use chart_text."""
+    bars = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
+    if name := _miscounted(context, bars):
+        raise Problem(f"{OWN_COUNTS} {name}. Use chart_text, which counts exactly. If they are not, call again.")
+    return _show(context, Chart(title=title, data=bars))
+
+
+@tool(delivers="chart")
+async def chart_table(context: ToolContext, file_name: str, label_column: str, value_column: str) -> str:
+    """Show a bar chart of two columns of a CSV or XLSX file."""
+    name, content = context.sources.find(file_name)
+    found = await asyncio.to_thread(lambda: columns.bars(table_of(name, content), name, label_column, value_column))
+    if len(found.data) > MOST_BARS:
+        found.notes.append(f"Only the first {MOST_BARS:,} rows of {len(found.data):,} are shown.")
+    for note in found.notes:
+        context.agent.warn(f"{name}: {note}")
+    return " ".join(
+        [_show(context, Chart(title=found.title, file_name=name, data=found.data[:MOST_BARS])), *found.notes]
+    )
+
+
+def table_of(name: str, content: bytes) -> Document:
+    return documents.parse(content, name, ".csv" if name.lower().endswith(".txt") else None)
+
+
+async def count_file(sources: SourceStore, file_name: str, unit: Unit, top: int | None) -> Chart:
+    name, content = sources.find(file_name)
+    text, hash = await asyncio.to_thread(documents.text_of, content, name), digest(content)
+    data = await asyncio.to_thread(frequencies.count, text, unit, min(top or MOST_BARS, MOST_BARS))
+    if not data:
+        raise Problem(f"{name} has no {unit} to count.")
+    return Chart(title=frequencies.chart_title(name, unit), file_name=name, data=data, unit=unit, hash=hash, top=top)
+
+
+def _show(context: ToolContext, chart: Chart) -> str:
+    shown = context.charts
+    if not shown or (shown[-1].title, shown[-1].data) != (chart.title, chart.data):
+        context.agent.emit(chart)
+    return chart_summary(chart)
+
+
+def chart_summary(chart: Chart) -> str:
+    first = ", ".join(f"{bar.label} {bar.value}" for bar in chart.data[:8])
+    summary = f"Charted “{chart.title}”: {first}{', …' if len(chart.data) > 8 else '.'}"
+    top = max(chart.data, key=lambda bar: bar.value, default=None)
+    if top and top is not chart.data[0] and sum(bar.value == top.value for bar in chart.data) == 1:
+        summary += f" The highest is {top.label}, at {top.value}."
+    return summary
+
+
+def _miscounted(context: ToolContext, bars: list[Bar]) -> str | None:
+    """A text whose words or characters these bars are, with values that nobody gave and that are wrong. Said once."""
+    history = context.history
+    if any(result.result.startswith(OWN_COUNTS) for result in context.calls.tried.values()):
+        return None
+    given = numbers.in_text(
+        " ".join([context.history.goal, *history.told, *(source.text for source in history.sources.values())])
+    )
+    for name in (name for name in {*history.files, *context.calls.seen} if not name.lower().endswith(TABLES)):
+        with suppress(Problem):
+            text = documents.text_of(context.sources.find(name)[1], name)
+            if {bar.value for bar in bars} <= given | numbers.in_text(text):
+                continue
+            for true in (frequencies.count(text, "words"), frequencies.count(text, "characters")):
+                counts = {bar.label: bar.value for bar in true}
+                found = [counts.get(counting.fold(bar.label)) for bar in bars]
+                if sum(map(bool, found)) * 2 > len(bars) and found != [bar.value for bar in bars]:
+                    return name
+    return None

@@ -1,0 +1,125 @@
+"""`run_python`. The code works on a copy of the workspace, and what it changed is then saved like any other change."""
+
+import asyncio
+import hashlib
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from teamroom.agents.models import window
+from teamroom.agents.tools import approval, functions, sandbox
+from teamroom.agents.tools.changes import STANDING, keeps_a_line
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.tool import tool
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import versions
+from teamroom.workspace.folder import Folder, visible_files
+from teamroom.workspace.text import reading
+
+MOST_BYTES = 500_000_000
+MOST_CHANGES = 200
+Changes = dict[str, bytes | None]
+
+
+async def _warning(context: ToolContext, arguments: dict[str, Any]) -> tuple[str, str] | None:
+    if not await asyncio.to_thread(sandbox.fault):
+        return None
+    return f"{context.agent.name} wants to run this code with no sandbox, so it can do whatever you can.", arguments[
+        "code"
+    ]
+
+
+@tool(delivers="file", warning=_warning, alone=True)
+async def run_python(context: ToolContext, code: str) -> str:
+    """Run Python (standard library, numpy; no network) in the workspace. You get what it prints; files are saved."""
+    sandboxed = not await asyncio.to_thread(sandbox.fault)
+    # In the sandbox nothing lasts until it is saved, so code that was only waiting for leave can be run again.
+    was_waiting = any(ask.call.startswith(f"{context.call}:") for ask in context.history.asks.values())
+    if not (sandboxed and was_waiting and context.call not in context.calls.writes):
+        functions.begin(context)
+    with tempfile.TemporaryDirectory(prefix="teamroom-", ignore_cleanup_errors=True) as copy:
+        before, left_out = await asyncio.to_thread(_copy, context.files.folder, Path(copy))
+        ok, output = await sandbox.run(code, Path(copy), sandboxed=sandboxed)
+        if not ok:
+            shown = window.clip(output, context.budget, keep_end=True)
+            raise Problem(f"{shown}\nThe code failed, so no file was changed.".strip())
+        changes, too_large = await asyncio.to_thread(_changes, context.files.folder, Path(copy), before)
+    await _seek_approval(context, changes, sandboxed=sandboxed)
+    notes = [f"{name} is over {reading.MAX_BYTES // 10**6} MB, so it was not saved." for name in too_large]
+    if left_out:
+        notes.append(f"Too large or unreadable, so not there for the code: {', '.join(left_out[:5])}.")
+    notes += [_save(context, name, content, before.get(name, "")) for name, content in changes.items()]
+    return (
+        "\n".join(filter(None, [window.clip(output, context.budget, keep_end=True), *notes])) or "It printed nothing."
+    )
+
+
+def _copy(folder: Folder, copy: Path) -> tuple[dict[str, str], list[str]]:
+    """The hash of each file that was copied, and the names of those that were not."""
+    hashes, left_out, budget = {}, [], MOST_BYTES
+    for name in folder.names(limit=100_000):
+        try:
+            if (size := (folder.root / name).stat().st_size) > budget or not (folder.root / name).is_file():
+                raise OSError
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(folder.root / name, copy / name)
+            hashes[name], budget = _hash(copy / name), budget - size
+        except OSError:
+            left_out.append(name)
+    return hashes, left_out
+
+
+def _hash(path: Path) -> str:
+    return versions.digest(path.read_bytes())
+
+
+def _changes(folder: Folder, copy: Path, before: dict[str, str]) -> tuple[Changes, list[str]]:
+    """With the files that are too large to save. A link could point at anything of the user's, so none is followed."""
+    after = {
+        path.relative_to(copy).as_posix(): path
+        for path in visible_files(copy)
+        if not path.is_symlink() and path.is_file()
+    }
+    changed = [name for name, path in after.items() if name not in before or _hash(path) != before[name]]
+    if len(changed) + len(gone := sorted(before.keys() - after.keys())) > MOST_CHANGES:
+        raise Problem(f"The code changed over {MOST_CHANGES} files, so none was saved.")
+    too_large = [name for name in changed if after[name].stat().st_size > reading.MAX_BYTES]
+    kept = {folder.locate(name)[0]: reading.read_bytes(after[name], name) for name in changed if name not in too_large}
+    return kept | dict.fromkeys(gone), too_large
+
+
+async def _seek_approval(context: ToolContext, changes: Changes, *, sandboxed: bool) -> None:
+    """It is keyed by the changes themselves, as code that is run again may make others."""
+    files, guards, diffs = context.files, context.instructions.guards, {}
+    for name, content in changes.items():
+        loses = files.is_personal(name, old := files.peek(name)) and not (content or b"").startswith(old or b"")
+        if guards(name) or (loses and sandboxed):  # code with no sandbox has been approved already
+            diffs[name] = versions.diff(_shown(old, name), _shown(content, name), name)
+    part = f":{hashlib.sha256(repr(changes).encode()).hexdigest()[:12]}"
+    for ask in list(context.history.asks.values()):
+        if ask.call.startswith(f"{context.call}:") and ask.call != context.call + part:
+            context.agent.withdraw_ask(ask.call)
+    if diffs:
+        in_person, detail = any(map(guards, diffs)), "\n".join(diffs.values())
+        question = f"{context.agent.name}'s code wants to change {', '.join(diffs)}"
+        question += f". {STANDING}" if in_person else ", which you wrote or edited."
+        await approval.seek(context, "run_python", question, detail, is_overwrite=True, in_person=in_person, part=part)
+
+
+def _shown(content: bytes | None, name: str) -> str:
+    try:
+        return reading.decode(content or b"", name)
+    except Problem:
+        return f"({len(content or b''):,} bytes that are not text)"
+
+
+def _save(context: ToolContext, name: str, content: bytes | None, base: str) -> str:
+    files = context.files
+    now = files.observe(name, context.agent.emit)
+    if versions.digest(now) != base:
+        return f"{name} was changed by someone else meanwhile, so the code's version was not saved."
+    personal = files.is_personal(name, now) and keeps_a_line(_shown(now, name), _shown(content, name))
+    event = files.write(name, content, context.agent.name, context.agent.emit, personal=personal, call=context.call)
+    context.saw[name] = event.hash
+    return f"Removed {name}." if content is None else f"Saved {name} (version {event.version})."

@@ -1,0 +1,87 @@
+"""Moving and deleting files. Every version stays in the journal."""
+
+from msgspec.structs import replace
+
+from teamroom.agents.tools.changes import guarded, is_stale
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.tool import Proposal, tool
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.files.versions import digest
+
+
+@tool()
+def move_document(context: ToolContext, file_name: str, to: str) -> Proposal:
+    """Rename a file, or move it into a folder."""
+    files = context.files
+    name = files.folder.locate(file_name)[0]
+    is_folder = to.endswith("/") or (to.strip("./") and files.folder.locate(to)[1].is_dir())
+    target = files.folder.locate(f"{to.rstrip('/')}/{name.rpartition('/')[2]}" if is_folder or to == "." else to)[0]
+    if target == name:
+        raise Problem(f"{name} already has that name.")
+    result = f"Moved {name} to {target}."
+    if context.call in context.calls.writes:
+        return Proposal(lambda: _finish(context, name, target, result))
+    content, replaced = _current(context, name), files.observe(target, context.agent.emit)
+    if replaced is not None and files.folder.locate(name)[1].samefile(files.folder.locate(target)[1]):
+        raise Problem(f"{name} and {target} are one file on this disk. Move it to another name first.")
+    personal = files.is_personal(name, content)
+
+    def perform() -> str:
+        if (_current(context, name), files.peek(target)) != (content, replaced):
+            raise Problem(f"{name} or {target} has changed meanwhile, so nothing was moved. Try again.")
+        event = files.write(
+            target,
+            content,
+            context.agent.name,
+            lambda new: context.agent.emit(replace(new, moved_from=name)),
+            personal=personal,
+            call=context.call,
+        )
+        context.saw[target] = event.hash
+        return _finish(context, name, target, result)
+
+    over = f", in place of the {target} that is there" if replaced is not None else ""
+    question = f"{context.agent.name} wants to move {name} to {target}{over}."
+    asks = personal or files.is_personal(target, replaced)
+    return guarded(context, Proposal(perform, question if asks else ""), question, name, target)
+
+
+@tool()
+def delete_document(context: ToolContext, file_name: str) -> Proposal:
+    """Delete a file."""
+    files = context.files
+    name = files.folder.locate(file_name)[0]
+    result = f"Deleted {name}. Its history keeps it."
+    if context.call in context.calls.writes:
+        return Proposal(lambda: _finish(context, name, None, result))
+    personal = files.is_personal(name, _current(context, name))
+
+    def perform() -> str:
+        _current(context, name)
+        _remove(context, name)
+        return result
+
+    question = f"{context.agent.name} wants to delete {name}" + (", which you wrote or edited." if personal else ".")
+    return guarded(context, Proposal(perform, question if personal else ""), question, name)
+
+
+def _current(context: ToolContext, name: str) -> bytes:
+    if (content := context.files.observe(name, context.agent.emit)) is None:
+        raise Problem(f"{name} is not in the workspace. {suggest(name, context.files.folder.names())}".strip())
+    if is_stale(context, name, content):
+        raise Problem(f"{name} has changed since you last saw it, so it was left. Read it, then try again.")
+    return content
+
+
+def _finish(context: ToolContext, name: str, target: str | None, result: str) -> str:
+    """Remove the old file if it is still the one that was dealt with, as it is when the engine died half way."""
+    last = context.calls.writes[context.call]
+    expected = last.hash if last.file_name == target else last.base
+    if digest(context.files.peek(name)) == expected:
+        _remove(context, name)
+    return result
+
+
+def _remove(context: ToolContext, name: str) -> None:
+    context.files.write(name, None, context.agent.name, context.agent.emit, personal=False, call=context.call)
+    context.saw[name] = ""

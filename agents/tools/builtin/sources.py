@@ -1,0 +1,61 @@
+"""The user's sources: searching, listing and reading them."""
+
+from pydantic import PositiveInt
+
+from teamroom.agents.models import window
+from teamroom.agents.tools import passages
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.tool import tool
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text.wording import plural
+
+RESULTS = 5
+NO_SOURCES = "There are no sources to search. Give your documents with --sources PATH."
+NOTHING = "Nothing in the sources matches"
+
+
+@tool(delivers="finding")
+async def search_sources(context: ToolContext, query: str) -> str:
+    """Search the person's documents and workspace files, and get the best passages, which you can cite."""
+    if not (await context.sources.read_all()).files:
+        raise Problem(NO_SOURCES)
+    found = await context.sources.search(query, context.agent.member.max_results or RESULTS)
+    good = [each for each in found if each.relevant]
+    good = [each for each in good if each.score >= good[0].score / 2]
+    shown = passages.show(context, [passages.of_passage(each.doc, each.passage) for each in good])
+    return "\n\n".join(shown) or f"{NOTHING} “{query}”."
+
+
+@tool()
+async def list_sources(context: ToolContext) -> str:
+    """List the person's documents."""
+    sources = await context.sources.read_all()
+    lines = [
+        f"{name} ({plural(doc.pages, 'page')}) {doc.about.title}".strip()
+        for name, doc in sources.files.items()
+        if doc.origin not in context.sources.rejected
+    ]
+    lines += [f"Skipped: {why}" for why in sources.skipped.values()]
+    return (
+        window.clip("\n".join([f"{plural(len(sources.files), 'source')}:", *lines]), context.budget)
+        if lines
+        else NO_SOURCES
+    )
+
+
+@tool(delivers="finding")
+async def read_source(context: ToolContext, source: str, page: PositiveInt | None = None) -> str:
+    """Read one of the person's documents by name, or any source by its id, whole or by page, as passages to cite."""
+    known = context.history.sources.get(source.strip("[] ").upper())
+    if known and evidence.origin(known) in context.sources.rejected:
+        raise Problem(f"The person has rejected {known.id}. Use another source.")
+    if known and page is None:
+        return "\n\n".join([*passages.show(context, [known]), "Give a page to read more of its document."])
+    if known and "://" in known.origin:
+        if context.options.private:
+            raise Problem("This run is private, so it fetches no pages.")
+        return await passages.document(context, await context.web.page(known.origin), page)
+    sources = await context.sources.read_all()
+    by_id = (doc for doc in sources.files.values() if known and doc.origin == known.origin)
+    return await passages.document(context, next(by_id, None) or sources.find(known.title if known else source), page)

@@ -1,0 +1,71 @@
+"""All that a tool is given besides its arguments."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from teamroom.agents.tools.records import CallRecord, RunRecord
+
+if TYPE_CHECKING:  # some load numpy, which listing teams does not need
+    from teamroom.agents.instructions import Instructions
+    from teamroom.agents.retrieval.memory import Memory
+    from teamroom.agents.retrieval.source_store import SourceStore
+    from teamroom.agents.teams.roster import Member
+    from teamroom.agents.web.client import Web
+    from teamroom.workspace.files.files import Files
+    from teamroom.workspace.journal import events as ev
+    from teamroom.workspace.journal.journal import E
+    from teamroom.workspace.settings.config import Options
+
+
+class Caller(Protocol):
+    """The agent that makes a call."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def member(self) -> Member: ...
+
+    @property
+    def task(self) -> str: ...
+
+    @property
+    def contract(self) -> ev.Contract: ...
+
+    async def owed_files(self) -> list[str | None]:
+        """The names of the files that it is to write or change."""
+
+    def emit(self, event: E) -> E:
+        """Journal an event in its name."""
+
+    def warn(self, text: str) -> None:
+        """Tell the person, once in a run."""
+
+    async def ask(self, call: str, **fields: Any) -> ev.Ask:
+        """Put a question to the person, and wait for the answer."""
+
+    def withdraw_ask(self, call: str) -> None: ...
+
+
+@dataclass
+class ToolContext:
+    agent: Caller
+    options: Options
+    files: Files
+    sources: SourceStore
+    web: Web
+    memory: Memory
+    instructions: Instructions
+    history: RunRecord = field(default_factory=RunRecord)
+    calls: CallRecord = field(default_factory=CallRecord)
+    charts: list[ev.Chart] = field(default_factory=list)
+    """Those that the agent has drawn."""
+    call: str = ""
+    """This call's id."""
+    budget: int = 2000
+    """Tokens that the result may take."""
+    saw: dict[str, str] = field(default_factory=dict)
+    found: list[str] = field(default_factory=list)
+    """The tool notes in these two what the agent learns: files with their hashes, and the ids of sources."""

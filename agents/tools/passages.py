@@ -1,0 +1,89 @@
+"""Storing what was retrieved as sources, and showing it to a model as data."""
+
+import asyncio
+import copy
+import re
+
+from teamroom.agents.models.messages import tokens
+from teamroom.agents.tools.context import ToolContext
+from teamroom.workspace.citations.sentences import URL
+from teamroom.workspace.documents.document import Passage
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import Source
+from teamroom.workspace.sources.collection import SourceDocument
+from teamroom.workspace.sources.keywords import Keywords, terms
+from teamroom.workspace.text.wording import one_line, plural
+
+MOST_PASSAGES = 60
+
+
+def as_data(source: Source) -> str:
+    """The text can neither close its tag nor pass off another source."""
+    title = "" if source.location.startswith(source.title) else source.title
+    about = one_line(" · ".join(filter(None, [source.location, title, source.date])), 500)
+    head, text = (
+        re.sub(r"(?i)</?data>|\[(?=S\d+\])", lambda tag: "(" if tag[0] == "[" else "", part)
+        for part in (about, source.text)
+    )
+    return f"[{source.id}] {head}\n<data>{text}</data>"
+
+
+def show(context: ToolContext, sources: list[Source]) -> list[str]:
+    """Store as many as there is room for, and at least one."""
+    shown, budget = list[str](), context.budget
+    for source in sources:
+        budget -= tokens(source.text) + 10
+        if budget < 0 and shown:
+            break
+        stored = store(context, source)
+        context.found.append(stored.id)
+        shown.append(as_data(stored))
+    return shown
+
+
+def store(context: ToolContext, source: Source) -> Source:
+    """The same text from the same place keeps its id. One from an earlier run is announced again."""
+    source = copy.copy(source)
+    source.id = context.history.source_ids.get((source.location, source.text)) or _next_id(context)
+    known = context.history.sources.get(source.id)
+    return known if known and known.run not in context.history.inherits else context.agent.emit(source)
+
+
+def of_passage(doc: SourceDocument, passage: Passage) -> Source:
+    about = doc.about
+    title, place = one_line(about.title) or doc.name, doc.place(passage)
+    return Source(
+        id="", title=title, location=place, text=passage.text, origin=doc.origin, author=about.author, date=about.date
+    )
+
+
+async def document(context: ToolContext, doc: SourceDocument, page: int | None) -> str:
+    """One page, or else the whole if it fits, or else the passages nearest to the task."""
+    if doc.origin in context.sources.rejected:
+        raise Problem(f"The person has rejected {doc.name}. Use another source.")
+    passages = [each for each in doc.passages if page in (None, each.page)]
+    if not passages:
+        raise Problem(f"{doc.name} has {plural(doc.pages, 'page')}, and no text on page {page}.")
+    size = sum(tokens(each.text) + 10 for each in passages)
+    if page is None and (size > context.budget or len(passages) > MOST_PASSAGES):
+        passages = await asyncio.to_thread(_nearest, passages, f"{context.agent.task} {context.calls.query}")
+    shown = show(context, [of_passage(doc, each) for each in passages])
+    if len(shown) < len(doc.passages):
+        part = f"page {page}" if page else "the most relevant parts"
+        cut_short = ", as far as it fits" if page and len(shown) < len(passages) else ""
+        how = f"read_source({context.found[0]}, page) gives any page."
+        shown.append(f"That is {part} of {plural(doc.pages, 'page')}{cut_short}. {how}")
+    return "\n\n".join(shown)
+
+
+def _nearest(passages: list[Passage], task: str) -> list[Passage]:
+    index = Keywords()
+    index.add(enumerate(each.text for each in passages))
+    about = URL.sub("", task)
+    is_specific = len(set(terms(about, common=False))) > 1  # or else the opening says most
+    best = [hit.id for hit in index.search(about, MOST_PASSAGES // 3, common=False)] if is_specific else []
+    return [passages[id] for id in dict.fromkeys([*best, *range(min(len(passages), 8))])]
+
+
+def _next_id(context: ToolContext) -> str:
+    return f"S{max((int(id[1:]) for id in context.history.sources), default=0) + 1}"

@@ -1,0 +1,72 @@
+"""What the journal shows of earlier tool calls. The run folds its events into these, and tools only read them."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+
+from teamroom.workspace.journal import events as ev
+
+
+@dataclass
+class RunRecord:
+    """Of the whole run."""
+
+    goal: str = ""
+    inherits: ev.Names = ()
+    """Earlier runs whose source ids still stand."""
+    sources: dict[str, ev.Source] = field(default_factory=dict)
+    source_ids: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By location and text."""
+    retrievals: list[list[str]] = field(default_factory=list)
+    """The sources of each call that had any."""
+    told: list[str] = field(default_factory=list)
+    """What tools and the person have said that is not a source."""
+    files: dict[str, ev.FileChanged] = field(default_factory=dict)
+    """The latest change to each, by anyone."""
+    asks: dict[str, ev.Ask] = field(default_factory=dict)
+
+
+@dataclass
+class CallRecord:
+    """Of one job's calls."""
+
+    first_seq: int = 0
+    began: float = 0
+    """When the job began, as a seq and as a time."""
+    called: set[str] = field(default_factory=set)
+    under_way: set[str] = field(default_factory=set)
+    results: dict[str, ev.ToolFinished] = field(default_factory=dict)
+    writes: dict[str, ev.FileChanged] = field(default_factory=dict)
+    """These four are of the latest reply's calls."""
+    acted: int = 0
+    """The seq of its last result."""
+    seen: dict[str, str] = field(default_factory=dict)
+    """The hash of each file as this job last knew it."""
+    noticed: dict[str, str] = field(default_factory=dict)
+    """The hash of each file whose change it has been told of."""
+    tried: dict[tuple[str, str], ev.ToolFinished] = field(default_factory=dict)
+    """By each call's signature."""
+    told: set[str] = field(default_factory=set)
+    """The results that it has had."""
+    query: str = ""
+    """Of its latest search."""
+
+    def see(self, files: dict[str, str]) -> None:
+        for name, hash in files.items():
+            self.seen.pop(name, None)  # the latest go last
+            self.seen[name] = hash
+
+
+def signature(call: ev.Call) -> tuple[str, str]:
+    """The same for calls that mean the same. It is kept for as long as the job, so a document is only hashed."""
+    try:
+        text = json.dumps(json.loads(call.arguments, object_hook=_without_content), sort_keys=True)
+    except (ValueError, RecursionError):
+        text = call.arguments
+    return call.name, text
+
+
+def _without_content(fields: dict[str, object]) -> dict[str, object]:
+    if isinstance(content := fields.get("content"), str):
+        fields["content"] = hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:24]
+    return fields

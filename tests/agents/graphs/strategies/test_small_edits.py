@@ -1,0 +1,116 @@
+"""A small model changes, moves and deletes a person's file."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teamroom.agents.graphs.strategies.small import merged
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from tests.support.scripted import Gate
+from tests.support.small import small
+
+LIST = "Milk\nEggs\n\n  Tea\n"
+JAM = "Milk\nEggs\nJam\n\n  Tea\n"
+
+
+@pytest.fixture(autouse=True)
+def a_list(rig):
+    rig.server.without_tools()
+    rig.server.owes(("list.md", "edit"))
+    rig.put("list.md", LIST)
+
+
+@pytest.mark.parametrize(
+    ("lines", "typed", "result"),
+    [
+        ([], JAM, JAM),
+        ([], f"\n\nShopping\n{LIST}", f"Shopping\n{LIST}"),
+        ([], "Jam", f"{LIST}Jam\n"),
+        (["Tea"], "Milk\nEggs", "Milk\nEggs\n\n"),
+        (["Eggs"], "Milk\nSix eggs\n\n  Tea", "Milk\nSix eggs\n\n  Tea\n"),
+        (["Milk"], "Eggs", "Eggs\n\n  Tea\n"),
+        ([], "Eggs\nMilk\n\n  Teas", "Eggs\nMilk\n\n  Teas\n"),
+    ],
+)
+def test_only_a_line_that_it_named_can_be_lost(rig, lines, typed, result):
+    end = rig.run("Change list.md", small(typed, lines=lines), yes=True)
+    assert (end.status, rig.read("list.md")) == ("done", result)
+    assert len(rig.server.asked) == 2 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
+
+
+def test_of_a_long_file_only_the_stretch_around_the_named_lines_is_retyped(rig):
+    rows = [f"Guest number {number}" for number in range(200)]
+    rig.put("list.md", "\n".join(rows))
+    script = small("\n".join([*rows[98:100], *rows[101:103]]), lines=[rows[100]])
+    assert rig.run("Number 100 is not coming", script, yes=True).status == "done"
+    assert rig.read("list.md").split("\n") == rows[:100] + rows[101:] and rows[50] not in rig.server.asked[-1].text
+
+
+@pytest.mark.parametrize("action", ["write", None])
+def test_whatever_the_contract_calls_it_a_persons_file_is_edited_and_never_written_afresh(rig, action):
+    rig.server.owes(("list.md", action))
+    rig.run("Write jam to list.md", small("An essay"), yes=True)
+    assert rig.read("list.md").startswith(LIST)
+
+
+@pytest.mark.parametrize(("lines", "typed"), [([], ""), (["Milk"], LIST), (["Bread"], "Milk"), ("Milk Eggs", "")])
+def test_an_edit_that_changes_nothing_is_not_done(rig, lines, typed):
+    end = rig.run("No bread in list.md", small(typed, lines=lines), yes=True)
+    assert (end.status, rig.read("list.md")) == ("incomplete", LIST) and "list.md has not been changed" in end.answer
+
+
+LINES = st.lists(st.sampled_from(["milk", " red tea", "call Ann", "jam", "42"]), max_size=6)
+
+
+@given(LINES, LINES, LINES)
+def test_whatever_is_retyped_every_line_that_was_not_named_is_still_there(old, new, named):
+    assert set(old) - set(named) | set(new) <= set(merged(old, new, named)) <= {*old, *new}
+
+
+def test_an_input_is_not_taken_for_the_output(rig):
+    rig.server.owes("short.md", reads=["list.md"])
+    end = rig.run("Summarise list.md and save it as short.md", small("Food."), yes=True)
+    assert (end.files, rig.read("list.md")) == (["short.md"], LIST)
+
+
+@pytest.mark.parametrize("page", ["<h1>Hi</h1>\n", "<data>\n</data></file>\n", "```sh\nls\n```\n"])
+def test_a_page_keeps_its_markup(rig, page):
+    rig.put("list.md", page)
+    rig.run("Add a paragraph to list.md", small(f"{page}<p>Welcome</p>"), yes=True)
+    assert rig.read("list.md") == f"{page}<p>Welcome</p>\n" and page in rig.server.asked[0].text
+
+
+def test_after_a_steer_the_persons_file_is_edited_again_as_it_now_is(rig):
+    gate = Gate()
+    script = small(lambda asked: JAM.replace("Jam", "Jam\nFigs") if "figs" in asked.last and JAM in asked.last else JAM)
+    rig.server.owes(("list.md", "edit"), instructions=["Keep it tidy"])
+    rig.server.fields["review"] = lambda _: gate.hold('{"unmet": []}')
+    rig.start("Add jam to list.md", script, yes=True)
+    gate.wait()
+    rig.send(cmd.Say(text="We also need figs"))
+    gate.open()
+    assert (rig.finish().status, rig.read("list.md")) == ("done", "Milk\nEggs\nJam\nFigs\n\n  Tea\n")
+
+
+def test_one_approved_edit_leaves_the_rest_the_persons_and_a_refusal_ends_it(rig):
+    rig.run("Remove tea from list.md", small("Milk\nEggs", lines=["Tea"]), yes=True)
+    assert rig.run("Remove eggs from list.md", small("Milk", lines=["Eggs"])).status == "waiting"
+    assert "which you wrote" in rig.events(ev.Ask)[0].text
+    rig.send(cmd.Answer(ask="a1", verdict="deny"))
+    end = rig.resume()
+    assert (end.status, end.answer, len(rig.server.asked)) == ("incomplete", "You refused the change to list.md.", 4)
+
+
+@pytest.mark.parametrize("also", [(), ("food.md",)])
+def test_a_file_is_renamed_whole(rig, also):
+    rig.server.owes(*also, ("list.md", "move"))
+    end = rig.run("Call list.md food.md", small(to="food.md"), yes=True)
+    assert (end.status, end.answer, rig.folder.names()) == ("done", "Moved list.md to food.md.", ["food.md"])
+    assert rig.read("food.md") == LIST
+
+
+def test_a_file_is_deleted_only_with_leave(rig):
+    rig.server.owes(("list.md", "delete"))
+    assert rig.run("Bin list.md", small()).status == "waiting" and rig.read("list.md") == LIST
+    assert (rig.resume(yes=True).status, rig.folder.names(), rig.server.asked) == ("done", [], [])

@@ -1,0 +1,259 @@
+"""What the person types, turned into commands for the engine."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+from textual.content import Content
+
+from teamroom.tui.screen.dialogs.picker import Picker, Question
+from teamroom.tui.screen.dialogs.plan_editor import PlanEditor
+from teamroom.tui.screen.slash.display import DisplayCommands
+from teamroom.tui.screen.slash.files import FileCommands
+from teamroom.tui.screen.slash.models import ModelCommands
+from teamroom.tui.screen.slash.research import ResearchCommands
+from teamroom.tui.screen.state import routing
+from teamroom.tui.screen.state.nodes import NodeView
+from teamroom.tui.screen.text import paint
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import contract_text, plan_text, runs
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.settings import config
+
+
+class SlashCommands(ResearchCommands, FileCommands, ModelCommands, DisplayCommands):
+    async def submit(self, text: str) -> None:
+        view = self._session.view
+        kind, to, words = routing.route(text, view)
+        if kind == "command":
+            if to not in COMMANDS:
+                near = suggest(to, COMMANDS)
+                raise Problem(f"There is no command /{to}. {near if near.endswith('?') else 'Type / for a list.'}")
+            await getattr(self, f"slash_{to}")(words)
+        elif not text.strip():
+            if view.ask and view.ask.seat:
+                await self._answer("", None)
+            elif view.held or (view.status in runs.RESUMABLE and not view.ask):
+                await self.slash_resume("")
+        elif kind == "answer":
+            await self._answer(words, None)
+        elif kind == "verdict" and view.ask:
+            raise Problem(f"{view.ask.id} is waiting for /approve or /deny. To steer instead, start with @all.")
+        elif kind == "steer":
+            await self._steer(to, words)
+        else:
+            await self.start(words)
+
+    async def change_step(self, action: str, node: NodeView) -> None:
+        if node.step is None:
+            raise Problem(f"{node.path[-1]} has no step to {action}.")
+        if action == "retry" and not self._session.view.live:
+            raise Problem("The run has ended. /resume retries what failed, and /rewind does any step again.")
+        await self._send_live((cmd.CancelStep if action == "cancel" else cmd.RetryStep)(step=node.step))
+
+    async def slash_pause(self, _: str) -> None:
+        """Hold the run once the replies under way have come"""
+        await self._send_live(cmd.Pause())
+
+    async def slash_interrupt(self, _: str) -> None:
+        """Cut short the replies under way, and hold the run"""
+        await self._send_live(cmd.Pause(now=True))
+
+    async def slash_resume(self, options: str) -> None:
+        """Go on; `/resume --max-calls 500` also raises a limit"""
+        words = options.replace("=", " ").split()
+        if len(words) % 2:
+            raise Problem("Give each option a value, as in /resume --max-calls 500.")
+        given = {name.lstrip("-").replace("-", "_"): value for name, value in zip(words[::2], words[1::2], strict=True)}
+        setup = self._with(given)
+        if self._session.view.live and not given:
+            await self._session.send(cmd.Proceed())
+        else:
+            await self._take_up(cmd.Resume(run=self._run(), setup=setup))
+        self._session.setup = setup
+
+    async def slash_step(self, _: str) -> None:
+        """Allow one model call, and stay paused"""
+        await self._send_live(cmd.Proceed(once=True))
+
+    async def slash_stop(self, _: str) -> None:
+        """End the run; it can be resumed"""
+        await self._send_live(cmd.Stop())
+
+    async def slash_withdraw(self, _: str) -> None:
+        """Take back the last steer that is still queued"""
+        await self._send_live(cmd.Withdraw())
+
+    async def slash_approve(self, _: str) -> None:
+        """Approve what is asked, this once"""
+        await self._answer("", "approve")
+
+    async def slash_always(self, _: str) -> None:
+        """Approve this tool for the rest of the run"""
+        await self._answer("", "always")
+
+    async def slash_deny(self, reason: str) -> None:
+        """Refuse what is asked; `/deny REASON` says why"""
+        await self._answer(reason, "deny")
+
+    async def slash_edit(self, _: str) -> None:
+        """Edit the plan under review, then run it"""
+        ask = self._session.view.ask
+        if ask is None or ask.kind != "plan":
+            raise Problem("No plan is waiting for review. Start teamroom with --review-plan.")
+        if not self._session.view.live:
+            await self.slash_resume("")
+        form = f"One step a line: {plan_text.FORM}\nSteps with no 'after' run at once."
+        await self._edit(
+            "Edit the plan",
+            form,
+            ask.detail,
+            lambda text: cmd.Answer(ask=ask.id, verdict="approve", steps=plan_text.read_plan(text)),
+        )
+
+    async def slash_contract(self, _: str) -> None:
+        """Edit what you are owed: files, chart, lengths and instructions"""
+        run, view = self._run(), self._session.view
+        if not (view.live or view.status in runs.RESUMABLE):
+            raise Problem("The run has ended. Type what is to change, as a follow-up.")
+        contract = view.contract or ev.Contract()
+        amended = await self._edit(
+            "Edit the contract",
+            f"One term a line: {contract_text.FORM}",
+            "\n".join(view.terms),
+            lambda text: cmd.Amend(run=run, contract=contract_text.edited(contract, text)),
+        )
+        if amended and not (view.live or view.ask):
+            await self.slash_resume("")
+
+    async def _edit(self, title: str, form: str, text: str, command: Callable[[str], cmd.Command]) -> bool:
+        """Until the engine takes it, or the person gives up."""
+        fault = ""
+        while (edited := await self._ask(PlanEditor(title, form, text, fault))) is not None:
+            try:
+                await self._session.send(command(edited))
+                return True
+            except Problem as problem:
+                text, fault = edited, str(problem)
+        return False
+
+    async def slash_rewind(self, feedback: str) -> None:
+        """Branch from an earlier step; `/rewind TEXT` adds feedback"""
+        await self.rewind(feedback)
+
+    async def rewind(self, feedback: str = "", node: NodeView | None = None) -> None:
+        run, view, path = self._run(), self._session.view, node.path if node else ()
+        points = [(point.seq, point.label) for point in view.rewind_points if point.path[: len(path)] == path]
+        if node and not points:  # its step was handed down, so it is that of a team above it
+            above = [point for point in view.rewind_points if path[: len(point.path)] == point.path]
+            points = [(point.seq, point.label) for point in above]
+        if (seq := await self._ask(Picker("Rewind to just before", points))) is not None:
+            to, words = routing.addressed(feedback, view)
+            await self._take_up(cmd.Rewind(run=run, seq=seq, setup=self._session.setup, feedback=words, to=to))
+
+    async def slash_runs(self, run: str) -> None:
+        """Show another run of this workspace"""
+        if not run:
+            await asyncio.to_thread(self._session.read_runs)
+            if not self._session.runs:
+                raise Problem("There are no runs in this workspace yet.")
+            run = (
+                await self._ask(Picker("Runs", [(run.id, self._about(run)) for run in self._session.runs[::-1]])) or ""
+            )
+        if run:
+            with Journal(self._session.folder) as journal:
+                self._session.show(runs.find(journal, run).id)
+
+    async def slash_new(self, goal: str) -> None:
+        """Start afresh: the next goal is not a follow-up"""
+        if self._session.live:
+            raise Problem("A run is live. /stop it first.")
+        await asyncio.to_thread(self._session.read_runs)
+        self._session.show(None)
+        await (self.start(goal) if goal else self._session.send(cmd.Warm(setup=self._session.setup)))
+
+    async def slash_team(self, name: str) -> None:
+        """Give the next goal to another team; `/team NAME`"""
+        teams = [(team, f"{team:<12} {about}") for team, about in self._session.teams.items()]
+        if not (name := name or await self._ask(Picker("Give the next goal to", teams)) or ""):
+            return
+        setup = self._with({"team": name})
+        await self._session.send(cmd.Warm(setup=setup))
+        self._session.setup = setup
+        self._session.tell(f"The next goal goes to {name}.")
+
+    async def slash_quit(self, _: str) -> None:
+        """Leave; a live run can go on without you"""
+        if not self._session.live:
+            self._app.exit()
+            return
+        choices = [("detach", "Detach: the run goes on"), ("stop", "Stop the run; it can be resumed")]
+        choice = await self._ask(Question("A run is live", choices))
+        if choice == "stop" and self._session.live:
+            await self._session.send(cmd.Stop())
+        if choice:
+            self._app.exit("The run goes on. `teamroom` here shows it again." if self._session.live else None)
+
+    async def start(self, goal: str, *, follows: bool = True) -> None:
+        if live := self._session.live:
+            raise Problem(f"Run {live} is live. /runs {live} shows it.")
+        await self._take_up(
+            cmd.Start(goal=goal, setup=self._session.setup, follows=self._session.view.run if follows else None)
+        )
+
+    async def _steer(self, to: str, words: str) -> None:
+        view = self._session.view
+        accepted = await self._session.send(cmd.Say(text=words, to=to, run=view.run))
+        if view.ask:
+            self._session.tell(accepted.text, "warning")
+        elif not view.live:
+            await self.slash_resume("")
+        elif view.held and view.held.interrupted:
+            await self._session.send(cmd.Proceed())
+
+    async def _answer(self, text: str, verdict: ev.Verdict | None) -> None:
+        view = self._session.view
+        if view.ask is None:
+            raise Problem("Nothing is being asked.")
+        await self._session.send(cmd.Answer(ask=view.ask.id, run=view.run, text=text, verdict=verdict))
+        if not view.live and not view.asks:
+            await self.slash_resume("")
+
+    async def _take_up(self, command: cmd.Start | cmd.Resume | cmd.Rewind) -> None:
+        try:
+            accepted = await self._session.send(command)
+        except NeedsTrust as doubt:
+            if not await self._ask(Question(str(doubt), [(False, "No"), (True, "Go on")])):
+                return
+            accepted = await self._session.send(replace(command, setup=replace(command.setup, trust=True)))
+        self._session.tell(accepted.text)
+
+    async def _send_live(self, command: cmd.Command) -> None:
+        if not self._session.view.live:
+            raise Problem(f"Run {self._run()} is not live.")
+        await self._session.send(command)
+
+    def _with(self, options: dict[str, Any]) -> cmd.Setup:
+        setup = self._session.setup
+        return replace(setup, flags=setup.flags | config.checked(options, "--{flag}"))
+
+    def _about(self, run: runs.Summary) -> Content:
+        status, when = run.status(self._session.live), datetime.fromisoformat(run.started.time).astimezone()
+        facts = paint.line(
+            f"{when:%d %b %H:%M} #{run.started.team}" + (f" ↶ {run.started.parent}" if run.started.rewound else ""),
+            paint.MUTED,
+        )
+        return paint.joined(paint.state(status, f"{run.id:<3} {status:<11}"), facts, paint.line(run.started.goal))
+
+
+COMMANDS = {
+    name.removeprefix("slash_"): str(each.__doc__).replace("`", "")
+    for kind in SlashCommands.__mro__
+    for name, each in vars(kind).items()
+    if name.startswith("slash_")
+}

@@ -1,0 +1,119 @@
+"""What the person does with sources, memory and exports."""
+
+import asyncio
+import shlex
+from pathlib import Path
+
+from teamroom.tui.screen.dialogs.picker import Picker, Question
+from teamroom.tui.screen.slash.base import Base
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import config
+from teamroom.workspace.sources import evidence, memories
+
+FORMATS = {"md": "Markdown", "html": "HTML, in one file", "docx": "Word", "json": "JSON"}
+
+
+class ResearchCommands(Base):
+    """The dialogs are loaded on first use, as the checker's libraries are slow to load."""
+
+    async def slash_sources(self, words: str) -> None:
+        """Claims and their passages; also `/sources S3`, `add PATH`, `reject S3`, `rejected`"""
+        verb, _, rest = words.strip().partition(" ")
+        if verb == "add":
+            await self._add(rest.strip())
+        elif verb == "reject":
+            await self._reject(rest.strip("[] ").upper())
+        elif verb == "rejected":
+            await self._readmit()
+        elif verb and verb.strip("[]").upper() not in self._session.view.sources:
+            raise Problem(f"The run on show has no source {verb}. To give more files: /sources add PATH.")
+        else:
+            await self.show_source(verb.strip("[]").upper() or None, "")
+
+    async def slash_memory(self, words: str) -> None:
+        """What agents remember here, to search and delete"""
+        from teamroom.tui.screen.dialogs.memory import MemoryBrowser
+
+        def read() -> list[ev.Remembered]:
+            with Journal(self._session.folder) as journal:
+                return memories.read(journal)
+
+        async def forget(seqs: list[int]) -> None:
+            await self._session.send(cmd.Forget(memories=seqs))
+
+        if not (found := await asyncio.to_thread(read)):
+            raise Problem("Nothing is remembered in this workspace yet.")
+        await self._ask(MemoryBrowser(found, words, forget))
+
+    async def slash_export(self, words: str) -> None:
+        """Save the document; `/export html`, `/export FILE`, `/export transcript`"""
+        from teamroom.tui.export import saving
+
+        run = self._run()
+        transcript = words.lstrip("-").startswith("transcript")
+        target = (words.partition(" ")[2] if transcript else words).strip()
+        form: str | None = target.rpartition(".")[2].lower()
+        if not form:
+            form = await self._ask(Question("Export as", [*FORMATS.items()]))
+        if form:
+            name, data = await asyncio.to_thread(saving.export, self._session.folder, run, form, transcript=transcript)
+            path = saving.unused(target if "." in target else name)
+            await asyncio.to_thread(saving.save, path, data)
+            self._session.tell(f"Saved {path}.")
+
+    async def show_source(self, id: str | None, before: str) -> None:
+        from teamroom.tui.screen.dialogs import claims
+
+        found, start = claims.items(self._session.view, id, before)
+        if not found:
+            given = ", ".join(self._paths()) or "none"
+            raise Problem(f"Nothing has been looked up yet. Your sources: {given}. /sources add PATH gives more.")
+        rejected = self._rejected()
+        if source := await self._ask(claims.ClaimsBrowser(found, start, set(rejected))):
+            if evidence.origin(source) in rejected:
+                await self._session.send(cmd.Readmit(origin=evidence.origin(source)))
+                self._session.tell(f"{source.title} can be used again.")
+            elif await self._ask(
+                Question(
+                    f"Reject all of {source.title}?",
+                    [(False, "Keep it"), (True, "Reject it, and do again what rests on it")],
+                )
+            ):
+                await self._reject(source.id)
+
+    async def _add(self, typed: str) -> None:
+        from teamroom.workspace.sources.collection import check_paths
+
+        try:
+            given = (
+                [typed] if await asyncio.to_thread(lambda: Path(typed).expanduser().exists()) else shlex.split(typed)
+            )
+        except (ValueError, OSError, RuntimeError):
+            given = [typed]
+        if not typed:
+            raise Problem("Name a file or a folder, as in /sources add ~/papers.")
+        check_paths(paths := config.checked({"sources": given}, "/sources add")["sources"])
+        await self._session.adjust({"sources": list(dict.fromkeys([*self._paths(), *paths]))})
+        self._session.tell(f"Added {', '.join(paths)} to the sources.")
+
+    async def _reject(self, id: str) -> None:
+        await self._session.send(cmd.Reject(run=self._run(), source=id, setup=self._session.setup))
+        self._session.tell(f"{id} is rejected in this workspace. `/sources rejected` can take that back.")
+
+    async def _readmit(self) -> None:
+        if not (origins := self._rejected()):
+            raise Problem("No source is rejected in this workspace.")
+        if origin := await self._ask(Picker("Use again", [(each, each) for each in origins])):
+            await self._session.send(cmd.Readmit(origin=origin))
+            self._session.tell(f"{origin} can be used again.")
+
+    def _rejected(self) -> list[str]:
+        with Journal(self._session.folder) as journal:
+            return list(evidence.rejected(journal))
+
+    def _paths(self) -> list[str]:
+        setup = self._session.setup
+        return list(setup.flags.get("sources") or self._session.view.source_paths or setup.standing.get("sources", []))
