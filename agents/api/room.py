@@ -106,7 +106,7 @@ class Room:
     async def resume(self, reply: str | bool | None = None, **options: Any) -> Result:
         """Go on with the last run. `reply` answers its ask, or else steers it, or follows it up if it has ended."""
         async with self._hosting.engine() as hosted:
-            await self._make_way(hosted)
+            await self._stop_abandoned_stream(hosted)
             journal, setup = hosted.server.journal, self._setup(_checked(options))
             last = runs.find(journal, self._run)
             ask = result.read(journal, last.id).ask
@@ -123,13 +123,13 @@ class Room:
             return await self._outcome(hosted, last.id)
 
     async def _start(self, hosted: Hosted, goal: str, to: str | None, history: histories.Past) -> str:
-        await self._make_way(hosted)
+        await self._stop_abandoned_stream(hosted)
         command = cmd.Start(goal=goal, setup=self._setup({}))
         roster, past = self._roster(to, command.setup), histories.lines(history)
         async with hosted.server.one_at_a_time:
             return str((await hosted.engine.start(command, roster, past)).run)
 
-    async def _make_way(self, hosted: Hosted) -> None:
+    async def _stop_abandoned_stream(self, hosted: Hosted) -> None:
         """Python closes a stream that was left only some time later, so its run is stopped here."""
         if CALLERS.get() and hosted.engine.live and not hosted.engine.live.is_ending:
             raise Problem("A hook cannot start or resume while its run is live. Return the answer, or use room.say.")
@@ -146,7 +146,7 @@ class Room:
             with suppress(Problem):
                 await hosted.handle(cmd.Stop())
             raise
-        await hosted.engine.plugins_told()
+        await hosted.engine.plugins_notified()
         return result.read(hosted.server.journal, run)
 
     def _setup(self, options: config.Values) -> cmd.Setup:

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from teamroom.agents.graphs.planning import crew, plan_review, plans, steering
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.log import step_above
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state import RunState
+from teamroom.agents.run.state.log import step_above
+from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Agent, Roster
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files

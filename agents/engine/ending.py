@@ -6,8 +6,8 @@ from teamroom.agents.graphs.checks import citing, coverage, deliverables
 from teamroom.agents.graphs.planning import plans
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.log import Evidence
 from teamroom.agents.run.run import Run
+from teamroom.agents.run.state.log import Evidence
 from teamroom.agents.tools.builtin.charts import count_file
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.checking import REJECTED

@@ -20,7 +20,7 @@ from teamroom.agents.models.reply_cache import ReplyCache
 from teamroom.agents.retrieval.memory import Memory
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run, Services
-from teamroom.agents.run.state import RunState
+from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams import library, trust
 from teamroom.agents.teams.roster import Roster
 from teamroom.agents.tools import builtin
@@ -33,10 +33,10 @@ from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources import collection, evidence
 
-REMEMBERED = 5
+EARLIER_RUNS = 5
 """Earlier runs that a follow-up is told of."""
 FIXED_WHILE_LIVE = ("embeddings", "embeddings_url", "private")
-LAST_WORDS = 5
+PLUGIN_GRACE = 5
 """Seconds that an ending engine gives its plugins."""
 
 
@@ -52,8 +52,8 @@ class Engine:
         self._plugins = [plugins.installed(), own or Plugins()]
         self._memory = Memory(journal)
         self._pool = Pool(journal.folder.log, self._report)
-        self._driving: asyncio.Task[None] | None = None
-        self._telling: dict[asyncio.Task[None], Hooks] = {}
+        self._running: asyncio.Task[None] | None = None
+        self._notifying: dict[asyncio.Task[None], Hooks] = {}
         self._warming: asyncio.Task[None] | None = None
 
     @property
@@ -96,17 +96,17 @@ class Engine:
 
     async def run_over(self) -> None:
         """Wait until the live run, if any, has ended."""
-        if self._driving:
-            await asyncio.wait([self._driving])
+        if self._running:
+            await asyncio.wait([self._running])
 
-    async def plugins_told(self) -> None:
-        if tasks := [task for task, hooks in self._telling.items() if hooks not in CALLERS.get()]:
+    async def plugins_notified(self) -> None:
+        if tasks := [task for task, hooks in self._notifying.items() if hooks not in CALLERS.get()]:
             await asyncio.wait(tasks)
 
     async def close(self) -> None:
         await self._stop_live()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.plugins_told(), LAST_WORDS)
+            await asyncio.wait_for(self.plugins_notified(), PLUGIN_GRACE)
         await self._memory.close()
         await self._pool.close()
 
@@ -151,7 +151,7 @@ class Engine:
             roster = library.load(options.team, check_tool)
             trust.check(options.team, roster, given=command.setup.trust)
         options, endpoint = await run_options.settle(options, roster, command.setup, self._tools)
-        started = self._opening(command.goal.strip(), roster, options, endpoint)
+        started = self._start_event(command.goal.strip(), roster, options, endpoint)
         started.history = list(history or (parent.started.history if parent else ()))
         started.inherits = evidence.to_inherit(self._journal, parent.started if parent else None)
         if parent:
@@ -218,7 +218,7 @@ class Engine:
         options, endpoint = await run_options.settle(options, roster, command.setup, self._tools)
         to = roster.addressee(command.to)
         await self._stop_live()
-        started = self._opening(run.started.goal, roster, options, endpoint)
+        started = self._start_event(run.started.goal, roster, options, endpoint)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
         started.adopted = not signature.is_own(self._folder, run)
@@ -231,7 +231,7 @@ class Engine:
         rewind.restore_files(self._journal, started)
         return await self._launch(started, options, endpoint, command.setup)
 
-    def _opening(self, goal: str, roster: Roster, options: Options, endpoint: Endpoint) -> ev.RunStarted:
+    def _start_event(self, goal: str, roster: Roster, options: Options, endpoint: Endpoint) -> ev.RunStarted:
         run = f"r{len(runs.summaries(self._journal)) + 1}"
         stored, members = run_options.stored(options), roster.stored()
         mark = signature.sign(self._folder, run, stored, members)
@@ -262,14 +262,14 @@ class Engine:
             model.cache = ReplyCache() if now.cache else None
             return model
 
-        async def drive() -> None:
+        async def run_to_end() -> None:
             try:
-                await lifecycle.drive(goal)
+                await lifecycle.run_to_end(goal)
             finally:
                 self._journal.listeners.remove(run.on_event)
                 self._journal.listeners.remove(hooks.on_event)
-                self._telling[telling := asyncio.create_task(hooks.drain())] = hooks
-                telling.add_done_callback(self._telling.pop)
+                self._notifying[notifying := asyncio.create_task(hooks.drain())] = hooks
+                notifying.add_done_callback(self._notifying.pop)
                 self._goal = None
                 self._on_idle()
 
@@ -287,7 +287,7 @@ class Engine:
             embedder,
             setup.keys,
         )
-        run = Run(services, started, options, runs.earlier(self._journal, started)[-REMEMBERED:])
+        run = Run(services, started, options, runs.earlier(self._journal, started)[-EARLIER_RUNS:])
         goal = self._goal = lifecycle.goal_job(run, retry=retry)
         listeners = [plugin for each in self._plugins for plugin in each.objects]
         hooks = Hooks(listeners, run, lambda answer: controls.handle(answer, self._journal, goal))
@@ -296,5 +296,5 @@ class Engine:
         self._journal.listeners += [run.on_event, hooks.on_event]
         for fault in self._plugins[0].faults:
             run.warn(fault)
-        self._driving = asyncio.create_task(drive())
+        self._running = asyncio.create_task(run_to_end())
         return cmd.Accepted(run=run.id)

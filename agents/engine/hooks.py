@@ -32,7 +32,7 @@ class Hooks:
         self._queue: asyncio.Queue[ev.Event | None] = asyncio.Queue()
         self._asks: set[str] = set()
         self._asking: tuple[str, asyncio.Task[None]] | None = None
-        self._telling = asyncio.create_task(self._tell_all())
+        self._notifying = asyncio.create_task(self._notify_all())
 
     @property
     def may_answer(self) -> bool:
@@ -53,9 +53,9 @@ class Hooks:
 
     async def drain(self) -> None:
         self._queue.put_nowait(None)
-        await self._telling
+        await self._notifying
 
-    async def _tell_all(self) -> None:
+    async def _notify_all(self) -> None:
         CALLERS.set((*CALLERS.get(), self))
         while event := await self._queue.get():
             match event:
@@ -66,12 +66,12 @@ class Hooks:
                     self._run.activity.wake()
                 case ev.RunFinished():
                     if event.status == "failed":
-                        await self._tell("on_error", event)
-                    await self._tell("on_terminate", event)
+                        await self._notify("on_error", event)
+                    await self._notify("on_terminate", event)
                 case ev.Message():
-                    await self._tell("on_message", event)
+                    await self._notify("on_message", event)
                 case ev.RunStarted():
-                    await self._tell("on_start", event)
+                    await self._notify("on_start", event)
 
     async def _ask(self, ask: ev.Ask) -> None:
         """Every plugin hears of it, and the first answer counts."""
@@ -83,7 +83,7 @@ class Hooks:
                 except Exception as error:
                     self._report(plugin, "on_interrupt", error)
 
-    async def _tell(self, hook: str, event: ev.Event) -> None:
+    async def _notify(self, hook: str, event: ev.Event) -> None:
         for plugin in self._plugins:
             await self._call(plugin, hook, event)
 

@@ -28,10 +28,10 @@ def goal_job(run: Run, *, retry: bool) -> Job:
     return Job(run, perform, (start,), run.roster.members[start], run.goal, round=run.round)
 
 
-async def drive(job: Job) -> None:
+async def run_to_end(job: Job) -> None:
     run = job.run
     run.spawn(reader := replace(job), contract.keep(reader))
-    run.spawn(job, _pursue(job))
+    run.spawn(job, _work_on(job))
     try:
         halt = await run.ended
     except asyncio.CancelledError:  # the program that hosts the engine is ending
@@ -47,7 +47,7 @@ async def drive(job: Job) -> None:
         run.services.signal(Fault(text=str(error)))
 
 
-async def _pursue(job: Job) -> None:
+async def _work_on(job: Job) -> None:
     job.run.instructions.load()
     if in_force := job.run.instructions.in_force():
         job.run.emit(ev.Notice(level="info", text=in_force))

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 FIRST_CLIENT = 30
 """Seconds that a new engine waits for whoever started it."""
-FAREWELL = 2
+CLIENT_GRACE = 2
 """Seconds that an ending engine gives its last answers and events to get through."""
 LONGEST_COMMAND = 64_000_000
 
@@ -98,7 +98,7 @@ class Server:
     async def _listening(self) -> AsyncIterator[None]:
         path = link.socket_path(self.folder)
         path.unlink(missing_ok=True)
-        server = await asyncio.start_unix_server(self._attend, path, limit=LONGEST_COMMAND)
+        server = await asyncio.start_unix_server(self._serve_client, path, limit=LONGEST_COMMAND)
         self.listening.set()
         try:
             yield
@@ -108,13 +108,13 @@ class Server:
             if self._engine:
                 await self._engine.close()
             with suppress(TimeoutError):
-                async with asyncio.timeout(FAREWELL), self.one_at_a_time:
+                async with asyncio.timeout(CLIENT_GRACE), self.one_at_a_time:
                     await self._clients.close()
 
     def _live(self) -> str | None:
         return self._engine.live.id if self._engine and self._engine.live else None
 
-    async def _attend(self, reader: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
+    async def _serve_client(self, reader: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
         self._clients.join(
             client, commands.Hello(protocol=commands.PROTOCOL, seq=self.journal.last_seq(), live=self._live())
         )

@@ -6,7 +6,7 @@ from teamroom.agents.models import window
 from teamroom.agents.models.messages import Turn, tokens
 from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.log import Outcome
+from teamroom.agents.run.state.log import Outcome
 from teamroom.agents.tools import passages
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.errors import Problem

@@ -158,10 +158,10 @@ class Model:
         is_chat = "messages" in body
 
         def as_chunk(event: dict[str, Any]) -> dict[str, Any]:
-            patience.reschedule(asyncio.get_running_loop().time() + self._stall)
+            deadline.reschedule(asyncio.get_running_loop().time() + self._stall)
             return event if is_chat else responses.chunk(event)
 
-        async with asyncio.timeout(self._stall) as patience:
+        async with asyncio.timeout(self._stall) as deadline:
             chunks = await self._sdk.post(
                 "/chat/completions" if is_chat else "/responses",
                 content=events.encode(body),

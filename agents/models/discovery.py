@@ -64,7 +64,7 @@ async def _from_ollama(endpoint: Endpoint) -> Endpoint:
     shown = await _ask(endpoint, "/api/show", {"model": endpoint.name})
     names = (endpoint.name, f"{endpoint.name}:latest")
     if shown:  # only a loaded model tells its window, and a request with no prompt loads it
-        await _ask(endpoint, "/api/generate", {"model": endpoint.name}, patience=LOADING)
+        await _ask(endpoint, "/api/generate", {"model": endpoint.name}, seconds=LOADING)
     loaded = next((row for row in _rows(await _ask(endpoint, "/api/ps"), "models") if row.get("name") in names), {})
     served = loaded.get("context_length") or OLLAMA_WINDOW
     own = next((size for key, size in (shown.get("model_info") or {}).items() if key.endswith(".context_length")), 0)
@@ -85,13 +85,11 @@ def _rows(found: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
 
-async def _ask(
-    endpoint: Endpoint, path: str, body: dict[str, str] | None = None, patience: float = 5
-) -> dict[str, Any]:
+async def _ask(endpoint: Endpoint, path: str, body: dict[str, str] | None = None, seconds: float = 5) -> dict[str, Any]:
     """The server's JSON, or nothing if it has no such page. Only /models lies under /v1."""
     base = endpoint.url if path == "/models" else endpoint.url.removesuffix("/v1")
     try:
-        async with http_client(base, endpoint.key, timeout=httpx2.Timeout(patience, connect=5)) as http:
+        async with http_client(base, endpoint.key, timeout=httpx2.Timeout(seconds, connect=5)) as http:
             response = await http.request("POST" if body else "GET", base + path, json=body)
         found = response.json() if response.is_success else {}
     except (httpx2.ConnectError, httpx2.ConnectTimeout):

@@ -44,7 +44,7 @@ class Memory:
         text = re.sub(r"\[(S\d+)\]", lambda id: f"({known[id[1]].location})" if id[1] in known else "", text)
         text = shorten(text.strip(), LONGEST_MEMORY)
         self._memories()
-        return None if _essence(text) in self._texts else ev.Remembered(text=text, kind=kind, origins=origins)
+        return None if _fingerprint(text) in self._texts else ev.Remembered(text=text, kind=kind, origins=origins)
 
     def since(self, seq: int) -> list[ev.Remembered]:
         return list(takewhile(lambda memory: memory.seq >= seq, reversed(self._memories().values())))[::-1]
@@ -79,13 +79,13 @@ class Memory:
     def _memories(self) -> dict[int, ev.Remembered]:
         if self._all is None:
             self._all = {memory.seq: memory for memory in memories.read(self._journal)}
-            self._texts = {_essence(memory.text) for memory in self._all.values()}
+            self._texts = {_fingerprint(memory.text) for memory in self._all.values()}
         return self._all
 
     def _on_event(self, event: ev.Event) -> None:
         if isinstance(event, ev.Remembered) and self._all is not None:
             self._all[event.seq] = event
-            self._texts.add(_essence(event.text))
+            self._texts.add(_fingerprint(event.text))
         elif isinstance(event, ev.Forgot | ev.Rejected) or (isinstance(event, ev.RunStarted) and event.rewound):
             self._all, self._stale = None, True
 
@@ -121,7 +121,7 @@ class Memory:
             pass
 
 
-def _essence(text: str) -> int:
+def _fingerprint(text: str) -> int:
     return hash(" ".join(text.casefold().split()).rstrip(".!。"))
 
 

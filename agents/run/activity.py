@@ -16,8 +16,8 @@ class Halt(NamedTuple):
 class Activity:
     """A job is marked as working before whatever woke it lets go, so there is no false lull between them."""
 
-    def __init__(self, on_lull: Callable[[list[Halt]], None], seconds: float) -> None:
-        self._on_lull = on_lull
+    def __init__(self, on_idle: Callable[[list[Halt]], None], seconds: float) -> None:
+        self._on_idle = on_idle
         self._working: set[object] = set()
         self._asleep: dict[object, tuple[asyncio.Future[None], Halt | None]] = {}
         self._seconds = seconds
@@ -37,7 +37,7 @@ class Activity:
         self._working.discard(job)
         if not self._working:
             self._seconds, self._since = self.seconds, None
-            self._on_lull([halt for _, halt in self._asleep.values() if halt])
+            self._on_idle([halt for _, halt in self._asleep.values() if halt])
 
     async def sleep(self, job: object, halt: Halt | None = None) -> None:
         """Until anything changes. `halt` is how the run would end if it were left like this."""

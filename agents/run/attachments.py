@@ -6,9 +6,6 @@ from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text import file_names, reading
 
-BUDGET = 8000
-"""Tokens, where no model's window is known."""
-
 
 def names(run: Run, text: str) -> list[str]:
     return file_names.named(text, run.sources.file_names(), "@") if "@" in text else []

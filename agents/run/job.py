@@ -16,10 +16,10 @@ from teamroom.agents.models.messages import ModelError, ToolSpec, Turn
 from teamroom.agents.retrieval.source_store import SourceStore
 from teamroom.agents.run import attachments
 from teamroom.agents.run.activity import Halt
-from teamroom.agents.run.log import SETBACK, Chat, Log, Outcome, Retries, step_above
-from teamroom.agents.run.plan import PlanState
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state import RunState
+from teamroom.agents.run.state.log import SETBACK, Chat, Log, Outcome, Retries, step_above
+from teamroom.agents.run.state.plan import PlanState
+from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Agent, Member, Roster, Team
 from teamroom.agents.tools.context import ToolContext
 from teamroom.workspace.citations.lengths import Range
@@ -34,6 +34,7 @@ from teamroom.workspace.settings.config import Options
 from teamroom.workspace.text.wording import plural
 
 TRIES = 3
+USUAL_WINDOW = 32000
 
 
 @dataclass(frozen=True)
@@ -221,8 +222,7 @@ class Job:
         return [steer for steer in self.steers() if steer.id not in self.log.chat.heard]
 
     def deliver(self, steer: ev.Steer) -> None:
-        model = self.run.models.opened(self.model_spec)
-        attached = attachments.of(self.run, steer.text, model.window // 4 if model else attachments.BUDGET)
+        attached = attachments.of(self.run, steer.text, self.window // 4)
         with self.transaction():
             for text in attached if not (self.seat and steer.to in (ev.EVERYONE, *self.path[:-1])) else ():
                 self.emit(ev.Briefed(text=text))
@@ -242,6 +242,11 @@ class Job:
         """None for the run's own."""
         own = self.member.model
         return self._fallback if (own or self.options.model) in self.run.models.failed and self._fallback else own
+
+    @property
+    def window(self) -> int:
+        """Its model's context window in tokens, or a usual one if the model is not yet open."""
+        return model.window if (model := self.run.models.opened(self.model_spec)) else USUAL_WINDOW
 
     @property
     def tools(self) -> list[str]:

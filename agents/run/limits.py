@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from teamroom.agents.run.state import RunState
+from teamroom.agents.run.state.run_state import RunState
 from teamroom.workspace.settings.config import DEFAULT_COST, Options
 from teamroom.workspace.text.wording import plural
 

@@ -4,20 +4,17 @@ import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from teamroom.agents.models import prices, window
 from teamroom.agents.models.client import Model, ToolsRefused
-from teamroom.agents.models.messages import ModelError, Reply, Request, tokens
+from teamroom.agents.models.messages import ModelError, Reply, Request
 from teamroom.agents.models.wire.tool_modes import UNPARSED
 from teamroom.agents.network import is_loopback
-from teamroom.agents.run import limits
+from teamroom.agents.run import limits, streaming
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.models import PendingCall
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal import exchanges
-from teamroom.workspace.journal.commands import Delta, Waiting
 
 EXPECTED_OUTPUT = 500
 """Tokens reserved for a reply until its real size is known."""
@@ -37,8 +34,7 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
         job.deliver(steer)
     if job.chat.replies % FORGETS_AFTER == 0:
         job.chat.turns = window.forget(job.chat.turns, model.window)
-    request = compose()
-    request = replace(request, system=job.run.instructions.added_to(request.system, model.window))
+    request = with_instructions(job, compose())
     if job.member.temperature is not None:
         request = replace(request, temperature=job.member.temperature)
 
@@ -56,6 +52,11 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
         await job.recover(error, model.endpoint.spec)
 
 
+def with_instructions(job: Job, request: Request) -> Request:
+    """The request with the person's standing instructions added to its system prompt."""
+    return replace(request, system=job.run.instructions.added_to(request.system, job.window))
+
+
 async def ready_model(job: Job) -> Model | None:
     """The job's model, once it may be called. None if it was switched meanwhile."""
     model = await job.model()
@@ -70,7 +71,7 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
     """
     run, estimate = job.run, min(window.size(request), model.window)
     plain = not (request.schema or aside) and (model.tool_mode(request) == "native" or not request.tools)
-    display = _Display(job, model, estimate, plain=plain, aside=aside)
+    display = streaming.Display(job, model, estimate, plain=plain, aside=aside)
     call = asyncio.create_task(model.complete(request, display))
     run.models.pending[call] = PendingCall(job.path, reservation(model, request), is_loopback(model.endpoint.url))
     try:
@@ -84,7 +85,7 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
             display.record({"content": display.draft, "interrupted": True})
             if not aside:
                 job.emit(ev.Interrupted(text=display.draft))
-            job.emit(_usage(job, model, Reply(display.draft), estimate))
+            job.emit(streaming.usage(job, model, Reply(display.draft), estimate))
         if (task := asyncio.current_task()) and task.cancelling():
             raise
         return
@@ -98,7 +99,7 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
         display.failed(str(error))
         run.activity.wake()
         raise
-    usage = _usage(job, model, reply, estimate)
+    usage = streaming.usage(job, model, reply, estimate)
     with run.services.journal.transaction():
         run.note_profile(model)
         display.record(reply.received | ({"from_cache": True} if reply.reused else {}))
@@ -170,69 +171,3 @@ async def _wait_until_allowed(job: Job) -> None:
     run.single_steps = max(run.single_steps - 1, 0)
     if waited:
         job.mark(waiting=False)
-
-
-def _usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
-    written = tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
-    read, wrote = (reply.input_tokens or estimate, written if reply.output_tokens is None else reply.output_tokens)
-    seconds = round(job.run.activity.seconds, 3)
-    if reply.reused:
-        return ev.Usage(input_tokens=0, output_tokens=0, cost=0, seconds=seconds)
-    return ev.Usage(
-        cached_tokens=reply.cached_tokens,
-        input_tokens=read,
-        output_tokens=wrote,
-        cost=prices.cost(model.endpoint, read, wrote, reply.cached_tokens),
-        estimated=not reply.input_tokens or reply.output_tokens is None,
-        seconds=seconds,
-    )
-
-
-class _Display:
-    """Shows a call's progress to clients. JSON that is meant for code is not streamed to them."""
-
-    def __init__(self, job: Job, model: Model, estimate: int, *, plain: bool, aside: str) -> None:
-        self.draft = self._written = ""
-        self._job, self._model, self._estimate = job, model, estimate
-        self._plain, self._aside = plain, aside
-        self._sent: dict[str, Any] = {}
-        self._shown: tuple[str, float | None] = ("", None)
-        self.waiting("waiting for the model")
-
-    def text(self, more: str) -> None:
-        self.waiting("" if self._plain else "deciding")
-        self._written += more
-        if self._plain:
-            self.draft += more
-            self._job.run.services.signal(Delta(path=self._job.path, step=self._job.step, text=more))
-
-    def waiting(self, what: str, fraction: float | None = None) -> None:
-        what, job = what and (self._aside or what), self._job
-        if (what, fraction) != self._shown:
-            self._shown = (what, fraction)
-            step = self._aside if self._aside and job.step is None else job.step  # the goal's own call may be beside it
-            job.run.services.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
-
-    def sending(self, body: dict[str, Any]) -> None:
-        self._sent = body
-
-    def record(self, received: dict[str, Any]) -> None:
-        if self._sent:
-            state = self._job.run.state
-            new, parts = exchanges.packed(self._sent, state.parts, state.part_count)
-            self._job.emit(ev.Exchanged(model=self._model.endpoint.spec, new=new, parts=parts, received=received))
-
-    def failed(self, why: str) -> None:
-        """An attempt that wrote something is billed, though nothing came of it."""
-        self.record({"content": self._written, "error": why})
-        if self._written:
-            self._job.emit(_usage(self._job, self._model, Reply(self._written), self._estimate))
-        self._written = ""
-
-    def retrying(self, why: str) -> None:
-        self.failed(why)
-        if self.draft:
-            self._job.emit(ev.Interrupted(text=self.draft))
-            self.draft = ""
-        self._job.emit(ev.Notice(level="warning", text=why))
-        self.waiting("waiting to try again")

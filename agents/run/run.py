@@ -14,7 +14,7 @@ from teamroom.agents.run import limits
 from teamroom.agents.run.activity import Activity, Halt
 from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.models import Models
-from teamroom.agents.run.state import RunState
+from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Roster
 from teamroom.agents.tools.tool import Tool
 from teamroom.agents.tools.toolbox import Toolbox
@@ -61,7 +61,7 @@ class Run:
         self.state = RunState.of(
             [*evidence.inherited(services.journal, started).values(), *services.journal.history(self.id)]
         )
-        self.activity = Activity(self._lull, self.state.seconds)
+        self.activity = Activity(self._on_idle, self.state.seconds)
         self.models = Models(self._open_model)
         self.instructions = Instructions(self.folder, self.warn)
         self.sources = SourceStore(options.sources, self.files, services.embedder, self, self.instructions.guards)
@@ -161,7 +161,7 @@ class Run:
             self.emit(ev.Notice(level="info", text=f"Using {model.endpoint.spec}: {why}."))
         return model
 
-    def _lull(self, halts: list[Halt]) -> None:
+    def _on_idle(self, halts: list[Halt]) -> None:
         halt = min(halts, key=lambda halt: PRECEDENCE.index(halt.status), default=None)
         if halt and not (halt.status == "waiting" and (self.services.attended() or self.state.paused)):
             self.end(halt)

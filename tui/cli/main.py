@@ -10,13 +10,13 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.settings import config
 
 MODULES = {
-    "opening": ("open", "attach"),
-    "running": ("run", "resume"),
-    "steering": ("say", "answer", "pause", "stop"),
+    "open": ("open", "attach"),
+    "run": ("run", "resume"),
+    "steer": ("say", "answer", "pause", "stop"),
     "history": ("runs", "log"),
-    "charting": ("chart",),
-    "searching": ("search",),
-    "exporting": ("export",),
+    "chart": ("chart",),
+    "search": ("search",),
+    "export": ("export",),
     "doctor": ("doctor",),
     "teams": ("teams",),
     "completion": ("completion",),
@@ -25,7 +25,7 @@ MODULES = {
 
 def main(arguments: list[str] | None = None) -> int:
     if "_ARGCOMPLETE" in os.environ:
-        importlib.import_module("teamroom.tui.cli.completion").answer()
+        importlib.import_module("teamroom.tui.cli.subcommands.completion").answer()
     args = parser.parse(sys.argv[1:] if arguments is None else arguments)
     if args.version:
         output.out(f"teamroom {importlib.import_module('importlib.metadata').version('teamroom')}")
@@ -33,7 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
     module = next(name for name, commands in MODULES.items() if args.command in commands)
     try:
         folder = Folder(config.workspace_folder(args.workspace))
-        command = getattr(importlib.import_module(f"teamroom.tui.cli.{module}"), f"{args.command}_command")
+        command = getattr(importlib.import_module(f"teamroom.tui.cli.subcommands.{module}"), f"{args.command}_command")
         return int(command(args, folder))
     except Problem as problem:
         output.err(f"teamroom: {problem}")

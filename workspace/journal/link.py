@@ -17,7 +17,7 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands
 from teamroom.workspace.journal.commands import Accepted, Command, Hello, Incoming, Refused
 
-PATIENCE = 60
+TIMEOUT = 60
 """Seconds that an engine may take to start or to answer."""
 ANOTHER_ENGINE = 75
 """The exit code of an engine that found the workspace's lock taken."""
@@ -59,9 +59,9 @@ class Link:
         self.hello = self._greeting()
 
     @classmethod
-    def find(cls, folder: Folder, patience: float = PATIENCE) -> Self | None:
+    def find(cls, folder: Folder, timeout: float = TIMEOUT) -> Self | None:
         connection = socket.socket(socket.AF_UNIX)
-        connection.settimeout(patience)
+        connection.settimeout(timeout)
         try:
             connection.connect(str(socket_path(folder)))
             return cls(folder, connection)
@@ -75,7 +75,7 @@ class Link:
     @classmethod
     def find_or_start(cls, folder: Folder) -> Self:
         """Connect, starting a detached engine if there is none."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         engine = None
         while (link := cls.find(folder)) is None:
             if engine is None or engine.poll() in (0, ANOTHER_ENGINE):
@@ -154,7 +154,7 @@ def accepted(answer: Accepted | Refused) -> Accepted:
 
 def live_run(folder: Folder) -> str | None:
     try:
-        link = Link.find(folder, patience=3)
+        link = Link.find(folder, timeout=3)
     except Problem:
         return None
     if link is None:

@@ -58,10 +58,10 @@ def _guess(data: bytes) -> str | None:
         return data.decode()
     except UnicodeDecodeError:
         pass
-    mended = data.decode("utf-8", "replace")
-    damaged = mended.count("\ufffd")
-    if sum(not char.isascii() for char in mended) > 5 * damaged:  # UTF-8 with a stray byte
-        return mended
+    repaired = data.decode("utf-8", "replace")
+    damaged = repaired.count("\ufffd")
+    if sum(not char.isascii() for char in repaired) > 5 * damaged:  # UTF-8 with a stray byte
+        return repaired
     # Western text has its accents singly, among ASCII. Detectors take short samples of it for other scripts.
     western = data.decode("cp1252", "replace")
     if "\ufffd" not in western and sum(byte > 127 for byte in data) < 0.2 * len(data) and not _has_run(data):

@@ -1,7 +1,7 @@
 """How many of the sources a goal about all of them has read."""
 
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.log import Log
+from teamroom.agents.run.state.log import Log
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.text.wording import plural
 

@@ -11,9 +11,11 @@ from teamroom.workspace.journal.plan_text import write_plan
 
 def is_needed(job: Job, steps: list[Step]) -> bool:
     options = job.options
-    known = {(step.id, plans.essence(step)) for step in job.plan.steps}
+    known = {(step.id, plans.identity(step)) for step in job.plan.steps}
     work = [step for step in steps if (step.owner, step.deliverable) != (job.name, "reply")]
-    return options.review_plan and not options.yes and any((step.id, plans.essence(step)) not in known for step in work)
+    return (
+        options.review_plan and not options.yes and any((step.id, plans.identity(step)) not in known for step in work)
+    )
 
 
 def proposal(job: Job, steps: list[Step]) -> Plan:

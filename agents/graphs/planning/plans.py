@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from teamroom.agents.graphs.checks import deliverables
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.log import Log
-from teamroom.agents.run.state import RunState
+from teamroom.agents.run.state.log import Log
+from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Team
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.errors import Problem, suggest
@@ -64,7 +64,7 @@ def checked(job: Job, steps: list[Step]) -> list[Step]:
         order = list(TopologicalSorter({step.id: step.after for step in [*job.plan.steps, *steps]}).static_order())
     except CycleError as error:
         raise Problem(f"Steps {', '.join(error.args[1][1:])} wait for each other. Break the circle.") from None
-    mended, writers = {}, dict[str, str]()
+    corrected, writers = {}, dict[str, str]()
     for step in sorted(steps, key=lambda step: order.index(step.id)):
         step = replace(step, owner=_owner(job, step), file_name=_file_name(job, step))
         step = _spread(step)
@@ -72,8 +72,8 @@ def checked(job: Job, steps: list[Step]) -> list[Step]:
             if name in writers and writers[name] not in step.after:
                 step = replace(step, after=(*step.after, writers[name]))
             writers[name] = step.id
-        mended[step.id] = step
-    return [mended[id] for id in ids]
+        corrected[step.id] = step
+    return [corrected[id] for id in ids]
 
 
 def joined(state: RunState, old: list[Step], new: list[Step]) -> list[Step]:
@@ -82,7 +82,7 @@ def joined(state: RunState, old: list[Step], new: list[Step]) -> list[Step]:
     steps, changed = [], set()
     for step in old:
         again = listed.pop(step.id, None)
-        if again and (essence(again) != essence(step) or step.state == "failed"):
+        if again and (identity(again) != identity(step) or step.state == "failed"):
             steps.append(replace(again, round=step.round))
             changed.add(step.id)
         elif again or step.state in ("done", "failed", "cancelled"):
@@ -157,7 +157,7 @@ def _next_round(state: RunState, step: Step) -> int:
     return max(log.round + 1 if log else 1, step.round + (step.state == "running"))
 
 
-def essence(step: Step) -> tuple[object, ...]:
+def identity(step: Step) -> tuple[object, ...]:
     return step.task, step.owner, step.deliverable, step.file_name, step.spread
 
 

@@ -2,7 +2,7 @@
 
 from teamroom.agents.graphs.checks import deliverables
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.state import RunState
+from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Roster
 from teamroom.workspace.journal.events import EVERYONE, Steer
 

@@ -12,8 +12,8 @@ from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.models.wire.json_text import repaired_json, unfenced
 from teamroom.agents.run.job import Job, Section
-from teamroom.agents.run.log import Outcome
 from teamroom.agents.run.model_calls import call_of
+from teamroom.agents.run.state.log import Outcome
 from teamroom.agents.teams.roster import stand_in
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.sentences import URL

@@ -7,7 +7,7 @@ from teamroom.agents.graphs.checks import coverage
 from teamroom.agents.graphs.graph import END, End, build
 from teamroom.agents.graphs.planning import crew, plans
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.log import Outcome
+from teamroom.agents.run.state.log import Outcome
 from teamroom.agents.teams.roster import stand_in
 from teamroom.agents.tools.builtin.sources import NO_SOURCES
 from teamroom.workspace.journal.events import Plan, Step, Surveyed

@@ -25,7 +25,7 @@ from teamroom.agents.models.wire import tool_modes
 from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.run import attachments, structured
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import call_model, call_of, journal_reply
+from teamroom.agents.run.model_calls import call_model, call_of, journal_reply, with_instructions
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.lengths import Range
@@ -101,7 +101,7 @@ class Small(Strategy):
                 _instruction(job, "review", instructions="\n- ".join(instructions)),
             )
             turns = [*before.turns, Turn("assistant", log.chat.reply.text), Turn("user", instruction)]
-            request = replace(request, system=_system(job, before), turns=turns)
+            request = with_instructions(job, replace(request, system=before.system, turns=turns))
         return self.for_fields(replace(request, schema=record(unmet=unmet)))
 
 
@@ -187,7 +187,9 @@ async def _edit(job: Job, file_name: str = "") -> None:
         new = [*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]]
         return call_of("edit_document", file_name=file_name, old=old, new="\n".join(new) + "\n" * old.endswith("\n"))
 
-    request = replace(request, grammar=grammar, temperature=_heat(job), enough=lambda text: text.count(fence) > 1)
+    request = replace(
+        request, grammar=grammar, temperature=_temperature(job), enough=lambda text: text.count(fence) > 1
+    )
     await _write_out(job, request, as_call)
 
 
@@ -240,12 +242,12 @@ _WRITTEN_OUT: dict[str, Callable[..., Any]] = {
 async def _ask(job: Job, instruction: str, schema: Schema) -> structured.Fields | None:
     """None if it must be asked afresh."""
     request, found = _request(job, instruction), list[structured.Fields]()
-    request = replace(request, system=_system(job, request), schema=schema, temperature=_heat(job))
+    request = with_instructions(job, replace(request, schema=schema, temperature=_temperature(job)))
     await structured.ask(job, request, "deciding", found.append)
     return found[0] if found and not job.unheard() else None
 
 
-def _heat(job: Job) -> float:
+def _temperature(job: Job) -> float:
     """A second try is no use if it is the same."""
     return 0.7 if job.retries.strikes else 0
 
@@ -274,7 +276,7 @@ def _was_said(text: str, talk: Sequence[Turn]) -> bool:
 
 def _request(job: Job, instruction: str, draft: str | None = None, files: dict[str, str] | None = None) -> Request:
     """The material, then the request in the person's own words, and no more than a bare model would get besides."""
-    log, member, budget = job.log, job.member, _window(job) // 2
+    log, member, budget = job.log, job.member, job.window // 2
     role = briefing.role(job) if isinstance(member, Agent) else ""
     system = _instruction(job, "system", name=job.name, role=role) if role or job.seat else _instruction(job, "lead")
     steers = [steer for steer in job.state.steers.values() if steer.id in log.chat.heard]
@@ -298,15 +300,6 @@ def _request(job: Job, instruction: str, draft: str | None = None, files: dict[s
     needed = [Range.of(each).aim * 2 for each in job.contract.lengths if each.unit in ("words", "pages")]
     longest = min(max([LONGEST, *needed]), budget)
     return Request(system, [*(job.seat.talk if job.seat else ()), *(t for t in turns if t.text)], max_tokens=longest)
-
-
-def _window(job: Job) -> int:
-    return model.window if (model := job.run.models.opened(job.model_spec)) else 4096
-
-
-def _system(job: Job, request: Request) -> str:
-    """As `consult` would send it."""
-    return job.run.instructions.added_to(request.system, _window(job))
 
 
 def _instruction(job: Job, key: str, /, **values: str) -> str:

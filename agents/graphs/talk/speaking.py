@@ -21,7 +21,7 @@ def check(job: Job, reply: str, *, returns: int) -> None:
             faults.append(f"You have not looked up {', '.join(each.strip() for each in unseen)}, so do not cite it.")
         if (length := word_limit.length(text)) > seat.word_limit:
             faults.append(f"That was {length} words. Say it in at most {seat.word_limit}.")
-        text = mended(job, job.path, text, seat.word_limit)
+        text = corrected(job, job.path, text, seat.word_limit)
     if not (text or (cue and not seat.word_limit)):
         job.emit(Setback(text="You said nothing. Give your message."))
     elif faults and not job.retries.refusals:
@@ -30,7 +30,7 @@ def check(job: Job, reply: str, *, returns: int) -> None:
         job.finish(True, f"{text}\n{(cue or '').upper()}".strip())
 
 
-def mended(job: Job, speaker: Names, text: str, limit: int) -> str:
+def corrected(job: Job, speaker: Names, text: str, limit: int) -> str:
     for citation in _unseen(job, speaker, text):
         text = text.replace(citation, "")
     return word_limit.within(text, limit)

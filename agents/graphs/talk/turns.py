@@ -8,7 +8,7 @@ from typing import Literal
 from teamroom.agents.graphs.planning import crew, plans
 from teamroom.agents.graphs.talk import speaking, speech, transcript
 from teamroom.agents.run.job import Input, Job, Seat
-from teamroom.agents.run.log import Outcome
+from teamroom.agents.run.state.log import Outcome
 from teamroom.agents.teams.roster import Team
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
@@ -129,7 +129,7 @@ def finished_turn(job: Job) -> ev.Spoke | None:
         outcome = Outcome(True, "")
     text, ending = speech.cue(outcome.text)
     if team.kind == "debate" and not outcome.typed:  # a team that speaks has not been held to the rules yet
-        text = speaking.mended(job, (*job.path, step.owner), text, team.word_limit)
+        text = speaking.corrected(job, (*job.path, step.owner), text, team.word_limit)
     return ev.Spoke(speaker=step.owner, text=text, cue=ending, typed=outcome.typed, ok=outcome.ok, turn=step.id)
 
 

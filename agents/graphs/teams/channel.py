@@ -11,8 +11,8 @@ from teamroom.agents.graphs.talk import acceptance, answers, speech, transcript,
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job, Seat
-from teamroom.agents.run.log import SETBACK
 from teamroom.agents.run.model_calls import call_model
+from teamroom.agents.run.state.log import SETBACK
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line, plural
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from teamroom.agents.models.messages import Turn
-from teamroom.agents.run.plan import PlanState
-from teamroom.agents.run.talk import Talk
+from teamroom.agents.run.state.plan import PlanState
+from teamroom.agents.run.state.talk import Talk
 from teamroom.agents.tools.records import CallRecord, signature
 from teamroom.workspace.journal import events as ev
 

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from teamroom.agents.run.log import Evidence, Log, Progress, step_above
-from teamroom.agents.run.talk import Talk
+from teamroom.agents.run.state.log import Evidence, Log, Progress, step_above
+from teamroom.agents.run.state.talk import Talk
 from teamroom.agents.tools.records import CallRecord, RunRecord
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.events import Step

@@ -1,0 +1,77 @@
+"""A model call under way: what clients are shown of it, and what is stored of what it sent and used."""
+
+from typing import Any
+
+from teamroom.agents.models import prices
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.messages import Reply, tokens
+from teamroom.agents.run.job import Job
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import exchanges
+from teamroom.workspace.journal.commands import Delta, Waiting
+
+
+def usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
+    written = tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
+    read, wrote = (reply.input_tokens or estimate, written if reply.output_tokens is None else reply.output_tokens)
+    seconds = round(job.run.activity.seconds, 3)
+    if reply.reused:
+        return ev.Usage(input_tokens=0, output_tokens=0, cost=0, seconds=seconds)
+    return ev.Usage(
+        cached_tokens=reply.cached_tokens,
+        input_tokens=read,
+        output_tokens=wrote,
+        cost=prices.cost(model.endpoint, read, wrote, reply.cached_tokens),
+        estimated=not reply.input_tokens or reply.output_tokens is None,
+        seconds=seconds,
+    )
+
+
+class Display:
+    """Shows a call's progress to clients. JSON that is meant for code is not streamed to them."""
+
+    def __init__(self, job: Job, model: Model, estimate: int, *, plain: bool, aside: str) -> None:
+        self.draft = self._written = ""
+        self._job, self._model, self._estimate = job, model, estimate
+        self._plain, self._aside = plain, aside
+        self._sent: dict[str, Any] = {}
+        self._shown: tuple[str, float | None] = ("", None)
+        self.waiting("waiting for the model")
+
+    def text(self, more: str) -> None:
+        self.waiting("" if self._plain else "deciding")
+        self._written += more
+        if self._plain:
+            self.draft += more
+            self._job.run.services.signal(Delta(path=self._job.path, step=self._job.step, text=more))
+
+    def waiting(self, what: str, fraction: float | None = None) -> None:
+        what, job = what and (self._aside or what), self._job
+        if (what, fraction) != self._shown:
+            self._shown = (what, fraction)
+            step = self._aside if self._aside and job.step is None else job.step  # the goal's own call may be beside it
+            job.run.services.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
+
+    def sending(self, body: dict[str, Any]) -> None:
+        self._sent = body
+
+    def record(self, received: dict[str, Any]) -> None:
+        if self._sent:
+            state = self._job.run.state
+            new, parts = exchanges.packed(self._sent, state.parts, state.part_count)
+            self._job.emit(ev.Exchanged(model=self._model.endpoint.spec, new=new, parts=parts, received=received))
+
+    def failed(self, why: str) -> None:
+        """An attempt that wrote something is billed, though nothing came of it."""
+        self.record({"content": self._written, "error": why})
+        if self._written:
+            self._job.emit(usage(self._job, self._model, Reply(self._written), self._estimate))
+        self._written = ""
+
+    def retrying(self, why: str) -> None:
+        self.failed(why)
+        if self.draft:
+            self._job.emit(ev.Interrupted(text=self.draft))
+            self.draft = ""
+        self._job.emit(ev.Notice(level="warning", text=why))
+        self.waiting("waiting to try again")
