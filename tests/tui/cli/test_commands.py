@@ -185,8 +185,9 @@ def test_review_at_a_terminal_takes_an_empty_line_as_the_models_turn(rig):
 
 
 def test_the_screen_and_the_quick_commands_load_nothing_heavy():
-    modules = "screen.app screen.controls cli.main cli.opening cli.steering cli.history cli.running"
-    code = "".join(f"import teamroom.tui.{name};" for name in modules.split()) + "import sys; print(*sys.modules)"
+    quick = [f"cli.subcommands.{name}" for name in ("open", "steer", "history", "run")]
+    modules = ["screen.app", "screen.controls", "cli.main", *quick]
+    code = "".join(f"import teamroom.tui.{name};" for name in modules) + "import sys; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split())
     assert not loaded & {
         "langgraph",
