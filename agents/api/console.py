@@ -10,7 +10,7 @@ from teamroom.workspace.text.wording import printable
 
 
 class ConsoleChat:
-    """Prints each message, and reads answers from stdin. At its end, the run is left `waiting`."""
+    """Prints each message, and reads answers from stdin. When stdin ends, the run is left `waiting`."""
 
     def __init__(self) -> None:
         self._line: Future[str] | None = None
@@ -34,7 +34,10 @@ class ConsoleChat:
                 return line.strip()
 
     async def _read(self) -> str:
-        """A read cannot be called off, so one whose ask was answered elsewhere serves the next."""
+        """Read a line from stdin.
+
+        A read cannot be cancelled, so one whose ask was answered elsewhere serves the next.
+        """
         if self._line is None or self._line.done():
             self._line = Future()
             self._line.set_running_or_notify_cancel()

@@ -15,7 +15,7 @@ FORM = 'an array of objects with "from" and "content"'
 
 
 class JsonHistory:
-    """Keeps `path` as an array of `from`, `to`, `content` and `state`: success, interrupt or error."""
+    """A plugin that keeps `path` as an array of `from`, `to`, `content` and `state`: success, interrupt or error."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = Path(os.path.realpath(Path(path).expanduser()))

@@ -1,4 +1,4 @@
-"""A program as its workspace's engine, for as long as any of its calls needs one."""
+"""Hosting a workspace's engine inside a program, for as long as any of its calls needs one."""
 
 import asyncio
 import time
@@ -17,7 +17,7 @@ from teamroom.workspace.journal import link as links
 HANDOVER = 15
 """Seconds that another engine may take to let go of the workspace."""
 RETURN = 3
-"""Seconds that its screen may take to come over."""
+"""Seconds that the other engine's screen may take to connect to this one."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ class Hosting:
                     await self._stack.aclose()
 
     async def _take_over(self) -> Hosted:
-        """An open screen keeps an idle engine, which cannot call this program's functions. It gives way."""
+        """Become the workspace's engine, retiring any idle one.
+
+        An open screen keeps such an engine, which cannot call this program's functions.
+        """
         deadline, attended = time.monotonic() + HANDOVER, False
         while time.monotonic() < deadline:
             with suppress(Taken):
@@ -69,7 +72,7 @@ class Hosting:
         raise links.unreachable(self._folder)
 
     def _retire_other(self) -> bool:
-        """Whether a person was at it."""
+        """Ask the other engine to end, and return whether a person was attending it."""
         if link := links.Link.find(self._folder, HANDOVER):
             with link, suppress(links.EngineGone):
                 return bool(link.request(cmd.Retire()).text)

@@ -18,7 +18,7 @@ class Result:
 
 
 def read(journal: Journal, run: str) -> Result:
-    """With no `run_finished` at its end, the journal could not be written."""
+    """A halted run's result. It is `failed` if there is no final `run_finished`, as the journal was unwritable."""
     events = journal.history(run)
     marks = [each for each in events if isinstance(each, ev.RunStarted | ev.RunResumed | ev.RunFinished)]
     end = marks[-1]

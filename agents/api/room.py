@@ -42,7 +42,7 @@ class Room:
         self._streamed: asyncio.Task[Result] | None = None
 
     async def __aenter__(self) -> Self:
-        """Keeps the workspace, and a built-in model, from one run to the next."""
+        """Keep the workspace, and a built-in model, from one run to the next."""
         await self._held.enter_async_context(self._hosting.engine())
         return self
 
@@ -50,14 +50,14 @@ class Room:
         await self._held.aclose()
 
     def agent(self, name: str, role: str = "", *, tools: Iterable[str | Callable[..., Any]] = (), **keys: Any) -> Self:
-        """A tool is a typed function, or the name of one. `keys` are those of a team file."""
+        """Declare an agent. A tool is a typed function, or the name of one. `keys` are those of a team file."""
         given = [tools] if isinstance(tools, str) or callable(tools) else tools
         names = [tool if isinstance(tool, str) else self._own.add_tool(tool) for tool in given]
         self._declared.declare(name, {"role": role, "tools": names, **keys}, Agent, {})
         return self
 
     def team(self, name: str, members: Iterable[str], **keys: Any) -> Self:
-        """A supervisor's team, unless `kind` says otherwise."""
+        """Declare a team, which has a supervisor unless `kind` says otherwise."""
         listed = members if isinstance(members, str) else list(members)
         self._declared.declare(name, {"members": listed, **keys}, Team, {})
         return self
@@ -71,6 +71,7 @@ class Room:
         return self
 
     def use(self, plugin: object) -> Self:
+        """Add a plugin: an object or a class with hooks, `tools` or both."""
         self._own.add_plugin(plugin)
         return self
 
@@ -130,7 +131,7 @@ class Room:
             return str((await hosted.engine.start(command, roster, past)).run)
 
     async def _stop_abandoned_stream(self, hosted: Hosted) -> None:
-        """Python closes a stream that was left only some time later, so its run is stopped here."""
+        """Stop the run of a stream that the caller has left, as Python closes such a stream only some time later."""
         if CALLERS.get() and hosted.engine.live and not hosted.engine.live.is_ending:
             raise Problem("A hook cannot start or resume while its run is live. Return the answer, or use room.say.")
         if self._streamed and not self._streamed.done() and not CALLERS.get():
@@ -156,7 +157,10 @@ class Room:
         return cmd.Setup(flags=flags, standing=config.standing(), keys=config.api_keys(), trust=trusted)
 
     def _roster(self, to: str | None, setup: cmd.Setup) -> Roster:
-        """With no `to`, the goal is for the one member that no team holds, or else for the loaded file's start."""
+        """The roster for a goal.
+
+        With no `to`, it starts at the one member that no team holds, or else at the loaded file's start.
+        """
         declared, files = self._declared.members, [self._declared, *self._loaded]
         if "team" in self._options or not (to or declared or self._loaded):
             files.append(library.find(config.merge(setup.standing, self._options).team))
@@ -175,7 +179,7 @@ class Room:
 
 
 def _checked(options: dict[str, Any]) -> config.Values:
-    """Paths may be objects, and one of anything may stand for a list of it."""
+    """The options, validated. Paths may be objects, and one string may stand for a list of them."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, list | tuple | set):

@@ -1,4 +1,4 @@
-"""The engine's clients. None of them is ever waited for."""
+"""The engine's clients, and what is sent to them. The engine never waits for one."""
 
 import asyncio
 

@@ -18,7 +18,7 @@ from teamroom.workspace.journal.link import NoLiveRun
 
 
 def handle(command: cmd.Command, journal: Journal, goal: Job | None) -> cmd.Accepted:
-    """`goal` is the top job of the live run, if there is one."""
+    """Carry out one of the person's commands. `goal` is the top job of the live run, if there is one."""
     run = goal.run if goal else None
     if isinstance(command, cmd.Answer):
         return _answer(command, journal, goal)
@@ -74,7 +74,7 @@ def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
 
 
 def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepted:
-    """The agents hear of it as a steer, which the contract then needs no reading for."""
+    """Store the person's edit of the contract. The agents get it as a steer, which no model need read into it."""
     new = command.contract
     new.files = [
         replace(each, file_name=each.file_name and journal.folder.locate(each.file_name)[0]) for each in new.files

@@ -1,4 +1,4 @@
-"""Trying each part of the set-up, and saying how to mend what fails."""
+"""Trying each part of the set-up, and saying how to fix what fails."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -104,7 +104,7 @@ async def _tool_mode(model: Model) -> Finding:
 
 
 def _built_in(name: str, wanted: str) -> Finding:
-    """Starting it could mean a download of gigabytes, which nobody expects of a check."""
+    """Report on the built-in model without starting it, which could mean an unexpected download of gigabytes."""
     from teamroom.agents.models.local import weights
 
     if weights.is_at_hand(wanted):

@@ -1,4 +1,4 @@
-"""Ending a run: marks and references, fresh counts, what the answer must own up to, and `run_finished`."""
+"""Ending a run: marking claims, adding references, recounting charts, noting shortfalls, and `run_finished`."""
 
 from contextlib import suppress
 
@@ -50,7 +50,7 @@ async def conclude(job: Job) -> Halt:
 
 
 def mark_files(run: Run) -> dict[str, list[ev.Claim]]:
-    """The claims that fail, by file."""
+    """Check the claims in the run's files, save them with marks and references, and return the failures by file."""
     top, failures = run.state.logs.get(None), {}
     outlines = {
         step.file_name for log in run.state.logs.values() for step in log.plan.steps if step.deliverable == "outline"
@@ -91,7 +91,7 @@ def _save(run: Run, name: str, text: str) -> None:
 
 
 async def _recount_charts(job: Job) -> None:
-    """A chart of a file that changed afterwards is no longer true of it."""
+    """Redraw each chart of a file's counts that is no longer true, as the file changed afterwards."""
     for chart in {chart.title: chart for chart in job.log.evidence.charts}.values():
         if chart.file_name and chart.unit:
             with suppress(Problem):
@@ -100,7 +100,7 @@ async def _recount_charts(job: Job) -> None:
 
 
 def finish(run: Run, halt: Halt) -> None:
-    """Every run ends here, whatever its status."""
+    """Journal `run_finished`. Every run ends here, whatever its status."""
     top = run.state.logs.get(None)
     files = [name for name in (top.evidence.files if top else ()) if run.folder.has(name)]
     text = halt.text if halt.status in ("done", "incomplete") else "\n".join([halt.text, *_progress(run, files)])

@@ -34,7 +34,7 @@ from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources import collection, evidence
 
 EARLIER_RUNS = 5
-"""Earlier runs that a follow-up is told of."""
+"""How many earlier runs a follow-up is told of."""
 FIXED_WHILE_LIVE = ("embeddings", "embeddings_url", "private")
 PLUGIN_GRACE = 5
 """Seconds that an ending engine gives its plugins."""
@@ -100,6 +100,7 @@ class Engine:
             await asyncio.wait([self._running])
 
     async def plugins_notified(self) -> None:
+        """Wait until the plugins have had every event of the ended runs, except for hooks that led to this call."""
         if tasks := [task for task, hooks in self._notifying.items() if hooks not in CALLERS.get()]:
             await asyncio.wait(tasks)
 
@@ -125,6 +126,7 @@ class Engine:
             await self.run_over()
 
     async def _warm(self, options: Options, setup: cmd.Setup) -> None:
+        """Choose the model and get it ready before there is a goal, and tell the clients."""
         try:
             collection.check_paths(options.sources)
             endpoint = await choice.choose(options.model, options.base_url, setup.keys, private=options.private)
@@ -137,7 +139,7 @@ class Engine:
     async def start(
         self, command: cmd.Start, roster: Roster | None = None, history: Sequence[ev.Line] = ()
     ) -> cmd.Accepted:
-        """A program gives its own roster, which has no name, and which a follow-up inherits."""
+        """Start a run. A program may give its own roster, which has no team name, and which a follow-up inherits."""
         self._refuse_if_live()
         if not command.goal.strip():
             raise Problem("The goal is empty. Say what the team is to do.")

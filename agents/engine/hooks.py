@@ -16,11 +16,14 @@ from teamroom.workspace.text.wording import one_line
 
 log = logging.getLogger("teamroom")
 CALLERS: ContextVar[tuple["Hooks", ...]] = ContextVar("callers", default=())
-"""Those whose hooks the current code was called from, and which it must not wait for."""
+"""The `Hooks` from which the current code was called, and which it must therefore not wait for."""
 
 
 def answer_to(ask: ev.Ask, given: str | bool) -> cmd.Answer:
-    """True approves and False refuses. Words answer a question, and refuse anything else with that reason."""
+    """The command that answers an ask.
+
+    True approves and False refuses. Words answer a question, and refuse any other ask with that reason.
+    """
     if isinstance(given, bool):
         return cmd.Answer(ask=ask.id, run=ask.run, verdict="approve" if given else "deny")
     return cmd.Answer(ask=ask.id, run=ask.run, text=given, verdict=None if ask.kind == "question" else "deny")
@@ -36,7 +39,7 @@ class Hooks:
 
     @property
     def may_answer(self) -> bool:
-        """A plugin has yet to say what it makes of an ask."""
+        """Whether an open ask has yet to be put to every plugin, so that one may still answer it."""
         return bool(self._asks)
 
     def on_event(self, event: ev.Event) -> None:
@@ -52,6 +55,7 @@ class Hooks:
             self._queue.put_nowait(event)
 
     async def drain(self) -> None:
+        """Wait until the plugins have had every queued event, and stop."""
         self._queue.put_nowait(None)
         await self._notifying
 
@@ -74,7 +78,7 @@ class Hooks:
                     await self._notify("on_start", event)
 
     async def _ask(self, ask: ev.Ask) -> None:
-        """Every plugin hears of it, and the first answer counts."""
+        """Put an ask to every plugin. The first answer counts."""
         for plugin in self._plugins:
             given = await self._call(plugin, "on_interrupt", ask)
             if isinstance(given, str | bool) and ask.id in self._asks:

@@ -20,7 +20,7 @@ STOPPED = Halt("stopped", "The run was stopped.")
 
 
 def goal_job(run: Run, *, retry: bool) -> Job:
-    """With `retry`, a goal that ended incomplete gets another round."""
+    """The job for the run's goal. One that has ended gets another round with `retry`, or for an undelivered steer."""
     log = run.state.logs.get(None)
     again = log and log.outcome and (retry or run.state.steers.keys() - run.state.delivered)
     start = run.roster.start
@@ -29,6 +29,7 @@ def goal_job(run: Run, *, retry: bool) -> Job:
 
 
 async def run_to_end(job: Job) -> None:
+    """Run the goal's job, with the contract's reader beside it, until the run ends, and journal how it ended."""
     run = job.run
     run.spawn(reader := replace(job), contract.keep(reader))
     run.spawn(job, _work_on(job))

@@ -1,4 +1,4 @@
-"""One engine a workspace. The kernel lets go of the lock however its holder ends, so it is never stale."""
+"""The lock that allows one engine in a workspace. The kernel frees it however its holder ends, so it is never stale."""
 
 import fcntl
 import os

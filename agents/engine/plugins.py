@@ -49,6 +49,7 @@ def name_of(plugin: object) -> str:
 
 @functools.cache
 def installed() -> Plugins:
+    """The plugins that are installed under the entry point, loaded once."""
     from importlib.metadata import entry_points
 
     found = Plugins()

@@ -24,7 +24,7 @@ def point(journal: Journal, run: str, seq: int) -> ev.Event:
 
 
 def restore_files(journal: Journal, started: ev.RunStarted) -> None:
-    """A file with later writing by the person stays as it is, and they are told."""
+    """Put the files back as they were at the branch. One that the person has edited since stays, and they are told."""
     files, moment = Files(journal), started.parent_seq or 0
 
     def emit(event: ev.FileChanged) -> ev.FileChanged:

@@ -23,11 +23,13 @@ APPROVALS = ("yes", "allow_tool")
 
 
 def for_new_run(folder: Folder, setup: Setup, follows: Summary | None = None) -> Options:
+    """The options for a new run. A follow-up keeps those of the user's own earlier run, less its approvals."""
     kept = follows.settings.options if follows and signature.is_own(folder, follows) else {}
     return _merge(setup.keys, setup.standing, _kept_private(setup, _without(kept, *APPROVALS)), setup.flags)
 
 
 def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options, Roster]:
+    """The options and roster with which a stored run goes on. One from elsewhere must be trusted first."""
     stored = _kept_private(setup, _without(run.settings.options, *config.SERVICES))
     if not signature.is_own(folder, run):
         if not setup.trust:
@@ -66,7 +68,10 @@ async def settle(options: Options, roster: Roster, setup: Setup, tools: Collecti
 
 
 async def endpoint_for(spec: str, options: Options, roster: Roster, keys: dict[str, str]) -> Endpoint:
-    """Beside a --base-url every model is that server's, but for a member's or a fallback that names its provider."""
+    """The endpoint that serves a model.
+
+    With --base-url it is that server, unless a member's model or a fallback names its provider.
+    """
     is_fallback = spec in (options.fallback_model, *(member.fallback_model for member in roster.members.values()))
     is_members = ":" in spec and spec in (member.model for member in roster.members.values())
     elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, keys)
@@ -74,11 +79,12 @@ async def endpoint_for(spec: str, options: Options, roster: Roster, keys: dict[s
 
 
 def stored(options: Options) -> Values:
+    """The options as the journal stores them, without the settings of the search services."""
     return _without(msgspec.to_builtins(options), *config.SERVICES)
 
 
 def _kept_private(setup: Setup, stored: Values) -> Values:
-    """A run that is made private does not go on with a hosted model, unless that is named again."""
+    """The stored options, adjusted if the run is being made private: a hosted model goes, unless it is named again."""
     if not (setup.standing | setup.flags).get("private") or stored.get("private"):
         return stored
     provider = providers.table().get((stored.get("model") or "").partition(":")[0])
@@ -87,7 +93,7 @@ def _kept_private(setup: Setup, stored: Values) -> Values:
 
 
 def _merge(keys: dict[str, str], *layers: Values) -> Options:
-    """A model named with its provider is never sent to an earlier layer's server."""
+    """Merge layers of settings, the last winning. A model named with its provider drops an earlier layer's server."""
     values: Values = {}
     for layer in layers:
         model = layer.get("model") or ""

@@ -47,7 +47,7 @@ class Server:
         self.one_at_a_time = asyncio.Lock()
 
     def serve(self) -> None:
-        """As the whole of a process or a thread: until there is no live run and no client."""
+        """Serve, as the whole of a process or a thread, until there is no live run and no client."""
         with self._holding():
             handler = logging.FileHandler(self.folder.log, encoding="utf-8", errors="replace")
             handler.setFormatter(secrets.Formatter("%(asctime)s %(name)s %(message)s"))
@@ -56,7 +56,7 @@ class Server:
 
     @asynccontextmanager
     async def hosted(self, own: "Plugins") -> AsyncIterator["Engine"]:
-        """Inside a program's own event loop, for as long as the program wants."""
+        """Serve inside a program's own event loop, for as long as the context is open."""
         from teamroom.agents.engine.engine import Engine
 
         with self._holding():
@@ -69,7 +69,7 @@ class Server:
         return bool(self._clients.attending)
 
     def close(self) -> None:
-        """Stop the live run, if any, and end. For any thread, and for signal handlers."""
+        """Stop the live run, if any, and end. It is safe to call from any thread or a signal handler."""
         self._closing = True
         if self._loop:
             with suppress(RuntimeError):
@@ -132,7 +132,7 @@ class Server:
             self._changed.set()
 
     def _reconsider_asks(self) -> None:
-        """An ask may now have nobody to wait for."""
+        """Wake the live run, as an ask may now have nobody to wait for."""
         if self._engine and self._engine.live:
             self._engine.live.activity.wake()
 
@@ -172,7 +172,7 @@ class Server:
 
 @functools.cache
 def _load_engine() -> "type[Engine]":
-    """The libraries make many objects and no garbage, so the collector need not look at them, now or later."""
+    """Import the engine, and exempt what that loads from garbage collection: it is many objects and no garbage."""
     gc.disable()
     try:
         from teamroom.agents.engine.engine import Engine

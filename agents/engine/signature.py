@@ -18,11 +18,13 @@ def sign(folder: Folder, run: str, options: dict[str, Any], members: dict[str, A
 
 
 def is_own(folder: Folder, run: Summary) -> bool:
+    """Whether this user signed the run's settings in this workspace."""
     expected = sign(folder, run.id, run.settings.options, run.started.members)
     return hmac.compare_digest(expected.encode(), run.settings.seal.encode())
 
 
 def describe(run: Summary) -> str:
+    """What a run from elsewhere would use, for the person to decide whether to trust it."""
     options = run.settings.options
     members = [
         f"{name} ({', '.join(each['tools'])})" if each.get("tools") else name

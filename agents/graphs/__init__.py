@@ -1,1 +1,1 @@
-"""The ways of working, each a LangGraph graph, and the checks they share."""
+"""The LangGraph graphs in which agents and teams work, and the checks that they share."""

@@ -21,7 +21,7 @@ WATCHED = 8
 
 
 def brief(job: Job, budget: int) -> None:
-    """Open the job's conversation, once. A seat's opens with its talk."""
+    """Give the job its opening message, once. A turn in a talk gets none, as it opens with the transcript."""
     if job.chat.briefed or job.seat:
         return
     parts = [*background(job, budget), file_list(job)]
@@ -38,6 +38,7 @@ def request(job: Job) -> str:
 
 
 def background(job: Job, budget: int) -> list[str]:
+    """The context for a task: earlier runs, attachments, the goal, earlier steps' results and rejected sources."""
     parts = [earlier(job), *_found_earlier(job, budget), *attachments.of(job.run, job.run.goal, budget)]
     if job.step and job.task != job.run.goal:
         parts.append(f"The person's goal, of which you do only your part: {job.run.goal}")
@@ -52,7 +53,7 @@ def background(job: Job, budget: int) -> list[str]:
 
 
 def _passages(job: Job, outcome: Outcome, budget: int) -> list[str]:
-    """Those that a result cites, or else those that it was drawn from, so that its reader can cite them too."""
+    """The passages that a result cites, or else those it was drawn from, so that its reader can cite them too."""
     known, shown = job.state.sources, []
     for id in [id for id in sentences.ids_in(outcome.text) if id in known] or (
         () if outcome.files else outcome.sources
@@ -82,6 +83,7 @@ def role(job: Job) -> str:
 
 
 def earlier(job: Job) -> str:
+    """What was said before this run: any given history, and earlier runs' goals, steers and answers."""
     lines = [
         f"Earlier, {'the person' if line.sender == PERSON else line.sender} said: {shorten(line.text, 4000)}"
         for line in job.run.history[-HISTORY:]
@@ -114,6 +116,7 @@ def language(job: Job) -> str:
 
 
 def report_changes(job: Job) -> None:
+    """Tell the job which of the files that it has seen have since been changed by someone else."""
     changed = {}
     for name in list(job.log.calls.seen)[-WATCHED:]:
         with suppress(Problem):

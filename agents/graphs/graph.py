@@ -1,4 +1,4 @@
-"""Builds a way of working as a LangGraph graph.
+"""Builds the LangGraph graph of an agent, a team or a spread step.
 
 A node takes the job and returns the name of the next node. Its return type lists those names, and they become its
 edges, so the drawing of a graph is all that it can do. There is no checkpointer: the state is the job's log, and a node
@@ -16,7 +16,7 @@ from teamroom.agents.run.job import Job
 
 End = Literal["__end__"]
 END: Final = "__end__"
-"""For a node that has called `job.finish`."""
+"""What a node returns once it has called `job.finish`."""
 Node = Callable[[Job], Awaitable[str]]
 
 
@@ -28,7 +28,7 @@ Graph = CompiledStateGraph[State, None, State, State]
 
 
 def build(name: str, *nodes: Node) -> Graph:
-    """A job enters at the first node."""
+    """Compile a graph of these nodes, each named after its function. A job enters at the first."""
     graph = StateGraph(State)
 
     def add(node: Node) -> None:
@@ -51,7 +51,7 @@ async def run(graph: Graph, job: Job) -> None:
 
 
 def mermaid(graph: Graph) -> list[str]:
-    """A subgraph called NAME_graph. LangGraph's own drawing names nodes so that two cannot share a chart."""
+    """The graph as a Mermaid subgraph called NAME_graph. In LangGraph's own drawings, two graphs' names would clash."""
     drawn = graph.get_graph()
     nodes = [
         f'{graph.name}_{id}(["{id.strip("_")}"])' if id in (START, END) else f'{graph.name}_{id}["{id}"]'

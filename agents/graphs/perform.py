@@ -10,6 +10,7 @@ from teamroom.agents.teams.roster import Agent, Member
 
 
 async def perform(job: Job) -> None:
+    """Run a job until it has an outcome, unless it already has one for this round."""
     log = job.state.logs.get(job.step)
     if log and log.round == job.round and log.outcome:
         return
@@ -36,7 +37,7 @@ def graph_of(member: Member) -> graph.Graph:
 def _for_job(job: Job) -> graph.Graph:
     if job.spread:
         return _load(f"spreads.{job.spread}")
-    if isinstance(job.member, Agent) and job.plan.steps:  # in format 1, a lone agent could have a plan
+    if isinstance(job.member, Agent) and job.plan.steps:  # in journal format 1, a lone agent could have a plan
         return _load("teams.supervisor")
     return graph_of(job.member)
 

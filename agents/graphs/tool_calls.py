@@ -18,7 +18,10 @@ REPEAT = f"{ev.REPEAT} Do the next thing, or give your answer."
 
 
 async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -> None:
-    """Whatever needs the person comes first, so that a run that waits has done none of the reply."""
+    """Carry out the calls that have no result yet, each with `budget` tokens for its result.
+
+    Questions and approvals come first, so that a run that waits for the person has done none of the reply.
+    """
     actions = [_Action(job, call, offered, budget) for call in calls if call.id not in job.log.calls.results]
     for action in actions:
         await action.prepare()
@@ -53,6 +56,7 @@ class _Action:
         return self._job.run.toolbox[self._call.name]
 
     async def prepare(self) -> None:
+        """Journal the call, check its arguments, and put any question or approval to the person."""
         call, arguments = self._call, parse_json(self._call.arguments)
         if call.id not in self._job.log.calls.called:
             shown = arguments if isinstance(arguments, dict) else {}

@@ -1,1 +1,1 @@
-"""One live run: its folded state, model calls, asks and limits."""
+"""One live run: its state, jobs, model calls, asks and limits."""

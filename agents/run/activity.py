@@ -9,12 +9,17 @@ from teamroom.workspace.journal.events import Status
 
 
 class Halt(NamedTuple):
+    """The status and text with which a run ends."""
+
     status: Status
     text: str
 
 
 class Activity:
-    """A job is marked as working before whatever woke it lets go, so there is no false lull between them."""
+    """Tracks which jobs are working and which are asleep, and calls `on_idle` when none is working.
+
+    A woken job counts as working before its waker stops, so the run never looks idle between the two.
+    """
 
     def __init__(self, on_idle: Callable[[list[Halt]], None], seconds: float) -> None:
         self._on_idle = on_idle
@@ -40,7 +45,7 @@ class Activity:
             self._on_idle([halt for _, halt in self._asleep.values() if halt])
 
     async def sleep(self, job: object, halt: Halt | None = None) -> None:
-        """Until anything changes. `halt` is how the run would end if it were left like this."""
+        """Sleep until `wake` is called. `halt` is how the run is to end if no job can go on."""
         woken = asyncio.get_running_loop().create_future()
         self._asleep[job] = (woken, halt)
         self.leave(job)

@@ -8,11 +8,12 @@ from teamroom.workspace.text import file_names, reading
 
 
 def names(run: Run, text: str) -> list[str]:
+    """The files that the text attaches."""
     return file_names.named(text, run.sources.file_names(), "@") if "@" in text else []
 
 
 def of(run: Run, text: str, budget: int) -> list[str]:
-    """Each file's text, as data."""
+    """The text of each attached file, marked as data. Together they are clipped to `budget` tokens."""
     found, attached = [], names(run, text)
     for name in attached:
         try:

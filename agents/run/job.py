@@ -50,13 +50,13 @@ class Seat:
     """An agent's place in a talk, for one turn."""
 
     rules: str
-    """The part of its instructions that stays the same from turn to turn."""
+    """The part of the agent's instructions that stays the same from turn to turn."""
     talk: tuple[Turn, ...]
     others: tuple[str, ...]
     solution: str = ""
-    """What it is to accept or reject."""
+    """The solution that the agent is to accept or reject, if it is a judge."""
     may_end: bool = False
-    """It has spoken before, and is not answering the person."""
+    """Whether the agent may choose to end the talk: it has spoken before, and is not answering the person."""
     word_limit: int | None = None
 
 
@@ -67,17 +67,17 @@ class Section:
     title: str
     length: Range | None
     sources: tuple[str, ...]
-    """Those that were found for it, with any that no earlier section has used first."""
+    """The ids of the sources found for it, less the best of earlier sections unless that leaves none."""
     researched: bool
     change: str
-    """What the review asked for."""
+    """The change that the review asked for, if any."""
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
     run: Run
     perform: Callable[[Job], Awaitable[None]]
-    """Enters a member's graph. It is handed down, as the graphs that start jobs lie below the code that picks one."""
+    """Runs a job in its member's graph. It is passed in, as the graphs that start jobs cannot import it."""
     path: ev.Names
     member: Member
     task: str
@@ -90,12 +90,12 @@ class Job:
     seat: Seat | None = None
     spread: Literal["sources", "sections"] | None = None
     source: str | None = None
-    """The one file that it is to work from."""
+    """The one file that the job is to work from, in a step that is spread over sources."""
     gathers: bool = False
-    """It is to find passages, and needs to draw no answer from them."""
+    """Whether the job is only to find passages, and need not draw an answer from them."""
     section: Section | None = None
     children: dict[tuple[str, int], tuple[Job, asyncio.Task[None]]] = field(default_factory=dict, init=False)
-    """The steps that it has started, by id and round."""
+    """The job and the asyncio task of each step that this job has started, by the step's id and round."""
 
     @property
     def name(self) -> str:
@@ -123,7 +123,7 @@ class Job:
 
     @property
     def contract(self) -> ev.Contract:
-        """As it stands. `current_contract` waits for an amendment that is due."""
+        """The contract as it stands. `current_contract` waits for an amendment that is due."""
         return self.run.contract
 
     @property
@@ -158,6 +158,7 @@ class Job:
 
     @property
     def is_self_given(self) -> bool:
+        """Whether this is a step that a member gave to itself."""
         return self.step is not None and self.state.logs[step_above(self.step)].path == self.path
 
     def emit(self, event: E) -> E:
@@ -171,13 +172,16 @@ class Job:
         self.run.warn(text)
 
     def show_node(self, node: str) -> None:
+        """Tell clients which node of its graph the job is in."""
         self.run.services.signal(AtNode(path=self.path, step=self.step, node=node))
 
     def say(self, text: str) -> None:
+        """Post a message to whoever gave the job."""
         channel = ev.channel_of(self.path, isinstance(self.roster.members[self.name], Team))
         self.emit(ev.Message(sender=self.name, to=self.sender, channel=channel, text=text))
 
     def begin(self) -> None:
+        """Journal that the job is running, which creates its log, and post the message that hands it over."""
         digest = hashlib.sha256(ev.encode([self.task, [each.outcome.text for each in self.inputs]])).hexdigest()
         log = self.state.logs.get(self.step)
         with self.transaction():
@@ -199,7 +203,7 @@ class Job:
         return self.step is None or not (self.is_self_given or self.state.logs[step_above(self.step)].talk)
 
     def finish(self, ok: bool, text: str, *, aloud: bool = True, typed: bool = False) -> None:
-        """A seat's words are posted by its talk."""
+        """End the job with this result, and post it if `aloud`. A turn in a talk is posted by the talk instead."""
         with self.transaction():
             if aloud and not self.seat:
                 self.say(text)
@@ -212,16 +216,19 @@ class Job:
             self.emit(memory)
 
     def mark(self, *, waiting: bool) -> None:
+        """Journal whether the job is waiting or running."""
         self.emit(ev.Node(state="waiting" if waiting else "running", round=self.round))
 
     def steers(self) -> list[ev.Steer]:
-        """Those in force for this job."""
+        """The steers addressed to this job's member, to a team above it or to everyone."""
         return [steer for steer in self.state.steers.values() if steer.to in (ev.EVERYONE, *self.path)]
 
     def unheard(self) -> list[ev.Steer]:
+        """The steers for this job that have yet to be delivered to it."""
         return [steer for steer in self.steers() if steer.id not in self.log.chat.heard]
 
     def deliver(self, steer: ev.Steer) -> None:
+        """Add a steer, and any files that it attaches, to the job's conversation."""
         attached = attachments.of(self.run, steer.text, self.window // 4)
         with self.transaction():
             for text in attached if not (self.seat and steer.to in (ev.EVERYONE, *self.path[:-1])) else ():
@@ -229,7 +236,7 @@ class Job:
             self.emit(ev.Steer(id=steer.id, text=steer.text, to=steer.to, state="delivered"))
 
     def exhausted(self) -> str | None:
-        """Why this job gets no further turn, if it does not."""
+        """Why the job gets no further turn, or None if it may go on."""
         log = self.log
         if log.retries.strikes >= TRIES * SETBACK or (log.retries.strikes >= SETBACK and self.state.progress.stalled):
             return f"{self.name} made no progress, and was stopped."
@@ -239,13 +246,13 @@ class Job:
 
     @property
     def model_spec(self) -> str | None:
-        """None for the run's own."""
+        """The spec of the model to call, which is the fallback after a failure. None means the run's own model."""
         own = self.member.model
         return self._fallback if (own or self.options.model) in self.run.models.failed and self._fallback else own
 
     @property
     def window(self) -> int:
-        """Its model's context window in tokens, or a usual one if the model is not yet open."""
+        """The context window of the job's model in tokens, or a usual one if the model is not yet open."""
         return model.window if (model := self.run.models.opened(self.model_spec)) else USUAL_WINDOW
 
     @property
@@ -278,13 +285,13 @@ class Job:
                 await self.recover(ModelError(str(problem)), spec or self.options.model)
 
     async def current_contract(self) -> ev.Contract:
-        """Once it takes in every steer that has been heard."""
+        """Wait until the contract takes in the goal and every delivered steer, and return it."""
         while self.state.contract_is_due:
             await self.sleep()
         return self.contract
 
     def fall_back(self, error: ModelError, failed: str | None) -> bool:
-        """Turn to the fallback model, if there is one that has not failed too."""
+        """Switch to the fallback model and return True, if there is one that has not failed too."""
         fallen_to = self._fallback and self.run.models.opened(self._fallback)
         if not self._fallback or failed in (self._fallback, fallen_to and fallen_to.endpoint.spec):
             return False
@@ -294,7 +301,10 @@ class Job:
         return True
 
     async def recover(self, error: ModelError, failed: str | None) -> None:
-        """With no fallback, the run ends in a resumable state once the calls under way have come back."""
+        """Switch to the fallback model after a failure, or else sleep for good.
+
+        The run then ends in a resumable state, once the calls under way have come back.
+        """
         if self.fall_back(error, failed):
             return
         self.run.models.failure = str(error)
@@ -302,10 +312,11 @@ class Job:
             await self.sleep(Halt("failed", str(error)))
 
     async def sleep(self, halt: Halt | None = None) -> None:
+        """Sleep until anything changes in the run. `halt` is how the run is to end if no job can go on."""
         await self.run.activity.sleep(self, halt)
 
     async def ask(self, call: str, **fields: Any) -> ev.Ask:
-        """The person's answer. An ask is keyed by its call, so after a resume it is not put twice."""
+        """Ask the person, and wait for the answer. An ask is keyed by its call, so a resume does not put it twice."""
         asks = self.state.asks
         ask = next((ask for ask in asks.values() if ask.call == call and ask.state != "withdrawn"), None)
         ask = ask or self.emit(ev.Ask(id=f"a{len(asks) + 1}", call=call, state="open", **fields))

@@ -15,7 +15,7 @@ class Reservation(NamedTuple):
 
 
 def reached(options: Options, state: RunState, under_way: list[Reservation], seconds: float) -> str | None:
-    """Which limit forbids another call, and how to go on."""
+    """A message naming the limit that forbids another call, and how to raise it, or None."""
     tokens = state.tokens + sum(call.tokens for call in under_way)
     cost = state.cost + sum(call.cost for call in under_way)
     if state.calls + len(under_way) >= options.max_calls:

@@ -1,4 +1,4 @@
-"""One model call for a job: wait for leave, pass on steers, stream, and journal the reply."""
+"""One model call for a job: wait until it is allowed, pass on steers, stream, and journal the reply."""
 
 import asyncio
 import json
@@ -19,7 +19,7 @@ from teamroom.workspace.journal import events as ev
 EXPECTED_OUTPUT = 500
 """Tokens reserved for a reply until its real size is known."""
 FORGETS_AFTER = 25
-"""Replies between one letting go of old turns and the next. The journal keeps them all."""
+"""Old turns are dropped from a job's conversation once in this many replies. The journal keeps them all."""
 CUT_OFF = "Your reply was too long and was cut off, so nothing in it was done. Make it shorter."
 LOOPED = "Your reply kept repeating itself and was stopped, so nothing in it was done. Say each thing once."
 GRACE = 5
@@ -27,7 +27,11 @@ GRACE = 5
 
 
 async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[Reply], None] | None = None) -> None:
-    """The job's next reply. Returns with nothing journaled if the call must be made afresh. `shape` may amend it."""
+    """Ask for the job's next reply and journal it.
+
+    `compose` builds the request, and `shape` may amend the reply. If the call is interrupted or the model changes, no
+    reply is journaled, and the caller must call again.
+    """
     if not (model := await ready_model(job)):
         return
     for steer in job.unheard():
@@ -58,16 +62,17 @@ def with_instructions(job: Job, request: Request) -> Request:
 
 
 async def ready_model(job: Job) -> Model | None:
-    """The job's model, once it may be called. None if it was switched meanwhile."""
+    """Wait until a call is allowed, and return the job's model, or None if it was switched meanwhile."""
     model = await job.model()
     await _wait_until_allowed(job)
     return model if model is job.run.models.opened(job.model_spec) else None
 
 
 async def complete(job: Job, model: Model, request: Request, keep: Callable[[Reply], None], aside: str = "") -> None:
-    """One call, whose reply `keep` journals in one transaction with its usage, unless it is interrupted.
+    """Make one model call.
 
-    With `aside`, which says what is going on, it is no part of the job's conversation, and is not streamed.
+    Unless it is interrupted, `keep` journals the reply in one transaction with its usage. `aside` labels a call that is
+    no part of the job's conversation. Clients see that label, and no streamed text.
     """
     run, estimate = job.run, min(window.size(request), model.window)
     plain = not (request.schema or aside) and (model.tool_mode(request) == "native" or not request.tools)
@@ -108,12 +113,13 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
 
 
 def reservation(model: Model, request: Request) -> limits.Reservation:
+    """The tokens and cost that a request is expected to use."""
     estimate = min(window.size(request), model.window)
     return limits.Reservation(estimate + EXPECTED_OUTPUT, prices.cost(model.endpoint, estimate, EXPECTED_OUTPUT) or 0)
 
 
 async def _within_time(job: Job, call: asyncio.Task[Reply]) -> Reply:
-    """The limit is looked up each time, as it can be raised while the call is under way."""
+    """Await the call, cancelling it once --max-time has passed. The limit is read anew, as it can be raised."""
     run = job.run
     try:
         while run.options.max_time and not call.done():
@@ -128,7 +134,7 @@ async def _within_time(job: Job, call: asyncio.Task[Reply]) -> Reply:
 
 
 def journal_reply(job: Job, reply: Reply, *, as_json: bool = False) -> None:
-    """A call's id is its reply's seq and its position, whatever the server called it."""
+    """Store a reply. Each tool call's id is the reply's seq and the call's position, whatever the server called it."""
     seq = job.run.services.journal.last_seq() + 1
     calls = [ev.Call(f"c{seq:06}{index:02}", call.name, call.arguments) for index, call in enumerate(reply.calls)]
     with job.transaction():
@@ -147,14 +153,17 @@ def journal_reply(job: Job, reply: Reply, *, as_json: bool = False) -> None:
 
 
 def seq_of_call(id: str) -> int:
+    """The seq of the reply that made the tool call with this id."""
     return int(id[1:-2])
 
 
 def call_of(tool: str, **arguments: object) -> ev.Call:
+    """A tool call made by code on a model's behalf. It gets its id when it is journaled."""
     return ev.Call("", tool, json.dumps(arguments, ensure_ascii=False))
 
 
 async def _wait_until_allowed(job: Job) -> None:
+    """Sleep while the run is paused, is at a limit or has a failed model."""
     run, waited = job.run, False
     while True:
         if run.models.failure:

@@ -18,14 +18,14 @@ class PendingCall:
 
 
 class Models:
-    """Each is named by its spec, and the run's own by None."""
+    """A run's open models and pending calls. A model is keyed by its spec, and the run's own by None."""
 
     def __init__(self, open_model: Callable[[str | None], Coroutine[Any, Any, Model]]) -> None:
         self.pending: dict[asyncio.Task[Any], PendingCall] = {}
         self.failed: set[str | None] = set()
-        """Those in whose place a fallback is used."""
+        """The specs of the models that have failed, in whose place a fallback is used."""
         self.failure: str | None = None
-        """Why no further call is to be made, where a model with no fallback has failed."""
+        """The error of a model that failed with no fallback. While it is set, no further call is made."""
         self._open_model = open_model
         self._opening: dict[str | None, asyncio.Task[Model]] = {}
         self._retired: list[asyncio.Task[Model]] = []
@@ -40,11 +40,12 @@ class Models:
         return task.result() if task and task.done() and not (task.cancelled() or task.exception()) else None
 
     def switch(self) -> None:
-        """Open the run's own model afresh. Calls under way end on the old one."""
+        """Have the run's own model opened afresh at its next use. Calls under way end on the old one."""
         self._retired += filter(None, [self._opening.pop(None, None)])
         self.failure = None
 
     def interrupt(self, to: str) -> None:
+        """Cancel the calls under way for this member and any below it, or for everyone."""
         for task, call in self.pending.items():
             if to == ev.EVERYONE or to in call.path:
                 task.cancel()

@@ -70,21 +70,22 @@ class Run:
             services.tools, services.keys, self.folder.state / "mcp.log", self.warn, private=options.private
         )
         self.single_steps = 0
+        """How many model calls may be made although the run is paused."""
         self.round = 1
-        """The goal's."""
+        """The round of the goal's job, which rises each time the goal is tried again."""
         self.ended: asyncio.Future[Halt] = asyncio.get_running_loop().create_future()
         self._warned: set[str] = set()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
     def is_ending(self) -> bool:
-        """It is too late to steer."""
+        """Whether the run has ended or its goal has an outcome, so that it is too late to steer."""
         top = self.state.logs.get(None)
         return self.ended.done() or bool(top and top.outcome and top.round == self.round)
 
     @property
     def contract(self) -> ev.Contract:
-        """Empty until it has been read."""
+        """The latest contract, or an empty one until the goal has been read."""
         return self.state.contract or ev.Contract(made_by="nobody")
 
     def emit(self, event: E) -> E:
@@ -95,7 +96,7 @@ class Run:
         self.services.signal(Waiting(text=text, fraction=fraction))
 
     def warn(self, text: str) -> None:
-        """Each text is given once."""
+        """Journal a warning, unless the same one has been given already."""
         if text not in self._warned:
             self._warned.add(text)
             self.emit(ev.Notice(level="warning", text=text))
@@ -110,6 +111,8 @@ class Run:
                 self.activity.wake()
 
     def spawn(self, job: object, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Start a job's work as a task. An exception in it ends the run."""
+
         def over(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()) and not self.ended.done():
@@ -137,17 +140,19 @@ class Run:
         self.web.close()
 
     def limit_reached(self, *more: Reservation) -> str | None:
-        """The limit that forbids another call, besides those under way and these."""
+        """The message of any limit that forbids another call, counting the calls under way and `more`."""
         under_way = [*(call.reservation for call in self.models.pending.values()), *more]
         return limits.reached(self.options, self.state, under_way, self.activity.seconds)
 
     def note_profile(self, model: Model) -> None:
+        """Journal the model's profile if it is new or has changed."""
         spec, now, known = model.endpoint.spec, vars(model.profile), self.state.profiles.get(model.endpoint.spec)
         if known is None or now != {name: getattr(known, name) for name in now}:
             self.emit(ev.Profiled(model=spec, **now))
 
     @property
     def is_computing(self) -> bool:
+        """Whether a model on this machine is answering a call."""
         return any(call.is_local for call in self.models.pending.values())
 
     async def _open_model(self, spec: str | None) -> Model:
@@ -162,6 +167,7 @@ class Run:
         return model
 
     def _on_idle(self, halts: list[Halt]) -> None:
+        """End the run with the gravest halt, unless it is only waiting, and is attended or paused."""
         halt = min(halts, key=lambda halt: PRECEDENCE.index(halt.status), default=None)
         if halt and not (halt.status == "waiting" and (self.services.attended() or self.state.paused)):
             self.end(halt)

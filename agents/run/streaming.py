@@ -12,6 +12,7 @@ from teamroom.workspace.journal.commands import Delta, Waiting
 
 
 def usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
+    """The usage event for a reply, with estimates for any counts that the server did not give."""
     written = tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
     read, wrote = (reply.input_tokens or estimate, written if reply.output_tokens is None else reply.output_tokens)
     seconds = round(job.run.activity.seconds, 3)
@@ -56,13 +57,14 @@ class Display:
         self._sent = body
 
     def record(self, received: dict[str, Any]) -> None:
+        """Journal the request as it was sent, with what was received."""
         if self._sent:
             state = self._job.run.state
             new, parts = exchanges.packed(self._sent, state.parts, state.part_count)
             self._job.emit(ev.Exchanged(model=self._model.endpoint.spec, new=new, parts=parts, received=received))
 
     def failed(self, why: str) -> None:
-        """An attempt that wrote something is billed, though nothing came of it."""
+        """Journal a failed attempt. One that wrote something is billed, though nothing came of it."""
         self.record({"content": self._written, "error": why})
         if self._written:
             self._job.emit(usage(self._job, self._model, Reply(self._written), self._estimate))

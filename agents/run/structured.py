@@ -1,4 +1,4 @@
-"""Asking a model a question of meaning, whose answer is fields for code and no part of a conversation."""
+"""Model calls for structured output, which code reads and which is no part of a job's conversation."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,11 @@ Fields = dict[str, Any]
 
 
 async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], object]) -> None:
-    """`keep` is given the fields, which are none if the reply is unreadable, unless the call must be made afresh."""
+    """Call the model and pass the reply's fields to `keep`.
+
+    `doing` is the label that clients show meanwhile. An unreadable reply gives no fields. If the call must be made
+    again, `keep` is not called.
+    """
 
     def read(reply: Reply) -> None:
         keep(fields(reply, request))
@@ -25,7 +29,7 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
 
 
 def fields(reply: Reply, request: Request) -> Fields:
-    """Some servers hold a model to a schema by making it a tool."""
+    """The reply's JSON object, or an empty one. It may be in a tool call, as some servers make a schema a tool."""
     text = next((call.arguments for call in reply.calls if call.name == request.schema_name), reply.text)
     found = None if reply.cut_off or reply.looped else repaired_json(text)
     return found if isinstance(found, dict) else {}

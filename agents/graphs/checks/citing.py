@@ -21,7 +21,10 @@ PROSE = re.compile(r"(?i)(?!readme|requirements|constraints|robots|cmakelists).*
 
 
 def sent_back(job: Job, answer: str, returns: int) -> bool:
-    """Whether the job must mend its answer, or a file that it wrote. What it cannot mend is marked as the run ends."""
+    """Send back the failing claims in the job's answer and files, or a section's wrong length, and say if it did.
+
+    This happens at most `returns` times. Claims that still fail are marked as the run ends.
+    """
     if job.retries.returns >= returns:
         return False
     run = job.run
@@ -52,11 +55,12 @@ def line(claim: Claim) -> str:
 
 
 def is_researched(run: Run) -> bool:
-    """Nobody wants footnotes on a poem."""
+    """Whether the run's claims need citations: it has retrieved sources, and is not creative writing."""
     return bool(run.state.retrievals) and not run.contract.creative
 
 
 def grounds(run: Run) -> Grounds:
+    """What the run's claims may rest on: its sources, and what the person, files and tools have given."""
     state = run.state
     given = [
         run.goal,
@@ -82,7 +86,10 @@ def _finds(tool: str) -> bool:
 
 
 def prose_of(run: Run, name: str) -> str | None:
-    """Marks and references would break code or data, and have no place in what was only moved."""
+    """A file's text if its claims are to be checked, or else None.
+
+    Marks and references would break code or data, and have no place in a file that was only moved.
+    """
     if run.instructions.guards(name) or (name in run.state.files and run.state.files[name].moved_from):
         return None
     with suppress(Problem):

@@ -9,13 +9,14 @@ NAMED = 20
 
 
 async def notes(job: Job) -> list[str]:
-    """For the run's answer. A goal about every source is owed this, however it was gone about."""
+    """Notes for the run's answer on how many sources were read. A goal about every source always gets one."""
     logs = [log for log in job.state.logs.values() if log.survey and log.outcome]
     is_owed = job.options.sources and job.contract.needs == "each_source"
     return [await describe(job, log) for log in logs or ([job.log] if is_owed else [])]
 
 
 async def describe(job: Job, log: Log) -> str:
+    """Say how many of the sources a job read, and why any were skipped."""
     files, unreadable = await in_question(job)
     seen: dict[str, set[str]] = {}
     for source in (job.state.sources[id] for id in log.evidence.sources):

@@ -1,4 +1,4 @@
-"""Done means done: what a job owes, and whether the journal shows it."""
+"""What a job owes, and whether the journal shows that it was delivered."""
 
 from contextlib import suppress
 from pathlib import PurePath
@@ -18,7 +18,7 @@ SEARCHES = ("search_sources", "web_search", "wikipedia", "arxiv")
 
 
 def of_agent(agent: Member) -> set[Deliverable]:
-    """What its tools can deliver. Anyone can also reply."""
+    """The kinds of deliverable that an agent's tools can make. Anyone can also reply."""
     return {kind for name in agent.tools if name in builtin.by_name() and (kind := builtin.by_name()[name].delivers)}
 
 
@@ -57,7 +57,7 @@ def owed(job: Job) -> Contract:
 
 
 def length_asked(job: Job) -> Range | None:
-    """In words or characters, which can be shared out among sections."""
+    """The length that the job owes, if it is in words or characters, which can be shared out among sections."""
     ranges = [Range.of(each) for each in owed(job).lengths if each.unit not in ("lines", "sentences")]
     return ranges[0] if ranges else None
 
@@ -77,7 +77,7 @@ def written(job: Job) -> list[str]:
 
 
 def undelivered(job: Job, kept: tuple[str, ...] = ()) -> list[Owed]:
-    """`kept` are files that count though they did not change."""
+    """The files that are owed and not yet delivered. Those in `kept` count though they did not change."""
     files = owed(job).files
     there = [*(name for name in written(job) if _has_changed(job, name)), *kept]
     spare = [name for name in there if not any(each.file_name and _is(name, each.file_name) for each in files)]
@@ -112,12 +112,13 @@ def missing(job: Job, answer: str | None) -> list[str]:
 
 
 def has_looked(job: Job) -> bool:
-    """What is read in a file, or computed from one, is as good a finding as a passage."""
+    """Whether the job has found a source, read or searched a file, or run code. Each counts as a finding."""
     evidence = job.log.evidence
     return bool(evidence.sources or evidence.tools & {"read_document", "find_text", "run_python"})
 
 
 def has_searched(job: Job) -> bool:
+    """Whether the job has tried a tool that finds sources, with or without success."""
     return any(
         name in builtin.by_name() and builtin.by_name()[name].delivers == "finding" for name, _ in job.log.calls.tried
     )
@@ -153,13 +154,13 @@ def summary(job: Job) -> str:
 
 
 def absent_inputs(job: Job) -> list[str]:
-    """No model is asked to make good a file that the person meant to supply."""
+    """A sentence for each file that the person meant to supply and did not. No model is asked to make it up."""
     absent = [name for name in job.contract.reads if not exists(job, name) and name not in job.state.files]
     return [f"{name} is not in the workspace or the sources." for name in absent]
 
 
 def exists(job: Job, name: str) -> bool:
-    """In the workspace or among the sources."""
+    """Whether the file is in the workspace or among the sources."""
     run = job.run
     return (
         run.folder.has(name) or bool(run.sources.path_of(name)) or any(_is(each, name) for each in run.folder.names())
@@ -180,7 +181,7 @@ def _found_as(job: Job, name: str) -> str:
 
 
 def _has_changed(job: Job, name: str) -> bool:
-    """Saving what was there already is no change, unless the file was simply to be written."""
+    """Whether a saved file counts as changed. One that was to be edited must differ from how the run found it."""
     is_edit = Owed(name, "edit") in job.contract.files
     return not (is_edit and job.log.evidence.files[name].hash == _found_as(job, name))
 
@@ -199,7 +200,10 @@ def _lacking(job: Job, file: Owed) -> str:
 
 
 def _left_as_they_were(job: Job, answer: str | None) -> tuple[str, ...]:
-    """A reopened step may need no change. The agent must have been pressed once, and have looked."""
+    """The files from a reopened step's last round that count as delivered with no change.
+
+    The agent must have had an answer sent back once, and have read them.
+    """
     log = job.log
     if not (answer and log.previous and log.previous.ok and log.retries.refusals):
         return ()
@@ -213,7 +217,7 @@ def text_of(job: Job, name: str) -> str | None:
 
 
 def _format_fault(job: Job, name: str) -> str:
-    """A file that was broken before the run is not the run's to mend."""
+    """What is wrong with a file's format, or "". A file that was broken before the run is not the run's to fix."""
     if not formats.is_checked(name) or job.log.evidence.files[name].moved_from:
         return ""
     before = citing.before_the_run(job.run, name)
@@ -221,7 +225,10 @@ def _format_fault(job: Job, name: str) -> str:
 
 
 def _length_fault(job: Job, length: Length, answer: str | None) -> str:
-    """In a file that was there before, the length may be meant of the whole or of what was added."""
+    """How the file or the answer misses a length, or "".
+
+    In a file that was there before, either the whole or what was added may meet it.
+    """
     wanted, names = Range.of(length), written(job)
     files = owed(job).files
     if only := length.file_name or (files[0].file_name if len(files) == 1 else None):

@@ -10,11 +10,12 @@ _SENTENCE_END = regex.compile(r"[.!?](?: ?\[S\d+\])*[\"”)]?(?=\s|$)|[。！？
 
 
 def length(text: str) -> int:
+    """The number of words, not counting citations."""
     return len(counting.words(regex.sub(r"\[S\d+\]", "", text)))
 
 
 def overruns(limit: int) -> Callable[[str], bool]:
-    """Whether a reply under way is so far over the limit that the rest would only be cut."""
+    """A test of whether a reply under way is so far over the limit that the rest would only be cut."""
     return lambda text: len(text) > limit and length(text[-limit * 60 :]) > limit * 1.25 and "<think>" not in text
 
 

@@ -27,13 +27,13 @@ T = TypeVar("T")
 FIELDS = ("language", "files", "chart", "needs", "creative", "lengths", "instructions")
 LISTED = 30
 _SPELT = {"move": "rename_file", "delete": "delete_file"}
-"""So that a model does not take them for what is done to a line."""
+"""These actions as a model sees them, so that it does not take them for what is done to a line."""
 _TEXT: Schema = {"type": "string"}
 _LOOSE = ("about", "at_least", "at_most", "under")
 
 
 async def keep(job: Job) -> None:
-    """Read the goal, and then each steer once it is heard, beside the work. It lasts as long as the run."""
+    """Keep the contract up to date for as long as the run lasts, reading the goal and then each delivered steer."""
     run = job.run
     while True:
         is_held = run.models.failure or (run.state.paused and not run.single_steps)
@@ -41,6 +41,7 @@ async def keep(job: Job) -> None:
 
 
 async def _read(job: Job) -> None:
+    """Ask the model for a new or amended contract and journal it, or warn that the request could not be read."""
     run, model = job.run, await job.model()
     before, heard = run.state.contract, tuple(id for id in run.state.steers if id in run.state.delivered)
     is_amendment = before is not None and before.made_by != "nobody"
@@ -61,7 +62,7 @@ async def _read(job: Job) -> None:
         if (new := _parsed(run, structured.fields(reply, request))) is None:
             unread("the model's reply was no contract")
         elif run.state.contract is before:  # or else the person has edited it meanwhile
-            if strategies.of(model).is_guided:  # it lists a file with no name over and over
+            if strategies.of(model).is_guided:  # a small model lists a nameless file over and over
                 new.files = list(dict.fromkeys(new.files))
             job.emit(replace(_carried(new, base) if base and not is_amendment else new, steers=heard))
 
@@ -76,7 +77,7 @@ async def _read(job: Job) -> None:
 
 
 def _inherited(run: Run) -> ev.Contract | None:
-    """That of the run which this one follows up, less what was delivered."""
+    """The contract of the run that this one follows up, with what was delivered no longer owed."""
     if not run.earlier:
         return None
     last = run.earlier[-1]
@@ -91,7 +92,10 @@ def _inherited(run: Run) -> ev.Contract | None:
 
 
 def _carried(new: ev.Contract, old: ev.Contract) -> ev.Contract:
-    """Where a reply gives no action for a delivered file, it is to change only if new instructions are all the news."""
+    """A follow-up's contract, with an action for each delivered file that the reply gave none.
+
+    The action is `edit` if new instructions are all that is new, and otherwise `keep`.
+    """
     delivered = {each.file_name for each in old.files if each.action == "keep"}
     unsaid = [each for each in new.files if each.action is None and each.file_name in delivered]
     is_revised = len(unsaid) == len(new.files) and not set(new.instructions) <= set(old.instructions)
@@ -100,7 +104,7 @@ def _carried(new: ev.Contract, old: ev.Contract) -> ev.Contract:
 
 
 def _request(run: Run, model: Model, base: ev.Contract | None, said: list[str], *, is_amendment: bool) -> Request:
-    """All before the last turn is the same for every goal, so that a server's prefix cache holds it."""
+    """The request that reads a contract. Only its last turn varies, so a server's prefix cache holds the rest."""
     lead = run.roster.members[run.roster.start]
     standing = lead.goals if isinstance(lead, Agent) else []
     goal = window.clip("\n".join([run.goal, *standing]), model.window // 3, keep_end=True)
@@ -126,7 +130,7 @@ def _request(run: Run, model: Model, base: ev.Contract | None, said: list[str], 
 
 
 def _as_json(contract: ev.Contract) -> str:
-    """As a model is to write it."""
+    """The contract in the JSON form that a model is to write."""
     fields = msgspec.to_builtins(contract)
     files = [*((name, "read") for name in contract.reads), *map(astuple, contract.files)]
     fields["files"] = [{"file_name": name, "action": _SPELT.get(action, action)} for name, action in files]
@@ -158,7 +162,10 @@ def _open_schema() -> Schema:
 
 
 def _guided_schema(there: list[str], others: list[str]) -> Schema:
-    """No name can be made up, and nobody hits a word count exactly. The gist in English helps it read the rest."""
+    """The contract's schema for a small model, which allows no made-up file name.
+
+    It has no exact word count, which nobody hits. It opens with a gist in English, which helps the model read the rest.
+    """
     files = [_file({"enum": [None]}, "write")]
     files += [_file({"enum": others}, "write", "read")] if others else []
     files += [_file({"enum": there}, "read", "edit", "move", "delete", "keep")] if there else []
@@ -180,7 +187,10 @@ class _Public(msgspec.Struct):
 
 
 def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
-    """The three public fields must be sound. Any other that is not is left out."""
+    """The contract in a reply's fields, or None if `files`, `chart` or `instructions` is malformed or all are absent.
+
+    Any other malformed field is left out.
+    """
     if not (said := _converted(fields, _Public)) or said == _Public():
         return None
     instructions = list(dict.fromkeys(filter(None, map(str.strip, said.instructions or []))))

@@ -1,4 +1,4 @@
-"""The lead's reading of the result against the instructions that code cannot count."""
+"""The review: the lead's model checks the result against those instructions that code cannot check."""
 
 import hashlib
 
@@ -17,7 +17,7 @@ MOST_FILES = 10
 
 
 async def hand_in(job: Job, answer: str) -> None:
-    """Finish a job whose facts are in order, or else take the next step in the review of its result."""
+    """Take the next step with a result that has passed code's checks: review it, send it back, or finish the job."""
     if is_due(job, answer):
         await read(job, answer)
     elif unmet := send_back(job):
@@ -27,7 +27,7 @@ async def hand_in(job: Job, answer: str) -> None:
 
 
 def is_due(job: Job, answer: str) -> bool:
-    """Once, and once more if what was sent back has changed."""
+    """Whether the goal's result needs a review. It gets one, and a second if it has changed since."""
     reviews = job.retries.reviews
     if job.step or not job.contract.instructions:
         return False
@@ -35,6 +35,7 @@ def is_due(job: Job, answer: str) -> bool:
 
 
 async def read(job: Job, answer: str) -> None:
+    """Ask the model which instructions the result does not keep, and journal them."""
     model, digest = await job.model(), _digest(job, answer)
 
     def keep(fields: structured.Fields, why: str = "the model's reply could not be read") -> None:
@@ -55,7 +56,10 @@ async def read(job: Job, answer: str) -> None:
 
 
 def send_back(job: Job) -> str:
-    """What the lead is to be told, the first time that something is unmet and there is room to mend it."""
+    """The message that sends the result back for its unmet instructions, or "".
+
+    A result goes back only once, and only if the job has tries left and the run is within its limits.
+    """
     if job.retries.revised or not _unmet(job) or job.exhausted() or job.run.limit_reached():
         return ""
     unmet = [f"- {each}" for each in _unmet(job)]
@@ -63,7 +67,7 @@ def send_back(job: Job) -> str:
 
 
 def finish(job: Job, answer: str, *, aloud: bool = True) -> None:
-    """What is still unmet is named after the answer."""
+    """End the job. Any instruction that is still unmet fails it, and is named after the answer."""
     notes = [f"Not met: {each}" for each in _unmet(job)]
     job.finish(not notes, "\n\n".join([answer, "\n".join(notes)]) if notes else answer, aloud=aloud or bool(notes))
 
@@ -78,7 +82,7 @@ def _digest(job: Job, answer: str) -> str:
 
 
 def _shown(job: Job, answer: str, budget: int) -> str:
-    """Code gives the counts, which a model cannot make."""
+    """The request, result and instructions as the review sees them, with the counts that a model cannot make."""
     kept = [each.file_name for each in job.contract.files if each.file_name and job.folder.has(each.file_name)]
     names = list(dict.fromkeys([*deliverables.written(job), *kept]))[:MOST_FILES]
     texts = {f"The file {name}": text for name in names if (text := deliverables.text_of(job, name))}

@@ -10,14 +10,14 @@ from teamroom.workspace.text.wording import one_line
 
 
 def has_seen_the_end(job: Job) -> bool:
-    """The supervisor's words are its answer only if it knew of every result when it wrote them."""
+    """Whether the plan is over and the supervisor has been shown every result. Only then are its words the answer."""
     logs = [job.state.logs.get(step.id) for step in job.plan.steps]
     news = any(log and log.outcome and log.outcome.seq > job.chat.briefed for log in logs)
     return plans.is_settled(job.plan.steps) and not news and not plans.lost(job)
 
 
 def is_one_reply(job: Job) -> bool:
-    """The whole plan was one member's answer, which needs no retelling."""
+    """Whether the whole plan was one member's answer, which needs no retelling."""
     steps = job.plan.steps
     return [(step.deliverable, step.state) for step in steps] == [("reply", "done")] and not deliverables.missing(
         job, None
@@ -35,7 +35,7 @@ async def accept_answer(job: Job, answer: str, claim_returns: int) -> None:
 
 
 async def conclude(job: Job) -> None:
-    """End with the steps' results as the answer."""
+    """End with the steps' results as the answer, unless they must first be reviewed or sent back."""
     steps, answer = job.plan.steps, _results(job)
     missing = (_unmet(job) or deliverables.missing(job, answer)) if steps else [deliverables.shortfall(job)]
     aloud = len(steps) != 1 or (job.step is None and steps[0].owner != job.name and not steps[0].spread)
@@ -54,7 +54,7 @@ def _results(job: Job) -> str:
 
 
 def _made_good(job: Job, step: Step) -> bool:
-    """The supervisor has since done it with its own tools."""
+    """Whether the supervisor has since done an unfinished step's work with its own tools."""
     log, evidence = job.log, job.log.evidence
     ends = [each.outcome.seq for other in log.plan.steps if (each := job.state.logs.get(other.id)) and each.outcome]
     if step.state == "cancelled" or log.calls.acted < max(ends, default=0):
@@ -66,6 +66,7 @@ def _made_good(job: Job, step: Step) -> bool:
 
 
 def _unmet(job: Job) -> list[str]:
+    """A sentence for each step that is not done and has not been made good."""
     found = []
     for step in plans.unmet(job.state, job.log):
         log = job.state.logs.get(step.id)

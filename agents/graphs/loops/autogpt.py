@@ -23,10 +23,12 @@ RESULT = 1200
 
 
 async def think(job: Job) -> AfterThinking:
+    """Ask the model for its thoughts and next command, with related memories in the prompt."""
     return await until_reply(job, _call_model)
 
 
 async def act(job: Job) -> Literal["think"]:
+    """Carry out the command, and store its result as a memory."""
     calls = job.chat.reply.calls if job.chat.reply else []
     await tool_loop.act(job)
     for call in calls:
@@ -38,6 +40,7 @@ async def act(job: Job) -> Literal["think"]:
 
 
 async def check(job: Job) -> Literal["think"] | End:
+    """Check the answer as the tool loop does, and store an accepted one as a memory if tools were used."""
     reply = job.chat.reply
     is_new = reply and all(each.seq < reply.seq for each in job.retries.reviews)
     if reply and is_new and not job.seat and (speak := reply.thoughts.get("speak", reply.text)) != reply.text:
@@ -92,7 +95,7 @@ def _queries(job: Job) -> list[str]:
 
 
 def _in_view(job: Job, size: int) -> int:
-    """Its own memories from this seq on are of turns that the prompt still holds."""
+    """The seq from which the job's own memories need no recalling, as the prompt still holds their turns."""
     kept = window.fit(_request(job), size).turns
     whole = {id(turn) for turn in job.chat.turns}
     first = next((turn.call_id for turn in kept if turn.role == "tool" and id(turn) in whole), None)

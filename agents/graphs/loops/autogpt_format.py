@@ -18,6 +18,7 @@ def listing(tools: list[ToolSpec]) -> str:
 
 
 def as_json(request: Request, longest_thought: int | None) -> Request:
+    """The request with a JSON schema in place of its tools, and its earlier turns rewritten in that form."""
     tools = request.tools if request.must_call else [*request.tools, FINISH]
     text: Schema = {"type": "string", "maxLength": longest_thought} if longest_thought else {"type": "string"}
     command = {"anyOf": [record(name={"const": tool.name}, args=tool.parameters) for tool in tools]}
@@ -26,7 +27,7 @@ def as_json(request: Request, longest_thought: int | None) -> Request:
 
 
 def read(reply: Reply) -> None:
-    """Make the reply a call with `speak` as its words, or an answer, or else a fault."""
+    """Turn the reply's JSON, in place, into a tool call with `speak` as its text, an answer, or else a fault."""
     found = repaired_json(reply.text)
     if isinstance(found, list):
         found = next((each for each in found if isinstance(each, dict) and "command" in each), None)

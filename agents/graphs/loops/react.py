@@ -10,6 +10,7 @@ from teamroom.agents.run.model_calls import call_model
 
 
 async def think(job: Job) -> AfterThinking:
+    """Ask the model for its next action or its answer, in plain text."""
     return await until_reply(job, _call_model)
 
 

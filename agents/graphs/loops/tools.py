@@ -21,10 +21,12 @@ AfterThinking = Literal["act", "check", "give_up"] | End
 
 
 async def think(job: Job) -> AfterThinking:
+    """Ask the model for its next reply, which is either tool calls or an answer."""
     return await until_reply(job, _call_model)
 
 
 async def act(job: Job) -> Literal["think"]:
+    """Carry out the reply's tool calls."""
     assert job.chat.reply
     await run_calls(job, job.chat.reply.calls)
     return "think"
@@ -42,7 +44,7 @@ async def check(job: Job) -> Literal["think"] | End:
 
 
 async def give_up(job: Job) -> Literal["think"] | End:
-    """An agent that never stops may still have delivered."""
+    """End a job that is out of tries. It may still succeed, if its file or chart was delivered."""
     await job.current_contract()
     if job.unheard():
         return "think"
@@ -61,7 +63,10 @@ graph = build("tools", think, act, check, give_up)
 
 
 async def until_reply(job: Job, call_model: Callable[[Job], Awaitable[None]]) -> AfterThinking:
-    """An answer from before a steer is asked for again. A strategy may end a job whose change was refused."""
+    """Call the model until there is a reply to act on, and return the next node.
+
+    An answer from before a steer is asked for again. A strategy may end the job, if its change was refused.
+    """
     while not job.log.outcome:
         reply = job.chat.reply
         if reply and reply.calls:
@@ -73,6 +78,7 @@ async def until_reply(job: Job, call_model: Callable[[Job], Awaitable[None]]) ->
 
 
 async def run_calls(job: Job, calls: list[Call]) -> None:
+    """Carry out tool calls, which share the strategy's token budget for results."""
     model = await job.model()
     budget = strategies.of(model).budget(model, calls[0].name) // len(calls)
     await tool_calls.run(job, calls, job.tools, max(budget, 200))

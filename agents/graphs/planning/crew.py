@@ -1,4 +1,4 @@
-"""A job's running steps, each its own task, kept in line with its plan."""
+"""A job's running steps, each its own asyncio task, kept in line with its plan."""
 
 import asyncio
 from collections.abc import Callable
@@ -34,22 +34,24 @@ def reopen(job: Job, ids: set[str]) -> None:
 
 
 def surplus(job: Job) -> list[tuple[str, int]]:
-    """Tasks whose steps the plan has since finished, dropped, cancelled or reopened."""
+    """The keys in `job.children` of steps that the plan has since finished, dropped, cancelled or reopened."""
     running = {(step.id, step.round) for step in job.plan.steps if step.state == "running"}
     return [key for key in job.children if key not in running]
 
 
 def cancel_surplus(job: Job) -> None:
-    """At once, though the job itself may be busy with a model call."""
+    """Cancel the surplus steps' tasks at once, without waiting, as the job may be busy with a model call."""
     for key in surplus(job):
         _cancel(job.children[key][1])
 
 
 async def dismiss_surplus(job: Job) -> None:
+    """Cancel the surplus steps' tasks, and wait for them to end."""
     await _dismiss(job, surplus(job))
 
 
 async def dismiss(job: Job) -> None:
+    """Cancel the tasks of all the job's steps, and wait for them to end."""
     await _dismiss(job, list(job.children))
 
 

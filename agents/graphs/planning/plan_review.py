@@ -10,6 +10,7 @@ from teamroom.workspace.journal.plan_text import write_plan
 
 
 def is_needed(job: Job, steps: list[Step]) -> bool:
+    """Whether the person must approve these steps: they review plans, and some of the work is new."""
     options = job.options
     known = {(step.id, plans.identity(step)) for step in job.plan.steps}
     work = [step for step in steps if (step.owner, step.deliverable) != (job.name, "reply")]
@@ -19,12 +20,14 @@ def is_needed(job: Job, steps: list[Step]) -> bool:
 
 
 def proposal(job: Job, steps: list[Step]) -> Plan:
+    """The plan as it awaits approval. Running steps that it drops go on until it is approved."""
     ids = {step.id for step in steps}
     dropped = [step for step in job.plan.steps if step.state == "running" and step.id not in ids]
     return Plan(steps=[*dropped, *steps], made_by="model", approved=False, dropping=tuple(step.id for step in dropped))
 
 
 async def ask(job: Job) -> None:
+    """Put the plan to the person, and then approve it, steer with their objection, or end the job."""
     log, options = job.log, job.options
     assert log.plan.latest
     call, dropping = f"plan{log.plan.latest.seq}", log.plan.latest.dropping
@@ -57,7 +60,7 @@ def _approve(job: Job, steps: list[Step], edited: list[Step] | None) -> None:
 
 
 def check_edit(job: Job, steps: list[Step]) -> list[Step]:
-    """The person's steps as they will run, or a Problem that says what to mend."""
+    """The person's edited steps as they will run. Raises a Problem that says what to correct."""
     if not steps:
         raise Problem("The plan has no steps. Add one, or decline it.")
     begun = {step.id for step in job.plan.steps if step.state != "pending"}
@@ -67,7 +70,7 @@ def check_edit(job: Job, steps: list[Step]) -> list[Step]:
     ]
     if taken := [step.id for step in steps if step.id in begun]:
         raise Problem(f"Step {taken[0]} has already begun. Give the new step another number.")
-    for step in steps:  # a model's slip is mended, but the person's is more likely to mean something else
+    for step in steps:  # a model's slip is corrected, but the person's is more likely to mean something else
         if step.owner.casefold() not in map(str.casefold, able := plans.able(job, step.deliverable)):
             raise Problem(
                 f"{step.owner} cannot deliver step {step.id}'s {step.deliverable}. {suggest(step.owner, able)}"

@@ -44,12 +44,14 @@ def request(job: Job, own_tools: list[ToolSpec]) -> Request:
 
 
 def tool(job: Job) -> ToolSpec:
+    """The `make_plan` tool, with this team's members as the possible owners."""
     schema = copy.deepcopy(_SCHEMA)
     schema["properties"]["steps"]["items"]["properties"]["owner"]["enum"] = plans.members(job)
     return ToolSpec(MAKE_PLAN, "Set the steps that remain. Give file_name for a file or an outline.", schema)
 
 
 def roster(job: Job) -> str:
+    """A line for each member, with what it can deliver and its role."""
     lines = []
     for name in plans.members(job):
         roles = " ".join(agent.role for agent in job.roster.agents_in(name).values())
@@ -59,6 +61,7 @@ def roster(job: Job) -> str:
 
 
 def steps(job: Job, calls: list[Call]) -> list[Step]:
+    """The steps in the last `make_plan` call. Raises a Problem if there is none, or it is malformed."""
     call = next((call for call in reversed(calls) if call.name == MAKE_PLAN), None)
     if call is None:
         raise Problem(f"You have no tool called {calls[0].name}. Call {MAKE_PLAN}, and your members do the work.")

@@ -16,11 +16,12 @@ from teamroom.workspace.journal.events import Deliverable, Step
 
 
 def members(job: Job) -> list[str]:
-    """A lone agent with a plan, from an earlier release, is its own only member."""
+    """The members that can be given steps. A lone agent with a plan (journal format 1) is its own only member."""
     return job.member.members if isinstance(job.member, Team) else [job.name]
 
 
 def able(job: Job, deliverable: Deliverable) -> list[str]:
+    """The members that can deliver this."""
     roster = job.roster
     return [
         name for name in members(job) if deliverable == "reply" or deliverable in deliverables.of_member(roster, name)
@@ -28,7 +29,7 @@ def able(job: Job, deliverable: Deliverable) -> list[str]:
 
 
 def suited(job: Job, deliverable: Deliverable, task: str) -> list[str]:
-    """Of those who can, those who should: a reader for a task with a link, and a searcher for any other."""
+    """The able members that best suit a task. A finding goes to a page reader if it has a link, or else a searcher."""
     names = able(job, deliverable)
     if deliverable != "finding":
         return names
@@ -44,13 +45,13 @@ def agent_for(job: Job, tool: str) -> str | None:
 
 
 def full_id(job: Job, id: str) -> str:
-    """A step's id is unique in its run: that of a nested plan starts with the id of the step it serves."""
+    """A step's id made unique in its run: in a nested plan, it starts with the id of the step that the plan serves."""
     prefix = f"{job.step}." if job.step else ""
     return prefix + (id.strip().removeprefix(prefix).replace(".", "-") or "-")
 
 
 def checked(job: Job, steps: list[Step]) -> list[Step]:
-    """Mend what has one obvious mending. For anything else, raise a Problem that says how to plan again."""
+    """The steps with obvious slips corrected. Any other fault raises a Problem that says how to plan again."""
     ids = [step.id for step in steps]
     known = {*ids, *(step.id for step in job.plan.steps if step.state == "done")}
     if len(set(ids)) < len(ids):
@@ -77,7 +78,10 @@ def checked(job: Job, steps: list[Step]) -> list[Step]:
 
 
 def joined(state: RunState, old: list[Step], new: list[Step]) -> list[Step]:
-    """Finished steps stay, unless they have new instructions. Unfinished ones stay only if listed again."""
+    """Merge a new plan into the old one.
+
+    Finished steps stay, unless they have new instructions. Unfinished ones stay only if they are listed again.
+    """
     listed = {step.id: step for step in new}
     steps, changed = [], set()
     for step in old:
@@ -100,6 +104,7 @@ def reopened(state: RunState, steps: list[Step], ids: set[str]) -> list[Step]:
 
 
 def cancelled(steps: list[Step], id: str) -> list[Step]:
+    """The plan with this step, and all that depend on it, cancelled unless they are done."""
     gone = with_dependents(steps, {id})
     return [replace(step, state="cancelled") if step.id in gone and step.state != "done" else step for step in steps]
 
@@ -122,7 +127,7 @@ def is_settled(steps: list[Step]) -> bool:
 
 
 def unmet(state: RunState, log: Log) -> list[Step]:
-    """Steps that are not done. A failed one is made good by one of its kind that was planned after it failed."""
+    """The steps that are not done, less each failed one that a step of its kind, planned afterwards, made good."""
     spare, found = [step for step in log.plan.steps if step.state == "done"], []
     for step in log.plan.steps:
         outcome = state.logs[step.id].outcome if step.state == "failed" else None
@@ -139,7 +144,7 @@ def unmet(state: RunState, log: Log) -> list[Step]:
 
 
 def lost(job: Job) -> set[str]:
-    """Finished steps whose files have all gone since."""
+    """The ids of finished steps whose files have all gone since."""
     outcomes = {
         step.id: job.state.logs[step.id].outcome
         for step in job.plan.steps
@@ -158,6 +163,7 @@ def _next_round(state: RunState, step: Step) -> int:
 
 
 def identity(step: Step) -> tuple[object, ...]:
+    """The fields that must match for two steps to be the same work."""
     return step.task, step.owner, step.deliverable, step.file_name, step.spread
 
 
@@ -177,7 +183,7 @@ def _owner(job: Job, step: Step) -> str:
 
 
 def _spread(step: Step) -> Step:
-    """Only a finding is spread over sources, and only a file over sections."""
+    """The step, less a `spread` that does not fit: only a finding goes over sources, and only a file over sections."""
     if (step.spread, step.deliverable) == ("sections", "file") and step.file_name:
         return step
     if step.spread == "sections" and step.deliverable == "file":

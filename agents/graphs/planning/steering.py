@@ -8,12 +8,12 @@ from teamroom.workspace.journal.events import EVERYONE, Steer
 
 
 def calls_for_a_plan(job: Job) -> bool:
-    """A steer to the whole team is news, and there is a model's plan to change."""
+    """Whether a new steer to the whole team means that the model must revise its plan."""
     return job.plan.by_model and any(steer.id not in job.plan.heard for steer in job.unheard())
 
 
 def overtaken(job: Job) -> set[str]:
-    """Steps that ended before a steer to someone who worked on them."""
+    """The ids of steps that ended before a steer to someone who worked on them."""
     state = job.state
     planned_for = job.steers() if job.plan.by_model else []
     steers = [steer for steer in state.steers.values() if not steer.caught and steer not in planned_for]
@@ -28,7 +28,7 @@ def overtaken(job: Job) -> set[str]:
 
 
 def discredited(job: Job) -> set[str]:
-    """Steps that ended before the person rejected a source of theirs."""
+    """The ids of steps that ended before the person rejected one of their sources."""
     state, rejected = job.state, job.sources.rejected
     outcomes = {step.id: state.logs[step.id].outcome for step in job.plan.steps if rejected and step.state == "done"}
     return {
@@ -62,11 +62,11 @@ def has_step_in_hand(roster: Roster, state: RunState, name: str, under: str | No
 
 
 def unclaimed(job: Job) -> list[Steer]:
-    """Steers that nobody has heard, though the work is over. The top supervisor must see to them."""
+    """The steers that have been delivered to nobody. The top supervisor must see to them once the work is over."""
     state = job.state
     return [steer for steer in state.steers.values() if steer.id not in state.delivered and job.step is None]
 
 
 def is_pending(job: Job) -> bool:
-    """Some steer has yet to be acted on, so the team may not finish."""
+    """Whether some steer has yet to be acted on, so that the team may not finish."""
     return bool(job.unheard() or to_reopen(job) or unclaimed(job))

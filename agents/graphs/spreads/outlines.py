@@ -43,7 +43,7 @@ def researcher(job: Job) -> str | None:
 
 
 def _ways_to_look(job: Job) -> list[str]:
-    """A file that merely lies in the workspace is no reason to search it."""
+    """The research tools that apply, best first. A file that merely lies in the workspace is no reason to search."""
     contract = job.contract
     has_material = job.sources.given or contract.reads or contract.needs != "nothing"
     searches = [tool for tool in deliverables.SEARCHES if tool != "search_sources" or has_material]
@@ -51,6 +51,7 @@ def _ways_to_look(job: Job) -> list[str]:
 
 
 def first_look(job: Job) -> Call | None:
+    """The search or page fetch to make before outlining, if there is one."""
     tool = next((tool for tool in _ways_to_look(job) if tool in research_tools(job)), None)
     if tool == "scrape_webpage":
         return call_of(tool, url=URL.findall(job.task)[0])
@@ -79,13 +80,16 @@ def outline_request(job: Job, model: Model) -> Request:
 
 
 def _leads(job: Job) -> list[str]:
-    """What the first search found."""
+    """The ids of the sources that the first search found, less any that were rejected."""
     ids = next((each for each in job.state.retrievals if each[0] in job.log.evidence.sources[:1]), [])
     return [id for id in ids if job.state.sources[id].origin not in job.sources.rejected]
 
 
 def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
-    """With the document's title. All the research comes first, so that two sections need not lean on one passage."""
+    """The document's title and steps, read from an outline.
+
+    All the research comes first, so that two sections need not lean on one passage.
+    """
     outline = unfenced(outline)
     name = re.search(r"(?m)^# +(.+)", outline)
     points = (one_line(re.split(" [-–—] ", point)[0].strip('*#". '), 120) for point in _POINT.findall(outline))
@@ -105,6 +109,7 @@ def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
 
 
 def adapted(job: Job, child: Job) -> Job:
+    """A step's job, set up to research or to write its section."""
     heading, _, change = child.task.partition("\n")
     if child.deliverable == "finding":
         return replace(
@@ -123,12 +128,14 @@ def adapted(job: Job, child: Job) -> Job:
 
 
 def outcomes(job: Job) -> dict[str, Outcome]:
+    """The outcome of each section that has ended, by its title."""
     logs = job.state.logs
     ended = [step for step in _writing(job) if step.state in ("done", "failed")]
     return {title(step): outcome for step in ended if (outcome := logs[step.id].outcome)}
 
 
 def joined(job: Job) -> str:
+    """The whole document as Markdown, from the sections that were written."""
     name = topic(job)
     parts = [f"## {heading}\n\n{_body(each.text, heading)}" for heading, each in outcomes(job).items() if each.ok]
     return "\n\n".join([f"# {name[:1].upper()}{name[1:]}", *parts]) + "\n"
@@ -149,7 +156,7 @@ def review_request(job: Job, model: Model) -> Request:
 
 
 def fixes(job: Job, reply: str) -> dict[str, str]:
-    """What to change, by step."""
+    """The changes that a review's reply asks for, by step id."""
     found, ids = repaired_json(reply), dict(enumerate((step.id for step in _writing(job)), 1))
     listed = found.get("fixes") if isinstance(found, dict) and not found.get("meets_the_goal") else None
     sound = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
@@ -164,7 +171,7 @@ def _writing(job: Job) -> list[Step]:
 
 
 def _sources(job: Job) -> dict[str, tuple[str, ...]]:
-    """By research step, without the best of earlier sections unless that leaves none."""
+    """The source ids of each research step, without the best of earlier sections unless that leaves none."""
     found, taken = {}, set[str]()
     for step in (step for step in job.plan.steps if step.deliverable == "finding"):
         outcome = job.state.logs[step.id].outcome
@@ -176,6 +183,6 @@ def _sources(job: Job) -> dict[str, tuple[str, ...]]:
 
 
 def _body(text: str, heading: str) -> str:
-    """Without a heading of its own, and with any others put below the section's."""
+    """A section's text without its own heading, and with any other headings put below the section's level."""
     text = re.sub(rf"(?i)\A[#*\s\d.]*{re.escape(heading)}[*:\s]*\n|\A#+ .*\n", "", marking.bare(text).strip())
     return re.sub(r"(?ms)(```.*?```)|^#{1,2} ", lambda found: found[1] or "### ", text.strip())

@@ -17,11 +17,11 @@ from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Plan, Setback
 
 BUDGET = 3000
-"""Tokens of the first search, of which the outliner sees only the openings."""
+"""The token budget for the first search's results, of which the outliner sees only the openings."""
 
 
 async def outline(job: Job) -> Literal["write"] | End:
-    """It looks at what there is first, or it would plan sections that nothing can fill."""
+    """Get an outline from the model. A search comes first, or it would plan sections that nothing can fill."""
     while ((reply := job.chat.reply) and reply.calls) or _needs_outline(job):
         if reply and reply.calls:
             await _run_calls(job)
@@ -35,7 +35,7 @@ async def outline(job: Job) -> Literal["write"] | End:
 
 
 async def write(job: Job) -> Literal["outline", "assemble"]:
-    """The research for every section, and then the sections."""
+    """Run the steps that research every section, and then those that write them."""
     while not _needs_outline(job):
         if again := _to_redo(job):
             crew.reopen(job, again)
@@ -47,6 +47,7 @@ async def write(job: Job) -> Literal["outline", "assemble"]:
 
 
 async def assemble(job: Job) -> Literal["review"]:
+    """Join the sections and save the document, if any has been written since it was last saved."""
     if max(_written(job), default=0) > job.log.calls.acted and not _is_unfinished(job):
         name = deliverables.renamed(job) or job.file_name
         journal_reply(job, Reply(calls=[call_of("write_document", file_name=name, content=outlines.joined(job))]))
@@ -55,7 +56,7 @@ async def assemble(job: Job) -> Literal["review"]:
 
 
 async def review(job: Job) -> Literal["write"] | End:
-    """Once, against the goal. The sections that it faults are written again."""
+    """Review the document once against the goal, and end, or have the faulted sections written again."""
     while not (_is_unfinished(job) or max(_written(job), default=0) > job.log.calls.acted):
         if not _written(job) or (job.plan.latest and job.plan.latest.made_by == "review") or job.retries.complaint:
             return _finish(job)
@@ -140,7 +141,10 @@ def _unsaved(job: Job) -> str:
 
 
 def _to_redo(job: Job) -> set[str]:
-    """A steer changes what is written. Research is done again only if it is addressed to the researcher."""
+    """The ids of the steps to do again, after a steer, a rejected source or a failure in an earlier round.
+
+    A steer changes what is written, and has the research done again only if it is addressed to the researcher.
+    """
     research = {step.id for step in job.plan.steps if step.deliverable == "finding"}
     to_researcher = any(steer.to == outlines.researcher(job) != job.name for steer in job.state.steers.values())
     again = (steering.overtaken(job) - (set() if to_researcher else research)) | steering.discredited(job)

@@ -17,6 +17,7 @@ NOTHING = "Nothing on this."
 
 
 async def list_sources(job: Job) -> Literal["read"]:
+    """Journal which sources are to be read and which are skipped, once."""
     if job.log.survey is None:
         files, skipped = await coverage.in_question(job)
         names = [name for name, doc in files.items() if doc.origin not in job.sources.rejected]
@@ -25,7 +26,7 @@ async def list_sources(job: Job) -> Literal["read"]:
 
 
 async def read(job: Job) -> Literal["gather"]:
-    """The plan holds only the steps in hand, as it is stored whole at each change."""
+    """Run a step for each source, a few at a time. The plan holds only those, as it is stored whole at each change."""
     while (active := _active(job)) or _left(job):
         if not crew.surplus(job) and (ids := _left(job)[: AT_ONCE - len(active)]):
             owner = plans.agent_for(job, "read_source") or plans.agent_for(job, "search_sources") or job.name
@@ -37,6 +38,7 @@ async def read(job: Job) -> Literal["gather"]:
 
 
 async def gather(job: Job) -> Literal["read"] | End:
+    """End with a line for each source, and a count of those that were read."""
     if _active(job) or _left(job):  # a steer has just come
         return "read"
     outcomes = {name: _outcome(job, id) for id, name in _names(job).items()}
@@ -66,7 +68,7 @@ def _outcome(job: Job, id: str) -> Outcome | None:
 
 
 def _left(job: Job) -> list[str]:
-    """What was read before a steer is read again."""
+    """The ids of the steps still to start. A source that was read before a steer is read again."""
     assert job.log.survey
     since = max([job.log.survey.seq, *(steer.seq for steer in job.state.steers.values() if _concerns(job, steer.to))])
     active = {step.id for step in _active(job)}

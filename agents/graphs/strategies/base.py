@@ -9,13 +9,16 @@ from teamroom.agents.run.model_calls import call_model
 
 
 class Strategy:
+    """How a capable model is prompted. `Small` overrides it."""
+
     is_guided = False
-    """Its contract is read with examples, and names no file that the request or the workspace does not."""
+    """Whether the contract is read with examples, and may name only files in the request or the workspace."""
     claim_returns = 2
-    """How often failing claims go back to it."""
+    """How many times failing claims are sent back to the model."""
     section_words = 400
+    """The words to aim for in each section of a long document."""
     longest_thought: int | None = None
-    """Characters, in the AutoGPT loop."""
+    """The most characters in each thought of the AutoGPT loop, or None for no limit."""
 
     def budget(self, model: Model, tool: str = "") -> int:
         """Tokens for the results of one reply's calls."""
@@ -26,12 +29,13 @@ class Strategy:
         await call_model(job, compose)
 
     async def tool_filter(self, job: Job) -> Callable[[Request], Request]:
-        """What to make of a request in a loop that has its own format."""
+        """A function that narrows a request's tools to those that apply, for a loop with its own reply format."""
         return lambda request: request
 
     def for_fields(self, request: Request) -> Request:
-        """A request whose reply is for code."""
+        """Adapt a request for structured output to this kind of model."""
         return request
 
     def for_review(self, job: Job, request: Request) -> Request:
+        """Adapt the review's request to this kind of model."""
         return request

@@ -33,9 +33,9 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text import file_names
 
 BUDGET = 600
-"""Tokens of a search's results. A CPU reads some 20 a second."""
+"""The token budget for a search's results. It is small, as a CPU reads some 20 tokens a second."""
 LONGEST = 1200
-"""Tokens of a reply, unless a length in the contract needs more."""
+"""The most tokens in a reply, unless a length in the contract needs more."""
 ALIKE = 0.7
 TEXT: Schema = {"type": "string"}
 
@@ -56,7 +56,7 @@ class Small(Strategy):
             filtered = await self.tool_filter(job)
             await call_model(job, lambda: filtered(compose()))
             return
-        compose()  # for the news that it journals
+        compose()  # only for the briefings that it journals
         await _prepare(job)
         if job.unheard():
             return
@@ -92,7 +92,10 @@ class Small(Strategy):
         return replace(request, temperature=0, max_tokens=LONGEST // 2)
 
     def for_review(self, job: Job, request: Request) -> Request:
-        """It can name only an instruction that there is. An answer is reviewed where the server's cache has it."""
+        """Hold the review to the contract's own instructions.
+
+        A plain answer is reviewed at the end of the prompt that made it, which the server has cached.
+        """
         instructions, log = job.contract.instructions, job.log
         unmet = {"type": "array", "items": {"enum": instructions}, "maxItems": len(instructions)}
         if log.chat.reply and log.chat.reply.text and not (log.evidence.files or log.plan.steps):
@@ -106,11 +109,13 @@ class Small(Strategy):
 
 
 async def _prepare(job: Job) -> None:
+    """Wait for the contract, and check the network if the job may search."""
     if (await job.current_contract()).needs == "search" or job.seat or job.deliverable == "finding":
         await job.run.web.check_network()
 
 
 async def _reply(job: Job) -> None:
+    """Get the job's answer, from the model unless code can tell what there is to say."""
     log, found = job.log, small_moves.results(job)
     if job.gathers and log.evidence.sources:
         journal_reply(job, Reply(" ".join(f"[{id}]" for id in log.evidence.sources)))
@@ -136,6 +141,7 @@ def _reply_request(job: Job) -> Request:
 
 
 async def _write(job: Job, file_name: str | None = None) -> None:
+    """Have the model write a file as plain text, and journal that as a `write_document` call."""
     if not (file_name := file_name or await _new_name(job)):
         return
     draft = deliverables.text_of(job, file_name) if small_moves.is_own(job, file_name) else None
@@ -156,7 +162,7 @@ async def _write(job: Job, file_name: str | None = None) -> None:
 
 
 async def _new_name(job: Job) -> str | None:
-    """One that it makes up never lands on a file that is there."""
+    """Ask the model to name a new file. A name that is taken gets a number, so nothing is overwritten."""
     kinds = "md|txt" if job.contract.creative else "md|txt|csv|json|html|py"
     name = {"type": "string", "pattern": f"^[a-z0-9_-]{{1,30}}[.]({kinds})$"}
     if (chosen := await _ask(job, _instruction(job, "name"), record(file_name=name))) is None:
@@ -167,7 +173,7 @@ async def _new_name(job: Job) -> str | None:
 
 
 async def _edit(job: Job, file_name: str = "") -> None:
-    """It names the lines that may go, and then retypes a short file, or that stretch of a long one."""
+    """Have the model name the lines that may change, and then retype a short file, or that stretch of a long one."""
     old = deliverables.text_of(job, file_name) or ""
     lines = old.removesuffix("\n").split("\n")
     line = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
@@ -203,13 +209,14 @@ def merged(old: list[str], new: list[str], named: list[str]) -> list[str]:
 
 
 async def _compute(job: Job) -> None:
+    """Have the model write a program, and journal that as a `run_python` call."""
     request = _request(job, _instruction(job, "code"))
     request = replace(request, grammar=r'root ::= "```python\nimport csv\n" [^`]+ "```"', temperature=0.2)
     await _write_out(job, request, lambda text: call_of("run_python", code=unfenced(text)))
 
 
 async def _plan(job: Job) -> None:
-    """The contract gives the steps, one after another. The model is asked only who is to do them."""
+    """Make a plan from the contract, with its steps one after another. The model is asked only who is to do them."""
     parts = {f"{kind} {at}": (kind, name) for at, (kind, name) in enumerate(small_moves.parts(job), 1)}
     able = {key: plans.suited(job, kind, job.task) or plans.members(job) for key, (kind, _) in parts.items()}
     in_doubt = {key: {"enum": names} for key, names in able.items() if len(names) > 1}
@@ -236,11 +243,11 @@ _WRITTEN_OUT: dict[str, Callable[..., Any]] = {
     "run_python": _compute,
     planner.MAKE_PLAN: _plan,
 }
-"""Moves whose text is asked for in a call of its own, as line breaks and length suffer inside a tool call."""
+"""The moves whose text is asked for in a model call of its own, as line breaks and length suffer inside a tool call."""
 
 
 async def _ask(job: Job, instruction: str, schema: Schema) -> structured.Fields | None:
-    """None if it must be asked afresh."""
+    """Ask the model for fields under a schema. None means that it must be asked again, as after a steer."""
     request, found = _request(job, instruction), list[structured.Fields]()
     request = with_instructions(job, replace(request, schema=schema, temperature=_temperature(job)))
     await structured.ask(job, request, "deciding", found.append)
@@ -248,15 +255,16 @@ async def _ask(job: Job, instruction: str, schema: Schema) -> structured.Fields 
 
 
 def _temperature(job: Job) -> float:
-    """A second try is no use if it is the same."""
+    """The sampling temperature: 0, or higher after a failed try so that the next one differs."""
     return 0.7 if job.retries.strikes else 0
 
 
 async def _write_out(job: Job, request: Request, as_call: Callable[[str], ev.Call] | None) -> None:
+    """Ask for plain text, and journal it as the reply, or as the tool call that `as_call` makes of it."""
     heard = set(job.chat.heard)
 
     def shape(reply: Reply) -> None:
-        if job.chat.heard != heard:  # a steer came while it waited for leave, and is not in this prompt
+        if job.chat.heard != heard:  # a steer came while the call was held, and is not in this prompt
             reply.text, reply.fault = "", "The person has said more."
         elif as_call:
             reply.text, reply.calls, reply.fault = "", [as_call(reply.text)], ""
@@ -275,7 +283,10 @@ def _was_said(text: str, talk: Sequence[Turn]) -> bool:
 
 
 def _request(job: Job, instruction: str, draft: str | None = None, files: dict[str, str] | None = None) -> Request:
-    """The material, then the request in the person's own words, and no more than a bare model would get besides."""
+    """Build a short prompt: the material, the request in the person's own words, and then the instruction.
+
+    It adds no more than a bare model would be given.
+    """
     log, member, budget = job.log, job.member, job.window // 2
     role = briefing.role(job) if isinstance(member, Agent) else ""
     system = _instruction(job, "system", name=job.name, role=role) if role or job.seat else _instruction(job, "lead")
@@ -303,14 +314,14 @@ def _request(job: Job, instruction: str, draft: str | None = None, files: dict[s
 
 
 def _instruction(job: Job, key: str, /, **values: str) -> str:
-    """It drifts into the language of our instructions unless it is told."""
+    """Render a prompt from small.toml. It names the language, or the model drifts into that of the prompt."""
     language = job.contract.language
     values["language"] = "" if language in ("", "English") else f"Unless asked otherwise, write in {language}."
     return prompts.render(f"small.{key}", **values) if key else ""
 
 
 def _cited(job: Job, text: str) -> str:
-    """It is not asked to cite. Code adds an id where a passage that was found bears a sentence out."""
+    """The text with a source's id after each sentence that the source supports. The model is not asked to cite."""
     known = job.state.sources
     ids = {id: None for found in job.state.retrievals for id in found if known[id].origin not in job.sources.rejected}
     return marking.attached(text, [known[id] for id in ids]) if citing.is_researched(job.run) else text

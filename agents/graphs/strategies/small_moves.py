@@ -1,4 +1,4 @@
-"""Which moves apply for a small model, from the contract and the journal, and with what arguments."""
+"""Which moves (tool calls, or the reply) a small model may make next, given the contract and the journal."""
 
 import re
 from collections.abc import Callable
@@ -32,17 +32,19 @@ LONG = 500
 """Words, beyond which one reply of a small model wanders."""
 MOST_FILES = 4
 Offer = Callable[..., list[ToolSpec]]
-"""From a tool's name and the schemas of some arguments, to that tool if the job has it."""
+"""Takes a tool's name and schemas for some arguments, and returns that tool in a list, empty if the job lacks it."""
 
 
 class Made(NamedTuple):
+    """A tool call that the job has made, with its result."""
+
     tool: str
     arguments: dict[str, Any]
     result: str
 
 
 def reads(job: Job, tools: list[ToolSpec]) -> list[ev.Call]:
-    """The files that the work is about are read without a choice, and again when someone else has changed them."""
+    """Calls that read the files the work is about, if unread or changed by someone else. The model is not asked."""
     if job.seat or job.gathers or not any(tool.name == "read_document" for tool in tools):
         return []
     made = [name for each in job.inputs for name in each.outcome.files if job.deliverable != "chart"]
@@ -57,7 +59,10 @@ def reads(job: Job, tools: list[ToolSpec]) -> list[ev.Call]:
 
 
 def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[ToolSpec]:
-    """Looking comes first, then each thing that is owed, then the reply. Without `whole`, long text is left out."""
+    """The moves to offer next: research first, then each thing that is owed, and then the reply.
+
+    Without `whole`, arguments that hold long text are left out.
+    """
     have, contract, log = {tool.name: tool for tool in tools}, job.contract, job.log
     if planner.MAKE_PLAN in have and (log.plan.steps or len(have) == 1 or spread(job)):
         plan = have[planner.MAKE_PLAN]
@@ -114,13 +119,13 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
 
 
 def settled(move: ToolSpec) -> dict[str, object] | None:
-    """Its arguments, if there is no choice in them."""
+    """A move's arguments if each has only one possible value, or else None."""
     options = {key: each.get("enum", []) for key, each in move.parameters["properties"].items()}
     return {key: each[0] for key, each in options.items()} if all(len(each) == 1 for each in options.values()) else None
 
 
 def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
-    """What its calls have told it. Of a file, only the text as it now is, or as `files` gives it."""
+    """The results of the job's tool calls, for the prompt. A file appears once, as it now is or as `files` has it."""
     shown: dict[str, str] = {}
     for at, (tool, arguments, result) in enumerate(_calls(job)):
         name = str(arguments.get("file_name"))
@@ -141,17 +146,18 @@ def as_data(name: str, text: str) -> str:
 
 
 def fence(text: str) -> str:
-    """One that the text cannot close."""
+    """A code fence that the text cannot close."""
     return max(["``", *re.findall("`+", text)], key=len) + "`"
 
 
 def refusal(job: Job) -> str:
+    """A sentence saying that the person has refused a change since the last steer, or ""."""
     refused = [call for call in _calls(job, since=job.chat.steered) if call.result.startswith(approval.REFUSED)]
     return f"You refused the change to {refused[0].arguments.get('file_name') or 'your files'}." if refused else ""
 
 
 def has_nothing_to_add(job: Job) -> bool:
-    """The work speaks for itself, or is missing; either way code can say so, and a small model might say otherwise."""
+    """Whether code writes the answer, as the work speaks for itself or is missing, and a model might misreport it."""
     owed = deliverables.owed(job)
     is_asked = job.step is None and job.contract.needs == "calculation" and not owed.chart
     is_missing = bool(deliverables.missing(job, None)) and not deliverables.absent_inputs(job)
@@ -160,14 +166,14 @@ def has_nothing_to_add(job: Job) -> bool:
 
 
 def is_own(job: Job, name: str) -> bool:
-    """It is an agent's draft, which may be written afresh."""
+    """Whether the file is an agent's draft, which may be written afresh."""
     with suppress(Problem):
         return (content := job.files.peek(name)) is not None and not job.files.is_personal(name, content)
     return False
 
 
 def parts(job: Job) -> list[tuple[ev.Deliverable, str | None]]:
-    """A plan's steps, one for each thing that is owed, with their files."""
+    """The deliverable and file name of each step of a plan, one step for each thing that is owed."""
     owed = deliverables.owed(job)
     finds = job.deliverable == "finding" or (job.step is None and job.contract.needs in ("search", "each_source"))
     finds &= spread(job) != "sections" and bool(plans.able(job, "finding"))
@@ -191,6 +197,7 @@ def _wants_a_plan(job: Job) -> bool:
 
 
 def spread(job: Job) -> ev.Spread | None:
+    """Whether the work is to be done source by source, section by section, or neither."""
     contract, length = job.contract, deliverables.length_asked(job)
     if job.step is None and contract.needs == "each_source" and len(job.sources.given or job.sources.own) > 1:
         return "sources"
@@ -200,7 +207,10 @@ def spread(job: Job) -> ev.Spread | None:
 
 
 def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Schema]] | None:
-    """A link that was given, else the sources, else the web, whose best result is then read."""
+    """The next research tool and its fixed arguments, or None if none is due.
+
+    A link that was given comes first, then the sources, and then the web, whose best result is read.
+    """
     contract, log = job.contract, job.log
     amended = contract.needs != (job.state.first_contract or contract).needs
     done = _calls(job, *LOOKS, since=log.chat.steered if amended else 0)
@@ -223,7 +233,7 @@ def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Sche
 
 
 def _owed(job: Job) -> ev.Contract:
-    """A speaker takes on what its talk has been reminded of."""
+    """What the job owes. A speaker owes the run's files and chart once its talk has been reminded of them."""
     talk = job.seat and job.state.logs[None].talk
     if talk and talk.entries and talk.entries[-1].kind == "reminder":
         return ev.Contract(files=job.contract.files, chart=job.contract.chart)
@@ -231,7 +241,7 @@ def _owed(job: Job) -> ev.Contract:
 
 
 def _next_file(job: Job) -> ev.Owed | None:
-    """One that has not been tried since it was last told something about it."""
+    """The next owed file that the job has not tried since it was last steered or told of a fault in it."""
     log, files = job.log, _owed(job).files
     if refusal(job) or (job.step is None and deliverables.absent_inputs(job)):
         return None
@@ -265,7 +275,7 @@ def _for_file(job: Job, file: ev.Owed, offer: Offer) -> list[ToolSpec]:
 
 
 def _for_chart(job: Job, offer: Offer) -> list[ToolSpec]:
-    """A text that was written for the purpose is what is to be counted."""
+    """The moves that can draw the chart. If a text was written for the purpose, that is what is counted."""
     made = [*deliverables.written(job), *(name for each in job.inputs for name in each.outcome.files)]
     kept = [each.file_name for each in job.contract.files if each.file_name and job.folder.has(each.file_name)]
     names = list(dict.fromkeys([*made, *_named(job), *kept, *job.log.calls.seen]))
@@ -282,13 +292,13 @@ def _for_chart(job: Job, offer: Offer) -> list[ToolSpec]:
 
 
 def _named(job: Job) -> list[str]:
-    """The files that the contract, the task or a steer names, as far as they are there."""
+    """The existing files that the contract, the task or a steer names."""
     words = "\n".join([job.task, *(steer.text for steer in job.steers())])
     return file_names.named("\n".join([*job.contract.reads, words]), job.sources.file_names())
 
 
 def _calls(job: Job, *tools: str, since: int = 0) -> list[Made]:
-    """Of these tools, or of any."""
+    """The job's calls to these tools, or to any if none is given, after the seq `since`."""
     told = {turn.call_id: turn.text for turn in job.chat.turns if turn.role == "tool"}
     calls = (call for turn in job.chat.turns for call in turn.calls if call.name in tools or not tools)
     parsed = ((call, parse_json(call.arguments)) for call in calls if seq_of_call(call.id) > since)

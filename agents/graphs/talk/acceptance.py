@@ -15,10 +15,12 @@ from teamroom.workspace.journal.events import PERSON, Spoke
 
 @dataclass
 class Status:
+    """The latest solution, and who has accepted it or objected to it."""
+
     solution: Spoke | None = None
     reviewed: bool = False
     signed: bool = False
-    """A client has accepted it."""
+    """Whether a client has accepted the solution."""
     objection: Spoke | None = None
 
     @property
@@ -27,6 +29,7 @@ class Status:
 
 
 def clients(job: Job) -> list[str]:
+    """The members, other than the reviewer, whose turns the person takes."""
     return [name for name in job.team.members if name != job.team.reviewer and job.roster.is_seat(name)]
 
 
@@ -36,11 +39,15 @@ def solvers(job: Job) -> list[str]:
 
 
 def judges(job: Job, name: str) -> bool:
+    """Whether this member judges solutions, as the reviewer or a client."""
     return bool(job.team.reviewer) and name != PERSON and name not in solvers(job)
 
 
 async def post(job: Job, spoke: Spoke) -> None:
-    """Whether a judge's words accept the solution is a field of a structured reply, but for the words that we offer."""
+    """Post a turn, noting whether a judge's words accept the solution.
+
+    A model decides that in a structured reply, unless the words are none, or the person's "ok" or "accepted".
+    """
     if not (judges(job, spoke.speaker) and spoke.ok) or spoke.cue == "interrupt":
         turns.post_turn(job, spoke)
     elif not spoke.text or (spoke.typed and spoke.text.casefold().strip(".!") in ("ok", "accepted")):
@@ -76,13 +83,13 @@ def status(job: Job) -> Status:
 
 
 def awaits_review(job: Job) -> bool:
-    """A solver's TERMINATE does not spare its solution the review."""
+    """Whether the last entry is a solution for the reviewer. A solver's TERMINATE does not spare it the review."""
     now = status(job)
     return bool(job.team.reviewer) and now.solution is turns.entries(job)[-1]
 
 
 def next_speaker(job: Job, called: str | None) -> str | None:
-    """Nobody, once all have accepted. A mention chooses only among the solvers."""
+    """Who speaks next, or None once all have accepted. `called`, a mention, chooses only among the solvers."""
     now = status(job)
     if now.solution is None or now.objection or turns.pending(job):
         return called if called in solvers(job) else now.solution.speaker if now.solution else solvers(job)[0]

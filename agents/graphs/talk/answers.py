@@ -12,11 +12,14 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import shorten
 
 CANDIDATES = 8
-"""The last messages, among which the answer is sought."""
+"""How many of the last messages the answer is sought among."""
 
 
 async def find_answer(job: Job) -> Literal["close"]:
-    """The last message may be only thanks. If the reply is unreadable, or there is no room for it, that one counts."""
+    """Ask the model which message is the answer, as the last may be only thanks.
+
+    If its reply is unreadable, or the run's limits forbid the call, the last message counts.
+    """
     said, last = spoken(job)[-CANDIDATES:], turns.entries(job)[-1].seq
     listed = [f"{number}. {each.speaker}: {shorten(each.text, 1500)}" for number, each in enumerate(said, 1)]
 
@@ -36,6 +39,7 @@ async def find_answer(job: Job) -> Literal["close"]:
 
 
 def spoken(job: Job) -> list[ev.Spoke]:
+    """The members' messages that could be the answer."""
     return [each for each in turns.entries(job, "speech") if each.text and not each.typed and each.cue != "interrupt"]
 
 
@@ -45,6 +49,7 @@ def _chosen(job: Job) -> ev.Chose | None:
 
 
 def is_in_doubt(job: Job) -> bool:
+    """Whether the model has yet to be asked which of several messages is the answer."""
     return not job.team.reviewer and len(spoken(job)) > 1 and not _chosen(job)
 
 
@@ -62,6 +67,7 @@ def text(job: Job) -> str:
 
 
 def unaccepted(job: Job) -> str:
+    """A message saying that no solution was accepted, or "" if one was or there is no reviewer."""
     now = acceptance.status(job)
     if not job.team.reviewer or now.accepted:
         return ""

@@ -31,7 +31,7 @@ def topic(job: Job) -> str:
 
 
 def file_name(job: Job) -> str:
-    """The one asked for, or that of an earlier round, or else one that is free."""
+    """The name for the minutes: the one asked for, that of an earlier round, or else one that is free."""
     earlier = [name for name, change in job.log.evidence.files.items() if change.author == job.name]
     named = [*(each.file_name for each in deliverables.owed(job).files if each.file_name), *earlier]
     free = (f"debate{f'-{number}' if number > 1 else ''}.md" for number in count(1))
@@ -62,11 +62,13 @@ def read(reply: str) -> Summary | None:
 
 
 def closing(summary: Summary) -> str:
+    """The debate's closing message: what was agreed, and what is still disputed."""
     parts = zip(summary.headings[2:4], (summary.agreement, summary.disputed), strict=True)
     return "\n".join(f"{heading}: {text}" for heading, text in parts if text)
 
 
 def write(job: Job, summary: Summary) -> str:
+    """The minutes as Markdown."""
     said = [each for each in turns.entries(job, "speech", "steer") if each.text]
     last_words = {each.speaker: each.text for each in said if each.speaker != PERSON}
     positions = [f"- **{name}**: {summary.positions.get(name.casefold()) or text}" for name, text in last_words.items()]

@@ -1,4 +1,4 @@
-"""One agent's turn in a talk: whether its words may be posted, and the person's taking it."""
+"""One agent's turn in a talk: checking its message, and offering the turn to the person."""
 
 import re
 
@@ -11,7 +11,10 @@ _CITATION = re.compile(r" ?\[(S\d+)\]| ?\bhttps?://[^\s)>\]]*[\w/]")
 
 
 def check(job: Job, reply: str, *, returns: int) -> None:
-    """A message that is too long, or cites what its speaker never saw, is sent back once and then mended by code."""
+    """End the turn with this message, or send it back.
+
+    One that is too long, or cites what its speaker never saw, is sent back once and then corrected by code.
+    """
     seat = job.seat
     assert seat
     text, cue = speech.cue(speech.own_words(reply, job.name, seat.others))
@@ -31,6 +34,7 @@ def check(job: Job, reply: str, *, returns: int) -> None:
 
 
 def corrected(job: Job, speaker: Names, text: str, limit: int) -> str:
+    """The text without citations of what the speaker never saw, and cut to the word limit."""
     for citation in _unseen(job, speaker, text):
         text = text.replace(citation, "")
     return word_limit.within(text, limit)
@@ -48,7 +52,7 @@ def _unseen(job: Job, speaker: Names, text: str) -> list[str]:
 
 
 async def offer(job: Job) -> None:
-    """Give the person this seat's turn. If the job has no outcome afterwards, the model takes it."""
+    """Offer this agent's turn to the person. If the job has no outcome afterwards, the model takes it."""
     run, call = job.run, f"seat{job.log.first_seq}"
     asks = run.state.asks.values()
     handed_over = run.options.yes or any(ask.seat and ask.path == job.path and ask.verdict == "always" for ask in asks)

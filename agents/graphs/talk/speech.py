@@ -16,7 +16,7 @@ _CUE = regex.compile(
 
 
 def cue(text: str) -> tuple[str, Cue | None]:
-    """The message, and the control word that ends it. One inside a sentence is only a word."""
+    """Split a message from the TERMINATE or INTERRUPT that ends it, if any. One inside a sentence is only a word."""
     text = text.strip()
     found = _CUE.search(text, max(len(text) - 200, 0))
     if not found:
@@ -25,7 +25,7 @@ def cue(text: str) -> tuple[str, Cue | None]:
 
 
 def own_words(text: str, name: str, others: Iterable[str]) -> str:
-    """Shown a transcript, a model may sign its line and go on to write the others'."""
+    """The text without the speaker's name or any lines written for others, which a model shown a transcript may add."""
     text = regex.sub(rf"(?i)\A[*\s]*{regex.escape(name)}\**[:：]\**\s*", "", text)
     names = "|".join(map(regex.escape, [name, *others]))
     own = regex.split(rf"(?i)\n\**(?:{names})\**[:：]", text, maxsplit=1)[0].strip()
@@ -33,7 +33,10 @@ def own_words(text: str, name: str, others: Iterable[str]) -> str:
 
 
 def mention(text: str, names: list[str]) -> str | None:
-    """Who is called on. Of several, the last to open a sentence, as in "Thanks, @a. @b, your turn"."""
+    """The member that the text calls on with @.
+
+    Of several, it is the last to open a sentence, as in "Thanks, @a. @b, your turn".
+    """
     found = []
     for at in list(regex.finditer(r"(?<![a-zA-Z0-9_.])[@＠]", text))[:50]:
         if name := _named_at(text[at.end() : at.end() + 200], names):
@@ -43,7 +46,10 @@ def mention(text: str, names: list[str]) -> str | None:
 
 
 def _named_at(text: str, names: list[str]) -> str | None:
-    """A name's spaces may be written as _ or -, or left out, and its first word will do if no other has it."""
+    """The name with which the text begins, if any.
+
+    Its spaces may be written as _ or -, or left out, and its first word will do if no other name has it.
+    """
     end = r"(?![\p{Latin}\d]|[_-][\p{Latin}\d])"
     for name in sorted(names, key=len, reverse=True):
         if regex.match("[ _-]?".join(map(regex.escape, regex.split("[ _-]", name))) + end, text, regex.IGNORECASE):
@@ -53,7 +59,7 @@ def _named_at(text: str, names: list[str]) -> str | None:
 
 
 def chosen(reply: str, names: list[str]) -> str | None:
-    """The one member that a picker's reply names."""
+    """The member named in a model's reply on who speaks next, or None unless it names just one."""
     if isinstance(found := parse_json(reply), dict):
         reply = str(found.get("next", next(iter(found.values()), "")))
     folded = {name.casefold(): name for name in names}

@@ -7,7 +7,7 @@ from teamroom.agents.run.job import Job
 from teamroom.workspace.journal.events import EVERYONE, PERSON, Spoke
 
 MATERIAL = 8000
-"""Tokens of the results that a talk was handed."""
+"""The token budget for the results and attachments that a talk is given."""
 
 
 def line(entry: Spoke) -> str:
@@ -22,7 +22,7 @@ def opening(job: Job) -> str:
 
 
 def seen_by(job: Job, name: str) -> list[Spoke]:
-    """What the person says to one member, the others do not see."""
+    """The entries that a member may see. What the person says to one member, the others do not see."""
 
     def is_for_it(entry: Spoke) -> bool:
         return entry.kind != "steer" or entry.to in (EVERYONE, *job.path) or job.roster.holds(name, entry.to)
@@ -32,7 +32,7 @@ def seen_by(job: Job, name: str) -> list[Spoke]:
 
 
 def turns(job: Job, name: str) -> tuple[Turn, ...]:
-    """Its own lines are its replies. The person's are never trimmed away."""
+    """The talk as a member's conversation, with its own lines as the assistant's. The person's are never trimmed."""
     said = [
         Turn("assistant", entry.text)
         if entry.speaker == name and entry.kind == "speech"

@@ -14,15 +14,16 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
 
 Seating = Callable[[Job, str], Seat]
-"""From a talk and a speaker's name to what that speaker is told."""
+"""Takes a talk's job and a speaker's name, and returns that speaker's seat."""
 
 
 def entries(job: Job, *kinds: str) -> list[ev.Spoke]:
+    """The talk's entries of these kinds, or all of them if no kind is given."""
     return [each for each in (job.log.talk.entries if job.log.talk else []) if not kinds or each.kind in kinds]
 
 
 def cue(job: Job) -> ev.Cue | None:
-    """What the last entry called for, unless that was before this round."""
+    """The TERMINATE or INTERRUPT that ended the last entry, unless that was before this round."""
     last = next(reversed(entries(job)), None)
     return last.cue if last and last.seq > job.log.first_seq else None
 
@@ -52,7 +53,7 @@ def addressee(job: Job) -> str | None:
 
 
 def is_called_off(job: Job) -> bool:
-    """The person's last steer, in this round, was nothing but TERMINATE."""
+    """Whether the person's last steer, in this round, was nothing but TERMINATE."""
     last = next(reversed(entries(job, "steer")), None)
     return last is not None and last.seq > job.log.first_seq and speech.cue(last.text) == ("", "terminate")
 
@@ -67,27 +68,29 @@ def is_unposted(job: Job) -> bool:
 
 
 def is_interrupted(job: Job) -> bool:
-    """The last speaker has handed the talk to the person, who has not steered instead."""
+    """Whether the last speaker has handed the talk to the person, who has not steered instead."""
     is_asking = any(ask.state == "open" and ask.step == job.step for ask in job.state.asks.values())
     return cue(job) == "interrupt" and (is_asking or not pending(job))
 
 
 def is_unfinished(job: Job) -> bool:
-    """The last turn has yet to be taken, posted or answered. The person can retry it at any time."""
+    """Whether the last turn has yet to be taken, posted or answered. The person can retry it at any time."""
     return is_running(job) or is_unposted(job) or is_interrupted(job)
 
 
 def begin(job: Job) -> None:
+    """Start the job's talk, if it has none."""
     if job.log.talk is None:
         job.emit(ev.Plan(steps=[], made_by="talk"))
 
 
 def give(job: Job, speaker: str) -> None:
+    """Give a member the next turn, as a plan of one step."""
     taken = job.plan.added_at.keys() | job.state.logs.keys()
     id = next(id for number in count(1) if (id := plans.full_id(job, str(number))) not in taken)
     member = job.roster.members[speaker]
     with job.transaction():
-        if isinstance(member, Team) or job.roster.is_seat(speaker):  # no model of theirs is sure to hear it
+        if isinstance(member, Team) or job.roster.is_seat(speaker):  # no model of theirs is sure to get the steers
             for steer in pending(job):
                 job.deliver(steer)
         job.emit(
@@ -98,6 +101,8 @@ def give(job: Job, speaker: str) -> None:
 
 
 async def run_turn(job: Job, seating: Seating) -> None:
+    """Run the current turn to its end. An agent gets a seat, and a team gets the talk as an input."""
+
     def seated(child: Job) -> Job:
         if not isinstance(child.member, Team):
             return replace(child, task=job.task, seat=seating(job, child.name))
@@ -114,7 +119,10 @@ async def run_turn(job: Job, seating: Seating) -> None:
 
 
 def finished_turn(job: Job) -> ev.Spoke | None:
-    """The entry for the talk, if there is to be one. A channel cannot go on past an agent's failed one."""
+    """The talk's entry for the turn that has ended, or None if there is to be none.
+
+    An agent's failed turn ends a channel, and is skipped in a debate. One that failed in an earlier round is reopened.
+    """
     (step,), team = job.plan.steps, job.team
     log = job.state.logs.get(step.id)
     outcome = log.outcome if log and log.outcome and step.state != "cancelled" else Outcome(True, "")
@@ -138,6 +146,7 @@ def post_turn(job: Job, spoke: ev.Spoke) -> None:
 
 
 def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None:
+    """Add an entry to the talk, and post its text as a message to whoever it addresses."""
     others = [name for name in job.team.members if name != spoke.speaker]
     spoke.to = speech.mention(spoke.text, others) or spoke.to
     last = next(reversed(entries(job)), None)
@@ -155,7 +164,7 @@ def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None
 
 
 async def ask_person(job: Job) -> Literal["call_on"]:
-    """The node of either graph that follows an INTERRUPT."""
+    """Ask the person for their message after an INTERRUPT, and post it. Both kinds of talk have this node."""
     last = entries(job)[-1]
     if pending(job) or is_running(job):  # the person has steered or retried instead
         job.withdraw_ask(f"talk{last.seq}")

@@ -22,7 +22,7 @@ REMINDERS = 2
 
 
 async def call_on(job: Job) -> Literal["speak", "find_answer", "close", "wait_for_rounds"]:
-    """Give the next turn to a member, or see that there is to be none."""
+    """Give the next turn to a member, asking the model who if need be, or find that the talk is over."""
     turns.begin(job)
     while not turns.is_unfinished(job):
         if _is_closing(job):
@@ -40,17 +40,20 @@ async def call_on(job: Job) -> Literal["speak", "find_answer", "close", "wait_fo
 
 
 async def speak(job: Job) -> Literal["post"]:
+    """Run the speaker's turn to its end."""
     await turns.run_turn(job, _seat)
     return "post"
 
 
 async def post(job: Job) -> Literal["call_on", "ask_person"] | End:
+    """Add the finished turn to the talk."""
     if turns.is_unposted(job) and not turns.is_running(job) and (spoke := turns.finished_turn(job)):
         await acceptance.post(job, spoke)
     return END if job.log.outcome else "ask_person" if turns.is_interrupted(job) else "call_on"
 
 
 async def wait_for_rounds(job: Job) -> Literal["call_on"]:
+    """Halt the run at the channel's `max_rounds`. A resume grants as many rounds again."""
     assert job.log.talk
     if _is_capped(job):
         if not job.log.talk.capped:
@@ -61,7 +64,7 @@ async def wait_for_rounds(job: Job) -> Literal["call_on"]:
 
 
 async def close(job: Job) -> Literal["call_on"] | End:
-    """End the talk, or remind it of what it owes."""
+    """End the talk with its answer, after any review, or remind the members of what is still owed."""
     await job.current_contract()
     if not _is_closing(job) or answers.is_in_doubt(job):
         return "call_on"
@@ -91,7 +94,7 @@ graph = build("channel", call_on, speak, post, turns.ask_person, wait_for_rounds
 
 
 def _is_closing(job: Job) -> bool:
-    """A nested channel cannot be resumed, so it also closes when its rounds are used."""
+    """Whether the talk is over. A nested channel cannot be resumed, so it is also over when its rounds are used."""
     if turns.is_unfinished(job):
         return False
     is_ended = not turns.pending(job) and (turns.is_called_off(job) or (_is_over(job) and not turns.addressee(job)))
@@ -121,7 +124,10 @@ def _most(job: Job) -> int:
 
 
 def _is_spent(job: Job, speaker: str | None) -> bool:
-    """The person's own turn costs no round, and a nested channel, which cannot be resumed, still hears a steer."""
+    """Whether the channel has no round left for this speaker.
+
+    The person's own turn costs none, and a nested channel, which cannot be resumed, still gets a turn for a steer.
+    """
     free = (speaker and job.roster.is_seat(speaker) and not job.options.yes) or (job.step and turns.pending(job))
     return job.log.talk is not None and job.log.talk.spent >= _most(job) and not free
 
@@ -135,7 +141,7 @@ def _is_over(job: Job) -> bool:
 
 
 def _candidates(job: Job) -> list[str]:
-    """All but the last speaker, starting with the one after. A lone member speaks again only when spoken to."""
+    """Who may speak next: all but the last speaker, from the one after. A lone member must be spoken to first."""
     members = job.team.members
     last = next((each for each in reversed(turns.entries(job, "speech")) if each.speaker in members), None)
     at = members.index(last.speaker) if last else -1
@@ -144,7 +150,7 @@ def _candidates(job: Job) -> list[str]:
 
 
 def _known_speaker(job: Job) -> str | None:
-    """Whoever code can tell is next, with no model's help."""
+    """The next speaker, if code can tell who it is with no model's help."""
     members, said = job.team.members, turns.entries(job, "speech", "reminder")
     if direct := turns.addressee(job):
         return direct

@@ -18,7 +18,7 @@ MODERATOR = "moderator"
 
 
 async def set_up(job: Job) -> Literal["call_on"]:
-    """The moderator gives the topic, and a persona to each speaker with no role."""
+    """Have the moderator give the topic, and a persona to each speaker with no role."""
     turns.begin(job)
     while not turns.entries(job, "topic") or _uncast(job):
         if job.chat.reply or job.exhausted():
@@ -29,6 +29,7 @@ async def set_up(job: Job) -> Literal["call_on"]:
 
 
 async def call_on(job: Job) -> Literal["speak", "sum_up"]:
+    """Give the next turn to a member, or go on to sum up."""
     if not turns.is_unfinished(job):
         if (job.chat.reply and job.chat.reply.calls) or not (speaker := _next_speaker(job)):
             return "sum_up"
@@ -37,11 +38,13 @@ async def call_on(job: Job) -> Literal["speak", "sum_up"]:
 
 
 async def speak(job: Job) -> Literal["post"]:
+    """Run the speaker's turn to its end."""
     await turns.run_turn(job, _seat)
     return "post"
 
 
 async def post(job: Job) -> Literal["call_on", "ask_person"]:
+    """Add the finished turn to the talk."""
     if turns.is_unposted(job) and not turns.is_running(job) and (spoke := turns.finished_turn(job)):
         turns.post_turn(job, spoke)
     return "ask_person" if turns.is_interrupted(job) else "call_on"
@@ -84,7 +87,7 @@ async def _ask_for_setting(job: Job) -> None:
 
 
 def _announce(job: Job) -> None:
-    """A moderator that has nothing usable to say does not hold the debate up."""
+    """Post the moderator's topic or persona, or a default if it said nothing usable, so that the debate goes on."""
     text = (
         word_limit.within(speech.cue(job.chat.reply.text)[0].strip('"“”'), job.team.word_limit)
         if job.chat.reply
@@ -132,13 +135,17 @@ async def _finish(job: Job) -> None:
 
 
 def _uncast(job: Job) -> list[str]:
+    """The agents that have neither a role nor a persona yet."""
     cast, roster = {each.to for each in turns.entries(job, "persona")}, job.roster
     members = {name: roster.members[name] for name in job.team.members if not roster.is_seat(name)}
     return [name for name, each in members.items() if isinstance(each, Agent) and not each.role and name not in cast]
 
 
 def _next_speaker(job: Job) -> str | None:
-    """Only the person can end a debate early, and what they say last is still answered."""
+    """Who speaks next, or None once the debate is over.
+
+    Only the person can end it early, and what they say last is still answered.
+    """
     members, said = job.team.members, turns.entries(job, "speech")
     if not any(each.text for each in said if each.seq < job.log.first_seq):  # a silent debate is begun again
         said = [each for each in said if each.seq > job.log.first_seq]

@@ -15,7 +15,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Call, Plan, Setback, Step
 
 MOST_PLANS = 6
-"""Since the last steer. It ends a cycle whose every turn looks new."""
+"""The most plans since the last steer. It ends a cycle whose every turn looks new."""
 
 
 async def hand_over(job: Job) -> Literal["plan", "dispatch"]:
@@ -48,6 +48,7 @@ async def plan(job: Job) -> Literal["act", "adopt", "dispatch"] | End:
 
 
 async def act(job: Job) -> Literal["plan"]:
+    """Carry out the supervisor's own tool calls."""
     await run_calls(job, _own_calls(job))
     return "plan"
 
@@ -62,7 +63,7 @@ async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
     try:
         if reply.calls:
             steps = _new_steps(job, reply.calls)
-        elif reply.as_json:  # a plan as format 1 has it
+        elif reply.as_json:  # a plan as journal format 1 stores it
             raise Problem(f"Call {planner.MAKE_PLAN}.")
         elif verdict.has_seen_the_end(job) and not steering.is_pending(job):
             await verdict.accept_answer(job, reply.text, returns)
@@ -92,6 +93,7 @@ async def dispatch(job: Job) -> Literal["ask_approval", "plan", "wrap_up"]:
 
 
 async def ask_approval(job: Job) -> Literal["dispatch"] | End:
+    """Ask the person to approve, edit or decline the plan."""
     await crew.dismiss_surplus(job)
     await job.current_contract()
     await plan_review.ask(job)
@@ -99,7 +101,7 @@ async def ask_approval(job: Job) -> Literal["dispatch"] | End:
 
 
 async def wrap_up(job: Job) -> Literal["plan", "dispatch"] | End:
-    """No step can run. Show the model the results, try another member, or end."""
+    """Once no step can run, show the model the results, reopen or reassign a step, or end."""
     await crew.dismiss(job)
     await job.current_contract()
     if _has_news(job) or steering.to_reopen(job) or crew.has_work(job):
@@ -123,7 +125,7 @@ graph = build("supervisor", hand_over, plan, act, adopt, dispatch, ask_approval,
 
 
 def _has_news(job: Job) -> bool:
-    """There is something that its model has yet to reply to."""
+    """Whether there is something that the supervisor's model has yet to reply to."""
     is_owed = job.chat.owes_reply or not job.plan.steps or job.log.calls.acted > job.chat.replied
     return steering.calls_for_a_plan(job) or (is_owed and not job.exhausted())
 
@@ -152,7 +154,7 @@ def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
 
 
 def _own_calls(job: Job) -> list[Call]:
-    """Those of its latest reply that are no plan, and have yet to be carried out."""
+    """The latest reply's tool calls, other than `make_plan`, that have yet to be carried out."""
     log = job.log
     calls = log.chat.reply.calls if log.chat.reply and job.tools else []
     return [call for call in calls if call.name != planner.MAKE_PLAN and call.id not in log.calls.results]

@@ -9,13 +9,15 @@ from teamroom.agents.tools.records import CallRecord, signature
 from teamroom.workspace.journal import events as ev
 
 SETBACK, SLIP = 4, 1
-"""Strikes for a repeat or a refused answer, and for a new mistake or a call that told nothing new."""
+"""The strikes given for a repeat or a refused answer, and for a new mistake or a call that told nothing new."""
 IDLE = 8
 """Model calls with no useful tool result, after which a run that keeps being set back gets no further tries."""
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a job ended. `typed` means that the person gave the text."""
+
     ok: bool
     text: str
     files: tuple[str, ...] = ()
@@ -42,10 +44,11 @@ class Progress:
     """Whether the run as a whole is getting anywhere."""
 
     useful: int = 0
-    """Tool results that told something new."""
+    """How many replies have had a tool result that told something new."""
     wasted: int = 0
+    """Turns that got nowhere, since anyone last made progress."""
     idle: int = 0
-    """Turns that got nowhere, and all model calls, since anyone last made progress."""
+    """Model calls since anyone last made progress."""
 
     @property
     def stalled(self) -> bool:
@@ -64,36 +67,42 @@ class Chat:
     """The reply that has yet to be acted on in full."""
     replies: int = 0
     owes_reply: bool = False
-    """It has been told something since it last replied."""
+    """Whether the model has been told something since it last replied."""
     heard: set[str] = field(default_factory=set)
-    """The steers that it has been given."""
+    """The ids of the steers that have been delivered to the job."""
     replied: int = 0
+    """The seq of the last reply."""
     briefed: int = 0
+    """The seq of the last briefing from code."""
     steered: int = 0
-    """The seqs of its last reply, the last news that code gave it, and the last steer that it heard."""
+    """The seq at which a steer was last delivered."""
 
 
 @dataclass
 class Retries:
-    """What has been sent back to a job."""
+    """The count of a job's failed tries, and what it was told about them."""
 
     strikes: int = 0
+    """Points for turns that got nowhere. Enough of them stop the job, and progress clears them."""
     complaint: str = ""
+    """What the model was last told was wrong."""
     refusals: int = 0
+    """How many of the job's answers were sent back."""
     refused: str = ""
-    """How many of its answers were sent back, and the last of them."""
+    """The last answer that was sent back."""
     returns: int = 0
-    """How often that was for their claims."""
+    """How many times work was sent back for its claims."""
     set_back: int = 0
     """The seq at which a reply was last sent back."""
     reviews: list[ev.Reviewed] = field(default_factory=list)
+    """The reviews of the result since the last steer."""
     revised: int = 0
-    """The seq at which a review sent its result back. Both are since the last steer."""
+    """The seq at which a review sent the result back, or 0 if none has since the last steer."""
 
 
 @dataclass
 class Log:
-    """One round of one job."""
+    """The state of one job in one round. A job that is done again gets a new round, and a new log."""
 
     path: ev.Names
     round: int
@@ -104,7 +113,7 @@ class Log:
     outcome: Outcome | None = None
     previous: Outcome | None = None
     saved_for: set[str] = field(default_factory=set)
-    """The steers that had been heard when it last saved a file, in any round."""
+    """The steers that had been delivered when the job last saved a file, in any round."""
     evidence: Evidence = field(default_factory=Evidence)
     chat: Chat = field(default_factory=Chat)
     retries: Retries = field(default_factory=Retries)
@@ -118,7 +127,10 @@ class Log:
         return self.calls.first_seq
 
     def inherit(self, old: "Log", *, is_goal: bool) -> None:
-        """With the same instructions as last round, a team keeps its finished work, and so does a lone agent."""
+        """Take over the last round's outcome.
+
+        If the instructions are unchanged, a team or the goal's lone agent also keeps its finished work.
+        """
         self.previous, self.saved_for = old.outcome or old.previous, old.saved_for
         if (old.plan.steps or is_goal) and (old.digest, old.path) == (self.digest, self.path):
             self.plan, self.evidence = old.plan.for_next_round(), old.evidence
@@ -168,13 +180,14 @@ class Log:
         self.chat.reply, self.chat.turns, self.calls.tried, self.calls.told = None, [], {}, set()
 
     def hear(self, steer: ev.Steer) -> None:
-        """A steer gives a job its tries afresh."""
+        """Record that a steer was delivered, and give the job its tries afresh."""
         self.chat.heard.add(steer.id)
         self.chat.steered, self.plan.count, self.calls.tried, self.calls.told = steer.seq, 0, {}, set()
         retries = self.retries
         retries.strikes, retries.complaint, retries.reviews, retries.revised = 0, "", [], 0
 
     def tell(self, text: str, *, pinned: bool) -> None:
+        """Add a user turn to the conversation, cancelling any tool calls that have no result yet."""
         self._close_reply("Cancelled.")
         self.chat.turns.append(Turn("user", text, pinned=pinned))
         self.chat.owes_reply = True
@@ -188,11 +201,12 @@ class Log:
         self.chat.reply = None
 
     def _start_afresh(self) -> None:
-        """Each thing that a talk or a long document asks of its own model stands alone."""
+        """Clear the conversation, as each question that a talk or a long document puts to its model stands alone."""
         self.chat.reply, self.chat.turns, self.chat.owes_reply = None, [], False
         self.retries.strikes, self.retries.complaint = 0, ""
 
     def _result(self, event: ev.ToolFinished, reply: ev.Replied, progress: Progress) -> None:
+        """Record a tool result. Once all of the reply's calls have one, count the turn as useful or wasted."""
         calls, retries = self.calls, self.retries
         calls.results[event.call], calls.acted = event, event.seq
         if event.call in calls.writes:  # what it reads, the model sees only after the whole reply
@@ -245,4 +259,5 @@ class Log:
 
 
 def step_above(step: str) -> str | None:
+    """The id of the step whose plan holds this one, or None if the goal's plan does."""
     return step.rpartition(".")[0] or None

@@ -1,4 +1,4 @@
-"""The state of a job that hands out steps, folded from its `plan` events."""
+"""The state of a job that hands out steps, built from its `plan` events."""
 
 from dataclasses import dataclass, field, replace
 
@@ -12,16 +12,18 @@ class PlanState:
     latest: ev.Plan | None = None
     """The latest new plan of this round, as against a change in its steps' states."""
     count: int = 0
-    """New plans since the last steer."""
+    """How many new plans have been made since the last steer."""
     added_at: dict[str, int] = field(default_factory=dict)
     """The seq at which each step was first planned."""
     by_model: bool = False
     heard: set[str] = field(default_factory=set)
+    """The steers that had been delivered when a model last planned."""
     useful: int = 0
-    """The steers that had been heard, and the run's useful tool results, when a model last planned."""
+    """The run's `Progress.useful` when a model last planned."""
     outlined: int = 0
+    """The seq of a long document's latest outline."""
     title: str = ""
-    """The seq of a long document's latest outline, and the document's title."""
+    """A long document's title."""
 
     def apply(self, event: ev.Plan) -> None:
         self.steps, self.approved = event.steps, event.approved

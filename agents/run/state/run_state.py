@@ -1,4 +1,4 @@
-"""What a run knows, folded from its events. A live run and a resumed one are the same fold."""
+"""A run's state, built by applying its events in order. A live run and a resumed one build it alike."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -16,18 +16,19 @@ class RunState(RunRecord):
     def __init__(self) -> None:
         super().__init__()
         self.logs: dict[str | None, Log] = {}
-        """By step. The goal itself has no step."""
+        """Each job's log, by step id. The goal's is under None."""
         self.steers: dict[str, ev.Steer] = {}
-        """As queued, less those withdrawn."""
+        """The steers by id, in the order they were queued, less those withdrawn."""
         self.delivered: set[str] = set()
         self._steers_made = 0
         self.struck_out: list[Step] = []
         """Steps that the person deleted from a plan under review."""
         self.parts: dict[int, int] = {}
+        """The number of each stored part of a model request, by the part's hash."""
         self.part_count = 0
-        """The parts of the requests that have been stored, by hash, and their number."""
+        """How many such parts have been stored."""
         self.began = 0
-        """The seq of its first event, or that of the run it was rewound from."""
+        """The seq of the run's first event, or of the first event of the run that it was rewound from."""
         self.paused = False
         self.contract: ev.Contract | None = None
         self.first_contract: ev.Contract | None = None
@@ -46,7 +47,10 @@ class RunState(RunRecord):
 
     @property
     def contract_is_due(self) -> bool:
-        """One that nobody could read is tried again after a resume."""
+        """Whether the goal, or a delivered steer, has yet to be read into the contract.
+
+        A goal that could not be read is tried again after a resume.
+        """
         known = self.contract
         if known is None or (known.made_by == "nobody" and known.seq < self._resumed):
             return True
@@ -110,6 +114,7 @@ class RunState(RunRecord):
                 self.logs[event.step].apply(event, self.progress)
 
     def _upwards(self, step: str | None) -> Iterator[Log]:
+        """The log of a step, and then of each job above it."""
         while step in self.logs:
             yield self.logs[step]
             if step is None:
@@ -120,6 +125,7 @@ class RunState(RunRecord):
         return (log.evidence for log in self._upwards(step))
 
     def _talk_around(self, step: str | None) -> Talk | None:
+        """The talk in which this step is an agent's turn, if it is one."""
         return self.logs[step_above(step)].talk if step and self.logs[step].seated else None
 
     def _ask(self, event: ev.Ask) -> None:
@@ -167,7 +173,7 @@ class RunState(RunRecord):
             log.hear(event)
 
     def _note_call(self, log: Log, event: ev.Event) -> None:
-        """What a tool call means beyond its own job."""
+        """Record a tool call in the run's state, and in the evidence of its job and those above it."""
         if isinstance(event, ev.ToolCalled):
             for evidence in self._evidence(event.step):
                 evidence.attempted.add(event.name)

@@ -1,4 +1,4 @@
-"""The state of a channel or a debate, folded from the journal."""
+"""The state of a channel or a debate, built from the journal."""
 
 from dataclasses import dataclass, field
 
@@ -7,13 +7,13 @@ from teamroom.workspace.journal import events as ev
 
 @dataclass
 class Talk:
-    """What has been said in a channel or a debate. A steer joins it when it is first heard."""
+    """What has been said in a channel or a debate. A steer joins it when it is first delivered."""
 
     entries: list[ev.Spoke] = field(default_factory=list)
     readers: dict[str, set[str]] = field(default_factory=dict)
-    """Who has heard each steer."""
+    """The members to whom each steer has been delivered, by the steer's id."""
     spent: int = 0
-    """Agents' turns since rounds were last granted."""
+    """How many turns agents have taken since the talk was last granted its `max_rounds`."""
     capped: bool = False
     chosen: ev.Chose | None = None
 
@@ -43,4 +43,5 @@ class Talk:
         self.readers.setdefault(steer.id, set()).add(steer.path[-1])
 
     def had(self, steer: str, before: int) -> bool:
+        """Whether this steer joined the talk before the seq `before`."""
         return any((each.kind, each.turn) == ("steer", steer) and each.seq < before for each in self.entries)
