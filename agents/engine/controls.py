@@ -142,7 +142,7 @@ def _change_step(goal: Job, command: cmd.CancelStep | cmd.RetryStep) -> None:
         id = above
     job = crew.find(goal, step_above(id))
     step = next((step for step in job.plan.steps if step.id == id), None) if job else None
-    if job and job.log.talk and step is None:
+    if job and job.log.talk and (step is None or any(each.turn == id for each in job.log.talk.entries)):
         raise Problem("That turn is over. /rewind goes back to it.")
     if job is None or step is None:
         raise Problem(f"There is no step {command.step} in the plan.")

@@ -69,8 +69,6 @@ class Section:
     sources: tuple[str, ...]
     """The ids of the sources found for it, less the best of earlier sections unless that leaves none."""
     researched: bool
-    change: str
-    """The change that the review asked for, if any."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -144,17 +144,10 @@ def unmet(state: RunState, log: Log) -> list[Step]:
 
 
 def lost(job: Job) -> set[str]:
-    """The ids of finished steps whose files have all gone since."""
-    outcomes = {
-        step.id: job.state.logs[step.id].outcome
-        for step in job.plan.steps
-        if (step.deliverable, step.state) == ("file", "done")
-    }
-    return {
-        id
-        for id, outcome in outcomes.items()
-        if outcome and outcome.files and not any(map(job.folder.has, outcome.files))
-    }
+    """The ids of finished steps whose saved files have all gone since."""
+    done = [step.id for step in job.plan.steps if (step.deliverable, step.state) == ("file", "done")]
+    saved = {id: [name for name, change in job.state.logs[id].evidence.files.items() if change.hash] for id in done}
+    return {id for id, names in saved.items() if names and not any(map(job.folder.has, names))}
 
 
 def _next_round(state: RunState, step: Step) -> int:

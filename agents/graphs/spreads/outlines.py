@@ -123,7 +123,7 @@ def adapted(job: Job, child: Job) -> Job:
     size = f", in about {length.aim} {length.unit}" if length else ""
     task = prompts.render("section", title=heading, size=size, whole=job.task, others=others, change=change)
     inputs = (*job.inputs, *(each for each in child.inputs if each.step.id == own))
-    section = Section(heading, length, sources.get(own, ()), researched=bool(sources), change=change)
+    section = Section(heading, length, sources.get(own, ()), researched=bool(sources))
     return replace(child, member=stand_in(member), task=task, inputs=inputs, section=section)
 
 

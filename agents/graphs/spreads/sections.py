@@ -71,7 +71,9 @@ graph = build("sections", outline, write, assemble, review)
 
 
 def _needs_outline(job: Job) -> bool:
-    return not job.plan.steps or any(each.seq > job.plan.outlined for each in job.steers())
+    """Whether there is no outline, or a steer has come since it was asked for."""
+    missed = any(each.seq > job.log.first_seq for each in job.unheard())
+    return not job.plan.steps or missed or any(each.seq > job.plan.outlined for each in job.steers())
 
 
 def _is_unfinished(job: Job) -> bool:

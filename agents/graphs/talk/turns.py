@@ -148,7 +148,8 @@ def post_turn(job: Job, spoke: ev.Spoke) -> None:
 def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None:
     """Add an entry to the talk, and post its text as a message to whoever it addresses."""
     others = [name for name in job.team.members if name != spoke.speaker]
-    spoke.to = speech.mention(spoke.text, others) or spoke.to
+    if spoke.kind != "persona":  # whose `to` is the member that it describes
+        spoke.to = speech.mention(spoke.text, others) or spoke.to
     last = next(reversed(entries(job)), None)
     if spoke.to != ev.EVERYONE:
         to = spoke.to

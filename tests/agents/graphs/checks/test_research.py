@@ -66,7 +66,8 @@ def test_rejection_marks_an_earlier_runs_file(rig, library):
     assert all("[rejected source]" in rig.read(name) for name in ("a.md", "b.md"))
 
 
-def test_a_steer_changes_a_reports_outline(rig):
+@pytest.mark.parametrize("during", ["outline", "review"])
+def test_a_steer_changes_a_reports_outline(rig, during):
     gate = Gate()
 
     def script(asked):
@@ -77,7 +78,8 @@ def test_a_steer_changes_a_reports_outline(rig):
                 else plan(step("1", "writer", "file", "Go", (), "r.md") | {"spread": "sections"})
             )
         if "outline" in asked.messages[0]["content"]:
-            return "1. One\n2. Market" if "Market" in asked.text else "1. One\n2. Harbour"
+            outline = "1. One\n2. Market" if "Market" in asked.text else "1. One\n2. Harbour"
+            return gate.hold(outline) if during == "outline" else outline
         return "Some text." if asked.who else gate.hold("{}")
 
     rig.start("Go", script, team="writing")

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support.scripted import Gate, call, cast, in_turn, plan, refusal, step, write
@@ -282,3 +283,14 @@ def test_names_and_talk_in_other_languages(rig):
     members = {"小明": lambda _: "请@jürgen groß回答", "Jürgen Groß": lambda _: "@민수님, bitte"}
     script = cast(**members, **{"민수": lambda _: "答案是四。TERMINATE"})
     assert rig.run("@小明二加二等于几？", script, team=rig.team(team)).answer == "答案是四。"
+
+
+def test_a_turn_that_has_been_posted_cannot_be_retried(rig):
+    gate = Gate()
+    script = cast(**{PICKER: lambda _: gate.hold("bob")}, ann=lambda _: "One.", bob=lambda _: "Two.\nTERMINATE")
+    rig.start("@ann, begin", script, team=rig.team(TRIO))
+    gate.wait()
+    with pytest.raises(Problem, match="That turn is over"):
+        rig.send(cmd.RetryStep(step="1"))
+    gate.open()
+    assert (rig.finish().status, len(rig.server.by("ann"))) == ("done", 1)

@@ -111,3 +111,11 @@ def test_the_built_in_debate_on_a_small_model_cites_only_what_supports_it(rig, l
         ("senior developer", "I am senior developer."),
     ]
     assert len(speeches(rig)) == 9 and "That has been said" in rig.server.by("AI visionary")[-1].last
+
+
+def test_a_persona_that_mentions_another_speaker_is_still_its_own(rig):
+    def script(asked):
+        return "You loathe @pro." if "persona" in asked.messages[0]["content"] and not asked.who else debate()(asked)
+
+    assert rig.run("The lighthouse", script, team=rig.team(TEAM)).status == "done"
+    assert [each.to for each in rig.events(ev.Spoke, kind="persona")] == ["con"]

@@ -136,3 +136,14 @@ def test_an_agent_may_have_its_own_model_and_temperature(rig):
     team = rig.team('[defaults]\ntemperature = 0.2\n[agents.solo]\nmodel = "other"')
     rig.run("Hi", lambda _: "Hello.", team=team)
     assert (rig.server.asked[0].body["model"], rig.server.asked[0].body["temperature"]) == ("other", 0.2)
+
+
+def test_a_step_that_deletes_its_file_is_not_done_again(rig):
+    rig.put("old.md", "Old")
+    rig.server.owes(("old.md", "delete"))
+    team = "start = 'desk'\n[teams.desk]\nmembers = ['clerk']\n[agents.clerk]\n"
+    team += "tools = ['write_document', 'delete_document']"
+    desk = in_turn(plan(step("1", "clerk", "file", "Delete old.md", file_name="old.md")), "It is gone.")
+    clerk = in_turn(call("delete_document", file_name="old.md"), "Deleted.")
+    end = rig.run("Delete old.md", cast(desk=desk, clerk=clerk), team=rig.team(team), yes=True)
+    assert (end.status, end.answer, len(rig.server.by("clerk"))) == ("done", "It is gone.", 2)
