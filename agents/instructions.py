@@ -24,7 +24,7 @@ class Skill:
 
 
 class Instructions:
-    """As they were when the run started or resumed."""
+    """The standing instructions and skills, as they were when the run started or resumed."""
 
     def __init__(self, folder: Folder, warn: Callable[[str], None]) -> None:
         self._folder, self._warn = folder, warn
@@ -46,11 +46,12 @@ class Instructions:
                 self._warn(f"The skill {path.parent.name} is left out. {problem}")
 
     def in_force(self) -> str:
+        """A sentence that lists the instructions and skills that were loaded, if any."""
         parts = [*self.texts, *([f"skills: {', '.join(self.skills)}"] if self.skills else [])]
         return f"In force: {'; '.join(parts)}." if parts else ""
 
     def added_to(self, system: str, size: int) -> str:
-        """The system prompt with them, for a model with a window of this size."""
+        """The system prompt with the instructions and skills added, cut to suit a window of `size` tokens."""
         parts, budget = [system], size // 4 // max(len(self.texts), 1)
         for title, text in self.texts.items():
             if tokens(text) > budget:
@@ -75,7 +76,7 @@ class Instructions:
 
 
 def _description(path: Path) -> str:
-    """From its YAML front matter, or else its opening."""
+    """A skill's description, from its YAML front matter or else its opening text."""
     import yaml
 
     text = reading.read_text(path).lstrip()

@@ -19,11 +19,11 @@ def is_loopback(url: str) -> bool:
 
 @functools.cache
 def certificates() -> ssl.SSLContext:
-    """Loading them blocks for some 50 ms, which each new client would pay again."""
+    """The shared SSL context. Loading its certificates blocks for some 50 ms, which each client would pay again."""
     return httpx2.create_ssl_context()
 
 
 def http_client(url: str, key: str = "", **settings: Any) -> httpx2.AsyncClient:
-    """For the server at `url`, with `key` as its bearer token. A server on this machine is reached with no proxy."""
+    """An HTTP client for `url`, with `key` as its bearer token. A server on this machine is reached with no proxy."""
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     return httpx2.AsyncClient(headers=headers, trust_env=not is_loopback(url), verify=certificates(), **settings)

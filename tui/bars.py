@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
 
 def draw(data: list[Bar], width: int) -> list[Row]:
-    """One row a bar. A row's parts, joined by spaces, fit in `width` cells wherever its value does."""
+    """Lay out a row for each bar. A row's parts, joined by spaces, fit in `width` cells wherever its value does."""
     labels = [one_line(printable(bar.label), 60) for bar in data]
     values = [printed(bar.value) for bar in data]
     free = width - max(map(len, values), default=0) - 2

@@ -25,7 +25,7 @@ MARKS = {
     "unknown_source": "✗",
     "uncited": "!",
 }
-"""State is shown by shape as well as by colour."""
+"""The symbol for each state, so that it is shown by shape as well as by colour."""
 
 
 def call(event: ev.ToolCalled) -> str:
@@ -43,7 +43,7 @@ def run(summary: Summary, live: str | None) -> str:
 
 
 def thoughts(event: ev.Replied) -> str:
-    """What is spoken is a message of its own."""
+    """A reply's thoughts, one a line. "speak" is left out, as it is shown as a message of its own."""
     return "\n".join(f"{key}: {text}" for key, text in event.thoughts.items() if key != "speak")
 
 

@@ -20,6 +20,6 @@ class Spend:
 
     @property
     def price(self) -> str:
-        """Nothing where it is free. An unknown price is never shown as none."""
+        """The cost as text: empty if it is free, and with a "?" if a price is unknown, which must not look free."""
         known = f"${self.dollars:.{2 if self.dollars >= 0.1 else 4}f}" if self.dollars > 0 else ""
         return f"{known}+?" if known and self.unpriced else "$?" if self.unpriced else known

@@ -1,1 +1,1 @@
-"""What lasts: the journal, its events, versioned files, sources and text counts."""
+"""What is stored: the journal and its events, versioned files, sources and settings, with helpers for text."""

@@ -6,13 +6,13 @@ from pathlib import Path
 
 
 class Problem(Exception):
-    """A fault whose text names the cause and the fix. It is shown as it is, with no traceback."""
+    """An error whose text names the cause and the fix. It is shown as it is, with no traceback."""
 
     exit_code = 2
 
 
 def logged(error: Exception, log: Path) -> str:
-    """Send a fault of ours to the log, and say where it is."""
+    """Log an unexpected error, and return a sentence that tells the person where the details are."""
     import logging
 
     logging.getLogger("teamroom").error("A fault of teamroom's own", exc_info=error)

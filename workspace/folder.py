@@ -11,6 +11,8 @@ from teamroom.workspace.text.wording import printable
 
 
 class Folder:
+    """The paths of a workspace, and the rules for the names of its files."""
+
     def __init__(self, root: Path | str) -> None:
         self.root = Path(os.path.realpath(root))
         self.state = self.root / ".teamroom"
@@ -34,13 +36,16 @@ class Folder:
         )
 
     def refuse_links(self) -> None:
-        """A workspace may come from a stranger, whose links could aim our writes at the user's files."""
+        """Raise a Problem if the state folder is or holds a symbolic link.
+
+        A workspace may come from a stranger, whose links could aim our writes at the user's files.
+        """
         for path in (self.state, *self.state.iterdir()):
             if path.is_symlink():
                 raise Problem(f"{path} is a symbolic link, which teamroom will not write through. Remove it.")
 
     def locate(self, file_name: str) -> tuple[str, Path]:
-        """A file's usual name and its place, or a Problem that tells a model what to do instead."""
+        """A file's canonical name and real path. A name that is not allowed raises a Problem that advises a model."""
         asked = file_name.strip().replace("\\", "/")
         hint = "Use a plain name inside the workspace, such as notes.md."
         if not asked.strip("./") or printable(asked) != asked or "\n" in asked or "\t" in asked:
@@ -66,7 +71,7 @@ class Folder:
             return False
 
     def names(self, limit: int = 1000) -> list[str]:
-        """The files that agents may use, shallowest first."""
+        """The names of the files that agents may use, each folder's own before those of its subfolders."""
         found = []
         for path in visible_files(self.root):
             name = path.relative_to(self.root).as_posix()

@@ -17,7 +17,7 @@ BUILT_IN = Provider(parallel=4, longest_reply=2048, fix="The built-in model has 
 
 
 async def choose(spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool = False) -> Endpoint:
-    """The built-in model comes back with no URL, as it has yet to start."""
+    """The endpoint of the named model, or else of the first found. The built-in model has no URL until it starts."""
     endpoint = await _chosen(spec, base_url, keys, private=private)
     return replace(endpoint, price=config.section("prices", Price).get(endpoint.spec))
 
@@ -42,14 +42,17 @@ async def _chosen(spec: str | None, base_url: str | None, keys: dict[str, str], 
 
 
 def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
-    """Beside a --base-url, "mistral:7b" is more likely that server's model than Mistral's, unless there is a key."""
+    """Whether a spec that is given with a --base-url starts with a provider's name.
+
+    There "mistral:7b" is more likely that server's model than Mistral's, unless there is a key for Mistral.
+    """
     prefix = spec.partition(":")[0]
     provider = providers.table().get(prefix)
     return prefix in (LOCAL, "openai") or bool(provider and provider.key_variable in (None, *keys))
 
 
 async def available(base_url: str | None, keys: dict[str, str]) -> list[str]:
-    """The specs of the models at hand: each keyed provider's default, and all of each running server's."""
+    """The specs of the models that can be used: each keyed provider's default, and all of each running server's."""
 
     async def served(endpoint: Endpoint) -> list[str]:
         try:
@@ -124,7 +127,10 @@ async def _listening(endpoint: Endpoint) -> Endpoint:
 
 
 async def _named(endpoint: Endpoint) -> Endpoint:
-    """Where no model was named, the server's first. Ollama's order changes with each pull, so its is remembered."""
+    """The endpoint with a model's name: if it has none, its server's first.
+
+    Ollama's order changes with each pull, so its choice is remembered.
+    """
     endpoint = await _listening(endpoint)
     if endpoint.name or not endpoint.url:
         return endpoint

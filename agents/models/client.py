@@ -1,4 +1,4 @@
-"""Calling one model: streaming, retries with back-off, and giving way to what its server refuses."""
+"""Calling one model: streaming, retries with back-off, and adapting to what its server refuses."""
 
 import asyncio
 import os
@@ -47,7 +47,7 @@ NO_TOOLS = re.compile(r"(support|enable|allow|unknown|unrecogni|jinja|available)
 
 
 class ToolsRefused(Exception):
-    """The server takes no tools, so the model is now called under a schema. Ask again."""
+    """The server takes no tools, so the model is now called under a schema. The caller should ask again."""
 
 
 class Model:
@@ -84,6 +84,7 @@ class Model:
         return mode if request.tools or request.tool_mode or mode == "native" else "schema"
 
     async def complete(self, request: Request, listener: Listener) -> Reply:
+        """Send a request and return the reply, retrying after a passing failure or a refusal that it can adapt to."""
         pauses: Iterator[float] = iter(PAUSES)
         while True:
             mode, body = self.tool_mode(request), self._body(request)
@@ -175,12 +176,12 @@ class Model:
                 return await stream.read(chunks.response, listener, request.enough, as_chunk, longest_loop)
 
     def _lacks_responses(self, error: openai.APIStatusError, said: str) -> bool:
-        """OPENAI_BASE_URL may name a server that has only Chat Completions."""
+        """Whether the error shows that the server has only Chat Completions, as one at OPENAI_BASE_URL may."""
         on_responses = error.request.url.path.endswith("/responses")
         return on_responses and error.status_code in (404, 405, 501) and not re.search("(?i)model|deployment", said)
 
     def _adapt(self, said: str, body: dict[str, Any], request: Request) -> bool:
-        """Change whatever the server objects to. False if that is nothing that we can change."""
+        """Change later requests to avoid what the server objects to. False if that is nothing that we can change."""
         if OVERFLOW.search(said):
             self.profile = replace(self.profile, window=min(self.window, window.size(request)) * 2 // 3)
             if self._body(request) != body or self.window > window.size(request):

@@ -11,10 +11,10 @@ from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.network import http_client
 
 OLLAMA_WINDOW = 4096
-"""What Ollama serves unless told otherwise. It cuts a longer prompt without a word."""
+"""The context window that Ollama serves by default. It silently cuts a longer prompt."""
 AMPLE = 32768
 LOADING = 300
-"""Seconds."""
+"""Seconds that Ollama may take to load a model."""
 
 
 def unreachable(endpoint: Endpoint) -> ModelError:

@@ -22,7 +22,7 @@ LONGEST = 2000
 
 
 async def choose(options: Options, keys: dict[str, str]) -> Endpoint | None:
-    """The built-in model has no URL. With none at all, search is by keyword."""
+    """The endpoint for embeddings, or None if they are off and search is by keyword. The built-in one has no URL."""
     spec = options.embeddings
     if spec == OFF:
         return None
@@ -41,7 +41,7 @@ async def choose(options: Options, keys: dict[str, str]) -> Endpoint | None:
 
 
 class Embedder:
-    """One run's. After a failure it gives nothing, and `failure` says why."""
+    """Embeds texts for one run. After a failure it returns None, and `failure` says why."""
 
     def __init__(self, endpoint: Endpoint | None, report: Callable[[str, float | None], None]) -> None:
         self.name = f"{endpoint.spec} {endpoint.url}" if endpoint else OFF
@@ -49,11 +49,11 @@ class Embedder:
         self._endpoint, self._report = endpoint, report
 
     def knows(self, text: str) -> bool:
-        """The built-in model finds all texts of another language alike."""
+        """Whether this text can usefully be embedded. The built-in model finds all texts that are not English alike."""
         return self._endpoint is not None and bool(self._endpoint.url or language.of(text) == language.ENGLISH)
 
     async def embed(self, texts: list[str]) -> Matrix | None:
-        """A row of length 1 for each text."""
+        """A unit vector for each text, or None if embeddings are off or have failed."""
         if self._endpoint is None or self.failure:
             return None
         texts = [text[:LONGEST].encode("utf-8", "replace").decode() for text in texts]

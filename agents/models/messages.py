@@ -10,10 +10,11 @@ from teamroom.workspace.journal.events import Call, ToolMode
 
 Schema = dict[str, Any]
 BYTES_A_TOKEN = 3
-"""On the low side, so that estimates err towards fitting."""
+"""The bytes in a token, for estimates. It is on the low side, so that they err towards fitting."""
 
 
 def tokens(text: str) -> int:
+    """An estimate of the text's tokens, from its length."""
     return (len(text) if text.isascii() else len(text.encode("utf-8", "replace"))) // BYTES_A_TOKEN
 
 
@@ -39,16 +40,16 @@ class Turn:
     calls: tuple[Call, ...] = ()
     call_id: str = ""
     pinned: bool = False
-    """Instructions and steers, which trimming never drops."""
+    """Whether trimming must keep this turn, as it must instructions and steers."""
     thoughts: dict[str, str] = field(default_factory=dict)
     echo: dict[str, Any] = field(default_factory=dict)
-    """What the model that said it, named under "model", must be sent back."""
+    """Provider data to send back with this turn, only to the model that wrote it, which is named under "model"."""
     written: dict[str, dict[str, Any]] = field(default_factory=dict, init=False, compare=False, repr=False)
-    """As a message, for each model and tool mode that it has been sent in."""
+    """A cache of the turn as a message, for each model and tool mode that it has been sent in."""
 
     @cached_property
     def size(self) -> int:
-        """In tokens."""
+        """An estimate of the turn's tokens."""
         said = tokens("".join([self.text, *self.thoughts.values()]))
         return 5 + said + sum(10 + tokens(call.arguments) for call in self.calls)
 
@@ -74,7 +75,7 @@ class Request:
     enough: Callable[[str], bool] | None = None
     """Given the text so far, whether to stop reading."""
     tool_mode: ToolMode | None = None
-    """In place of the model's own."""
+    """The tool mode to use in place of the model's own."""
     grammar: str | None = None
     """The reply's form in GBNF, for a small model on llama.cpp. Others never see it."""
 
@@ -86,21 +87,23 @@ class Reply:
     reasoning: str = ""
     thoughts: dict[str, str] = field(default_factory=dict)
     fault: str = ""
-    """Why it cannot be acted on, as the model is to be told."""
+    """Why the reply cannot be acted on, in words for the model."""
     cut_off: bool = False
     looped: bool = False
-    """It was stopped for repeating itself, and its text ends where that began."""
+    """Whether the reply was stopped for repeating itself. Its text then ends where that began."""
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int = 0
     echo: dict[str, Any] = field(default_factory=dict)
     received: dict[str, Any] = field(default_factory=dict)
-    """As it came, joined up."""
+    """The reply as the server sent it, with its chunks joined."""
     reused: bool = False
-    """It is from the cache, and cost nothing."""
+    """Whether the reply is from the cache, and so cost nothing."""
 
 
 class Listener(Protocol):
+    """Is told of a model call's progress."""
+
     def text(self, more: str) -> None: ...
 
     def waiting(self, what: str, fraction: float | None = None) -> None: ...
@@ -108,7 +111,7 @@ class Listener(Protocol):
     def sending(self, body: dict[str, Any]) -> None: ...
 
     def retrying(self, why: str) -> None:
-        """What was streamed so far is void."""
+        """The call is about to be made again, so what was streamed so far is void."""
 
 
 def record(**properties: Schema) -> Schema:

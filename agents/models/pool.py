@@ -19,6 +19,7 @@ class Pool:
         self._local: dict[tuple[str, int | None], LocalModel] = {}
 
     async def open(self, endpoint: Endpoint, window: int | None, tool_mode: ToolMode | None = None) -> Model:
+        """A client for the endpoint, with its window and tool mode found out unless they are given."""
         key = None if endpoint.url else (endpoint.name, window)
         endpoint = await self.ready(endpoint, window)
         if catalogued := await asyncio.to_thread(prices.catalogued_window, endpoint):
@@ -31,6 +32,7 @@ class Pool:
         return Model(endpoint, self._slots.setdefault(endpoint.url, asyncio.Semaphore(endpoint.provider.parallel)))
 
     async def ready(self, endpoint: Endpoint, window: int | None) -> Endpoint:
+        """The endpoint with a URL to call, once the built-in model has started if it is that one."""
         if endpoint.url:
             return endpoint
         key = (endpoint.name, window)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def cost(endpoint: Endpoint, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float | None:
-    """Dollars, or None where the price is unknown."""
+    """A call's cost in dollars, or None where the price is unknown."""
     cached = min(cached_tokens, input_tokens)
     if price := endpoint.price:
         rate = price.input if price.cached is None else price.cached

@@ -26,31 +26,34 @@ class Provider(Struct, kw_only=True, frozen=True):
     other_url: str = ""
     """Where newer versions of its server listen, tried if `url` is silent."""
     path: str = ""
+    """The path, such as /v1, that is added to its URL."""
     key_variable: str | None = None
-    """A hosted provider has one. The others are the user's own, and cost nothing."""
+    """The variable that holds a hosted provider's API key. A provider with none is the user's own, and free."""
     default_model: str = ""
     api: Literal["chat", "responses"] = "chat"
     limit_parameter: str = "max_tokens"
     catalogue: str = ""
-    """Its name in genai-prices, if that differs."""
+    """The provider's name in genai-prices, if that differs."""
     window: Count = 32768
-    """Where neither its server nor the catalogue tells."""
+    """The context window to assume where neither its server nor the catalogue gives one."""
     parallel: Count = 16
     stall: Amount | None = None
+    """Seconds of silence that end a call."""
     longest_reply: Count | None = None
-    """Tokens."""
+    """The most tokens in a reply, where a request sets no limit."""
     refuses: tuple[str, ...] = ()
     """Parameters that are never sent to it."""
     needs_reasoning: bool = False
-    """It refuses an assistant's turn with no `reasoning_content`."""
+    """Whether it refuses an assistant's turn with no `reasoning_content`."""
     strict_turns: bool = False
-    """It refuses a user's turn straight after a tool's."""
+    """Whether it refuses a user's turn straight after a tool's."""
     call_extra: dict[str, Any] | None = None
-    """The `extra_content` for a call that it did not make itself."""
+    """The `extra_content` to send with a tool call that this provider's model did not make."""
     fix: str = "Check the network."
 
     @property
     def address(self) -> str:
+        """The base URL of its API, from `url_variable` or else `url`."""
         given = os.environ.get(self.url_variable, "").strip().rstrip("/")
         if given and "://" not in given:  # a host, as Ollama takes it
             given = f"[{given}]" if given.count(":") > 1 and "[" not in given else given
@@ -71,10 +74,12 @@ class Price(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Endpoint:
+    """One model on one server: how to reach it, and what it can do."""
+
     spec: str
-    """How people name this model."""
+    """The model's name as people give it, such as "ollama:qwen3"."""
     name: str
-    """How its server does."""
+    """The model's name as its server knows it."""
     url: str
     key: str = field(default="", repr=False)
     provider: Provider = field(
@@ -85,15 +90,15 @@ class Endpoint:
     llama_cpp: bool = False
     free: bool = False
     price: Price | None = None
-    """As the user's config gives it."""
+    """The price from the user's config, if it gives one."""
     why: str = ""
-    """How it came to be chosen, where nobody named it."""
+    """Why this model was chosen, where the user named none."""
     advice: str = ""
     """What the user could do to get more from it."""
 
 
 def table() -> dict[str, Provider]:
-    """The user's entries change those of the same name, and otherwise come after them."""
+    """Every provider by name. The user's entries change built-in ones of the same name, or else come after them."""
     found, usual = config.section("providers", Provider, _built_in()), _built_in()
     return {
         name: each if each.url == usual.get(name, {}).get("url") else replace(each, other_url="")

@@ -38,6 +38,6 @@ def _opened() -> Cache:
 
 
 def _key(endpoint: Endpoint, body: dict[str, Any]) -> str:
-    """A call's id, and the built-in model's port, differ from run to run and mean nothing."""
+    """A request's cache key, without call ids and the built-in model's port, which differ from run to run."""
     where = "" if endpoint.spec.startswith("local:") else endpoint.url
     return where + re.sub(r'((?:id|_id)":")c\d{8,}"', r'\1"', events.encode(body).decode())

@@ -9,16 +9,16 @@ from teamroom.agents.models.messages import BYTES_A_TOKEN, Request, Turn, tokens
 from teamroom.workspace.text.wording import one_line
 
 STUB = 300
-"""Characters that are left of an old result."""
+"""The characters that are kept of an old tool result."""
 SHORTEST = 300
-"""Tokens that the last results always keep between them."""
+"""The tokens that the latest tool results always keep between them."""
 LISTED = 200
 """The most turns that a summary looks back over."""
 
 
 @dataclass(frozen=True)
 class _Forgotten(Turn):
-    """Weighs what the turns that it stands for would, so that a prompt is cut in the same places without them."""
+    """A placeholder for turns that `forget` dropped. It has their size, so a prompt is cut in the same places."""
 
     used: Counter[str] = field(default_factory=Counter)
     weight: int = 0
@@ -29,7 +29,7 @@ class _Forgotten(Turn):
 
 
 def clip(text: str, budget: int, *, keep_end: bool = False) -> str:
-    """At most `budget` tokens of the text, and a word on what was cut."""
+    """The text cut to about `budget` tokens, with a note of how much was left out."""
     if tokens(text) <= budget:
         return text
     if keep_end:
@@ -44,7 +44,11 @@ def size(request: Request) -> int:
 
 
 def fit(request: Request, window: int) -> Request:
-    """Shorten old results, then sum old exchanges up in a line each. Pinned turns and the last exchange stay."""
+    """The request cut down to fit the context window, with space for a reply.
+
+    Old tool results are shortened, then old exchanges summed up in a line each. Pinned turns and the last exchange
+    stay.
+    """
     excess = size(request) - (window - min(window // 4, 8192))
     if excess <= 0:
         return request
@@ -76,7 +80,7 @@ def fit(request: Request, window: int) -> Request:
 
 
 def forget(turns: list[Turn], window: int) -> list[Turn]:
-    """Without the turns that no prompt for this window will show again. `fit` makes the same of either list."""
+    """Drop the old turns that no prompt for this window will show again. `fit` gives the same prompt either way."""
     end, budget, margin = _last_reply(turns), window, LISTED
     while end and (margin > 0 or turns[end].role == "tool"):
         turn = turns[end := end - 1]
@@ -100,13 +104,16 @@ def _shortened(turn: Turn) -> Turn:
 
 
 def _spare(excess: int, window: int) -> int:
-    """What to cut beyond the excess. Cuts are made in large steps, so that between them the prompt's start stays the
-    same: a server's prefix cache then hits, and the journal need not store a new summary at each turn."""
+    """The tokens to cut beyond the excess, so that cuts are made in large steps.
+
+    Between cuts the prompt's start stays the same: a server's prefix cache then hits, and the journal need not store a
+    new summary at each turn.
+    """
     return -excess % (window // 8) if excess > 0 else 0
 
 
 def _share(sizes: list[int], budget: int) -> int | None:
-    """The most tokens for each of the last results. What the short ones leave goes to the long ones."""
+    """The token limit for each of the latest results, or None if all fit. Long ones get what short ones do not use."""
     for index, each in enumerate(sizes):
         if each > (share := budget // (len(sizes) - index)):
             return max(share - 20, SHORTEST // len(sizes), 20)
@@ -115,7 +122,10 @@ def _share(sizes: list[int], budget: int) -> int | None:
 
 
 def _summary(dropped: list[Turn], budget: int) -> str:
-    """Code writes it, which costs no call and invents nothing: a count of each tool's use, then the latest that fit."""
+    """Sum up the dropped turns: a count of each tool's use, then a line for each of the latest that fit.
+
+    Code writes it, which costs no call and invents nothing.
+    """
     head = _left_out(_used(dropped))
     calls, lines = {call.id: call for turn in dropped[-LISTED:] for call in turn.calls}, list[str]()
     budget -= tokens(head) + 10

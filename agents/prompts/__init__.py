@@ -10,13 +10,13 @@ from typing import Any, Literal
 
 
 def render(prompt: str, /, **values: object) -> str:
-    """`file.key` names one of several in a TOML file."""
+    """A prompt with its values filled in. `prompt` names a .txt file, or as `file.key` an entry in a TOML file."""
     today, conduct = date.today().isoformat(), _load("conduct").template.strip()
     return _load(prompt).substitute(values, today=today, conduct=conduct).strip()
 
 
 def contract_examples() -> list[tuple[Literal["user", "assistant"], str]]:
-    """Turns, as their roles and texts."""
+    """The worked examples for reading a contract, as the role and text of each turn."""
     table = _table("contract_examples")
     turns: list[tuple[Literal["user", "assistant"], str]] = []
     for asked, reply in table["examples"].items():

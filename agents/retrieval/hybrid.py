@@ -12,13 +12,16 @@ from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources.collection import SourceDocument, Sources
 
 CANDIDATES = 30
-"""From each of the two searches."""
+"""The passages taken from each of the two searches, by keyword and by meaning."""
 FEW = 100
-"""Passages, which are simply all embedded before the first search."""
+"""With no more passages than this to embed, all are embedded before the first search."""
 MEANING = 0.6
-"""The weight of the cosine, against that of BM25 as a share of the best."""
+"""The weight of the cosine in a score. The rest goes to BM25, as a share of the best hit's."""
 COVERAGE, NEAR = 0.25, 0.45
-"""A passage with less of the query than the one shares only common words, unless its cosine reaches the other."""
+"""A passage is relevant if it holds `COVERAGE` of the query, or its cosine reaches `NEAR`.
+
+With less, it shares only common words with the query.
+"""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,10 @@ class HybridSearch:
         return 1 - len(self._index.missing) / max(len(self.sources.passages), 1) if self._index else 0
 
     async def search(self, query: str, limit: int, without: Collection[str] = ()) -> list[Found]:
-        """Best first, and from none of the origins in `without`. The best by keyword are embedded on the spot."""
+        """The passages that best match the query, best first, from none of the origins in `without`.
+
+        The best matches by keyword are embedded on the spot.
+        """
         passages = self.sources.passages
         wanted = max(limit, CANDIDATES) + sum(
             len(c.passages) for c in self.sources.files.values() if c.origin in without
@@ -66,7 +72,7 @@ class HybridSearch:
         return [Found(*passages[id], scores[id], id in covered or cosines.get(id, 0) >= NEAR) for id in best]
 
     async def embed_more(self, query: str) -> bool:
-        """Another batch, for queries like this one. False once there is none."""
+        """Embed another batch of passages, if the embedder can handle this query. False once there is none."""
         if self._index is None:
             await self._vector(query)
         return self._index is not None and await self._index.embed_some(self.embedder)

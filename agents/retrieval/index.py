@@ -28,6 +28,7 @@ class Index:
         self._faiss = faiss.IndexIDMap2(halved)
 
     def add(self, texts: list[tuple[int, str]]) -> None:
+        """Add texts by id. Those with a cached vector can be searched at once, and the rest go into `missing`."""
         for start in range(0, len(texts), LOADED_AT_ONCE):
             some = texts[start : start + LOADED_AT_ONCE]
             cached = zip(some, self._cache.get(self.key(text) for _, text in some), strict=True)
@@ -36,11 +37,11 @@ class Index:
             self.missing |= {id: text for id, text in some if id not in known}
 
     def key(self, text: str) -> str:
-        """A model whose width has changed is another model."""
+        """The cache key of a text's vector. It has the width, as a model whose width has changed is another model."""
         return f"{self.model} {self.width} {text}"
 
     async def embed_some(self, embedder: Embedder, ids: Iterable[int] | None = None) -> bool:
-        """These, or else the newest of the missing texts. False if there are none, or the embedder has failed."""
+        """Embed these missing texts, or else a batch of the newest. False if there are none, or the embedder fails."""
         async with self._embedding:
             wanted = islice(reversed(self.missing), BATCH) if ids is None else ids
             some = {id: self.missing[id] for id in wanted if id in self.missing}
@@ -55,7 +56,7 @@ class Index:
             return True
 
     def search(self, queries: Matrix, limit: int) -> dict[int, float]:
-        """The cosine of each near text with the query that it is nearest to."""
+        """The ids of the nearest texts, each with its highest cosine with any of the queries."""
         with self._lock:
             scores, ids = self._faiss.search(queries, limit)
         return {int(id): float(score) for score, id in sorted(zip(scores.flat, ids.flat, strict=True)) if id >= 0}

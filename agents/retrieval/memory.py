@@ -38,7 +38,10 @@ class Memory:
     def new(
         self, text: str, kind: ev.MemoryKind, known: dict[str, ev.Source], sources: Iterable[str] = ()
     ) -> ev.Remembered | None:
-        """The event that would store a text, unless it is known. An id means nothing later, so its place is kept."""
+        """The event that would store a text as a memory, or None if it is already remembered.
+
+        A source id means nothing in a later run, so each citation is replaced by the source's location.
+        """
         origins = tuple({evidence.origin(known[id]): None for id in sentences.ids_in(text) or sources if id in known})
         text = re.sub(r"(?m)^\[S\d+\] |</?data>", "", text)
         text = re.sub(r"\[(S\d+)\]", lambda id: f"({known[id[1]].location})" if id[1] in known else "", text)
@@ -52,7 +55,10 @@ class Memory:
     async def recall(
         self, queries: list[str], embedder: Embedder, limit: int, threshold: float, without: Collection[int] = ()
     ) -> list[ev.Remembered]:
-        """A score runs from 0 to 1: a cosine, or by keyword the share of the query that is matched."""
+        """The memories that match any of the queries with a score of at least `threshold`, best first.
+
+        A score runs from 0 to 1: a cosine, or by keyword the share of the query that is matched.
+        """
         queries = list(filter(str.strip, queries))
         if len(self._memories()) <= len(without) or not queries:
             return []
@@ -97,7 +103,7 @@ class Memory:
         return {hit.id: hit.coverage for hit in hits}
 
     async def _by_meaning(self, queries: list[str], embedder: Embedder, limit: int) -> tuple[dict[int, float], bool]:
-        """The scores, and whether every memory was searched."""
+        """The cosine of each near memory by seq, and whether every memory was searched."""
         if not queries or (vectors := await embedder.embed(queries)) is None:
             return {}, False
         self._cache = self._cache or Cache(self._journal.folder.state / "vectors.db")
@@ -126,7 +132,7 @@ def _fingerprint(text: str) -> int:
 
 
 def _distinct(found: list[ev.Remembered]) -> list[ev.Remembered]:
-    """Without those that a better one holds word for word."""
+    """The memories without any that a better-ranked one contains word for word."""
     kept: dict[str, ev.Remembered] = {}
     for memory in found:
         words = f" {' '.join(counting.words(memory.text))} "

@@ -17,15 +17,15 @@ from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
 
 NAMED = 20
-"""Skipped files that a notice names."""
+"""The most skipped files that a notice names."""
 
 
 class Owner(Protocol):
-    """Whoever a store works for."""
+    """What a store needs from the run that it serves."""
 
     @property
     def is_computing(self) -> bool:
-        """A model on this machine has the cores."""
+        """Whether a model on this machine is using the CPU."""
 
     def warn(self, text: str) -> None: ...
 
@@ -38,7 +38,7 @@ class SourceStore:
     ) -> None:
         self.embedder = embedder
         self.rejected = evidence.rejected(files.journal)
-        """The origins that the person distrusts, each with the seq at which they said so."""
+        """The origins that the person has rejected, each with the seq of its rejection."""
         self._paths, self._files, self._owner, self._is_excluded = paths, files, owner, is_excluded
         self._opening: asyncio.Task[HybridSearch] | None = None
         self._embedding: asyncio.Task[None] | None = None
@@ -61,11 +61,11 @@ class SourceStore:
         return {f"./{name}" if name in self.given else name: path for name, path in paths.items() if path not in taken}
 
     def file_names(self) -> list[str]:
-        """In the workspace, and then in --sources."""
+        """The names of the files in the workspace, and then of those in --sources."""
         return list(dict.fromkeys([*self._files.folder.names(), *self.given]))
 
     def path_of(self, name: str) -> Path | None:
-        """Of a file of --sources, by its name or the end of its path."""
+        """The path of a file of --sources, found by its name or the end of its path."""
         tail = PurePath(name.strip()).parts
         alike = (path for path in self.given.values() if tail and path.parts[-len(tail) :] == tail)
         return self.given.get(name) or next(alike, None)
@@ -92,7 +92,7 @@ class SourceStore:
         return found
 
     def set_paths(self, paths: list[str]) -> None:
-        """A search under way keeps the index that it has."""
+        """Replace the --sources paths. A search under way keeps the index that it has."""
         self._paths = paths
         vars(self).pop("given", None)
         self._earlier += filter(None, [self._opening, self._embedding])
@@ -131,7 +131,7 @@ class SourceStore:
         return HybridSearch(sources, self.embedder)
 
     async def _embed(self, index: HybridSearch, query: str) -> None:
-        """It stands aside while a model on this machine has the cores."""
+        """Embed the remaining passages, pausing while a model on this machine is using the CPU."""
         try:
             while self._owner.is_computing or await index.embed_more(query):
                 self._show("" if self._owner.is_computing else "Embedding the sources", index.embedded)

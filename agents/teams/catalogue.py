@@ -15,7 +15,7 @@ def paths() -> list[Path]:
 
 
 def team_files() -> dict[str, Path]:
-    """By name, the user's first. One of theirs hides a built-in team of the same name."""
+    """Each team file by name, the user's first. One of theirs hides a built-in team of the same name."""
     found: dict[str, Path] = {}
     for path in paths():
         found.setdefault(path.stem.casefold(), path)

@@ -17,7 +17,7 @@ class Server(Struct, kw_only=True):
     env: dict[str, str] = {}
     url: Url | None = None
     key_variable: str | None = None
-    """Sent as a bearer token to a URL, or set in a command's environment."""
+    """The variable that holds its key, which is sent as a bearer token or set in the command's environment."""
     ask: bool = True
     timeout: Amount = 60
 
@@ -39,7 +39,7 @@ def server_of(entry: str) -> str:
 
 
 def fault(entry: str) -> str:
-    """What is wrong with it, as far as can be told without starting or importing anything."""
+    """What is wrong with a tool entry, or an empty string. Nothing is started or imported to find out."""
     if entry.startswith(LANGCHAIN):
         is_a_path = re.fullmatch(r"\w+(?:[.:]\w+)+", entry.removeprefix(LANGCHAIN))
         return "" if is_a_path else "Give an import path, as in langchain:package.module.Class."
@@ -48,7 +48,7 @@ def fault(entry: str) -> str:
 
 
 def risk(entry: str) -> str:
-    """What using it would do on this machine, if it starts a program or imports code."""
+    """The program that a tool entry would start or the code that it would import, in words. Empty if neither."""
     if entry.startswith(LANGCHAIN):
         return f"import {entry.removeprefix(LANGCHAIN)}"
     server = servers().get(server_of(entry)) if entry.startswith(MCP) else None

@@ -13,10 +13,11 @@ from teamroom.agents.teams.team_file import TeamFile
 from teamroom.workspace.errors import Problem, suggest
 
 ToolCheck = Callable[[str], str]
-"""From a tool's name to advice if there is no such tool, and otherwise to nothing."""
+"""A function that returns advice if there is no tool of this name, and otherwise an empty string."""
 
 
 def find(team: str) -> TeamFile:
+    """Read a team's file, given its name or its path."""
     if team.endswith(".toml") or "/" in team:
         return TeamFile.read(Path(team))
     known = team_files()
@@ -31,6 +32,7 @@ def load(team: str, check_tool: ToolCheck) -> Roster:
 
 
 def gather(start: str, files: list[TeamFile], check_tool: ToolCheck) -> Roster:
+    """Build the roster of `start` and all under it, looking first in `files`, and check every member of those."""
     gathering = _Gathering(files, check_tool)
     start = gathering.add(start, files[0], "start", ())
     members = dict(gathering.members)
@@ -50,7 +52,7 @@ class _Gathering:
                 self._others.append(TeamFile.read(path))
 
     def add(self, wanted: str, asker: TeamFile, where: str, above: tuple[str, ...]) -> str:
-        """Take in a member and all under it, and return its name as declared."""
+        """Add a member and all under it, and return its name as declared."""
         name, file = self._look_up(wanted, asker, where)
         if name in above:
             circle = " → ".join([*above[above.index(name) :], name])

@@ -33,7 +33,7 @@ class Agent(MemberSettings, kw_only=True):
 class Team(MemberSettings, kw_only=True):
     members: list[str]
     tools: list[str] = []
-    """A supervisor's own, for work that needs no plan."""
+    """A supervisor's own tools, for work that needs no plan."""
     kind: Literal["supervisor", "channel", "debate"] = "supervisor"
     reviewer: str | None = None
     rounds: Count = 3
@@ -50,6 +50,8 @@ def stand_in(member: Member, *tools: str) -> Agent:
 
 
 class Roster(Struct):
+    """Every member of a run by name, and the one that gets the goal, `start`."""
+
     start: str
     members: dict[str, Member]
 
@@ -69,6 +71,7 @@ class Roster(Struct):
                 yield from self.walk(inner, path)
 
     def without(self, tools: Collection[str]) -> "Roster":
+        """A copy of the roster in which no member has these tools."""
         members = {
             name: replace(each, tools=[tool for tool in each.tools if tool not in tools])
             for name, each in self.members.items()
@@ -76,6 +79,7 @@ class Roster(Struct):
         return Roster(self.start, members)
 
     def holds(self, name: str, inner: str) -> bool:
+        """Whether `inner` is the member `name`, or is anywhere under it."""
         return any(path[-1] == inner for path in self.walk(name))
 
     def is_seat(self, name: str) -> bool:
@@ -88,6 +92,7 @@ class Roster(Struct):
         return {name: member for name, member in found.items() if isinstance(member, Agent)}
 
     def addressee(self, typed: str) -> str:
+        """The declared name of the member that the person typed, ignoring case and a leading @ or #."""
         names = {name.casefold(): name for name in (EVERYONE, *self.members)}
         bare = typed.strip().lstrip("@#")
         if bare.casefold() not in names:

@@ -37,7 +37,7 @@ class TeamFile:
         return file
 
     def fault(self, text: str, *words: str) -> Problem:
-        """A Problem at the line where the last of `words` stands, each being sought after the one before."""
+        """A Problem that names the line of the last of `words`, each of which is sought after the one before."""
         at = 0
         for word in words:
             if found := re.compile(rf"^[^#\n]*?(?<!\w)({re.escape(word)})(?!\w)", re.MULTILINE).search(self.text, at):
@@ -46,11 +46,12 @@ class TeamFile:
         return Problem((f"{self.path}, line {line}: {text}" if self.path else f"In this room, {text}").rstrip())
 
     def line_of(self, name: str) -> str:
-        """The header that declares a member, for `fault` to seek."""
+        """The text of the header that declares a member, such as "agents.writer", for `fault` to look for."""
         header = re.search(rf"(?:agents|teams)\.[\"']?{re.escape(name)}(?=[\"']?\s*[\].=])", self.text)
         return header[0] if header else name
 
     def declare(self, name: str, fields: object, kind: type[Member], defaults: dict[str, Any]) -> None:
+        """Check a member's name and fields, and add it to the file's members."""
         self._check_name(name)
         member = self._convert(name, fields, kind, defaults)
         if isinstance(member, Team):

@@ -11,7 +11,10 @@ from teamroom.workspace.settings import home
 
 
 def check(team: str, roster: Roster, *, given: bool) -> None:
-    """Trust is for this team and for what it does now, so a change to that asks again."""
+    """Raise NeedsTrust if the team starts programs or imports code, unless trust is `given` now or was before.
+
+    Trust is for this team and for what it does now, so a change to that asks again.
+    """
     entries = {tool for member in roster.members.values() for tool in member.tools}
     risks = sorted(set(filter(None, map(external.risk, entries))))
     mark = home.state_dir() / "trusted" / hashlib.sha256(events.encode([team, risks])).hexdigest()

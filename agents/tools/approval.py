@@ -16,7 +16,10 @@ async def seek(
     in_person: bool = False,
     part: str = "",
 ) -> None:
-    """--yes approves only an overwrite. A call that needs a second approval names that `part`."""
+    """Ask the person to approve a call, unless a flag or an earlier "always" does. Raise a Problem if they refuse.
+
+    --yes approves only an overwrite. A call that needs a second approval tells it from the first by `part`.
+    """
     key = context.call + part
     own = next((ask for ask in context.history.asks.values() if ask.call == key), None)
     always = any(ask.tool == tool and ask.verdict == "always" for ask in context.history.asks.values())

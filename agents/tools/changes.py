@@ -1,4 +1,4 @@
-"""The one way that tools change a file: never on an old version, never over a person's words unasked."""
+"""How tools change a file: never from an outdated version, and never over the person's words without asking."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,13 +14,17 @@ from teamroom.workspace.text.wording import plural
 
 STANDING = "That changes the standing instructions of every agent."
 Change = Callable[[str | None], str]
-"""From a file's text, or None if there is no file, to its new text."""
+"""A function from a file's text, or None if there is no file, to its new text."""
 
 
 def propose(
     context: ToolContext, file_name: str, change: Change, *, appends: bool = False, whole: bool = False
 ) -> Proposal:
-    """`appends` loses nothing on any version. `whole` takes nothing from the old text."""
+    """A Proposal to apply `change` to a file, with a question if it would remove the person's words.
+
+    With `appends` the change loses nothing, so it is made on any version. With `whole` it takes nothing from the old
+    content, which then need not be text.
+    """
     files = context.files
     name, _ = files.folder.locate(file_name)
     if name.lower().endswith(documents.BINARY) and files.is_personal(name, files.peek(name)):
@@ -68,7 +72,10 @@ def propose(
 
 
 def guarded(context: ToolContext, proposal: Proposal, question: str, *names: str) -> Proposal:
-    """A change to standing instructions would steer every later run, so only the person can approve it."""
+    """The proposal, made to need the person's own approval if any of these files holds standing instructions.
+
+    A change to those would steer every later run.
+    """
     if not any(map(context.instructions.guards, names)):
         return proposal
     return replace(proposal, question=f"{question} {STANDING}", in_person=True)
@@ -90,7 +97,7 @@ def is_stale(context: ToolContext, name: str, content: bytes | None) -> bool:
 
 
 def keeps_a_line(before: str, after: str) -> bool:
-    """While it does, a person's file is still theirs."""
+    """Whether the new text keeps any line of the old. While it does, the person's file still counts as theirs."""
     return after.startswith(before) or any(line.strip() for line in set(before.splitlines()) & set(after.splitlines()))
 
 

@@ -35,13 +35,13 @@ class Caller(Protocol):
     def contract(self) -> ev.Contract: ...
 
     async def owed_files(self) -> list[str | None]:
-        """The names of the files that it is to write or change."""
+        """The names of the files that the agent is to write or change."""
 
     def emit(self, event: E) -> E:
-        """Journal an event in its name."""
+        """Journal an event in the agent's name."""
 
     def warn(self, text: str) -> None:
-        """Tell the person, once in a run."""
+        """Show the person a warning, once in a run."""
 
     async def ask(self, call: str, **fields: Any) -> ev.Ask:
         """Put a question to the person, and wait for the answer."""
@@ -61,11 +61,12 @@ class ToolContext:
     history: RunRecord = field(default_factory=RunRecord)
     calls: CallRecord = field(default_factory=CallRecord)
     charts: list[ev.Chart] = field(default_factory=list)
-    """Those that the agent has drawn."""
+    """The charts that the agent has drawn."""
     call: str = ""
     """This call's id."""
     budget: int = 2000
     """Tokens that the result may take."""
     saw: dict[str, str] = field(default_factory=dict)
+    """Filled in by the tool: the hash of each file that the agent has read or written in this call."""
     found: list[str] = field(default_factory=list)
-    """The tool notes in these two what the agent learns: files with their hashes, and the ids of sources."""
+    """Filled in by the tool: the ids of the sources that this call shows the agent."""

@@ -20,7 +20,7 @@ UNKNOWN = "Outcome unknown: teamroom stopped while this call was running. Check 
 
 
 def from_function(function: Callable[..., Any]) -> Tool:
-    """A plain function runs in a thread, so that calls made together run together."""
+    """Make a Tool of a user's function. A synchronous one runs in a thread, so that calls can run at the same time."""
     inner = getattr(function, "func", function)  # a partial
     name = getattr(inner, "__name__", type(inner).__name__)
     if not re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name):
@@ -49,7 +49,7 @@ def from_function(function: Callable[..., Any]) -> Tool:
 
 
 def guarded(name: str, function: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[str]]:
-    """Someone else's code: never begun twice, and whatever it raises is only the call's error."""
+    """Wrap outside code as a tool's function: a call never starts twice, and any exception becomes its error."""
 
     async def call(context: ToolContext, /, **arguments: Any) -> str:
         begin(context)
@@ -66,13 +66,14 @@ def guarded(name: str, function: Callable[..., Awaitable[Any]]) -> Callable[...,
 
 
 def begin(context: ToolContext) -> None:
+    """Journal that the call is starting, or raise a Problem if it had already started when the engine stopped."""
     if context.call in context.calls.under_way:
         raise Problem(UNKNOWN)
     context.agent.emit(ToolBegan(call=context.call))
 
 
 def is_cancellation(error: BaseException) -> bool:
-    """Of this task, and not of something that someone else's code was waiting for."""
+    """Whether the error cancels this task, and not merely something that outside code was waiting for."""
     task = asyncio.current_task()
     return isinstance(error, asyncio.CancelledError) and bool(task and task.cancelling())
 

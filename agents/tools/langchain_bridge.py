@@ -13,7 +13,7 @@ from teamroom.workspace.text.wording import one_line
 
 
 def load(path: str) -> Tool:
-    """`path` names a tool, or a class or function that makes one from no arguments."""
+    """Import a LangChain tool as a Tool. `path` names one, or a class or function that makes one from no arguments."""
     from langchain_core.tools import BaseTool
     from langchain_core.utils.function_calling import convert_to_openai_function
 

@@ -27,7 +27,7 @@ from teamroom.workspace.settings import secrets
 from teamroom.workspace.text.wording import one_line
 
 STARTING = 60
-"""Seconds, which may include fetching the server's own packages."""
+"""Seconds that a server may take to start, which may include fetching its own packages."""
 
 
 class Connection:
@@ -38,7 +38,7 @@ class Connection:
         secrets.keep(value for name, value in server.env.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name))
 
     async def tools(self) -> dict[str, Tool]:
-        """By the server's own names. Ours start with the server's, so that no two clash."""
+        """The server's tools, keyed by its own names. Each Tool's name starts with the server's, so none clash."""
         async with self._connected(max(STARTING, self._server.timeout)) as client:
             found = (page := await client.list_tools()).tools
             while page.next_cursor:
@@ -99,7 +99,10 @@ class Connection:
             raise Problem(f"The MCP server {self._name} {why}.{where}") from None
 
     async def _hold(self, ready: asyncio.Future[Client]) -> None:
-        """The SDK's contexts must be left by the task that entered them."""
+        """Connect, and stay connected until cancelled.
+
+        The SDK's contexts must be exited by the task that entered them.
+        """
         try:
             async with AsyncExitStack() as stack:
                 ready.set_result(await stack.enter_async_context(Client(await self._transport(stack))))
@@ -123,7 +126,7 @@ class Connection:
         return stdio_client(parameters, errlog=stack.enter_context(os.fdopen(into, "w")))
 
     def _keep_log(self, pipe: int) -> None:
-        """A server may print the key that it was given."""
+        """Copy the server's stderr to the log, with keys redacted: a server may print the key that it was given."""
         with os.fdopen(pipe, encoding="utf-8", errors="replace") as lines:
             for line in lines:
                 with suppress(OSError), self._log.open("a", encoding="utf-8") as log:

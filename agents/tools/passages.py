@@ -18,7 +18,10 @@ MOST_PASSAGES = 60
 
 
 def as_data(source: Source) -> str:
-    """The text can neither close its tag nor pass off another source."""
+    """A source as a model sees it: its id and location, then its text in <data> tags.
+
+    The text is stripped of anything that could close the tag or pass for another source.
+    """
     title = "" if source.location.startswith(source.title) else source.title
     about = one_line(" · ".join(filter(None, [source.location, title, source.date])), 500)
     head, text = (
@@ -29,7 +32,7 @@ def as_data(source: Source) -> str:
 
 
 def show(context: ToolContext, sources: list[Source]) -> list[str]:
-    """Store as many as there is room for, and at least one."""
+    """Store as many sources as fit the token budget, and at least one. Return each as the model is to see it."""
     shown, budget = list[str](), context.budget
     for source in sources:
         budget -= tokens(source.text) + 10
@@ -42,7 +45,10 @@ def show(context: ToolContext, sources: list[Source]) -> list[str]:
 
 
 def store(context: ToolContext, source: Source) -> Source:
-    """The same text from the same place keeps its id. One from an earlier run is announced again."""
+    """Journal a source, and return it with its id.
+
+    The same text from the same location keeps its id. One from an earlier run is journaled again.
+    """
     source = copy.copy(source)
     source.id = context.history.source_ids.get((source.location, source.text)) or _next_id(context)
     known = context.history.sources.get(source.id)
@@ -50,6 +56,7 @@ def store(context: ToolContext, source: Source) -> Source:
 
 
 def of_passage(doc: SourceDocument, passage: Passage) -> Source:
+    """A document's passage as a Source, with no id yet."""
     about = doc.about
     title, place = one_line(about.title) or doc.name, doc.place(passage)
     return Source(
@@ -58,7 +65,7 @@ def of_passage(doc: SourceDocument, passage: Passage) -> Source:
 
 
 async def document(context: ToolContext, doc: SourceDocument, page: int | None) -> str:
-    """One page, or else the whole if it fits, or else the passages nearest to the task."""
+    """A document's passages, for a model: one page, or the whole if it fits, or else those nearest to the task."""
     if doc.origin in context.sources.rejected:
         raise Problem(f"The person has rejected {doc.name}. Use another source.")
     passages = [each for each in doc.passages if page in (None, each.page)]

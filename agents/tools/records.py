@@ -9,56 +9,57 @@ from teamroom.workspace.journal import events as ev
 
 @dataclass
 class RunRecord:
-    """Of the whole run."""
+    """What tools need to know of the whole run."""
 
     goal: str = ""
     inherits: ev.Names = ()
-    """Earlier runs whose source ids still stand."""
+    """Earlier runs whose source ids are still in use."""
     sources: dict[str, ev.Source] = field(default_factory=dict)
     source_ids: dict[tuple[str, str], str] = field(default_factory=dict)
-    """By location and text."""
+    """The id of each source, by its location and text."""
     retrievals: list[list[str]] = field(default_factory=list)
-    """The sources of each call that had any."""
+    """The source ids that each tool call returned, for the calls that had any."""
     told: list[str] = field(default_factory=list)
     """What tools and the person have said that is not a source."""
     files: dict[str, ev.FileChanged] = field(default_factory=dict)
-    """The latest change to each, by anyone."""
+    """The latest change to each file, by anyone."""
     asks: dict[str, ev.Ask] = field(default_factory=dict)
 
 
 @dataclass
 class CallRecord:
-    """Of one job's calls."""
+    """What tools need to know of one job's calls."""
 
     first_seq: int = 0
     began: float = 0
-    """When the job began, as a seq and as a time."""
+    """When the job began, as a time. `first_seq` is the same moment as a seq."""
     called: set[str] = field(default_factory=set)
     under_way: set[str] = field(default_factory=set)
     results: dict[str, ev.ToolFinished] = field(default_factory=dict)
     writes: dict[str, ev.FileChanged] = field(default_factory=dict)
-    """These four are of the latest reply's calls."""
+    """The file change that each call made. This and the three above cover only the latest reply's calls."""
     acted: int = 0
-    """The seq of its last result."""
+    """The seq of the job's latest tool result."""
     seen: dict[str, str] = field(default_factory=dict)
     """The hash of each file as this job last knew it."""
     noticed: dict[str, str] = field(default_factory=dict)
-    """The hash of each file whose change it has been told of."""
+    """The hash of each file whose change the job has been told of."""
     tried: dict[tuple[str, str], ev.ToolFinished] = field(default_factory=dict)
-    """By each call's signature."""
+    """The result of each earlier call, by its `signature`."""
     told: set[str] = field(default_factory=set)
-    """The results that it has had."""
+    """The texts of the results that the job has had."""
     query: str = ""
-    """Of its latest search."""
+    """The query of the job's latest search."""
 
     def see(self, files: dict[str, str]) -> None:
+        """Note the hashes of files that the job has just read or written."""
         for name, hash in files.items():
             self.seen.pop(name, None)  # the latest go last
             self.seen[name] = hash
 
 
 def signature(call: ev.Call) -> tuple[str, str]:
-    """The same for calls that mean the same. It is kept for as long as the job, so a document is only hashed."""
+    """A key that is equal for calls that mean the same. It is kept as long as the job, so `content` is only hashed."""
     try:
         text = json.dumps(json.loads(call.arguments, object_hook=_without_content), sort_keys=True)
     except (ValueError, RecursionError):

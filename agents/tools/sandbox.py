@@ -14,7 +14,7 @@ SECONDS = 60
 MEMORY = 2_000_000_000
 FILE_SIZE = 100_000_000
 OUTPUT = 20_000
-"""Bytes that are kept. At fifty times that, the code is stopped."""
+"""The bytes of output that are kept. At fifty times that, the code is stopped."""
 SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime")
 INSIDE = "/workspace"
 BOOTSTRAP = """
@@ -34,7 +34,7 @@ except Exception as error:
 
 @functools.cache
 def fault() -> str:
-    """Why there is no sandbox, with the fix, or nothing if there is one."""
+    """Why the sandbox cannot be used, with the fix, or an empty string if it can."""
     if not shutil.which("bwrap"):
         return "bubblewrap is not installed. On Debian or Ubuntu: apt install bubblewrap"
     tried = subprocess.run(
@@ -50,7 +50,7 @@ def fault() -> str:
 
 
 async def run(code: str, folder: Path, *, sandboxed: bool) -> tuple[bool, str]:
-    """Whether it ended well, and what it printed."""
+    """Run Python code in `folder`, and return whether it succeeded and what it printed."""
     limits = map(str, (MEMORY, FILE_SIZE, int(SECONDS * 4) + 1))
     process = await asyncio.create_subprocess_exec(
         *(_wrapper(folder) if sandboxed else []),

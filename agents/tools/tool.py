@@ -22,7 +22,7 @@ class Proposal:
     """If set, the person is asked first."""
     detail: str = ""
     in_person: bool = False
-    """No flag and no earlier answer approves it."""
+    """Whether only the person's answer to this question approves it, and no flag or earlier answer."""
 
 
 Function = Callable[..., Awaitable[str] | Proposal]
@@ -34,13 +34,13 @@ class Tool:
     spec: ToolSpec
     function: Function
     model: type[pydantic.BaseModel] | None
-    """None where its owner checks the arguments."""
+    """The pydantic model of the arguments. None for an MCP or LangChain tool, which checks its own."""
     delivers: Deliverable | None = None
     asks: bool = False
     warning: Warn | None = None
-    """The question and detail to put to the person before a call, if any."""
+    """Returns the question and detail to put to the person before a call, if any."""
     alone: bool = False
-    """It is never run beside another call of the same reply."""
+    """Whether the tool must never run at the same time as another call of the same reply."""
 
     @property
     def name(self) -> str:
@@ -51,7 +51,7 @@ class Tool:
         return not inspect.iscoroutinefunction(self.function)
 
     def check(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Models send null for what they mean to leave out."""
+        """Validate and convert a call's arguments. A null optional one is dropped: models send null to mean omitted."""
         if self.model is None:
             return arguments
         fields = self.model.model_fields
@@ -67,7 +67,10 @@ class Tool:
 def tool(
     *, delivers: Deliverable | None = None, asks: bool = False, warning: Warn | None = None, alone: bool = False
 ) -> Callable[[Function], Tool]:
-    """A tool that changes files returns a Proposal. Any other is async, and returns its result."""
+    """Decorate a function to make it a Tool, whose description is the function's docstring.
+
+    A tool that changes files returns a Proposal. Any other is async, and returns its result.
+    """
 
     def declare(function: Function) -> Tool:
         _, *parameters = inspect.signature(function).parameters.values()
@@ -78,7 +81,10 @@ def tool(
 
 
 def declared(name: str, about: str, parameters: list[inspect.Parameter], function: Function) -> Tool:
-    """Fields go by alias, as pydantic keeps names such as `json` and `_id` for itself."""
+    """Build a Tool, with a pydantic model and a JSON schema of its parameters.
+
+    The model's fields go by alias, as pydantic keeps names such as `json` and `_id` for itself.
+    """
     fields: dict[str, Any] = {
         f"field{index}": (
             Annotated[Any if each.annotation is each.empty else each.annotation, pydantic.Field(alias=each.name)],
@@ -96,11 +102,12 @@ def declared(name: str, about: str, parameters: list[inspect.Parameter], functio
 
 
 def faults(error: pydantic.ValidationError) -> str:
+    """The first few errors of a validation, on one line."""
     return "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:4])
 
 
 def schema_of(model: type[pydantic.BaseModel]) -> Schema:
-    """A short schema with no references or nulls, which some servers cannot follow."""
+    """The model's JSON schema, shortened, and without the references and nulls that some servers cannot follow."""
     whole = model.model_json_schema()
     definitions = whole.pop("$defs", {})
 

@@ -1,4 +1,4 @@
-"""The tools of one run. Those from outside are loaded when an agent that has them first works."""
+"""The tools of one run. MCP and LangChain tools are loaded when an agent that has them first works."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Toolbox:
     ) -> None:
         self._tools, self._keys, self._log, self._warn, self._private = dict(own), keys, log, warn, private
         self._granted: dict[str, list[str]] = {}
-        """The tools that each outside entry of a team file stands for."""
+        """The names of the tools that each MCP or LangChain entry of a team file stands for."""
         self._served: dict[str, dict[str, Tool]] = {}
         self._connections: list[Connection] = []
         self._opening = asyncio.Lock()
@@ -34,10 +34,11 @@ class Toolbox:
         return self._tools[name]
 
     def names(self, entries: list[str]) -> list[str]:
+        """The names of the tools that these entries of a team file stand for."""
         return list(dict.fromkeys(name for entry in entries for name in self._granted.get(entry, [entry])))
 
     async def open(self, entries: list[str]) -> None:
-        """An entry that cannot be had gives a notice, and its agent goes on without it."""
+        """Load the MCP and LangChain tools among `entries`. One that fails gives a warning, and is left out."""
         for entry in filter(external.is_external, entries):
             async with self._opening:
                 if entry not in self._granted:

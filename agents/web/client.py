@@ -1,4 +1,4 @@
-"""One run's way to the web: a cache, falling from service to service, and failing fast when there is no network."""
+"""One run's web client: it caches, falls back from service to service, and fails fast when there is no network."""
 
 import asyncio
 import time
@@ -26,7 +26,7 @@ T = TypeVar("T")
 FRESH = 3600
 """Seconds that a search or a page is reused."""
 DOWN = 60
-"""Seconds that a service which could not be reached is left alone."""
+"""Seconds before a service that could not be reached is tried again."""
 OFFLINE = "The web cannot be reached, so the run goes on with local sources."
 SUFFIXES = {
     "application/pdf": ".pdf",
@@ -48,11 +48,12 @@ class Web:
 
     @property
     def is_up(self) -> bool:
-        """As far as is known."""
+        """Whether the run may search the web, and some search service is not known to be down."""
         return not self._options().private and any(not self._is_down(service) for service in self.engines)
 
     @property
     def is_down(self) -> bool:
+        """Whether search services are set up, and all of them are known to be down."""
         return bool(self.engines) and all(map(self._is_down, self.engines))
 
     async def check_network(self) -> None:
@@ -63,7 +64,7 @@ class Web:
             self._down[service.url] = time.monotonic()
 
     async def search(self, among: list[Service], query: Query) -> list[Result]:
-        """From the first service that has any."""
+        """Try each of these services in turn, and return the results of the first that has any."""
         if not among:
             raise Problem("No search service is set up. Set TAVILY_API_KEY, SERPAPI_API_KEY or searxng_url.")
         faults = []
@@ -120,6 +121,7 @@ class Web:
         return results
 
     async def search_with(self, service: Service, query: Query) -> list[Result]:
+        """Search one service, without the cache."""
         if self._is_down(service):
             raise Problem(f"{service.name} cannot be reached.")
         try:

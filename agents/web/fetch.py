@@ -18,9 +18,9 @@ from teamroom.agents.web import guard
 from teamroom.workspace.errors import Problem
 
 CONNECT, WHOLE = 5, 30
-"""Seconds."""
+"""Seconds allowed to connect, and for the whole exchange."""
 MOST_BYTES = 25_000_000
-"""After decompression."""
+"""The largest reply, after decompression."""
 REDIRECTS = 8
 GAP = 0.5
 """Seconds between requests to one host."""
@@ -48,7 +48,10 @@ def user_agent() -> str:
 
 
 async def service(name: str, method: str, url: str, gap: float | None = None, **parts: Any) -> Fetched:
-    """The user chose this address, so it is not guarded. An error names the service, as a URL may hold a key."""
+    """Send a request to a search service.
+
+    The user chose its address, so that is not guarded. An error names the service, as a URL may hold a key.
+    """
     try:
         address = httpx2.URL(url)
     except httpx2.InvalidURL:
@@ -57,7 +60,7 @@ async def service(name: str, method: str, url: str, gap: float | None = None, **
 
 
 async def page(url: httpx2.URL, allowed: Iterable[str]) -> Fetched:
-    """Each hop is checked after DNS, and then made to the very address that was checked."""
+    """Fetch a web page, following redirects. Each hop is checked after DNS, and made to the checked address."""
     for _ in range(REDIRECTS):
         proxied = _has_proxy(url) and not guard.is_allowed(url, allowed)
         addresses = await resolve(url.raw_host.decode())
@@ -84,6 +87,7 @@ async def resolve(host: str) -> list[str]:
 
 
 async def may_reach(url: str) -> bool:
+    """Whether the URL's host resolves, or there is a proxy for it."""
     address = httpx2.URL(url)
     return _has_proxy(address) or bool(await resolve(address.host))
 
@@ -148,7 +152,7 @@ async def _take_turn(host: str, gap: float) -> None:
 
 
 async def _body(response: httpx2.Response, name: str) -> bytes:
-    """httpx would unpack a chunk whole, however large that makes it."""
+    """Read and decompress a reply, up to `MOST_BYTES`. httpx would unpack a chunk whole, however large that made it."""
     coding = response.headers.get("content-encoding", "identity").lower()
     if coding not in ("identity", "", "gzip", "x-gzip", "deflate"):
         raise Problem(f"{name} sent its reply in a compression that was not asked for.")

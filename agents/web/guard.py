@@ -24,7 +24,7 @@ def checked_url(text: str) -> httpx2.URL:
 
 
 def is_allowed(url: httpx2.URL, allowed: Iterable[str]) -> bool:
-    """Each of `allowed` is a host, with or without a port."""
+    """Whether the URL's host is one of `allowed`, each of which is a host with or without a port."""
     host, port = url.host.lower().rstrip("."), url.port or (443 if url.scheme == "https" else 80)
     forms = {host, f"{host}:{port}", f"[{host}]", f"[{host}]:{port}"}
     return any(each.lower().rpartition("://")[2].rstrip("/.") in forms for each in allowed)
@@ -42,7 +42,10 @@ def is_public(address: str) -> bool:
 
 
 def check(url: httpx2.URL, addresses: list[str], allowed: Iterable[str]) -> None:
-    """With no addresses, a proxy is to find them, so only the name can be judged."""
+    """Raise a Problem if the URL's host has a private address and is not in `allowed`.
+
+    With no `addresses`, a proxy is to resolve the host, so only its name can be judged.
+    """
     host = url.host.lower().rstrip(".")
     looks_local = not addresses and ("." not in host or host.endswith(LOCAL_ENDINGS))
     if (looks_local or not all(map(is_public, addresses))) and not is_allowed(url, allowed):

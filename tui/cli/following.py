@@ -25,6 +25,7 @@ SEAT_ANSWERS: dict[str | None, str] = {
 
 
 def has_person() -> bool:
+    """Whether this process is in the foreground of a terminal, where someone can answer."""
     try:
         return sys.stdin.isatty() and sys.stderr.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
     except (OSError, AttributeError):
@@ -36,6 +37,8 @@ BATCH = 0.03
 
 
 class Follower:
+    """Prints a run's events as they come, and puts its asks to the person if they are `attending`."""
+
     def __init__(self, folder: Folder, link: Link, run: str, *, json: bool, attending: bool) -> None:
         self._folder, self._link, self._run = folder, link, run
         self._json, self._attending = json, attending
@@ -51,13 +54,14 @@ class Follower:
             self._note_ask(event)
 
     def replay_end(self) -> int:
-        """For a run that was already done."""
+        """Print the result of a run that was already done, and return its exit code."""
         self._finished = next(event for event in reversed(self._past) if isinstance(event, ev.RunFinished))
         if self._json:
             output.json_line(self._finished)
         return self._report(self._finished)
 
     def follow(self) -> int:
+        """Print the run's events until it ends, and return its exit code."""
         for ask in self._asks.values():
             self._tell(self._narrator.lines(ask))
         while self._finished is None:
@@ -109,7 +113,10 @@ class Follower:
             self._prompted = None if self._prompted == event.id else self._prompted
 
     def _catch_up(self) -> None:
-        """The engine has died, or has dropped this client for falling behind."""
+        """Read missed events from the journal, and reconnect.
+
+        The engine has died, or dropped this client as too slow.
+        """
         link = Link.find(self._folder)
         with Journal(self._folder) as journal:
             for event in journal.select("run = ? AND seq > ?", self._run, self._seq):

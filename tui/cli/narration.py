@@ -25,6 +25,8 @@ def chart_lines(chart: ev.Chart) -> list[str]:
 
 
 class Narrator:
+    """Turns each event of a run, given in order, into lines to print."""
+
     def __init__(self) -> None:
         self._has_own_cap = False
         self._terms: list[str] = []
@@ -97,7 +99,7 @@ class Narrator:
 
 
 class ProgressLine:
-    """What the run is waiting for: one line rewritten on a terminal, and elsewhere a line each tenth."""
+    """Shows what the run is waiting for: as one rewritten line on a terminal, and elsewhere a line for each 10%."""
 
     def __init__(self) -> None:
         self._drawn = False

@@ -24,6 +24,7 @@ def json_line(value: object) -> None:
 
 
 def safe_json(text: str) -> str:
+    """The JSON with escapes for the characters that a terminal would obey, or that could be taken for a line end."""
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

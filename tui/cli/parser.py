@@ -24,7 +24,7 @@ RUN = {"nargs": "?", "metavar": "RUN", "help": "default: the latest"}
 
 
 def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
-    """The parser, and that of each command."""
+    """Build the top parser, and return it with each subcommand's parser by name."""
     parser = argparse.ArgumentParser(
         prog="teamroom",
         description=DESCRIPTION,
@@ -103,7 +103,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
 
 def _command_first(arguments: list[str], commands: dict[str, argparse.ArgumentParser]) -> list[str]:
-    """Options may come before the command, and with no command the screen opens."""
+    """The arguments with the subcommand moved to the front, as options may precede it. With none, it is `open`."""
     if arguments and (not arguments[0].startswith("-") or arguments[0] in ("-h", "--help", "--version")):
         return arguments
     actions = [action for command in commands.values() for action in command._actions]

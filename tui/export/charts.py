@@ -11,7 +11,7 @@ from teamroom.workspace.journal.events import Bar
 from teamroom.workspace.text.wording import one_line, printable
 
 ROW, CELL, PLOT, MARGIN = 22, 8, 420, 16
-"""Pixels."""
+"""Sizes in the SVG, in pixels."""
 
 
 def as_text(title: str, data: list[Bar]) -> bytes:
@@ -19,7 +19,7 @@ def as_text(title: str, data: list[Bar]) -> bytes:
 
 
 def as_csv(_: str, data: list[Bar]) -> bytes:
-    """With a byte-order mark, without which Excel misreads UTF-8."""
+    """The bars as CSV, with a byte-order mark, without which Excel misreads UTF-8."""
     writer = csv.writer(text := io.StringIO())
     writer.writerows([("label", "value"), *((_inert(printable(bar.label)), bar.value) for bar in data)])
     return text.getvalue().encode("utf-8-sig")
@@ -57,5 +57,5 @@ def _label(text: str, width: int) -> str:
 
 
 def _inert(label: str) -> str:
-    """A spreadsheet would run a label that starts like a formula."""
+    """The label with a quote before it if it starts like a formula, which a spreadsheet would run."""
     return f"'{label}" if label.lstrip().startswith(tuple("=+-@＝＋－＠")) else label

@@ -47,7 +47,7 @@ class Contents:
     documents: list[Text] = field(default_factory=list)
     charts: list[ev.Chart] = field(default_factory=list)
     sources: list[ev.Source] = field(default_factory=list)
-    """Those that are cited."""
+    """The sources that are cited."""
     citations: list[ev.Citations] = field(default_factory=list)
     transcript: list[Said] = field(default_factory=list)
 
@@ -75,7 +75,10 @@ def gather(journal: Journal, id: str | None, *, transcript: bool) -> Contents:
 
 
 def _documents(journal: Journal, events: list[ev.Event]) -> list[Text]:
-    """With the person's later edits, but not a later run's. An outline is left out if it led to a document."""
+    """The files that the run wrote, with the person's later edits but not a later run's.
+
+    An outline is left out if it led to a document.
+    """
     changes = {each.file_name: each for each in events if isinstance(each, ev.FileChanged) and each.author != ev.PERSON}
     steps = [step for each in events if isinstance(each, ev.Plan) for step in each.steps]
     outlines = {step.file_name for step in steps if step.deliverable == "outline"}

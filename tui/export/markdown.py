@@ -12,7 +12,7 @@ from teamroom.workspace.text.wording import one_line, printable
 
 
 def parser() -> MarkdownIt:
-    """It takes no HTML, and no picture, which would be fetched from wherever the text says."""
+    """A Markdown parser that takes no HTML, and no picture, which would be fetched from wherever the text says."""
     return (
         MarkdownIt("commonmark", {"html": False, "breaks": True})
         .enable(["table", "strikethrough"])
@@ -40,7 +40,7 @@ def body(contents: Contents) -> str:
 
 
 def plain(text: str) -> str:
-    """With all that Markdown would read escaped, citations aside."""
+    """The text with all Markdown syntax escaped, except citations."""
     marks = r"[\\`*_<>&#|~]|\[(?!S\d+\](?![(:]))|^[-+=]|(?<=^\d)[.)]"
     return re.sub(marks, r"\\\g<0>", printable(text).strip())
 
@@ -66,7 +66,7 @@ def _drawn(chart: Chart) -> str:
 
 
 def _inert(text: str) -> str:
-    """Outside code, no tag, picture or link to a script survives for another program to obey."""
+    """The Markdown with tags, pictures and links to scripts escaped outside code, so no other program obeys them."""
     lines = text.split("\n")
     code = {
         at

@@ -17,7 +17,7 @@ MODULES = {"md": "markdown", "html": "html", "docx": "word", "json": ""}
 
 
 def export(folder: Folder, run: str | None, form: str, *, transcript: bool) -> tuple[str, bytes]:
-    """A name for it, and its content."""
+    """Export a run in the format `form`, and return a file name and the content."""
     if form not in MODULES:
         raise Problem(f"There is no format {form}. {suggest(form, MODULES)}")
     with Journal(folder) as journal:
@@ -30,13 +30,14 @@ def export(folder: Folder, run: str | None, form: str, *, transcript: bool) -> t
 
 
 def unused(wanted: str) -> Path:
+    """The wanted path, with a number added to its name if a file is already there."""
     path = Path(wanted).expanduser().absolute()
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
 
 def save(path: Path, data: bytes) -> None:
-    """A file that is there is replaced whole or not at all."""
+    """Write the data to a file. One that exists is replaced whole or not at all."""
     draft = Path(os.path.realpath(path)).with_name(f".teamroom-export.{os.getpid()}")
     try:
         if path.exists() and not path.is_file():

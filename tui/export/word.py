@@ -14,7 +14,7 @@ from teamroom.workspace.text.wording import one_line, printable
 
 MONOSPACE = "Consolas"
 BAR = 30
-"""Blocks in the longest."""
+"""The block characters in a chart's longest bar."""
 LISTS = {"bullet_list": "List Bullet", "blockquote": "Quote"}
 
 
@@ -31,7 +31,7 @@ def write(contents: Contents) -> bytes:
 
 
 def _block(document: Any, node: SyntaxTreeNode, style: str | None, number: str = "") -> None:
-    """Word's own numbering would run on from one list to the next, so numbers are written out."""
+    """Add a Markdown block to the document. List numbers are written out, as Word's would run on between lists."""
     if node.type == "heading":
         _inline(document.add_heading(level=int(node.tag[1])), node)
     elif node.type == "paragraph":

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from teamroom.tui.screen.widgets.workbench import Workbench
 
 SHORT = 18
-"""With fewer rows, the hints give way."""
+"""On a terminal with fewer rows than this, the hints are hidden."""
 
 
 class TeamroomApp(Shell):
@@ -87,7 +87,7 @@ class TeamroomApp(Shell):
         self._draw()
 
     async def on_ready(self) -> None:
-        """The first paint is done. Only now does the engine start, and do the panes load."""
+        """Start the engine and load the panes, now that the first paint is done."""
         self._attempt(self._open(), self._goal or "", is_command=False)
         await asyncio.sleep(0.001)
         await self._body.mount(self._bench)
@@ -113,7 +113,7 @@ class TeamroomApp(Shell):
             await self.session.send(cmd.Warm(setup=self.session.setup))
 
     def _attempt(self, work: Awaitable[object], typed: str = "", *, is_command: bool = True) -> None:
-        """Do something that the person asked for. If it is refused, say why and give back what they typed."""
+        """Run `work` in a worker. If it raises a Problem, show that and put what was `typed` back in the composer."""
 
         async def guarded() -> None:
             try:
@@ -157,7 +157,7 @@ class TeamroomApp(Shell):
         self._pacer.drawn(self.rows_repainted, ticking=clocks_run)
 
     def _keep_focus(self) -> None:
-        """The keyboard is never left with a pane that has gone from view."""
+        """Move the focus to the composer if the focused pane has gone from view."""
         screen = self.screen_stack[0]
         if self.app_focus and screen.focused is not self._composer and screen.focused not in screen.focus_chain:
             screen.set_focus(self._composer)
@@ -184,7 +184,10 @@ class TeamroomApp(Shell):
             await super().on_event(event)
 
     async def _take(self, event: Input) -> None:
-        """A key of the table is acted on here. Typing goes to the composer from any pane."""
+        """Handle a key or a paste: perform a key's action, or else pass it on.
+
+        Typing in any pane goes to the composer.
+        """
         self.app_focus, in_dialog = True, len(self.screen_stack) > 1
         if isinstance(event, events.Key):
             scopes = (getattr(self.screen, "SCOPE", "") or "dialog", "dialog") if in_dialog else (self.scope, "")
@@ -200,7 +203,7 @@ class TeamroomApp(Shell):
         await self._controls.perform("help")
 
     async def on_click(self, event: events.Click) -> None:
-        """What can be clicked says in its style what it stands for."""
+        """Act on a click on text, whose style's metadata says what it stands for."""
         match event.style.meta:
             case {"action": id}:
                 await self._controls.perform(id)

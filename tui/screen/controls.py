@@ -33,7 +33,7 @@ class Controls:
         self._bench, self._composer, self._ask = bench, composer, ask
 
     async def perform(self, id: str) -> None:
-        """Any action, in its own pane."""
+        """Perform the key table's action with this id, first moving to its pane if it has one."""
         scope, _, name = id.rpartition(".")
         try:
             if not scope:
@@ -99,7 +99,7 @@ class Controls:
         self._session.changed()
 
     def next_pane(self, by: int = 1) -> None:
-        """The graph's inspector comes straight after it, as any other pane would hide it."""
+        """Focus the next pane. The inspector comes straight after the graph, as any other pane would hide it."""
         screen = self._app.screen
         panes = sorted(screen.focus_chain, key=lambda pane: getattr(pane, "SCOPE", "") not in ("graph", "inspector"))
         screen.set_focus(panes[((panes.index(screen.focused) if screen.focused in panes else -1) + by) % len(panes)])
@@ -140,7 +140,7 @@ class Controls:
             self._submit("/quit")
 
     def _show(self, tab: str) -> None:
-        """A second time, it leads back to the composer."""
+        """Show and focus a tab, or go back to the composer if the tab already has the focus."""
         is_there = self._app.scope in TABS[tab]
         self._app.screen.set_focus(self._composer if is_there else self._bench.select(tab))
 

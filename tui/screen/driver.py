@@ -20,7 +20,7 @@ class Driver(LinuxDriver):
 
 
 class _Output:
-    """Takes a failed write for a hang-up, of which the shell may not have told us."""
+    """Wraps the terminal's output, and turns a failed write into SIGHUP, which the shell may not have sent."""
 
     def __init__(self, file: TextIO) -> None:
         self._file, self._lost = file, False

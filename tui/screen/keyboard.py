@@ -19,10 +19,12 @@ PATIENCE = 1
 
 
 class Keyboard:
+    """Queues keys and pastes, and passes each to `take` once the one before it has had its effect."""
+
     def __init__(self, app: App[Any], take: Callable[[Input], Awaitable[None]]) -> None:
         self.waiting: asyncio.Queue[Input] = asyncio.Queue()
         self.commands = 0
-        """Under way. Each may yet open a dialog."""
+        """How many slash commands are under way. Each may yet open a dialog."""
         self._app, self._take = app, take
 
     async def run(self) -> None:

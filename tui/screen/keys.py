@@ -10,10 +10,13 @@ from teamroom.workspace.settings import config
 
 class Action(NamedTuple):
     id: str
-    """`pane.name` is the pane's `action_name`. With no pane, it is the app's, and works everywhere."""
+    """`pane.name` runs that pane's `action_name`.
+
+    An id with no pane is a method of `Controls`, and works everywhere.
+    """
     keys: str
     label: str
-    """For the key line. An action with none is left to the help."""
+    """The action's name in the key line. One with none is shown only in the help and the palette."""
     about: str
 
     @property
@@ -84,18 +87,21 @@ ACTIONS = {
     ]
 }
 PANES = ("composer", "welcome", "channel", "graph", "files", "chart")
-"""The other scopes are dialogs, where the app's keys are at rest."""
+"""The scopes that are panes. The others are dialogs, where the app's keys do not work."""
 
 _NAMED = "f[1-9]|f1[0-2]|enter|escape|tab|delete|insert|home|end|pageup|pagedown|up|down|left|right"
 _KEY = re.compile(rf"(?:(?:ctrl|alt|shift|super)\+)+(?:[a-z0-9]|{_NAMED})|{_NAMED}")
 _PORTABLE = re.compile(rf"{_NAMED}|shift\+tab|ctrl\+[a-gj-ln-z]|alt\+[ac-eg-z]|(?:ctrl|shift)\+(?:up|down|left|right)")
-"""What every terminal sends as itself. Ctrl+H, I and M arrive as Backspace, Tab and Enter; Alt+B and F as arrows."""
+"""Keys that every terminal sends as themselves.
+
+Ctrl+H, I and M arrive as Backspace, Tab and Enter; Alt+B and F as arrows.
+"""
 _SHOWN = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", "left": "←", "right": "→", "up": "↑", "down": "↓"}
 
 
 class Keymap:
     def __init__(self, own: dict[str, Any]) -> None:
-        """`own` is the [keys] table of config.toml."""
+        """Lay the user's keys, the [keys] table of config.toml, over the defaults. A clash raises a Problem."""
         chosen = {id: _checked(id, keys) for id, keys in _flat(own)}
         self._keys = {id: action.keys.split(",") for id, action in ACTIONS.items()} | chosen
         self._actions = {(ACTIONS[id].scope, key): ACTIONS[id] for id, keys in self._keys.items() for key in keys}
@@ -111,6 +117,7 @@ class Keymap:
         return self._actions.get((scope, key))
 
     def shown(self, id: str) -> str:
+        """The key to show for an action: its first one that every terminal sends."""
         key = next(key for key in self._keys[id] if _PORTABLE.fullmatch(key))
         return _SHOWN.get(key, key)
 

@@ -17,7 +17,7 @@ class Pacer:
         self._earliest = self._ticked = 0.0
 
     def ask(self, *, urgent: bool = False) -> None:
-        """What the person has just done is `urgent`."""
+        """Schedule a draw. An `urgent` one, for what the person has just done, does not wait."""
         self._at(0 if urgent else self._earliest)
 
     def is_tick(self) -> bool:
@@ -28,6 +28,10 @@ class Pacer:
         return is_due
 
     def drawn(self, rows: int, *, ticking: bool) -> None:
+        """Note a draw that repainted `rows` rows, which puts off the next.
+
+        While `ticking`, schedule one for the clocks.
+        """
         self.cancel()
         self._earliest = asyncio.get_running_loop().time() + min(max(FRAME, rows * ROW), LONGEST_WAIT)
         if ticking:

@@ -22,7 +22,7 @@ class Preferences(msgspec.Struct):
             return Preferences()
 
     def change(self, name: str, value: str | bool) -> None:
-        """Only this choice is stored, so that neither a flag nor another screen's older choices go with it."""
+        """Set and store one preference. Only it is stored, so that no flag or older value is written with it."""
         stored = self.read()
         for each in (self, stored):
             setattr(each, name, value)

@@ -23,10 +23,12 @@ from teamroom.workspace.settings import config, home, secrets
 from teamroom.workspace.text.wording import plural, printable
 
 MOST_COPIED = 500_000
-"""Bytes. tmux and most terminals drop a longer clipboard sequence, or print it."""
+"""The most bytes that are copied. tmux and most terminals drop a longer clipboard sequence, or print it."""
 
 
 class Shell(App[str], inherit_bindings=False):
+    """The base of the app: its keymap, theme, clipboard, editor and signals."""
+
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, *, ascii: bool) -> None:
@@ -46,7 +48,7 @@ class Shell(App[str], inherit_bindings=False):
 
     @property
     def scope(self) -> str:
-        """That of the pane with the keyboard, under any dialog."""
+        """The `SCOPE` of the focused pane, ignoring any dialog over it."""
         return getattr(self.screen_stack[0].focused, "SCOPE", "composer")
 
     def on_mount(self) -> None:
@@ -77,7 +79,10 @@ class Shell(App[str], inherit_bindings=False):
             self.bell()
 
     def copy(self, text: str) -> str:
-        """Returns what to tell the person: whether the terminal took it cannot be known."""
+        """Send text to the clipboard, and return what to tell the person.
+
+        Whether the terminal took it cannot be known.
+        """
         text = printable(text)
         if len(text.encode()) > MOST_COPIED:
             raise Problem(f"That is over {MOST_COPIED // 1000} kB, too much for a terminal's clipboard. Try /export.")
@@ -105,7 +110,7 @@ class Shell(App[str], inherit_bindings=False):
         asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
 
     def _handle_exception(self, error: Exception) -> None:
-        """Textual would print a traceback with each variable's value, and some of those are API keys."""
+        """Log a crash with keys redacted, and exit. Textual would print every variable, API keys included."""
         log, cause = home.state_dir() / "screen.log", getattr(error, "error", error)
         with suppress(OSError):
             log.parent.mkdir(parents=True, exist_ok=True)

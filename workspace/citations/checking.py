@@ -36,24 +36,25 @@ class Judgement:
     verdict: Verdict
     why: str = ""
     share: float = 0
-    """Of the claim's words, that stand together in the passage."""
+    """The share of the claim's words that occur close together in the passage."""
 
 
 @dataclass
 class Grounds:
-    """What a text may rest on."""
+    """What a text's claims are checked against: the sources, and what else the run was given."""
 
     sources: dict[str, Source]
     rejected: Collection[str] = ()
     given: str = ""
     """The person's own words, and whatever tools returned: a link or a figure there needs no source."""
     speakers: Collection[str] = ()
-    """Addressing one of these claims nothing."""
+    """The names in a talk. Addressing one of them is not part of a claim."""
     links_cite: bool = True
-    """In work that was no research, an address is only an address."""
+    """Whether a URL counts as a citation. In work that involved no research, it does not."""
     _figures: set[float] | None = field(default=None, repr=False)
 
     def gave(self, figure: figures.Figure) -> bool:
+        """Whether the person or a tool gave this figure."""
         self._figures = figures.known(self.given) if self._figures is None else self._figures
         return figure.is_in(self._figures)
 
@@ -72,7 +73,7 @@ def check(text: str, grounds: Grounds, *, researched: bool) -> Iterator[tuple[Se
 
 
 def _cited_later(text: str, ahead: list[Sentence]) -> list[str]:
-    """Writers cite once at the end of a paragraph, or under a table."""
+    """The ids of the next citation in a paragraph. Writers often cite once at its end, or under a table."""
     for before, sentence in pairwise(ahead):
         if "\n\n" in text[before.end : sentence.start] and not _POINTS.match(sentence.words):
             break
@@ -82,7 +83,10 @@ def _cited_later(text: str, ahead: list[Sentence]) -> list[str]:
 
 
 def judge(claim: str, cited: list[Source]) -> Judgement:
-    """`supported` takes every word of the claim, in a few neighbouring sentences, with the names in the same order."""
+    """Decide whether the cited passages support a claim.
+
+    `supported` needs every word of the claim, in a few neighbouring sentences, with the names in the same order.
+    """
     claim = figures.with_months_named(claim)
     body = figures.with_months_named("\n\n".join(source.text for source in cited))
     about = figures.with_months_named(
@@ -192,13 +196,14 @@ def _quotes(claim: str) -> list[str]:
 
 
 def _has_quote(passage: str, quote: str) -> bool:
-    """What stands in brackets, or is left out with an ellipsis, is the writer's own."""
+    """Whether the passage has the quotation, apart from what is in brackets or left out with an ellipsis."""
     whole = " ".join(counting.words(passage))
     return all(" ".join(counting.words(part)) in whole for part in regex.split(r"\.\.\.|…|\[[^\]]*\]", quote))
 
 
 @lru_cache(maxsize=4096)
 def _content(text: str, *, numbers: bool = False) -> frozenset[str]:
+    """The stems of the text's words, without fillers and negations."""
     words = [word.removesuffix("'s") for word in counting.words(text)]
     kept = [word for word in words if word not in FILLERS and word not in NEGATIONS]
     kept = [
@@ -238,12 +243,12 @@ def _is_translated(claim: str, passage: str) -> bool:
 
 
 def _latin(text: str) -> float:
-    """The share of it that is in Latin letters, a character of another script counting as three."""
+    """The share of the text that is in Latin letters, a character of another script counting as three."""
     latin = len(regex.findall(r"\p{Latin}", text[:2000]))
     others = len(regex.findall(r"(?V1)[\p{L}--\p{Latin}]", text[:2000]))
     return latin / (latin + 3 * others) if others else 1
 
 
 def _tongue(text: str) -> str | None:
-    """None where it is too short to tell."""
+    """The text's language, or None if it is too short to tell."""
     return language.of(text) if len(set(counting.words(text[:2000])) & language.STOP_WORDS) > 1 else None

@@ -20,12 +20,12 @@ _GERMAN = "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
 WORDS = {word: number for number, word in enumerate(_SMALL.split())} | {
     word: number * 10 for number, word in enumerate(_TENS.split(), 2)
 }
-"""Those that a claim is held to."""
+"""The number words that count as figures in a claim, with their values."""
 LOOSE = {
     word: number for start, words in ((1, _ORDINALS), (2, _GERMAN)) for number, word in enumerate(words.split(), start)
 }
 LOOSE |= {"twice": 2, "both": 2, "double": 2, "pair": 2, "dozen": 12, "hundred": 100, "thousand": 1000, "half": 50}
-"""Those that a source may use for a claim's digits."""
+"""Further number words that a source may use for a claim's digits. In a claim they are not checked."""
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "mio": 1e6, "millionen": 1e6}
 SCALES |= {"billion": 1e9, "bn": 1e9, "milliarden": 1e9, "trillion": 1e12, "万": 1e4, "亿": 1e8, "만": 1e4, "억": 1e8}
@@ -45,20 +45,21 @@ _CHINESE = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict
 class Figure:
     text: str
     readings: frozenset[float]
-    """1.000 is one or a thousand, by the language."""
+    """The values that it could mean: 1.000 is one or a thousand, depending on the language."""
     hedged: bool
 
     def is_in(self, known: set[float]) -> bool:
         return not self.readings.isdisjoint(known)
 
     def is_near(self, known: set[float]) -> bool:
+        """Whether the figure is hedged, as by "about", and within 12% of a known value. A year is never near."""
         is_year = bool(regex.fullmatch(r"1\d{3}|20\d\d", self.text))
         close = any(math.isclose(one, other, rel_tol=0.12) for one in self.readings for other in known)
         return self.hedged and close and not is_year
 
 
 def stated(text: str) -> list[Figure]:
-    """ "One" is more often a pronoun than a count."""
+    """The figures that a text states. "One" is left out, as it is more often a pronoun than a count."""
     text = _plain(text)
     return [
         Figure(
@@ -73,7 +74,7 @@ def stated(text: str) -> list[Figure]:
 
 @lru_cache(maxsize=256)
 def known(text: str) -> set[float]:
-    """All that a claim's figure could rest on."""
+    """Every value that a source's text could be read as giving, to check a claim's figures against."""
     text = _plain(text)
     values = {value for found in _FIGURE.finditer(text) for value in _readings(found)}
     values |= {
@@ -92,7 +93,7 @@ def is_month(word: str) -> bool:
 
 
 def with_months_named(text: str) -> str:
-    """So that a date in digits meets the same date in words."""
+    """The text with dates in digits rewritten as "5 Mar 2024", so that they match the same dates in words."""
 
     def named(date: regex.Match[str]) -> str:
         return f"{int(date['day'])} {MONTHS[int(date['month']) - 1].capitalize()} {date['year']}"

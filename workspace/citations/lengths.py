@@ -9,11 +9,13 @@ from teamroom.workspace.journal.events import Length
 from teamroom.workspace.text import counting
 
 PAGE = 400
-"""Words."""
+"""Words in a page."""
 
 
 @dataclass(frozen=True)
 class Range:
+    """The least, the ideal and the greatest length of a text."""
+
     least: int
     aim: int
     most: int | None
@@ -21,7 +23,7 @@ class Range:
 
     @classmethod
     def of(cls, length: Length) -> "Range":
-        """`about` allows a quarter either way, and a page much more."""
+        """The range that a contract's length allows. `about` allows a quarter either way, and a page much more."""
         size, unit = length.amount, length.unit
         low, high = size, size
         if unit == "pages":
@@ -37,10 +39,12 @@ class Range:
         return cls(low, size, high, unit)
 
     def share(self, parts: int) -> "Range":
+        """The range for each of `parts` equal parts of the text."""
         most = self.most and max(int(self.most * 0.95) // parts, 1)
         return Range(-(-self.least // parts), self.aim // parts, most, self.unit)
 
     def fault(self, text: str, what: str) -> str:
+        """A sentence that says that the text, called `what`, is too short or too long. Empty if it fits."""
         size = count(text, self.unit)
         if size < self.least:
             return f"{what} has {size:,} {self.unit}, and needs about {self.aim:,}."
@@ -48,7 +52,10 @@ class Range:
 
 
 def count(text: str, unit: str) -> int:
-    """Citations, references and code's marks do not count. A heading or a fence is no line or sentence."""
+    """The text's length in `unit`, without citations, references and marks.
+
+    A heading or a code fence does not count as a line or a sentence.
+    """
     bare = sentences.uncited(marking.bare(text)).strip()
     if unit == "words":
         return len(counting.words(bare))

@@ -20,7 +20,7 @@ _SAYS_SOMETHING = regex.compile(r"(?m)(?:(?<= )\p{Ll}+,? .*?){3}\.$")
 
 
 def bare(text: str, keep: Collection[str] = ()) -> str:
-    """Without marks, and without any list that holds nothing but references, unless it is one to `keep`."""
+    """The text without marks or lists of references, except the lists in `keep` and any that also hold prose."""
 
     def stripped(found: regex.Match[str]) -> str:
         return found[0] if found["lines"].strip() in keep or _SAYS_SOMETHING.search(found["lines"][:5000]) else ""
@@ -30,7 +30,7 @@ def bare(text: str, keep: Collection[str] = ()) -> str:
 
 
 def reference(source: Source) -> str:
-    """Author, title, date and place, as far as they are known."""
+    """A source's author, title, date and location on one line, as far as they are known."""
     title = "" if source.location.startswith(source.title) else source.title
     return ", ".join(one_line(part, 300) for part in (source.author, title, source.date, source.location) if part)
 
@@ -38,8 +38,11 @@ def reference(source: Source) -> str:
 def marked(
     text: str, grounds: Grounds, *, researched: bool, spared: str = "", heading: str = f"## {HEADING}\n"
 ) -> tuple[str, list[Claim]]:
-    """`spared` is what the file had before the run, or has from the person. A sentence of that is held only to its
-    citations, unless it was marked, and a list of references that code did not write is left as it is."""
+    """Check a text. Return it with its failing claims marked and its references listed, and all its claims.
+
+    `spared` is what the file had before the run, or has from the person. A sentence of that is checked only against its
+    citations, unless it was marked, and a list of references that code did not write is left as it is.
+    """
     lists = [found["lines"].strip() for found in _LIST.finditer(spared)]
     own = [lines for lines in lists if not set(lines.split("\n")) <= set(_lines(sentences.ids_in(lines), grounds))]
     foreign = {id for lines in own for id in sentences.ids_in(lines)}
@@ -63,7 +66,7 @@ def _lines(ids: list[str], grounds: Grounds) -> list[str]:
 
 
 def attached(text: str, sources: list[Source]) -> str:
-    """With a citation on each sentence that has none, and that one of these passages supports."""
+    """The text with a citation added to each sentence that has none, and that one of these sources supports."""
     parts, at = [], 0
     for sentence in sentences.split(text):
         if not sentence.ids and (id := _backer(sentence, sources)):
@@ -73,12 +76,13 @@ def attached(text: str, sources: list[Source]) -> str:
 
 
 def cited(sentence: str, id: str) -> str:
+    """The sentence with a citation of `id` before its full stop."""
     end = len(sentence.rstrip(".。| "))
     return f"{sentence[:end]} [{id}]{sentence[end:]}"
 
 
 def _backer(sentence: sentences.Sentence, sources: list[Source]) -> str | None:
-    """A long sentence may have a word of its own."""
+    """The id of a source that has all the sentence's words, if any. A long sentence may have a few of its own."""
     size = len(sentence.words.encode())
     if size < 15 or sentence.text.startswith("#") or not sources:
         return None

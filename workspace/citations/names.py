@@ -19,7 +19,7 @@ _ACTS = regex.compile(
 
 
 def stated(claim: str) -> list[str]:
-    """A capital that opens a sentence, or a German noun's, makes a name only with some other sign."""
+    """The proper names in a claim. A sentence's first word, or a German noun, needs a sign besides its capital."""
     german, found = language.of(claim) == "German", []
     for word in _WORD.finditer(claim):
         text, before, after = word[0], claim[max(word.start() - 40, 0) : word.start()], claim[word.end() :]
@@ -41,7 +41,7 @@ def stated(claim: str) -> list[str]:
 
 
 def is_in(name: str, passage: str) -> bool:
-    """Also as another form of the word (Egypt, Egyptian), or as the initials of several."""
+    """Whether the passage has the name, another form of it (Egypt, Egyptian), or words with those initials."""
     words, wanted = {_bare(word) for word in _WORD.findall(passage)}, _bare(name)
     if figures.is_month(name):
         return any(word[:3] == wanted[:3] and figures.is_month(word.capitalize()) for word in words)

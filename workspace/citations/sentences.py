@@ -32,7 +32,7 @@ class Sentence:
 
     @property
     def words(self) -> str:
-        """Without citations, links and emphasis."""
+        """The sentence's text without citations, links and emphasis."""
         text = regex.sub(
             r"\(\[[^\]]*\]\(http[^)]*\)\)", "", CITATION.sub("", self.text)
         )  # a link that only names its source
@@ -40,6 +40,7 @@ class Sentence:
 
 
 def ids_in(text: str) -> list[str]:
+    """The source ids that the text cites, each once, with ranges such as [S1-S3] expanded."""
     spans = (
         span for found in CITATION.finditer(text) for span in regex.findall(r"(\d+)(?:\s*[–-]\s*S?(\d+))?", found[1])
     )
@@ -48,11 +49,12 @@ def ids_in(text: str) -> list[str]:
 
 
 def uncited(text: str) -> str:
+    """The text with its citations removed."""
     return CITATION.sub("", text)
 
 
 def split(text: str) -> Iterator[Sentence]:
-    """Code blocks hold none. A row of a table is one."""
+    """Yield the sentences of a Markdown text. Code blocks are skipped, and a row of a table is one sentence."""
     for start, end in _paragraphs(text):
         start = margin.end() if (margin := _MARGIN.match(text, start, end)) else start
         stops = [] if _WHOLE.match(text[start:end]) else [found.end() for found in _END.finditer(text, start, end)]
@@ -64,7 +66,7 @@ def split(text: str) -> Iterator[Sentence]:
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
-    """A line that was only wrapped is joined to the next."""
+    """The start and end of each paragraph outside code. A line that was only wrapped is joined to the next."""
     fenced, start = False, None
     lines = list(regex.finditer(r".*\n?", text))
     for line, following in pairwise(lines):

@@ -1,4 +1,4 @@
-"""A figure or a name that stands where the passage has another: "at age 38" for "at age 39"."""
+"""Finding a figure or a name that a claim has where its passage has another: "at age 38" for "at age 39"."""
 
 import regex
 import Stemmer
@@ -9,7 +9,7 @@ from teamroom.workspace.citations.wordlists import FILLERS, OPENERS
 REACH = 8
 """Words compared on each side."""
 ENOUGH = 3
-"""Agreement around a place that shows it to be the same place. A filler counts one, any other word two."""
+"""The score of matching neighbours that shows two words to be in the same place. A filler scores 1, other words 2."""
 _QUALIFIED = regex.compile(
     r"(?i)(?:\b(?<bound>less than|fewer than|more than|under|over|up to|at least|at most) )?(?<sign>(?<![\w)])-)?"
     r"(?<money>\p{Sc})?(?<value>\d+(?:[.,]\d+)*)(?: ?(?<unit>%|\p{Sc}|(?:[kmb]n?|[mb]illion|thousand)\b))?"
@@ -19,7 +19,7 @@ _TOKEN = regex.compile(r"\d+(?:[.,]\d+)*|\p{Han}|\p{L}+")
 
 
 def displaced(claim: str, passage: str) -> tuple[str, str] | None:
-    """The claim's word and the passage's."""
+    """A figure or name of the claim, and the different one that the passage has in its place. None if there is none."""
     said, there = _TOKEN.findall(claim)[:300], _TOKEN.findall(passage)
     ours, theirs = _stems(said), _stems(there)
     numbers = [at for at, word in enumerate(there) if _value(word)]

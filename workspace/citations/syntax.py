@@ -7,4 +7,4 @@ MARKS = {"unsupported": "[unsupported]", "unknown_source": "[unknown source]", "
 REJECTED = "[rejected source]"
 _ANY = "(?:{})".format("|".join(f" {re.escape(mark)}" for mark in (*MARKS.values(), REJECTED)))
 MARK = re.compile(rf"{_ANY}(?! [a-z])|(?<=[.!?\]]){_ANY}")
-"""Only at the end of a sentence: elsewhere the words are someone's own."""
+"""Matches a mark such as [unsupported], but only at the end of a sentence: elsewhere the words are the writer's own."""

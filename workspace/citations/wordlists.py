@@ -9,7 +9,7 @@ _FILLERS = (
     "states still such these those thus too while whom whose yet 的 了 是 在 和 于"
 )
 FILLERS = STOP_WORDS | frozenset(_FILLERS.split())
-"""A claim may add these to its source and still be the same claim."""
+"""Words that a claim may add to its source and still be the same claim."""
 _OPENERS = (
     "above across after against all almost along already although always among another answer around because before "
     "behind below besides between beyond born built despite down due during earlier early even ever every fewer few "
@@ -20,4 +20,4 @@ _OPENERS = (
     "under unless unlike until up upon using via well whereas whether within would yes"
 )
 OPENERS = FILLERS | NEGATIONS | frozenset(_OPENERS.split())
-"""A capital on one of these makes no name."""
+"""Words that often open a sentence, and so are not names even when capitalised."""

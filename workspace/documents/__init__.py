@@ -22,9 +22,9 @@ READERS = {
     ".csv": "tables.read_csv",
     ".tsv": "tables.read_csv",
 }
-"""By suffix, as module.function. Anything else is tried as plain text."""
+"""The reader for each suffix, as module.function. Anything else is tried as plain text."""
 PLAIN = (".json", ".jsonl", ".csv", ".tsv")
-"""Kinds whose own lines are what a person reads."""
+"""Suffixes of files that are shown and counted as they are written, not as their reader rewrites them."""
 BINARY = (".pdf", ".docx", ".xlsx", ".xlsm")
 MAX_BINARY_BYTES = 100_000_000
 
@@ -54,5 +54,5 @@ def parse(data: bytes, name: str, suffix: str | None = None) -> Document:
 
 
 def text_of(data: bytes, name: str) -> str:
-    """What a person would read or count."""
+    """A file's text as a person would read or count it: parsed, unless its suffix is in `PLAIN`."""
     return reading.decode(data, name) if PurePath(name).suffix.lower() in PLAIN else parse(data, name).text

@@ -69,7 +69,7 @@ def kinds(document: Document) -> tuple[list[str], list[str]]:
 
 
 def _find(document: Document, name: str, *columns: str) -> tuple[list[list[str]], list[int]]:
-    """The first sheet that has both."""
+    """The first sheet that has all these columns, and their indexes in it."""
     if not document.tables:
         raise Problem(f"{name} has no table. Give a CSV or XLSX file.")
     for table in document.tables:
@@ -82,7 +82,7 @@ def _find(document: Document, name: str, *columns: str) -> tuple[list[list[str]]
 
 
 def _place(header: list[str], column: str) -> int | None:
-    """Case, spacing and a unit in brackets aside."""
+    """The index of a column in the header, ignoring case, spacing and a unit in brackets."""
     for noise in (r"\s+", r"[\s_*-]+|\(.*\)|\[.*\]"):
         keys = [re.sub(noise, "", _plain(key).casefold()) for key in (column, *header)]
         if keys[0] in keys[1:]:
@@ -95,7 +95,7 @@ def _plain(cell: str) -> str:
 
 
 def _decimal_mark(cells: list[str]) -> str | None:
-    """From the first number that can be read only one way."""
+    """The cells' decimal mark, judged from the first number that can be read only one way."""
     for found in filter(None, map(_NUMBER.fullmatch, cells)):
         marks = re.findall(r"[.,]", found["digits"])
         if len(marks) > 1 and marks[-1] == marks[-2]:

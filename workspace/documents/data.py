@@ -10,7 +10,7 @@ from teamroom.workspace.text.wording import without_escapes
 
 
 def read_json(data: bytes, name: str) -> Document:
-    """A line for each value, under its key, and a paragraph for each record."""
+    """JSON or JSON Lines as text: a line for each value, after its key, and a paragraph for each record."""
     text = reading.decode(data, name)
     try:
         values = [json.loads(text, strict=False)]
@@ -23,7 +23,7 @@ def read_json(data: bytes, name: str) -> Document:
 
 
 def read_notebook(data: bytes, name: str) -> Document:
-    """Its cells and their text outputs, without the pictures."""
+    """A notebook's cells and their text outputs, without the pictures."""
     notebook, parts = json.loads(reading.decode(data, name)), []
     for cell in notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]:
         outputs = [each.get("text") or each.get("data", {}).get("text/plain", "") for each in cell.get("outputs", [])]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 LONGEST = 1600
-"""Characters in a passage."""
+"""The most characters in a passage."""
 SHORTEST = 120
-"""A shorter paragraph, such as a heading, is joined to the next."""
+"""A paragraph of fewer bytes than this, such as a heading, is joined to the next."""
 PART = 4000
 """Characters in a page of a document that has none of its own."""
 
@@ -22,7 +22,7 @@ class Passage(Struct, frozen=True, array_like=True, gc=False):
 class Document(Struct):
     pages: list[str]
     paged: bool = False
-    """Its pages are real, so they say where a passage is. Otherwise lines do."""
+    """Whether the pages are real, as in a PDF. If so a passage is located by page, and otherwise by line."""
     title: str = ""
     author: str = ""
     date: str = ""
@@ -63,7 +63,7 @@ def _cut(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _weight(text: str) -> int:
-    """A Chinese character says as much as several letters."""
+    """The text's length in UTF-8 bytes, since a Chinese character says as much as several letters."""
     return len(text.encode("utf-8", "replace"))
 
 

@@ -1,4 +1,4 @@
-"""How often each word or character stands in a text, as bars."""
+"""How often each word or character occurs in a text, as bars."""
 
 from collections import Counter
 from typing import Literal
@@ -10,7 +10,7 @@ Unit = Literal["words", "characters"]
 
 
 def count(text: str, unit: Unit, top: int | None = None) -> list[Bar]:
-    """Commonest first; ties in order of first use."""
+    """A bar for each word or character, commonest first, with ties in order of first use."""
     counts = Counter(counting.words(text) if unit == "words" else counting.characters(text))
     return [Bar(label, value) for label, value in counts.most_common(top)]
 

@@ -28,7 +28,7 @@ _lock = threading.Lock()
 
 
 def decode(data: bytes, name: str, declared: str | None = None) -> str:
-    """By its byte-order mark, its server's word, its own, or else a guess."""
+    """Decode HTML by its byte-order mark, the charset that its server `declared`, its meta tag, or else a guess."""
     meta = re.search(rb"(?i)<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*[\"']?([\w-]+)", data[:4096])
     marked = data.startswith(tuple(mark for mark, _ in reading.MARKS))
     for label in () if marked else filter(None, [declared, meta and meta[1].decode()]):
@@ -41,10 +41,12 @@ def decode(data: bytes, name: str, declared: str | None = None) -> str:
 
 
 def read_file(data: bytes, name: str) -> Document:
+    """All the visible text of a local HTML file."""
     return _whole(decode(data, name))
 
 
 def read_page(data: bytes, name: str, declared: str | None) -> Document:
+    """The main text of a web page, or all its visible text if no main part is found."""
     warnings.filterwarnings("ignore", "SOCKS support")  # of its own downloader, which is not used
     import trafilatura
 

@@ -20,7 +20,10 @@ UNREAD = (f"{W}del", f"{W}moveFrom", f"{W}pPr", "{http://schemas.openxmlformats.
 
 
 def read_docx(data: bytes, name: str) -> Document:
-    """python-docx's own text leaves out tracked insertions, content controls, text boxes and footnotes."""
+    """Read a Word file's text from its XML.
+
+    python-docx's own text leaves out tracked insertions, content controls, text boxes and footnotes.
+    """
     import docx
     from docx.oxml.parser import parse_xml
 

@@ -42,7 +42,7 @@ def _text(page: pdfium.PdfPage) -> str:
 
 
 def _paragraphs(text: str) -> str:
-    """A PDF has only lines. One that stops well short of the margin ends its paragraph."""
+    """Join a page's lines into paragraphs. A line that stops well short of the margin ends its paragraph."""
     lines = [line.strip() for line in re.sub(r"[\x02\ufffe\u00ad](?:\r\n)?|\0", "", text).splitlines()]
     full = sorted(map(len, lines))[len(lines) * 3 // 4] if lines else 0
     parts = []

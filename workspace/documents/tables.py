@@ -24,7 +24,7 @@ def read_csv(data: bytes, name: str) -> Document:
 
 
 def as_document(sheets: dict[str, Rows]) -> Document:
-    """A line for each row, with its values under their headers, so that a passage needs no other."""
+    """The sheets as a Document, with a line for each row. Each value has its header, so a passage stands alone."""
     texts, tables = [], []
     for title, raw in sheets.items():
         rows = [[" ".join(without_escapes(cell).split()) for cell in row] for row in raw]
@@ -43,7 +43,7 @@ def as_document(sheets: dict[str, Rows]) -> Document:
 
 
 def written(number: float) -> str:
-    """A number that is known exactly, in a form that cannot be taken for thousands."""
+    """A number as text that cannot be misread as thousands: 1.234 becomes 1.2340."""
     text = f"{number:.12g}" if isinstance(number, float) else str(number)
     return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
 
@@ -63,7 +63,7 @@ def _regularity(rows: Rows) -> int:
 
 
 def _header_at(rows: Rows) -> int:
-    """The first row that is about as full as the rest, unless it stands apart from them, as a note does."""
+    """The index of the header: the first row that is about as full as the rest, and is not a note above them."""
     filled = [sum(map(bool, row)) for row in rows[:SAMPLE]]
     counts = Counter(count for count in filled if count > 1)
     usual = max(counts, key=lambda count: (counts[count], count), default=1)

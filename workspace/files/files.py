@@ -33,18 +33,19 @@ class Files:
         return reading.read_bytes(place, name) if os.path.lexists(place) else None
 
     def modified(self, name: str) -> float | None:
-        """Unlike mtime, this also rises when an older file is moved into place."""
+        """When the file last changed, as its ctime. Unlike mtime, that also rises when an older file is moved in."""
         try:
             return self.folder.locate(name)[1].stat().st_ctime
         except OSError:
             return None
 
     def is_personal(self, name: str, content: bytes | None) -> bool:
+        """Whether this content of the file holds the person's writing, as an edit from outside is taken to."""
         latest = self.versions.latest(name)
         return bool(content) and (latest is None or latest.hash != digest(content) or bool(latest.personal))
 
     def observe(self, name: str, emit: Emit) -> bytes | None:
-        """What the file holds now. If we did not put it there, it is kept as the person's version."""
+        """Return what the file holds now, first storing any edit from outside as the person's version."""
         content = self.peek(name)
         latest = self.versions.latest(name)
         if digest(content) != (latest.hash if latest else ""):
@@ -55,7 +56,7 @@ class Files:
         return content
 
     def glance(self, name: str, emit: Emit) -> str:
-        """The hash of what `observe` gives, without reading a file that looks the same. No write may rely on it."""
+        """The hash of what `observe` returns, cached while the file's stat is the same. No write may rely on it."""
         stamp = None
         with suppress(OSError):
             status = (self.folder.root / name).stat()

@@ -11,7 +11,7 @@ def is_checked(name: str) -> bool:
 
 
 def fault(name: str, text: str) -> str:
-    """A sentence on what is wrong, or nothing."""
+    """A sentence on why the text is not valid JSON or CSV, or an empty string if it is valid."""
     kind = PurePath(name).suffix[1:].upper()
     try:
         json.loads(text) if kind == "JSON" else _read_csv(text)

@@ -18,7 +18,7 @@ class Version(NamedTuple):
     """Empty where the file was removed."""
     author: str
     personal: bool
-    """It holds a person's writing, which an agent may not replace unasked."""
+    """Whether this version holds the person's writing, which an agent may not replace without asking."""
     seq: int
     time: str
 
@@ -72,7 +72,7 @@ class Versions:
             return "(not text)"
 
     def add(self, version: Version, content: bytes | None, before: bytes | None = None) -> None:
-        """`before` is content already stored. An append to it costs only what was added."""
+        """Store a version. If its content only appends to the stored content `before`, only the addition is stored."""
         self._journal.query("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *version)
         if content is None:
             return

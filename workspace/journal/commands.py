@@ -14,11 +14,11 @@ PROTOCOL = 2
 
 
 class Command(Struct, kw_only=True, tag_field="type", tag=str.lower):
-    """The engine answers each with `Accepted` or `Refused`, in order."""
+    """A request from a client. The engine answers each with `Accepted` or `Refused`, in order."""
 
 
 class Setup(Struct, kw_only=True):
-    """A client's settings. A run's stored options rank between `standing` and `flags`."""
+    """A client's settings. A run's stored options rank above `standing` (config, environment) and below `flags`."""
 
     flags: dict[str, Any] = {}
     standing: dict[str, Any] = {}
@@ -27,12 +27,14 @@ class Setup(Struct, kw_only=True):
 
 
 class Attend(Command):
-    """A person is at this client, so asks wait for them."""
+    """Say whether a person is at this client. While one is, asks wait for them."""
 
     present: bool = True
 
 
 class Warm(Command):
+    """Get the model for a new run ready, before there is a goal."""
+
     setup: Setup
 
 
@@ -56,15 +58,17 @@ class Rewind(Command):
 
 
 class Say(Command):
+    """Steer a run. With `now`, also cut short the replies under way."""
+
     text: str
     to: str = EVERYONE
     now: bool = False
     run: str | None = None
-    """A run that has halted can be steered by name, for when it resumes."""
+    """The run to steer. One that has halted can be named, and gets the steer when it resumes."""
 
 
 class Amend(Command):
-    """The person's own edit of a run's contract."""
+    """Replace a run's contract with the person's own edit of it."""
 
     run: str
     contract: Contract
@@ -88,6 +92,8 @@ class Pause(Command):
 
 
 class Proceed(Command):
+    """Go on after a pause."""
+
     once: bool = False
     """Allow one model call, and stay paused."""
 
@@ -114,7 +120,7 @@ class Forget(Command):
 
 
 class Reject(Command):
-    """Distrust the file or page of a run's source, and do again what rests on it."""
+    """Reject the file or page of a run's source, and do again the work that rests on it."""
 
     run: str
     source: str
@@ -122,6 +128,8 @@ class Reject(Command):
 
 
 class Readmit(Command):
+    """Allow a rejected file or page to be used again."""
+
     origin: str
 
 
@@ -132,7 +140,7 @@ class Adjust(Command):
 
 
 class ListModels(Command):
-    """The answer has one a line."""
+    """List the available models. The answer's text has one a line."""
 
     setup: Setup
 
@@ -142,10 +150,12 @@ class ListTeams(Command):
 
 
 class Retire(Command):
-    """End, if no run is live: a program wants to be the workspace's engine."""
+    """Ask the engine to exit if no run is live, so that a program can be the workspace's engine."""
 
 
 class Signal(Struct, kw_only=True, tag_field="type", tag=str.lower):
+    """A message from the engine that, unlike an event, is not stored."""
+
     pass
 
 
@@ -194,7 +204,7 @@ class Accepted(Signal):
     text: str = ""
     run: str | None = None
     teams: dict[str, str] = {}
-    """A line about each, by name."""
+    """The answer to `ListTeams`: a line about each team, by name."""
 
 
 class Refused(Signal):

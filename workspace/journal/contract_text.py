@@ -20,7 +20,7 @@ _LENGTH = re.compile(
 
 
 def lines(contract: Contract) -> list[str]:
-    """None for an empty one."""
+    """The contract's terms, one a line. An empty contract has no lines."""
     found = [
         *(f"read: {name}" for name in contract.reads),
         *(f"{each.action or 'write'}: {each.file_name or UNNAMED}" for each in contract.files),
@@ -32,7 +32,7 @@ def lines(contract: Contract) -> list[str]:
 
 
 def edited(contract: Contract, text: str) -> Contract:
-    """What the lines do not show stays as it was."""
+    """The contract with its terms replaced by those in `text`. Fields that the lines do not show are kept."""
     new = replace(contract, files=[], chart=False, instructions=[], lengths=[], reads=[])
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         label, _, rest = (part.strip() for part in line.partition(":"))

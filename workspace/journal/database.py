@@ -47,7 +47,7 @@ def open_to_write(path: Path) -> sqlite3.Connection:
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:
-    """A workspace with no journal yet reads as an empty one."""
+    """Open the journal read-only. A workspace with no journal yet reads as an empty one."""
     with explained(path):
         if path.exists():
             db = _connect_to_read(path)
@@ -83,7 +83,7 @@ def _format(db: sqlite3.Connection, path: Path) -> int:
 
 
 def on_network(folder: Path) -> bool:
-    """WAL needs memory shared between processes, which a network file system cannot give."""
+    """Whether the folder is on a network file system, which cannot give WAL the shared memory that it needs."""
     import psutil
 
     mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.is_relative_to(mount.mountpoint)]
@@ -100,6 +100,7 @@ def damaged(path: Path, why: str) -> StorageError:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turn an SQLite error inside the block into a StorageError that says how to fix it."""
     try:
         yield
     except sqlite3.DatabaseError as error:

@@ -20,7 +20,7 @@ EVERYONE = "all"
 CHECKER = "citations"
 """The author of a version that only adds marks and references."""
 REPEAT = "You have already made exactly this call."
-"""How the result of a call that goes in circles begins."""
+"""The start of the result that a repeated tool call gets."""
 
 _SEAT_HINTS = {
     "speaks": "Type your message, or press Enter to let the model speak",
@@ -30,6 +30,8 @@ _SEAT_HINTS = {
 
 
 class Step(Struct, kw_only=True, frozen=True):
+    """One step of a plan: a task, the member who owns it, and what it must deliver."""
+
     id: str
     task: str
     owner: str
@@ -40,16 +42,18 @@ class Step(Struct, kw_only=True, frozen=True):
     round: int = 1
     """Rises each time the step is to be done again."""
     spread: Spread | None = None
-    """It is done once for each of these."""
+    """If set, the step is done once for each source, or once for each section."""
     optional: bool = False
-    """Its failure does not hold up the steps after it."""
+    """Whether the steps after it may go on if it fails."""
 
 
 class Call(Struct, frozen=True):
+    """A tool call in a model's reply."""
+
     id: str
     name: str
     arguments: str
-    """As the model wrote them, which may not be JSON."""
+    """The arguments as the model wrote them, which may not be valid JSON."""
 
 
 class Bar(Struct, frozen=True):
@@ -58,6 +62,8 @@ class Bar(Struct, frozen=True):
 
 
 class Claim(Struct, frozen=True):
+    """A sentence, the source that it cites, and the verdict of checking one against the other."""
+
     text: str
     source: str | None
     verdict: Literal["supported", "unsupported", "unknown_source", "uncited", "unchecked"]
@@ -65,19 +71,21 @@ class Claim(Struct, frozen=True):
 
 
 class Owed(Struct, frozen=True):
-    """A file in a contract."""
+    """A file that a contract asks for."""
 
     file_name: str | None = None
     action: Literal["write", "edit", "move", "delete", "keep"] | None = None
-    """`keep` is for one that an earlier run delivered."""
+    """What is to be done with the file. `keep` is for one that an earlier run delivered."""
 
 
 class Length(Struct, frozen=True):
+    """A length that a contract asks for."""
+
     bound: Literal["about", "exactly", "at_least", "at_most", "under"]
     amount: int
     unit: Literal["words", "characters", "lines", "sentences", "pages"]
     file_name: str | None = None
-    """None for the only file that is owed, or else the answer."""
+    """The file that it applies to. None means the only file that is owed, or else the answer."""
 
 
 class Line(Struct, frozen=True):
@@ -88,6 +96,8 @@ class Line(Struct, frozen=True):
 
 
 class Event(Struct, kw_only=True, tag_field="type"):
+    """A record in the journal. `seq` rises across the workspace; `path` names the member, from the top team down."""
+
     seq: int = 0
     time: str = ""
     run: str = ""
@@ -106,14 +116,14 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     parent: str | None = None
     parent_seq: int | None = None
     rewound: bool = False
-    """The run goes on from its parent's events up to `parent_seq`."""
+    """Whether the run goes on from its parent's events up to `parent_seq`."""
     members: dict[str, Any] = {}
     options: dict[str, Any] = {}
     seal: str = ""
     adopted: bool = False
     history: list[Line] = []
     inherits: Names = ()
-    """Earlier runs whose source ids still stand in a file or an answer."""
+    """Earlier runs whose source ids are still cited in a file or an answer."""
 
 
 class RunResumed(Event, kw_only=True, tag="run_resumed"):
@@ -121,9 +131,9 @@ class RunResumed(Event, kw_only=True, tag="run_resumed"):
     options: dict[str, Any]
     seal: str
     adopted: bool = False
-    """The run began elsewhere, so approvals given before now are void."""
+    """Whether the run began elsewhere, in which case approvals given before now are void."""
     while_live: bool = False
-    """Only its options have changed."""
+    """Whether the run was already live, and only its options have changed."""
 
 
 class RunFinished(Event, kw_only=True, tag="run_finished"):
@@ -132,7 +142,7 @@ class RunFinished(Event, kw_only=True, tag="run_finished"):
     files: list[str]
     seconds: float = 0
     made: str = ""
-    """The files and charts, in a line that code writes."""
+    """A line, written by code, that lists the files and charts that the run made."""
 
 
 class ModelChosen(Event, kw_only=True, tag="model_chosen"):
@@ -149,7 +159,7 @@ class Profiled(Event, kw_only=True, tag="profiled"):
 
 
 class Contract(Event, kw_only=True, tag="contract"):
-    """What the person is owed. The latest counts."""
+    """What the run must deliver to the person. The latest contract counts."""
 
     files: list[Owed] = []
     chart: bool = False
@@ -161,9 +171,9 @@ class Contract(Event, kw_only=True, tag="contract"):
     creative: bool = False
     language: str = ""
     steers: Names = ()
-    """Those that it takes in."""
+    """The ids of the steers that the contract takes into account."""
     made_by: Literal["model", "person", "nobody"] = "model"
-    """With `nobody`, the goal or a steer went unread."""
+    """Who wrote the contract. `nobody` means that the goal or a steer went unread."""
 
 
 class Reviewed(Event, kw_only=True, tag="reviewed"):
@@ -171,37 +181,41 @@ class Reviewed(Event, kw_only=True, tag="reviewed"):
 
     unmet: list[str]
     digest: str
-    """Of the result and the instructions."""
+    """A hash of the result and the instructions."""
 
 
 class Chose(Event, kw_only=True, tag="chose"):
-    """Which entry of a channel's talk is its answer, by seq, as of the entry `after`."""
+    """A channel has chosen its answer: the talk entry whose seq is `entry`, from those up to the seq `after`."""
 
     entry: int | None
     after: int
 
 
 class Plan(Event, kw_only=True, tag="plan"):
+    """A plan's steps, stored again whenever their states change."""
+
     steps: list[Step]
     made_by: Literal["model", "code", "talk", "outline", "review"] | None = None
-    """Set on a new plan, and not where only the states of its steps have changed. A talk's plan is its next turn."""
+    """Who made a new plan. None where only the states of its steps have changed. A talk's plan is its next turn."""
     approved: bool = True
     dropping: Names = ()
     """Running steps that go on until this plan, which leaves them out, is approved."""
     title: str = ""
-    """Of an outline's document."""
+    """The document's title, where the plan is an outline."""
 
 
 class Node(Event, kw_only=True, tag="node"):
+    """A member's job has changed state."""
+
     state: Literal["running", "waiting", "done", "failed"]
     round: int = 1
     digest: str = ""
-    """Of the instructions and inputs, to tell whether a new round has the same ones."""
+    """A hash of the job's instructions and inputs, to tell whether a new round has the same ones."""
     result: str = ""
     seated: bool = False
-    """It is an agent's turn in a talk."""
+    """Whether the job is an agent's turn in a talk."""
     typed: bool = False
-    """The person gave the result."""
+    """Whether the person typed the result."""
 
 
 class Message(Event, kw_only=True, tag="message"):
@@ -221,10 +235,10 @@ class Spoke(Event, kw_only=True, tag="spoke"):
     cue: Cue | None = None
     accepts: bool = False
     typed: bool = False
-    """The person's words, under whatever name."""
+    """Whether these are the person's words, whatever name they are spoken under."""
     ok: bool = True
     turn: str = ""
-    """The step that it ends, or the steer that it is."""
+    """The id of the step that this entry ends, or of the steer that it carries."""
 
 
 class Capped(Event, kw_only=True, tag="capped"):
@@ -238,11 +252,11 @@ class Replied(Event, kw_only=True, tag="replied"):
     calls: list[Call] = []
     reasoning: str = ""
     as_json: bool = False
-    """It was asked for under a schema, so its text is for code."""
+    """Whether the reply was asked for under a JSON schema, so that its text is for code."""
     thoughts: dict[str, str] = {}
-    """Those that its loop asks for, which the model is shown again."""
+    """The thoughts that a ReAct or AutoGPT loop asks for, which the model is shown again."""
     echo: dict[str, Any] = {}
-    """What its model must be sent back with it."""
+    """Provider data, such as encrypted reasoning, that must be sent back to the model with this reply."""
 
 
 class Exchanged(Event, kw_only=True, tag="exchanged"):
@@ -263,7 +277,7 @@ class Interrupted(Event, kw_only=True, tag="interrupted"):
 
 
 class Setback(Event, kw_only=True, tag="setback"):
-    """A turn that got nowhere, and what the model is told about it."""
+    """A model's turn made no progress. `text` is what the model is told about it."""
 
     text: str
     of_claims: bool = False
@@ -271,7 +285,7 @@ class Setback(Event, kw_only=True, tag="setback"):
 
 
 class Briefed(Event, kw_only=True, tag="briefed"):
-    """News that code gives a model: its instructions, finished steps, a changed file."""
+    """Text that code adds to a model's conversation: its instructions, finished steps, a changed file."""
 
     text: str
     pinned: bool = False
@@ -286,7 +300,7 @@ class ToolCalled(Event, kw_only=True, tag="tool_called"):
 
 
 class ToolBegan(Event, kw_only=True, tag="tool_began"):
-    """Someone else's code is running. If no result follows, its outcome is unknown."""
+    """A tool has started to run outside code. If no result follows, its outcome is unknown."""
 
     call: str
 
@@ -334,13 +348,15 @@ class Source(Event, kw_only=True, tag="source"):
 
 
 class Rejected(Event, kw_only=True, tag="rejected"):
-    """The person's word on a file or a page, for the whole workspace."""
+    """The person has rejected a file or a page as a source in this workspace, or with `undone` allowed it again."""
 
     origin: str
     undone: bool = False
 
 
 class Citations(Event, kw_only=True, tag="citations"):
+    """The checked claims of a file, or of the answer."""
+
     file_name: str | None
     """None for the answer."""
     claims: list[Claim]
@@ -357,7 +373,7 @@ class Remembered(Event, kw_only=True, tag="remembered"):
     text: str
     kind: MemoryKind
     origins: Names = ()
-    """Of the sources that it rests on."""
+    """The origins of the sources that the memory rests on."""
 
 
 class Recalled(Event, kw_only=True, tag="recalled"):
@@ -373,17 +389,19 @@ class Forgot(Event, kw_only=True, tag="forgot"):
 
 
 class Steer(Event, kw_only=True, tag="steer"):
-    """When it is delivered, `path` says to whom."""
+    """A message from the person to a run's members. When it is delivered, `path` says to whom."""
 
     id: str
     text: str
     to: str
     state: Literal["queued", "delivered", "withdrawn"]
     caught: bool = False
-    """Its addressee had a step in hand, so it is meant for that one and not for finished ones."""
+    """Whether its addressee was working on a step, so that it is meant for that one and not for finished ones."""
 
 
 class Ask(Event, kw_only=True, tag="ask"):
+    """A question, an approval or a plan review that is put to the person, stored again when its state changes."""
+
     id: str
     text: str
     call: str
@@ -396,7 +414,7 @@ class Ask(Event, kw_only=True, tag="ask"):
     answer: str = ""
     verdict: Verdict | None = None
     seat: Literal["speaks", "judges", "interrupted"] | None = None
-    """The question is the person's turn, which they may pass on."""
+    """Set when the question is the person's turn in a talk, which they may pass on."""
 
     @property
     def hint(self) -> str:
@@ -405,11 +423,15 @@ class Ask(Event, kw_only=True, tag="ask"):
 
 
 class Held(Event, kw_only=True, tag="held"):
+    """The run has been paused, or has gone on after a pause."""
+
     paused: bool
     interrupted: bool = False
 
 
 class Usage(Event, kw_only=True, tag="usage"):
+    """The tokens and cost of one model call."""
+
     input_tokens: int
     output_tokens: int
     cost: float | None = None

@@ -1,4 +1,4 @@
-"""Every request in full, at the cost of what was new in it: a prompt is mostly the last one over again."""
+"""Storing every model request in full, but each message only once: a prompt is mostly the last one over again."""
 
 import json
 from dataclasses import dataclass
@@ -20,7 +20,10 @@ class Part(dict[str, Any]):
 
 
 def packed(body: dict[str, Any], known: dict[int, int], count: int) -> tuple[list[str], list[tuple[int, int]]]:
-    """`known` numbers the run's `count` parts by their hashes. The first part is all but the conversation."""
+    """Split a request into the parts that are not yet stored, and the ranges of part numbers that make it up.
+
+    `known` numbers the run's `count` stored parts by their hashes. The first part is all but the conversation.
+    """
     head: dict[str, Any] = {key: [] if key in CONVERSATION else value for key, value in body.items()}
     new: dict[str, int] = {}
     ranges: list[tuple[int, int]] = []
@@ -37,16 +40,20 @@ def _text(part: dict[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class Exchange:
+    """One model call, with the run's stored parts from which its request is rebuilt."""
+
     event: ev.Exchanged
     parts: list[str]
 
     @property
     def sent(self) -> dict[str, Any]:
+        """The request's body, as it was sent."""
         head, *items = (json.loads(part) for start, end in self.event.parts for part in self.parts[start:end])
         return {key: items if key in CONVERSATION else value for key, value in head.items()}
 
 
 def unpacked(history: list[ev.Event]) -> list[Exchange]:
+    """The model calls in a run's history."""
     events = [event for event in history if isinstance(event, ev.Exchanged)]
     parts = [part for event in events for part in event.new]
     return [Exchange(event, parts) for event in events]

@@ -19,7 +19,7 @@ PAGE = 500
 
 
 class Journal:
-    """Anyone may read. Only the engine, which holds the workspace's lock, writes."""
+    """A workspace's event log. Anyone may read it; only the engine, which holds the workspace's lock, writes."""
 
     def __init__(self, folder: Folder, *, write: bool = False) -> None:
         self.folder = folder
@@ -44,7 +44,7 @@ class Journal:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All of what is written inside is stored, or none. Listeners hear of it once it is."""
+        """Store all that is written inside the block, or none of it. Listeners are called after the commit."""
         if self._db.in_transaction:
             yield
             return
@@ -82,9 +82,11 @@ class Journal:
         return int(rows[0][0] or 0)
 
     def select(self, where: str, *values: object) -> list[Event]:
+        """The events that match an SQL condition, in order."""
         return self._decoded(self._rows(where, values))
 
     def read(self, run: str, until: int = LAST) -> list[Event]:
+        """A run's own events up to the seq `until`, without any that it inherits."""
         return self.select("run = ? AND seq <= ?", run, until)
 
     def history(self, run: str, until: int = LAST) -> list[Event]:
@@ -92,7 +94,7 @@ class Journal:
         return list(self.replay(run, until))
 
     def replay(self, run: str, until: int = LAST, without: tuple[str, ...] = ()) -> Iterator[Event]:
-        """The same a page at a time, so that a long run is never in memory whole. `without` names types."""
+        """Yield a run's `history` a page at a time, so it is never in memory whole. `without` names types to skip."""
         spans = [(run, until)]
         while isinstance(first := self._first(*spans[0]), RunStarted) and first.rewound:
             spans.insert(0, (first.parent or "", min(first.parent_seq or 0, first.seq - 1)))

@@ -36,11 +36,11 @@ class NoLiveRun(Problem):
 
 
 class NeedsTrust(Problem):
-    """The command would use settings that were not made by this user in this workspace."""
+    """Raised when a command would use a team or stored settings that this user has not yet trusted."""
 
 
 def socket_path(folder: Folder) -> Path:
-    """In /tmp, which outlasts a logout, is the same in every session, and keeps the path short."""
+    """The path of the engine's socket. /tmp outlasts a logout, is the same in every login, and keeps the path short."""
     parent = Path("/tmp", f"teamroom-{os.getuid()}")
     parent.mkdir(mode=0o700, exist_ok=True)
     status = parent.lstat()
@@ -50,16 +50,19 @@ def socket_path(folder: Folder) -> Path:
 
 
 class Link:
+    """A blocking connection to a workspace's engine."""
+
     def __init__(self, folder: Folder, connection: socket.socket) -> None:
         self.socket = connection
         self.backlog: deque[Incoming] = deque()
-        """Received, and not yet taken."""
+        """The messages that have been received and not yet handled."""
         self._partial = bytearray()
         self._folder = folder
         self.hello = self._greeting()
 
     @classmethod
     def find(cls, folder: Folder, timeout: float = TIMEOUT) -> Self | None:
+        """Connect to the workspace's engine, or return None if none answers."""
         connection = socket.socket(socket.AF_UNIX)
         connection.settimeout(timeout)
         try:
@@ -111,7 +114,7 @@ class Link:
             self.fill()
 
     def fill(self) -> None:
-        """Wait for more from the engine."""
+        """Wait for more messages from the engine, and add them to the backlog."""
         self.backlog.extend(map(commands.read_incoming, self._lines()))
 
     def _lines(self) -> list[bytes]:
@@ -147,12 +150,14 @@ class Link:
 
 
 def accepted(answer: Accepted | Refused) -> Accepted:
+    """Return an `Accepted` answer, or raise a `Refused` one as a Problem."""
     if isinstance(answer, Refused):
         raise (NeedsTrust if answer.needs_trust else Problem)(answer.text)
     return answer
 
 
 def live_run(folder: Folder) -> str | None:
+    """The id of the workspace's live run, if an engine answers and has one."""
     try:
         link = Link.find(folder, timeout=3)
     except Problem:

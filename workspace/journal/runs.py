@@ -15,6 +15,8 @@ RESUMABLE = ("waiting", "limit", "stopped", "failed", "interrupted")
 
 @dataclass
 class Summary:
+    """How a run started, its latest settings, and how it ended if it has."""
+
     started: RunStarted
     settings: RunStarted | RunResumed
     """The latest event that set the run's options."""
@@ -25,13 +27,14 @@ class Summary:
         return self.started.run
 
     def status(self, live: str | None) -> str:
+        """The run's status, given the id of the workspace's `live` run."""
         if self.finished:
             return self.finished.status
         return "running" if self.id == live else "interrupted"
 
 
 def summaries(journal: Journal) -> dict[str, Summary]:
-    """In the order that they were last started or resumed."""
+    """A summary of each run by id, in the order that they were last started or resumed."""
     found: dict[str, Summary] = {}
     for event in journal.select("type IN ('run_started', 'run_resumed', 'run_finished')"):
         if isinstance(event, RunStarted):
@@ -56,7 +59,7 @@ def find(journal: Journal, run: str | None) -> Summary:
 
 
 def earlier(journal: Journal, started: RunStarted) -> list[Summary]:
-    """The runs that this one follows up, oldest first. A branch follows what its trunk did."""
+    """The runs that this one follows up, oldest first. A rewound run follows up the same runs as its parent."""
     known, found = summaries(journal), []
     while parent := known.pop(started.parent or "", None):
         if not started.rewound:
@@ -66,6 +69,7 @@ def earlier(journal: Journal, started: RunStarted) -> list[Summary]:
 
 
 def remember(folder: Folder) -> None:
+    """Add the workspace to the user's list of workspaces, which `known_folders` reads."""
     with suppress(OSError):  # a run matters more than its place in `runs --all`
         registry = home.state_dir() / "workspaces"
         registry.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""What can be worked out or fetched again, in SQLite. A damaged cache is begun afresh, and a busy one skipped."""
+"""A key-value cache in SQLite, whose entries expire. A damaged cache is begun afresh, and a busy one skipped."""
 
 import hashlib
 import sqlite3

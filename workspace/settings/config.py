@@ -21,7 +21,7 @@ S = TypeVar("S", bound=msgspec.Struct)
 
 SECTIONS = ("providers", "prices", "mcp", "keys")
 DEFAULT_COST = 2.0
-"""Dollars, where a run has a price and no --max-cost."""
+"""The cost limit in dollars, where a run has a price and no --max-cost."""
 DEFAULT_WORKSPACE = "teamroom-work"
 
 
@@ -57,16 +57,19 @@ class Options(msgspec.Struct, kw_only=True):
 NAMES = Options.__struct_fields__
 LISTS = ("sources", "allow_tool", "allow_host")
 SERVICES = ("tavily_url", "serpapi_url", "searxng_url", "arxiv_url", "wikipedia_url", "keyless_search")
-"""These are the user's, and are neither stored with a run nor taken from one."""
+"""The options for search services. They are the user's, and are neither stored with a run nor taken from one."""
 
 
 def merge(*layers: Values) -> Options:
-    """Later layers win."""
+    """The options that these layers set over the defaults. Later layers win."""
     return msgspec.convert({name: value for layer in layers for name, value in layer.items()}, Options)
 
 
 def checked(values: Values, where: str) -> Values:
-    """The values in their right types, with paths made absolute. `where` names one in an error."""
+    """The values validated and in their right types, with paths made absolute.
+
+    `where` is a template that names an option in an error, such as "--{flag}".
+    """
     result = {}
     for name, value in values.items():
         place = where.format(name=name, flag=name.replace("_", "-"), upper=name.upper())
@@ -86,7 +89,7 @@ def checked(values: Values, where: str) -> Values:
 
 
 def standing() -> Values:
-    """What the user's config.toml and environment say."""
+    """The options set in the user's config.toml and environment. The environment wins."""
     config = {name: value for name, value in _config().items() if name not in ("workspace", *SECTIONS)}
     found = {name: text for name in NAMES if (text := os.environ.get(f"TEAMROOM_{name.upper()}"))}
     environment = {name: _listed(name, text) if name in LISTS else text for name, text in found.items()}
@@ -95,6 +98,7 @@ def standing() -> Values:
 
 
 def table(name: str) -> Values:
+    """The table [name] of config.toml, or an empty one."""
     if not isinstance(found := _config().get(name, {}), dict):
         raise Problem(f"{name} in {config_file()} is wrong. Write it as a table: [{name}].")
     return found
@@ -162,6 +166,7 @@ def _absolute(path: str) -> str:
 
 
 def expected(error: msgspec.ValidationError) -> str:
+    """What a value should have been, reworded for a person from msgspec's error."""
     text = str(error).partition(" - at ")[0].partition(", got")[0].replace("`", "").replace(" | null", "")
     if "https?" in text:
         return "give a URL that starts with http:// or https://"

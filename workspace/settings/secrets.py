@@ -1,19 +1,21 @@
-"""The keys that this process has been given, so that whatever it stores or logs can be rid of them."""
+"""The API keys that this process has been given, so that they can be redacted from all that it stores or logs."""
 
 import json
 import logging
 from collections.abc import Iterable
 
 SHORTEST = 12
-"""A shorter key, such as a placeholder for a local server, could be an ordinary word."""
+"""The shortest key that is redacted. A shorter one, such as a local server's placeholder, could be an ordinary word."""
 _known: set[str] = set()
 
 
 def keep(keys: Iterable[str]) -> None:
+    """Register keys for `hidden` to redact."""
     _known.update(json.dumps(key)[1:-1] for key in keys if len(key) >= SHORTEST and not key.replace("-", "").isalpha())
 
 
 def hidden(text: str) -> str:
+    """The text with each registered key replaced by "[key]"."""
     for key in list(_known):
         text = text.replace(key, "[key]")
     return text

@@ -18,18 +18,18 @@ from teamroom.workspace.sources import keywords
 from teamroom.workspace.text.wording import printable
 
 READING = 2
-"""Raised whenever a file would now be read or cut differently."""
+"""The version in each cache key. Raise it whenever a file would now be read or cut differently."""
 BATCH = 100
 
 
 class SourceDocument(msgspec.Struct):
-    """A document without its text, and its passages."""
+    """A document's metadata and its passages. The whole text is not kept."""
 
     about: Document
     passages: list[Passage]
     name: str = ""
     origin: str = ""
-    """Its real path, or its URL."""
+    """The file's real path, or the page's URL."""
 
     @classmethod
     def of(cls, document: Document, name: str, origin: str) -> "SourceDocument":
@@ -40,11 +40,13 @@ class SourceDocument(msgspec.Struct):
         return self.passages[-1].page if self.passages else 0
 
     def place(self, passage: Passage) -> str:
+        """Where a passage is, as a reference gives it: the name or URL, with a page or line number."""
         if self.about.paged:
             return f"{self.name}#page={passage.page}" if "://" in self.name else f"{self.name}, page {passage.page}"
         return self.name if "://" in self.name else f"{self.name}:{passage.line}"
 
     def searchable(self, passage: Passage) -> str:
+        """The text to index for a passage: the file's name, then the passage."""
         return f"{Path(self.name).stem.replace('_', ' ')}: {passage.text}"
 
 
@@ -60,6 +62,8 @@ def check_paths(paths: Iterable[str]) -> None:
 
 
 class Sources:
+    """The source files, read through a cache, with their passages and a keyword index of them."""
+
     def __init__(
         self,
         paths: Iterable[str],
@@ -89,7 +93,7 @@ class Sources:
                 cache.put(fresh)
 
     def find(self, name: str) -> SourceDocument:
-        """By its name, or by the end of its path if only one has that."""
+        """The source with this name, or the only one whose path ends with it."""
         name = name.strip()
         alike = [each for each in (*self.files, *self.skipped) if f"/{each}".casefold().endswith(f"/{name}".casefold())]
         name = alike[0] if len(alike) == 1 else name
@@ -127,7 +131,7 @@ def _read(name: str, path: Path) -> _Stored:
 
 
 def source_files(paths: Iterable[str]) -> dict[str, Path]:
-    """Each file once, under its name inside the folder given, or its whole path where two share that."""
+    """The files under `paths`, each once, by its name inside the folder given, or its whole path if that clashes."""
     found: dict[str, Path] = {}
     seen = set()
     for root in map(Path, paths):

@@ -5,7 +5,7 @@ from teamroom.workspace.journal.journal import Journal
 
 
 def rejected(journal: Journal) -> dict[str, int]:
-    """Each origin, with the seq of its rejection."""
+    """The origin of each source that the person has rejected, with the seq of its rejection."""
     latest = {
         event.origin: event
         for event in journal.select("run = '' AND type = 'rejected'")
@@ -15,22 +15,27 @@ def rejected(journal: Journal) -> dict[str, int]:
 
 
 def origin(source: ev.Source) -> str:
+    """What identifies the source's whole file or page: its real path or URL, or else its title."""
     return source.origin or source.title
 
 
 def latest_reports(journal: Journal) -> dict[str, ev.Citations]:
-    """For each checked file that is still there."""
+    """The latest citation report of each checked file that still exists, by file name."""
     reports = (event for event in journal.select("type = 'citations'") if isinstance(event, ev.Citations))
     latest = {report.file_name: report for report in reports if report.file_name}
     return {name: report for name, report in latest.items() if journal.folder.has(name)}
 
 
 def to_inherit(journal: Journal, follows: ev.RunStarted | None) -> ev.Names:
-    """A file outlives its run, and its ids must not come to mean something else."""
+    """The earlier runs whose source ids a new run must keep.
+
+    A file outlives its run, and the ids that it cites must not come to mean something else.
+    """
     runs = [report.run for report in latest_reports(journal).values()]
     return tuple(dict.fromkeys([*runs, *((*follows.inherits, follows.run) if follows else ())]))
 
 
 def inherited(journal: Journal, started: ev.RunStarted) -> dict[str, ev.Source]:
+    """The sources of the runs that this run inherits, by id."""
     events = (event for run in started.inherits for event in journal.history(run))
     return {event.id: event for event in events if isinstance(event, ev.Source)}

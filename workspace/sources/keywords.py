@@ -25,8 +25,11 @@ class Hit(NamedTuple):
 
 
 def terms(text: str, *, common: bool = True) -> list[str]:
-    """Stems, and beside them what finds a word in any language despite its endings: the start of a long word, and each
-    pair of Korean syllables. Chinese is better found by its characters and their pairs than by its words."""
+    """The search terms of a text: its stems, the start of each long word, and Chinese and Korean character pairs.
+
+    The starts and pairs find a word in any language despite its endings. Chinese is indexed by characters and their
+    pairs, which find it better than its words do. Without `common`, stop words and starts are left out.
+    """
     chinese, runs = ([], []) if text.isascii() else (_HAN.findall(text), _SYLLABIC.findall(counting.fold(text)))
     words = counting.words(_HAN.sub(" ", text) if chinese else text)
     words = [word for word in words if common or word not in language.STOP_WORDS]
@@ -36,6 +39,8 @@ def terms(text: str, *, common: bool = True) -> list[str]:
 
 
 class Keywords:
+    """An in-memory BM25 index of texts, each under a numeric id."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
@@ -54,7 +59,7 @@ class Keywords:
             self.size += len(rows)
 
     def search(self, query: str, limit: int, *, common: bool = True) -> list[Hit]:
-        """Best first. Without `common`, words such as "the" are left out."""
+        """The best matches for the query, best first. Without `common`, stop words such as "the" are left out."""
         wanted = [f'"{term}"' for term in dict.fromkeys(terms(query, common=common))][:MOST_TERMS]
         if not wanted:
             return []

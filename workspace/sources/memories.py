@@ -6,7 +6,7 @@ from teamroom.workspace.sources.evidence import rejected
 
 
 def read(journal: Journal) -> list[ev.Remembered]:
-    """Oldest first."""
+    """The workspace's current memories, oldest first."""
     events = journal.select("type IN ('remembered', 'forgot', 'run_started')")
     forgotten = {seq for event in events if isinstance(event, ev.Forgot) for seq in event.memories}
     kept, until, distrusted = [], LAST, rejected(journal)

@@ -12,6 +12,7 @@ _GRAPHEME = regex.compile(r"\X")
 
 
 def fold(text: str) -> str:
+    """The text case-folded and in NFC, without escape sequences."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", without_escapes(text)).casefold())
 
 

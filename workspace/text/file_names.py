@@ -1,4 +1,4 @@
-"""File names in a text, found by their form. What is to be done with one is for a model to say."""
+"""Finding file names in a text, by their form. A model decides what is to be done with each."""
 
 from collections.abc import Iterable
 
@@ -15,14 +15,14 @@ _NAME = regex.compile(
 
 
 def candidates(text: str) -> list[str]:
-    """Whatever could be one. In a script without spaces, a name may start at any character."""
+    """Everything in the text that could be a file name. In a script without spaces, one may start at any character."""
     names = [found["name"].removeprefix("./") for found in _NAME.finditer(text[:20000])]
     starts = {name: name.index(".") if regex.match(_UNSPACED, name) else 1 for name in names}
     return list(dict.fromkeys(name[at:] for name, count in starts.items() for at in range(count)))
 
 
 def named(text: str, known: Iterable[str], sign: str = "") -> list[str]:
-    """Those of the known files that stand in the text, after `sign`, by their whole name or its last part."""
+    """The `known` files that the text mentions, by path or by base name, straight after the prefix `sign`."""
     folded = text.casefold()
 
     def stands(name: str) -> bool:

@@ -40,13 +40,13 @@ _ALSO = {
 
 
 def stop_words(text: str) -> frozenset[str]:
-    """Those of the text's own language: "die" and "war" say little only in German."""
+    """The stop words of the text's own language: "die" and "war" are stop words only in German."""
     name = of(text)
     return frozenset(f"{COMMON.get(name, '')} {_ALSO.get(name, '')}".split())
 
 
 def of(text: str) -> str:
-    """A name for a prompt. Latin text with no sign of another language is taken for English."""
+    """The name of the text's language, for a prompt. Latin script with no sign of another is taken for English."""
     text = text[:2000]
     words = counting.words(text)
     counts = {name: sum(word in common for word in words) for name, common in _COMMON.items()}

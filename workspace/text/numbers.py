@@ -19,11 +19,11 @@ def parse(digits: str, mark: str) -> float | None:
 
 
 def readings(digits: str) -> set[float]:
-    """1.000 is one or a thousand, by the language."""
+    """Every value that the digits could mean: 1.000 is one or a thousand, depending on the language."""
     return {value for mark in MARKS if (value := parse(digits, mark)) is not None}
 
 
 def in_text(text: str) -> set[float]:
-    """Every reading of every number. Commas may also part a list, as in a row of CSV."""
+    """Every possible value of every number in the text. Commas may also separate a list, as in a row of CSV."""
     written = re.findall(r"\d+(?:[.,]\d+)*", text)
     return {value for each in written for part in {each, *each.split(",")} for value in readings(part)}

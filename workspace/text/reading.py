@@ -1,4 +1,4 @@
-"""Text files, however they were saved."""
+"""Reading and decoding text files, whatever their encoding."""
 
 import codecs
 import stat
@@ -19,6 +19,7 @@ LEGACY = ["cp1252", "gb18030", "big5", "cp932", "cp949", "cp1250", "cp1251"]
 
 
 def read_bytes(path: Path, name: str | None = None, limit: int = MAX_BYTES) -> bytes:
+    """A regular file's content, or a Problem if it is unreadable or over `limit`. `name` is for the error."""
     name = name or str(path)
     try:
         status = path.stat()
@@ -70,6 +71,7 @@ def _guess(data: bytes) -> str | None:
 
 
 def _has_run(data: bytes) -> bool:
+    """Whether four bytes in a row are outside ASCII."""
     return b"\1\1\1\1" in data.translate(bytes(128) + b"\1" * 128)
 
 
@@ -81,5 +83,5 @@ def _detect(data: bytes, encodings: list[str]) -> str | None:
 
 
 def encode(text: str, *, like: bytes | None) -> bytes:
-    """With the line ends that the file had."""
+    """The text as UTF-8, with CRLF line ends if the old content, `like`, had them."""
     return (text.replace("\n", "\r\n") if like and b"\r\n" in like else text).encode("utf-8", "replace")

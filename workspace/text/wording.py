@@ -10,7 +10,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\
 
 
 def printable(text: str) -> str:
-    """The text without anything that a terminal would obey."""
+    """The text without escape sequences and control characters, which a terminal would obey."""
     return _CONTROLS.sub("", without_escapes(text))
 
 
@@ -27,6 +27,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def listed(names: list[str], most: int = 20) -> str:
+    """The names joined by commas, with a count in place of any beyond the first `most`."""
     return ", ".join(names[:most]) + (f", and {len(names) - most} more" if len(names) > most else "")
 
 

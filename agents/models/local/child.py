@@ -53,6 +53,7 @@ def _report(text: str, fraction: float | None) -> None:
 
 
 def obtain(name: str) -> tuple[str, Path]:
+    """The name and GGUF file of this model, or with no name of the best default one that can be fetched."""
     *better, last = [name] if name else weights.default_repos(weights.usable_cores(), _memory())
     for repo in better:
         try:

@@ -17,7 +17,7 @@ from teamroom.workspace.errors import Problem
 Weights = NDArray[np.float32]
 STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3, "granite": gguf.MODEL_ARCH.GRANITE}
-"""By the config's `model_type`, which is also llama.cpp's name."""
+"""The architectures that can be converted, by the config's `model_type`, which is also llama.cpp's name."""
 
 
 def read_config(folder: Path, name: str) -> dict[str, Any]:
@@ -85,7 +85,7 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _llama3_stretch(rope: dict[str, Any], theta: float, width: int) -> Weights:
-    """Llama 3 slows its long waves by `factor`, keeps its short ones, and blends those between."""
+    """Llama 3's RoPE frequency factors: it slows long waves by `factor`, keeps short ones, and blends the rest."""
     turns = rope["original_max_position_embeddings"] / (2 * math.pi * theta ** (np.arange(0, width, 2) / width))
     low, high = rope["low_freq_factor"], rope["high_freq_factor"]
     kept = np.clip((turns - low) / (high - low), 0, 1)
@@ -128,6 +128,6 @@ def _add_tensor(writer: gguf.GGUFWriter, name: str, weights: Weights, config: di
 
 
 def _interleave(weights: Weights, heads: int) -> Weights:
-    """transformers rotates the two halves of a head against each other; llama.cpp rotates neighbours."""
+    """Reorder each head's rows for RoPE: transformers rotates its two halves together, llama.cpp neighbours."""
     halves = weights.reshape(heads, 2, -1, *weights.shape[1:])
     return halves.swapaxes(1, 2).reshape(weights.shape)

@@ -20,7 +20,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import size_text
 
 Report = Callable[[str, float | None], None]
-"""Says what is going on, and how much of it is done."""
+"""A progress callback, given what is going on and the fraction that is done."""
 
 HUB_ERRORS = (httpx2.HTTPError, HfHubHTTPError, HFValidationError, OfflineModeIsEnabled)
 ATTEMPTS = 4
@@ -73,7 +73,7 @@ def _check_space(folder: Path, needed: int) -> None:
 
 
 def _fetch(remote: Remote, folder: Path) -> Iterator[int]:
-    """Yields the number of bytes held so far."""
+    """Download one file, with retries, yielding the number of bytes held so far."""
     part = folder / f"{remote.name}.{remote.etag[:16]}.part"
     part.touch()
     for attempt in range(1, ATTEMPTS + 1):

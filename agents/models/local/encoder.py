@@ -14,14 +14,14 @@ from teamroom.workspace.errors import Problem
 REPO = "Xenova/all-MiniLM-L6-v2"
 FILES = ["tokenizer.json", "onnx/model_quantized.onnx"]
 LONGEST = 256
-"""Tokens, as it was trained."""
+"""The most tokens of a text that are embedded, as the model was trained."""
 
 _lock = threading.Lock()
 _loaded: list[tuple[Any, Any]] = []
 
 
 def embed(texts: list[str], report: Report) -> NDArray[np.float32]:
-    """One text at a time: on a CPU, padding a batch costs more than batching saves."""
+    """A vector for each text. They are run one at a time: on a CPU, padding a batch costs more than batching saves."""
     with _lock:
         if not _loaded:
             try:

@@ -12,14 +12,16 @@ SMALLEST = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 @dataclass(frozen=True)
 class Card:
+    """How a known model is best run."""
+
     sampling: dict[str, float] = field(default_factory=dict)
-    """By llama.cpp's names."""
+    """The sampling settings that its maker advises, by llama.cpp's names."""
     gguf: str | None = None
     """The repo of ready-made files, which spare the larger download and the conversion."""
     template: str | None = None
     """A chat template beside this file, in place of the model's own."""
     tool_mode: ToolMode = "native"
-    """The one that measures best, where its template allows a choice."""
+    """The tool mode that measures best, where its template allows a choice."""
 
     def chat_template(self) -> str:
         return Path(__file__).with_name(self.template).read_text(encoding="utf-8") if self.template else ""

@@ -1,4 +1,4 @@
-"""Keeping the built-in model's reading of the contract's examples on disk, as a CPU takes a minute over them."""
+"""Caching on disk the built-in model's state after the contract's examples, which a CPU takes a minute to read."""
 
 import hashlib
 import os
@@ -16,7 +16,7 @@ from teamroom.agents.network import http_client
 from teamroom.workspace.settings import home
 
 FEW = 50
-"""Tokens that are not worth storing the state again for."""
+"""If no more tokens than this had to be read, the state is not stored again."""
 
 
 def folder() -> Path:
@@ -27,7 +27,10 @@ def folder() -> Path:
 
 
 async def prime(endpoint: Endpoint, stamp: str) -> None:
-    """`stamp` tells the weights. llama.cpp uses a stored state only as far as it matches the next prompt."""
+    """Restore the model's stored state, have it read the contract's examples, and store the state if much was new.
+
+    `stamp` identifies the weights. llama.cpp uses a stored state only as far as it matches the next prompt.
+    """
     name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
     draft = f"{name}-{os.getpid()}"
     turns = [*starmap(Turn, prompts.contract_examples()), Turn("user", "Request:")]

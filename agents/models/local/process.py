@@ -19,7 +19,10 @@ Progress = Callable[[str, float | None], None]
 
 
 class LocalModel:
-    """Starts at once. It lives until it is stopped or the engine dies, when its standard input closes."""
+    """The built-in model's child process, which is started at once.
+
+    It lives until it is stopped or the engine dies, when its standard input closes.
+    """
 
     def __init__(self, endpoint: Endpoint, window: int | None, log: Path, progress: Progress) -> None:
         self._progress = progress
@@ -40,6 +43,7 @@ class LocalModel:
         return await asyncio.shield(self._starting)
 
     async def prime(self) -> None:
+        """Have the model read the contract's examples, or restore that from disk. It is done only once."""
         if self._priming is None:
             self._progress("Preparing the built-in model (slow only the first time)", None)
             self._priming = asyncio.create_task(priming.prime(self._starting.result(), self._stamp))
@@ -90,6 +94,6 @@ class LocalModel:
 
 
 def _environment() -> dict[str, str]:
-    """With no key but the one that it downloads with."""
+    """The child's environment, with no key but HF_TOKEN, which it downloads with."""
     keys = config.api_keys().keys() - {"HF_TOKEN"}
     return {name: value for name, value in os.environ.items() if name not in keys and not name.endswith("_KEY")}

@@ -27,7 +27,10 @@ def usable_cores() -> int:
 
 
 def default_repos(cores: int, memory: int) -> list[str]:
-    """Best first. A 4B model is too slow to watch on fewer cores, and with its window needs 4 GB."""
+    """The built-in models that suit this machine, best first.
+
+    A 4B model is too slow to watch on fewer than four cores, and with its window needs 4 GB.
+    """
     small = [SMALLER, SMALLEST] if memory >= 5.5e9 else [SMALLEST]
     return [LARGER, *small] if cores >= 4 and memory >= 7.5e9 else small
 
@@ -38,6 +41,7 @@ def obtain(name: str, report: Report) -> Path:
 
 
 def is_at_hand(name: str) -> bool:
+    """Whether the model is already on disk. An empty name means any default model."""
     if name[:1] in ("/", ".", "~"):
         return Path(name).expanduser().exists()
     return any(any(_folder(repo).glob("*.gguf")) for repo in ([name] if name else [LARGER, SMALLER, SMALLEST]))

@@ -8,7 +8,7 @@ LONGEST_REPAIRED = 100_000
 
 
 def parse_json(text: str) -> Any:
-    """The value, also from inside a code fence, or None."""
+    """The JSON value of the text, which may be in a code fence, or None if it does not parse."""
     try:
         return json.loads(unfenced(text), strict=False)
     except (ValueError, RecursionError):
@@ -16,7 +16,7 @@ def parse_json(text: str) -> Any:
 
 
 def repaired_json(text: str) -> Any:
-    """The same, allowing for words around it, single quotes, stray commas and unclosed brackets."""
+    """Like `parse_json`, but allowing for words around it, single quotes, stray commas and unclosed brackets."""
     if (value := parse_json(text)) is not None or "{" not in text or len(text) > LONGEST_REPAIRED:
         return value
     import json_repair

@@ -5,12 +5,15 @@ from typing import Any
 
 Json = dict[str, Any]
 ALIASES = {"max_output_tokens": "max_completion_tokens", "text.format": "response_format"}
-"""What an error may call a parameter of ours."""
+"""Parameters as a Responses error names them, each with its name in Chat Completions."""
 KEPT = ("model", "stream", "temperature")
 
 
 def body(chat: Json) -> Json:
-    """Nothing is stored at the provider, so reasoning comes back encrypted and is sent again."""
+    """Translate a Chat Completions request into a Responses one.
+
+    Nothing is stored at the provider, so reasoning comes back encrypted and is sent again.
+    """
     system, *messages = chat["messages"]
     found = {name: chat[name] for name in KEPT if name in chat}
     found |= {
@@ -28,7 +31,7 @@ def body(chat: Json) -> Json:
 
 
 def chunk(event: Json) -> Json:
-    """The chunk that says what this event does."""
+    """Translate a Responses stream event into a Chat Completions chunk."""
     kind, response = event.get("type"), event.get("response") or event
     if kind in ("response.output_text.delta", "response.refusal.delta"):
         return _delta({"content": event["delta"]})

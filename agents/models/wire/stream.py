@@ -28,7 +28,10 @@ async def read(
     as_chunk: Callable[[dict[str, Any]], dict[str, Any]],
     longest_loop: int,
 ) -> Reply:
-    """`as_chunk` is given each event that has data, which a keep-alive does not."""
+    """Read a streamed response into a Reply, stopping early once `enough` says so or the reply loops.
+
+    `as_chunk` turns an event into a Chat Completions chunk. It is given each event that has data, so no keep-alive.
+    """
     assembly = Assembly(listener)
     async for data in _payloads(response):
         if data == b"[DONE]":
@@ -86,6 +89,8 @@ class _Draft:
 
 
 class Assembly:
+    """Builds a Reply from Chat Completions chunks, and tells the listener as it grows."""
+
     def __init__(self, listener: Listener) -> None:
         self.begun = self.ended = False
         self._listener = listener
@@ -117,7 +122,7 @@ class Assembly:
                 self.ended, self._reply.cut_off = True, reason == "length"
 
     def stop_loop(self, longest: int) -> bool:
-        """End the reply if it only repeats itself. A loop in its reasoning or in a call leaves nothing of use."""
+        """End the reply if it only repeats itself, and say so. A loop in reasoning or a call leaves nothing of use."""
         others = [self._reasoning, *(draft.arguments for draft in self._drafts[-1:])]
         size = len(self.content) + sum(map(len, others))
         if self.ended or abs(size - self._checked) < longest // 8:
@@ -186,7 +191,10 @@ class Assembly:
         self._listener.waiting(f"preparing {draft.name}")
 
     def _draft_for(self, index: int | None, id: str, name: str, arguments: str) -> _Draft:
-        """Servers leave out the index or the id, or give all calls the same one, so no one sign is trusted."""
+        """The call that this fragment continues, or a new one.
+
+        Servers leave out the index or the id, or give all calls the same one, so no one sign is trusted.
+        """
         same = [draft for draft in self._drafts if index is None or draft.index in (None, index)]
         draft = next((draft for draft in reversed(same) if id and draft.id == id), same[-1] if same else None)
         if draft and name and draft.name:
@@ -204,7 +212,7 @@ def _number(value: object) -> int | None:
 
 
 def _split_thought(content: str, *, final: bool) -> tuple[str, str]:
-    """Reasoning and answer. While the text may yet turn out to open with the tag, neither is known."""
+    """Split content into its <think> reasoning and its answer. Both are empty while it may yet open with the tag."""
     start = content.lstrip()
     if start.startswith(OPEN):
         thought, _, answer = start.removeprefix(OPEN).partition(CLOSE)

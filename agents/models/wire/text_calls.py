@@ -19,6 +19,7 @@ _LABEL = re.compile(
 
 
 def instructions(tools: list[ToolSpec]) -> str:
+    """The part of the system prompt that explains the format and lists the tools."""
     lines = []
     for tool in tools:
         names = list(tool.parameters.get("properties", {}))
@@ -28,7 +29,7 @@ def instructions(tools: list[ToolSpec]) -> str:
 
 
 def grammar(request: Request) -> str:
-    """The format in llama.cpp's GBNF, which holds a small model to it."""
+    """The reply's format as a GBNF grammar, with which llama.cpp makes a small model follow it."""
     names = " | ".join(json.dumps(tool.name) for tool in request.tools)
     action = [rf'"Action: " ({names}) "\nAction Input: " [^\n]+'] if names else []
     answer = [] if request.must_call else [r'"Final Answer: " [^\x00]+']
@@ -36,6 +37,7 @@ def grammar(request: Request) -> str:
 
 
 def message(turn: Turn) -> dict[str, Any]:
+    """A turn as a chat message in this format."""
     if turn.role != "assistant":
         return {"role": "user", "content": f"Observation: {turn.text}" if turn.role == "tool" else turn.text}
     lines = [f"Thought: {thought}" for thought in turn.thoughts.values()]
@@ -45,7 +47,10 @@ def message(turn: Turn) -> dict[str, Any]:
 
 
 def read(reply: Reply, tools: list[ToolSpec]) -> None:
-    """Take the first action or answer. What follows an action, or a made-up observation, is discarded."""
+    """Parse the reply's text, in place, into its thought and its first action or answer.
+
+    What follows an action, or a made-up observation, is discarded.
+    """
     text = unfenced(reply.text)
     labels = _labels(text)
     if reply.calls or not labels:
@@ -73,7 +78,7 @@ def read(reply: Reply, tools: list[ToolSpec]) -> None:
 
 
 def _labels(text: str) -> list[re.Match[str]]:
-    """One in mid-line counts only before any input or answer. "Action: None" is no action."""
+    """Find the format's labels. One in mid-line counts only before any input or answer. "Action: None" is skipped."""
     found: list[re.Match[str]] = []
     for label in _LABEL.finditer(text):
         inside = label[2] and found and (found[-1][1] or "").lower() != "thought"
@@ -88,7 +93,7 @@ def _ends(labels: list[re.Match[str]], text: str) -> list[int]:
 
 
 def _whole_object(text: str) -> str:
-    """An input in JSON may itself hold the format's labels."""
+    """The JSON object that the text starts with, if any. It is taken whole, as it may hold the format's labels."""
     try:
         return text[: json.JSONDecoder(strict=False).raw_decode(text)[1]] if text.startswith("{") else ""
     except (ValueError, RecursionError):
@@ -96,7 +101,10 @@ def _whole_object(text: str) -> str:
 
 
 def _call(action: str, given: str, tools: list[ToolSpec]) -> Call:
-    """An input that is not an object is the tool's first argument. So is one in brackets after its name."""
+    """An action and its input as a Call. An input that is not a JSON object is the tool's first argument.
+
+    The input may also be given in brackets after the tool's name.
+    """
     name = action.strip("`*\"'[] \n")
     if inline := re.fullmatch(r"(?s)([\w-]+)\s*[(\[](.*)[)\]]", action.strip("`* \n")):
         name, given = inline[1], given or inline[2]

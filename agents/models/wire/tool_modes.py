@@ -58,7 +58,10 @@ def body(request: Request, mode: ToolMode, endpoint: Endpoint, *, grammars: bool
 
 
 def find_calls(reply: Reply, request: Request, mode: ToolMode) -> None:
-    """A reply that is nothing but a JSON call is that call. JSON inside prose stays prose."""
+    """Move any tool calls that are written in the reply's text into `reply.calls`, or note a broken one as a fault.
+
+    A reply that is nothing but a JSON call is that call. JSON inside prose stays prose.
+    """
     if mode == "text":
         text_calls.read(reply, request.tools)
     if reply.calls or not request.tools:
@@ -76,7 +79,7 @@ def find_calls(reply: Reply, request: Request, mode: ToolMode) -> None:
 
 
 def _is_broken_call(text: str, offered: set[str]) -> bool:
-    """A template's tag before a call, or a reply that opens as a call to one of its tools."""
+    """Whether the text looks like a failed call: it has a template's tag before one, or opens like one."""
     name = f"(?:{'|'.join(map(re.escape, offered))})"
     openings = [
         rf"""\{{[^\n]{{0,60}}?\s*["']?(?:name|tool|function)["']?\s*[:=]\s*["']?{name}\b""",  # {"name": "tool", …
@@ -105,7 +108,7 @@ def signature(tool: ToolSpec) -> str:
 
 
 def _sendable(call: Call) -> str:
-    """Servers parse the arguments in a history, and refuse all of it over one broken call."""
+    """The call's arguments, or "{}" if they are not a JSON object. Servers refuse a history with one broken call."""
     arguments = call.arguments
     return arguments if arguments.startswith("{") and _is_json(arguments) else "{}"
 
@@ -140,7 +143,7 @@ def _native(turn: Turn) -> Json:
 
 
 def _echo(message: Json, turn: Turn, endpoint: Endpoint) -> None:
-    """Only the model that thought it can read its own reasoning."""
+    """Add a turn's reasoning and other provider data to its message. Only the model that wrote them can read them."""
     own, provider = turn.echo if turn.echo.get("model") == endpoint.spec else {}, endpoint.provider
     if provider.needs_reasoning:
         message["reasoning_content"] = ""

@@ -60,6 +60,7 @@ async def chart_table(context: ToolContext, file_name: str, label_column: str, v
 
 
 def table_of(name: str, content: bytes) -> Document:
+    """Parse a file as a table. A .txt file is read as CSV."""
     return documents.parse(content, name, ".csv" if name.lower().endswith(".txt") else None)
 
 
@@ -89,7 +90,10 @@ def chart_summary(chart: Chart) -> str:
 
 
 def _miscounted(context: ToolContext, bars: list[Bar]) -> str | None:
-    """A text whose words or characters these bars are, with values that nobody gave and that are wrong. Said once."""
+    """The name of a file whose words or characters the model seems to have counted itself, and wrongly.
+
+    Values that the person, a tool or a source gave are not suspect. A job is told this only once.
+    """
     history = context.history
     if any(result.result.startswith(OWN_COUNTS) for result in context.calls.tried.values()):
         return None

@@ -34,7 +34,7 @@ async def _warning(context: ToolContext, arguments: dict[str, Any]) -> tuple[str
 async def run_python(context: ToolContext, code: str) -> str:
     """Run Python (standard library, numpy; no network) in the workspace. You get what it prints; files are saved."""
     sandboxed = not await asyncio.to_thread(sandbox.fault)
-    # In the sandbox nothing lasts until it is saved, so code that was only waiting for leave can be run again.
+    # In the sandbox nothing lasts until it is saved, so code that was waiting for approval can be run again.
     was_waiting = any(ask.call.startswith(f"{context.call}:") for ask in context.history.asks.values())
     if not (sandboxed and was_waiting and context.call not in context.calls.writes):
         functions.begin(context)
@@ -56,7 +56,7 @@ async def run_python(context: ToolContext, code: str) -> str:
 
 
 def _copy(folder: Folder, copy: Path) -> tuple[dict[str, str], list[str]]:
-    """The hash of each file that was copied, and the names of those that were not."""
+    """Copy the workspace's files. Return the hash of each that was copied, and the names of those that were not."""
     hashes, left_out, budget = {}, [], MOST_BYTES
     for name in folder.names(limit=100_000):
         try:
@@ -75,7 +75,10 @@ def _hash(path: Path) -> str:
 
 
 def _changes(folder: Folder, copy: Path, before: dict[str, str]) -> tuple[Changes, list[str]]:
-    """With the files that are too large to save. A link could point at anything of the user's, so none is followed."""
+    """The new content of each file that the code changed (None if removed), and the names of those too large to save.
+
+    A link could point at anything of the user's, so none is followed.
+    """
     after = {
         path.relative_to(copy).as_posix(): path
         for path in visible_files(copy)
@@ -90,7 +93,10 @@ def _changes(folder: Folder, copy: Path, before: dict[str, str]) -> tuple[Change
 
 
 async def _seek_approval(context: ToolContext, changes: Changes, *, sandboxed: bool) -> None:
-    """It is keyed by the changes themselves, as code that is run again may make others."""
+    """Ask the person before saving changes to their writing or to standing instructions.
+
+    The ask is keyed by the changes themselves, as code that is run again may make others.
+    """
     files, guards, diffs = context.files, context.instructions.guards, {}
     for name, content in changes.items():
         loses = files.is_personal(name, old := files.peek(name)) and not (content or b"").startswith(old or b"")

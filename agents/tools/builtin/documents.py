@@ -30,7 +30,10 @@ class Insert(BaseModel):
 
 
 async def load(context: ToolContext, file_name: str) -> tuple[str, Document, str]:
-    """A file's usual name, its pages and its hash. Markup is kept in what an agent wrote, or is to change."""
+    """Read a file, and return its canonical name, its Document and its hash.
+
+    Markup is kept in a file that an agent wrote, or is to change.
+    """
     name, content = context.sources.find(file_name)
     kind = PurePath(name).suffix.lower()
     as_written = kind in documents.PLAIN or (kind in documents.READERS and kind not in documents.BINARY)

@@ -74,7 +74,7 @@ def _current(context: ToolContext, name: str) -> bytes:
 
 
 def _finish(context: ToolContext, name: str, target: str | None, result: str) -> str:
-    """Remove the old file if it is still the one that was dealt with, as it is when the engine died half way."""
+    """Complete a move or a deletion, which the engine may have died in, by removing the old file if it is unchanged."""
     last = context.calls.writes[context.call]
     expected = last.hash if last.file_name == target else last.base
     if digest(context.files.peek(name)) == expected:

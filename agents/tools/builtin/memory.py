@@ -31,7 +31,7 @@ async def recall(context: ToolContext, query: str) -> str:
 
 
 async def related(context: ToolContext, queries: list[str], without: Collection[int] = ()) -> list[Remembered]:
-    """Best first, leaving out the memories with these seqs."""
+    """The memories that match the queries, best first, except those whose seqs are in `without`."""
     member, embedder = context.agent.member, context.sources.embedder
     threshold = THRESHOLD if member.recall_threshold is None else member.recall_threshold
     found = await context.memory.recall(queries, embedder, member.max_results or RESULTS, threshold, without)

@@ -72,7 +72,7 @@ async def _search(context: ToolContext, among: list[Service], query: str, days: 
 
 
 def _results_after(context: ToolContext, url: str) -> list[str]:
-    """The other results of the latest search that gave this one."""
+    """The next few URLs after this one in the latest search that gave it, to try if it cannot be read."""
     history = context.history
     for ids in reversed(history.retrievals):
         origins = list(dict.fromkeys(history.sources[id].origin for id in ids))

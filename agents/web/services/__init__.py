@@ -10,5 +10,6 @@ ENGINES = ("tavily", "serpapi", "searxng", "keyless")
 
 
 def engines(options: Options, keys: dict[str, str]) -> list[Service]:
+    """The general search services that are set up, in the order that they are tried."""
     found = (importlib.import_module(f"{__name__}.{name}").configured(options, keys) for name in ENGINES)
     return [service for service in found if service]

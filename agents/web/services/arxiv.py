@@ -18,7 +18,7 @@ def configured(options: Options) -> Service:
 
 
 async def search(service: Service, query: Query) -> list[Result]:
-    """Plain words must all be found, or failing that any. A query in arXiv's own syntax goes as it is."""
+    """Search for papers with all of the query's words, or else any. A query in arXiv's own syntax is sent as it is."""
     words = [f"all:{word}" for word in counting.words(query.text) if word not in language.STOP_WORDS][:12]
     own = re.search(r"\b(?:ti|au|abs|cat|all):\S", query.text)
     for search in [query.text] if own else filter(None, dict.fromkeys([" AND ".join(words), " OR ".join(words)])):

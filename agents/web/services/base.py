@@ -46,7 +46,7 @@ async def send(service: Service, method: str, path: str, **parts: Any) -> Fetche
 
 
 def parse_json(service: Service, fetched: Fetched, fixes: dict[int, str]) -> dict[str, Any]:
-    """The reply's object, or a Problem with the service's own words. `fixes` gives advice by HTTP status."""
+    """The reply's JSON object, or a Problem that quotes the service's error. `fixes` gives advice by HTTP status."""
     try:
         found = json.loads(fetched.body)
     except (ValueError, RecursionError):
@@ -60,7 +60,7 @@ def parse_json(service: Service, fetched: Fetched, fixes: dict[int, str]) -> dic
 
 
 def parse_rows(rows: list[dict[str, Any]], url: str, text: str, day: str) -> list[Result]:
-    """`url`, `text` and `day` name the fields of a row. Its title is under "title"."""
+    """A service's rows as Results. `url`, `text` and `day` name a row's fields; its title is under "title"."""
 
     def dated(row: dict[str, Any]) -> str:
         return re.sub(r"(?<=^\d{4}-\d\d-\d\d)[T ].*", "", str(row.get(day) or ""))

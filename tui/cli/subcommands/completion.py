@@ -25,7 +25,7 @@ def completion_command(args: Namespace, _: Folder) -> int:
 
 
 def answer() -> None:
-    """Ends the process."""
+    """Print the completions for the shell's current line, and end the process."""
     top, commands = parser.build()
     files = FilesCompleter()
     completers: dict[str, Callable[..., Iterable[str]]] = {

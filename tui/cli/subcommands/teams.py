@@ -65,7 +65,7 @@ def _tree(roster: Roster) -> list[str]:
 
 
 def _mermaid(roster: Roster) -> list[str]:
-    """Names go only into quoted labels, with all that Mermaid would read written as an entity."""
+    """The roster as a Mermaid flowchart. Names go only into quoted labels, with Mermaid's syntax escaped."""
 
     def label(text: str) -> str:
         return re.sub(r"[^\w ,.-]", lambda found: f"#{ord(found[0])};", text)
@@ -82,7 +82,7 @@ def _mermaid(roster: Roster) -> list[str]:
 
 
 def _graphs(roster: Roster) -> list[str]:
-    """Each compiled graph once, as a subgraph that its members point to."""
+    """Mermaid lines that draw each compiled graph once, as a subgraph that its members point to."""
     from teamroom.agents.graphs import graph, perform
 
     graphs = [perform.graph_of(member) for member in roster.members.values()]

@@ -1,1 +1,1 @@
-"""The few things that take over the screen."""
+"""The modal dialogs."""

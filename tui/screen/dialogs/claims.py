@@ -23,7 +23,10 @@ class Item:
 
 
 def items(view: RunView, chosen: str | None, before: str) -> tuple[list[Item], int]:
-    """Claims, then sources that no claim cites, and which of them to start at."""
+    """The browser's items (claims, then sources that no claim cites), and the index to start at.
+
+    `chosen` is the id of a citation that was clicked, and `before` the text that led up to it.
+    """
     found = [
         Item(view.sources.get(claim.source or ""), claim, name or "the answer")
         for name, claims in sorted(view.claims.items(), key=lambda each: each[0] is None)
@@ -43,7 +46,7 @@ def items(view: RunView, chosen: str | None, before: str) -> tuple[list[Item], i
 
 
 class ClaimsBrowser(Dialog[Source]):
-    """It returns a source to reject, or to take back."""
+    """Lists claims and sources above their passages. It returns a source to reject, or to allow again."""
 
     SCOPE = "claim"
 
@@ -93,6 +96,6 @@ class ClaimsBrowser(Dialog[Source]):
 
 
 def _around(text: Content, start: int) -> Content:
-    """So that the match is in view on a small screen."""
+    """The passage from shortly before `start`, so that the match is in view on a small screen."""
     cut = text.plain.rfind(" ", 0, max(start - 160, 0))
     return paint.text("…", paint.MUTED) + text[cut + 1 :] if cut > 0 else text

@@ -40,6 +40,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
         self.answer(None)
 
     def answer(self, result: T | None) -> None:
+        """Close the dialog with this result."""
         if self.is_active:  # a second key may come before it has gone
             self.dismiss(result)
 
@@ -59,7 +60,7 @@ class Dialog(ModalScreen[T | None], Generic[T]):
 
 
 class Index(Rows):
-    """A list above a page, which the page keys scroll."""
+    """A list above a Page. The page keys scroll the Page, not the list."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("pageup", "screen.page(-1)"),
@@ -68,6 +69,8 @@ class Index(Rows):
 
 
 class Filter(Editor):
+    """A one-line search box, whose arrow keys and Enter act on its dialog's list."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "screen.move(-1)"),
         Binding("down", "screen.move(1)"),

@@ -19,7 +19,7 @@ BEFORE = 16
 
 
 def actions(keymap: keys.Keymap, scope: str, commands: dict[str, str]) -> list[tuple[str, Content]]:
-    """Each action's id or /command, those of the pane in hand first."""
+    """The palette's rows: each action's id or /command with its label, the focused pane's actions first."""
 
     def row(name: str, about: str) -> Content:
         return paint.joined(paint.text(f"{name:<10}", "bold"), paint.text(about))
@@ -42,7 +42,7 @@ def search(folder: Folder, transcript: Transcript, text: str) -> Picker[Hit]:
 
 
 def _messages(folder: Folder, transcript: Transcript, words: list[str]) -> list[tuple[Hit, Content]]:
-    """The latest first, channel by channel."""
+    """The entries that have all the words, channel by channel, the latest first."""
     in_folds = folds.holding(folder, words)
 
     def matches(entry: Entry) -> bool:

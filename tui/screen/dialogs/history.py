@@ -8,7 +8,7 @@ from teamroom.tui.screen.widgets.scroller import Page
 
 
 class History(Dialog[int]):
-    """It takes (number, label, diff), newest first, and returns the number to restore."""
+    """Lists a file's versions, given newest first as (number, label, diff). It returns the number to restore."""
 
     SCOPE = "history"
 

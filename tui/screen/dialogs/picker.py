@@ -18,6 +18,8 @@ Choices = Sequence[tuple[T, str | Content]]
 
 
 class Question(Dialog[T], Generic[T]):
+    """Asks a question, and returns the value of the choice that is picked."""
+
     def __init__(self, text: str, choices: Sequence[tuple[T, str]]) -> None:
         super().__init__()
         self._text, self._choices = text, choices
@@ -32,7 +34,7 @@ class Question(Dialog[T], Generic[T]):
 
 
 class Picker(Dialog[T], Generic[T]):
-    """Typing narrows the list. `choices` may be a function of the words typed."""
+    """A list to choose from, which typing narrows. `choices` may be a function of the words typed."""
 
     def __init__(self, title: str, choices: Choices[T] | Callable[[list[str]], Choices[T]], text: str = "") -> None:
         super().__init__()
@@ -78,6 +80,6 @@ class Picker(Dialog[T], Generic[T]):
 
 
 def _matching(choices: Choices[T], words: list[str]) -> Choices[T]:
-    """Those in which the first word comes earliest are first."""
+    """The choices whose labels have all the words, ordered by how early the first word comes."""
     found = [each for each in choices if all(word in str(each[1]).casefold() for word in words)]
     return sorted(found, key=lambda each: str(each[1]).casefold().index(words[0])) if words else found

@@ -28,6 +28,7 @@ from teamroom.workspace.settings import config
 
 class SlashCommands(ResearchCommands, FileCommands, ModelCommands, DisplayCommands):
     async def submit(self, text: str) -> None:
+        """Act on what the person typed: a slash command, an answer, a steer or a goal."""
         view = self._session.view
         kind, to, words = routing.route(text, view)
         if kind == "command":
@@ -50,6 +51,7 @@ class SlashCommands(ResearchCommands, FileCommands, ModelCommands, DisplayComman
             await self.start(words)
 
     async def change_step(self, action: str, node: NodeView) -> None:
+        """Cancel or retry a member's step, as `action` says."""
         if node.step is None:
             raise Problem(f"{node.path[-1]} has no step to {action}.")
         if action == "retry" and not self._session.view.live:
@@ -132,7 +134,7 @@ class SlashCommands(ResearchCommands, FileCommands, ModelCommands, DisplayComman
             await self.slash_resume("")
 
     async def _edit(self, title: str, form: str, text: str, command: Callable[[str], cmd.Command]) -> bool:
-        """Until the engine takes it, or the person gives up."""
+        """Have the person edit a text until the engine accepts its `command`. False if they give up."""
         fault = ""
         while (edited := await self._ask(PlanEditor(title, form, text, fault))) is not None:
             try:
@@ -225,6 +227,7 @@ class SlashCommands(ResearchCommands, FileCommands, ModelCommands, DisplayComman
             await self.slash_resume("")
 
     async def _take_up(self, command: cmd.Start | cmd.Resume | cmd.Rewind) -> None:
+        """Send a command that starts or resumes a run, asking the person for trust if it needs that."""
         try:
             accepted = await self._session.send(command)
         except NeedsTrust as doubt:

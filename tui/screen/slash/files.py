@@ -62,7 +62,7 @@ class FileCommands(Base):
             self._session.tell(f"Saved {path}.")
 
     def _file(self, name: str, command: str) -> str:
-        """The one that is named, or else the one that is chosen in the tree."""
+        """The canonical name of the file that is named, or else of the one that is chosen in the tree."""
         if not name and self._bench.files.chosen not in self._bench.files.files:
             raise Problem(f"Name a file, as in /{command} notes.md.")
         return self._session.folder.locate(name or str(self._bench.files.chosen))[0]

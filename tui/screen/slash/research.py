@@ -17,7 +17,7 @@ FORMATS = {"md": "Markdown", "html": "HTML, in one file", "docx": "Word", "json"
 
 
 class ResearchCommands(Base):
-    """The dialogs are loaded on first use, as the checker's libraries are slow to load."""
+    """Commands for sources, memory and exports. Dialogs are imported on first use, as the checker is slow to load."""
 
     async def slash_sources(self, words: str) -> None:
         """Claims and their passages; also `/sources S3`, `add PATH`, `reject S3`, `rejected`"""
@@ -65,6 +65,7 @@ class ResearchCommands(Base):
             self._session.tell(f"Saved {path}.")
 
     async def show_source(self, id: str | None, before: str) -> None:
+        """Open the claims browser at the source `id`. `before` is the text that led up to a clicked citation."""
         from teamroom.tui.screen.dialogs import claims
 
         found, start = claims.items(self._session.view, id, before)

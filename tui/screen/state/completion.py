@@ -26,7 +26,7 @@ class Vocabulary:
     """Each @agent and #team, with its state."""
     files: list[str] = field(default_factory=list)
     arguments: dict[str, dict[str, str]] = field(default_factory=dict)
-    """What each command may be given."""
+    """The arguments that each command may be given, each with a description."""
 
 
 def complete(before: str, known: Vocabulary, *, asked: bool = False) -> tuple[int, list[Choice]]:
@@ -51,7 +51,7 @@ def complete(before: str, known: Vocabulary, *, asked: bool = False) -> tuple[in
 
 
 def _starting(typed: str, known: dict[str, str]) -> list[Choice]:
-    """An exact match comes first, and those that match only in a later part of their name come last."""
+    """The choices that match what was typed: an exact match first, and last those that match only a later word."""
     wanted = typed.casefold()
     first = sorted((name for name in known if name.casefold().startswith(wanted)), key=lambda name: name != typed)
     part = wanted.lstrip("@#")

@@ -1,4 +1,4 @@
-"""The screen's line to the engine, on the event loop."""
+"""The screen's connection to the engine, read on the event loop."""
 
 import asyncio
 from collections import deque

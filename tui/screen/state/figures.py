@@ -1,4 +1,4 @@
-"""The charts at hand: the run's, and those that the person asks for."""
+"""The charts that the screen can show: the run's, and those that the person asks for."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -16,15 +16,17 @@ TOPS = (None, 10, 20, 50)
 
 @dataclass(eq=False)
 class Figure:
+    """One chart, with the person's options for showing it."""
+
     title: str = ""
     data: list[Bar] = field(default_factory=list)
     file_name: str | None = None
     unit: Unit | None = None
-    """Set while it follows its file."""
+    """What is counted. It is set only while the chart is kept up to date with its file."""
     top: int | None = None
     stop_words: bool = True
     hash: str = ""
-    """Of the content that was last seen."""
+    """The hash of the file's content when it was last counted."""
     common: frozenset[str] | None = None
     """The stop words of the file's language, once it has been counted here."""
 
@@ -42,7 +44,10 @@ class Figure:
         return f"{self.title} ({options})" if options else self.title
 
     def count(self, folder: Folder, *, whole: bool = False) -> None:
-        """Again, if the file has changed. An agent's chart may hold only the top bars: `whole` gets them all."""
+        """Count the file again if it has changed.
+
+        An agent's chart may hold only the top bars: `whole` gets them all.
+        """
         if not (self.unit and self.file_name):
             return
         content = reading.read_bytes(folder.locate(self.file_name)[1], self.file_name)
@@ -65,7 +70,7 @@ class Figures:
         return self.all[self.at] if self.all else None
 
     def take(self, charts: list[Chart]) -> bool:
-        """Keep up with the run on show. False if nothing is new."""
+        """Bring the list up to date with the run's charts. False if nothing has changed."""
         seqs = {chart.seq for chart in charts}
         if seqs == self._from_runs.keys():
             return False
@@ -82,6 +87,7 @@ class Figures:
         return True
 
     def following(self, file_name: str | None, unit: Unit | None) -> Figure | None:
+        """The figure that is kept up to date with this count of this file, if any."""
         return next((each for each in self.all if unit and (each.file_name, each.unit) == (file_name, unit)), None)
 
     def show(self, figure: Figure) -> None:

@@ -13,7 +13,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 
 SEARCHED = 10_000
-"""Events. Searching more at each key would lag."""
+"""How many of the latest events are searched. Searching more at each key would lag."""
 
 
 class Part(NamedTuple):
@@ -22,6 +22,7 @@ class Part(NamedTuple):
 
 
 def read(folder: Folder, seqs: tuple[int, ...]) -> list[Part]:
+    """The content of a fold, from the events with these seqs."""
     try:
         with Journal(folder) as journal:
             found = [event for seq in seqs for event in journal.select("seq = ?", seq)]
@@ -33,7 +34,7 @@ def read(folder: Folder, seqs: tuple[int, ...]) -> list[Part]:
 
 
 def holding(folder: Folder, words: list[str]) -> set[int]:
-    """The latest events whose arguments, result or reasoning have all of the words."""
+    """The seqs of the latest events whose arguments, result or reasoning have all of the words."""
     if sum(map(len, words)) < 3:
         return set()
     has = " AND ".join(["instr(lower(json_extract(body, '$.arguments', '$.result', '$.reasoning')), ?)"] * len(words))

@@ -23,13 +23,13 @@ class Mark(NamedTuple):
 
 class File(NamedTuple):
     stamp: tuple[float, int] | None
-    """Its time and size. None if it is gone."""
+    """The file's modification time and size, or None if it is gone."""
     mark: Mark | None
 
 
 class Row(NamedTuple):
     name: str
-    """A folder's ends with a slash."""
+    """The path in the workspace. A folder's ends with a slash."""
     depth: int
     files: list[str]
 
@@ -42,7 +42,10 @@ class Listing:
         self._at_first: set[str] | None = None
 
     def scan(self, changes: dict[str, FileChanged], began: str) -> dict[str, File]:
-        """`changes` are those of the run on show, which `began` at that time."""
+        """Each file of the workspace, with a mark if it has changed.
+
+        `changes` are those of the run on show, and `began` is the time that it started.
+        """
         since = min(datetime.fromisoformat(began).timestamp(), self._opened) if began else self._opened
         stamps = {name: self._stamp(name) for name in [*self._folder.names(LISTED), *changes]}
         if self._at_first is None:
@@ -77,7 +80,7 @@ class Listing:
 
 
 def rows(names: list[str], opened: set[str], under: str = "") -> Iterator[Row]:
-    """Files before folders, as that is where a team's work usually lies."""
+    """The tree's rows, with the `opened` folders expanded. Files come first, as a team's work usually lies there."""
     depth, folders = under.count("/"), dict[str, list[str]]()
     for name in sorted(names, key=str.casefold):
         head, slash, _ = name[len(under) :].partition("/")

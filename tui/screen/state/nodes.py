@@ -16,11 +16,11 @@ CALLS_KEPT = 5
 class NodeView:
     path: ev.Names
     member: dict[str, Any]
-    """As its team file declares it."""
+    """The member's settings, as its team file declares them."""
     jobs: dict[str | None, str] = field(default_factory=dict)
-    """The state of each job in hand, by step."""
+    """The state of each running or waiting job, by step."""
     ended: dict[str | None, str] = field(default_factory=dict)
-    """The same of the others, the latest last."""
+    """The state of each job that has ended, by step, the latest last."""
     tools: dict[str, str] = field(default_factory=dict)
     waits: dict[str | None, cmd.Waiting] = field(default_factory=dict)
     at: dict[str | None, str] = field(default_factory=dict)
@@ -28,13 +28,13 @@ class NodeView:
     spent: float = 0
     since: float | None = None
     spend: Spend = field(default_factory=Spend)
-    """With that of all under it."""
+    """The tokens and cost of this member and all under it."""
     calls: int = 0
     last_calls: deque[ev.Usage] = field(default_factory=lambda: deque(maxlen=CALLS_KEPT))
     retries: int = 0
     loops: int = 0
     unproven: dict[str | None, int] = field(default_factory=dict)
-    """By file."""
+    """The number of its claims that failed their check, by file."""
 
     @property
     def is_team(self) -> bool:
@@ -71,9 +71,11 @@ class NodeView:
         return self.spent + (0 if self.since is None else max(now - self.since, 0))
 
     def clock(self, now: float, *, running: bool) -> None:
+        """Add up the running time until `now`, and let it run on only if the run and this member are running."""
         self.spent, self.since = self.seconds(now), now if running and self.state == "running" else None
 
     def mark(self, step: str | None, state: str, now: float) -> None:
+        """Set the state of the member's job for a step."""
         self.jobs.pop(step, None)
         self.ended.pop(step, None)
         (self.jobs if state in ("running", "waiting") else self.ended)[step] = state
@@ -83,6 +85,7 @@ class NodeView:
 
 
 def walk(members: dict[str, Any], path: ev.Names) -> Iterator[NodeView]:
+    """A new NodeView for the member at `path`, and for each member under it."""
     yield NodeView(path, member := members.get(path[-1], {}))
     for name in member.get("members", []):
         if name not in path:

@@ -1,4 +1,4 @@
-"""Large pastes, which stand in the composer as tokens and are sent whole."""
+"""Large pastes, which are shown in the composer as placeholders and are sent whole."""
 
 import re
 
@@ -14,6 +14,7 @@ class Pastes:
         self._texts: dict[str, str] = {}
 
     def abridged(self, text: str) -> str:
+        """The text if it is short, or else a placeholder that stands for it."""
         lines = text.rstrip("\n").count("\n") + 1
         if len(text) <= LONG and lines <= MANY_LINES:
             return text
@@ -22,13 +23,14 @@ class Pastes:
         return token
 
     def whole(self, text: str) -> str:
+        """The text with each placeholder replaced by its paste. A damaged placeholder raises a Problem."""
         rest = _TOKEN.sub(lambda found: "" if found[0] in self._texts else found[0], text)
         if self._texts and re.search(r"\[paste \d+:", rest):
             raise Problem("A paste's token has been changed, so its text would be lost. Undo that with ctrl+z.")
         return self._filled(text)
 
     def ending(self, text: str) -> str:
-        """The token that the text ends with, if any."""
+        """The placeholder that the text ends with, if any."""
         return next((token for token in self._texts if text.endswith(token)), "")
 
     def _filled(self, text: str) -> str:

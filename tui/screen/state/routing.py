@@ -31,7 +31,7 @@ def route(text: str, view: RunView) -> Route:
 
 
 def addressed(text: str, view: RunView) -> tuple[str, str]:
-    """The addressee and the words. A name may hold spaces, so the longest that fits is taken."""
+    """Split text into its @ or # addressee and the rest. A name may hold spaces, so the longest that fits is taken."""
     if not re.match(r"[@#]\w", text):
         return ev.EVERYONE, text
     for name in sorted({path[-1] for path in view.nodes}, key=len, reverse=True):

@@ -8,7 +8,7 @@ class Sent:
         self._session = session
         self._typed: list[str] = []
         self._texts: list[str] = []
-        """While they are going back: all that there is, ending with their draft."""
+        """While the person is going back through them: every sent text, and last their draft."""
         self._at = 0
 
     def add(self, text: str) -> None:
@@ -17,7 +17,7 @@ class Sent:
         self._texts = []
 
     def beside(self, current: str, by: int) -> str | None:
-        """The text before or after the one in the composer, whose edits are kept."""
+        """The sent text before or after the `current` one, whose edits are kept. None if there is no more."""
         if not self._texts and by < 0:
             self._texts = [*self._known(), current]
             self._at = len(self._texts) - 1
@@ -32,7 +32,7 @@ class Sent:
         return text
 
     def _known(self) -> list[str]:
-        """The workspace's goals and the run's steers come first, unless they were typed here."""
+        """The texts to go back through: the workspace's goals and the run's steers, then what was typed here."""
         steers = [entry.text for entry, _ in self._session.view.transcript.steers.values()]
         stored = [*(run.started.goal for run in self._session.runs), *steers]
         texts = [text for text in stored if not any(typed.endswith(text) for typed in self._typed)] + self._typed

@@ -27,7 +27,7 @@ class Session:
     def __init__(
         self, folder: Folder, setup: cmd.Setup, on_change: Callable[[], None], on_call: Callable[[], None]
     ) -> None:
-        """`on_call` is told when a run needs the person, or ends."""
+        """`on_change` is called when a draw is needed, and `on_call` when a run needs the person or ends."""
         self.folder = folder
         self.setup = setup
         self.view = RunView()
@@ -50,7 +50,7 @@ class Session:
 
     @property
     def team(self) -> str:
-        """The one that the next goal goes to."""
+        """The name of the team that the next goal goes to."""
         if self.view.run and "team" not in self.setup.flags:
             return self.view.team
         return PurePath(config.merge(self.setup.standing, self.setup.flags).team).stem
@@ -75,7 +75,7 @@ class Session:
             self.changed()
 
     def show(self, run: str | None) -> None:
-        """Fold a run afresh from the journal, after the runs that it follows up."""
+        """Put a run on show, rebuilding the view from its events and those of the runs that it follows up."""
         view = RunView()
         if run:
             with Journal(self.folder) as journal:
@@ -90,6 +90,7 @@ class Session:
         self.changed()
 
     def tell(self, text: str, tone: Tone = "good") -> None:
+        """Show a remark above the composer. Empty text clears it."""
         self.remark = (text, tone) if text else None
         self.changed()
 
@@ -100,7 +101,7 @@ class Session:
         return accepted
 
     async def adjust(self, flags: dict[str, Any]) -> None:
-        """For the live run, and for those that this screen starts."""
+        """Set these options for the live run, and for the runs that this screen starts."""
         setup = replace(self.setup, flags=self.setup.flags | flags)
         if self.view.live:
             await self.send(cmd.Adjust(setup=replace(setup, flags=flags)))
@@ -130,7 +131,7 @@ class Session:
             return self._connection
 
     def _started_meanwhile(self) -> str | None:
-        """By a program that had the workspace while this screen had no engine."""
+        """The id of the latest run that another program started while this screen had no engine, if any."""
         if not self._seq or self.is_typing:
             return None
         with Journal(self.folder) as journal:

@@ -1,4 +1,4 @@
-"""Which channels are in view, when there is not room for all."""
+"""Which channels are in view, when they do not all fit."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -6,7 +6,7 @@ NARROWEST, LOWEST = 44, 7
 
 
 def room(width: int, height: int) -> tuple[int, int]:
-    """The columns, and the tiles in all. The top team has the first row to itself."""
+    """How many columns, and how many tiles in all, fit this size. The top team has the first row to itself."""
     columns, rows = max(width // NARROWEST, 1), max(height // LOWEST, 1)
     return columns, 1 + columns * (rows - 1)
 
@@ -20,8 +20,11 @@ def choose(
     shown: Collection[str],
     heard: Mapping[str, int],
 ) -> list[str]:
-    """First those that the person is reading, then the top team's, then the busy ones, then the latest to speak.
-    A busy channel that is in view stays, so that tiles do not trade places with each message."""
+    """The channels to show in `tiles` tiles.
+
+    First come those that the person is reading (`held`), then the top team's, then the busy ones, then the latest to
+    speak (`heard`). A busy channel that is `shown` stays, so that tiles do not trade places with each message.
+    """
 
     def claim(name: str) -> tuple[bool, bool, bool, bool, int]:
         leads = name == names[0] and (tiles > 1 or not busy)

@@ -1,4 +1,4 @@
-"""What has been said in each channel, folded from events."""
+"""What has been said in each channel, built up from events."""
 
 import zlib
 from dataclasses import dataclass
@@ -17,8 +17,13 @@ COLOURS = 10
 
 @dataclass(eq=False, slots=True)
 class Entry:
+    """One item in a channel."""
+
     kind: Literal["message", "aside", "deed", "notice"]
-    """An aside, such as a hand-off or a draft, is a message folded to a line. A deed folds the events of `more`."""
+    """An aside, such as a hand-off or a draft, is a message folded to a line.
+
+    A deed is a line about something done, such as a tool call, which opens to show the events of `more`.
+    """
     who: str = ""
     to: str = ""
     text: str = ""
@@ -26,14 +31,14 @@ class Entry:
     tone: Tone = "plain"
     streaming: bool = False
     more: tuple[int, ...] = ()
-    """Their seqs. They stay in the journal until the fold is opened."""
+    """The seqs of the events in the fold. They are read from the journal only when it is opened."""
 
 
 class Transcript:
     def __init__(self) -> None:
         self.channels: dict[str, list[Entry]] = {}
         self.heard: dict[str, int] = {}
-        """When each channel last had news, as a rising number."""
+        """When each channel last had a new entry, as a rising number."""
         self.colours: dict[str, int] = {}
         self.openings: dict[ev.Names, Entry] = {}
         """The first entry of each member's latest job, in its own channel."""
@@ -42,7 +47,7 @@ class Transcript:
         self._top = ""
         self._count = 0
         self._drafts: dict[str | None, tuple[str, Entry]] = {}
-        """Replies that may yet become messages, by step. They change in place, so that a reader keeps theirs."""
+        """Replies that may yet become messages, by step. They change in place, so a reader keeps their position."""
         self._calls: dict[str, Entry] = {}
         self._jobs: dict[ev.Names, tuple[str | None, int]] = {}
         self._unopened: set[ev.Names] = set()
@@ -63,6 +68,7 @@ class Transcript:
         entry.text, entry.streaming = entry.text + delta.text, True
 
     def drop_drafts(self) -> None:
+        """Fold every reply that has not become a message into an aside."""
         for step in list(self._drafts):
             self._set_aside(step)
 
@@ -164,7 +170,7 @@ class Transcript:
             self._add(event.path, Entry(kind, event.sender, event.to * addressed, event.text), event.channel)
 
     def _source(self, event: ev.Source) -> None:
-        """Those that come together share a line."""
+        """Show a source that was found. Sources that come together share a line."""
         entries, named = self.channels[self._homes.get(event.path, self._top)], f"[{event.id}] {event.title}"
         if self._found and entries and entries[-1] is self._found:
             self._found.text, self._found.more = f"{self._found.text}, {named}", (*self._found.more, event.seq)
@@ -206,7 +212,7 @@ class Transcript:
         return entry
 
     def _colour(self, name: str) -> None:
-        """By its name, so that it is the same in every run, unless a teammate has that one."""
+        """Give a member a colour by its name, so that it is the same in every run, unless a teammate has that one."""
         if name not in self.colours:
             wanted, taken = zlib.crc32(name.encode()), set(self.colours.values())
             near = ((wanted + further) % COLOURS for further in range(COLOURS))
@@ -214,5 +220,5 @@ class Transcript:
 
 
 def _index(entries: list[Entry], entry: Entry) -> int:
-    """Of one that is near the end."""
+    """The index of an entry, sought from the end, where it is likely to be."""
     return next(at for at in reversed(range(len(entries))) if entries[at] is entry)

@@ -1,4 +1,4 @@
-"""What the screen knows of a run: a plain fold of events, which needs no terminal."""
+"""What the screen knows of a run, built up from its events. It needs no terminal."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -15,13 +15,13 @@ from teamroom.workspace.settings.config import DEFAULT_COST
 from teamroom.workspace.text.wording import one_line, shorten
 
 UNUSED = ("exchanged", "briefed", "spoke", "remembered", "tool_began", "surveyed", "profiled", "reviewed", "chose")
-"""Types that the screen need not read."""
+"""The event types that the screen need not read."""
 LONGEST_RESULT = 2000
 
 
 class RewindPoint(NamedTuple):
     seq: int
-    """To branch after this event is to do something again."""
+    """The event to branch after, so that what `label` names is done again."""
     path: ev.Names
     label: str
 
@@ -36,18 +36,18 @@ class RunView:
         self.contract: ev.Contract | None = None
         self.nodes: dict[ev.Names, NodeView] = {}
         self.plans: dict[str | None, list[ev.Step]] = {}
-        """Those that a model made, by the step that they serve."""
+        """The plans that a model made, by the step that they serve."""
         self.turns: dict[str | None, dict[str, ev.Step]] = {}
-        """The same, of each talk."""
+        """The turns of each talk, by the step that it serves."""
         self.transcript = Transcript()
         self.sources: dict[str, ev.Source] = {}
         self.claims: dict[str | None, list[ev.Claim]] = {}
-        """By file."""
+        """The checked claims, by file. Those of the answer are under None."""
         self.source_paths: list[str] = []
         self.charts: list[ev.Chart] = []
         self.changes: dict[str, ev.FileChanged] = {}
         self.asks: dict[str, ev.Ask] = {}
-        """The open ones."""
+        """The open asks, by id."""
         self.steps: dict[str, ev.Step] = {}
         self.results: dict[str | None, str] = {}
         self.rewind_points: list[RewindPoint] = []
@@ -72,6 +72,7 @@ class RunView:
 
     @property
     def terms(self) -> list[str]:
+        """The contract, as lines."""
         return contract_text.lines(self.contract) if self.contract else []
 
     def task_of(self, node: NodeView) -> str:
@@ -154,6 +155,7 @@ class RunView:
                 node.at[moved.step] = moved.node
 
     def lose_engine(self) -> None:
+        """Mark a live run as interrupted, because its engine has gone."""
         if self.live:
             self.status = "interrupted"
             self.transcript.drop_drafts()

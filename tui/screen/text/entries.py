@@ -12,7 +12,7 @@ FOLDED, UNFOLDED = 8000, 60_000
 
 
 def lines(entry: Entry, width: int, colours: dict[str, int], inside: list[folds.Part] | None) -> list[Content]:
-    """`inside` is what its fold holds, or None while that is closed."""
+    """Lay out an entry as lines. `inside` is what its fold holds, or None while that is closed."""
     if entry.kind == "notice":
         return paint.wrapped(paint.cited(paint.text(entry.text[:FOLDED], paint.TONES[entry.tone])), width)
     name = paint.speaker(entry.who, colours)

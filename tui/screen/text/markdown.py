@@ -41,7 +41,7 @@ def code(text: str, language: str) -> Content:
 
 
 def _chunks(text: str) -> Iterator[str]:
-    """At blank lines, but not within a fence or before an indented line."""
+    """Split Markdown at blank lines, but not within a fence or before an indented line."""
     held, fence = list[str](), ""
     for line in text.strip("\n").split("\n"):
         if held and not fence and not held[-1].strip() and line[:1].strip():
@@ -59,7 +59,7 @@ def _chunks(text: str) -> Iterator[str]:
 
 @cache
 def _parser() -> MarkdownIt:
-    """With no HTML and no link references, so that nothing a model wrote is hidden."""
+    """A Markdown parser with no HTML and no link references, so that nothing a model wrote is hidden."""
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 1000})
     return parser.enable(["table", "strikethrough"]).disable(["reference", "lheading"])
 
@@ -78,7 +78,7 @@ def _laid_out(chunk: str, width: int) -> list[Content]:
 
 
 def _is_ragged(chunk: str) -> bool:
-    """A table's row with more cells than its header would lose them."""
+    """Whether the chunk is a table with a row of more cells than its header, which the parser would lose."""
     cells = [len(re.findall(r"(?<!\\)\|", line.strip().strip("|"))) for line in chunk.split("\n") if "|" in line]
     return bool(re.search(r"-:? *\|", chunk)) and not _FENCE.match(chunk) and max(cells) > cells[0]
 

@@ -14,11 +14,12 @@ from teamroom.workspace.journal.events import Step, Usage
 from teamroom.workspace.text.wording import duration, one_line, plural, shorten
 
 TURNS = 12
-"""The latest of a talk that are listed."""
+"""How many of a talk's latest turns are listed."""
 LONGEST = 3000
 
 
 def marks(node: NodeView, *, spelt_out: bool = False) -> Content:
+    """A member's counts of second tries, repeated calls and unproven claims."""
     counts = [
         ("↻", node.retries, "second try", "second tries", "warning"),
         ("∞", node.loops, "repeated call", "repeated calls", "warning"),
@@ -39,6 +40,7 @@ def step_state(view: RunView, step: Step) -> str:
 
 
 def plan(view: RunView, under: str | None, width: int) -> Iterator[Content]:
+    """The lines of the plan or talk that serves the step `under`, with the plans nested in it."""
     for turn in list(view.turns.get(under, {}).values())[-TURNS:]:
         yield paint.joined(paint.state(step_state(view, turn), turn.id), paint.line(turn.owner))
         yield from plan(view, turn.id, width)
@@ -97,7 +99,7 @@ def _call(usage: Usage) -> str:
 
 
 def _inputs(view: RunView, id: str | None) -> Iterator[Step]:
-    """A step is handed the results of those that it, or a step above it, comes after."""
+    """The steps whose results a step is given: those that it, or a step above it, comes after."""
     while id:
         if step := view.steps.get(id):
             yield from (view.steps[earlier] for earlier in step.after if earlier in view.steps)

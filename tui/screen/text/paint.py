@@ -24,10 +24,11 @@ PIECE = 3000
 """The most characters in a block."""
 _ID = re.compile(r"S\d+")
 _UNSURE = re.compile("[\ufe0e\ufe0f\u20e3\xad\u200e\u200f\u061c\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f\u200d]")
-"""Terminals disagree on the width of what these join or modify, and one wrong cell shifts the rest of a row."""
+"""Joiners and modifiers, which are removed. Terminals disagree on their width, and one wrong cell shifts a row."""
 
 
 def clean(words: str) -> str:
+    """The text with tabs expanded, and without control characters or characters of uncertain width."""
     words = printable(words)
     if not words.isascii():
         words = _UNSURE.sub("", words).replace("\u2028", "\n").replace("\u2029", "\n")
@@ -47,7 +48,7 @@ def clickable(content: Content, **meta: object) -> Content:
 
 
 def cited(content: Content) -> Content:
-    """The same, with citations that can be clicked, and marks that stand out."""
+    """The content with its citations made clickable, and marks such as [unsupported] highlighted."""
     plain = content.plain
     if "[" not in plain and "【" not in plain:
         return content
@@ -67,7 +68,7 @@ def joined(*parts: Content | None, between: str = " ") -> Content:
 
 
 def ends(left: Content, right: Content, width: int) -> Content:
-    """One at each end of a row. The left one gives way."""
+    """A row with `left` at its start and `right` at its end. The left one is cut short if both do not fit."""
     return joined(left.truncate(max(width - right.cell_length - 1, 1), ellipsis=True, pad=True), right)
 
 
@@ -82,6 +83,7 @@ def speaker(name: str, colours: dict[str, int]) -> Content:
 
 
 def key(shown: str, does: str, action: str) -> Content:
+    """A clickable hint that shows a key and what it does."""
     return clickable(joined(text(shown, "bold"), text(does, MUTED)), action=action)
 
 
@@ -91,7 +93,7 @@ def diff(lines: str) -> Content:
 
 
 def wrapped(content: Content, width: int, first: Content = BLANK, rest: Content | None = None) -> list[Content]:
-    """Its lines, the first led by `first`, and the others by `rest` or else by as much space."""
+    """Wrap content into lines, the first led by `first`, and the others by `rest` or else by as much space."""
     rest = Content(" " * first.cell_length) if rest is None else rest
     room = max(width - first.cell_length, 2)
     fits = content.cell_length <= room and "\n" not in content.plain
@@ -104,6 +106,8 @@ def block(content: Content) -> Block:
 
 
 def blocks(words: str, draw: Callable[[str], Content] = text) -> list[Block]:
+    """Cut a text of any length into Blocks, each styled by `draw`."""
+
     def lay_out(piece: str, width: int) -> list[Content]:
         return wrapped(draw(piece), width)
 
@@ -111,7 +115,7 @@ def blocks(words: str, draw: Callable[[str], Content] = text) -> list[Block]:
 
 
 def pieces(words: str) -> Iterator[str]:
-    """Cut between lines where that can be done."""
+    """Cut a text into pieces of at most `PIECE` characters, between lines where that can be done."""
     start = 0
     while len(words) - start > PIECE:
         cut = max(words.rfind("\n", start, start + PIECE), 0) or words.rfind(" ", start, start + PIECE)

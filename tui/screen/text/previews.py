@@ -14,7 +14,7 @@ from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import size_text
 
 HEAD = 200_000
-"""Bytes of a text file, or characters of a document."""
+"""How much is previewed: bytes of a text file, or characters of a document."""
 LARGEST_DOCUMENT = 5_000_000
 ROWS, COLUMNS, CELL = 2000, 40, 200
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")

@@ -12,7 +12,7 @@ _NUMBER = re.compile(r"[-+−$€£(]*\d[\d.,' ]*[%)]?")
 
 
 def measure(rows: list[list[Content]], width: int) -> list[int]:
-    """The widest columns give way first. Those that still find no room are left out."""
+    """The width of each column, to fit `width`. The widest shrink first, and any that still do not fit are left out."""
     wanted = [max(max(cell.cell_length for cell in column), 1) for column in zip(*rows, strict=True)]
     while len(wanted) > 1 and _total([min(each, NARROWEST) for each in wanted]) > width:
         wanted.pop()
@@ -37,6 +37,7 @@ def lines(rows: list[list[Content]], widths: list[int], *, headed: bool) -> list
 
 
 def left_out(columns: int, widths: list[int], width: int) -> list[Content]:
+    """A note of how many columns did not fit, if any."""
     more = columns - len(widths)
     return paint.wrapped(paint.text(f"… {more:,} more columns need a wider pane", paint.MUTED), width) if more else []
 

@@ -46,7 +46,7 @@ class AskPane(Page):
 
 
 def _choices(text: str) -> Content:
-    """A click puts a command in the composer, where it still has to be sent."""
+    """The ways to answer, with clickable commands. A click puts one in the composer, where it still has to be sent."""
     parts = [(paint.text(part), part.split()[0]) for part in text.split(" · ")]
     return paint.joined(
         *(paint.clickable(part, offer=f"{word} ") if word[0] == "/" else part for part, word in parts), between=" · "

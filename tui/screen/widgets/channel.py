@@ -22,6 +22,8 @@ class Channel(Scroller[Entry]):
 
     @dataclass
     class Turned(Message):
+        """The person wants the next channel (1) or the previous one (-1)."""
+
         by: int
 
     def __init__(self, team: str, session: Session) -> None:
@@ -82,7 +84,7 @@ class Channel(Scroller[Entry]):
         self.go_to(Place(self.blocks.index(entry), max(hit - self.size.height // 2, 0)))
 
     def action_move(self, by: int) -> None:
-        """To the next entry, but a line at a time through one that goes out of view."""
+        """Choose the next or previous entry, but scroll a line at a time through one that goes out of view."""
         if not self.rows:
             return
         edge, chosen = self.rows[-1 if by > 0 else 0], [row for row in self.rows if row.is_chosen]
@@ -132,7 +134,7 @@ class Channel(Scroller[Entry]):
             self.redraw()
 
     def _in_hand(self) -> Entry | None:
-        """The chosen entry, or else the last one in view that says something."""
+        """The chosen entry, or else the last one in view that is not a notice."""
         shown = [self.blocks[row.place.block] for row in reversed(self.rows)]
         return self.chosen if self.chosen in shown else next((each for each in shown if each.kind != "notice"), None)
 

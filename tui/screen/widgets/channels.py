@@ -18,7 +18,7 @@ class Channels(Vertical):
         super().__init__()
         self.panes: dict[str, Channel] = {}
         self.alone = False
-        """One channel at a time."""
+        """Whether only one channel is shown at a time."""
         self._session = session
         self._picked = ""
         self._shown: list[str] = []
@@ -35,22 +35,23 @@ class Channels(Vertical):
 
     @property
     def current(self) -> Channel | None:
-        """The one that the person last went to, or else the latest to speak of those in view."""
+        """The channel that the person last went to, or else the latest to speak of those in view."""
         heard = self._session.view.transcript.heard
         latest = max(self.in_view, key=lambda pane: heard.get(pane.team, 0), default=None)
         return self.panes[self._picked] if self._picked in self._shown else latest
 
     def pick(self, name: str) -> Channel | None:
-        """It stays in view until the person goes to another, or sends something."""
+        """Bring a channel into view, and keep it there until the person goes to another or sends something."""
         self._picked = name
         self.show()
         return self.panes.get(name)
 
     def release(self) -> None:
-        """Let the work decide again what is in view."""
+        """Forget the picked channel, so that the run's activity decides again what is in view."""
         self._picked = ""
 
     def beside(self, by: int, *, unread_first: bool = False) -> str:
+        """The name of the next or previous channel, or with `unread_first` of the next unread one out of view."""
         names = list(self.panes)
         at = names.index(self.current.team) if self.current else 0
         ring = [names[(at + by * step) % len(names)] for step in range(1, len(names) + 1)]
@@ -70,6 +71,7 @@ class Channels(Vertical):
             self._picked = focused.team
 
     def stream(self) -> None:
+        """Redraw only the channels in view, as a reply grows."""
         for pane in self.in_view:
             pane.redraw()
 

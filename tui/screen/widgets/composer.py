@@ -56,7 +56,7 @@ class Composer(Editor):
         entitle(self, self._addressee())
 
     def offer(self, text: str, *, selected: bool = False, replace: bool = False) -> None:
-        """Put text in, unless that would replace something that the person has typed."""
+        """Put text in the composer and focus it. What the person has typed is kept, unless `replace` is set."""
         if replace or not self.text:
             self._set(text)
             if selected:
@@ -64,6 +64,7 @@ class Composer(Editor):
         self.screen.set_focus(self)
 
     def address(self, handle: str) -> None:
+        """Put an @agent or #team at the start of the text, in place of any that is there."""
         words = routing.addressed(self.text, self._session.view)[1]
         self.offer(f"{handle} {words}", replace=True)
 

@@ -1,4 +1,4 @@
-"""A text area that takes only text, and sends nothing while idle."""
+"""A text area that strips control characters from pastes, and writes nothing to the terminal while idle."""
 
 import re
 

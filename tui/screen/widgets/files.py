@@ -21,7 +21,7 @@ from teamroom.workspace.text.wording import plural
 
 RETRY = 2
 REST = 4
-"""Times as long as a scan took, before the next: a large, busy folder must not slow the keys."""
+"""The pause after a scan, as a multiple of the time that it took: a large, busy folder must not slow the keys."""
 
 
 class FileTree(Rows):
@@ -49,7 +49,7 @@ class FileTree(Rows):
 
     @property
     def chosen(self) -> str | None:
-        """A file, or a folder with a slash at its end."""
+        """The name of the highlighted file, or of a folder with a slash at its end."""
         return self._rows[self.highlighted].name if self.highlighted is not None and self._rows else None
 
     def on_mount(self) -> None:
@@ -170,7 +170,7 @@ class FileTree(Rows):
 
 
 def _notes(mark: listing.Mark) -> list[Content]:
-    """In full, and for where there is less room."""
+    """A file's mark as text: in full, and shortened for a narrow pane."""
     tone = paint.TONES["warning" if mark.who == listing.OUTSIDE else "good"]
     who = paint.line(mark.who, tone).truncate(12, ellipsis=True)
     return [paint.joined(paint.text(mark.what, tone), paint.line(mark.who, paint.MUTED)), who]

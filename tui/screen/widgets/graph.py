@@ -16,10 +16,10 @@ from teamroom.workspace.journal.events import Names
 from teamroom.workspace.text.wording import duration
 
 NAME = 14
-"""Cells that the figures leave for a name."""
+"""The cells that are kept for a member's name before its tokens and time are shown."""
 DOING = "italic $text-primary"
 MANY = 30
-"""In a larger tree, idle teams are closed and the view follows the work."""
+"""In a tree of more members than this, idle teams are closed and the view follows the work."""
 
 
 class GraphTree(Rows):

@@ -46,7 +46,7 @@ class KeyLine(Label):
     shell = getters.app(Shell)
 
     def show(self, session: Session, scope: str, *, zoomed: bool) -> None:
-        """As many keys as fit. Each can be clicked."""
+        """Show as many of the keys that work now as fit. Each can be clicked."""
         view, keymap = session.view, self.shell.keymap
         own = {action.id: action.label for action in keys.of(scope) if action.label and scope}
         halted = view.status in RESUMABLE and (view.status != "limit" or view.capped) and not view.ask

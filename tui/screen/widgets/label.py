@@ -19,7 +19,7 @@ class Label(Static):
 
 
 def entitle(widget: Widget, title: Content, subtitle: Content | None = None) -> None:
-    """Setting a border's title repaints the whole widget, even if it is the same."""
+    """Set a widget's border titles, if they have changed. Setting one repaints the whole widget even if it has not."""
     titles = (title, subtitle or Content(""))
     shown = _titles.get(widget)
     if shown is None or not all(map(Content.is_same, titles, shown)):

@@ -1,4 +1,4 @@
-"""The contract and the plan: in full beside the graph, and on one line where there is no room for that."""
+"""The contract and the plan: in full beside the graph, and on one line on a narrow screen."""
 
 from textual.content import Content
 

@@ -11,7 +11,7 @@ CURSOR = Style(color="default", reverse=True, dim=False)
 
 class Rows(OptionList):
     def render_line(self, y: int) -> Strip:
-        """With the terminal's own colours, or none, the cursor is in reverse, which OptionList's CSS cannot ask for."""
+        """Draw the cursor's row in reverse with the terminal's own colours or none. OptionList's CSS cannot do that."""
         strip = super().render_line(y)
         if self.app.native_ansi_color and (self.has_focus or self.screen.is_modal):
             rows = {segment.style.meta.get("option", -1) for segment in strip if segment.style}

@@ -33,7 +33,10 @@ class Row(NamedTuple):
 
 
 class Scroller(Widget, Generic[T], can_focus=True):
-    """Its position is a block and a line in it, so a reader keeps their place whatever grows above or below."""
+    """A scrolling view of blocks of text.
+
+    Its position is a block and a line in it, so a reader keeps their place whatever grows above or below.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)"),
@@ -44,14 +47,14 @@ class Scroller(Widget, Generic[T], can_focus=True):
         Binding("end", "follow"),
     ]
     FOLLOWS = False
-    """Scrolling to the end makes it follow what is added."""
+    """Whether scrolling to the end makes the view follow what is added."""
     shell = getters.app(Shell)
 
     def __init__(self, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self.blocks: Sequence[T] = []
         self.top: Place | None = None if self.FOLLOWS else Place(0, 0)
-        """None while it follows the end."""
+        """The place of the top row, or None while the view follows the end."""
         self.chosen: T | None = None
         self.rows: list[Row] = []
         self._top_block: T | None = None
@@ -202,7 +205,7 @@ class Scroller(Widget, Generic[T], can_focus=True):
             ]
             if len(rows) > height:
                 break
-        if len(rows) < height and first > (0, 0) and self.top:  # it has shrunk, or been given room
+        if len(rows) < height and first > (0, 0) and self.top:  # the text has shrunk, or the pane has grown
             self.top, self._top_block = None if self.FOLLOWS else self._end(), None
             return self._in_view(height) if self.top != first else rows
         if self.top is None or (first == (0, 0) and len(rows) <= height):
@@ -213,12 +216,12 @@ class Scroller(Widget, Generic[T], can_focus=True):
         return [row._replace(has_thumb=y in thumb) for y, row in enumerate(rows[:height])]
 
     def _share(self, place: Place) -> float:
-        """How far down a place is, if all blocks were of one height."""
+        """How far down a place is, from 0 to 1, if all blocks were of one height."""
         return (place.block + place.line / max(len(self._lines(place.block)), 1)) / len(self.blocks)
 
 
 class Page(Scroller[paint.Block]):
-    """Text that is read from the top."""
+    """A Scroller of text that is read from the top."""
 
     def __init__(self, blocks: Sequence[paint.Block] = (), *, classes: str | None = None) -> None:
         super().__init__(classes=classes)

@@ -33,6 +33,8 @@ Item = tuple[Content, tuple[str, str] | None]
 
 @dataclass
 class Picked(Message):
+    """The person has picked a row: its slash command is run, and its goal is put in the composer."""
+
     command: str
     goal: str = ""
 

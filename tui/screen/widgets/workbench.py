@@ -30,7 +30,7 @@ TABS = {
     "files": ("files", "preview"),
     "chart": ("chart",),
 }
-"""With the scopes of the panes in each."""
+"""Each tab, with the scopes of its panes."""
 
 
 class Workbench(Vertical):
@@ -59,7 +59,7 @@ class Workbench(Vertical):
         return self.app.size.width >= WIDE and not self.zoomed
 
     def page(self, by: int) -> None:
-        """Scroll what is being read, while the keyboard stays where it is."""
+        """Scroll the pane that is being read by a page, without moving the focus."""
         tabbed: dict[str, Page] = {"graph": self._inspector, "files": self._preview, "chart": self.chart}
         if self.tab == "channels" and not self._session.view.run:
             self.welcome.menu.scroll_relative(y=by * self.welcome.menu.size.height, animate=False)
@@ -67,7 +67,7 @@ class Workbench(Vertical):
             pane.action_page(by)
 
     def select(self, tab: str) -> Widget | None:
-        """Bring a tab into view, and return what should have the keyboard."""
+        """Bring a tab into view, and return the widget that should have the focus."""
         has_run = bool(self._session.view.run)
         self.tab = "channels" if tab == "graph" and not has_run else tab
         self.show()
@@ -75,7 +75,10 @@ class Workbench(Vertical):
         return {"graph": self.graph, "files": self.files, "chart": self.chart}.get(self.tab, first)
 
     def follow_focus(self, scope: str) -> None:
-        """The composer leaves a tab in view, but beside it on a wide screen it is the channels that are read."""
+        """Switch to the tab of the focused pane.
+
+        With the composer focused, a narrow screen keeps its tab, and a wide one goes to the channels.
+        """
         tab = next((tab for tab, scopes in TABS.items() if scope in scopes), "channels" if self.is_wide else self.tab)
         if tab != self.tab:
             self.tab = tab
