@@ -32,7 +32,7 @@ class Folder:
     def unwritable(self, error: OSError) -> Problem:
         return Problem(
             f"The workspace {self.root} cannot be written: {error.strerror}. "
-            "Mend that, or choose another folder with --workspace."
+            "Fix that, or choose another folder with --workspace."
         )
 
     def refuse_links(self) -> None:

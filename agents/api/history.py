@@ -67,7 +67,7 @@ def _read(path: Path) -> list[Any]:
     try:
         rows = json.loads(text) if text.strip() else []
     except (ValueError, RecursionError) as error:
-        raise Problem(f"{path} is not valid JSON ({error}). Mend it, or choose another file.") from None
+        raise Problem(f"{path} is not valid JSON ({error}). Fix it, or choose another file.") from None
     if not isinstance(rows, list):
         raise Problem(f"{path} is not a history. It must hold {FORM}.")
     return rows

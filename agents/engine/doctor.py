@@ -50,14 +50,14 @@ class _Silent:
 
 
 async def findings(folder: Folder, setup: Setup) -> AsyncIterator[Finding]:
-    secrets.keep(setup.keys.values())
+    secrets.register(setup.keys.values())
     options = run_options.for_new_run(folder, setup)
     for name, check in {"model": _model, "team": _team, "search": _search, "embeddings": _embeddings}.items():
         try:
             async for finding in check(options, setup.keys):
                 yield finding
         except Problem as problem:
-            yield Finding(name, "failed", secrets.hidden(str(problem)))
+            yield Finding(name, "failed", secrets.redact(str(problem)))
     fault = await asyncio.to_thread(sandbox.fault)
     yield (
         Finding("sandbox", "warning", f"run_python will ask each time: {fault}")
@@ -134,7 +134,7 @@ async def _search(options: Options, keys: dict[str, str]) -> AsyncIterator[Findi
             )
         except Problem as problem:
             fix = " Check the network, and its address." if "cannot be reached" in str(problem) else ""
-            yield Finding("search", "failed", secrets.hidden(f"{problem}{fix}"))
+            yield Finding("search", "failed", secrets.redact(f"{problem}{fix}"))
 
 
 async def _embeddings(options: Options, keys: dict[str, str]) -> AsyncIterator[Finding]:

@@ -44,7 +44,7 @@ def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options,
 
 async def settle(options: Options, roster: Roster, setup: Setup, tools: Collection[str]) -> tuple[Options, Endpoint]:
     """Check the options, and pin the model so that a resume uses the same."""
-    secrets.keep(setup.keys.values())
+    secrets.register(setup.keys.values())
     collection.check_paths(options.sources)
     entries = [tool for member in roster.members.values() for tool in member.tools]
     for tool in options.allow_tool:

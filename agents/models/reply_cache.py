@@ -28,7 +28,7 @@ class ReplyCache:
     async def put(self, endpoint: Endpoint, body: dict[str, Any], reply: Reply) -> None:
         def write() -> None:
             with closing(_opened()) as cache:
-                cache.put([(_key(endpoint, body), secrets.hidden(events.encode(reply).decode()).encode())])
+                cache.put([(_key(endpoint, body), secrets.redact(events.encode(reply).decode()).encode())])
 
         await asyncio.to_thread(write)
 

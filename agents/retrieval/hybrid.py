@@ -17,6 +17,8 @@ FEW = 100
 """With no more passages than this to embed, all are embedded before the first search."""
 MEANING = 0.6
 """The weight of the cosine in a score. The rest goes to BM25, as a share of the best hit's."""
+FARTHEST = 0.25
+"""The least cosine at which a passage is a candidate by meaning alone."""
 COVERAGE, NEAR = 0.25, 0.45
 """A passage is relevant if it holds `COVERAGE` of the query, or its cosine reaches `NEAR`.
 
@@ -64,7 +66,7 @@ class HybridSearch:
             cosines |= index.cosines(vector, [hit.id for hit in hits])
             cosines = {id: cosine for id, cosine in cosines.items() if passages[id][0].origin not in without}
         weight = MEANING if cosines else 0
-        scores = {id: weight * max(cosine, 0) for id, cosine in cosines.items() if cosine >= COVERAGE}
+        scores = {id: weight * max(cosine, 0) for id, cosine in cosines.items() if cosine >= FARTHEST}
         for hit in hits:
             scores[hit.id] = weight * max(cosines.get(hit.id, 0), 0) + (1 - weight) * hit.score / hits[0].score
         covered = {hit.id for hit in hits if hit.coverage >= COVERAGE}

@@ -94,7 +94,8 @@ class SourceStore:
     def set_paths(self, paths: list[str]) -> None:
         """Replace the --sources paths. A search under way keeps the index that it has."""
         self._paths = paths
-        vars(self).pop("given", None)
+        for cached in ("given", "own"):
+            vars(self).pop(cached, None)
         self._earlier += filter(None, [self._opening, self._embedding])
         if self._embedding:
             self._embedding.cancel()

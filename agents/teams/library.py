@@ -63,7 +63,7 @@ class _Gathering:
         self._check_tools(name, member, file)
         if isinstance(member, Team):
             inner = {
-                each.casefold(): self.add(each, file, file.line_of(name), (*above, name)) for each in member.members
+                each.casefold(): self.add(each, file, file.header_of(name), (*above, name)) for each in member.members
             }
             reviewer = member.reviewer and inner[member.reviewer.casefold()]
             self.members[name] = replace(member, members=list(dict.fromkeys(inner.values())), reviewer=reviewer)
@@ -74,10 +74,10 @@ class _Gathering:
             if external.is_external(tool):
                 if fault := external.fault(tool):
                     raise file.fault(
-                        f"{name} has a tool that cannot be found, {tool!r}. {fault}", file.line_of(name), tool
+                        f"{name} has a tool that cannot be found, {tool!r}. {fault}", file.header_of(name), tool
                     )
             elif advice := self._check_tool(tool):
-                raise file.fault(f"{name} has an unknown tool, {tool!r}. {advice}", file.line_of(name), tool)
+                raise file.fault(f"{name} has an unknown tool, {tool!r}. {advice}", file.header_of(name), tool)
 
     def _look_up(self, wanted: str, asker: TeamFile, where: str) -> tuple[str, TeamFile]:
         if found := _declared(wanted, self._given):

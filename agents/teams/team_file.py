@@ -45,7 +45,7 @@ class TeamFile:
         line = self.text.count("\n", 0, at) + 1
         return Problem((f"{self.path}, line {line}: {text}" if self.path else f"In this room, {text}").rstrip())
 
-    def line_of(self, name: str) -> str:
+    def header_of(self, name: str) -> str:
         """The text of the header that declares a member, such as "agents.writer", for `fault` to look for."""
         header = re.search(rf"(?:agents|teams)\.[\"']?{re.escape(name)}(?=[\"']?\s*[\].=])", self.text)
         return header[0] if header else name
@@ -75,7 +75,7 @@ class TeamFile:
         self.start = start
 
     def _convert(self, name: str, fields: object, kind: type[T], defaults: dict[str, Any]) -> T:
-        header, types = self.line_of(name), {each.name: each.type for each in msgspec.structs.fields(kind)}
+        header, types = self.header_of(name), {each.name: each.type for each in msgspec.structs.fields(kind)}
         if not isinstance(fields, dict):
             raise self.fault(f"{name} must be a table with its own [header].", header)
         for key, value in fields.items():
@@ -100,14 +100,14 @@ class TeamFile:
 
     def _check_name(self, name: str) -> None:
         if not isinstance(name, str) or not name.isprintable() or not name or name != name.strip().lstrip("@#"):
-            raise self.fault(f"{name!r} cannot be a name. Start it with a letter.", self.line_of(str(name)))
+            raise self.fault(f"{name!r} cannot be a name. Start it with a letter.", self.header_of(str(name)))
         if name.casefold() in (EVERYONE, PERSON):
-            raise self.fault(f"the name {name!r} is reserved. Choose another.", self.line_of(name))
+            raise self.fault(f"the name {name!r} is reserved. Choose another.", self.header_of(name))
         if name.casefold() in map(str.casefold, self.members):
-            raise self.fault(f"two members are called {name!r}, case aside. Rename one.", self.line_of(name))
+            raise self.fault(f"two members are called {name!r}, case aside. Rename one.", self.header_of(name))
 
     def _check_team(self, name: str, team: Team) -> None:
-        header, members = self.line_of(name), {each.casefold() for each in team.members}
+        header, members = self.header_of(name), {each.casefold() for each in team.members}
         if team.reviewer and team.reviewer.casefold() not in members:
             near = suggest(team.reviewer, team.members)
             raise self.fault(f"the reviewer {team.reviewer!r} is not a member of {name}. {near}", header, "reviewer")

@@ -68,10 +68,10 @@ def propose(
         return Proposal(perform)
     question = f"{context.agent.name} wants to change {name}, which you wrote or edited."
     proposal = Proposal(perform, question, versions.diff(before, after, name))
-    return guarded(context, proposal, f"{context.agent.name} wants to change {name}.", name)
+    return guard_instructions(context, proposal, f"{context.agent.name} wants to change {name}.", name)
 
 
-def guarded(context: ToolContext, proposal: Proposal, question: str, *names: str) -> Proposal:
+def guard_instructions(context: ToolContext, proposal: Proposal, question: str, *names: str) -> Proposal:
     """The proposal, made to need the person's own approval if any of these files holds standing instructions.
 
     A change to those would steer every later run.

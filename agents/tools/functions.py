@@ -45,10 +45,10 @@ def from_function(function: Callable[..., Any]) -> Tool:
             result = await result
         return result
 
-    return declared(name, inspect.getdoc(inner) or "", parameters, guarded(name, call))
+    return declared(name, inspect.getdoc(inner) or "", parameters, wrap_external(name, call))
 
 
-def guarded(name: str, function: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[str]]:
+def wrap_external(name: str, function: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[str]]:
     """Wrap outside code as a tool's function: a call never starts twice, and any exception becomes its error."""
 
     async def call(context: ToolContext, /, **arguments: Any) -> str:

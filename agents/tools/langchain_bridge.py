@@ -34,4 +34,4 @@ def load(path: str) -> Tool:
 
     name, described = re.sub(r"[^a-zA-Z0-9_-]", "_", made.name)[:64], convert_to_openai_function(made)
     spec = ToolSpec(name, one_line(made.description, 1000), described["parameters"])
-    return Tool(spec, functions.guarded(name, call), None)
+    return Tool(spec, functions.wrap_external(name, call), None)

@@ -35,7 +35,7 @@ class Connection:
         self._name, self._server, self._log = name, server, log
         self._key = keys.get(server.key_variable or "", "")
         self._holding: tuple[asyncio.Task[None], asyncio.Future[Client]] | None = None
-        secrets.keep(value for name, value in server.env.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name))
+        secrets.register(value for name, value in server.env.items() if re.search("KEY|TOKEN|SECRET|PASSWORD", name))
 
     async def tools(self) -> dict[str, Tool]:
         """The server's tools, keyed by its own names. Each Tool's name starts with the server's, so none clash."""
@@ -75,7 +75,7 @@ class Connection:
             return question, json.dumps(arguments, ensure_ascii=False, indent=2)
 
         spec = ToolSpec(name, one_line(listed.description or "", 1000), {"properties": {}, **listed.input_schema})
-        return Tool(spec, functions.guarded(name, call), None, warning=warning if self._server.ask else None)
+        return Tool(spec, functions.wrap_external(name, call), None, warning=warning if self._server.ask else None)
 
     @asynccontextmanager
     async def _connected(self, seconds: float) -> AsyncIterator[Client]:
@@ -130,4 +130,4 @@ class Connection:
         with os.fdopen(pipe, encoding="utf-8", errors="replace") as lines:
             for line in lines:
                 with suppress(OSError), self._log.open("a", encoding="utf-8") as log:
-                    log.write(secrets.hidden(line))
+                    log.write(secrets.redact(line))

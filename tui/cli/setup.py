@@ -9,4 +9,6 @@ from teamroom.workspace.settings import config
 def setup_from(args: Namespace) -> Setup:
     given = {name: value for name in config.NAMES if (value := getattr(args, name, None)) is not None}
     flags = config.checked(given, "--{flag}")
-    return Setup(flags=flags, standing=config.standing(), keys=config.api_keys(), trust=getattr(args, "trust", False))
+    return Setup(
+        flags=flags, standing=config.user_options(), keys=config.api_keys(), trust=getattr(args, "trust", False)
+    )

@@ -9,9 +9,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.keyboard import Input, Keyboard
 from teamroom.tui.screen.pacing import Pacer
-from teamroom.tui.screen.shell import Shell
 from teamroom.tui.screen.state.completion import Vocabulary
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.ask import AskPane
@@ -35,7 +35,7 @@ SHORT = 18
 """On a terminal with fewer rows than this, the hints are hidden."""
 
 
-class TeamroomApp(Shell):
+class TeamroomApp(BaseApp):
     TITLE = "teamroom"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = "Composer"
@@ -44,9 +44,9 @@ class TeamroomApp(Shell):
         self, folder: Folder, setup: cmd.Setup, *, goal: str | None = None, run: str | None = None, ascii: bool = False
     ) -> None:
         super().__init__(ascii=ascii)
-        secrets.keep(setup.keys.values())
+        secrets.register(setup.keys.values())
         self._pacer = Pacer(lambda: self.call_next(self._draw))
-        self.session = Session(folder, setup, self._pacer.ask, self.ring)
+        self.session = Session(folder, setup, self._pacer.request_draw, self.ring)
         self._goal, self._run = goal, run
         self._status, self._waits, self._keys = StatusLine(), WaitLine(), KeyLine()
         self._ask, self._composer = AskPane(), Composer(self.session, self._vocabulary)
@@ -225,7 +225,7 @@ class TeamroomApp(Shell):
         if self._has_panes:
             self._bench.follow_focus(self.scope)
         self.session.changed()
-        self._pacer.ask(urgent=True)
+        self._pacer.request_draw(urgent=True)
 
     def on_composer_submitted(self, event: Composer.Submitted) -> None:
         self._bench.channels.release()

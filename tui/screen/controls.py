@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from textual.widget import Widget
 
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.dialogs import finder
 from teamroom.tui.screen.dialogs.help import Help
 from teamroom.tui.screen.dialogs.picker import Picker
-from teamroom.tui.screen.shell import Shell
 from teamroom.tui.screen.slash.commands import COMMANDS
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.ask import AskPane
@@ -22,7 +22,7 @@ NO_RUN = "That needs a run on show. Give a goal, or pick one with /runs."
 class Controls:
     def __init__(
         self,
-        app: Shell,
+        app: BaseApp,
         session: Session,
         bench: Workbench,
         composer: Composer,

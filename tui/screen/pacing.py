@@ -16,7 +16,7 @@ class Pacer:
         self._due: asyncio.TimerHandle | None = None
         self._earliest = self._ticked = 0.0
 
-    def ask(self, *, urgent: bool = False) -> None:
+    def request_draw(self, *, urgent: bool = False) -> None:
         """Schedule a draw. An `urgent` one, for what the person has just done, does not wait."""
         self._at(0 if urgent else self._earliest)
 

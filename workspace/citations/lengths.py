@@ -56,7 +56,7 @@ def count(text: str, unit: str) -> int:
 
     A heading or a code fence does not count as a line or a sentence.
     """
-    bare = sentences.uncited(marking.bare(text)).strip()
+    bare = sentences.strip_citations(marking.bare(text)).strip()
     if unit == "words":
         return len(counting.words(bare))
     if unit == "characters":

@@ -48,7 +48,7 @@ def ids_in(text: str) -> list[str]:
     return list(dict.fromkeys(f"S{number}" for numbers in ranges for number in numbers))
 
 
-def uncited(text: str) -> str:
+def strip_citations(text: str) -> str:
     """The text with its citations removed."""
     return CITATION.sub("", text)
 

@@ -80,7 +80,7 @@ class Files:
         except OSError as error:
             text = f"{name} cannot be written: {error.strerror}."
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG):
-                raise StorageError(f"{text} Mend that, then run `teamroom resume`.") from None
+                raise StorageError(f"{text} Fix that, then run `teamroom resume`.") from None
             raise Problem(f"{text} Choose another name.") from None
         finally:
             with suppress(OSError):

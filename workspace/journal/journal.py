@@ -67,7 +67,7 @@ class Journal:
         with self.transaction():
             event.seq = self.last_seq() + 1
             event.time = datetime.now(UTC).isoformat(timespec="milliseconds")
-            kind, body = event.type, secrets.hidden(events.encode(event).decode())
+            kind, body = event.type, secrets.redact(events.encode(event).decode())
             stored = cast(E, events.decode(kind, body))
             self.query("INSERT INTO events VALUES (?, ?, ?, ?)", event.seq, event.run, kind, body)
             self._unannounced.append(stored)

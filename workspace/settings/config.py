@@ -88,7 +88,7 @@ def checked(values: Values, where: str) -> Values:
     return result
 
 
-def standing() -> Values:
+def user_options() -> Values:
     """The options set in the user's config.toml and environment. The environment wins."""
     config = {name: value for name, value in _config().items() if name not in ("workspace", *SECTIONS)}
     found = {name: text for name in NAMES if (text := os.environ.get(f"TEAMROOM_{name.upper()}"))}

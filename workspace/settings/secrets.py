@@ -9,12 +9,12 @@ SHORTEST = 12
 _known: set[str] = set()
 
 
-def keep(keys: Iterable[str]) -> None:
+def register(keys: Iterable[str]) -> None:
     """Register keys for `hidden` to redact."""
     _known.update(json.dumps(key)[1:-1] for key in keys if len(key) >= SHORTEST and not key.replace("-", "").isalpha())
 
 
-def hidden(text: str) -> str:
+def redact(text: str) -> str:
     """The text with each registered key replaced by "[key]"."""
     for key in list(_known):
         text = text.replace(key, "[key]")
@@ -23,4 +23,4 @@ def hidden(text: str) -> str:
 
 class Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return hidden(super().format(record))
+        return redact(super().format(record))

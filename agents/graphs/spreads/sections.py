@@ -72,8 +72,10 @@ graph = build("sections", outline, write, assemble, review)
 
 def _needs_outline(job: Job) -> bool:
     """Whether there is no outline, or a steer has come since it was asked for."""
-    missed = any(each.seq > job.log.first_seq for each in job.unheard())
-    return not job.plan.steps or missed or any(each.seq > job.plan.outlined for each in job.steers())
+    steers, outlined = job.steers(), job.plan.outlined
+    recent = [each for each in steers if each.seq > job.log.first_seq]
+    missed = any(each.id not in job.chat.heard or job.chat.steered > outlined for each in recent)
+    return not job.plan.steps or missed or any(each.seq > outlined for each in steers)
 
 
 def _is_unfinished(job: Job) -> bool:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.tools.changes import guarded, is_stale
+from teamroom.agents.tools.changes import guard_instructions, is_stale
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import Proposal, tool
 from teamroom.workspace.errors import Problem, suggest
@@ -43,7 +43,7 @@ def move_document(context: ToolContext, file_name: str, to: str) -> Proposal:
     over = f", in place of the {target} that is there" if replaced is not None else ""
     question = f"{context.agent.name} wants to move {name} to {target}{over}."
     asks = personal or files.is_personal(target, replaced)
-    return guarded(context, Proposal(perform, question if asks else ""), question, name, target)
+    return guard_instructions(context, Proposal(perform, question if asks else ""), question, name, target)
 
 
 @tool()
@@ -62,7 +62,7 @@ def delete_document(context: ToolContext, file_name: str) -> Proposal:
         return result
 
     question = f"{context.agent.name} wants to delete {name}" + (", which you wrote or edited." if personal else ".")
-    return guarded(context, Proposal(perform, question if personal else ""), question, name)
+    return guard_instructions(context, Proposal(perform, question if personal else ""), question, name)
 
 
 def _current(context: ToolContext, name: str) -> bytes:

@@ -13,7 +13,7 @@ def test_flag_then_environment_then_config_then_default(monkeypatch):
     configure('team = "writing"\nmax_calls = 5\nmax_tokens = 6\nworkspace = "there"')
     monkeypatch.setenv("TEAMROOM_MAX_CALLS", "7")
     monkeypatch.setenv("TEAMROOM_MAX_TOKENS", "8")
-    options = config.merge(config.standing(), {"max_tokens": 9})
+    options = config.merge(config.user_options(), {"max_tokens": 9})
     assert (options.team, options.max_calls, options.max_tokens, options.yes) == ("writing", 7, 9, False)
     assert config.workspace_folder(None).name == "there"
 
@@ -25,7 +25,7 @@ def test_flag_then_environment_then_config_then_default(monkeypatch):
 def test_a_bad_config_names_its_file(text, told):
     configure(text)
     with pytest.raises(Problem, match=rf"config\.toml.*{told}"):
-        config.standing()
+        config.user_options()
 
 
 def test_dot_env_supplies_keys_and_nothing_else(tmp_path, monkeypatch):
@@ -33,4 +33,4 @@ def test_dot_env_supplies_keys_and_nothing_else(tmp_path, monkeypatch):
     monkeypatch.setenv("TEAMROOM_API_KEY", "c")
     keys = config.api_keys()
     assert (keys["OPENAI_API_KEY"], keys["TEAMROOM_API_KEY"]) == ("a", "c")
-    assert "TEAMROOM_BASE_URL" not in keys and "base_url" not in config.standing()
+    assert "TEAMROOM_BASE_URL" not in keys and "base_url" not in config.user_options()

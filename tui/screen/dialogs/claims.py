@@ -87,7 +87,7 @@ class ClaimsBrowser(Dialog[Source]):
             key = self.shell.keymap.shown("claim.reject")
             gone = f" · rejected ({key} takes it back)" if evidence.origin(source) in self._rejected else ""
             text = paint.text(source.text)
-            start, end = checking.match(sentences.uncited(claim.text), text.plain) if claim else (0, 0)
+            start, end = checking.match(sentences.strip_citations(claim.text), text.plain) if claim else (0, 0)
             parts += [
                 paint.text(f"[{source.id}] {marking.reference(source)}{gone}", "bold"),
                 _around(text.stylize("reverse", start, end), start),

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from teamroom.tui.screen import keys
-from teamroom.tui.screen.shell import Shell
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.editor import Editor, pasted
 from teamroom.tui.screen.widgets.rows import Rows
@@ -20,7 +20,7 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T | None], Generic[T]):
     SCOPE = ""
     AUTO_FOCUS = "*"
-    shell = getters.app(Shell)
+    shell = getters.app(BaseApp)
 
     def box(self, title: str = "", *, tall: bool = True) -> Vertical:
         box = Vertical(classes="box tall" if tall else "box")

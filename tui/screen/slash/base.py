@@ -2,8 +2,8 @@
 
 from typing import TypeVar
 
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.dialogs.dialog import Dialog
-from teamroom.tui.screen.shell import Shell
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.workbench import Workbench
 from teamroom.workspace.errors import Problem
@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Base:
-    def __init__(self, app: Shell, session: Session, bench: Workbench) -> None:
+    def __init__(self, app: BaseApp, session: Session, bench: Workbench) -> None:
         self._app, self._session, self._bench = app, session, bench
 
     async def _ask(self, dialog: Dialog[T]) -> T | None:

@@ -7,8 +7,8 @@ from teamroom.tui.screen.dialogs.history import History
 from teamroom.tui.screen.dialogs.picker import Question
 from teamroom.tui.screen.slash.base import Base
 from teamroom.tui.screen.state import file_history
-from teamroom.tui.screen.state.figures import Unit
 from teamroom.workspace import documents
+from teamroom.workspace.documents.frequencies import Unit
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.text import reading

@@ -1,16 +1,15 @@
 """The charts that the screen can show: the run's, and those that the person asks for."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from teamroom.workspace import documents
 from teamroom.workspace.documents import frequencies
+from teamroom.workspace.documents.frequencies import Unit
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal.events import Bar, Chart
 from teamroom.workspace.text import reading
 
-Unit = Literal["words", "characters"]
 TOPS = (None, 10, 20, 50)
 
 

@@ -10,11 +10,12 @@ from textual.content import Content
 from textual.message import Message
 
 from teamroom.tui import bars
-from teamroom.tui.screen.state.figures import TOPS, Figure, Figures, Unit
+from teamroom.tui.screen.state.figures import TOPS, Figure, Figures
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import entitle
 from teamroom.tui.screen.widgets.scroller import Page
+from teamroom.workspace.documents.frequencies import Unit
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Bar
 

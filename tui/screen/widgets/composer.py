@@ -172,10 +172,10 @@ class Composer(Editor):
         if (before := self._before()) != self._offered_for or asked:
             self._offered_for, self._at, self._has_moved = before, 0, asked
             is_worth_it = asked or any(sign in before[-300:] for sign in "/@#.")
-            is_command = before.startswith("/") and self.cursor_location[0]
+            is_slash_on_later_line = before.startswith("/") and self.cursor_location[0]
             self._offers = (
                 completion.complete(before, self._vocabulary(), asked=asked)
-                if is_worth_it and not is_command
+                if is_worth_it and not is_slash_on_later_line
                 else (0, [])
             )
             self.completions.show(self._offers[1], 0)

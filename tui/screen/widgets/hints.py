@@ -4,7 +4,7 @@ from textual import getters
 
 from teamroom.tui import describe
 from teamroom.tui.screen import keys
-from teamroom.tui.screen.shell import Shell
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import Label
@@ -43,7 +43,7 @@ class WaitLine(Label):
 
 
 class KeyLine(Label):
-    shell = getters.app(Shell)
+    shell = getters.app(BaseApp)
 
     def show(self, session: Session, scope: str, *, zoomed: bool) -> None:
         """Show as many of the keys that work now as fit. Each can be clicked."""

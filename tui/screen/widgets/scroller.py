@@ -12,7 +12,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
-from teamroom.tui.screen.shell import Shell
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.text import paint
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Scroller(Widget, Generic[T], can_focus=True):
     ]
     FOLLOWS = False
     """Whether scrolling to the end makes the view follow what is added."""
-    shell = getters.app(Shell)
+    shell = getters.app(BaseApp)
 
     def __init__(self, *, classes: str | None = None) -> None:
         super().__init__(classes=classes)

@@ -6,7 +6,7 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
-from teamroom.tui.screen.shell import Shell
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.state.transcript import Entry
@@ -34,7 +34,7 @@ TABS = {
 
 
 class Workbench(Vertical):
-    shell = getters.app(Shell)
+    shell = getters.app(BaseApp)
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -26,7 +26,7 @@ MOST_COPIED = 500_000
 """The most bytes that are copied. tmux and most terminals drop a longer clipboard sequence, or print it."""
 
 
-class Shell(App[str], inherit_bindings=False):
+class BaseApp(App[str], inherit_bindings=False):
     """The base of the app: its keymap, theme, clipboard, editor and signals."""
 
     ENABLE_COMMAND_PALETTE = False
@@ -114,7 +114,7 @@ class Shell(App[str], inherit_bindings=False):
         log, cause = home.state_dir() / "screen.log", getattr(error, "error", error)
         with suppress(OSError):
             log.parent.mkdir(parents=True, exist_ok=True)
-            log.write_text(secrets.hidden("".join(traceback.format_exception(cause))), errors="replace")
+            log.write_text(secrets.redact("".join(traceback.format_exception(cause))), errors="replace")
         self._return_code = 1
         self._return_value = (
             f"teamroom: the screen has a fault ({type(cause).__name__}); the details are in {log}. "
