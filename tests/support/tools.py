@@ -1,5 +1,6 @@
 """A tool's context with no engine behind it: real files, journal, sources and memory, and an agent of plain data."""
 
+import math
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from teamroom.agents.retrieval.memory import Memory
 from teamroom.agents.retrieval.source_store import SourceStore
 from teamroom.agents.teams.roster import Agent
 from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.records import CallRecord
 from teamroom.agents.web.client import Web
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.folder import Folder
@@ -48,7 +50,8 @@ async def tool_context(root):
         agent, files = PlainAgent(journal), Files(journal)
         instructions = Instructions(folder, agent.warn)
         sources = SourceStore([], files, Embedder(None, agent.show_progress), agent, instructions.guards)
+        calls = CallRecord(began=math.inf)  # so that what a test puts in the folder was there first
         web = Web(lambda: options, {}, agent.warn)
-        yield ToolContext(agent, options, files, sources, web, Memory(journal), instructions)
+        yield ToolContext(agent, options, files, sources, web, Memory(journal), instructions, calls=calls)
         await sources.close()
         web.close()

@@ -46,17 +46,18 @@ class Options(msgspec.Struct, kw_only=True):
     private: bool = False
     strict: bool = False
     cache: bool = False
+    keyless_search: bool = True
+    """This and all below it are for search services."""
     tavily_url: Url = "https://api.tavily.com"
     serpapi_url: Url = "https://serpapi.com"
     searxng_url: Url | None = None
     arxiv_url: Url = "https://export.arxiv.org"
     wikipedia_url: Url = "https://{language}.wikipedia.org"
-    keyless_search: bool = True
 
 
 NAMES = Options.__struct_fields__
 LISTS = ("sources", "allow_tool", "allow_host")
-SERVICES = ("tavily_url", "serpapi_url", "searxng_url", "arxiv_url", "wikipedia_url", "keyless_search")
+SERVICES = NAMES[NAMES.index("keyless_search") :]
 """The options for search services. They are the user's, and are neither stored with a run nor taken from one."""
 
 

@@ -1,11 +1,11 @@
 """How a team's work ends: whether it is done, and if not, what is missing."""
 
+from teamroom.agents.graphs import strategies
 from teamroom.agents.graphs.checks import citing, deliverables
 from teamroom.agents.graphs.judging import review
 from teamroom.agents.graphs.planning import plans
 from teamroom.agents.run.job import Job
-from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Step
+from teamroom.workspace.journal.events import Setback, Step
 from teamroom.workspace.text.wording import one_line
 
 
@@ -24,13 +24,14 @@ def is_one_reply(job: Job) -> bool:
     )
 
 
-async def accept_answer(job: Job, answer: str, claim_returns: int) -> None:
-    """End with the supervisor's own words, or raise a Problem that tells it what is still owed."""
+async def accept_answer(job: Job, answer: str) -> None:
+    """End with the words of the team's own model, or send them back with what is still owed."""
+    returns = strategies.of(await job.model()).claim_returns
     if unmet := _unmet(job):  # its words cannot make a failed step good, and might claim to
         job.finish(False, "\n\n".join(filter(None, [answer or _results(job), " ".join(unmet)])))
     elif missing := deliverables.missing(job, answer or _results(job)):
-        raise Problem(f"Not done yet. {' '.join(missing)} Do it now, or plan the work.")
-    elif not citing.sent_back(job, answer, claim_returns):
+        job.emit(Setback(text=f"Not done yet. {' '.join(missing)} Do it now, or plan the work."))
+    elif not citing.sent_back(job, answer, returns):
         await review.hand_in(job, answer or _results(job))
 
 

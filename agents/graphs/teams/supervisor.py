@@ -55,7 +55,7 @@ async def act(job: Job) -> Literal["plan"]:
 
 async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
     """Take the model's reply as the new plan, or as the team's answer."""
-    returns = strategies.of(await job.model()).claim_returns
+    await job.model()  # now, so that no steer slips in between the checks below and the end
     if job.chat.reply and not job.chat.reply.calls:
         await job.current_contract()
     if not (reply := job.chat.reply):
@@ -66,7 +66,7 @@ async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
         elif reply.as_json:  # a plan as journal format 1 stores it
             raise Problem(f"Call {planner.MAKE_PLAN}.")
         elif verdict.has_seen_the_end(job) and not steering.is_pending(job):
-            await verdict.accept_answer(job, reply.text, returns)
+            await verdict.accept_answer(job, reply.text)
             return END if job.log.outcome else "plan"
         else:  # words while there is work to do mean that the plan stands
             steps = job.plan.steps

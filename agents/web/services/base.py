@@ -59,7 +59,7 @@ def parse_json(service: Service, fetched: Fetched, fixes: dict[int, str]) -> dic
     raise Problem(f"{service.name} answered HTTP {fetched.status}{cause}. {fixes.get(fetched.status, '')}".strip())
 
 
-def parse_rows(rows: list[dict[str, Any]], url: str, text: str, day: str) -> list[Result]:
+def parse_rows(rows: list[dict[str, Any]], url: str, text: str, day: str = "") -> list[Result]:
     """A service's rows as Results. `url`, `text` and `day` name a row's fields; its title is under "title"."""
 
     def dated(row: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ from teamroom.agents.web.services.base import Query, Result, Service, parse_rows
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings.config import Options
 
+RANK = 90
 URL = "https://duckduckgo.com"
 
 

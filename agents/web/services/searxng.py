@@ -3,6 +3,8 @@
 from teamroom.agents.web.services.base import Query, Result, Service, parse_json, parse_rows, send
 from teamroom.workspace.settings.config import Options
 
+RANK = 30
+
 
 def configured(options: Options, keys: dict[str, str]) -> Service | None:
     return Service("SearXNG", options.searxng_url, search) if options.searxng_url else None

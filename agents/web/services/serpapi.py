@@ -7,6 +7,8 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.text.wording import one_line
 
+RANK = 20
+
 
 def configured(options: Options, keys: dict[str, str]) -> Service | None:
     key = keys.get("SERPAPI_API_KEY")

@@ -6,6 +6,7 @@ from typing import Any
 from teamroom.agents.web.services.base import Query, Result, Service, parse_json, parse_rows, send
 from teamroom.workspace.settings.config import Options
 
+RANK = 10
 FIXES = {
     401: "Check TAVILY_API_KEY.",
     429: "That is its rate limit, so try again later.",

@@ -13,12 +13,8 @@ async def test_a_file_is_written_and_read_back(context):
     assert await read_document.function(context, "a.md", start=2) == "Two"
 
 
-async def test_an_edit_of_the_persons_file_needs_a_reading_and_then_their_approval(context):
+async def test_an_edit_of_the_persons_file_needs_their_approval(context):
     (context.files.folder.root / "list.md").write_text("Milk\nTea\n")
-    with pytest.raises(Problem, match="Read it"):
-        edit_document.function(context, "list.md", old="Tea", new="Jam")
-    await read_document.function(context, "list.md")
-    context.calls.see(context.saw)
     proposal = edit_document.function(context, "list.md", old="Tea", new="Jam")
     assert "which you wrote" in proposal.question and "-Tea\n+Jam" in proposal.detail
 
@@ -28,3 +24,12 @@ async def test_a_passage_is_found_and_a_note_recalled(context):
     assert "[S1] skarn.md:1" in await search_sources.function(context, "lighthouse") and context.found == ["S1"]
     await remember.function(context, "The ferry stops in January.")
     assert "The ferry stops in January." in await recall.function(context, "ferry")
+
+
+async def test_a_file_that_changed_since_it_was_read_is_not_edited(context):
+    (path := context.files.folder.root / "list.md").write_text("Milk\nTea\n")
+    await read_document.function(context, "list.md")
+    context.calls.see(context.saw)
+    path.write_text("Tea\n")
+    with pytest.raises(Problem, match="Read it"):
+        edit_document.function(context, "list.md", old="Tea", new="Jam")

@@ -1,0 +1,52 @@
+"""The examples in CONTRIBUTING.md, run as they stand."""
+
+import re
+import sys
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+
+from teamroom.agents.graphs import perform
+from teamroom.agents.web.services.base import Query
+from tests.support.scripted import cast, in_turn
+
+PAGE = (Path(__file__).parents[1] / "CONTRIBUTING.md").read_text()
+
+
+def example(word, monkeypatch):
+    (code,) = [each for each in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL) if word in each]
+    monkeypatch.setitem(sys.modules, "example", module := ModuleType("example"))
+    exec(code, vars(module))
+    return module
+
+
+async def test_the_tools(context, monkeypatch):
+    (context.files.folder.root / "a.md").write_text("one\ntwo\n")
+    assert await example("def count_lines", monkeypatch).count_lines.function(context, "a.md") == "a.md has 2 lines."
+    example("def shout", monkeypatch).shout.function(context, "a.md").perform()
+    assert context.files.peek("a.md") == b"ONE\nTWO\n"
+
+
+async def test_the_search_service(server, monkeypatch):
+    acme = example("Acme", monkeypatch)
+    server.pages["/search"] = {"hits": [{"title": "Tides", "link": "https://example.org/", "snippet": "High at six."}]}
+    service = acme.configured(SimpleNamespace(acme_url=server.origin), {"ACME_API_KEY": "k"})
+    assert [each.text for each in await acme.search(service, Query("tides", 3))] == ["High at six."]
+
+
+def test_the_way_of_working(rig, monkeypatch):
+    relay = example("relay", monkeypatch).graph
+    monkeypatch.setattr(
+        perform, "graph_of", lambda each, usual=perform.graph_of: relay if hasattr(each, "members") else usual(each)
+    )
+    team = rig.team('start = "desk"\n[agents.ann]\n[agents.bob]\n[teams.desk]\nmembers = ["ann", "bob"]')
+    script = cast(ann=in_turn("Draft."), bob=in_turn("Better."), desk=in_turn("Final."))
+    end = rig.run("Go", script, team=team)
+    assert (end.status, end.answer) == ("done", "Final.")
+    assert "Draft." in rig.server.by("bob")[0].text and "Better." in rig.server.by("desk")[0].text
+    rig.server.owes("a.md")
+    assert rig.run("Write a.md", team=team).status == "incomplete"
+
+
+def test_the_test(rig, monkeypatch):
+    example("def test_", monkeypatch).test_a_stopped_run_goes_on(rig)
+    assert rig.read("a.md") == "Rain."
