@@ -54,12 +54,14 @@ class Range:
 def count(text: str, unit: str) -> int:
     """The text's length in `unit`, without citations, references and marks.
 
-    A heading or a code fence does not count as a line or a sentence.
+    A heading or a code fence does not count as a line, a sentence or a paragraph.
     """
     bare = sentences.strip_citations(marking.bare(text)).strip()
     if unit == "words":
         return len(counting.words(bare))
     if unit == "characters":
         return len(regex.findall(r"\X", bare))
+    if unit == "paragraphs":
+        return sum(count(block, "lines") > 0 for block in regex.split(r"\n\s*\n", bare))
     parts = bare.splitlines() if unit == "lines" else [sentence.text for sentence in sentences.split(bare)]
     return sum(bool(counting.words(part)) and not regex.match(r"#+ |```", part) for part in parts)

@@ -83,7 +83,7 @@ class Length(Struct, frozen=True):
 
     bound: Literal["about", "exactly", "at_least", "at_most", "under"]
     amount: int
-    unit: Literal["words", "characters", "lines", "sentences", "pages"]
+    unit: Literal["words", "characters", "lines", "sentences", "paragraphs", "pages"]
     file_name: str | None = None
     """The file that it applies to. None means the only file that is owed, or else the answer."""
 

@@ -58,7 +58,7 @@ def owed(job: Job) -> Contract:
 
 def length_asked(job: Job) -> Range | None:
     """The length that the job owes, if it is in words or characters, which can be shared out among sections."""
-    ranges = [Range.of(each) for each in owed(job).lengths if each.unit not in ("lines", "sentences")]
+    ranges = [Range.of(each) for each in owed(job).lengths if each.unit in ("words", "characters", "pages")]
     return ranges[0] if ranges else None
 
 

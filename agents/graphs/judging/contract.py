@@ -29,6 +29,8 @@ LISTED = 30
 _SPELT = {"move": "rename_file", "delete": "delete_file"}
 """These actions as a model sees them, so that it does not take them for what is done to a line."""
 _TEXT: Schema = {"type": "string"}
+_LOOSE_UNITS, _EXACT_UNITS = ["words", "characters", "pages"], ["lines", "sentences", "paragraphs", "other"]
+"""A length in "other" is dropped. Without it, a count of bullets would have to be given as one of lines."""
 _LOOSE = ("about", "at_least", "at_most", "under")
 
 
@@ -156,7 +158,7 @@ def _schema(files: Schema, lengths: Schema, instructions: Schema, **first: Schem
 
 def _open_schema() -> Schema:
     name = {"type": ["string", "null"]}
-    length = _length(["words", "characters", "lines", "sentences", "pages"], "exactly")
+    length = _length([*_LOOSE_UNITS, *_EXACT_UNITS], "exactly")
     length["properties"]["file_name"] = name
     return _schema({"items": _file(name, "read", "write", "edit", "move", "delete", "keep")}, {"items": length}, {})
 
@@ -169,7 +171,7 @@ def _guided_schema(there: list[str], others: list[str]) -> Schema:
     files = [_file({"enum": [None]}, "write")]
     files += [_file({"enum": others}, "write", "read")] if others else []
     files += [_file({"enum": there}, "read", "edit", "move", "delete", "keep")] if there else []
-    lengths = [_length(["words", "characters", "pages"]), _length(["lines", "sentences"], "exactly")]
+    lengths = [_length(_LOOSE_UNITS), _length(_EXACT_UNITS, "exactly")]
     most = {"maxItems": min(len(there) + len(others) + 1, 6)}
     lists = {"items": {"anyOf": files}} | most, {"items": {"anyOf": lengths}, "maxItems": 2}, {"maxItems": 6}
     return _schema(*lists, gist=_TEXT)

@@ -122,3 +122,7 @@ def test_what_a_length_allows(length, bounds):
 @pytest.mark.parametrize(("unit", "count"), [("words", 7), ("lines", 2), ("sentences", 3), ("characters", 33)])
 def test_lengths_leave_out_citations_and_references(unit, count):
     assert lengths.count("# Rain\nIt fell [S1]. It ran.\n\nIt dried\n\n## References\n\n- [S1] a.md:1\n", unit) == count
+
+
+def test_a_heading_or_a_rule_is_no_paragraph():
+    assert lengths.count("# Rain\n\nIt fell.\nIt ran.\n \n\n***\n\n## Then\nIt dried.\n", "paragraphs") == 2

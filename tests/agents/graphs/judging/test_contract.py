@@ -295,3 +295,11 @@ def test_what_could_be_a_files_name(text, names):
 @given(st.text())
 def test_any_name_found_stands_in_the_text(text):
     assert all(name in text for name in file_names.candidates(text))
+
+
+def test_paragraphs_are_counted_and_a_length_in_another_unit_is_not(rig):
+    lengths = [{"amount": 2, "unit": unit, "bound": "exactly"} for unit in ("paragraphs", "other")]
+    rig.server.owes(lengths=lengths)
+    end = rig.run("Two paragraphs, with two examples", in_turn("One. Two.", "One. Two.\n\nThree."), team="assistant")
+    assert (end.status, end.answer) == ("done", "One. Two.\n\nThree.")
+    assert [each.unit for each in rig.events(ev.Contract)[-1].lengths] == ["paragraphs"]
