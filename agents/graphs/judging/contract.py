@@ -64,8 +64,7 @@ async def _read(job: Job) -> None:
         if (new := _parsed(run, structured.fields(reply, request))) is None:
             unread("the model's reply was no contract")
         elif run.state.contract is before:  # or else the person has edited it meanwhile
-            if strategies.of(model).is_guided:  # a small model lists a nameless file over and over
-                new.files = list(dict.fromkeys(new.files))
+            new = strategies.of(model).checked(job, new)
             job.emit(replace(_carried(new, base) if base and not is_amendment else new, steers=heard))
 
     if run.limit_reached(*[reservation(model, request)] * (not run.models.pending)):  # the work comes first

@@ -6,6 +6,7 @@ from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Request, ToolSpec
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
+from teamroom.workspace.journal.events import Contract
 
 
 class Strategy:
@@ -31,6 +32,10 @@ class Strategy:
     async def tool_filter(self, job: Job) -> Callable[[Request], Request]:
         """A function that narrows a request's tools to those that apply, for a loop with its own reply format."""
         return lambda request: request
+
+    def checked(self, job: Job, contract: Contract) -> Contract:
+        """The contract to adopt, given the one that the model read."""
+        return contract
 
     def for_fields(self, request: Request) -> Request:
         """Adapt a request for structured output to this kind of model."""

@@ -4,12 +4,15 @@ It runs the same loop and calls the same tools as a capable model. The contract 
 one does and its arguments are known, no call is spent on choosing it.
 """
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
 from itertools import count
 from pathlib import PurePath
 from typing import Any
+
+from msgspec import structs
 
 from teamroom.agents import prompts
 from teamroom.agents.graphs import briefing
@@ -88,6 +91,23 @@ class Small(Strategy):
 
         return filtered
 
+    def checked(self, job: Job, contract: ev.Contract) -> ev.Contract:
+        """Drop the terms that a small model makes up, and that would cost the person a good answer or a file.
+
+        It takes figures to be worked on for lengths, saves a copy of a table that it was only to read, and owes edits
+        to every file that the request might mean.
+        """
+        files = list(dict.fromkeys(contract.files))
+        if job.state.contract:  # nothing may leave an amended one
+            return structs.replace(contract, files=files)
+        computes = contract.needs == "calculation"
+        if computes or (contract.chart and contract.reads and not contract.creative):
+            files = [each for each in files if each.file_name]
+        edited = [str(each.file_name) for each in files if each.action == "edit"]
+        guessed = [name for name in edited if not (file_names.named(job.task, [name]) or small_moves.is_own(job, name))]
+        files = [each for each in files if each.file_name not in guessed[1:]]
+        return structs.replace(contract, files=files, lengths=[] if computes else contract.lengths)
+
     def for_fields(self, request: Request) -> Request:
         return replace(request, temperature=0, max_tokens=LONGEST // 2)
 
@@ -134,6 +154,7 @@ def _reply_request(job: Job) -> Request:
     is_by_chance = "search_sources" in log.evidence.tools and not job.sources.given  # they may be on another topic
     grounded = ("chanced" if is_by_chance else "grounded") if log.evidence.sources else ""
     instruction = "finding" if job.deliverable == "finding" and not job.source else grounded
+    instruction = instruction or ("computed" if "run_python" in log.evidence.tools else "")
     instruction = instruction or ("drawn" if small_moves.results(job) else "")
     again = log.retries.refused if log.retries.complaint and log.retries.set_back > log.chat.steered else ""
     request = _request(job, "" if job.seat else _instruction(job, "again" if again else instruction), again)
@@ -177,16 +198,18 @@ async def _edit(job: Job, file_name: str = "") -> None:
     old = deliverables.text_of(job, file_name) or ""
     lines = old.removesuffix("\n").split("\n")
     line = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
-    schema = record(lines={"type": "array", "items": line, "maxItems": len(lines)})
+    is_long = tokens(old) > BUDGET // 2
+    least = 0 if is_long else 1  # where it may name none, it nearly always does
+    schema = record(lines={"type": "array", "items": line, "minItems": least, "maxItems": len(lines)})
     if (chosen := await _ask(job, _instruction(job, "lines", file_name=file_name), schema)) is None:
         return
     named = [each for each in lines if isinstance(chosen.get("lines"), list) and each.strip() in chosen["lines"]]
     places = [lines.index(each) for each in named] or [len(lines) - 1]
-    start, end = (max(min(places) - 2, 0), max(places) + 3) if tokens(old) > BUDGET // 2 else (0, len(lines))
+    start, end = (max(min(places) - 2, 0), max(places) + 3) if is_long else (0, len(lines))
     part = "\n".join(lines[start:end])
     fence = small_moves.fence(part)
     request = _request(job, _instruction(job, "edit", file_name=file_name), files={file_name: part})
-    grammar = rf'root ::= "Here is the updated file:\n\n{fence}\n" [^\x00]*'
+    grammar = rf'root ::= "Here is the updated file:\n\n{fence}" [a-z]* "\n" [^\n\x00] [^\x00]*'
 
     def as_call(text: str) -> ev.Call:
         typed = text.partition(fence)[2].partition("\n")[2].partition(fence)[0].strip("\n").splitlines()
@@ -211,7 +234,10 @@ def merged(old: list[str], new: list[str], named: list[str]) -> list[str]:
 async def _compute(job: Job) -> None:
     """Have the model write a program, and journal that as a `run_python` call."""
     request = _request(job, _instruction(job, "code"))
-    request = replace(request, grammar=r'root ::= "```python\nimport csv\n" [^`]+ "```"', temperature=0.2)
+    table = [name for name in job.log.calls.seen if name.lower().endswith(".csv")]
+    rows = f"rows = list(csv.DictReader(open({table[0]!r}, encoding='utf-8-sig')))\n" if len(table) == 1 else ""
+    opening = json.dumps(f"```python\nimport csv\n{rows}", ensure_ascii=False)  # left to itself, it trips on the header
+    request = replace(request, grammar=f'root ::= {opening} [^`]+ "```"', temperature=0.2)
     await _write_out(job, request, lambda text: call_of("run_python", code=unfenced(text)))
 
 

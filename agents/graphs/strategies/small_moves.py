@@ -129,6 +129,13 @@ def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
     shown: dict[str, str] = {}
     for at, (tool, arguments, result) in enumerate(_calls(job)):
         name = str(arguments.get("file_name"))
+        if (
+            tool == "read_document"
+            and files is None
+            and "run_python" in job.log.evidence.tools
+            and name.endswith(".csv")
+        ):
+            continue  # shown the table again, it redoes the sums in its head and gets them wrong
         if tool == "read_document":
             shown[name] = as_data(name, (name in job.log.evidence.files and deliverables.text_of(job, name)) or result)
             if READ_ON in result[-80:]:

@@ -114,3 +114,13 @@ def test_a_file_is_deleted_only_with_leave(rig):
     rig.server.owes(("list.md", "delete"))
     assert rig.run("Bin list.md", small()).status == "waiting" and rig.read("list.md") == LIST
     assert (rig.resume(yes=True).status, rig.folder.names(), rig.server.asked) == ("done", [], [])
+
+
+@pytest.mark.parametrize(
+    ("goal", "files"), [("Add jam", ["list.md"]), ("Add jam here and to jobs.md", ["list.md", "jobs.md"])]
+)
+def test_only_one_file_that_the_person_did_not_name_is_edited(rig, goal, files):
+    rig.put("jobs.md", LIST)
+    rig.server.owes(("list.md", "edit"), ("jobs.md", "edit"))
+    end = rig.run(goal, small(JAM), yes=True)
+    assert (end.status, end.files) == ("done", files)

@@ -78,6 +78,22 @@ def test_a_tables_figures_come_from_code(rig):
     script = small(code=lambda asked: code if "NameError" in asked.text else "oops", answer="38.")
     end = rig.run("How many boats are in boats.csv?", script, allow_tool=["run_python"])
     assert end.answer == "38." and "Total 38" in rig.server.asked[-1].text
+    assert "Vardo" not in rig.server.asked[-1].text and "open('boats.csv'" in rig.server.asked[0].body["grammar"]
+
+
+@pytest.mark.parametrize("terms", [{"needs": "calculation"}, {"chart": True}])
+def test_a_table_that_is_only_to_be_worked_on_is_not_saved_again(rig, terms):
+    rig.server.without_tools()
+    rig.server.owes(None, reads=["boats.csv"], **terms)
+    rig.put("boats.csv", "port,boats\nSkarn,7\nVardo,19\n")
+    end = rig.run("The boats", small(), allow_tool=["run_python"])
+    assert (end.status, end.files) == ("done", [])
+
+
+def test_a_figure_in_a_sum_is_no_length(rig):
+    rig.server.without_tools()
+    rig.server.owes(needs="calculation", lengths=[{"amount": 12, "unit": "characters", "bound": "at_most"}])
+    assert rig.run("Split 12 among 4", small(answer="That is 3 for each of you.")).status == "done"
 
 
 def test_a_tables_chart_can_name_only_its_columns(rig):
