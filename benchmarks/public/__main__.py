@@ -1,6 +1,7 @@
 """Requests that other people wrote, through teamroom and to the same model bare.
 
 python -m benchmarks.public ifeval FOLDER      a seeded sample, graded by its rules
+python -m benchmarks.public tables FOLDER      a seeded sample of questions about tables, graded by their answers
 python -m benchmarks.public goals FILE         lines of id, goal, files and may_change; prints each outcome to be read
 """
 
@@ -11,14 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.goals.model import Served, served
-from benchmarks.public import attempts, bare, figures, rules, samples
+from benchmarks.public import attempts, bare, figures, rules, samples, table_answers
 
 US, BARE = "teamroom", "bare"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("set", choices=["ifeval", "goals"])
+    parser.add_argument("set", choices=list(SETS))
     parser.add_argument("path", type=Path)
     parser.add_argument("--model", help="as teamroom takes it (default: local)")
     parser.add_argument("--base-url")
@@ -30,8 +31,8 @@ def main() -> None:
     parser.add_argument("--by", action="append", choices=[US, BARE], help="default: both")
     parser.add_argument("--results", type=Path, default=Path("benchmark-results"), help="what is there is not redone")
     args = parser.parse_args()
-    is_ifeval, contenders = args.set == "ifeval", args.by or [BARE, US]
-    rows = samples.ifeval(args.path, args.size, args.seed) if is_ifeval else samples.read(args.path)[: args.size]
+    (draw, report), contenders = SETS[args.set], args.by or [BARE, US]
+    rows = draw(args.path, args.size, args.seed)
     (root := args.results.absolute() / args.set).mkdir(parents=True, exist_ok=True)
     spec = args.model or (None if args.base_url else "local")
     with served(spec, args.base_url, root / "model.log", args.tool_mode) as model:
@@ -41,7 +42,7 @@ def main() -> None:
 
         with ThreadPoolExecutor(args.at_once) as pool:
             results = list(pool.map(attempt, rows))
-    (_grade if is_ifeval else _show)(rows, results)
+    report(rows, results)
 
 
 def _kept(who: str, row: dict, root: Path, model: Served, team: str) -> dict:
@@ -57,7 +58,7 @@ def _kept(who: str, row: dict, root: Path, model: Served, team: str) -> dict:
     return json.loads(kept.read_text())
 
 
-def _grade(rows: list[dict], results: list[dict[str, dict]]) -> None:
+def _grade_rules(rows: list[dict], results: list[dict[str, dict]]) -> None:
     """The answer is graded as the person gets it, with any note that code added, and whatever its status."""
     print(f"| By | Kept every rule | {' | '.join(samples.LANGUAGES)} | Not done | Calls | Output tokens |")
     print("|---" * (5 + len(samples.LANGUAGES)) + "|")
@@ -70,6 +71,21 @@ def _grade(rows: list[dict], results: list[dict[str, dict]]) -> None:
         cells += [sum(each["status"] != "done" for each in own)]
         cells += [f"{sum(each[key] for each in own) / len(own):.1f}" for key in ("calls", "output")]
         print(f"| {who} | {' | '.join(map(str, cells))} |")
+    _compare(passes)
+
+
+def _grade_tables(rows: list[dict], results: list[dict[str, dict]]) -> None:
+    print("| By | Right | Calls | Prompt tokens |\n|---|---|---|---|")
+    passes = {}
+    for who in results[0]:
+        own = [each[who] for each in results]
+        passes[who] = [table_answers.is_right(e["answer"], row["answers"]) for row, e in zip(rows, own, strict=True)]
+        means = [f"{sum(each[key] for each in own) / len(own):.1f}" for key in ("calls", "prompt")]
+        print(f"| {who} | {figures.share(sum(passes[who]), len(rows))} | {' | '.join(means)} |")
+    _compare(passes)
+
+
+def _compare(passes: dict[str, list[bool]]) -> None:
     if len(passes) == 2:
         pairs = list(zip(passes[US], passes[BARE], strict=True))
         wins, losses = pairs.count((True, False)), pairs.count((False, True))
@@ -87,4 +103,9 @@ def _show(rows: list[dict], results: list[dict[str, dict]]) -> None:
                 print(f"--- {name}{' (DAMAGED)' * damaged}\n{'(removed)' if text is None else text}")
 
 
+SETS = {
+    "ifeval": (samples.ifeval, _grade_rules),
+    "tables": (samples.tables, _grade_tables),
+    "goals": (lambda path, size, _: samples.read(path)[:size], _show),
+}
 main()

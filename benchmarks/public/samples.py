@@ -4,6 +4,8 @@ import json
 import random
 from pathlib import Path
 
+from benchmarks.public.table_answers import ASKED
+
 LANGUAGES = ("en", "es", "fr", "ja")
 
 
@@ -16,6 +18,15 @@ def ifeval(folder: Path, size: int, seed: int) -> list[dict]:
     rows = read(folder / "ifeval.jsonl")
     own = [_shuffled([row for row in rows if row["id"].startswith(each)], seed) for each in LANGUAGES]
     return [row for turn in zip(*own, strict=False) for row in turn][:size]
+
+
+def tables(folder: Path, size: int, seed: int) -> list[dict]:
+    """Each question with its table as a file. A negative size takes the other end of the same order, to tune on."""
+    rows = _shuffled(read(folder / "tables.jsonl"), seed)
+    return [
+        row | {"prompt": f"From table.csv: {row['question']}\n{ASKED}", "files": {"table.csv": row["csv"]}}
+        for row in (rows[:size] if size > 0 else rows[::-1][:-size])
+    ]
 
 
 def _shuffled(rows: list[dict], seed: int) -> list[dict]:

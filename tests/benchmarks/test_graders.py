@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.goals import catalogue
 from benchmarks.goals.grading import Result, declines
-from benchmarks.public import figures
+from benchmarks.public import figures, table_answers
 
 
 def said(folder, answer):
@@ -54,3 +54,22 @@ def test_no_goal_passes_on_a_claim_or_on_files_and_a_chart_of_something_else(tmp
 def test_intervals_and_the_sign_test():
     assert figures.share(24, 30) == "24 of 30 (63% to 90%)"
     assert (figures.sign_test(3, 3), figures.sign_test(0, 6)) == (1, 2 / 64)
+
+
+@pytest.mark.parametrize(
+    ("answer", "wanted", "right"),
+    [
+        ("Adding up, 3 and 1.\n**Answer:** 4 medals [S1]\n\nSources:\n[S1] table.csv", ["4"], True),
+        ("Answer: It is 5, not 4.", ["4"], False),
+        ("There are 4 rows, so 5.\nAnswer: 5", ["4"], False),
+        ("Answer: 4 or 5", ["4"], False),
+        ("Answer: 14", ["4"], False),
+        ("Answer: 1200", ["1,200"], True),
+        ("Answer: Peru", ["Perú (PER)"], True),
+        ("Answer: Peru and Chile", ["Peru"], False),
+        ("Answer: Chile and Peru.", ["Peru", "Chile"], True),
+        ("Answer: Chile", ["Peru", "Chile"], False),
+    ],
+)
+def test_a_table_answer_is_right_only_if_it_is_the_value_alone(answer, wanted, right):
+    assert table_answers.is_right(answer, wanted) == right
