@@ -41,6 +41,8 @@ async def conclude(job: Job) -> Halt:
         notes.append(NO_EVIDENCE)
     for note in notes:
         run.emit(ev.Notice(level="info", text=note))
+    if not (job.log.evidence.files or any(claim.source for claim in claims)):  # it may say that nothing was found
+        notes += [each for each in list(run.state.unread)[:LISTED] if not any(each in note for note in notes)]
     for name, failed in failures.items():
         notes.append(f"{plural(len(failed), 'claim')} in {name} could not be borne out:")
         notes += [f"- {citing.line(claim)}" for claim in failed[:LISTED]]
@@ -81,7 +83,7 @@ def _discredited(run: Run) -> list[str]:
 def _save(run: Run, name: str, text: str) -> None:
     try:
         content = run.files.peek(name) or b""
-        saved = reading.encode(text, like=content)
+        saved = reading.encode(text, name, like=content)
         if saved != content:
             run.files.write(name, saved, ev.CHECKER, run.emit, personal=run.files.is_personal(name, content))
     except StorageError:

@@ -1,23 +1,29 @@
 """The documents that a run can draw on: read when they are first needed, and embedded in the background."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.retrieval.hybrid import Found, HybridSearch
 from teamroom.workspace import documents
+from teamroom.workspace.documents.document import Document
+from teamroom.workspace.documents.workers import Progress
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.sources.collection import Sources, source_files
 from teamroom.workspace.text import reading
-from teamroom.workspace.text.wording import plural
+from teamroom.workspace.text.wording import plural, printable
 
 NAMED = 20
 """The most skipped files that a notice names."""
+TOLD = 5
+"""The most that a search's result names."""
+T = TypeVar("T")
 
 
 class Owner(Protocol):
@@ -27,7 +33,7 @@ class Owner(Protocol):
     def is_computing(self) -> bool:
         """Whether a model on this machine is using the CPU."""
 
-    def warn(self, text: str) -> None: ...
+    def warn(self, text: str, *, unread: bool = False) -> None: ...
 
     def show_progress(self, text: str, fraction: float | None) -> None: ...
 
@@ -70,14 +76,54 @@ class SourceStore:
         alike = (path for path in self.given.values() if tail and path.parts[-len(tail) :] == tail)
         return self.given.get(name) or next(alike, None)
 
-    def find(self, file_name: str) -> tuple[str, bytes]:
-        """The name and content of a file in the workspace, or else in --sources."""
+    def find(self, file_name: str, *, large: bool = False) -> tuple[str, bytes]:
+        """The name and content of a file in the workspace, or else in --sources. `large` lifts the limit on text."""
+        limit = documents.MAX_BINARY_BYTES if large else documents.limit_for(file_name)
         if not self._files.folder.has(file_name) and (path := self.path_of(file_name)):
-            return file_name, reading.read_bytes(path, file_name, documents.MAX_BINARY_BYTES)
-        name, _ = self._files.folder.locate(file_name)
-        if (content := self._files.peek(name)) is None:
+            return file_name, reading.read_bytes(path, file_name, limit)
+        name, place = self._files.folder.locate(file_name)
+        if not os.path.lexists(place):
             raise Problem(f"{name} does not exist. {suggest(name, self.file_names()) or 'There are no files yet.'}")
-        return name, content
+        return name, reading.read_bytes(place, name, limit)
+
+    def origin(self, name: str) -> str:
+        """The real path of a file that `find` gave, by which its passages are known."""
+        folder = self._files.folder
+        return printable(os.path.realpath(folder.root / name if folder.has(name) else self.path_of(name) or name))
+
+    async def parse(self, name: str, content: bytes) -> Document:
+        """Read a file, with its progress shown."""
+        return await self.in_background(lambda progress: documents.parse(content, name, progress=progress))
+
+    async def in_background(self, work: Callable[[Progress], T]) -> T:
+        """Do slow reading in a thread. It stops at its next progress once it is cancelled."""
+        loop, is_wanted = asyncio.get_running_loop(), True
+
+        def show(text: str, fraction: float | None) -> None:
+            if is_wanted:
+                self._show(text, fraction)
+
+        def progress(text: str, fraction: float | None) -> None:
+            if self._closed or not is_wanted:
+                raise asyncio.CancelledError
+            loop.call_soon_threadsafe(show, text, fraction)
+
+        try:
+            return await asyncio.to_thread(work, progress)
+        finally:
+            is_wanted = False
+            self._show("", 0)
+
+    def tell_unread(self, document: Document, name: str) -> str:
+        """Tell the person what was not read of a file, and return that as a line for a model, or ""."""
+        if notice := document.notice(name):
+            self._owner.warn(notice, unread=True)
+        return notice and f"[{notice}]"
+
+    async def gaps(self) -> str:
+        """A line for a model on what a search could not cover, or ""."""
+        found = [*self._skipped(sources := await self.read_all()), *sources.notices.values()]
+        return f"[Not searched. {_some(found, TOLD)}]" if found else ""
 
     async def read_all(self) -> Sources:
         return (await self._index()).sources
@@ -115,21 +161,16 @@ class SourceStore:
         return await asyncio.shield(self._opening)
 
     async def _open(self) -> HybridSearch:
-        loop = asyncio.get_running_loop()
-
-        def progress(fraction: float) -> None:
-            if self._closed:
-                raise asyncio.CancelledError
-            loop.call_soon_threadsafe(self._show, "Reading the sources", fraction)
-
-        try:
-            sources = await asyncio.to_thread(Sources, self._paths, progress, self.own)
-        finally:
-            self._show("", 0)
-        if skipped := [why for name, why in sources.skipped.items() if name in (self.given or self.own)]:
-            more = f" And {len(skipped) - NAMED} more." if len(skipped) > NAMED else ""
-            self._owner.warn(f"Skipped {plural(len(skipped), 'source')}. {' '.join(skipped[:NAMED])}{more}")
+        own = self.own
+        sources = await self.in_background(lambda progress: Sources(self._paths, progress, own))
+        if skipped := self._skipped(sources):
+            self._owner.warn(f"Skipped {plural(len(skipped), 'source')}. {_some(skipped, NAMED)}", unread=True)
+        if notices := list(sources.notices.values()):
+            self._owner.warn(_some(notices, NAMED), unread=True)
         return HybridSearch(sources, self.embedder)
+
+    def _skipped(self, sources: Sources) -> list[str]:
+        return [why for name, why in sources.skipped.items() if name in (self.given or self.own)]
 
     async def _embed(self, index: HybridSearch, query: str) -> None:
         """Embed the remaining passages, pausing while a model on this machine is using the CPU."""
@@ -140,8 +181,12 @@ class SourceStore:
         finally:
             self._show("", 0)
 
-    def _show(self, text: str, fraction: float) -> None:
-        now = (text, round(fraction, 2)) if text and not self._closed else ("", None)
+    def _show(self, text: str, fraction: float | None) -> None:
+        now = (text, fraction and round(fraction, 2)) if text and not self._closed else ("", None)
         if now != self._shown:
             self._shown = now
             self._owner.show_progress(*now)
+
+
+def _some(sentences: list[str], most: int) -> str:
+    return " ".join(sentences[:most]) + (f" And {len(sentences) - most} more." if len(sentences) > most else "")

@@ -3,6 +3,7 @@
 from teamroom.agents.models import window
 from teamroom.agents.run.run import Run
 from teamroom.workspace import documents
+from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text import file_names, reading
 
@@ -18,10 +19,12 @@ def of(run: Run, text: str, budget: int) -> list[str]:
     for name in attached:
         try:
             content = run.sources.find(name)[1]
-            whole = (documents.text_of if name.lower().endswith(documents.BINARY) else reading.decode)(content, name)
+            is_binary = name.lower().endswith(documents.BINARY)
+            document = documents.parse(content, name) if is_binary else Document([reading.decode(content, name)])
         except Problem as problem:
             run.warn(f"{name} could not be attached. {problem}")
             continue
+        whole = f"{run.sources.tell_unread(document, name)}\n" * bool(document.notices) + document.shown
         if (shown := window.clip(whole, budget // len(attached))) != whole:
             run.warn(f"Only the start of {name} fits as an attachment. Agents can read the rest.")
         found.append(f"The person attached {name}:\n<data>{shown.replace('</data>', '')}</data>")

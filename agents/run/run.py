@@ -95,11 +95,11 @@ class Run:
     def show_progress(self, text: str, fraction: float | None) -> None:
         self.services.signal(Waiting(text=text, fraction=fraction))
 
-    def warn(self, text: str) -> None:
+    def warn(self, text: str, *, unread: bool = False) -> None:
         """Journal a warning, unless the same one has been given already."""
         if text not in self._warned:
             self._warned.add(text)
-            self.emit(ev.Notice(level="warning", text=text))
+            self.emit(ev.Notice(level="warning", text=text, unread=unread))
 
     def on_event(self, event: ev.Event) -> None:
         if isinstance(event, ev.Rejected):

@@ -17,18 +17,15 @@ Change = Callable[[str | None], str]
 """A function from a file's text, or None if there is no file, to its new text."""
 
 
-def propose(
-    context: ToolContext, file_name: str, change: Change, *, appends: bool = False, whole: bool = False
-) -> Proposal:
+def propose(context: ToolContext, file_name: str, change: Change, *, appends: bool = False) -> Proposal:
     """A Proposal to apply `change` to a file, with a question if it would remove the person's words.
 
-    With `appends` the change loses nothing, so it is made on any version. With `whole` it takes nothing from the old
-    content, which then need not be text.
+    With `appends` the change loses nothing, so it is made on any version.
     """
     files = context.files
     name, _ = files.folder.locate(file_name)
-    if name.lower().endswith(documents.BINARY) and files.is_personal(name, files.peek(name)):
-        raise Problem(f"{name} is not a text file, so it cannot be changed. Save a Markdown file beside it.")
+    if name.lower().endswith(documents.BINARY):
+        raise Problem(f"{name} is not a text file, so it cannot be written or changed. Save a Markdown file instead.")
     if done := context.calls.writes.get(context.call):  # it was journaled just before the engine died
         context.saw[name] = done.hash
         return Proposal(lambda: f"Saved {name} (version {done.version}).")
@@ -37,12 +34,7 @@ def propose(
         content = files.observe(name, context.agent.emit)
         if not appends and is_stale(context, name, content):
             raise Problem(f"{name} has changed since you last saw it, so nothing was written. Read it, then try again.")
-        try:
-            before = None if content is None else reading.decode(content, name)
-        except Problem:
-            if not whole:
-                raise
-            before = "(not text)"
+        before = None if content is None else reading.decode(content, name)
         return content, before or "", change(before)
 
     def perform() -> str:
@@ -51,7 +43,7 @@ def propose(
         personal = files.is_personal(name, content) and keeps_a_line(before, after)
         event = files.write(
             name,
-            reading.encode(after, like=content),
+            reading.encode(after, name, like=content),
             context.agent.name,
             context.agent.emit,
             personal=personal,
@@ -64,6 +56,7 @@ def propose(
         return f"Saved {name} (version {event.version}, {', '.join(sizes) or plural(len(after.splitlines()), 'line')})."
 
     content, before, after = work_out()
+    reading.encode(after, name, like=content)  # nobody is asked about a change that cannot be saved
     if not (context.instructions.guards(name) or (files.is_personal(name, content) and _removes(before, after))):
         return Proposal(perform)
     question = f"{context.agent.name} wants to change {name}, which you wrote or edited."

@@ -68,9 +68,10 @@ async def document(context: ToolContext, doc: SourceDocument, page: int | None) 
     """A document's passages, for a model: one page, or the whole if it fits, or else those nearest to the task."""
     if doc.origin in context.sources.rejected:
         raise Problem(f"The person has rejected {doc.name}. Use another source.")
+    unread = context.sources.tell_unread(doc.about, doc.name)
     passages = [each for each in doc.passages if page in (None, each.page)]
     if not passages:
-        raise Problem(f"{doc.name} has {plural(doc.pages, 'page')}, and no text on page {page}.")
+        raise Problem(f"{doc.name} has {plural(doc.pages, 'page')}, and no text on page {page}. {unread}".strip())
     size = sum(tokens(each.text) + 10 for each in passages)
     if page is None and (size > context.budget or len(passages) > MOST_PASSAGES):
         passages = await asyncio.to_thread(_nearest, passages, f"{context.agent.task} {context.calls.query}")
@@ -80,7 +81,7 @@ async def document(context: ToolContext, doc: SourceDocument, page: int | None) 
         cut_short = ", as far as it fits" if page and len(shown) < len(passages) else ""
         how = f"read_source({context.found[0]}, page) gives any page."
         shown.append(f"That is {part} of {plural(doc.pages, 'page')}{cut_short}. {how}")
-    return "\n\n".join(shown)
+    return "\n\n".join(filter(None, [*shown, unread]))
 
 
 def _nearest(passages: list[Passage], task: str) -> list[Passage]:

@@ -153,7 +153,7 @@ class Web:
 
 
 def _document(fetched: fetch.Fetched) -> Document:
-    from teamroom.workspace.documents import html
+    from teamroom.workspace.documents.readers import html
 
     header, name = Message(), str(fetched.url)
     header["content-type"] = fetched.headers.get("content-type", "text/html")
@@ -165,4 +165,6 @@ def _document(fetched: fetch.Fetched) -> Document:
         return html.read_page(fetched.body, name, charset)
     if header.get_content_maintype() in ("image", "audio", "video", "font"):
         raise Problem(f"{name} is {kind}, not text.")
-    return documents.parse(html.decode(fetched.body, name, charset).encode(), name, SUFFIXES.get(kind, ".txt"))
+    return documents.parse(
+        html.decode(fetched.body, name, charset).encode("utf-8-sig"), name, SUFFIXES.get(kind, ".txt")
+    )

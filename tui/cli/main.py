@@ -15,6 +15,7 @@ MODULES = {
     "steer": ("say", "answer", "pause", "stop"),
     "history": ("runs", "log"),
     "chart": ("chart",),
+    "read": ("read",),
     "search": ("search",),
     "export": ("export",),
     "doctor": ("doctor",),

@@ -74,6 +74,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     command("log", "print a run's events", json=True, run=RUN)
     chart = command("chart", "chart a text file; needs no model", json=True, file={"metavar": "FILE"})
     chart.add_argument("--by", choices=["words", "characters"], default="words", help="default: words")
+    command("read", "print what agents get from a file; needs no model", file={"metavar": "FILE"})
     search = command("search", "search your sources; needs no model", json=True, query={"metavar": "QUERY"})
     search.add_argument("--sources", action="append", metavar="PATH", help="a file or folder; repeatable")
     _embedding_options(search)

@@ -1,58 +1,96 @@
 """The one way that a file of any kind becomes text. Each kind's library is loaded when it is first needed."""
 
-import importlib
-import logging
+import hashlib
+import time
+from contextlib import closing, suppress
 from pathlib import Path, PurePath
 
+import msgspec
+
+from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document
+from teamroom.workspace.documents.workers import Progress, quiet
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.settings import home
+from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.text import reading
 
-READERS = {
-    ".pdf": "pdf.read",
-    ".docx": "office.read_docx",
-    ".xlsx": "office.read_xlsx",
-    ".xlsm": "office.read_xlsx",
-    ".html": "html.read_file",
-    ".htm": "html.read_file",
-    ".xhtml": "html.read_file",
-    ".ipynb": "data.read_notebook",
-    ".json": "data.read_json",
-    ".jsonl": "data.read_json",
-    ".csv": "tables.read_csv",
-    ".tsv": "tables.read_csv",
-}
-"""The reader for each suffix, as module.function. Anything else is tried as plain text."""
-PLAIN = (".json", ".jsonl", ".csv", ".tsv")
+VERSION = 3
+"""Part of each cache key. Raise it whenever a file would now be read or cut differently."""
+DELIMITED = (".csv", ".tsv")
+SHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLES = (*DELIMITED, *SHEETS)
+OFFICE = (".docx", ".docm", ".doc", ".odt", ".rtf", ".epub", ".pptx", ".ppsx", ".ppt", ".odp")
+PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp")
+BINARY = (".pdf", ".msg", *SHEETS, *OFFICE, *PICTURES)
+"""Suffixes of files that make sense only through their reader, and that no text may replace."""
+PLAIN = (".json", ".jsonl", *DELIMITED)
 """Suffixes of files that are shown and counted as they are written, not as their reader rewrites them."""
-BINARY = (".pdf", ".docx", ".xlsx", ".xlsm")
+READERS = {
+    ".pdf": "pdf.read_about",
+    ".eml": "mail.read_eml",
+    ".msg": "mail.read_msg",
+    ".ipynb": "data.read_notebook",
+    **dict.fromkeys((".json", ".jsonl"), "data.read_json"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html.read_file"),
+    **dict.fromkeys(DELIMITED, "data.read_csv"),
+    **dict.fromkeys(SHEETS, "sheets.read"),
+    **dict.fromkeys(OFFICE, "office.read"),
+    **dict.fromkeys(PICTURES, "scans.read_picture"),
+}
+"""The reader for each suffix, as module.function in `readers`. Anything else is tried as plain text."""
 MAX_BINARY_BYTES = 100_000_000
+SLOW = 0.5
+"""Seconds. What took longer to read is cached."""
 
 
-def read(path: Path, name: str | None = None) -> Document:
+def read(path: Path, name: str | None = None, progress: Progress = quiet) -> Document:
     name = name or str(path)
-    limit = MAX_BINARY_BYTES if path.suffix.lower() in BINARY else reading.MAX_BYTES
-    return parse(reading.read_bytes(path, name, limit), name)
+    return parse(reading.read_bytes(path, name, limit_for(path.name)), name, progress=progress)
 
 
-def parse(data: bytes, name: str, suffix: str | None = None) -> Document:
-    suffix = ".pdf" if data.startswith(b"%PDF-") else suffix or PurePath(name).suffix.lower()
+def limit_for(name: str) -> int:
+    """The most bytes that are read of a file with this name."""
+    return MAX_BINARY_BYTES if name.lower().endswith(BINARY) else reading.MAX_BYTES
+
+
+def parse(data: bytes, name: str, suffix: str | None = None, progress: Progress = quiet) -> Document:
+    suffix = kind_of(data, name, suffix)
     if suffix not in READERS:
         return Document([reading.decode(data, name)])
-    module, _, function = READERS[suffix].partition(".")
-    reader = getattr(importlib.import_module(f"{__name__}.{module}"), function)
-    try:
-        document: Document = reader(data, name)
-    except Problem:
-        raise
-    except Exception as error:  # each library has its own many ways to fail on a broken file
-        logging.getLogger("teamroom").debug("%s could not be read", name, exc_info=error)
-        raise Problem(f"{name} is damaged, or is not a {suffix[1:].upper()} file. Save it again.") from None
+    if suffix in (*PLAIN, ".ipynb"):  # the standard library reads these
+        document: Document = workers.run(f"readers.{READERS[suffix]}", data, name)
+    else:
+        document = _converted(data, name, suffix, progress)
     if sum(map(len, document.pages)) > reading.MAX_BYTES:
         raise Problem(f"{name} holds over {reading.MAX_BYTES // 10**6} MB of text. Split it into smaller files.")
     return document
 
 
+def kind_of(data: bytes, name: str, suffix: str | None = None) -> str:
+    """The suffix that tells how to read a file."""
+    return ".pdf" if data.startswith(b"%PDF-") else suffix or PurePath(name).suffix.lower()
+
+
 def text_of(data: bytes, name: str) -> str:
     """A file's text as a person would read or count it: parsed, unless its suffix is in `PLAIN`."""
     return reading.decode(data, name) if PurePath(name).suffix.lower() in PLAIN else parse(data, name).text
+
+
+def _converted(data: bytes, name: str, suffix: str, progress: Progress) -> Document:
+    """Read a file in a worker process, or take it from the cache."""
+    key, path = f"{VERSION} {suffix} {hashlib.sha256(data).hexdigest()}", home.cache_dir() / "documents.db"
+    if path.exists():
+        with closing(Cache(path)) as cache, suppress(msgspec.MsgspecError):
+            return msgspec.msgpack.decode(cache.get([key])[0] or b"", type=Document)
+    began = time.monotonic()
+    if suffix == ".pdf":
+        from teamroom.workspace.documents import pages
+
+        document = pages.read_pdf(data, name, progress)
+    else:
+        document = workers.call(f"readers.{READERS[suffix]}", data, name, progress=progress)
+    if document.is_final and time.monotonic() > began + SLOW:
+        with closing(Cache(path)) as cache, suppress(UnicodeEncodeError):
+            cache.put([(key, msgspec.msgpack.encode(document))])
+    return document

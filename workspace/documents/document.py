@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from teamroom.workspace.text.wording import listed, plural
+
 LONGEST = 1600
 """The most characters in a passage."""
 SHORTEST = 120
@@ -19,6 +21,34 @@ class Passage(Struct, frozen=True, array_like=True, gc=False):
     page: int
 
 
+Rows = list[list[str]]
+
+
+class Table(Struct):
+    name: str
+    rows: Rows
+    """The cells as they are shown, the header first."""
+    exact: Rows = []
+    """For a sheet, the unrounded number behind each cell that shows one, and otherwise an empty string."""
+
+
+class Page(Struct):
+    """One page of a PDF, as its reader hands it over."""
+
+    number: int
+    text: str = ""
+    tables: list[Rows] = []
+    label: str = ""
+    margin_numbers: list[int] = []
+    """The numbers at its top and bottom, of which one may be its printed number."""
+    pictures: int = 0
+    """How many were not read."""
+    needs_ocr: bool = False
+    is_ocr: bool = False
+    illegible: int = 0
+    """How many lines OCR saw and could not make out."""
+
+
 class Document(Struct):
     pages: list[str]
     paged: bool = False
@@ -26,12 +56,55 @@ class Document(Struct):
     title: str = ""
     author: str = ""
     date: str = ""
-    tables: list[list[list[str]]] = []
-    """Each sheet's rows, the header first."""
+    tables: list[Table] = []
+    notices: list[str] = []
+    """A sentence for each thing that was not read. It does not name the file."""
+    printed: dict[int, str] = {}
+    """The number that is printed on each page, where that is not its position."""
+    by_ocr: list[int] = []
+    """The pages whose text came from OCR."""
+    is_final: bool = True
+    """False if another try might read more, so that it is not cached."""
 
     @property
     def text(self) -> str:
         return "\n\n".join(self.pages)
+
+    @property
+    def shown(self) -> str:
+        """The text as agents and `teamroom read` show it: with a line before each page, if that tells anything."""
+        if not self.paged or len(self.pages) == 1:
+            return "\n\n".join(map(self.shown_page, range(1, len(self.pages) + 1)))
+        return "\n\n".join(f"[{self.page_name(at)}]\n{text}".strip() for at, text in enumerate(self.pages, 1))
+
+    def shown_page(self, page: int) -> str:
+        return f"[{self.page_name(page)}]\n" * (page in self.printed or page in self.by_ocr) + self.pages[page - 1]
+
+    def page_name(self, page: int) -> str:
+        """Such as "page 4", or "page iv (PDF page 4, OCR)"."""
+        remarks = [*[f"PDF page {page}"] * (page in self.printed), *["OCR"] * (page in self.by_ocr)]
+        return f"page {self.printed.get(page, page)}" + (f" ({', '.join(remarks)})" if remarks else "")
+
+    def notice(self, name: str) -> str:
+        """What was not read of the file with this name, or an empty string."""
+        return f"{name}: {' '.join(self.notices)}" if self.notices else ""
+
+    def why_empty(self, name: str) -> str:
+        return " ".join([f"{name} has no text.", *self.notices])
+
+    def add_pages(self, pages: list[Page]) -> None:
+        self.pages, self.paged = [page.text for page in pages], True
+        self.add_tables([rows for page in pages for rows in page.tables])
+        self.printed = {page.number: page.label for page in pages if page.label not in ("", str(page.number))}
+        self.by_ocr = [page.number for page in pages if page.is_ocr]
+        if pictured := [page.number for page in pages if page.pictures]:
+            self.notices.append(not_read(sum(page.pictures for page in pages), "picture", on_pages(pictured)))
+        if unclear := [page.number for page in pages if page.illegible]:
+            lines = plural(sum(page.illegible for page in pages), "line")
+            self.notices.append(f"OCR could not make out {lines} {on_pages(unclear)}.")
+
+    def add_tables(self, tables: list[Rows]) -> None:
+        self.tables = [Table(f"Table {at}", rows) for at, rows in enumerate(tables, 1)]
 
     def passages(self) -> list[Passage]:
         if self.paged:
@@ -43,6 +116,18 @@ class Document(Struct):
             size += len(text)
             found.append(Passage(text, line, page))
         return found
+
+
+def on_pages(numbers: list[int]) -> str:
+    return f"on page{'s' * (len(numbers) > 1)} {listed(list(map(str, numbers)), 10)}"
+
+
+def not_read(count: int, noun: str, where: str = "") -> str:
+    return " ".join(filter(None, [plural(count, noun), where, "was" if count == 1 else "were", "not read."]))
+
+
+def attachments_not_read(names: list[str]) -> list[str]:
+    return [not_read(len(names), "attachment", f"({listed(names, 10)})")] if names else []
 
 
 def _cut(text: str) -> Iterator[tuple[int, str]]:

@@ -444,6 +444,8 @@ class Usage(Event, kw_only=True, tag="usage"):
 class Notice(Event, kw_only=True, tag="notice"):
     level: Literal["info", "warning", "error"]
     text: str
+    unread: bool = False
+    """Whether it tells of files, or parts of them, that could not be read."""
 
 
 TYPES: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind in Event.__subclasses__()}

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import msgspec
 
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document, Passage
+from teamroom.workspace.documents.workers import Progress, quiet
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.folder import visible_files
 from teamroom.workspace.settings import home
@@ -17,8 +18,6 @@ from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources import keywords
 from teamroom.workspace.text.wording import printable
 
-READING = 2
-"""The version in each cache key. Raise it whenever a file would now be read or cut differently."""
 BATCH = 100
 
 
@@ -41,8 +40,10 @@ class SourceDocument(msgspec.Struct):
 
     def place(self, passage: Passage) -> str:
         """Where a passage is, as a reference gives it: the name or URL, with a page or line number."""
+        if self.about.paged and "://" in self.name:
+            return f"{self.name}#page={passage.page}" + " (OCR)" * (passage.page in self.about.by_ocr)
         if self.about.paged:
-            return f"{self.name}#page={passage.page}" if "://" in self.name else f"{self.name}, page {passage.page}"
+            return f"{self.name}, {self.about.page_name(passage.page)}"
         return self.name if "://" in self.name else f"{self.name}:{passage.line}"
 
     def searchable(self, passage: Passage) -> str:
@@ -67,7 +68,7 @@ class Sources:
     def __init__(
         self,
         paths: Iterable[str],
-        progress: Callable[[float], None] = lambda _: None,
+        progress: Progress = quiet,
         more: dict[str, Path] | None = None,
     ) -> None:
         self.files: dict[str, SourceDocument] = {}
@@ -81,16 +82,22 @@ class Sources:
                 keys = {name: _key(name, path) for name, path in files[start : start + BATCH]}
                 fresh = []
                 for done, cached in enumerate(cache.get(keys.values()), start):
-                    progress(done / len(files))
+                    progress("Reading the sources", done / len(files))
                     name, path = files[done]
                     try:
                         if (stored := _unpacked(cached)) is None:
-                            stored = _read(name, path)
-                            fresh.append((keys[name], zlib.compress(msgspec.msgpack.encode(stored), 1)))
+                            stored = _read(name, path, progress)
+                            if stored.doc.about.is_final:
+                                fresh.append((keys[name], zlib.compress(msgspec.msgpack.encode(stored), 1)))
                         self._add(stored)
                     except Problem as problem:
                         self.skipped[name] = str(problem)
                 cache.put(fresh)
+
+    @property
+    def notices(self) -> dict[str, str]:
+        """What was not read of each file that was read only in part."""
+        return {name: doc.about.notice(name) for name, doc in self.files.items() if doc.about.notices}
 
     def find(self, name: str) -> SourceDocument:
         """The source with this name, or the only one whose path ends with it."""
@@ -111,7 +118,8 @@ class Sources:
 def _key(name: str, path: Path) -> str:
     with suppress(OSError):
         status = path.stat()
-        return f"{READING} {name} {os.path.realpath(path)} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return f"{documents.VERSION} {name} {os.path.realpath(path)} {stamp}"
     return ""
 
 
@@ -121,12 +129,12 @@ def _unpacked(cached: bytes | None) -> _Stored | None:
     return None
 
 
-def _read(name: str, path: Path) -> _Stored:
-    document = documents.read(path, name)
+def _read(name: str, path: Path, progress: Progress) -> _Stored:
+    document = documents.read(path, name, progress)
     document.pages = [page.encode("utf-8", "replace").decode() for page in document.pages]
     doc = SourceDocument.of(document, name, printable(os.path.realpath(path)))
     if not doc.passages:
-        raise Problem(f"{name} has no text.")
+        raise Problem(document.why_empty(name))
     return _Stored(doc, [" ".join(keywords.terms(doc.searchable(passage))) for passage in doc.passages])
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 import Stemmer
 
-from teamroom.workspace.text import counting, language
+from teamroom.workspace.text import counting, language, raised
 
 MOST_TERMS = 128
 START = 5
@@ -30,6 +30,7 @@ def terms(text: str, *, common: bool = True) -> list[str]:
     The starts and pairs find a word in any language despite its endings. Chinese is indexed by characters and their
     pairs, which find it better than its words do. Without `common`, stop words and starts are left out.
     """
+    text = raised.for_search(text)
     chinese, runs = ([], []) if text.isascii() else (_HAN.findall(text), _SYLLABIC.findall(counting.fold(text)))
     words = counting.words(_HAN.sub(" ", text) if chinese else text)
     words = [word for word in words if common or word not in language.STOP_WORDS]

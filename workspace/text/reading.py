@@ -1,21 +1,15 @@
-"""Reading and decoding text files, whatever their encoding."""
+"""Reading text files whatever their encoding, and saving them again as they were saved."""
 
-import codecs
+import re
 import stat
-from contextlib import suppress
+from collections import Counter, defaultdict, deque
+from itertools import takewhile
 from pathlib import Path
 
 from teamroom.workspace.errors import Problem
 
 MAX_BYTES = 20_000_000
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-LEGACY = ["cp1252", "gb18030", "big5", "cp932", "cp949", "cp1250", "cp1251"]
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 def read_bytes(path: Path, name: str | None = None, limit: int = MAX_BYTES) -> bytes:
@@ -40,48 +34,71 @@ def read_text(path: Path, name: str | None = None) -> str:
 
 def decode(data: bytes, name: str) -> str:
     """The text, with no byte-order mark and with every line ending as a newline."""
-    text = None if data.startswith(b"%PDF-") else _guess(data)
-    if text is None or "\0" in text:
+    if not (encoding := _encoding(data)):
         raise Problem(f"{name} is not a text file. Save it as plain text or Markdown.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    return _plain(data.decode(encoding, "replace"))
 
 
-def _guess(data: bytes) -> str | None:
-    for mark, encoding in MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if 0 < data.count(0) <= len(data) // 50:  # a stray NUL, as exports leave
-        with suppress(UnicodeDecodeError):
-            return data.replace(b"\0", b"").decode()
-    if b"\0" in data:
-        return _detect(data, ["utf_16_le", "utf_16_be"])
+def encode(text: str, name: str, *, like: bytes | None) -> bytes:
+    """The text in the encoding of the old content, `like`, with its byte-order mark and each line's ending.
+
+    A new file is UTF-8.
+    """
+    text = text.encode("utf-8", "replace").decode()
+    if not like or not (encoding := _encoding(like)):
+        return text.encode()
+    if encoding in ("utf-16", "utf-32"):  # named by its order, a codec keeps the mark as a character
+        encoding += "-le" if like.startswith(b"\xff\xfe") else "-be"
+    encoding = "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+    stray = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+    old = like.decode(encoding, stray)
+    mark = "\ufeff" * old.startswith("\ufeff")
+    seen = _LINE.findall(like.decode(encoding, "replace").removeprefix(mark))
     try:
-        return data.decode()
-    except UnicodeDecodeError:
-        pass
-    repaired = data.decode("utf-8", "replace")
-    damaged = repaired.count("\ufffd")
-    if sum(not char.isascii() for char in repaired) > 5 * damaged:  # UTF-8 with a stray byte
-        return repaired
-    # Western text has its accents singly, among ASCII. Detectors take short samples of it for other scripts.
-    western = data.decode("cp1252", "replace")
-    if "\ufffd" not in western and sum(byte > 127 for byte in data) < 0.2 * len(data) and not _has_run(data):
-        return western
-    return _detect(data, LEGACY)
+        return (mark + _with_old_lines(text, _LINE.findall(old.removeprefix(mark)), seen)).encode(encoding, stray)
+    except UnicodeEncodeError as error:
+        raise Problem(
+            f"{name} is saved as {encoding}, which cannot hold “{error.object[error.start : error.end][:20]}”. "
+            "Use other characters, or first save the file as UTF-8."
+        ) from None
 
 
-def _has_run(data: bytes) -> bool:
-    """Whether four bytes in a row are outside ASCII."""
-    return b"\1\1\1\1" in data.translate(bytes(128) + b"\1" * 128)
+def _encoding(data: bytes) -> str | None:
+    """The encoding of text, or None if the data is not text. Control codes alone, as in a log, do not make it so."""
+    import chardet
+
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, compat_names=False
+    )
+    return found["encoding"] or (None if b"\0" in data or data.startswith(b"%PDF-") else "utf-8")
 
 
-def _detect(data: bytes, encodings: list[str]) -> str | None:
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data, cp_isolation=encodings).best()
-    return str(best) if best else None
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").removeprefix("\ufeff").removesuffix("\x1a")
 
 
-def encode(text: str, *, like: bytes | None) -> bytes:
-    """The text as UTF-8, with CRLF line ends if the old content, `like`, had them."""
-    return (text.replace("\n", "\r\n") if like and b"\r\n" in like else text).encode("utf-8", "replace")
+def _with_old_lines(text: str, old: list[str], seen: list[str]) -> str:
+    """The text, with each line that has not changed just as it was in `old`. `seen` is those lines as they read."""
+    before, after = list(map(_plain, seen)), _LINE.findall(text)
+    head = _alike(before, after)
+    tail = _alike(before[head:][::-1], after[head:][::-1])
+    kept: dict[str, deque[str]] = defaultdict(deque)
+    for line, as_saved in zip(before[head : len(old) - tail], old[head:], strict=False):
+        kept[line].append(as_saved)
+    endings = Counter(filter(None, map(_ending, old[head : len(old) - tail]))) or Counter(
+        filter(None, map(_ending, old))
+    )
+    ending = endings.most_common(1)[0][0] if endings else "\n"
+    new = [
+        kept[line].popleft() if kept[line] else line.replace("\n", ending) for line in after[head : len(after) - tail]
+    ]
+    return "".join([*old[:head], *new, *old[len(old) - tail :]])
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    """How many lines at the start are the same."""
+    return len(list(takewhile(bool, map(str.__eq__, one, other))))
+
+
+def _ending(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]

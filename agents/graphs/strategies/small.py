@@ -4,8 +4,10 @@ It runs the same loop and calls the same tools as a capable model. The contract 
 one does and its arguments are known, no call is spent on choosing it.
 """
 
+import asyncio
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
 from itertools import count
@@ -32,6 +34,8 @@ from teamroom.agents.run.model_calls import call_model, call_of, journal_reply, 
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.lengths import Range
+from teamroom.workspace.documents import workers
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text import file_names
 
@@ -154,7 +158,7 @@ def _reply_request(job: Job) -> Request:
     is_by_chance = "search_sources" in log.evidence.tools and not job.sources.given  # they may be on another topic
     grounded = ("chanced" if is_by_chance else "grounded") if log.evidence.sources else ""
     instruction = "finding" if job.deliverable == "finding" and not job.source else grounded
-    instruction = instruction or ("computed" if "run_python" in log.evidence.tools else "")
+    instruction = "computed" if small_moves.has_computed(job) and instruction != "finding" else instruction
     instruction = instruction or ("drawn" if small_moves.results(job) else "")
     again = log.retries.refused if log.retries.complaint and log.retries.set_back > log.chat.steered else ""
     request = _request(job, "" if job.seat else _instruction(job, "again" if again else instruction), again)
@@ -241,6 +245,19 @@ async def _compute(job: Job) -> None:
     await _write_out(job, request, lambda text: call_of("run_python", code=unfenced(text)))
 
 
+async def _query(job: Job, file_name: str = "") -> None:
+    """Have the model write a SELECT, and journal that as a `query_table` call."""
+    about = ""
+    with suppress(Problem):  # the call will meet it too, and report it
+        name, content = job.sources.find(file_name, large=True)
+        about = await asyncio.to_thread(workers.call, "tables.query.describe", content, name)
+    sql, fault = small_moves.failed_query(job)
+    again = f"Not this one, which failed:\n{sql}\n{fault}" if sql else ""
+    request = _request(job, _instruction(job, "query", about=window.clip(about, BUDGET), again=again))
+    request = replace(request, grammar=r'root ::= "```sql\nSELECT " [^`]+ "```"', temperature=0.5 if sql else 0)
+    await _write_out(job, request, lambda text: call_of("query_table", file_name=file_name, sql=unfenced(text)))
+
+
 async def _plan(job: Job) -> None:
     """Make a plan from the contract, with its steps one after another. The model is asked only who is to do them."""
     parts = {f"{kind} {at}": (kind, name) for at, (kind, name) in enumerate(small_moves.parts(job), 1)}
@@ -267,6 +284,7 @@ _WRITTEN_OUT: dict[str, Callable[..., Any]] = {
     "write_document": _write,
     "edit_document": _edit,
     "run_python": _compute,
+    "query_table": _query,
     planner.MAKE_PLAN: _plan,
 }
 """The moves whose text is asked for in a model call of its own, as line breaks and length suffer inside a tool call."""

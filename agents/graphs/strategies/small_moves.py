@@ -16,8 +16,9 @@ from teamroom.agents.run.model_calls import call_of, seq_of_call
 from teamroom.agents.tools import approval, builtin
 from teamroom.agents.tools.builtin import charts
 from teamroom.agents.tools.builtin.documents import READ_ON
+from teamroom.workspace import documents
 from teamroom.workspace.citations.sentences import URL
-from teamroom.workspace.documents import columns
+from teamroom.workspace.documents.tables import bars
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
@@ -74,7 +75,7 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
             return []
         schema = have[name].parameters
         kept = {key: schema["properties"][key] for key in schema.get("required", [])} | fixed
-        if not whole and name in ("write_document", "edit_document", "run_python"):
+        if not whole and name in ("write_document", "edit_document", "run_python", "query_table"):
             kept = fixed
         elif name == "edit_document":
             kept |= {key: schema["properties"][key] for key in ("old", "new")}
@@ -87,10 +88,9 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
     )
     if unread and (move := offer("read_document", file_name={"enum": unread})):
         return move
-    tables = [name for name in log.calls.seen if name.lower().endswith(charts.TABLES)]
-    must_compute = contract.needs == "calculation" and tables and not contract.chart and job.deliverable != "chart"
-    may_try = len(_calls(job, "run_python")) < 2 and "run_python" not in log.evidence.tools
-    if must_compute and may_try and (move := offer("run_python")):
+    if (tables := _to_compute(job)) and (
+        move := offer("query_table", file_name={"enum": tables}) or offer("run_python")
+    ):
         return move
     optional = [tool for tool in tools if tool.name not in builtin.by_name() and tool.name != planner.MAKE_PLAN]
     helps = {
@@ -129,12 +129,8 @@ def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
     shown: dict[str, str] = {}
     for at, (tool, arguments, result) in enumerate(_calls(job)):
         name = str(arguments.get("file_name"))
-        if (
-            tool == "read_document"
-            and files is None
-            and "run_python" in job.log.evidence.tools
-            and name.endswith(".csv")
-        ):
+        is_table = tool == "read_document" and name.lower().endswith(documents.TABLES)
+        if is_table and files is None and (has_computed(job) or (READ_ON in result[-80:] and _to_compute(job))):
             continue  # shown the table again, it redoes the sums in its head and gets them wrong
         if tool == "read_document":
             shown[name] = as_data(name, (name in job.log.evidence.files and deliverables.text_of(job, name)) or result)
@@ -142,10 +138,33 @@ def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
                 job.warn(f"Only the start of {name} fits this model; {job.name} sees no more.")
         elif tool == "run_python":
             shown[tool] = f"A program that worked this out printed:\n{result}"
+        elif tool == "query_table":
+            shown[tool] = f"A query worked this out:\n{result}" if has_computed(job) else ""
         elif tool != planner.MAKE_PLAN and not (tool in CHANGES and name in job.log.evidence.files):
             shown[f"/{at}"] = result if tool in (*LOOKS, "read_source") else f"{tool} gave: {result}"
     shown |= {name: as_data(name, text) for name, text in (files or {}).items()}
-    return [*shown.values(), *(deliverables.absent_inputs(job) if job.step is None else ())]
+    return [*filter(None, shown.values()), *(deliverables.absent_inputs(job) if job.step is None else ())]
+
+
+def has_computed(job: Job) -> bool:
+    """Whether a program has run, or a query has given rows."""
+    return "run_python" in job.log.evidence.tools or any("<data>" in call.result for call in _calls(job, "query_table"))
+
+
+def failed_query(job: Job) -> tuple[str, str]:
+    """The SQL of the job's last query and what was wrong with it, or two empty strings."""
+    calls = _calls(job, "query_table")[-1:]
+    return next(((str(call.arguments.get("sql")), call.result.partition("\n\n")[0]) for call in calls), ("", ""))
+
+
+def _to_compute(job: Job) -> list[str]:
+    """The tables that the job is to compute from next. It has two tries."""
+    is_owed = job.contract.needs == "calculation" and not job.contract.chart and job.deliverable != "chart"
+    if not is_owed or has_computed(job) or len(_calls(job, "query_table", "run_python")) > 1:
+        return []
+    return [
+        name for name in dict.fromkeys([*job.log.calls.seen, *_named(job)]) if name.lower().endswith(documents.TABLES)
+    ]
 
 
 def as_data(name: str, text: str) -> str:
@@ -286,10 +305,10 @@ def _for_chart(job: Job, offer: Offer) -> list[ToolSpec]:
     made = [*deliverables.written(job), *(name for each in job.inputs for name in each.outcome.files)]
     kept = [each.file_name for each in job.contract.files if each.file_name and job.folder.has(each.file_name)]
     names = list(dict.fromkeys([*made, *_named(job), *kept, *job.log.calls.seen]))
-    moves, texts = [], [name for name in names if not name.lower().endswith(charts.TABLES)]
+    moves, texts = [], [name for name in names if not name.lower().endswith(documents.TABLES)]
     for name in (name for name in names if name not in texts):
         with suppress(Problem):
-            labels, values = columns.kinds(charts.table_of(*job.sources.find(name)))
+            labels, values = bars.kinds(charts.tables_of(job.sources, job.state, name)[1])
             fixed = {"label_column": {"enum": [*labels, *values]}, "value_column": {"enum": values}}
             moves += offer("chart_table", file_name={"enum": [name]}, **fixed) if values else []
     moves += offer("chart_text", file_name={"enum": texts}) if texts else []

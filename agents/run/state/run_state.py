@@ -32,6 +32,8 @@ class RunState(RunRecord):
         self.paused = False
         self.contract: ev.Contract | None = None
         self.first_contract: ev.Contract | None = None
+        self.unread: dict[str, None] = {}
+        """The notices of what could not be read, in order."""
         self.profiles: dict[str, ev.Profiled] = {}
         self.progress = Progress()
         self._resumed = 0
@@ -78,6 +80,8 @@ class RunState(RunRecord):
                 self.contract, self.first_contract = event, self.first_contract or event
             case ev.Profiled():
                 self.profiles[event.model] = event
+            case ev.Notice() if event.unread:
+                self.unread[event.text] = None
             case ev.Held():
                 self.paused = event.paused
             case ev.Usage():

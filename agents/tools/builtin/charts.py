@@ -8,18 +8,19 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from teamroom.agents.retrieval.source_store import SourceStore
 from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.records import RunRecord
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace import documents
-from teamroom.workspace.documents import columns, frequencies
-from teamroom.workspace.documents.document import Document
+from teamroom.workspace.documents import frequencies
+from teamroom.workspace.documents.document import Table
 from teamroom.workspace.documents.frequencies import Unit
+from teamroom.workspace.documents.tables import bars, columns, results
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Bar, Chart
 from teamroom.workspace.text import counting, numbers
 
 MOST_BARS = 1000
-TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
 OWN_COUNTS = "These look like your own counts of"
 
 
@@ -39,17 +40,18 @@ async def generate_bar_chart(
     context: ToolContext, title: str, data: Annotated[list[Datum], Field(min_length=1, max_length=MOST_BARS)]
 ) -> str:
     """Show a bar chart of numbers that you were given or have found. For counts of a text, use chart_text."""
-    bars = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
-    if name := _miscounted(context, bars):
+    given = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
+    if name := _miscounted(context, given):
         raise Problem(f"{OWN_COUNTS} {name}. Use chart_text, which counts exactly. If they are not, call again.")
-    return _show(context, Chart(title=title, data=bars))
+    return _show(context, Chart(title=title, data=given))
 
 
 @tool(delivers="chart")
 async def chart_table(context: ToolContext, file_name: str, label_column: str, value_column: str) -> str:
-    """Show a bar chart of two columns of a CSV or XLSX file."""
-    name, content = context.sources.find(file_name)
-    found = await asyncio.to_thread(lambda: columns.bars(table_of(name, content), name, label_column, value_column))
+    """Show a bar chart of two columns of a table. file_name is a file, or the source id of a query's result."""
+    name, tables, notices = await asyncio.to_thread(tables_of, context.sources, context.history, file_name)
+    found = await asyncio.to_thread(bars.bars, tables, name, label_column, value_column)
+    found.notes += notices
     if len(found.data) > MOST_BARS:
         found.notes.append(f"Only the first {MOST_BARS:,} rows of {len(found.data):,} are shown.")
     for note in found.notes:
@@ -59,9 +61,12 @@ async def chart_table(context: ToolContext, file_name: str, label_column: str, v
     )
 
 
-def table_of(name: str, content: bytes) -> Document:
-    """Parse a file as a table. A .txt file is read as CSV."""
-    return documents.parse(content, name, ".csv" if name.lower().endswith(".txt") else None)
+def tables_of(sources: SourceStore, history: RunRecord, file_name: str) -> tuple[str, list[Table], list[str]]:
+    """The name and tables of a file, or of the query's result with this id, and what was not read."""
+    if result := history.sources.get(file_name.strip("[] ").upper()):
+        return result.title, [results.as_table(result.text)], []
+    name, content = sources.find(file_name)
+    return name, *columns.tables_of(content, name)
 
 
 async def count_file(sources: SourceStore, file_name: str, unit: Unit, top: int | None) -> Chart:
@@ -89,7 +94,7 @@ def chart_summary(chart: Chart) -> str:
     return summary
 
 
-def _miscounted(context: ToolContext, bars: list[Bar]) -> str | None:
+def _miscounted(context: ToolContext, drawn: list[Bar]) -> str | None:
     """The name of a file whose words or characters the model seems to have counted itself, and wrongly.
 
     Values that the person, a tool or a source gave are not suspect. A job is told this only once.
@@ -100,14 +105,14 @@ def _miscounted(context: ToolContext, bars: list[Bar]) -> str | None:
     given = numbers.in_text(
         " ".join([context.history.goal, *history.told, *(source.text for source in history.sources.values())])
     )
-    for name in (name for name in {*history.files, *context.calls.seen} if not name.lower().endswith(TABLES)):
+    for name in (name for name in {*history.files, *context.calls.seen} if not name.lower().endswith(documents.TABLES)):
         with suppress(Problem):
             text = documents.text_of(context.sources.find(name)[1], name)
-            if {bar.value for bar in bars} <= given | numbers.in_text(text):
+            if {bar.value for bar in drawn} <= given | numbers.in_text(text):
                 continue
             for true in (frequencies.count(text, "words"), frequencies.count(text, "characters")):
                 counts = {bar.label: bar.value for bar in true}
-                found = [counts.get(counting.fold(bar.label)) for bar in bars]
-                if sum(map(bool, found)) * 2 > len(bars) and found != [bar.value for bar in bars]:
+                found = [counts.get(counting.fold(bar.label)) for bar in drawn]
+                if sum(map(bool, found)) * 2 > len(drawn) and found != [bar.value for bar in drawn]:
                     return name
     return None

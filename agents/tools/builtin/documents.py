@@ -1,6 +1,5 @@
 """Reading and writing the workspace's files."""
 
-import asyncio
 from pathlib import PurePath
 from typing import Annotated
 
@@ -41,7 +40,7 @@ async def load(context: ToolContext, file_name: str) -> tuple[str, Document, str
         as_written = name in await context.agent.owed_files()
     if as_written:
         return name, Document([reading.decode(content, name)]), digest(content)
-    return name, await asyncio.to_thread(documents.parse, content, name), digest(content)
+    return name, await context.sources.parse(name, content), digest(content)
 
 
 @tool(delivers="file")
@@ -54,7 +53,7 @@ def write_document(context: ToolContext, file_name: str, content: str, append: b
     def appended(before: str | None) -> str:
         return (_ended(before) if before and not text.startswith("\n") else before or "") + text
 
-    return propose(context, file_name, appended if append else lambda _: text, appends=append, whole=not append)
+    return propose(context, file_name, appended if append else lambda _: text, appends=append)
 
 
 @tool(delivers="outline")
@@ -64,7 +63,7 @@ def create_outline(context: ToolContext, file_name: str, points: Annotated[list[
     if not points:
         raise Problem("Every point is empty. Give a few words for each.")
     text = "".join(f"{number}. {point}\n" for number, point in enumerate(points, 1))
-    return propose(context, file_name, lambda _: text, whole=True)
+    return propose(context, file_name, lambda _: text)
 
 
 @tool(delivers="file")
@@ -100,7 +99,7 @@ async def read_document(
     name, document, hash = await load(context, file_name)
     if page and page > len(document.pages):
         raise Problem(f"{name} has only {plural(len(document.pages), 'page')}.")
-    lines = _lines(document.pages[page - 1] if page else document.text)
+    lines = _lines(document.shown_page(page) if page else document.shown)
     if end is not None and end < start:
         raise Problem("end comes before start. Lines are counted from 1.")
     if start > max(len(lines), 1):
@@ -114,7 +113,10 @@ async def read_document(
             shown.append(f"[{name} has {len(lines):,} lines. {READ_ON}{number}.]")
             break
         shown.append(window.clip(line, context.budget))
-    return "\n".join(shown) or f"({name} is empty.)"
+    unread = context.sources.tell_unread(document, name)
+    return "\n".join(
+        [*filter(None, [unread]), *(shown or [f"({name} has no text.)" if unread else f"({name} is empty.)"])]
+    )
 
 
 @tool()
@@ -129,7 +131,7 @@ async def find_text(
     context: ToolContext, text: Annotated[str, Field(min_length=1)], file_name: str | None = None
 ) -> str:
     """Find the lines that hold this text, whatever its case, in one file or in all."""
-    wanted, found, unread = counting.fold(text), list[str](), list[str]()
+    wanted, found, unread, partly = counting.fold(text), list[str](), list[str](), list[str]()
     for each in [file_name] if file_name else context.sources.file_names():
         try:
             name, document, _ = await load(context, each)
@@ -138,13 +140,14 @@ async def find_text(
                 raise
             unread.append(each)
             continue
-        for number, line in enumerate(_lines(document.text), 1):
+        partly += filter(None, [context.sources.tell_unread(document, name)])
+        for number, line in enumerate(_lines(document.shown), 1):
             if (at := counting.fold(line).find(wanted)) >= 0:
                 found.append(f"{name}:{number}: {line[max(at - AROUND, 0) : at + len(text) + AROUND].strip()}")
     count = f"{plural(len(found), 'line')} with “{text}”" + (":" if found else ".")
     notes = [f"Not readable, so not searched: {', '.join(unread[:10])}."] if unread else []
     notes += [f"Only the first {MOST_FOUND} are shown."] if len(found) > MOST_FOUND else []
-    return window.clip("\n".join([count, *notes, *found[:MOST_FOUND]]), context.budget)
+    return window.clip("\n".join([count, *notes, *partly[:10], *found[:MOST_FOUND]]), context.budget)
 
 
 def _absent(context: ToolContext, name: str) -> Problem:
@@ -173,4 +176,4 @@ def _inserted(text: str, inserts: list[Insert]) -> str:
         raise Problem(f"There is no line {last}. Use 1 to {len(lines) + 1}, which adds to the end.")
     for insert in reversed(sorted(inserts, key=lambda insert: insert.line)):  # noqa: C413 (ties keep their order)
         lines.insert(insert.line - 1, insert.text.removesuffix("\n"))
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n" * (text.endswith("\n") or not text)

@@ -24,7 +24,7 @@ async def search_sources(context: ToolContext, query: str) -> str:
     good = [each for each in found if each.relevant]
     good = [each for each in good if each.score >= good[0].score / 2]
     shown = passages.show(context, [passages.of_passage(each.doc, each.passage) for each in good])
-    return "\n\n".join(shown) or f"{NOTHING} “{query}”."
+    return "\n\n".join(filter(None, [*(shown or [f"{NOTHING} “{query}”."]), await context.sources.gaps()]))
 
 
 @tool()
@@ -36,7 +36,7 @@ async def list_sources(context: ToolContext) -> str:
         for name, doc in sources.files.items()
         if doc.origin not in context.sources.rejected
     ]
-    lines += [f"Skipped: {why}" for why in sources.skipped.values()]
+    lines += [f"Skipped: {why}" for why in sources.skipped.values()] + list(sources.notices.values())
     return (
         window.clip("\n".join([f"{plural(len(sources.files), 'source')}:", *lines]), context.budget)
         if lines

@@ -1,12 +1,11 @@
 """`chart`, which needs no model and no engine."""
 
-import os
 from argparse import Namespace
 from datetime import UTC, datetime
-from pathlib import Path
 
 from teamroom.tui.cli import output
 from teamroom.tui.cli.narration import chart_lines
+from teamroom.tui.cli.setup import path_of
 from teamroom.workspace import documents
 from teamroom.workspace.documents import frequencies
 from teamroom.workspace.folder import Folder
@@ -15,9 +14,7 @@ from teamroom.workspace.text import reading
 
 
 def chart_command(args: Namespace, folder: Folder) -> int:
-    here = Path(args.file)
-    prefer_workspace = args.workspace or not os.path.lexists(here)
-    path = folder.locate(args.file)[1] if prefer_workspace and folder.has(args.file) else here
+    path = path_of(args, folder)
     data = frequencies.count(documents.text_of(reading.read_bytes(path, args.file), args.file), args.by)
     now = datetime.now(UTC).isoformat(timespec="milliseconds")
     chart = Chart(

@@ -52,7 +52,7 @@ async def _search(args: Namespace, folder: Folder) -> list[Found]:
             line.show(Waiting(text=text, fraction=fraction))
 
     embedder = embedding.Embedder(await embedding.choose(options, setup.keys), report)
-    read = collection.Sources(options.sources, lambda part: report("Reading the sources", part))
+    read = collection.Sources(options.sources, report)
     with Journal(folder) as journal, closing(HybridSearch(read, embedder)) as library:
         deadline = time.monotonic() + PATIENCE
         while (more := await library.embed_more(args.query)) and time.monotonic() < deadline:
@@ -61,6 +61,8 @@ async def _search(args: Namespace, folder: Folder) -> list[Found]:
     line.clear()
     for reason in read.skipped.values():
         output.err(f"Skipped: {reason}")
+    for notice in read.notices.values():
+        output.err(notice)
     if embedder.failure:
         output.err(f"Searched by keyword: {embedder.failure}")
     elif more and library.embedded < 1:

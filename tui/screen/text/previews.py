@@ -17,18 +17,19 @@ HEAD = 200_000
 """How much is previewed: bytes of a text file, or characters of a document."""
 LARGEST_DOCUMENT = 5_000_000
 ROWS, COLUMNS, CELL = 2000, 40, 200
-TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
 MARKDOWN = (".md", ".markdown", ".docx")
-PLAIN = ("", ".txt", ".log", ".pdf")
+PLAIN = ("", ".txt", ".log")
 
 
 def read(folder: Folder, name: str) -> list[paint.Block]:
     suffix = PurePath(name).suffix.lower()
+    if suffix in documents.PICTURES:  # looking through a folder should not start OCR
+        return [_remark("A picture. Agents read any text in it by OCR.")]
     try:
         data, size = _start_of(folder.locate(name)[1], name, whole=suffix in documents.BINARY)
         rest = [_remark(f"\n… the file goes on, to {size_text(size)} in all.")] if len(data) < size else []
-        if suffix in TABLES:
-            return [block for rows in documents.parse(data, name).tables for block in _table(rows)] + rest
+        if suffix in documents.TABLES:
+            return [block for table in documents.parse(data, name).tables for block in _table(table.rows)] + rest
         text = documents.text_of(data, name) if suffix in documents.BINARY else _decoded(data, name, size)
     except Problem as problem:
         return [_remark(str(problem))]
@@ -37,7 +38,7 @@ def read(folder: Folder, name: str) -> list[paint.Block]:
         return [_remark("The file is empty."), *rest]
     if suffix in MARKDOWN:
         return markdown.blocks(text) + rest
-    if suffix not in PLAIN and (language := _language(name)):
+    if suffix not in (*PLAIN, *documents.BINARY) and (language := _language(name)):
         return _code(text, language) + rest
     return paint.blocks(text, lambda piece: paint.cited(paint.text(piece))) + rest
 

@@ -1,10 +1,11 @@
-"""JSON, JSON Lines and notebooks."""
+"""CSV, JSON, JSON Lines and notebooks."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
 from teamroom.workspace.documents.document import Document
+from teamroom.workspace.documents.tables import delimited
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import without_escapes
 
@@ -42,3 +43,8 @@ def _lines(value: Any, key: str) -> Iterator[str]:
         items = value if isinstance(value, list) else [value]
         text = ", ".join(each if isinstance(each, str) else json.dumps(each) for each in items)
         yield f"{key}: {text}" if key else text
+
+
+def read_csv(data: bytes, name: str) -> Document:
+    found = delimited.tables_in(data, name)
+    return Document([each.text for each in found] or [""], tables=[each.table for each in found])

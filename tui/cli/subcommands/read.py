@@ -1,0 +1,27 @@
+"""`read`, which needs no model and no engine."""
+
+from argparse import Namespace
+
+from teamroom.tui.cli import output
+from teamroom.tui.cli.narration import ProgressLine
+from teamroom.tui.cli.setup import path_of
+from teamroom.workspace import documents
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal.commands import Waiting
+
+
+def read_command(args: Namespace, folder: Folder) -> int:
+    line = ProgressLine()
+    try:
+        document = documents.read(
+            path_of(args, folder), args.file, lambda text, part: line.show(Waiting(text=text, fraction=part))
+        )
+    finally:
+        line.clear()
+    if not document.text.strip():
+        raise Problem(document.why_empty(args.file))
+    output.out(document.shown.rstrip("\n"))
+    if notice := document.notice(args.file):
+        output.err(notice)
+    return 0

@@ -1,0 +1,166 @@
+"""HTML: a web page's main text, or all the text of a person's own file."""
+
+import re
+import threading
+import warnings
+from typing import Any
+
+import lxml.html
+import webencodings
+
+from teamroom.workspace.documents.document import Document, Rows, not_read
+from teamroom.workspace.documents.tables import grid
+from teamroom.workspace.text import raised, reading
+
+UNSEEN = (
+    "//script|//style|//noscript|//template|//svg|//head|//select|//*[@hidden]"
+    "|//*[contains(translate(@style, ' ', ''), 'display:none')]"
+)
+MENUS = "//nav|//*[@role='navigation' or @role='menu' or @role='menubar' or @role='search']"
+BLOCKS = ("p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "table", "ul", "ol", "dl", "section")
+LINES = ("br", "li", "tr", "dt", "dd", "caption", "figcaption", "header", "footer", "article", "aside", "main", "td")
+WIDEST = 100
+"""The most columns that a cell may span."""
+_lock = threading.Lock()
+"""trafilatura shares one parser."""
+
+
+def decode(data: bytes, name: str, declared: str | None = None) -> str:
+    """Decode text by the charset that its sender `declared`, as a browser would, or else as any file is."""
+    if declared and webencodings.lookup(declared):
+        data = webencodings.decode(data, declared)[0].encode("utf-8-sig")
+    return reading.decode(data, name)
+
+
+def read_file(data: bytes, name: str) -> Document:
+    return from_markup(decode(data, name))
+
+
+def from_markup(markup: str) -> Document:
+    """All the visible text, but for menus."""
+    tree, document = _tree(markup)
+    document.notices += _drop_menus(tree)
+    counts = {
+        "picture": len(tree.xpath("//img[not(@width < 50 or @height < 50)]")),
+        "frame": len(tree.xpath("//iframe|//frame")),
+    }
+    document.notices += [not_read(count, noun) for noun, count in counts.items() if count]
+    document.pages = [_text(tree)]
+    return document
+
+
+def read_page(data: bytes, name: str, declared: str | None) -> Document:
+    """The main text of a web page, or all its visible text if no main part is found."""
+    warnings.filterwarnings("ignore", "SOCKS support")  # of its own downloader, which is not used
+    import trafilatura
+
+    markup = decode(data, name, declared)
+    tree, document = _tree(markup)
+    with _lock:
+        about = trafilatura.extract_metadata(
+            markup, extensive=False, date_config={"extensive_search": False, "original_date": True}
+        )
+        main = trafilatura.extract(
+            lxml.html.tostring(tree, encoding="unicode"), include_comments=False, favor_recall=True
+        )
+    document.pages = [re.sub(r"\n(?![|-])", "\n\n", main) if main else _text(tree)]
+    document.title = document.title or about.title or ""
+    document.author, document.date = about.author or document.author, about.date or document.date
+    return document
+
+
+def _tree(markup: str) -> tuple[Any, Document]:
+    """The visible elements, with raised text, list numbers and tables written out; and a Document with no text yet."""
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    markup = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", markup)
+    tree = lxml.html.document_fromstring(markup.encode("utf-8", "replace") + b"<p></p>", parser)
+    title = " ".join((tree.findtext(".//title") or "").split())
+    author, date = (tree.xpath("string(//meta[@name=$name]/@content)", name=name) for name in ("author", "date"))
+    for element in tree.xpath(f"{UNSEEN}|{MENUS}"):
+        if element.tag not in ("html", "body"):  # which a script would show
+            element.drop_tree()
+    for element in tree.xpath("//sup|//sub"):
+        _set_text(element, "span", (raised.raised if element.tag == "sup" else raised.lowered)(element.text_content()))
+    for element in tree.xpath("//del|//s|//strike"):
+        _set_text(element, "span", f"~~{element.text_content()}~~")
+    for items in tree.iter("ol"):
+        for number, item in enumerate(items.iterchildren("li"), _number(items, "start")):
+            item.text = f"{_number(item, 'value', number)}. {(item.text or '').lstrip()}"
+    document = Document([], title=title, author=str(author), date=str(date))
+    document.add_tables(list(filter(None, map(_write_table, tree.xpath("//table[not(.//table)]")))))
+    return tree, document
+
+
+def _write_table(table: Any) -> Rows:
+    """Replace a table with its text, and return its rows. One that only lays out the page is left."""
+    rows = table.xpath("tr|thead/tr|tbody/tr") + table.xpath("tfoot/tr")
+    cells = [
+        [
+            (
+                " ".join(_text(cell).split()),
+                _number(cell, "rowspan") or len(rows),
+                min(_number(cell, "colspan") or 1, WIDEST),
+            )
+            for cell in row.iterchildren("td", "th")
+        ]
+        for row in rows
+    ]
+    text, found = grid.in_prose(grid.spanned(cells))
+    if found or " | " in text:
+        lines = [*map(_text, table.iterchildren("caption")), *text.split("\n")]
+        _set_text(table, "p", "")
+        for line in lines:
+            table.append(end := table.makeelement("br"))
+            end.tail = line
+    return found
+
+
+def _drop_menus(tree: Any) -> list[str]:
+    """Drop the runs of short links that come before or after all the prose, and return a notice of them."""
+    elements = list(tree.iter())
+    prose = [
+        at
+        for at, each in enumerate(elements)
+        if each.tag in ("h1", "main", "article") or (each.tag == "p" and len(each.text_content()) > 80)
+    ]
+    dropped = []
+    for at, element in enumerate(elements):
+        is_outside = not prose or not prose[0] <= at <= prose[-1]
+        if (
+            is_outside
+            and element.tag in ("ul", "div", "header", "footer", "aside", "td")
+            and element.getroottree().getroot() is tree
+        ):
+            links = [" ".join(each.text_content().split()) for each in element.iter("a")]
+            words = len(re.findall(r"\w+", " ".join(element.itertext())))
+            is_menu = (
+                len(links) > 2
+                and len(re.findall(r"\w+", " ".join(links))) >= words * 0.9
+                and 0 < words <= len(links) * 3
+            )
+            if is_menu and tree in element.iterancestors() and not element.xpath("ancestor::main|ancestor::article"):
+                dropped += links
+                element.drop_tree()
+    return [f"{len(dropped)} links were taken for a menu, and left out."] if dropped else []
+
+
+def _number(element: Any, attribute: str, default: int = 1) -> int:
+    return int(value[:6]) if (value := element.get(attribute, "").strip()).isdecimal() else default
+
+
+def _set_text(element: Any, tag: str, text: str) -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = tag, text
+
+
+def _text(root: Any) -> str:
+    pieces, verbatim = [], 0
+    for event, element in lxml.etree.iterwalk(root, ("start", "end")):
+        tag, opens = element.tag, event == "start"
+        if tag == "pre":
+            verbatim += 1 if opens else -1
+        text = (element.text if opens else element.tail if element is not root else "") or ""
+        gap = "\n\n" if tag in BLOCKS else "\n" if opens and tag in LINES else ""
+        pieces += [gap, text if verbatim else re.sub(r"\s+", " ", text)]
+    lines = "\n".join(line.strip() for line in "".join(pieces).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", lines).strip()

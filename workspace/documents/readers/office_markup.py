@@ -1,0 +1,198 @@
+"""What anydoc would drop or misread, rewritten as plain text before it reads the file.
+
+That is raised and lowered text, hidden text, headers, footers and comments, some special characters, and slide breaks.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from lxml import etree
+
+from teamroom.workspace.documents.document import not_read
+from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
+from teamroom.workspace.text import raised
+
+NEW_SLIDE = "\U0010fffd"
+SHIFTS: dict[str | None, Callable[[str], str]] = {"superscript": raised.raised, "subscript": raised.lowered}
+SYMBOL = dict(zip("abcdefghijklmnopqrstuvwxyz", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True))
+SYMBOL |= {key.upper(): value.upper() for key, value in SYMBOL.items()} | dict(
+    zip("-£³±´¸¹»°®¬¥·", "−≤≥±×÷≠≈°→←∞•", strict=True)
+)
+FONTS = {"Symbol": SYMBOL, "Wingdings": dict(zip("üûþý¨oàè", "✓✗☒☒☐☐→→", strict=True))}
+"""What the characters of Word's symbol fonts show."""
+RTF = {b"super": rb"\b ", b"sub": rb"\i ", b"nosupersub": rb"\b0\i0 ", b"b": b"", b"i": b"", b"ab": b"", b"ai": b""}
+
+
+def prepare(package: Package, kind: str) -> list[str]:
+    """Rewrite a package of this kind, and return notices of what will still not be read."""
+    if kind == "docx":
+        return _word(package)
+    if kind == "pptx":
+        return _slides(package)
+    if kind == "epub":
+        for root in package.trees(r".*\.x?html?", rb"<su[bp]\b"):
+            for element in root.iter("{*}sup", "{*}sub"):
+                _shift(element, raised.raised if element.tag.endswith("sup") else raised.lowered)
+        return []
+    open_document(package)
+    return []
+
+
+def prepared_rtf(data: bytes) -> bytes:
+    """RTF in which bold stands for raised text, italic for lowered, and both for hidden, as anydoc tells only those."""
+
+    def rewritten(found: re.Match[bytes]) -> bytes:
+        word, number = found["word"] or b"", found["number"]
+        if word in (b"v", b"deleted"):
+            return rb"\b0\i0 " if number == b"0" else rb"\b\i "
+        if word in (b"up", b"dn") and number != b"0":
+            return RTF[b"super" if word == b"up" else b"sub"]
+        if re.fullmatch(rb"(?:header|footer)[lrf]?", word):
+            return rb"\uc0 " + word[:6].capitalize() + rb": \uc1 "
+        if word == b"annotation":
+            return rb"\line Comment: "
+        return (RTF[word] or rb"\noproof ") if word in RTF else found[0]
+
+    return re.sub(rb"(?:\\\*(?=\\annotation))?\\(?:(?P<word>[a-z]+)(?P<number>-?\d+)? ?|[^a-z])", rewritten, data)
+
+
+def shift_runs(root: Element) -> None:
+    """Write the raised and lowered runs of a sheet's rich text as such."""
+    for align in root.iter("{*}vertAlign"):
+        if shift := SHIFTS.get(attribute(align, "val")):
+            for text in align.getparent().getparent().iterfind("{*}t"):
+                text.text = shift(text.text or "")
+
+
+def _word(package: Package) -> list[str]:
+    styles = {
+        attribute(each, "styleId"): each
+        for root in package.trees(r"word/styles.*\.xml")
+        for each in root.iter("{*}style")
+    }
+    for root in package.trees(r"word/(?:document|footnotes|endnotes|header|footer|comments)\d*\.xml"):
+        etree.strip_tags(root, "{*}sdt", "{*}sdtContent")
+        etree.strip_elements(root, "{*}sdtPr", "{*}sdtEndPr", "{*}moveFrom")
+        for row in root.findall(".//{*}trPr/{*}del/../.."):
+            row.getparent().remove(row)
+        for run in root.findall(f".//{{{etree.QName(root).namespace}}}r"):
+            _word_run(run, styles)
+    comments = {attribute(each, "id"): each for root in package.trees(r"word/comments\.xml") for each in root}
+    margins = [
+        f"{kind.capitalize()}: {text}"
+        for kind in ("header", "footer")
+        for root in package.trees(rf"word/{kind}\d*\.xml")
+        if re.search(r"[^\W\d]", text := _words(root))
+    ]
+    embedded = 0
+    for body in (root.find("{*}body") for root in package.trees(r"word/document\d*\.xml")):
+        for mark in reversed(body.findall(".//{*}commentReference")):
+            if (comment := comments.pop(attribute(mark, "id"), None)) is not None:
+                next(mark.iterancestors("{*}p")).addnext(
+                    _paragraph(body, _comment(attribute(comment, "author"), _words(comment)))
+                )
+        body.extend(_paragraph(body, _comment(attribute(each, "author"), _words(each))) for each in comments.values())
+        for text in reversed(dict.fromkeys(margins)):
+            body.insert(0 if text.startswith("Header") else len(body), _paragraph(body, text))
+        embedded += len(body.findall(".//{*}altChunk"))
+    return [not_read(embedded, "embedded document")] if embedded else []
+
+
+def _word_run(run: Element, styles: dict[str | None, Element]) -> None:
+    def setting(tag: str) -> Element | None:
+        return next((found for each in settings if (found := each.find(f"{{*}}{tag}")) is not None), None)
+
+    settings = list(_run_settings(run, styles))
+    if (hidden := setting("vanish")) is not None and attribute(hidden, "val") not in ("0", "false", "off"):
+        etree.strip_elements(run, "{*}t", "{*}sym", "{*}noBreakHyphen", "{*}drawing", "{*}footnoteReference")
+    for child in run.findall("{*}noBreakHyphen"):
+        run.replace(child, new(run, "t", text="-"))
+    for child in run.findall("{*}sym"):
+        font, code = FONTS.get(attribute(child, "font") or "", {}), int(attribute(child, "char") or "0", 16)
+        run.replace(child, new(run, "t", text=font.get(chr(code & 0xFF), "\ufffd")))
+    shift = SHIFTS.get(attribute(setting("vertAlign"), "val"))
+    is_symbol = attribute(setting("rFonts"), "ascii") == "Symbol"
+    for text in run.iterfind("{*}t") if shift or is_symbol else ():
+        plain = "".join(SYMBOL.get(chr(ord(char) & 0xFF), char) for char in text.text or "") if is_symbol else text.text
+        text.text = shift(plain or "") if shift else plain
+
+
+def _run_settings(run: Element, styles: dict[str | None, Element]) -> Iterator[Element]:
+    """A run's properties, then those of its style, and then those of its paragraph's style."""
+    yield from run.iterfind("{*}rPr")
+    named = [run.find("{*}rPr/{*}rStyle"), *(each.find("{*}pPr/{*}pStyle") for each in run.iterancestors("{*}p"))]
+    for name in named[:2]:
+        for _ in range(10):  # styles may be based on each other in a circle
+            if name is None or (style := styles.get(attribute(name, "val"))) is None:
+                break
+            yield from style.iterfind("{*}rPr")
+            name = style.find("{*}basedOn")
+
+
+def _words(element: Element) -> str:
+    etree.strip_elements(element, "{*}Fallback")
+    parts = (
+        each.text or "" if each.tag.endswith("}t") else " " for each in element.iter("{*}t", "{*}p", "{*}tab", "{*}br")
+    )
+    return " ".join("".join(parts).split())
+
+
+def _paragraph(like: Element, text: str) -> Element:
+    return new(like, "p", new(like, "r", new(like, "t", text=text)))
+
+
+def _comment(author: str | None, text: str) -> str:
+    return f"Comment by {author}: {text}" if author else f"Comment: {text}"
+
+
+def _slides(package: Package) -> list[str]:
+    for root in package.trees(r"ppt/(?:slides|notesSlides)/[^/]*\.xml"):
+        for settings in root.iterfind(".//{*}rPr[@baseline]"):
+            if rise := float(settings.get("baseline").rstrip("%")):
+                for text in settings.itersiblings("{*}t"):
+                    text.text = (raised.raised if rise > 0 else raised.lowered)(text.text or "")
+        if etree.QName(root).localname == "sld" and (shapes := root.find(".//{*}spTree")) is not None:
+            drawing = root.makeelement(
+                etree.QName(etree.QName(root).namespace.replace("presentationml", "drawingml"), "p")
+            )
+            text = NEW_SLIDE + "(This slide is hidden.)" * (root.get("show") in ("0", "false"))
+            shapes.insert(0, new(root, "sp", new(root, "txBody", _paragraph(drawing, text))))
+    comments = sum(map(len, package.trees(r"ppt/comments/[^/]*\.xml")))
+    return [not_read(comments, "comment")] if comments else []
+
+
+def open_document(package: Package) -> None:
+    roots = list(package.trees(r"(?:content|styles)\.xml"))
+    for root in roots:
+        styles = {
+            attribute(each.getparent(), "name"): each
+            for some in (*roots, root)
+            for each in some.iter("{*}text-properties")
+        }
+        for element in root.iter("{*}span", "{*}p", "{*}h"):
+            style = styles.get(attribute(element, "style-name"))
+            if attribute(style, "display") == "none":
+                element.clear(keep_tail=True)
+            elif (position := attribute(style, "text-position") or "0")[0] != "0":
+                _shift(element, raised.lowered if position.startswith(("sub", "-")) else raised.raised)
+        for note in root.findall(".//{*}annotation"):
+            text = _comment(note.findtext("{*}creator"), " ".join(map(text_of, note.iter("{*}p"))))
+            if (paragraph := next(note.iterancestors("{*}p", "{*}h"), None)) is not None:
+                paragraph.addnext(new(paragraph, "p", text=text))
+    margins = [
+        (kind, line)
+        for root in roots
+        for kind in ("header", "footer")
+        for line in root.iterfind(f".//{{*}}master-page/{{*}}{kind}//{{*}}p")
+    ]
+    for body in (body for root in roots for body in root.iterfind("{*}body/{*}text")):
+        for kind, line in margins:
+            if re.search(r"[^\W\d]", text := text_of(line)):
+                body.insert(0 if kind == "header" else len(body), new(line, "p", text=f"{kind.capitalize()}: {text}"))
+
+
+def _shift(element: Element, shift: Callable[[str], str]) -> None:
+    text, attributes = shift(text_of(element)), dict(element.attrib)
+    element.clear(keep_tail=True)
+    element.attrib.update(attributes)
+    element.text = text

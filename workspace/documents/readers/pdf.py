@@ -1,0 +1,132 @@
+"""A PDF's pages. liteparse lays them out, and PDFium gives what that leaves out."""
+
+import re
+from contextlib import closing
+from typing import Any
+
+import pypdfium2 as pdfium
+from liteparse import LiteParse
+from liteparse.types import ParsedPage
+
+from teamroom.workspace.documents import workers
+from teamroom.workspace.documents.document import Document, Page, attachments_not_read
+from teamroom.workspace.documents.readers import pdf_hyphens, pdf_raised
+from teamroom.workspace.documents.tables import grid
+from teamroom.workspace.errors import Problem
+
+MOST_PAGES = 10_000
+BATCH = 100
+SEPARATOR = "\0"
+"""Between a page's paragraphs and cells, while they are mended as one text."""
+SCANNED = 0.4
+"""The share of a page that pictures must cover for it to be tried as a scan."""
+MARGIN = 0.1
+COMMENTS = ("text", "freetext", "highlight", "underline", "strikeout", "squiggly", "caret", "stamp")
+
+
+def read_about(data: bytes, name: str) -> Document:
+    """A Document with the metadata, and with an empty string for each page."""
+    try:
+        pdf = pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if re.search("password|security", str(error), re.IGNORECASE):
+            raise Problem(f"{name} is encrypted. Save a copy with no password.") from None
+        raise
+    with closing(pdf):
+        if len(pdf) > MOST_PAGES:
+            raise Problem(f"{name} has over {MOST_PAGES:,} pages. Split it into smaller files.")
+        about = pdf.get_metadata_dict()
+        made = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", about.get("CreationDate", ""))
+        title, author = (
+            re.sub(r"(?i)^\(?(?:untitled|anonymous|unknown)\)?$", "", about.get(key, "").strip())
+            for key in ("Title", "Author")
+        )
+        notices = attachments_not_read([pdf.get_attachment(at).get_name() for at in range(pdf.count_attachments())])
+        if pdf.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
+            notices.append("It is an XFA form, whose fields were not read. Print it to a new PDF.")
+        date = "-".join(made.groups()) if made else ""
+        return Document([""] * len(pdf), paged=True, title=title, author=author, date=date, notices=notices)
+
+
+def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
+    """These pages, without OCR. One that cannot be read is left out."""
+    found = []
+    with closing(pdfium.PdfDocument(data)) as pdf:
+        for start in range(first, last + 1, BATCH):
+            if start > first:
+                workers.report(f"Reading {name}", (start - first) / (last - first + 1))
+            pages = parse(data, f"{start}-{min(start + BATCH - 1, last)}", ocr_enabled=False)
+            words = pdf_hyphens.Words(pages)
+            for page in pages:
+                with closing(pdf[page.page_num - 1]) as original:
+                    found.append(as_page(page, words, pdf_raised.find(original)))
+    return found
+
+
+def parse(data: bytes, pages: str, **options: Any) -> list[ParsedPage]:
+    parser = LiteParse(
+        target_pages=pages,
+        max_pages=MOST_PAGES,
+        quiet=True,
+        continue_on_page_error=True,
+        extract_links=False,
+        extract_blocks=True,
+        extract_annotations=True,
+        extract_form_fields=True,
+        include_complexity=True,
+        keep_headers_footers=True,
+        preserve_very_small_text=True,
+        **options,
+    )
+    return list(parser.parse(data).pages)
+
+
+def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised.Shifted]) -> Page:
+    blocks = [_cells(block) for block in page.blocks or ()]
+    whole = SEPARATOR.join(cell.replace(SEPARATOR, "") for rows in blocks for row in rows for cell in row)
+    mended = iter(pdf_raised.marked(words.rehyphenated(whole, page), shifted).split(SEPARATOR))
+    read, texts = Page(page.page_num, label=page.page_label or "", margin_numbers=_margin_numbers(page)), []
+    for block, rows in zip(page.blocks or (), blocks, strict=True):
+        rows = [[next(mended).strip() for _ in row] for row in rows]
+        text, table = grid.in_prose(rows) if block.kind == "table" else (rows[0][0], [])
+        texts.append(text)
+        read.tables += [table] if table else []
+    read.text = "\n\n".join(filter(None, [*texts, *_fields(page), *_comments(page)]))
+    if stats := page.complexity:
+        is_covered = stats.full_page_image or stats.image_coverage > SCANNED
+        is_drawn = not page.text_items and bool(stats.image_block_count or (stats.layout and stats.layout.figure_count))
+        read.is_ocr = "invisible-text-layer" in stats.reasons  # whoever scanned it has run OCR
+        read.needs_ocr = not read.is_ocr and (is_covered or is_drawn or stats.is_garbled)
+        read.pictures = 0 if read.is_ocr or read.needs_ocr else stats.image_block_count
+    return read
+
+
+def _cells(block: Any) -> list[list[str]]:
+    """A block's text as rows of cells: one cell, unless it is a table."""
+    if block.kind == "table":
+        return [[cell.text for cell in row] for row in filter(None, [block.header, *(block.rows or ())])]
+    text = "\n".join(block.lines) if block.lines else block.text or ""
+    return [[f"{block.marker} {text}" if block.marker else text]]
+
+
+def _fields(page: ParsedPage) -> list[str]:
+    """A line for each tick box of a form, and for each value that is filled in but not drawn."""
+    lines, drawn = [], "".join(page.text.split()) if page.form_fields else ""
+    for field in page.form_fields or ():
+        label = field.alternate_name or field.name or "Field"
+        if field.type in ("checkbox", "radio"):
+            choice = f" {field.export_value}" if field.type == "radio" and field.export_value else ""
+            lines.append(f"{'☒' if field.checked else '☐'} {label}{choice}")
+        elif (value := ", ".join(field.selected_options) or field.value) and "".join(value.split()) not in drawn:
+            lines.append(f"{label}: {value}")
+    return ["\n".join(lines)]
+
+
+def _comments(page: ParsedPage) -> list[str]:
+    notes = (each for each in page.annotations or () if each.contents and each.subtype.lower() in COMMENTS)
+    return [f"Comment{f' by {each.title}' if each.title else ''}: {each.contents}" for each in notes]
+
+
+def _margin_numbers(page: ParsedPage) -> list[int]:
+    margins = (item.text for item in page.text_items if not MARGIN < item.y / page.height < 1 - MARGIN)
+    return [int(each) for text in margins for each in re.findall(r"(?<![\w.,/:])[0-9]{1,5}(?![\w.,:])", text)]

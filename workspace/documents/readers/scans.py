@@ -1,0 +1,64 @@
+"""Scanned pages and pictures of text, by OCR on this machine."""
+
+import io
+import re
+from contextlib import closing
+
+import pypdfium2 as pdfium
+
+from teamroom.workspace.documents import workers
+from teamroom.workspace.documents.document import Document, Page
+from teamroom.workspace.documents.readers import ocr, pdf, pdf_hyphens
+from teamroom.workspace.errors import Problem
+
+DPI = 200
+PAGE_INCHES = 8.3
+"""The width of the page that a large picture is put on."""
+
+
+def read_picture(data: bytes, name: str) -> Document:
+    ocr.load(name)
+    from PIL import Image, ImageOps, ImageSequence
+
+    frames = []
+    for frame in ImageSequence.Iterator(Image.open(io.BytesIO(data))):
+        upright = ImageOps.exif_transpose(frame).convert("RGBA")
+        frames.append(Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB"))
+    resolution = max(min(frames[0].size) / PAGE_INCHES, 120)
+    frames[0].save(
+        out := io.BytesIO(), "PDF", save_all=True, append_images=frames[1:], resolution=resolution, quality=95
+    )
+    document = Document([])
+    document.add_pages(read_pages(out.getvalue(), name, [Page(at + 1) for at in range(len(frames))]))
+    if not document.text.strip():
+        raise Problem(f"{name} is a picture with no text that OCR can make out.")
+    return document
+
+
+def read_pages(data: bytes, name: str, pages: list[Page]) -> list[Page]:
+    """These pages of a PDF, each with the text that OCR finds in it, if it finds any."""
+    read = []
+    with ocr.served(name) as service, closing(pdfium.PdfDocument(data)) as whole:
+        for done, page in enumerate(pages):
+            workers.report(f"Reading {name} by OCR", done / len(pages))
+            service.illegible = 0
+            options = {"ocr_enabled": True, "ocr_server_url": service.url, "dpi": DPI, "num_workers": 1}
+            parsed = pdf.parse(_only(whole, page.number), "1", **options)[0]
+            added = " ".join(item.text for item in parsed.text_items if item.confidence is not None)
+            if re.search(r"\w\w", added):
+                number, label = page.number, page.label
+                page = pdf.as_page(parsed, pdf_hyphens.Words([parsed]), [])
+                page.number, page.label, page.is_ocr, page.pictures = number, label, True, 0
+            else:
+                page.pictures = 1
+            page.illegible = service.illegible
+            read.append(page)
+    return read
+
+
+def _only(whole: pdfium.PdfDocument, number: int) -> bytes:
+    """A PDF of one page, so that a large file is not opened again for each."""
+    with closing(pdfium.PdfDocument.new()) as single:
+        single.import_pages(whole, [number - 1])
+        single.save(out := io.BytesIO())
+    return out.getvalue()
