@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.agents.graphs.teams.test_supervisor import NEWSROOM
+from tests.support import samples
 from tests.support.scripted import cast
 from tests.support.terminal import Terminal
 
@@ -32,3 +33,8 @@ def test_an_installed_teamroom_does_the_job(rig, library, tmp_path, origin):
     )
     with Terminal(["elsewhere/bin/teamroom", "open", *options, "--workspace", rig.root], 140, 40) as terminal:
         terminal.wait_for("✓ done", "Words in poem.md")
+
+    if origin == "wheel":  # OCR is no part of the install, and is fetched when a scan is first met
+        (tmp_path / "scan.png").write_bytes(samples.picture(["The total due is 7340 euros."]))
+        assert "rapidocr" not in top_level
+        assert "7340 euros" in subprocess.check_output(["elsewhere/bin/teamroom", "read", "scan.png"], text=True)

@@ -35,6 +35,8 @@ def small(text="red red sky", *, answer="Ada Brenn built it.", lines=(), prefers
         if "between <file>" in asked.last:
             said = value(text, asked)
             return f"<file>\n{said}\n</file>" if isinstance(said, str) and "<file>" not in said else said
+        if "one SQL query" in asked.last:
+            return f"```sql\n{value(code, asked)}\n```"
         return f"```python\n{value(code, asked)}\n```" if "Python program that" in asked.last else value(answer, asked)
 
     return script

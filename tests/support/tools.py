@@ -35,7 +35,7 @@ class PlainAgent:
     def emit(self, event):
         return self.journal.append(event)
 
-    def warn(self, text):
+    def warn(self, text, unread=False):
         self.warnings.append(text)
 
     def show_progress(self, text, fraction):

@@ -47,8 +47,8 @@ def run(function: str, data: bytes, name: str, *more: object) -> Any:
         raise Problem(f"{name} is too large for this machine's memory. Split it into smaller files.") from None
     except Exception as error:  # each library has its own many ways to fail on a broken file
         logging.getLogger("teamroom").debug("%s could not be read", name, exc_info=error)
-        kind = PurePath(name).suffix[1:].upper() or "readable"
-        raise Problem(f"{name} is damaged, or is not a {kind} file. Save it again.") from None
+        kind = PurePath(name).suffix[1:].upper() or "text"
+        raise Problem(f"{name} is damaged, or is not a valid {kind} file. Save it again.") from None
 
 
 def call(function: str, data: bytes, name: str, *more: object, progress: Progress = quiet) -> Any:

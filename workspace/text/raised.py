@@ -7,15 +7,13 @@ _SIGNS = "0123456789+-−–=()"
 _UP = str.maketrans(_SIGNS + "abcdefghijklmnoprstuvwxyz", SUPERSCRIPTS + "⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _DOWN = str.maketrans(_SIGNS, SUBSCRIPTS + "₊₋₋₋₌₍₎")
 _RAISED = re.compile(f"[{SUPERSCRIPTS}ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+")
+_CLEAR = re.compile(r"st|nd|rd|th|er|re|[èe]me|ère|\[.*|\D{9,}")
 _LEVEL = str.maketrans(SUPERSCRIPTS + SUBSCRIPTS, "0123456789" * 2)
 
 
 def raised(text: str) -> str:
-    """Text that is set above the line. Letters, as in 1st, and marks in brackets are clear enough as they are."""
-    core = text.strip()
-    if len(core) > 1 and (core.startswith("[") or not re.search(r"\d", core)):
-        return text
-    return _shifted(text, _UP, "^")
+    """Text that is set above the line. The ending of an ordinal, and a mark in brackets, are clear as they are."""
+    return text if _CLEAR.fullmatch(text.strip()) else _shifted(text, _UP, "^")
 
 
 def lowered(text: str) -> str:

@@ -33,7 +33,7 @@ def test_write_append_edit_and_read(rig, use):
         call("create_outline", file_name="plans/o.md", points=["Why", "How"]),
         call("list_documents"),
     )
-    assert rig.read("a.md") == "top\nnext\none\n2\nthree\nend\n"
+    assert rig.read("a.md") == "top\nnext\none\n2\nthree\nend"
     assert rig.read("plans/o.md") == "1. Why\n2. How\n"
     assert (results[4].result, results[6].result) == ("one\n2", "a.md\nplans/o.md")
 

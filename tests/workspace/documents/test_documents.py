@@ -1,12 +1,16 @@
 import json
+import signal
+from email.message import EmailMessage
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from teamroom.workspace import documents
-from teamroom.workspace.documents import columns, office
+from teamroom.workspace.documents import workers
+from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.sources import collection
 from tests.support import samples
@@ -48,15 +52,15 @@ def test_a_damaged_file_is_read_or_named(name, at, noise, cut):
         assert name in str(problem)
 
 
-def test_what_cannot_be_read_is_named_and_skipped(tmp_path, monkeypatch):
-    monkeypatch.setattr(office, "MOST_UNPACKED", 1000)
+def test_what_cannot_be_read_is_named_and_skipped(tmp_path):
     files = {
-        "scan.pdf": (samples.pdf([]), "probably a scan"),
+        "blank.pdf": (samples.pdf([]), "has no text"),
         "locked.pdf": (samples.pdf(["Secret"], encrypted=True), "encrypted"),
-        "locked.docx": (office.OLE + bytes(99), "encrypted"),
+        "locked.docx": (samples.locked_office(), "encrypted"),
         "broken.pdf": (b"Not one", "damaged"),
-        "bomb.docx": (samples.word("Text"), "unpacks to over"),
-        "photo.png": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a text file"),
+        "bomb.docx": (samples.claiming(samples.word("Text"), 10**9), "unpacks to over"),
+        "song.ogg": (b"OggS" + bytes(range(256)), "not a text file"),
+        "photo.png": (samples.picture([]), "no text"),
     }
     (folder := tmp_path / "docs").mkdir()
     for name, data in [*((name, data) for name, (data, _) in files.items()), (".hid.md", b"x"), ("~$a.docx", b"x")]:
@@ -70,41 +74,85 @@ def test_what_cannot_be_read_is_named_and_skipped(tmp_path, monkeypatch):
 
 def test_only_a_changed_file_is_read_again(library, monkeypatch):
     read, original = [], documents.read
-    monkeypatch.setattr(documents, "read", lambda path, name: read.append(name) or original(path, name))
+    monkeypatch.setattr(documents, "read", lambda path, name, _: read.append(name) or original(path, name))
     collection.Sources(library)
     Path(library[0], "market.txt").write_text("Now it sells kelp.")
     assert collection.Sources(library).files["market.txt"].passages[0].text == "Now it sells kelp."
     assert read[3:] == ["market.txt"]
 
 
+def test_a_reader_that_hangs_or_crashes_costs_its_file_only(tmp_path, monkeypatch):
+    def stop_worker(how):
+        worker = next(each for each in psutil.Process().children() if "workers" in " ".join(each.cmdline()))
+        worker.send_signal(how)
+
+    scan = samples.picture(["The total due is 7340 euros."])
+    monkeypatch.setattr(workers, "_idle", {})
+    for each in psutil.Process().children():
+        if "workers" in " ".join(each.cmdline()):
+            each.kill()
+            each.wait()
+    with pytest.raises(Problem, match=r"a\.png could not be read: its reader crashed"):
+        documents.parse(scan, "a.png", progress=lambda *_: stop_worker(signal.SIGSEGV))
+    with pytest.raises(Problem, match="made no progress"):
+        documents.parse(scan, "a.png", progress=lambda *_: stop_worker(signal.SIGALRM))
+    assert documents.parse(samples.word("Next"), "a.docx").text == "Next"
+
+
+def test_a_cache_of_the_old_readers_is_not_used(library, monkeypatch):
+    with monkeypatch.context() as old:
+        old.setattr(documents, "VERSION", 2)
+        old.setattr(documents, "read", lambda *_: Document(["Misread"]))
+        collection.Sources(library)
+    assert "herring" in collection.Sources(library).files["market.txt"].passages[0].text
+
+
+def test_a_mail_is_decoded_and_its_attachments_are_named():
+    mail = EmailMessage()
+    mail["Subject"], mail["From"], mail["Date"] = (
+        "Liefertermin für März",
+        "a@example.org",
+        "Tue, 2 Jan 2024 10:00 +0000",
+    )
+    mail.set_content("Plain", cte="base64")
+    mail.add_alternative("<p>Tor 7, 20 m<sup>2</sup>, schön</p>", subtype="html", charset="iso-8859-1")
+    mail.add_attachment(b"%PDF-", maintype="application", subtype="pdf", filename="invoice.pdf")
+    mail.add_attachment(inner := EmailMessage())
+    inner["Subject"] = "Earlier"
+    inner.set_content("Gate 5", cte="base64")
+    found = documents.parse(mail.as_bytes(), "a.eml")
+    assert (found.title, found.date) == ("Liefertermin für März", "2024-01-02")
+    assert found.text.endswith("Tor 7, 20 m², schön\n\nSubject: Earlier\n\nGate 5")
+    assert found.notices == ["1 attachment (invoice.pdf) was not read."]
+
+
+def test_an_outlook_message():
+    streams = {"__properties_version1.0": bytes(32) + b"".join(samples.text_property(id) for id in (0x37, 0x1000))}
+    streams |= {
+        "__substg1.0_0037001F": "Café".encode("utf-16-le"),
+        "__substg1.0_1000001F": "Gate 7".encode("utf-16-le"),
+    }
+    assert documents.parse(samples.compound(streams), "a.msg").text == "Subject: Café\n\nGate 7"
+
+
 @pytest.mark.parametrize(
-    "text",
+    ("markup", "text"),
     [
-        'city,sales\nKöln,"1,234.5"\nBonn,-7\n',
-        "Sales in 2024;;\n\ncity;sales\nKöln;1.234,5\n;\nBonn;−7\nTotal;1.227,5\n",
-        "sep=;\ncity;sales\nKöln;1234,50 €\nBonn;-7 €\n",
-        "Report, made by Ann\n\n\tCity \tSales (EUR)\n\tKöln\t1 234.5\n\tBonn\t(7)\n\tUlm\tn/a\n",
-        "city|note|sales\nKöln|a, b|$1234.5\nBonn||-$7\nUlm||#DIV/0!\n",
+        (
+            "<table><tr><th>Group<th>Item<th>Price<tr><td rowspan=2>Fruit<td>Small<td>3<tr><td><p>Very<p>large<td>8",
+            "Group | Item | Price\nGroup: Fruit; Item: Small; Price: 3\nGroup: Fruit; Item: Very large; Price: 8",
+        ),
+        (
+            "<table><tr><th rowspan=2>Port<th colspan=2>2024<tr><th>In<th>Out<tr><td>Skarn<td><td>4</table>",
+            "Port | 2024 In | 2024 Out\nPort: Skarn; 2024 Out: 4",
+        ),
+        (
+            "<style>.c1{vertical-align:super}</style>10<span class=c1>6</span>, CO<sub>2</sub>, 1<sup>st</sup>",
+            "10⁶, CO₂, 1st",
+        ),
+        ("<ol type=a start=2><li>Two<li>Three</ol><i style='display: none'>No</i>", "b. Two\nc. Three"),
+        ("<div><a>Home</a> <a>About us</a> <a>Shop</a></div><h1>Tides</h1><div role=navigation>Next</div>", "Tides"),
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_table_as_people_save_it(text, encoding):
-    found = columns.bars(
-        documents.parse(text.replace("\n", "\r\n").encode(encoding), "t.csv"), "t.csv", "city", "sales"
-    )
-    assert [(bar.label, bar.value) for bar in found.data] == [("Köln", 1234.5), ("Bonn", -7)]
-
-
-def test_rows_with_one_label_are_added_up():
-    found = columns.bars(documents.parse(b"a,b\nx,0.1\ny,5\nx,0.2", "t.csv"), "t.csv", "a", "b")
-    assert [(bar.label, bar.value) for bar in found.data] == [("x", 0.3), ("y", 5)] and "added up" in found.notes[0]
-
-
-def test_a_number_that_reads_two_ways_is_owned_up_to_and_a_wrong_column_is_explained():
-    table = documents.parse(b'a,b\nx,"1,234"\ny,5', "t.csv")
-    assert columns.bars(table, "t.csv", "a", "b").notes == ["1,234 could be read two ways, and was taken as 1234."]
-    sheet = documents.parse(samples.excel(S=[["a", "b"], ["x", 1.234], ["y", 5]]), "t.xlsx")
-    assert columns.bars(sheet, "t.xlsx", "a", "b").data[0].value == 1.234
-    for value, told in [("c", "no column 'c'"), ("a", "has no numbers")]:
-        with pytest.raises(Problem, match=told):
-            columns.bars(table, "t.csv", "a", value)
+def test_html(markup, text):
+    assert documents.parse(markup.encode(), "a.html").text == text

@@ -55,6 +55,44 @@ def test_what_is_not_text_is_refused(data):
         reading.decode(data, "f")
 
 
+@pytest.mark.parametrize(
+    "text", ["Café crème à Zürich", "Price: 5 €", "Año, niño", "x" * 300_000 + " Café crème à Zürich"], ids=len
+)
+def test_windows_text_is_not_taken_for_another_script(text):
+    assert reading.decode(text.encode("cp1252"), "f") == text
+
+
+@pytest.mark.parametrize("text", ["\x1b[32mok\x1b[0m\x07", "~{a~} +AGE-", 'Use <meta charset="koi8-r"> for café'])
+def test_odd_text_is_still_utf8(text):
+    assert reading.decode(text.encode(), "f") == text
+
+
+LINES = st.lists(
+    st.tuples(st.sampled_from(["Café crème à Zürich", "", "two", "two"]), st.sampled_from(["\n", "\r\n"])), min_size=1
+)
+
+
+@given(LINES, st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"]), st.booleans(), st.data())
+def test_an_edit_changes_only_what_was_edited(lines, encoding, is_marked, data):
+    lines = [("Grüße aus Köln", "\r\n"), *lines, ("The end", data.draw(st.sampled_from(["", "\n"])))]
+    at, mark = data.draw(st.integers(0, len(lines) - 1)), "\ufeff" * (is_marked or encoding != "utf-8")
+    edited = [("né" if index == at else text, end) for index, (text, end) in enumerate(lines)]
+    before, after = ((mark + "".join(map("".join, each))).encode(encoding) for each in (lines, edited))
+    assert reading.encode(reading.decode(after, "f"), "f", like=before) == after
+
+
+def test_an_edit_keeps_a_legacy_encoding_and_a_stray_byte_or_says_what_does_not_fit():
+    old = "Café crème à Zürich\r\nThé\r\n".encode("cp1252")
+    assert reading.encode("Café crème à Zürich\n5 €\nThé\n", "f", like=old) == old.replace(b"Th", b"5 \x80\r\nTh")
+    with pytest.raises(Problem, match="cp1252, which cannot hold “→”"):
+        reading.encode("Café → thé", "f", like=old)
+    old = "Café crème à Zürich\n".encode() * 5 + b"\xe9"
+    assert reading.encode(reading.decode(old, "f").replace("Café", "Thé", 1), "f", like=old) == old.replace(
+        b"Caf", b"Th", 1
+    )
+    assert reading.encode("plain\nné", "f", like=b"plain\n") == "plain\nné".encode()
+
+
 def test_a_stray_nul_is_dropped():
     assert reading.decode(b"word " * 20 + b"\0", "f") == "word " * 20
 

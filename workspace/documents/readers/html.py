@@ -9,6 +9,7 @@ import lxml.html
 import webencodings
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
+from teamroom.workspace.documents.readers import markers
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.text import raised, reading
 
@@ -19,8 +20,10 @@ UNSEEN = (
 MENUS = "//nav|//*[@role='navigation' or @role='menu' or @role='menubar' or @role='search']"
 BLOCKS = ("p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "table", "ul", "ol", "dl", "section")
 LINES = ("br", "li", "tr", "dt", "dd", "caption", "figcaption", "header", "footer", "article", "aside", "main", "td")
+MARKERS = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
 WIDEST = 100
 """The most columns that a cell may span."""
+_SHIFTED = re.compile(r"vertical-align:\s*(su[pb])|relative;\s*top:\s*([-0])[\d.]*em")
 _lock = threading.Lock()
 """trafilatura shares one parser."""
 
@@ -69,6 +72,19 @@ def read_page(data: bytes, name: str, declared: str | None) -> Document:
     return document
 
 
+def write_shifts(root: Any, css: str = "") -> None:
+    """Write out the text that is raised or lowered: by its tag, its style, or a rule for its class."""
+    css += "".join(each.text or "" for each in root.iter("{*}style"))
+    rules = (rule.partition("{") for rule in css.split("}") if _SHIFTED.search(rule))
+    classes = {name: body for selectors, _, body in rules for name in re.findall(r"\.([\w-]+)\s*(?:,|$)", selectors)}
+    for element in list(root.iter("{*}sup", "{*}sub", "{*}span", "{*}a")):
+        styles = [element.get("style", ""), *(classes.get(name, "") for name in element.get("class", "").split())]
+        found = _SHIFTED.search(";".join(styles))
+        if (way := found[1] or found[2] if found else element.tag[-3:]) in ("sup", "sub", "-", "0"):
+            shift = raised.raised if way in ("sup", "-") else raised.lowered
+            _set_text(element, element.tag, shift("".join(element.itertext())))
+
+
 def _tree(markup: str) -> tuple[Any, Document]:
     """The visible elements, with raised text, list numbers and tables written out; and a Document with no text yet."""
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -76,16 +92,16 @@ def _tree(markup: str) -> tuple[Any, Document]:
     tree = lxml.html.document_fromstring(markup.encode("utf-8", "replace") + b"<p></p>", parser)
     title = " ".join((tree.findtext(".//title") or "").split())
     author, date = (tree.xpath("string(//meta[@name=$name]/@content)", name=name) for name in ("author", "date"))
+    write_shifts(tree)
     for element in tree.xpath(f"{UNSEEN}|{MENUS}"):
         if element.tag not in ("html", "body"):  # which a script would show
             element.drop_tree()
-    for element in tree.xpath("//sup|//sub"):
-        _set_text(element, "span", (raised.raised if element.tag == "sup" else raised.lowered)(element.text_content()))
     for element in tree.xpath("//del|//s|//strike"):
         _set_text(element, "span", f"~~{element.text_content()}~~")
     for items in tree.iter("ol"):
         for number, item in enumerate(items.iterchildren("li"), _number(items, "start")):
-            item.text = f"{_number(item, 'value', number)}. {(item.text or '').lstrip()}"
+            label = markers.of(MARKERS.get(items.get("type"), "decimal"), _number(item, "value", number))
+            item.text = f"{label} {(item.text or '').lstrip()}"
     document = Document([], title=title, author=str(author), date=str(date))
     document.add_tables(list(filter(None, map(_write_table, tree.xpath("//table[not(.//table)]")))))
     return tree, document

@@ -4,6 +4,7 @@ import email
 import email.policy
 from contextlib import suppress
 from datetime import datetime
+from email.header import decode_header, make_header
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -28,7 +29,12 @@ def read_msg(data: bytes, name: str) -> Document:
 
     message = Message.load(data)
     to = ", ".join(each.name or each.email_address for each in message.recipients)
-    headers = {"Subject": message.subject, "From": message.sender or "", "To": to, "Date": str(message.sent_date or "")}
+    headers = {
+        "Subject": message.subject,
+        "From": str(make_header(decode_header(message.sender or ""))),
+        "To": to,
+        "Date": str(message.sent_date or ""),
+    }
     body = (
         html.from_markup(message.html_body)
         if message.html_body

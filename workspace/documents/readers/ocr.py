@@ -82,14 +82,21 @@ class Service(HTTPServer):
         self.illegible = 0
 
     def lines(self, picture: bytes) -> list[dict[str, object]]:
-        found, lines = self.engine(picture), list[dict[str, object]]()
+        lines, illegible = self._read(picture, may_turn=False)  # allowed to, it turns some lines that are upright
+        if illegible > len(lines):
+            lines, illegible = min((lines, illegible), self._read(picture, may_turn=True), key=lambda each: each[1])
+        self.illegible = illegible
+        return lines
+
+    def _read(self, picture: bytes, *, may_turn: bool) -> tuple[list[dict[str, object]], int]:
+        found, lines, illegible = self.engine(picture, use_cls=may_turn), list[dict[str, object]](), 0
         for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True) if found.txts else ():
             corners = [*box.min(axis=0).tolist(), *box.max(axis=0).tolist()]
             if score >= SURE:
                 lines.append({"text": text, "bbox": corners, "polygon": box.tolist(), "confidence": float(score)})
             elif corners[2] - corners[0] > 2 * (corners[3] - corners[1]):  # a speck is no line
-                self.illegible += 1
-        return lines
+                illegible += 1
+        return lines, illegible
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -7,14 +7,13 @@ from typing import Any
 import anydoc
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
-from teamroom.workspace.documents.readers import html, office_markup, packages
+from teamroom.workspace.documents.readers import html, markers, office_markup, packages
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text import raised
 
 SLIDES = ("pptx", "ppt", "odp")
 OLD = "In this old Office format, headers and comments are not read, and raised or hidden text reads as plain."
-ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 
 
 def read(data: bytes, name: str) -> Document:
@@ -43,7 +42,7 @@ def read(data: bytes, name: str) -> Document:
 
 def convert(data: bytes, name: str) -> anydoc.Document:
     try:
-        return anydoc.to_document(data)
+        return anydoc.to_document(data, anydoc.format_from_bytes(data) or anydoc.format_from_path(name))
     except anydoc.EncryptedError:
         raise Problem(f"{name} is encrypted. Save a copy with no password.") from None
     except anydoc.ResourceLimitError as error:
@@ -86,9 +85,9 @@ class Writer:
             yield text
         elif listing := block.list:
             for at, item in enumerate(listing.items, listing.start):
-                first, *rest = [text for each in item.blocks for text in self._block(each)] or [""]
-                yield f"{item.marker_label or _marker(listing.marker, at)} {first}"
-                yield from rest
+                texts = (text for each in item.blocks for text in self._block(each))  # lazily, for their footnotes
+                yield f"{item.marker_label or markers.of(listing.marker, at)} {next(texts, '')}"
+                yield from texts
         elif block.blocks is not None:
             label = "Speaker's note: " if self._kind in SLIDES else ""
             yield label + "\n".join(text for each in block.blocks for text in self._block(each))
@@ -134,16 +133,3 @@ class Writer:
         if self._kind == "rtf" and (style.bold or style.italic):  # see prepared_rtf
             text = "" if style.bold and style.italic else (raised.raised if style.bold else raised.lowered)(text)
         return f"~~{text}~~" if style.strike and text.strip() else text
-
-
-def _marker(kind: str, number: int) -> str:
-    if kind.endswith("alpha") and number > 0:
-        text = chr(ord("a") + (number - 1) % 26) * min((number + 25) // 26, 9)
-    elif kind.endswith("roman") and 0 < number < 4000:
-        text = ""
-        for letters, value in ROMAN.items():
-            count, number = divmod(number, value)
-            text += letters * count
-    else:
-        return "-" if kind == "bullet" else f"{number}."
-    return f"{text.upper() if kind.startswith('upper') else text}."

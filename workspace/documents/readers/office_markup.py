@@ -5,14 +5,17 @@ That is raised and lowered text, hidden text, headers, footers and comments, som
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from lxml import etree
 
 from teamroom.workspace.documents.document import not_read
+from teamroom.workspace.documents.readers import html
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
 from teamroom.workspace.text import raised
 
 NEW_SLIDE = "\U0010fffd"
+LONGEST_SHIFT = 12
 SHIFTS: dict[str | None, Callable[[str], str]] = {"superscript": raised.raised, "subscript": raised.lowered}
 SYMBOL = dict(zip("abcdefghijklmnopqrstuvwxyz", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True))
 SYMBOL |= {key.upper(): value.upper() for key, value in SYMBOL.items()} | dict(
@@ -30,9 +33,9 @@ def prepare(package: Package, kind: str) -> list[str]:
     if kind == "pptx":
         return _slides(package)
     if kind == "epub":
-        for root in package.trees(r".*\.x?html?", rb"<su[bp]\b"):
-            for element in root.iter("{*}sup", "{*}sub"):
-                _shift(element, raised.raised if element.tag.endswith("sup") else raised.lowered)
+        css = "".join(package.parts[name].decode(errors="replace") for name in package.names(r".*\.css"))
+        for root in package.trees(r".*\.x?html?"):
+            html.write_shifts(root, css)
         return []
     open_document(package)
     return []
@@ -111,10 +114,20 @@ def _word_run(run: Element, styles: dict[str | None, Element]) -> None:
         font, code = FONTS.get(attribute(child, "font") or "", {}), int(attribute(child, "char") or "0", 16)
         run.replace(child, new(run, "t", text=font.get(chr(code & 0xFF), "\ufffd")))
     shift = SHIFTS.get(attribute(setting("vertAlign"), "val"))
+    if not shift and abs(rise := float((attribute(setting("position"), "val") or "0").removesuffix("pt"))) > 1:
+        is_short = len(text_of(run)) <= LONGEST_SHIFT  # converters nudge whole lines too
+        shift = (raised.raised if rise > 0 else raised.lowered) if is_short and _is_smaller(run) else None
     is_symbol = attribute(setting("rFonts"), "ascii") == "Symbol"
     for text in run.iterfind("{*}t") if shift or is_symbol else ():
         plain = "".join(SYMBOL.get(chr(ord(char) & 0xFF), char) for char in text.text or "") if is_symbol else text.text
         text.text = shift(plain or "") if shift else plain
+
+
+def _is_smaller(run: Element) -> bool:
+    """Whether a run has a size of its own that is less than its neighbour's."""
+    neighbour = next(chain(run.itersiblings("{*}r", preceding=True), run.itersiblings("{*}r")), run)
+    own, other = (attribute(each.find("{*}rPr/{*}sz"), "val") for each in (run, neighbour))
+    return neighbour is not run and (not own or not other or float(own) < float(other))
 
 
 def _run_settings(run: Element, styles: dict[str | None, Element]) -> Iterator[Element]:
@@ -179,6 +192,7 @@ def open_document(package: Package) -> None:
             text = _comment(note.findtext("{*}creator"), " ".join(map(text_of, note.iter("{*}p"))))
             if (paragraph := next(note.iterancestors("{*}p", "{*}h"), None)) is not None:
                 paragraph.addnext(new(paragraph, "p", text=text))
+                note.clear(keep_tail=True)
     margins = [
         (kind, line)
         for root in roots

@@ -6,11 +6,11 @@ from typing import Any
 
 import pypdfium2 as pdfium
 from liteparse import LiteParse
-from liteparse.types import ParsedPage
+from liteparse.types import LayoutBlock, ParsedPage, TextItem
 
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Page, attachments_not_read
-from teamroom.workspace.documents.readers import pdf_hyphens, pdf_raised
+from teamroom.workspace.documents.readers import pdf_hyphens, pdf_raised, pdf_rtl, pdf_tables
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.errors import Problem
 
@@ -20,7 +20,11 @@ SEPARATOR = "\0"
 """Between a page's paragraphs and cells, while they are mended as one text."""
 SCANNED = 0.4
 """The share of a page that pictures must cover for it to be tried as a scan."""
-MARGIN = 0.1
+MARGIN = 0.12
+SHORT = 20
+"""Characters in a piece of text that may be a cell."""
+_NO_WORD = re.compile(r"[\W_]+")
+_BETWEEN_CJK = re.compile("(?<=[\u3001-\u9fff\uff01-\uff1f]) (?=[\u3001-\u9fff])")
 COMMENTS = ("text", "freetext", "highlight", "underline", "strikeout", "squiggly", "caret", "stamp")
 
 
@@ -59,6 +63,8 @@ def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
             words = pdf_hyphens.Words(pages)
             for page in pages:
                 with closing(pdf[page.page_num - 1]) as original:
+                    if pdf_rtl.RTL.search(page.text) and not original.get_rotation():
+                        _reorder(page, pdf_rtl.Glyphs(original))
                     found.append(as_page(page, words, pdf_raised.find(original)))
     return found
 
@@ -82,6 +88,8 @@ def parse(data: bytes, pages: str, **options: Any) -> list[ParsedPage]:
 
 
 def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised.Shifted]) -> Page:
+    if not pdf_rtl.RTL.search(page.text):
+        pdf_tables.mend(page)
     blocks = [_cells(block) for block in page.blocks or ()]
     whole = SEPARATOR.join(cell.replace(SEPARATOR, "") for rows in blocks for row in rows for cell in row)
     mended = iter(pdf_raised.marked(words.rehyphenated(whole, page), shifted).split(SEPARATOR))
@@ -91,7 +99,7 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised
         text, table = grid.in_prose(rows) if block.kind == "table" else (rows[0][0], [])
         texts.append(text)
         read.tables += [table] if table else []
-    read.text = "\n\n".join(filter(None, [*texts, *_fields(page), *_comments(page)]))
+    read.text = "\n\n".join(filter(None, [*texts, _dropped(page, whole), *_fields(page), *_comments(page)]))
     if stats := page.complexity:
         is_covered = stats.full_page_image or stats.image_coverage > SCANNED
         is_drawn = not page.text_items and bool(stats.image_block_count or (stats.layout and stats.layout.figure_count))
@@ -101,11 +109,38 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised
     return read
 
 
-def _cells(block: Any) -> list[list[str]]:
+def _reorder(page: ParsedPage, glyphs: pdf_rtl.Glyphs) -> None:
+    """Put the right-to-left text of a page's blocks into reading order."""
+    for block in page.blocks or ():
+        cells = [cell for row in [block.header or (), *(block.rows or ())] for cell in row]
+        for part in cells or [block]:
+            text = part.text or " ".join(block.lines or ())
+            if part.bbox and pdf_rtl.RTL.search(text):
+                part.text, block.lines, block.marker = glyphs.take(part.bbox), None, None
+
+
+def _dropped(page: ParsedPage, kept: str) -> str:
+    """The lines of a page that have words or figures which are in none of its blocks. liteparse loses a few."""
+    items = [each for each in page.text_items if not (_in_margin(each, page) and each.text.strip().isdecimal())]
+    if not (
+        gone := set(" ".join(each.text for each in items).split()).difference(kept.replace(SEPARATOR, " ").split())
+    ):
+        return ""
+    joined = _NO_WORD.sub("", kept)
+    gone = {word for word in gone if _NO_WORD.sub("", word) not in joined and not pdf_rtl.RTL.search(word)}
+    lines: dict[int, list[TextItem]] = {}
+    for lost in (each for each in items if not gone.isdisjoint(each.text.split())):
+        beside = [each for each in items if abs(each.y - lost.y) < lost.height / 2 and len(each.text) < SHORT]
+        lines.setdefault(round(lost.y / 5), [*beside, *[lost] * (lost not in beside)])
+    return "\n".join(" | ".join(each.text for each in sorted(line, key=lambda each: each.x)) for line in lines.values())
+
+
+def _cells(block: LayoutBlock) -> list[list[str]]:
     """A block's text as rows of cells: one cell, unless it is a table."""
     if block.kind == "table":
         return [[cell.text for cell in row] for row in filter(None, [block.header, *(block.rows or ())])]
     text = "\n".join(block.lines) if block.lines else block.text or ""
+    text = text if text.isascii() else _BETWEEN_CJK.sub("", text)  # where a line ended
     return [[f"{block.marker} {text}" if block.marker else text]]
 
 
@@ -128,5 +163,9 @@ def _comments(page: ParsedPage) -> list[str]:
 
 
 def _margin_numbers(page: ParsedPage) -> list[int]:
-    margins = (item.text for item in page.text_items if not MARGIN < item.y / page.height < 1 - MARGIN)
+    margins = (item.text for item in page.text_items if _in_margin(item, page))
     return [int(each) for text in margins for each in re.findall(r"(?<![\w.,/:])[0-9]{1,5}(?![\w.,:])", text)]
+
+
+def _in_margin(item: TextItem, page: ParsedPage) -> bool:
+    return not MARGIN < item.y / page.height < 1 - MARGIN

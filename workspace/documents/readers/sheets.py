@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import anydoc
+from lxml import etree
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
@@ -142,6 +143,8 @@ def _show_all(package: Package) -> None:
             element.attrib.pop("hidden", None)
     for root in package.trees(r"xl/sharedStrings\.xml", b"vertAlign"):
         office_markup.shift_runs(root)
+    for root in package.trees(r"content\.xml"):
+        etree.strip_elements(root, "{*}annotation", with_tail=False)  # `_comments` has them
     office_markup.open_document(package)
 
 

@@ -22,7 +22,8 @@ class Found(NamedTuple):
     def text(self) -> str:
         """A line for each row. Each value has its header, so a passage stands alone."""
         header = self.table.rows[0]
-        return "\n".join([*self.above, " ".join(filter(None, header)), *(_keyed(header, row) for row in self.lines)])
+        heading = [" ".join(filter(None, header))] if any(header) else []
+        return "\n".join([*self.above, *heading, *(_keyed(header, row) for row in self.lines)])
 
 
 def tables_in(rows: Rows, name: str, exact: Rows | None = None) -> list[Found]:
@@ -94,11 +95,25 @@ def _table(rows: Rows, exact: Rows) -> Found:
     at = _header_at(rows)
     if at and _has_groups(rows[at - 1]) and _header(rows[at - 1 : at + 2])[1] > 1:
         at -= 1
-    header, depth = _header(rows[at : at + 4])
+    header, depth = ([""] * len(rows[at]), 0) if _is_headless(rows[at : at + 2]) else _header(rows[at : at + 4])
     above = [" ".join(dict.fromkeys(filter(None, row))) for row in rows[:at]]
     kept = [index for index in range(at + depth, len(rows)) if any(rows[index]) and rows[index] != header]
     numbers = [exact[at], *(exact[index] for index in kept)] if exact else []
     return Found(above, Table("", [header, *(rows[index] for index in kept)], numbers), rows[at + depth :])
+
+
+def _is_headless(rows: Rows) -> bool:
+    """Whether the first row has figures above figures, and they do not count off the columns, as 1, 2, 3 would."""
+    figures = [(cell, below) for cell, below in zip(rows[0], rows[-1], strict=True) if is_figure(cell)]
+    counts = [int(cell) for cell, _ in figures if cell.isdecimal()]
+    steps = {later - earlier for earlier, later in pairwise(counts)}
+    are_labels = len(counts) == len(figures) and (
+        steps == {1} or (len(steps) == 1 and len(counts) > 2 and min(steps) > 0)
+    )
+    has_labels = any(
+        cell and not re.search(r"\d", cell) and is_figure(below) for cell, below in zip(rows[0], rows[-1], strict=True)
+    )
+    return bool(figures) and all(is_figure(below) for _, below in figures) and not (are_labels or has_labels)
 
 
 def _header(rows: Rows) -> tuple[list[str], int]:

@@ -102,6 +102,7 @@ def _load(
         notes = [("", each) for each in notices]
         if others := [each.name for each in tables if each is not table and not sheet]:
             notes.append(("", f"This is the table “{table.name}”. With sheet, choose another: {listed(others, 10)}."))
+        notes += [("", "The first row has figures, so it was not taken for a header.")] * (not any(table.rows[0]))
         source = Columns(table)
         notes += [("", each) for each in source.notes]
         typed = [source.typed(at) for at, key in enumerate(source.header) if key or any(source.texts(at))]

@@ -70,13 +70,35 @@ def test_with_nothing_to_search_the_person_is_told_that_it_answers_from_memory(r
     assert "--sources" in rig.events(ev.Notice)[0].text
 
 
-def test_a_tables_figures_come_from_code(rig):
+def test_a_tables_figures_come_from_a_query(rig):
     rig.server.without_tools()
     rig.server.owes(needs="calculation", reads=["boats.csv"])
     rig.put("boats.csv", "port,boats\nSkarn,7\nVardo,19\nOslo,12\n")
+    script = small(
+        code=lambda asked: f"SELECT sum({'boats' if 'failed' in asked.text else 'ships'}) FROM data", answer="38."
+    )
+    assert rig.run("How many boats are in boats.csv?", script).answer.startswith("38")
+    assert '"boats" BIGINT' in rig.server.asked[0].text and "38</data>" in rig.server.asked[-1].text
+    assert "Vardo" not in rig.server.asked[-1].text
+
+
+def test_when_no_query_works_the_answer_is_from_the_table(rig):
+    rig.server.without_tools()
+    rig.server.owes(needs="calculation", reads=["boats.csv"])
+    rig.put("boats.csv", "port,boats\nSkarn,7\nVardo,19\n")
+    script = small(code=lambda asked: f"SELECT * FROM data WHERE boats > {len(asked.text)}", answer="Vardo.")
+    assert rig.run("Which has most in boats.csv?", script).answer == "Vardo."
+    assert len(rig.server.asked) == 3 and "Vardo,19" in rig.server.asked[-1].text
+
+
+def test_an_agent_with_no_query_tool_computes_with_code(rig):
+    rig.server.without_tools()
+    rig.server.owes(needs="calculation", reads=["boats.csv"])
+    rig.put("boats.csv", "port,boats\nSkarn,7\nVardo,19\nOslo,12\n")
+    team = rig.team('start = "a"\n[agents.a]\nrole = "Count."\ntools = ["read_document", "run_python"]')
     code = "import csv\nprint('Total', sum(int(row['boats']) for row in csv.DictReader(open('boats.csv'))))"
     script = small(code=lambda asked: code if "NameError" in asked.text else "oops", answer="38.")
-    end = rig.run("How many boats are in boats.csv?", script, allow_tool=["run_python"])
+    end = rig.run("How many boats are in boats.csv?", script, allow_tool=["run_python"], team=team)
     assert end.answer == "38." and "Total 38" in rig.server.asked[-1].text
     assert "Vardo" not in rig.server.asked[-1].text and "open('boats.csv'" in rig.server.asked[0].body["grammar"]
 

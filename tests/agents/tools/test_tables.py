@@ -1,0 +1,94 @@
+"""Computing from tables, and what agents and people are told of documents."""
+
+import io
+
+import docx
+import pytest
+
+from teamroom.agents.tools.builtin.documents import edit_document, find_text, read_document, write_document
+from teamroom.agents.tools.builtin.sources import read_source, search_sources
+from teamroom.agents.tools.builtin.tables import query_table
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
+from tests.support import samples
+from tests.support.scripted import call, in_turn
+
+SALES = "region;sales\nNorth;1.200,50\nSouth;300\nNorth;99,50\n"
+BY_REGION = "SELECT region, sum(sales) AS total FROM data GROUP BY region ORDER BY total DESC"
+
+
+@pytest.fixture
+def report():
+    document = docx.Document()
+    document.add_paragraph("The harbour's figures are in the picture.")
+    document.add_picture(io.BytesIO(samples.picture(["41 boats"])))
+    document.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_a_computed_figure_is_cited_checked_and_charted(rig, tmp_path):
+    (tmp_path / "sales.csv").write_text(SALES)
+    script = in_turn(
+        call("query_table", file_name="sales.csv", sql=BY_REGION),
+        call("chart_table", file_name="S1", label_column="region", value_column="total"),
+        *["North has a total of 1,300 [S1]. South has a total of 450 [S1]."] * 3,
+    )
+    answer = rig.run("Which region sold most?", script, sources=[str(tmp_path / "sales.csv")]).answer
+    assert "1,300 [S1]." in answer and "450 [S1]. [unsupported]" in answer and f"sales.csv: {BY_REGION}" in answer
+    assert [(bar.label, bar.value) for bar in rig.events(ev.Chart)[0].data] == [("North", 1300), ("South", 300)]
+    assert not rig.events(ev.Ask)
+
+
+async def test_an_empty_result_shows_the_table_and_is_no_source(context):
+    (context.files.folder.root / "sales.csv").write_text(SALES)
+    result = await query_table.function(context, "sales.csv", "SELECT sum(sales) FROM data WHERE region = 'north'")
+    assert "no rows" in result and "North | 1200.5" in result and not context.found
+
+
+async def test_every_way_to_read_a_file_names_what_was_not_read(context, report):
+    (context.files.folder.root / "report.docx").write_bytes(report)
+    ways = [
+        (read_document, "report.docx"),
+        (read_source, "report.docx"),
+        (find_text, "boats"),
+        (search_sources, "boats"),
+    ]
+    for tool, argument in ways:
+        assert "report.docx: 1 picture was not read." in await tool.function(context, argument)
+    assert set(context.agent.warnings) == {"report.docx: 1 picture was not read."}
+
+
+def test_an_answer_that_found_nothing_names_what_was_not_read(rig, report, tmp_path):
+    (path := tmp_path / "report.docx").write_bytes(report)
+    for said, is_named in [("It does not say.", True), ("The harbour's figures are in the picture [S1].", False)]:
+        answer = rig.run(
+            "How many?", in_turn(call("search_sources", query="harbour"), said), sources=[str(path)]
+        ).answer
+        assert ("report.docx: 1 picture was not read." in answer) == is_named
+
+
+def test_the_read_command(rig, report, tmp_path):
+    (tmp_path / "report.docx").write_bytes(report)
+    done = rig.cli("read", "report.docx")
+    assert (done.returncode, done.stdout) == (0, "The harbour's figures are in the picture.\n")
+    assert done.stderr == "report.docx: 1 picture was not read.\n"
+    (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4")
+    done = rig.cli("read", "broken.pdf")
+    assert done.returncode == 2 and "damaged" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.pdf", "a.xls", "a.rtf", "no-suffix"])
+async def test_text_is_never_written_over_a_document(context, name, report):
+    (context.files.folder.root / name).write_bytes(report)
+    with pytest.raises(Problem, match="not a text file"):
+        write_document.function(context, name, "Text")
+
+
+async def test_an_edit_keeps_the_files_encoding_or_says_what_does_not_fit(context):
+    (path := context.files.folder.root / "menu.txt").write_bytes(
+        old := "Café crème à Zürich\r\nThé\nFin".encode("cp1252")
+    )
+    with pytest.raises(Problem, match="cannot hold “茶”"):
+        edit_document.function(context, "menu.txt", old="Thé", new="茶")
+    edit_document.function(context, "menu.txt", old="Thé", new="Thé à 5 €").perform()
+    assert path.read_bytes() == old.replace(b"Th\xe9", b"Th\xe9 \xe0 5 \x80")
