@@ -80,7 +80,7 @@ class Sources:
         with closing(Cache(home.cache_dir() / "sources.db")) as cache:
             for start in range(0, len(files), BATCH):
                 keys = {name: _key(name, path) for name, path in files[start : start + BATCH]}
-                fresh = []
+                fresh, terms = [], list[str]()
                 for done, cached in enumerate(cache.get(keys.values()), start):
                     progress("Reading the sources", done / len(files))
                     name, path = files[done]
@@ -89,10 +89,13 @@ class Sources:
                             stored = _read(name, path, progress)
                             if stored.doc.about.is_final:
                                 fresh.append((keys[name], zlib.compress(msgspec.msgpack.encode(stored), 1)))
-                        self._add(stored)
+                        terms += stored.terms
+                        self.passages += [(stored.doc, passage) for passage in stored.doc.passages]
+                        self.files[name] = stored.doc
                     except Problem as problem:
                         self.skipped[name] = str(problem)
                 cache.put(fresh)
+                self.keywords.add_terms(list(enumerate(terms, self.keywords.size)))
 
     @property
     def notices(self) -> dict[str, str]:
@@ -109,17 +112,12 @@ class Sources:
             raise Problem(self.skipped.get(name) or f"There is no source called {name}. {advice}")
         return self.files[name]
 
-    def _add(self, stored: _Stored) -> None:
-        self.keywords.add_terms(list(enumerate(stored.terms, len(self.passages))))
-        self.passages += [(stored.doc, passage) for passage in stored.doc.passages]
-        self.files[stored.doc.name] = stored.doc
-
 
 def _key(name: str, path: Path) -> str:
     with suppress(OSError):
         status = path.stat()
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        return f"{documents.VERSION} {name} {os.path.realpath(path)} {stamp}"
+        stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return f"{documents.VERSION} {name} {path.absolute()} {stamp}"
     return ""
 
 

@@ -1,9 +1,11 @@
 """Keyword search over numbered texts: BM25 in SQLite's FTS5, on words that code has segmented and stemmed."""
 
 import math
+import re
 import sqlite3
 import threading
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -13,6 +15,7 @@ from teamroom.workspace.text import counting, language, raised
 
 MOST_TERMS = 128
 START = 5
+_ASIAN = re.compile("[\u1100-\u11ff\u2e80-\U0010ffff]")
 _HAN = regex.compile(r"\p{Han}")
 _SYLLABIC = regex.compile(r"[\p{Hangul}\p{Han}]+")
 
@@ -31,12 +34,18 @@ def terms(text: str, *, common: bool = True) -> list[str]:
     pairs, which find it better than its words do. Without `common`, stop words and starts are left out.
     """
     text = raised.for_search(text)
-    chinese, runs = ([], []) if text.isascii() else (_HAN.findall(text), _SYLLABIC.findall(counting.fold(text)))
+    chinese, runs = (_HAN.findall(text), _SYLLABIC.findall(counting.fold(text))) if _ASIAN.search(text) else ([], [])
     words = counting.words(_HAN.sub(" ", text) if chinese else text)
-    words = [word for word in words if common or word not in language.STOP_WORDS]
-    starts = [f"{word[:START]}0" for word in words if len(word) >= START and common and word.isalpha()]
+    forms = list(map(_forms, words if common else (word for word in words if word not in language.STOP_WORDS)))
+    starts = [start for _, start in forms if start] if common else []
     pairs = [run[at : at + 2] for run in runs for at in range(len(run) - 1)]
-    return [*Stemmer.Stemmer("english", 0).stemWords(words), *starts, *chinese, *pairs]
+    return [*(stem for stem, _ in forms), *starts, *chinese, *pairs]
+
+
+@lru_cache(1 << 15)
+def _forms(word: str) -> tuple[str, str]:
+    """A word's stem, and its start if it is long."""
+    return Stemmer.Stemmer("english", 0).stemWord(word), f"{word[:START]}0" * (len(word) >= START and word.isalpha())
 
 
 class Keywords:

@@ -7,6 +7,7 @@ _SIGNS = "0123456789+-−–=()"
 _UP = str.maketrans(_SIGNS + "abcdefghijklmnoprstuvwxyz", SUPERSCRIPTS + "⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _DOWN = str.maketrans(_SIGNS, SUBSCRIPTS + "₊₋₋₋₌₍₎")
 _RAISED = re.compile(f"[{SUPERSCRIPTS}ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ]+")
+_SHIFTED = re.compile(f"{_RAISED.pattern[:-2]}{SUBSCRIPTS}]")
 _CLEAR = re.compile(r"st|nd|rd|th|er|re|[èe]me|ère|\[.*|\D{9,}")
 _LEVEL = str.maketrans(SUPERSCRIPTS + SUBSCRIPTS, "0123456789" * 2)
 
@@ -22,7 +23,7 @@ def lowered(text: str) -> str:
 
 def for_search(text: str) -> str:
     """The text with CO₂ as CO2, and with a raised mark parted from its word."""
-    return text if text.isascii() else _RAISED.sub(r" \g<0> ", text).translate(_LEVEL)
+    return _RAISED.sub(r" \g<0> ", text).translate(_LEVEL) if _SHIFTED.search(text) else text
 
 
 def _shifted(text: str, table: dict[int, int], sign: str) -> str:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamroom.workspace import documents
-from teamroom.workspace.documents.tables import bars, query, results
+from teamroom.workspace.documents.tables import bars, cells, query, results
 from teamroom.workspace.errors import Problem
 from tests.support import samples
 
@@ -72,7 +72,7 @@ def test_a_sum_and_a_chart_read_a_table_alike(text, total, note):
 
 
 @pytest.mark.parametrize(
-    ("cells", "kind", "first"),
+    ("texts", "kind", "first"),
     [
         (["13/02/2024", "01/03/2024"], "DATE", "2024-02-13"),
         (["2/13/24", "3/1/24"], "DATE", "2024-02-13"),
@@ -86,8 +86,8 @@ def test_a_sum_and_a_chart_read_a_table_alike(text, total, note):
         (["12%", "7.5%"], "DOUBLE", "12"),
     ],
 )
-def test_a_columns_type(cells, kind, first):
-    text = "a,b\n" + "".join(f"x,{cell}\n" for cell in cells)
+def test_a_columns_type(texts, kind, first):
+    text = "a,b\n" + "".join(f"x,{cell}\n" for cell in texts)
     assert select(text, "SELECT typeof(b), b FROM data").rows[1] == [kind, first]
 
 
@@ -127,8 +127,30 @@ WORDS = st.text("ab|\"';-é", min_size=1, max_size=5)
 
 
 @given(st.lists(WORDS, min_size=1, max_size=4), WORDS)
-def test_names_and_cells_stay_text(cells, name):
-    csv.writer(out := io.StringIO()).writerows([["key", name], *(["k", f"x{cell}"] for cell in cells)])
+def test_names_and_cells_stay_text(texts, name):
+    csv.writer(out := io.StringIO()).writerows([["key", name], *(["k", f"x{cell}"] for cell in texts)])
     result = select("sep=,\n" + out.getvalue(), "SELECT * FROM data")
-    assert result.rows == [["key", name], *(["k", f"x{cell}"] for cell in cells)]
+    assert result.rows == [["key", name], *(["k", f"x{cell}"] for cell in texts)]
     assert results.as_table(results.as_text(result.rows)).rows == result.rows
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT sum(sales) FROM data", "SELECT count(*) FROM data", "SELECT * FROM data", "FROM data"]
+)
+def test_a_large_table_gives_the_same_result(sql, monkeypatch):
+    small = select(SALES, sql)
+    monkeypatch.setattr(query, "LARGE", 0)
+    assert select(SALES, sql) == small
+
+
+CELLS = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["", "$", "-", "("]),
+    st.text("012.,", max_size=7),
+    st.sampled_from(["", " €", ")"]),
+)
+
+
+@given(st.lists(CELLS, max_size=8), st.sampled_from(".,"))
+def test_the_quick_way_to_read_numbers_agrees_with_the_slow(texts, mark):
+    assert list(map(cells.reader(texts, mark), texts)) == [cells.number(text, mark) for text in texts]

@@ -26,6 +26,11 @@ def test_words(text, words):
     assert counting.words(text) == words
 
 
+@given(st.text("aB1 '.,_-"))
+def test_ascii_text_has_the_same_words_as_any_other(text):
+    assert [*counting.words(text), "é"] == counting.words(f"{text} é")
+
+
 def test_characters_are_grapheme_clusters():
     assert counting.characters("E\u0301 👨‍👩‍👧\u00a0🇳🇴!\r\n") == ["é", "👨‍👩‍👧", "🇳🇴", "!"]
 

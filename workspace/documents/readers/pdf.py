@@ -2,6 +2,7 @@
 
 import re
 from contextlib import closing
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -65,7 +66,7 @@ def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
                 with closing(pdf[page.page_num - 1]) as original:
                     if pdf_rtl.RTL.search(page.text) and not original.get_rotation():
                         _reorder(page, pdf_rtl.Glyphs(original))
-                    found.append(as_page(page, words, pdf_raised.find(original)))
+                    found.append(as_page(page, words, [] if _is_level(page, original) else pdf_raised.find(original)))
     return found
 
 
@@ -107,6 +108,12 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised
         read.needs_ocr = not read.is_ocr and (is_covered or is_drawn or stats.is_garbled)
         read.pictures = 0 if read.is_ocr or read.needs_ocr else stats.image_block_count
     return read
+
+
+def _is_level(page: ParsedPage, original: pdfium.PdfPage) -> bool:
+    """Whether each line is drawn in one piece and nothing else is drawn, so that nothing can be raised."""
+    lines = 1 + sum(below.y > above.y + 0.9 * above.height for above, below in pairwise(page.text_items))
+    return 1 < lines == len(page.text_items) == int(pdfium.raw.FPDFPage_CountObjects(original))
 
 
 def _reorder(page: ParsedPage, glyphs: pdf_rtl.Glyphs) -> None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
+from msgspec import Struct
 
 from teamroom.workspace.text import raised
 
@@ -25,7 +26,7 @@ class Shifted(NamedTuple):
     is_raised: bool
 
 
-class _Char(NamedTuple):
+class _Char(Struct, gc=False):
     at: int
     x: float
     y: float

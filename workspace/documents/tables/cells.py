@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -55,6 +55,24 @@ def number(cell: str, mark: str) -> Number | None:
         return None
     is_negative = "-" in before or "(" in before or after == "-"
     return Number(-value if is_negative else value, (before + after).strip("+-() "))
+
+
+def reader(cells: list[str], mark: str) -> Callable[[str], tuple[float, str] | None]:
+    """A function like `number`, which is several times quicker on cells that are written as the first number is."""
+    first, found = next(
+        ((cell, each) for cell in cells[:100] if (each := number(cell, mark)) and each.value > 0), ("", None)
+    )
+    before, after = (re.escape(re.split(r"\d", text)[0][::way]) for text, way in ((first, 1), (first[::-1], -1)))
+    group, unit = "," if mark == "." else ".", found.unit if found else ""
+    digits = rf"-?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+)(?:[{mark}][0-9]+)?"
+    usual = re.compile(rf"{before}({digits}){after}" if not {".", ","} & set(before) else "(?!)").fullmatch
+
+    def read(cell: str) -> tuple[float, str] | None:
+        if alike := usual(cell):
+            return float(alike[1].replace(group, "").replace(mark, ".")), unit
+        return number(cell, mark)
+
+    return read
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

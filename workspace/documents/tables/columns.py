@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -17,7 +16,6 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import listed, one_line, plural
 
 SAMPLE = 1000
-_PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
 _CODE = re.compile(r"0\d+|\+?\d{16,}")
 _TOTAL = re.compile(
     r"(?i)(?:grand |sub-? ?|sous-)?(?:totals?|totale|totaal|sum|summe|gesamt|insgesamt|итого|合计|总计|合計|합계)\b"
@@ -108,15 +106,13 @@ class Columns:
         if not (mark := cells.decimal_mark(unsure) or self._mark):
             mark, note = cells.guess_mark(texts) if unsure else (".", "")
             column.notes += filter(None, [note])
-        units: Counter[str] = Counter()
+        units: dict[str, None] = {}
+        read = cells.reader(texts, mark)
         for cell, number in zip(texts, exact, strict=True):
-            if _PLAIN.fullmatch(cell) and (mark == "." or "." not in cell):
-                column.numbers.append(float(number or cell))
-                continue
-            found = cells.number(cell, mark)
-            column.numbers.append(float(number) if number else found.value if found else None)
-            if found and found.unit:
-                units[found.unit] += 1
+            value, unit = read(cell) or (None, "")
+            column.numbers.append(float(number) if number else value)
+            units[unit] = None
+        units.pop("", None)
         if len(units) > 1:
             column.notes.append(f"Its units differ ({listed(list(units), 4)}), and were not converted.")
         column.unit = next(iter(units)) if len(units) == 1 else ""
