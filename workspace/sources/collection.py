@@ -1,9 +1,9 @@
 """The user's read-only documents, cut into passages. A file is read again only when it has changed."""
 
 import os
-import zlib
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -77,24 +77,24 @@ class Sources:
         self.passages: list[tuple[SourceDocument, Passage]] = []
         self.keywords = keywords.Keywords()
         files = list((source_files(paths) | (more or {})).items())
-        with closing(Cache(home.cache_dir() / "sources.db")) as cache:
+        with closing(Cache(home.cache_dir() / "sources.db")) as stored_files:
             for start in range(0, len(files), BATCH):
                 keys = {name: _key(name, path) for name, path in files[start : start + BATCH]}
                 fresh, terms = [], list[str]()
-                for done, cached in enumerate(cache.get(keys.values()), start):
+                for done, cached in enumerate(stored_files.get(keys.values()), start):
                     progress("Reading the sources", done / len(files))
                     name, path = files[done]
                     try:
                         if (stored := _unpacked(cached)) is None:
                             stored = _read(name, path, progress)
                             if stored.doc.about.is_final:
-                                fresh.append((keys[name], zlib.compress(msgspec.msgpack.encode(stored), 1)))
+                                fresh.append((keys[name], msgspec.msgpack.encode(stored)))
                         terms += stored.terms
                         self.passages += [(stored.doc, passage) for passage in stored.doc.passages]
                         self.files[name] = stored.doc
                     except Problem as problem:
                         self.skipped[name] = str(problem)
-                cache.put(fresh)
+                stored_files.put(fresh)
                 self.keywords.add_terms(list(enumerate(terms, self.keywords.size)))
 
     @property
@@ -122,8 +122,8 @@ def _key(name: str, path: Path) -> str:
 
 
 def _unpacked(cached: bytes | None) -> _Stored | None:
-    with suppress(zlib.error, msgspec.MsgspecError):
-        return msgspec.msgpack.decode(zlib.decompress(cached), type=_Stored) if cached else None
+    with suppress(msgspec.MsgspecError):
+        return msgspec.msgpack.decode(cached, type=_Stored) if cached else None
     return None
 
 
@@ -139,10 +139,11 @@ def _read(name: str, path: Path, progress: Progress) -> _Stored:
 def source_files(paths: Iterable[str]) -> dict[str, Path]:
     """The files under `paths`, each once, by its name inside the folder given, or its whole path if that clashes."""
     found: dict[str, Path] = {}
-    seen = set()
+    seen, resolved = set(), cache(os.path.realpath)
     for root in map(Path, paths):
         for path in visible_files(root) if root.is_dir() else [root]:
-            if (real := os.path.realpath(path)) not in seen and not path.name.startswith("~$"):  # Office's lock
+            real = os.path.realpath(path) if path.is_symlink() else f"{resolved(os.path.split(path)[0])}/{path.name}"
+            if real not in seen and not path.name.startswith("~$"):  # Office's lock
                 seen.add(real)
                 name = printable(path.relative_to(root).as_posix() if path != root else path.name)
                 found[printable(str(path)) if name in found else name] = path

@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import regex
@@ -37,9 +38,9 @@ def terms(text: str, *, common: bool = True) -> list[str]:
     chinese, runs = (_HAN.findall(text), _SYLLABIC.findall(counting.fold(text))) if _ASIAN.search(text) else ([], [])
     words = counting.words(_HAN.sub(" ", text) if chinese else text)
     forms = list(map(_forms, words if common else (word for word in words if word not in language.STOP_WORDS)))
-    starts = [start for _, start in forms if start] if common else []
+    starts = filter(None, map(itemgetter(1), forms)) if common else ()
     pairs = [run[at : at + 2] for run in runs for at in range(len(run) - 1)]
-    return [*(stem for stem, _ in forms), *starts, *chinese, *pairs]
+    return [*map(itemgetter(0), forms), *starts, *chinese, *pairs]
 
 
 @lru_cache(1 << 15)

@@ -120,7 +120,7 @@ def test_a_mail_is_decoded_and_its_attachments_are_named():
     mail.add_attachment(inner := EmailMessage())
     inner["Subject"] = "Earlier"
     inner.set_content("Gate 5", cte="base64")
-    found = documents.parse(mail.as_bytes(), "a.eml")
+    found = documents.parse(mail.as_bytes().replace(b": base64", b": base64 "), "a.eml")
     assert (found.title, found.date) == ("Liefertermin für März", "2024-01-02")
     assert found.text.endswith("Tor 7, 20 m², schön\n\nSubject: Earlier\n\nGate 5")
     assert found.notices == ["1 attachment (invoice.pdf) was not read."]

@@ -91,6 +91,14 @@ def test_a_columns_type(texts, kind, first):
     assert select(text, "SELECT typeof(b), b FROM data").rows[1] == [kind, first]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["```csv\na,b\nx,1\ny,2\nz,4\n```\n", "a,b\n,EUR\nx,1\ny,2\nz,4", "a,b\nx,1\ny,2\nz,4\n\nFrom our own books"],
+)
+def test_what_is_no_row_is_not_counted(text):
+    assert select(text, "SELECT count(*), sum(b) FROM data").rows[1] == ["3", "7"]
+
+
 def test_a_table_with_no_header_loses_no_row():
     assert select("Köln,5\nBonn,7\n", 'SELECT sum("column 2") FROM data').rows[1] == ["12"]
     assert select("team,1,2\nx,5,7\n", 'SELECT "2" FROM data').rows[1] == ["7"]

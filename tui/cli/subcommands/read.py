@@ -1,5 +1,6 @@
 """`read`, which needs no model and no engine."""
 
+import sys
 from argparse import Namespace
 
 from teamroom.tui.cli import output
@@ -9,6 +10,7 @@ from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.text.wording import printable
 
 
 def read_command(args: Namespace, folder: Folder) -> int:
@@ -21,7 +23,7 @@ def read_command(args: Namespace, folder: Folder) -> int:
         line.clear()
     if not document.text.strip():
         raise Problem(document.why_empty(args.file))
-    output.out(document.shown.rstrip("\n"))
+    output.write(sys.stdout, printable(document.shown).rstrip("\n") + "\n", None if sys.stdout.isatty() else "utf-8")
     if notice := document.notice(args.file):
         output.err(notice)
     return 0

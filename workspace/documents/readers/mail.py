@@ -64,6 +64,8 @@ def _walk(part: Any, name: str, bodies: list[Document], attached: list[str]) -> 
         for each in parts:
             _walk(each, name, bodies, attached)
     elif kind in ("text/plain", "text/html") and not part.is_attachment():
+        if coding := part["Content-Transfer-Encoding"]:  # with a space after it, base64 would stay as it is
+            part.replace_header("Content-Transfer-Encoding", coding.strip())
         text = html.decode(part.get_payload(decode=True), name, part.get_content_charset())
         bodies.append(html.from_markup(text) if kind == "text/html" else Document([text]))
     else:

@@ -59,12 +59,8 @@ class Columns:
     def __init__(self, table: Table) -> None:
         self.header, self._rows, self._exact = table.rows[0], table.rows[1:], table.exact[1:]
         self.notes: list[str] = []
-        if totals := self._totals():
-            rows = (", ".join(filter(None, self._rows[at])) for at in sorted(totals))
-            self.notes.append(f"Left out as totals: {listed([f'“{one_line(row, 80)}”' for row in rows], 3)}.")
-            self._rows, self._exact = (
-                [row for at, row in enumerate(rows) if at not in totals] for rows in (self._rows, self._exact)
-            )
+        self._leave_out(self._remarks(), "units or notes")
+        self._leave_out(self._totals(), "totals")
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -123,10 +119,31 @@ class Columns:
         """The decimal mark that the table's other columns show."""
         return cells.decimal_mark(cell for row in self._rows[: grid.SAMPLE] for cell in row if cell[:1].isdigit())
 
+    def _leave_out(self, unwanted: set[int], kind: str) -> None:
+        if unwanted:
+            texts = (", ".join(filter(None, self._rows[at])) for at in sorted(unwanted))
+            self.notes.append(f"Left out as {kind}: {listed([f'“{one_line(text, 80)}”' for text in texts], 3)}.")
+            self._rows, self._exact = (
+                [row for at, row in enumerate(rows) if at not in unwanted] for rows in (self._rows, self._exact)
+            )
+
+    def _remarks(self) -> set[int]:
+        """In a table of figures: a row of units under the header, and the lines of text at its foot."""
+        rows, found = self._rows, set[int]()
+        if len(rows) < 3 or not all(map(grid.is_data, rows[1:3])):
+            return found
+        if not re.search(r"\d", "".join(rows[0])) and not re.match(r"\w", rows[0][0]):
+            found.add(0)
+        for at in reversed(range(len(rows))):
+            if any(rows[at][1:]) or len(rows[at][0].split()) < 3 or len(self.header) < 2:
+                break
+            found.add(at)
+        return found
+
     def _totals(self) -> set[int]:
         """The rows that only add up others."""
         rows = self._rows
-        labels = {cell for cell in {cell for row in rows for cell in row[:2]} if _TOTAL.match(cell)}
+        labels = set(filter(_TOTAL.match, {cell for row in rows for cell in row[:2] if cell > "@"}))
         labelled = [at for at, row in enumerate(rows) if not labels.isdisjoint(row[:2])] if labels else []
         last = max((at for at in range(max(len(rows) - 5, 0), len(rows)) if grid.is_data(rows[at])), default=0)
         is_odd = last > 2 and (len(rows) <= SAMPLE or rows[last].count("") > rows[0].count(""))

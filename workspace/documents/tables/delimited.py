@@ -3,18 +3,20 @@
 import csv
 import re
 from collections import Counter
-from functools import lru_cache
 
 from teamroom.workspace.documents.document import Rows
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import without_escapes
 
+REMEMBERED = 50_000
 DELIMITERS = ("\t", ";", ",", "|")
 
 
 def tables_in(data: bytes, name: str) -> list[grid.Found]:
     text = reading.decode(data, name)
+    if text.startswith("```"):  # as it is pasted from a chat
+        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if said := re.match(r'"?sep=(.)"?[,;]*\n', text):
         text = text[said.end() - 1 :]
     sample = "\n".join(text[: 10**6].split("\n", grid.SAMPLE)[: grid.SAMPLE])
@@ -24,13 +26,19 @@ def tables_in(data: bytes, name: str) -> list[grid.Found]:
 
 def _rows(text: str, delimiter: str) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), reading.MAX_BYTES))
-    lines = (line[0] for line in re.finditer(".*\n|.+", text))
-    tidy = lru_cache(1 << 16)(_tidy)  # equal cells then share their memory too
-    return [list(map(tidy, row)) for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")]
+    lines, tidy = map(re.Match.group, re.finditer(".*\n|.+", text)), _Tidied().__getitem__
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    return [list(map(tidy, row)) for row in rows]
 
 
-def _tidy(cell: str) -> str:
-    return " ".join((cell if cell.isprintable() else without_escapes(cell)).split())
+class _Tidied(dict[str, str]):
+    """Cells without stray spaces and escape codes. Equal cells are tidied once, and share their memory."""
+
+    def __missing__(self, cell: str) -> str:
+        tidy = cell.strip() if cell.isprintable() and "  " not in cell else " ".join(without_escapes(cell).split())
+        if len(self) < REMEMBERED:
+            self[cell] = tidy
+        return tidy
 
 
 def _regularity(rows: Rows) -> int:
