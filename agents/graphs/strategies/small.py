@@ -14,13 +14,11 @@ from itertools import count
 from pathlib import PurePath
 from typing import Any
 
-from msgspec import structs
-
 from teamroom.agents import prompts
 from teamroom.agents.graphs import briefing
 from teamroom.agents.graphs.checks import citing, deliverables, word_limit
 from teamroom.agents.graphs.planning import planner, plans
-from teamroom.agents.graphs.strategies import small_moves
+from teamroom.agents.graphs.strategies import small_contract, small_moves
 from teamroom.agents.graphs.strategies.base import Strategy
 from teamroom.agents.graphs.strategies.small_moves import END, REPLY
 from teamroom.agents.models import window
@@ -38,11 +36,14 @@ from teamroom.workspace.documents import workers
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text import file_names
+from teamroom.workspace.text.wording import shorten
 
 BUDGET = 600
 """The token budget for a search's results. It is small, as a CPU reads some 20 tokens a second."""
 LONGEST = 1200
 """The most tokens in a reply, unless a length in the contract needs more."""
+GLANCE = 240
+"""The characters that are shown of a file, to tell it from others."""
 ALIKE = 0.7
 TEXT: Schema = {"type": "string"}
 
@@ -65,7 +66,7 @@ class Small(Strategy):
             return
         compose()  # only for the briefings that it journals
         await _prepare(job)
-        if job.unheard():
+        if job.unheard() or not await _look_again(job):
             return
         if calls := small_moves.reads(job, tools):
             journal_reply(job, Reply(calls=calls))
@@ -96,21 +97,7 @@ class Small(Strategy):
         return filtered
 
     def checked(self, job: Job, contract: ev.Contract) -> ev.Contract:
-        """Drop the terms that a small model makes up, and that would cost the person a good answer or a file.
-
-        It takes figures to be worked on for lengths, saves a copy of a table that it was only to read, and owes edits
-        to every file that the request might mean.
-        """
-        files = list(dict.fromkeys(contract.files))
-        if job.state.contract:  # nothing may leave an amended one
-            return structs.replace(contract, files=files)
-        computes = contract.needs == "calculation"
-        if computes or (contract.chart and contract.reads and not contract.creative):
-            files = [each for each in files if each.file_name]
-        edited = [str(each.file_name) for each in files if each.action == "edit"]
-        guessed = [name for name in edited if not (file_names.named(job.task, [name]) or small_moves.is_own(job, name))]
-        files = [each for each in files if each.file_name not in guessed[1:]]
-        return structs.replace(contract, files=files, lengths=[] if computes else contract.lengths)
+        return small_contract.checked(job, contract)
 
     def for_fields(self, request: Request) -> Request:
         return replace(request, temperature=0, max_tokens=LONGEST // 2)
@@ -136,6 +123,22 @@ async def _prepare(job: Job) -> None:
     """Wait for the contract, and check the network if the job may search."""
     if (await job.current_contract()).needs == "search" or job.seat or job.deliverable == "finding":
         await job.run.web.check_network()
+
+
+async def _look_again(job: Job) -> bool:
+    """Show the model the files that it guessed at, and correct the contract. False means that it must think again."""
+    if not (names := small_contract.in_doubt(job)):
+        return True
+    contract, actions = job.contract, small_contract.ACTIONS
+    starts = {name: shorten((deliverables.text_of(job, name) or "").strip(), GLANCE) for name in sorted(names)}
+    schema = record(file_name={"enum": names}, action={"enum": actions})
+    chosen = await _ask(job, _instruction(job, "which", actions=", ".join(actions)), schema, starts)
+    if chosen is None or job.contract is not contract:
+        return False
+    name = str(chosen["file_name"]) if chosen.get("file_name") in names else names[0]
+    if (corrected := small_contract.corrected(job, name, chosen.get("action"))) is not contract:
+        job.emit(corrected)
+    return True
 
 
 async def _reply(job: Job) -> None:
@@ -290,9 +293,11 @@ _WRITTEN_OUT: dict[str, Callable[..., Any]] = {
 """The moves whose text is asked for in a model call of its own, as line breaks and length suffer inside a tool call."""
 
 
-async def _ask(job: Job, instruction: str, schema: Schema) -> structured.Fields | None:
+async def _ask(
+    job: Job, instruction: str, schema: Schema, files: dict[str, str] | None = None
+) -> structured.Fields | None:
     """Ask the model for fields under a schema. None means that it must be asked again, as after a steer."""
-    request, found = _request(job, instruction), list[structured.Fields]()
+    request, found = _request(job, instruction, files=files), list[structured.Fields]()
     request = with_instructions(job, replace(request, schema=schema, temperature=_temperature(job)))
     await structured.ask(job, request, "deciding", found.append)
     return found[0] if found and not job.unheard() else None

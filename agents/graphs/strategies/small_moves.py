@@ -32,6 +32,8 @@ CHANGES = ("write_document", "edit_document", "create_outline", "move_document",
 LONG = 500
 """Words, beyond which one reply of a small model wanders."""
 MOST_FILES = 4
+FILE_OR_FOLDER: Schema = {"type": "string", "pattern": r'^[^."\\\n]{1,60}([.][a-z0-9]{1,5}|/)$'}
+"""Where a file may be moved to. Left free, the model gives a folder's name as the file's new one."""
 Offer = Callable[..., list[ToolSpec]]
 """Takes a tool's name and schemas for some arguments, and returns that tool in a list, empty if the job lacks it."""
 
@@ -292,7 +294,8 @@ def _for_file(job: Job, file: ev.Owed, offer: Offer) -> list[ToolSpec]:
     fixed: dict[str, Schema] = {"file_name": {"enum": [name]}} if name else {}
     if file.action in ("move", "delete") and (names := [name] if name else job.folder.names(30)):
         present = [each for each in names if job.folder.has(each)] or _named(job)
-        return offer(f"{file.action}_document", file_name={"enum": present}) if present else []
+        more = {"to": FILE_OR_FOLDER} if file.action == "move" else {}
+        return offer(f"{file.action}_document", file_name={"enum": present}, **more) if present else []
     if job.deliverable == "outline" and (move := offer("create_outline", **fixed)):
         return move
     if name and not is_own(job, name) and (deliverables.text_of(job, name) or "").strip():

@@ -1,5 +1,7 @@
 """A small model changes, moves and deletes a person's file."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -124,3 +126,40 @@ def test_only_one_file_that_the_person_did_not_name_is_edited(rig, goal, files):
     rig.server.owes(("list.md", "edit"), ("jobs.md", "edit"))
     end = rig.run(goal, small(JAM), yes=True)
     assert (end.status, end.files) == ("done", files)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "left"),
+    [
+        (
+            {"films.txt": "edit"},
+            ("list.txt", "rename_or_move_file"),
+            {"films.txt": "Alien\n", "list.txt": "Tea\nJam\n"},
+        ),
+        (
+            {"list.txt": "delete", "films.txt": "edit"},
+            ("list.txt", "edit_text"),
+            {"films.txt": "Alien\n", "list.txt": "Tea\nJam\n"},
+        ),
+        ({"list.txt": "delete"}, ("list.txt", "delete_whole_file"), {"films.txt": "Alien\n"}),
+        (
+            {"list.txt": "delete", "films.txt": "move"},
+            ("list.txt", "edit_text"),
+            {"old/films.txt": "Alien\n", "old/list.txt": "Tea\n"},
+        ),
+    ],
+)
+def test_a_file_that_was_only_guessed_at_is_looked_at_before_it_is_changed(rig, first, second, left):
+    def script(asked):
+        if "Which file must change" in asked.last:
+            assert "Tea" in asked.last
+            return json.dumps(dict(zip(("file_name", "action"), second, strict=True)))
+        return small("Tea\nJam", to="old/")(asked)
+
+    rig.server.without_tools()
+    (rig.root / "list.md").unlink()
+    rig.put("list.txt", "Tea\n")
+    rig.put("films.txt", "Alien\n")
+    rig.server.owes(*first.items())
+    assert rig.run("See to my shopping", script, yes=True).status == "done"
+    assert {name: rig.read(name) for name in rig.folder.names()} == left

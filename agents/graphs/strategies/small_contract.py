@@ -1,0 +1,64 @@
+"""Correcting a small model's contract, where a wrong term would cost the person a good answer or a file."""
+
+from msgspec.structs import replace
+
+from teamroom.agents.graphs.strategies import small_moves
+from teamroom.agents.run.job import Job
+from teamroom.workspace.journal.events import Contract, Owed
+from teamroom.workspace.text import file_names
+
+DELETE = "delete_whole_file"
+ACTIONS = ["edit_text", "rename_or_move_file", DELETE]
+MOST_SHOWN = 6
+
+
+def checked(job: Job, contract: Contract) -> Contract:
+    """Drop the terms that a small model makes up.
+
+    It takes figures to be worked on for lengths, saves a copy of a table that it was only to read, and owes edits
+    to every file that the request might mean.
+    """
+    files = list(dict.fromkeys(contract.files))
+    if job.state.contract:  # nothing may leave an amended one
+        return replace(contract, files=files)
+    computes = contract.needs == "calculation"
+    if computes or (contract.chart and contract.reads and not contract.creative):
+        files = [each for each in files if each.file_name]
+    guessed = _guessed(job, files, "edit")
+    files = [each for each in files if each.file_name not in guessed[1:]]
+    return replace(contract, files=files, lengths=[] if computes else contract.lengths)
+
+
+def in_doubt(job: Job) -> list[str]:
+    """The files to look at before one that the request does not name is changed. The contract saw only their names."""
+    contract = job.contract
+    if job.step or job.seat or job.chat.replies or job.state.contract is not job.state.first_contract:
+        return []
+    if deleted := _guessed(job, contract.files, "delete"):
+        return deleted[:MOST_SHOWN]
+    edited, taken = _guessed(job, contract.files, "edit"), [each.file_name for each in contract.files]
+    others = [name for name in job.sources.own if name not in taken and name not in contract.reads]
+    return [*edited, *others][:MOST_SHOWN] if edited and others else []
+
+
+def corrected(job: Job, name: str, action: object) -> Contract:
+    """The contract, given a second reading that this file is to have this done to it.
+
+    That reading knows better which file is meant, but not what to do. A deletion needs both to agree.
+    """
+    files = job.contract.files
+    deleted, edited = (_guessed(job, files, each) for each in ("delete", "edit"))
+    if deleted and action == DELETE:
+        return job.contract
+    if deleted and any(each.action == "move" for each in files):
+        return replace(job.contract, files=[Owed(e.file_name, "move") if e.file_name in deleted else e for e in files])
+    if edited == [name] and not deleted:
+        return job.contract
+    kept = [each for each in files if each.file_name not in (*deleted, *edited)]
+    return replace(job.contract, files=[Owed(name, "edit"), *kept])
+
+
+def _guessed(job: Job, files: list[Owed], action: str) -> list[str]:
+    """The person's files that are owed this action, though the request does not name them."""
+    names = [each.file_name for each in files if each.action == action and each.file_name]
+    return [name for name in names if not (file_names.named(job.task, [name]) or small_moves.is_own(job, name))]
