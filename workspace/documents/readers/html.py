@@ -14,7 +14,7 @@ from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.text import raised, reading
 
 UNSEEN = (
-    "//script|//style|//noscript|//template|//svg|//head|//select|//*[@hidden]"
+    "//script|//style|//noscript|//template|//svg|//head|//annotation|//*[@hidden]"
     "|//*[contains(translate(@style, ' ', ''), 'display:none')]"
 )
 MENUS = "//nav|//*[@role='navigation' or @role='menu' or @role='menubar' or @role='search']"
@@ -93,18 +93,38 @@ def _tree(markup: str) -> tuple[Any, Document]:
     title = " ".join((tree.findtext(".//title") or "").split())
     author, date = (tree.xpath("string(//meta[@name=$name]/@content)", name=name) for name in ("author", "date"))
     write_shifts(tree)
+    _write_fields_and_formulas(tree)
     for element in tree.xpath(f"{UNSEEN}|{MENUS}"):
         if element.tag not in ("html", "body"):  # which a script would show
             element.drop_tree()
     for element in tree.xpath("//del|//s|//strike"):
         _set_text(element, "span", f"~~{element.text_content()}~~")
     for items in tree.iter("ol"):
-        for number, item in enumerate(items.iterchildren("li"), _number(items, "start")):
-            label = markers.of(MARKERS.get(items.get("type"), "decimal"), _number(item, "value", number))
+        step = 1 if items.get("reversed") is None else -1
+        number = _number(items, "start", 1 if step > 0 else len(items.findall("li"))) - step
+        for item in items.iterchildren("li"):
+            label = markers.of(
+                MARKERS.get(items.get("type"), "decimal"), number := _number(item, "value", number + step)
+            )
             item.text = f"{label} {(item.text or '').lstrip()}"
     document = Document([], title=title, author=str(author), date=str(date))
     document.add_tables(list(filter(None, map(_write_table, tree.xpath("//table[not(.//table)]")))))
     return tree, document
+
+
+def _write_fields_and_formulas(tree: Any) -> None:
+    for field in tree.xpath("//select|//input[not(@type) or @type='text' or @type='number' or @type='date']"):
+        _set_text(field, "span", f" {field.get('value') or field.xpath('string(.//option[@selected])')} ")
+    for box in tree.xpath("//input[@type='checkbox' or @type='radio']"):
+        _set_text(box, "span", "☐ " if box.get("checked") is None else "☒ ")
+    for part in reversed(tree.xpath("//msup|//msub|//msubsup|//mfrac|//msqrt")):
+        first, *rest = [each.text_content().strip() for each in part] or [""]
+        shifts = {"msup": [raised.raised], "msub": [raised.lowered], "msubsup": [raised.lowered, raised.raised]}
+        marks = "".join(shift(text) for shift, text in zip(shifts.get(part.tag, ()), rest, strict=False))
+        forms = {"mfrac": f" ({first})/({''.join(rest)})", "msqrt": f"√({first}{''.join(rest)})"}
+        _set_text(part, "span", forms.get(part.tag, first + marks))
+    for child in tree.xpath("//*[contains(@style, 'flex')]/*"):
+        child.tail = f" {child.tail or ''}"
 
 
 def _write_table(table: Any) -> Rows:
@@ -113,7 +133,7 @@ def _write_table(table: Any) -> Rows:
     cells = [
         [
             (
-                " ".join(_text(cell).split()),
+                grid.one_cell([_text(cell)]),
                 _number(cell, "rowspan") or len(rows),
                 min(_number(cell, "colspan") or 1, WIDEST),
             )

@@ -83,8 +83,10 @@ class Service(HTTPServer):
 
     def lines(self, picture: bytes) -> list[dict[str, object]]:
         lines, illegible = self._read(picture, may_turn=False)  # allowed to, it turns some lines that are upright
-        if illegible > len(lines):
-            lines, illegible = min((lines, illegible), self._read(picture, may_turn=True), key=lambda each: each[1])
+        if illegible > len(lines) or not lines:
+            lines, illegible = max(
+                (lines, illegible), self._read(picture, may_turn=True), key=lambda each: len(each[0])
+            )
         self.illegible = illegible
         return lines
 
@@ -94,7 +96,7 @@ class Service(HTTPServer):
             corners = [*box.min(axis=0).tolist(), *box.max(axis=0).tolist()]
             if score >= SURE:
                 lines.append({"text": text, "bbox": corners, "polygon": box.tolist(), "confidence": float(score)})
-            elif corners[2] - corners[0] > 2 * (corners[3] - corners[1]):  # a speck is no line
+            elif max(size := box.max(axis=0) - box.min(axis=0)) > 2 * min(size):  # a speck is no line
                 illegible += 1
         return lines, illegible
 

@@ -13,7 +13,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.text import raised
 
 SLIDES = ("pptx", "ppt", "odp")
-OLD = "In this old Office format, headers and comments are not read, and raised or hidden text reads as plain."
+OLD = "In this old Office format, only the body is read, and raised, hidden or deleted text reads as plain."
 
 
 def read(data: bytes, name: str) -> Document:
@@ -75,7 +75,8 @@ class Writer:
         """A table's cells, with a merged one's text in each place that it covers."""
         cells = ((slot.cell for slot in row if slot.cell) for row in table.grid)
         return grid.spanned(
-            [[(self._text(each.blocks), each.row_span, each.col_span) for each in row] for row in cells]
+            [[(self._text(each.blocks), each.row_span, each.col_span) for each in row] for row in cells],
+            is_sheet=self._kind == "sheet",
         )
 
     def _block(self, block: anydoc.Block) -> Iterator[str]:
@@ -86,7 +87,8 @@ class Writer:
         elif listing := block.list:
             for at, item in enumerate(listing.items, listing.start):
                 texts = (text for each in item.blocks for text in self._block(each))  # lazily, for their footnotes
-                yield f"{item.marker_label or markers.of(listing.marker, at)} {next(texts, '')}"
+                if not (item.blocks and item.blocks[0].list):  # which only holds a deeper level
+                    yield f"{item.marker_label or markers.of(listing.marker, at)} {next(texts, '')}"
                 yield from texts
         elif block.blocks is not None:
             label = "Speaker's note: " if self._kind in SLIDES else ""
@@ -97,7 +99,7 @@ class Writer:
             yield f"${block.text}$" if block.kind == "math" else block.text
 
     def _text(self, blocks: list[anydoc.Block]) -> str:
-        return " ".join(" ".join(text for block in blocks for text in self._block(block)).split())
+        return grid.one_cell([text for block in blocks for text in self._block(block)])
 
     def _footnotes(self) -> Iterator[str]:
         while self._due:
@@ -132,4 +134,5 @@ class Writer:
     def _styled(self, text: str, style: anydoc.Style) -> str:
         if self._kind == "rtf" and (style.bold or style.italic):  # see prepared_rtf
             text = "" if style.bold and style.italic else (raised.raised if style.bold else raised.lowered)(text)
+        text = text.translate(office_markup.PRIVATE_SYMBOLS)
         return f"~~{text}~~" if style.strike and text.strip() else text

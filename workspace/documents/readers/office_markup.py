@@ -6,6 +6,7 @@ That is raised and lowered text, hidden text, headers, footers and comments, som
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -24,10 +25,13 @@ SYMBOL |= {key.upper(): value.upper() for key, value in SYMBOL.items()} | dict(
 FONTS = {"Symbol": SYMBOL, "Wingdings": dict(zip("üûþý¨oàè", "✓✗☒☒☐☐→→", strict=True))}
 """What the characters of Word's symbol fonts show."""
 RTF = {b"super": rb"\b ", b"sub": rb"\i ", b"nosupersub": rb"\b0\i0 ", b"b": b"", b"i": b"", b"ab": b"", b"ai": b""}
+RTF |= dict.fromkeys((b"listtext", b"ls"), b"")  # so that an item's label is the file's own, as text
+PRIVATE_SYMBOLS = {0xF000 + ord(key): value for key, value in SYMBOL.items()}
 
 
 def prepare(package: Package, kind: str) -> list[str]:
     """Rewrite a package of this kind, and return notices of what will still not be read."""
+    _fill_charts(package)
     if kind == "docx":
         return _word(package)
     if kind == "pptx":
@@ -36,7 +40,13 @@ def prepare(package: Package, kind: str) -> list[str]:
         css = "".join(package.parts[name].decode(errors="replace") for name in package.names(r".*\.css"))
         for root in package.trees(r".*\.x?html?"):
             html.write_shifts(root, css)
-        return []
+        listed = [each.get("href", "") for root in package.trees(r".*\.opf") for each in root.iter("{*}item")]
+        absent = [
+            each
+            for each in listed
+            if each.endswith("html") and not package.names(f".*{re.escape(unquote(each).lstrip('./'))}")
+        ]
+        return [not_read(len(absent), "missing chapter")] if absent else []
     open_document(package)
     return []
 
@@ -48,14 +58,24 @@ def prepared_rtf(data: bytes) -> bytes:
         word, number = found["word"] or b"", found["number"]
         if word in (b"v", b"deleted"):
             return rb"\b0\i0 " if number == b"0" else rb"\b\i "
-        if word in (b"up", b"dn") and number != b"0":
-            return RTF[b"super" if word == b"up" else b"sub"]
+        if word in (b"up", b"dn"):
+            return RTF[b"nosupersub" if number == b"0" else b"super" if word == b"up" else b"sub"]
+        if found[0] == rb"\_":
+            return b"-"
         if re.fullmatch(rb"(?:header|footer)[lrf]?", word):
             return rb"\uc0 " + word[:6].capitalize() + rb": \uc1 "
         if word == b"annotation":
             return rb"\line Comment: "
         return (RTF[word] or rb"\noproof ") if word in RTF else found[0]
 
+    def in_greek(found: re.Match[bytes]) -> bytes:
+        letters = (SYMBOL.get(chr(byte), chr(byte)) for byte in found[2])
+        return found[1] + b"".join(each.encode() if each.isascii() else rb"\uc1\u%d?" % ord(each) for each in letters)
+
+    if fonts := b"|".join(re.findall(rb"\{\\f(\d+)\\[^{};]*(?:\{[^{}]*\})? ?Symbol;", data)):
+        data = re.sub(
+            rb"(\\f(?:%b)(?!\d)(?:\\(?!f\d)[a-z]++-?\d*+|\s)*+)([a-zA-Z -]++)(?![^\\{}]*;)" % fonts, in_greek, data
+        )
     return re.sub(rb"(?:\\\*(?=\\annotation))?\\(?:(?P<word>[a-z]+)(?P<number>-?\d+)? ?|[^a-z])", rewritten, data)
 
 
@@ -78,6 +98,11 @@ def _word(package: Package) -> list[str]:
         etree.strip_elements(root, "{*}sdtPr", "{*}sdtEndPr", "{*}moveFrom")
         for row in root.findall(".//{*}trPr/{*}del/../.."):
             row.getparent().remove(row)
+        for paragraph in root.findall(".//{*}pPr/{*}rPr/{*}del/../../.."):
+            if paragraph.find(".//{*}t") is None:  # or it would still take a number
+                paragraph.getparent().remove(paragraph)
+        for field in root.findall(".//{*}ffData"):
+            next(field.iterancestors("{*}r")).addprevious(new(root, "r", new(root, "t", text=_choice(field))))
         for run in root.findall(f".//{{{etree.QName(root).namespace}}}r"):
             _word_run(run, styles)
     comments = {attribute(each, "id"): each for root in package.trees(r"word/comments\.xml") for each in root}
@@ -99,6 +124,15 @@ def _word(package: Package) -> list[str]:
             body.insert(0 if text.startswith("Header") else len(body), _paragraph(body, text))
         embedded += len(body.findall(".//{*}altChunk"))
     return [not_read(embedded, "embedded document")] if embedded else []
+
+
+def _choice(field: Element) -> str:
+    """What an old-style tick box or drop-down list shows."""
+    if (box := field.find("{*}checkBox")) is not None:
+        state = next(chain(box.iterfind("{*}checked"), box.iterfind("{*}default")), None)
+        return "☐" if state is None or attribute(state, "val") in ("0", "false") else "☒"
+    entries = [attribute(each, "val") or "" for each in field.iterfind("{*}ddList/{*}listEntry")]
+    return "".join(entries[int(attribute(field.find("{*}ddList/{*}result"), "val") or 0) :][:1])
 
 
 def _word_run(run: Element, styles: dict[str | None, Element]) -> None:
@@ -158,6 +192,15 @@ def _comment(author: str | None, text: str) -> str:
     return f"Comment by {author}: {text}" if author else f"Comment: {text}"
 
 
+def _fill_charts(package: Package) -> None:
+    """Give each gap in a chart's series a point, or the values after it would move to other labels."""
+    for root in package.trees(r"\w+/charts/[^/]*\.xml"):
+        for series in root.iter("{*}numCache", "{*}strCache"):
+            points = {int(each.get("idx")): each for each in series.findall("{*}pt")}
+            for at in range(min(max(points, default=-1) + 1, 10_000)):
+                series.append(points[at] if at in points else new(series, "pt", new(series, "v", text="–")))
+
+
 def _slides(package: Package) -> list[str]:
     for root in package.trees(r"ppt/(?:slides|notesSlides)/[^/]*\.xml"):
         for settings in root.iterfind(".//{*}rPr[@baseline]"):
@@ -187,7 +230,13 @@ def open_document(package: Package) -> None:
             if attribute(style, "display") == "none":
                 element.clear(keep_tail=True)
             elif (position := attribute(style, "text-position") or "0")[0] != "0":
-                _shift(element, raised.lowered if position.startswith(("sub", "-")) else raised.raised)
+                element.text = (raised.lowered if position.startswith(("sub", "-")) else raised.raised)(
+                    element.text or ""
+                )
+            if re.fullmatch(r"Symbol\d*", attribute(style, "font-name") or ""):
+                element.text = "".join(SYMBOL.get(char, char) for char in element.text or "")
+        for box in root.xpath("//*[local-name()='text-box' or local-name()='custom-shape']/*[local-name()='p']"):
+            box.text = f" {box.text or ''}"
         for note in root.findall(".//{*}annotation"):
             text = _comment(note.findtext("{*}creator"), " ".join(map(text_of, note.iter("{*}p"))))
             if (paragraph := next(note.iterancestors("{*}p", "{*}h"), None)) is not None:
@@ -203,10 +252,3 @@ def open_document(package: Package) -> None:
         for kind, line in margins:
             if re.search(r"[^\W\d]", text := text_of(line)):
                 body.insert(0 if kind == "header" else len(body), new(line, "p", text=f"{kind.capitalize()}: {text}"))
-
-
-def _shift(element: Element, shift: Callable[[str], str]) -> None:
-    text, attributes = shift(text_of(element)), dict(element.attrib)
-    element.clear(keep_tail=True)
-    element.attrib.update(attributes)
-    element.text = text

@@ -7,11 +7,11 @@ from typing import Any
 
 import pypdfium2 as pdfium
 from liteparse import LiteParse
-from liteparse.types import LayoutBlock, ParsedPage, TextItem
+from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
 
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Page, attachments_not_read
-from teamroom.workspace.documents.readers import pdf_hyphens, pdf_raised, pdf_rtl, pdf_tables
+from teamroom.workspace.documents.readers import pdf_aligned, pdf_hyphens, pdf_layout, pdf_raised, pdf_rtl
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.errors import Problem
 
@@ -80,6 +80,7 @@ def parse(data: bytes, pages: str, **options: Any) -> list[ParsedPage]:
         extract_blocks=True,
         extract_annotations=True,
         extract_form_fields=True,
+        extract_vector_graphics=True,
         include_complexity=True,
         keep_headers_footers=True,
         preserve_very_small_text=True,
@@ -90,7 +91,7 @@ def parse(data: bytes, pages: str, **options: Any) -> list[ParsedPage]:
 
 def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised.Shifted]) -> Page:
     if not pdf_rtl.RTL.search(page.text):
-        pdf_tables.mend(page)
+        pdf_layout.mend(page)
     blocks = [_cells(block) for block in page.blocks or ()]
     whole = SEPARATOR.join(cell.replace(SEPARATOR, "") for rows in blocks for row in rows for cell in row)
     mended = iter(pdf_raised.marked(words.rehyphenated(whole, page), shifted).split(SEPARATOR))
@@ -152,16 +153,32 @@ def _cells(block: LayoutBlock) -> list[list[str]]:
 
 
 def _fields(page: ParsedPage) -> list[str]:
-    """A line for each tick box of a form, and for each value that is filled in but not drawn."""
+    """A line for each tick box of a form, and for each value that is not drawn right after its label."""
     lines, drawn = [], "".join(page.text.split()) if page.form_fields else ""
     for field in page.form_fields or ():
-        label = field.alternate_name or field.name or "Field"
-        if field.type in ("checkbox", "radio"):
-            choice = f" {field.export_value}" if field.type == "radio" and field.export_value else ""
-            lines.append(f"{'☒' if field.checked else '☐'} {label}{choice}")
-        elif (value := ", ".join(field.selected_options) or field.value) and "".join(value.split()) not in drawn:
-            lines.append(f"{label}: {value}")
+        is_box = field.type in ("checkbox", "radio")
+        left, right, above = _around(field.rect, page.text_items) if field.rect else ("", "", "")
+        label = ((right or left) if is_box else (left or above)) or field.alternate_name or field.name or "Field"
+        value = ", ".join(field.selected_options) or field.value
+        if is_box:
+            lines.append(f"{'☒' if field.checked else '☐'} {label}")
+        elif value and not (left and "".join(value.split()) in drawn):
+            lines.append(f"{label.rstrip(': ')}: {value}")
     return ["\n".join(lines)]
+
+
+def _around(box: AnnotationRect, items: list[TextItem]) -> tuple[str, str, str]:
+    """The nearest text to the left of a field, just to its right, and just above it."""
+    words = [each for each in items if re.search(r"[^\W\d]", each.text) and len(each.text) > 1]
+    level = [each for each in words if box.y - 3 < each.y + each.height / 2 < box.y + box.height + 3]
+    left = [each for each in level if each.x + each.width <= box.x + 3]
+    right = [each for each in level if -3 < each.x - box.x - box.width < 20]
+    above = [each for each in words if 0 < box.y - each.y < 3 * each.height and abs(each.x - box.x) < box.width / 2]
+    nearest = (
+        min(some, key=lambda each: abs(each.x - box.x) + abs(each.y - box.y)).text if some else ""
+        for some in (left, right, above)
+    )
+    return next(nearest), next(nearest), next(nearest)
 
 
 def _comments(page: ParsedPage) -> list[str]:
@@ -170,8 +187,12 @@ def _comments(page: ParsedPage) -> list[str]:
 
 
 def _margin_numbers(page: ParsedPage) -> list[int]:
-    margins = (item.text for item in page.text_items if _in_margin(item, page))
-    return [int(each) for text in margins for each in re.findall(r"(?<![\w.,/:])[0-9]{1,5}(?![\w.,:])", text)]
+    """The numbers in the top and bottom lines, where those stand apart from the rest."""
+    lines = pdf_aligned.lines_of(page.text_items)
+    ends = [(lines[0], lines[1]), (lines[-1], lines[-2])] if len(lines) > 1 else []
+    apart = (line for line, inner in ends if abs(line[0].y - inner[0].y) > 2 * line[0].height)
+    margins = " ".join(item.text for line in apart for item in line if _in_margin(item, page))
+    return [int(each) for each in re.findall(r"(?<![\w.,/:])[0-9]{1,5}(?![\w.,:])", margins)]
 
 
 def _in_margin(item: TextItem, page: ParsedPage) -> bool:

@@ -8,6 +8,7 @@ from spellchecker import SpellChecker
 
 from teamroom.workspace.text import language
 
+CONJUNCTIONS = ("and", "or", "und", "oder")
 DICTIONARIES = {"English": "en", "French": "fr", "Spanish": "es"}
 """German is left out, as it joins any two words with no hyphen."""
 
@@ -28,9 +29,9 @@ class Words:
         starts = {found[0] for item in page.text_items if (found := re.match(r"\w+", item.text))} if ends else ()
         for left in ends:
             for right in {each for each in re.findall(rf"\b{left}(?:- )?(\w+)", text) if each in starts}:
-                if right.islower() and f"{left}- {right}" in text and len(right) < 4:  # "pre- and post-war"
-                    continue
-                if self._is_hyphenated(left.lower(), right.lower()) or not right.islower() or left.isupper():
+                if right in CONJUNCTIONS and left.lower() + right not in _dictionary("en"):  # "pre- and post-war"
+                    text = re.sub(rf"\b{left}(?:- ?)?{right}\b", f"{left}- {right}", text)
+                elif self._is_hyphenated(left.lower(), right.lower()) or not right.islower() or left.isupper():
                     text = re.sub(rf"\b{left}(?:- )?{right}\b", f"{left}-{right}", text)
         return text
 

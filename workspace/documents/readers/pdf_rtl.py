@@ -14,7 +14,7 @@ import pypdfium2 as pdfium
 RTL = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _MIRRORED = str.maketrans("()[]{}«»", ")(][}{»«")
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "9", "AN": "9", "CS": ".", "ES": ".", "ET": "%"}
-_LEFT_TO_RIGHT = re.compile(r"9*L(?:[^R]*L)?9*|%?9(?:\.?9)*%?")
+_LEFT_TO_RIGHT = re.compile(r"9*L(?:[^R]*L)?9*|9(?:\.?9)*%?")
 
 
 @dataclass
@@ -102,7 +102,8 @@ def _lines(glyphs: list[_Glyph]) -> list[list[str]]:
 
 def _in_order(line: list[str], *, is_rtl: bool) -> str:
     """A line in reading order: backwards, but for its numbers and Latin words."""
-    kinds = "".join(map(_kind, line))
+    is_arabic = any(unicodedata.bidirectional(each[0]) == "AL" for each in line)  # where a range runs leftward too
+    kinds = "".join(" " if is_arabic and each == "-" else _kind(each) for each in line)
     for start, end in [(0, len(line))] if is_rtl else [found.span() for found in re.finditer("R(?:[^L]*R)?", kinds)]:
         for found in _LEFT_TO_RIGHT.finditer(kinds, start, end):
             line[found.start() : found.end()] = line[found.start() : found.end()][::-1]

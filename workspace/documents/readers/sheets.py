@@ -51,7 +51,7 @@ def read(data: bytes, name: str) -> Document:
             document.pages.append("\n".join([*heading, "\n\n".join(each.text.rstrip() for each in found)]))
             document.tables += [each.table for each in found]
     document.tables.sort(key=lambda table: "(hidden)" in table.name)
-    document.pages = [*document.pages, *["\n".join(comments)] * bool(comments)] or [""]
+    document.pages = [*document.pages, *["\n".join(["Comments in the workbook", *comments])] * bool(comments)] or [""]
     return document
 
 
@@ -75,7 +75,7 @@ def _stored(data: bytes, name: str) -> dict[str, tuple[bool, Values]]:
 
 def _displayed(book: anydoc.Document) -> dict[str, Rows]:
     """Each sheet's cells, by its name. anydoc gives no name if it read only one."""
-    found, title, writer = dict[str, Rows](), "", office.Writer([], None)
+    found, title, writer = dict[str, Rows](), "", office.Writer([], "sheet")
     for block in book.blocks:
         if block.table:
             found.setdefault(title, []).extend(writer.rows(block.table))
@@ -154,8 +154,8 @@ def _mark_formulas(package: Package) -> list[str]:
         each.getparent() for root in package.trees(WORKSHEETS, rb"<(?:\w+:)?f[ >]") for each in root.iter("{*}f")
     ]
     is_stale = b'fullCalcOnLoad="1"' in package.parts.get("xl/workbook.xml", b"")
-    are_zeros = is_stale and all(cell.findtext("{*}v") == "0" for cell in formulas)  # as some libraries store them
-    empty = [cell for cell in formulas if are_zeros or (not cell.findtext("{*}v") and cell.get("t") != "str")]
+    missing = (None, "", "0") if is_stale else (None, "")  # some libraries store a zero
+    empty = [cell for cell in formulas if cell.findtext("{*}v") in missing and cell.get("t") != "str"]
     for cell in empty:
         cell[:] = [new(cell, "is", new(cell, "t", text=NO_VALUE))]
         cell.set("t", "inlineStr")
@@ -183,5 +183,8 @@ def _unread(package: Package) -> list[str]:
     counts = {noun: len(package.names(pattern)) for noun, pattern in parts.items()}
     counts["shape"] = sum(
         len(root.findall(".//{*}txBody")) for root in package.trees(r"xl/drawings/[^/]*\.xml", b"txBody")
+    )
+    counts["shape"] += sum(
+        len(list(root.iter("{*}text-box", "{*}custom-shape"))) for root in package.trees(r"content\.xml")
     )
     return [not_read(count, noun) for noun, count in counts.items() if count]

@@ -18,7 +18,8 @@ from teamroom.workspace.text.wording import listed, one_line, plural
 SAMPLE = 1000
 _CODE = re.compile(r"0\d+|\+?\d{16,}")
 _TOTAL = re.compile(
-    r"(?i)(?:grand |sub-? ?|sous-)?(?:totals?|totale|totaal|sum|summe|gesamt|insgesamt|итого|合计|总计|合計|합계)\b"
+    r"(?i)(?:grand |sub-? ?|sous-|zwischen)?"
+    r"(?:totals?|totale|totaal|sum|summe|gesamt|insgesamt|итого|合计|总计|合計|합계)\b"
 )
 """How tables label a total. The label alone is believed only in the last row; elsewhere the figures must add up."""
 
@@ -143,10 +144,11 @@ class Columns:
     def _totals(self) -> set[int]:
         """The rows that only add up others."""
         rows = self._rows
-        labels = set(filter(_TOTAL.match, {cell for row in rows for cell in row[:2] if cell > "@"}))
+        labels = set(filter(_TOTAL.search, {cell for row in rows for cell in row[:2] if cell > "@"}))
         labelled = [at for at, row in enumerate(rows) if not labels.isdisjoint(row[:2])] if labels else []
         last = max((at for at in range(max(len(rows) - 5, 0), len(rows)) if grid.is_data(rows[at])), default=0)
-        is_odd = last > 2 and (len(rows) <= SAMPLE or rows[last].count("") > rows[0].count(""))
+        is_blank = last > 1 and not rows[last][0] and all(row[0] for row in rows[:last])
+        is_odd = is_blank or 2 < last < SAMPLE
         if len(labelled) > SAMPLE or not (labelled or is_odd):
             return set()
         figures = [
@@ -155,11 +157,20 @@ class Columns:
         columns, found, start = [self.numbers(at).numbers for at in figures], set[int](), 0
         for at in sorted({*labelled, last}):
             sums = [_adds_up(values, at, (start, 0), found) for values in columns]
-            if at in labelled:
+            if at == 0 and labelled[:1] == [0]:  # above what it adds up
+                is_total = len(rows) > 2 and any(
+                    _adds_up(values[::-1], len(rows) - 1, (0,), found) for values in columns
+                )
+            elif at in labelled:
                 is_bare = any(_TOTAL.fullmatch(cell.rstrip(":")) for cell in rows[at][:2])
                 is_total = any(sums) or (at == last > 1 and is_bare and len(labelled) == 1)
             else:  # with no label, a sum could be chance unless it is large, or there are several
-                is_total = is_odd and all(sums) and (len(sums) > 1 or abs(columns[0][at] or 0) > 100)
+                is_total = (
+                    is_odd
+                    and bool(sums)
+                    and all(sums)
+                    and (is_blank or len(sums) > 1 or abs(columns[0][at] or 0) > 100)
+                )
             if is_total:
                 found.add(at)
                 start = at + 1

@@ -22,6 +22,11 @@ class Found(NamedTuple):
     def text(self) -> str:
         """A line for each row. Each value has its header, so a passage stands alone."""
         header = self.table.rows[0]
+        values = [row[1] for row in self.table.rows[1:SAMPLE]] if len(header) == 2 else []
+        words = sum(len(each) > 3 and not is_figure(each) for each in values)
+        if any(map(is_figure, values)) and words >= max(2, len(values) / 3):
+            pairs = (": ".join(filter(None, row)) for row in [header, *self.lines])  # labels and values, with no header
+            return "\n".join([*self.above, *pairs])
         heading = [" ".join(filter(None, header))] if any(header) else []
         return "\n".join([*self.above, *heading, *(_keyed(header, row) for row in self.lines)])
 
@@ -59,10 +64,11 @@ def in_prose(rows: Rows) -> tuple[str, Rows]:
     return "\n".join([*titles, *(" | ".join(row).strip() for row in rows)]), rows if len(rows) > 1 else []
 
 
-def spanned(cells: list[list[tuple[str, int, int]]]) -> Rows:
+def spanned(cells: list[list[tuple[str, int, int]]], *, is_sheet: bool = False) -> Rows:
     """The grid for rows of cells, each with its text and the rows and columns that it spans.
 
-    A cell's text is repeated in all that it spans, but a heading across a whole row is given once.
+    A cell's text is repeated in all that it spans, but a heading across a whole row is given once. So is a figure in a
+    sheet, where it would be added up twice.
     """
     grid: list[dict[int, str]] = [{} for _ in cells]
     for at, row in enumerate(cells):
@@ -74,8 +80,17 @@ def spanned(cells: list[list[tuple[str, int, int]]]) -> Rows:
                 below.update(
                     {column + more: "" if more and is_heading and not column else text for more in range(across)}
                 )
+            if is_sheet and down * across > 1 and is_figure(text):
+                for below in grid[at : at + down]:
+                    below.update(dict.fromkeys(range(column, column + across), ""))
+                grid[at][column] = text
             column += across
     return [[row.get(column, "") for column in range(max(row, default=-1) + 1)] for row in grid]
+
+
+def one_cell(texts: list[str]) -> str:
+    """A cell's paragraphs on one line. A semicolon keeps two figures from reading as one."""
+    return " ".join(re.sub(r"(?<=\d)\s*\n\s*(?=\d)|(?<=\S)\n(?=.* \| )", "; ", "\n".join(texts)).split())
 
 
 def is_figure(cell: str) -> bool:

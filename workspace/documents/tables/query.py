@@ -54,7 +54,7 @@ def run(data: bytes, name: str, sql: str, sheet: str | None) -> Result:
             raise Problem(f"{problem}\n\n{about}") from None
         except duckdb.Error as error:
             raise Problem(f"{_explained(error)}\n\n{about}") from None
-    used = [note for column, note in notes if not column or column.casefold() in sql.casefold()]
+    used = [note for column, note in notes if column.casefold() in sql.casefold() or _EVERY_COLUMN.search(sql)]
     if len(rows) > MOST_ROWS + 1:
         used.append(f"Only the first {MOST_ROWS} rows are shown.")
     return Result(rows[: MOST_ROWS + 1], used, about)
@@ -133,7 +133,7 @@ def _table(data: bytes, name: str, sheet: str | None) -> tuple[Table, Notes]:
     table = _choose(tables, name, sheet)
     if len(table.rows[0]) > MOST_COLUMNS:
         raise Problem(f"{name} has over {MOST_COLUMNS} columns. Save the ones that you need as another file.")
-    if others := [each.name for each in tables if each is not table and not sheet]:
+    if others := [each.name for each in tables if each is not table and sheet != table.name]:
         notes.append(f"This is the table “{table.name}”. With sheet, choose another: {listed(others, 10)}.")
     if not any(table.rows[0]):
         notes.append("The first row has figures, so it was not taken for a header.")

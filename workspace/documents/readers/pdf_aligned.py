@@ -1,0 +1,104 @@
+"""A PDF's tables that have no grid of rules, found by how their text lines up."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from liteparse.types import TextItem
+
+from teamroom.workspace.documents.document import Rows
+from teamroom.workspace.documents.tables import grid
+
+CELL = 16
+"""The most characters in the median cell of a table with no figures. A wordier one is left to liteparse."""
+Line = list[TextItem]
+Span = tuple[float, float]
+
+
+def tables(items: list[TextItem]) -> Iterator[tuple[Rows, list[Line]]]:
+    """Each table's rows, and the lines that they were made from."""
+    for run in _runs(lines_of(items)):
+        for skipped in range(min(3, len(run) - 1)):  # what is above the header is a title, or spans columns
+            if rows := _rows(run[skipped:]):
+                groups = _groups(run[skipped - 1], len(rows[0])) if skipped else []
+                yield [*groups, *rows], run[skipped - len(groups) :]
+                break
+
+
+def lines_of(items: list[TextItem]) -> list[Line]:
+    lines: list[Line] = []
+    for item in sorted(items, key=lambda each: each.y):
+        if not lines or item.y > lines[-1][0].y + lines[-1][0].height / 2:
+            lines.append([])
+        lines[-1].append(item)
+    return [sorted(line, key=lambda each: each.x) if len(line) > 1 else line for line in lines]
+
+
+def spans_of(items: list[TextItem], gutter: float = 0.5) -> list[Span]:
+    """The left and right of each column. `gutter` is the least space between two, in the text's height."""
+    spans: list[Span] = []
+    for item in sorted(items, key=lambda each: each.x):
+        start, end = spans.pop() if spans and item.x <= spans[-1][1] + gutter * item.height else (item.x, item.x)
+        spans.append((start, max(end, item.x + item.width)))
+    return spans
+
+
+def _runs(lines: list[Line]) -> Iterator[list[Line]]:
+    """The runs of lines that are close together, and that begin and end with a line of several pieces."""
+    run: list[Line] = []
+    for line in [*lines, []]:
+        if run and (not line or line[0].y - run[-1][0].y > 2.6 * line[0].height):
+            several = [at for at, each in enumerate(run) if len(each) > 1]
+            if len(several) > 1 and len(several) * 2.5 > several[-1] - several[0]:
+                yield run[several[0] : several[-1] + 1]
+            run = []
+        run.append(line)
+
+
+def _rows(lines: list[Line]) -> Rows:
+    """The lines as a table's rows, or none if they do not stand in columns under a header."""
+    header, below = lines[0], [each for line in lines[1:] for each in line]
+    spans = spans_of(below)
+    if len(header) == len(spans):  # it may be aligned otherwise than its figures
+        rows = [[each.text for each in header]]
+    else:
+        rows = [_cells(header, spans := spans_of([*header, *below]))]
+    for cells in (_cells(line, spans) for line in lines[1:]):
+        if not cells or not rows[0]:
+            return []
+        if not grid.is_data(cells) and (not cells[0] or (len(rows) == 1 and not rows[0][0])):  # wrapped text
+            cells = [f"{one} {other}".strip() for one, other in zip(rows.pop(), cells, strict=True)]
+        rows.append(cells)
+    return rows if len(rows) > 1 and all(rows[0][1:]) and _is_table(rows, [*header, *below]) else []
+
+
+def _cells(line: Line, spans: list[Span]) -> list[str]:
+    """A line's text under each column, or nothing if two figures fall in one."""
+    cells = [""] * len(spans)
+    for item in line:
+        at = next(at for at, (_, end) in enumerate(spans) if item.x <= end)
+        if grid.is_figure(cells[at]) and grid.is_figure(item.text):
+            return []
+        cells[at] = f"{cells[at]} {item.text}".strip()
+    return cells
+
+
+def _groups(line: Line, width: int) -> Rows:
+    """The row of labels that span a header's columns, if this line's share them out evenly."""
+    each, rest = divmod(width - 1, len(line))
+    return [["", *(item.text for item in line for _ in range(each))]] if len(line) > 1 and each > 1 and not rest else []
+
+
+def _is_table(rows: Rows, items: list[TextItem]) -> bool:
+    """Whether the rows are a table of figures, or of short words with empty cells, and not a diagram's labels."""
+    values = [cell for row in rows[1:] for cell in row[1:]]
+    if not values or sum(any(row[1:]) for row in rows[1:]) * 3 < len(rows[1:]) * 2:
+        return False
+    if sum(map(grid.is_figure, values)) * 2 >= sum(map(bool, values)):
+        return len(rows) * len(rows[0]) > 5 and (len(rows) > 2 or not grid.is_data(rows[0]))
+    is_tidy = max(map(len, values)) <= 2 * CELL and len(items) <= 1.5 * sum(bool(cell) for row in rows for cell in row)
+    return (
+        is_tidy
+        and "" in values
+        and min(len(rows), len(rows[0])) > 2
+        and median(len(each.text) for each in items) <= CELL
+    )

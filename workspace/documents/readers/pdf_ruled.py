@@ -1,0 +1,93 @@
+"""A PDF's tables that are drawn as a grid of rules, in which a missing rule merges cells."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from liteparse.types import ParsedPage, TextItem
+
+from teamroom.workspace.documents.document import Rows
+from teamroom.workspace.documents.readers.pdf_aligned import lines_of
+from teamroom.workspace.documents.tables import grid
+
+NEAR = 2.5
+"""Points."""
+MOST_RULES = 600
+"""A page with more is a drawing."""
+
+
+class _Rule(NamedTuple):
+    at: float
+    start: float
+    end: float
+
+    def covers(self, place: float) -> bool:
+        return self.start - NEAR <= place <= self.end + NEAR
+
+
+def tables(page: ParsedPage, items: list[TextItem]) -> Iterator[tuple[Rows, list[TextItem]]]:
+    """Each table's rows, and the pieces of text that they were made from."""
+    drawn = page.vector_graphics.lines if page.vector_graphics else []
+    across = [_Rule(each.y1, *sorted((each.x1, each.x2))) for each in drawn if abs(each.y1 - each.y2) < NEAR]
+    down = [_Rule(each.x1, *sorted((each.y1, each.y2))) for each in drawn if abs(each.x1 - each.x2) < NEAR]
+    for rules, walls in _grids(across, down) if len(drawn) < MOST_RULES else ():
+        ys, xs = _places(rules), _places(walls)
+        inside = [each for each in items if xs[0] < _middle(each)[0] < xs[-1] and ys[0] < _middle(each)[1] < ys[-1]]
+        if min(len(xs), len(ys)) > 2 and len(inside) > 3 and (rows := _rows(inside, rules, walls)):
+            yield rows, inside
+
+
+def _grids(across: list[_Rule], down: list[_Rule]) -> list[tuple[list[_Rule], list[_Rule]]]:
+    """The groups of rules that touch each other."""
+    grids: list[tuple[set[_Rule], list[_Rule]]] = []
+    for wall in down:
+        if rules := {rule for rule in across if rule.covers(wall.at) and wall.covers(rule.at)}:
+            joined = [each for each in grids if each[0] & rules]
+            grids = [each for each in grids if not each[0] & rules]
+            grids.append(
+                (rules.union(*(each[0] for each in joined)), [wall, *(one for each in joined for one in each[1])])
+            )
+    return [(sorted(rules), walls) for rules, walls in grids]
+
+
+def _places(rules: list[_Rule]) -> list[float]:
+    places = sorted(rule.at for rule in rules)
+    return [places[0], *(later for earlier, later in pairwise(places) if later - earlier > 2 * NEAR)]
+
+
+def _middle(item: TextItem) -> tuple[float, float]:
+    return item.x + item.width / 2, item.y + item.height / 2
+
+
+def _rows(items: list[TextItem], rules: list[_Rule], walls: list[_Rule]) -> Rows:
+    """The grid's rows, or none if its rules do not part its cells: a piece crosses one, or a row has several."""
+    ys, xs = _places(rules), _places(walls)
+
+    def is_drawn(among: list[_Rule], at: float, place: float) -> bool:
+        return any(-NEAR < rule.at - at < 2 * NEAR and rule.covers(place) for rule in among)
+
+    origins: dict[tuple[int, int], tuple[int, int]] = {}
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        for column, (left, right) in enumerate(pairwise(xs)):
+            is_left = not column or is_drawn(walls, left, (top + bottom) / 2)
+            is_top = not row or is_drawn(rules, top, (left + right) / 2)
+            origins[row, column] = (
+                (row, column) if is_left and is_top else origins[(row - 1, column) if is_left else (row, column - 1)]
+            )
+    held: dict[tuple[int, int], list[TextItem]] = {}
+    for item in items:
+        x, y = _middle(item)
+        if any(item.x + 2 * NEAR < wall.at < item.x + item.width - 2 * NEAR and wall.covers(y) for wall in walls):
+            return []
+        held.setdefault(origins[bisect(ys, y) - 1, bisect(xs, x) - 1], []).append(item)
+    texts = {origin: [" ".join(each.text for each in line) for line in lines_of(some)] for origin, some in held.items()}
+    if any(len(lines) > 1 and all(map(grid.is_figure, lines)) for lines in texts.values()) or len(texts) * 4 < len(
+        origins
+    ):
+        return []
+    cells: list[list[tuple[str, int, int]]] = [[] for _ in ys[1:]]
+    for (row, column), (last_row, last_column) in {origin: place for place, origin in origins.items()}.items():
+        text = " ".join(texts.get((row, column), ()))
+        cells[row].append((text, last_row - row + 1, max(last_column - column + 1, 1)))
+    return grid.spanned(cells)
