@@ -60,12 +60,13 @@ class Model:
         self._refused = set(endpoint.provider.refuses)
         local = is_loopback(endpoint.url)
         self._stall = endpoint.provider.stall or (LOCAL_STALL if local or endpoint.free else STALL)
+        limits = httpx2.Limits(max_keepalive_connections=0 if endpoint.llama_cpp else 100)  # it hangs up unannounced
         self._sdk = openai.AsyncOpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "none",
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=10),
-            http_client=openai.DefaultAsyncHttpxClient(trust_env=not local, verify=certificates()),
+            http_client=openai.DefaultAsyncHttpxClient(trust_env=not local, verify=certificates(), limits=limits),
         )
         self._headers: dict[str, Any] = {}
         if not endpoint.spec.startswith("openai:"):  # the SDK adds these from OpenAI's variables

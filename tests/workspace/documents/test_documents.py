@@ -156,3 +156,15 @@ def test_an_outlook_message():
 )
 def test_html(markup, text):
     assert documents.parse(markup.encode(), "a.html").text == text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>It is <math><msup><mn>10</mn><mn>6</mn></msup></math>.</p>", "It is 10⁶."),
+        ('<p>Crew <input value="7"> <input type="checkbox" checked>insured</p>', "Crew 7 ☒ insured"),
+        ("<ol reversed><li>Tar</li><li>Rope</li></ol>", "2. Tar 1. Rope"),
+    ],
+)
+def test_a_pages_formulas_fields_and_countdowns(markup, text):
+    assert documents.parse(f"<html><body>{markup}</body></html>".encode(), "a.html").text.split() == text.split()

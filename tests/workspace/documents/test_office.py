@@ -2,6 +2,7 @@ import io
 
 import docx
 import pptx
+import pptx.chart.data
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
@@ -52,6 +53,11 @@ BODIES = {
     "Name: Ada": paragraph("Name: ", f"<w:sdt><w:sdtPr/><w:sdtContent>{run('Ada')}</w:sdtContent></w:sdt>"),
     "COVID-19, 5 μg": paragraph(
         "COVID", "<w:r><w:noBreakHyphen/></w:r>", "19, 5 ", '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>', "g"
+    ),
+    "Insured ☒": paragraph(
+        "Insured ",
+        '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData></w:fldChar>'
+        '</w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>',
     ),
     "~~30~~ 40": paragraph(run("30", "<w:strike/>"), " 40"),
     r"So $\frac{1}{2}$": paragraph(
@@ -130,6 +136,26 @@ def test_rtf():
     assert documents.parse(data, "a.rtf").text == "Header: Draft\n\nThe café has 20 m², in C:\\b"
 
 
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [(rb"10\up6 3\up0  or 4", "10³ or 4"), (rb"2019\_20", "2019-20"), (rb"5 {\f1 m}g", "5 μg")],
+)
+def test_rtfs_offsets_hyphens_and_symbols(body, text):
+    data = rb"{\rtf1\ansi{\fonttbl{\f0\froman Times;}{\f1\ftech Symbol;}}" + body + rb"\par}"
+    assert documents.parse(data, "a.rtf").text == text
+
+
+def test_a_gap_in_a_chart_moves_no_value():
+    data = pptx.chart.data.CategoryChartData()
+    data.categories = ["North", "South", "West"]
+    data.add_series("Crates", [7, None, 41])
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(51, 0, 0, 3000000, 3000000, data)
+    deck.save(out := io.BytesIO())
+    west = [line for line in documents.parse(out.getvalue(), "a.pptx").text.split("\n") if "West" in line]
+    assert west and "41" in west[-1]
+
+
 def test_open_document_text():
     styles = "".join(
         f'<style:style style:name="{name}" style:family="text"><style:text-properties {setting}/></style:style>'
@@ -161,3 +187,5 @@ def test_an_epub_is_read_in_the_order_of_its_spine():
         "b.xhtml": "<html><body><p>First.</p></body></html>",
     }
     assert documents.parse(samples.zipped(parts), "a.epub").text == "First.\n\nThen 10⁶."
+    del parts["a.xhtml"]
+    assert documents.parse(samples.zipped(parts), "a.epub").notices == ["1 missing chapter was not read."]

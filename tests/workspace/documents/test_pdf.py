@@ -114,6 +114,56 @@ def test_a_table_with_empty_cells(figures, pitch, is_ruled):
     assert [table.rows for table in read(draw).tables] == [rows]
 
 
+def table(rows, pitch=16):
+    return lambda canvas: [
+        canvas.drawString(72 + 100 * x, 700 - pitch * y, cell)
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ([["Depot", "Crates"], ["North", "7"], ["South", "41"], ["West", "930"]], "South | 41"),
+        (
+            [["Depot", "Goods", "Crates"], ["North", "Rope and", "7"], ["", "sailcloth", ""], ["South", "Tar", "41"]],
+            "Depot: North; Goods: Rope and sailcloth; Crates: 7",
+        ),
+    ],
+)
+def test_a_table_with_no_rules(rows, line):
+    assert line in read(table(rows)).text.split("\n")
+
+
+def test_a_missing_rule_merges_cells():
+    def draw(canvas):
+        table([["Port", "Kind", "Crates"], ["Skarn", "Fish", "7"], ["", "Rope", "41"], ["Vardo", "Tar", "9"]], 20)(
+            canvas
+        )
+        for x in (68, 168, 268, 368):
+            canvas.line(x, 715, x, 635)
+        for y in (715, 695, 675, 655, 635):
+            canvas.line(168 if y == 675 else 68, y, 368, y)
+
+    assert "Port: Skarn; Kind: Rope; Crates: 41" in read(draw).text
+
+
+def test_a_field_is_named_by_the_label_beside_it():
+    def draw(canvas):
+        canvas.drawString(100, 655, "Carries passengers")
+        canvas.acroForm.checkbox(name="cb1", checked=True, x=72, y=650)
+        canvas.drawString(72, 600, "Home port")
+        canvas.acroForm.textfield(name="f7", value="Skarn", x=72, y=570, height=22)
+
+    assert {"☒ Carries passengers", "Home port: Skarn"} <= set(read(draw).text.split("\n"))
+
+
+def test_a_hyphen_that_waits_for_its_word_stays():
+    found = read(lines("The clinic kept a full record of all that was seen in short-", "and long-term care."))
+    assert "short- and long-term" in found.text
+
+
 def test_columns_that_were_drawn_row_by_row():
     left, right = (
         [f"the {side} column goes on with {word}" for word in ["red", "blue", "green", "pink", "grey", "teal"]]

@@ -92,6 +92,17 @@ def test_a_formula_with_no_value_is_reported_and_a_comment_is_read(sheet):
     assert found.notices[0].startswith("No value is stored for 1 formula (B3).")
 
 
+def test_a_merged_figure_is_added_once(sheet):
+    saved(sheet, ["Port", "Kind", "Fee"], ["Skarn", "Fish", 50], ["Skarn", "Rope", None], ["Vardo", "Tar", 7])
+    sheet.merge_cells("C2:C3")
+    assert query.run(saved(sheet), "a.xlsx", "SELECT sum(Fee) FROM data", None).rows[1] == ["57"]
+
+
+def test_labels_and_values_have_no_header(sheet):
+    data = saved(sheet, ["Vessel", "Blue Heron"], ["Port", "Skarn"], ["Owner", "Ada Lind"], ["Crew", 7])
+    assert lines(data)[-4:] == ["Vessel: Blue Heron", "Port: Skarn", "Owner: Ada Lind", "Crew: 7"]
+
+
 def test_xls():
     book = xlwt.Workbook()
     sheet, old = book.add_sheet("New"), book.add_sheet("Old")
