@@ -47,8 +47,12 @@ def thoughts(event: ev.Replied) -> str:
     return "\n".join(f"{key}: {text}" for key, text in event.thoughts.items() if key != "speak")
 
 
+def verdict(claim: ev.Claim) -> str:
+    return "dismissed" if claim.dismissed else claim.verdict.replace("_", " ")
+
+
 def citations(event: ev.Citations) -> str:
-    counts = Counter(claim.verdict.replace("_", " ") for claim in event.claims)
+    counts = Counter(name for _, name in dict.fromkeys((claim.text, verdict(claim)) for claim in event.claims))
     return f"Claims in {event.file_name or 'the answer'}: " + (
         ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"
     )

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from teamroom.agents.engine import dismissing
 from teamroom.agents.graphs.planning import crew, plan_review, plans, steering
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
@@ -26,6 +27,8 @@ def handle(command: cmd.Command, journal: Journal, goal: Job | None) -> cmd.Acce
         return _amend(command, journal, run)
     if isinstance(command, cmd.Restore):
         return _restore(command, journal, run)
+    if isinstance(command, cmd.Dismiss):
+        return dismissing.dismiss(command, journal)
     if isinstance(command, cmd.Forget | cmd.Readmit):
         journal.append(
             ev.Forgot(memories=command.memories)
@@ -56,6 +59,8 @@ def handle(command: cmd.Command, journal: Journal, goal: Job | None) -> cmd.Acce
 def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     if not command.text.strip():
         raise Problem("There is nothing to say. Give some text.")
+    if run and run.checks:
+        raise Problem("A check cannot be steered. Wait for it to end, or stop it.")
     if run and command.run in (None, run.id):
         id, roster, state = run.id, run.roster, run.state
     elif (halted := runs.find(journal, command.run)).status(None) in runs.RESUMABLE:

@@ -3,14 +3,16 @@
 from contextlib import suppress
 
 from teamroom.agents.graphs.checks import citing, coverage, deliverables
+from teamroom.agents.graphs.judging.claims import judge
 from teamroom.agents.graphs.planning import plans
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.state.log import Evidence
 from teamroom.agents.tools.builtin.charts import count_file
+from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace.citations import marking
-from teamroom.workspace.citations.checking import REJECTED
+from teamroom.workspace.citations.checking import REJECTED, Grounds
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.database import StorageError
@@ -26,19 +28,22 @@ async def conclude(job: Job) -> Halt:
     """The status and answer of a run whose goal has an outcome."""
     run, outcome = job.run, job.log.outcome
     assert outcome
+    only_answers = citing.is_researched(run) and not (job.log.evidence.files or job.log.evidence.charts) and outcome.ok
+    grounds, must_cite = citing.grounds(run), only_answers and run.options.strict
+    _checked_files(run, grounds)
+    marking.marked(outcome.text, grounds, researched=must_cite)
+    await judge(job, grounds)
     failures = mark_files(run)
     await _recount_charts(job)
     absent = deliverables.absent_inputs(job)
-    only_answers = citing.is_researched(run) and not (job.log.evidence.files or job.log.evidence.charts) and outcome.ok
-    text, claims = marking.marked(
-        outcome.text, citing.grounds(run), researched=only_answers and run.options.strict, heading="Sources:"
-    )
+    text, claims = marking.marked(outcome.text, citing.grounds(run), researched=must_cite, heading="Sources:")
     text = text if claims else outcome.text
     if claims:
         run.emit(ev.Citations(file_name=None, claims=claims))
     notes = [each for each in await coverage.notes(job) if each not in text]
-    if outcome.ok and not run.state.retrievals and job.log.evidence.attempted & set(deliverables.SEARCHES):
-        notes.append(NO_EVIDENCE)
+    if outcome.ok and not run.state.retrievals and job.log.evidence.attempted & set(SEARCHES):
+        queries = [f"“{one_line(query, 80)}”" for query in run.state.queries]
+        notes.append(f"Searched for {listed(queries, LISTED)}. {NO_EVIDENCE}")
     for note in notes:
         run.emit(ev.Notice(level="info", text=note))
     if not (job.log.evidence.files or any(claim.source for claim in claims)):  # it may say that nothing was found
@@ -46,29 +51,34 @@ async def conclude(job: Job) -> Halt:
     for name, failed in failures.items():
         notes.append(f"{plural(len(failed), 'claim')} in {name} could not be borne out:")
         notes += [f"- {citing.line(claim)}" for claim in failed[:LISTED]]
-    unproven = run.options.strict and bool(failures or citing.failing(claims))
+    unproven = run.options.strict and bool(failures or citing.flagged(claims))
     answer = "\n".join([text.rstrip() if notes or claims else text, *notes, *absent])
     return Halt("done" if outcome.ok and not (absent or unproven) else "incomplete", answer)
 
 
 def mark_files(run: Run) -> dict[str, list[ev.Claim]]:
-    """Check the claims in the run's files, save them with marks and references, and return the failures by file."""
-    top, failures = run.state.logs.get(None), {}
+    """Save the run's files with marks and references, by the verdicts so far, and return the failures by file."""
+    found = _checked_files(run, citing.grounds(run))
+    for name, (text, claims) in found.items():
+        _save(run, name, text)
+        run.emit(ev.Citations(file_name=name, claims=claims))
+    return {name: failed for name, (_, claims) in found.items() if (failed := citing.flagged(claims))}
+
+
+def _checked_files(run: Run, grounds: Grounds) -> dict[str, tuple[str, list[ev.Claim]]]:
+    """The marked text and the claims of each of the run's files that has any, or whose marks are out of date."""
+    top, found = run.state.logs.get(None), {}
     outlines = {
         step.file_name for log in run.state.logs.values() for step in log.plan.steps if step.deliverable == "outline"
     }
-    grounds = citing.grounds(run)
     for name in dict.fromkeys([*(top.evidence.files if top else ()), *_discredited(run)]):
         if (text := citing.prose_of(run, name)) is None:
             continue
         researched, spared = citing.is_researched(run) and name not in outlines, citing.before_the_run(run, name)
         marked, claims = marking.marked(text, grounds, researched=researched, spared=spared)
         if claims or marking.bare(marked) != marking.bare(text) or (marked != text and not spared):
-            _save(run, name, marked)
-            run.emit(ev.Citations(file_name=name, claims=claims))
-        if failed := list({claim.text: claim for claim in citing.failing(claims)}.values()):
-            failures[name] = failed
-    return failures
+            found[name] = marked, claims
+    return found
 
 
 def _discredited(run: Run) -> list[str]:

@@ -65,7 +65,7 @@ class Engine:
         return builtin.by_name() | {name: tool for each in self._plugins for name, tool in each.tools.items()}
 
     async def handle(self, command: cmd.Command) -> cmd.Accepted:
-        if self.live and self.live.is_ending:
+        if self.live and self.live.is_ending and not (isinstance(command, cmd.Stop) and self.live.models.pending):
             await self.run_over()
         match command:
             case cmd.Warm():
@@ -154,6 +154,7 @@ class Engine:
             trust.check(options.team, roster, given=command.setup.trust)
         options, endpoint = await run_options.settle(options, roster, command.setup, self._tools)
         started = self._start_event(command.goal.strip(), roster, options, endpoint)
+        started.checks = command.checks
         started.history = list(history or (parent.started.history if parent else ()))
         started.inherits = evidence.to_inherit(self._journal, parent.started if parent else None)
         if parent:
@@ -223,6 +224,7 @@ class Engine:
         started = self._start_event(run.started.goal, roster, options, endpoint)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
+        started.checks = run.started.checks
         started.adopted = not signature.is_own(self._folder, run)
         with self._journal.transaction():
             started = self._journal.append(started)

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from teamroom.agents.engine import ending
-from teamroom.agents.graphs.judging import contract
+from teamroom.agents.graphs.judging import contract, file_check
 from teamroom.agents.graphs.perform import perform
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
@@ -31,8 +31,11 @@ def goal_job(run: Run, *, retry: bool) -> Job:
 async def run_to_end(job: Job) -> None:
     """Run the goal's job, with the contract's reader beside it, until the run ends, and journal how it ended."""
     run = job.run
-    run.spawn(reader := replace(job), contract.keep(reader))
-    run.spawn(job, _work_on(job))
+    if run.checks:
+        run.spawn(job, _check_file(job))
+    else:
+        run.spawn(reader := replace(job), contract.keep(reader))
+        run.spawn(job, _work_on(job))
     try:
         halt = await run.ended
     except asyncio.CancelledError:  # the program that hosts the engine is ending
@@ -46,6 +49,12 @@ async def run_to_end(job: Job) -> None:
         ending.finish(run, halt)
     except StorageError as error:
         run.services.signal(Fault(text=str(error)))
+
+
+async def _check_file(job: Job) -> None:
+    await file_check.perform(job)
+    assert job.log.outcome
+    job.run.end(Halt("done" if job.log.outcome.ok else "incomplete", job.log.outcome.text))
 
 
 async def _work_on(job: Job) -> None:

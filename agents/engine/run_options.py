@@ -58,7 +58,10 @@ async def settle(options: Options, roster: Roster, setup: Setup, tools: Collecti
             )
     await embedding.choose(options, setup.keys)
     endpoints = [await choice.choose(options.model, options.base_url, setup.keys, private=options.private)]
-    others = {options.fallback_model}.union(*((each.model, each.fallback_model) for each in roster.members.values()))
+    members = roster.members.values()
+    others = {options.fallback_model}.union(
+        *((each.model, each.fallback_model, each.checker_model) for each in members)
+    )
     endpoints += [await endpoint_for(spec, options, roster, setup.keys) for spec in others if spec]
     for endpoint in endpoints:
         if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
@@ -73,7 +76,7 @@ async def endpoint_for(spec: str, options: Options, roster: Roster, keys: dict[s
     With --base-url it is that server, unless a member's model or a fallback names its provider.
     """
     is_fallback = spec in (options.fallback_model, *(member.fallback_model for member in roster.members.values()))
-    is_members = ":" in spec and spec in (member.model for member in roster.members.values())
+    is_members = ":" in spec and any(spec in (each.model, each.checker_model) for each in roster.members.values())
     elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, keys)
     return await choice.choose(spec, None if elsewhere else options.base_url, keys)
 

@@ -8,13 +8,14 @@ from typing import Any
 from teamroom.agents.models.wire.json_text import parse_json
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools import approval
-from teamroom.agents.tools.records import signature
+from teamroom.agents.tools.records import SEARCHES, signature
 from teamroom.agents.tools.tool import Proposal, Tool
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.database import StorageError
 
 REPEAT = f"{ev.REPEAT} Do the next thing, or give your answer."
+TOO_DEEP = "The person allows no more rounds of searching. Go on with what you have, and say what is still missing."
 
 
 async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -> None:
@@ -69,6 +70,12 @@ class _Action:
             self._arguments = self._tool.check(arguments)
             if self._earlier is not None and (self.changes_files or self._tool.asks):
                 raise Problem(REPEAT)
+            if (
+                call.name in SEARCHES
+                and (depth := self._job.options.depth)
+                and len(self._job.log.calls.searched) > depth
+            ):
+                raise Problem(TOO_DEEP)
             if self._tool.asks:
                 await self.perform()
             elif self._tool.warning and call.id not in self._job.log.calls.under_way:

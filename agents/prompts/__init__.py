@@ -24,6 +24,14 @@ def contract_examples() -> list[tuple[Literal["user", "assistant"], str]]:
     return turns
 
 
+def query_examples() -> list[tuple[Literal["user", "assistant"], str]]:
+    """The worked examples for writing SQL, in the same form."""
+    turns: list[tuple[Literal["user", "assistant"], str]] = []
+    for asked, sql in _table("query_examples")["examples"].items():
+        turns += [("user", asked), ("assistant", f"```sql\n{sql}\n```")]
+    return turns
+
+
 @functools.cache
 def _table(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))

@@ -5,11 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from teamroom.agents.models.embedding import Embedder, Matrix
+from teamroom.agents.retrieval import second_hop
 from teamroom.agents.retrieval.index import Index
 from teamroom.workspace.documents.document import Passage
 from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources.collection import SourceDocument, Sources
+from teamroom.workspace.sources.keywords import terms
 
 CANDIDATES = 30
 """The passages taken from each of the two searches, by keyword and by meaning."""
@@ -24,6 +26,12 @@ COVERAGE, NEAR = 0.25, 0.45
 
 With less, it shares only common words with the query.
 """
+LONG = 8
+"""Words of substance, beyond which a query is long."""
+KEPT, LED_TO = 3, 2
+"""So many of the best matches come first, and then so many passages from the second hop."""
+FOLLOWS = 1.2
+"""The least score in the second hop, which no one sign can reach alone."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +54,11 @@ class HybridSearch:
         """The share of the passages that can be found by meaning."""
         return 1 - len(self._index.missing) / max(len(self.sources.passages), 1) if self._index else 0
 
-    async def search(self, query: str, limit: int, without: Collection[str] = ()) -> list[Found]:
+    async def search(self, query: str, limit: int, without: Collection[str] = (), *, hops: bool = True) -> list[Found]:
         """The passages that best match the query, best first, from none of the origins in `without`.
 
-        The best matches by keyword are embedded on the spot.
+        The best matches by keyword are embedded on the spot. With `hops`, the first few are followed by those that
+        they lead to.
         """
         passages = self.sources.passages
         wanted = max(limit, CANDIDATES) + sum(
@@ -69,9 +78,31 @@ class HybridSearch:
         scores = {id: weight * max(cosine, 0) for id, cosine in cosines.items() if cosine >= FARTHEST}
         for hit in hits:
             scores[hit.id] = weight * max(cosines.get(hit.id, 0), 0) + (1 - weight) * hit.score / hits[0].score
-        covered = {hit.id for hit in hits if hit.coverage >= COVERAGE}
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
-        return [Found(*passages[id], scores[id], id in covered or cosines.get(id, 0) >= NEAR) for id in best]
+        best = sorted(scores, key=scores.__getitem__, reverse=True)
+        covered = {hit.id for hit in hits if hit.coverage >= COVERAGE or self._is_enough(query, hit.id)}
+        good = [id for id in best if id in covered or cosines.get(id, 0) >= NEAR]
+        relevant = {id for id in good if scores[id] >= scores[good[0]] / 2}
+        if hops and limit > KEPT and len(best) >= KEPT and best[0] in relevant:
+            led_to = await asyncio.to_thread(self._led_to, query, best, scores, without)
+            scores |= dict.fromkeys(led_to, scores[best[KEPT - 1]])
+            best, relevant = list(dict.fromkeys([*best[:KEPT], *led_to, *best[KEPT:]])), {*relevant, *led_to}
+        return [Found(*passages[id], scores[id], id in relevant) for id in best[:limit]]
+
+    def _is_enough(self, query: str, id: int) -> bool:
+        """Whether the query is too long for any passage to cover, and this one has a word of it that is not common."""
+        wanted = set(terms(query, common=False))
+        return len(wanted) > LONG and not wanted.isdisjoint(terms(self.sources.passages[id][1].text, common=False))
+
+    def _led_to(self, query: str, best: list[int], scores: dict[int, float], without: Collection[str]) -> list[int]:
+        """The passages, other than the first few, that follow best from the first two."""
+
+        def is_wanted(id: int) -> bool:
+            return id not in best[:KEPT] and self.sources.passages[id][0].origin not in without
+
+        shares = {id: score / scores[best[0]] for id, score in scores.items()}
+        hops = [second_hop.scores(self.sources, query, lead, shares, is_wanted) for lead in best[:2]]
+        found = {id: max(each.get(id, 0) for each in hops) for hop in hops for id in hop}
+        return [id for id in sorted(found, key=found.__getitem__, reverse=True)[:LED_TO] if found[id] > FOLLOWS]
 
     async def embed_more(self, query: str) -> bool:
         """Embed another batch of passages, if the embedder can handle this query. False once there is none."""

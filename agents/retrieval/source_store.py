@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any, Protocol, TypeVar
@@ -128,9 +128,10 @@ class SourceStore:
     async def read_all(self) -> Sources:
         return (await self._index()).sources
 
-    async def search(self, query: str, limit: int) -> list[Found]:
+    async def search(self, query: str, limit: int, without: Collection[str] = ()) -> list[Found]:
+        """The best passages, from none of the origins that are rejected or in `without`."""
         index = await self._index()
-        found = await index.search(query, limit, self.rejected)
+        found = await index.search(query, limit, {*self.rejected, *without})
         if self.embedder.failure:
             self._owner.warn(f"The sources are searched by keyword: {self.embedder.failure}")
         elif self.embedder.knows(query) and not self._embedding:

@@ -92,6 +92,8 @@ class Job:
     gathers: bool = False
     """Whether the job is only to find passages, and need not draw an answer from them."""
     section: Section | None = None
+    acts_for: Job | None = None
+    """The job that this one is a copy of, made to call another model."""
     children: dict[tuple[str, int], tuple[Job, asyncio.Task[None]]] = field(default_factory=dict, init=False)
     """The job and the asyncio task of each step that this job has started, by the step's id and round."""
 
@@ -255,7 +257,18 @@ class Job:
 
     @property
     def tools(self) -> list[str]:
-        return self.run.toolbox.names([*self.member.tools, *["read_skill"] * bool(self.run.instructions.skills)])
+        more = [*["read_skill"] * bool(self.run.instructions.skills), *["ask_human"] * self._may_clarify]
+        return self.run.toolbox.names([*self.member.tools, *more])
+
+    @property
+    def _may_clarify(self) -> bool:
+        """Whether this is a researching lead that may put its one question to the person, or is now doing so."""
+        if self.step or not isinstance(self.member, Team) or "search_sources" not in self.member.tools:
+            return False
+        asked = {ask.call for ask in self.state.asks.values() if ask.kind == "question"}
+        if asked:
+            return bool(self.chat.reply and any(call.id in asked for call in self.chat.reply.calls))
+        return self.run.services.attended() and not self.options.yes
 
     @property
     def tool_specs(self) -> list[ToolSpec]:
@@ -311,7 +324,7 @@ class Job:
 
     async def sleep(self, halt: Halt | None = None) -> None:
         """Sleep until anything changes in the run. `halt` is how the run is to end if no job can go on."""
-        await self.run.activity.sleep(self, halt)
+        await self.run.activity.sleep(self.acts_for or self, halt)
 
     async def ask(self, call: str, **fields: Any) -> ev.Ask:
         """Ask the person, and wait for the answer. An ask is keyed by its call, so a resume does not put it twice."""

@@ -170,7 +170,7 @@ async def _wait_until_allowed(job: Job) -> None:
             halt = Halt("failed", run.models.failure)
         elif limit := run.limit_reached():
             halt = Halt("limit", limit)
-        elif run.state.paused and not run.single_steps:
+        elif run.state.paused and not (run.single_steps or run.is_ending):
             halt = None
         else:
             break

@@ -51,6 +51,7 @@ class Run:
         self.services = services
         self.id = started.run
         self.goal = started.goal
+        self.checks = started.checks
         self.history = started.history
         self.options = options
         self.earlier = earlier
@@ -58,9 +59,9 @@ class Run:
         self.roster = Roster.from_stored(started.team, started.members).without(WEB_TOOLS if options.private else ())
         self.files = Files(services.journal)
         self.folder = services.journal.folder
-        self.state = RunState.of(
-            [*evidence.inherited(services.journal, started).values(), *services.journal.history(self.id)]
-        )
+        sources = evidence.inherited(services.journal, started).values()
+        verdicts = evidence.inherited_verdicts(services.journal, started)
+        self.state = RunState.of([*sources, *verdicts, *services.journal.history(self.id)])
         self.activity = Activity(self._on_idle, self.state.seconds)
         self.models = Models(self._open_model)
         self.instructions = Instructions(self.folder, self.warn)

@@ -16,6 +16,7 @@ class MemberSettings(Struct, kw_only=True, omit_defaults=True):
 
     model: str | None = None
     fallback_model: str | None = None
+    checker_model: str | None = None
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
     max_rounds: Count | None = None
     max_results: Count | None = None
@@ -45,7 +46,7 @@ Member = Agent | Team
 
 def stand_in(member: Member, *tools: str) -> Agent:
     """An agent with this member's role and models, and only these tools."""
-    tuning = {name: getattr(member, name) for name in ("model", "fallback_model", "temperature")}
+    tuning = {name: getattr(member, name) for name in ("model", "fallback_model", "checker_model", "temperature")}
     return Agent(role=member.role if isinstance(member, Agent) else "", tools=list(tools), **tuning)
 
 

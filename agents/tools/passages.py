@@ -15,6 +15,8 @@ from teamroom.workspace.sources.keywords import Keywords, terms
 from teamroom.workspace.text.wording import one_line, plural
 
 MOST_PASSAGES = 60
+NEIGHBOUR = 400
+"""The characters of each neighbouring passage that are kept with a source."""
 
 
 def as_data(source: Source) -> str:
@@ -31,17 +33,24 @@ def as_data(source: Source) -> str:
     return f"[{source.id}] {head}\n<data>{text}</data>"
 
 
-def show(context: ToolContext, sources: list[Source]) -> list[str]:
-    """Store as many sources as fit the token budget, and at least one. Return each as the model is to see it."""
-    shown, budget = list[str](), context.budget
+def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> list[str]:
+    """Store as many sources as fit the token budget, and at least one. Return each as the model is to see it.
+
+    With `once`, one that the agent has been shown before is only named.
+    """
+    shown, again, budget = list[str](), list[str](), context.budget
     for source in sources:
+        if once and (id := context.history.source_ids.get((source.location, source.text), "")) in context.calls.given:
+            context.found.append(id)
+            again.append(f"[{id}]")
+            continue
         budget -= tokens(source.text) + 10
         if budget < 0 and shown:
             break
         stored = store(context, source)
         context.found.append(stored.id)
         shown.append(as_data(stored))
-    return shown
+    return [*shown, *[f"Also found, and given to you above: {' '.join(again)}"] * bool(again)]
 
 
 def store(context: ToolContext, source: Source) -> Source:
@@ -59,9 +68,20 @@ def of_passage(doc: SourceDocument, passage: Passage) -> Source:
     """A document's passage as a Source, with no id yet."""
     about = doc.about
     title, place = one_line(about.title) or doc.name, doc.place(passage)
-    return Source(
+    source = Source(
         id="", title=title, location=place, text=passage.text, origin=doc.origin, author=about.author, date=about.date
     )
+    at = doc.passages.index(passage)
+    source.before = _near(doc.passages[at - 1].text, is_before=True) if at else ""
+    source.after = _near(doc.passages[at + 1].text, is_before=False) if at + 1 < len(doc.passages) else ""
+    return source
+
+
+def _near(neighbour: str, *, is_before: bool) -> str:
+    """The part of a neighbouring passage that is nearest, in whole words."""
+    if len(neighbour) <= NEIGHBOUR:
+        return neighbour
+    return neighbour[-NEIGHBOUR:].split(" ", 1)[-1] if is_before else neighbour[:NEIGHBOUR].rsplit(" ", 1)[0]
 
 
 async def document(context: ToolContext, doc: SourceDocument, page: int | None) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from teamroom.workspace.journal import events as ev
 
+SEARCHES = ("search_sources", "web_search", "wikipedia", "arxiv")
+
 
 @dataclass
 class RunRecord:
@@ -19,6 +21,8 @@ class RunRecord:
     """The id of each source, by its location and text."""
     retrievals: list[list[str]] = field(default_factory=list)
     """The source ids that each tool call returned, for the calls that had any."""
+    queries: dict[str, None] = field(default_factory=dict)
+    """What has been searched for, in order."""
     told: list[str] = field(default_factory=list)
     """What tools and the person have said that is not a source."""
     files: dict[str, ev.FileChanged] = field(default_factory=dict)
@@ -50,6 +54,10 @@ class CallRecord:
     """The texts of the results that the job has had."""
     query: str = ""
     """The query of the job's latest search."""
+    searched: set[int] = field(default_factory=set)
+    """The seq of each reply that made a search."""
+    given: set[str] = field(default_factory=set)
+    """The ids of the sources that the job has been shown."""
 
     def see(self, files: dict[str, str]) -> None:
         """Note the hashes of files that the job has just read or written."""

@@ -2,6 +2,8 @@
 
 python -m benchmarks.public ifeval FOLDER      a seeded sample, graded by its rules
 python -m benchmarks.public tables FOLDER      a seeded sample of questions about tables, graded by their answers
+python -m benchmarks.public wice FOLDER        a seeded sample of claims, graded by their labels
+python -m benchmarks.public clapnq FOLDER      questions of which half have no answer; prints each outcome to be read
 python -m benchmarks.public goals FILE         lines of id, goal, files and may_change; prints each outcome to be read
 """
 
@@ -12,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.goals.model import Served, served
-from benchmarks.public import attempts, bare, figures, rules, samples, table_answers
+from benchmarks.public import attempts, bare, figures, rules, samples, table_answers, wice
 
 US, BARE = "teamroom", "bare"
 
@@ -46,10 +48,12 @@ def main() -> None:
 
 
 def _kept(who: str, row: dict, root: Path, model: Served, team: str) -> dict:
-    kept, prompt, files = root / f"{who}-{row['id']}.json", row.get("prompt") or row["goal"], row.get("files", {})
+    kept, prompt, files = root / f"{who}-{row['id']}.json", row.get("prompt") or row.get("goal"), row.get("files", {})
     if not kept.exists():
         began = time.monotonic()
-        if who == US:
+        if "claim" in row:
+            result = wice.by_teamroom(row, root / kept.stem, model) if who == US else wice.by_bare(row, model)
+        elif who == US:
             result = attempts.by_teamroom(prompt, files, root / kept.stem, model, team)
         else:
             pasted = [f"{name}:\n{text}" for name, text in files.items()]
@@ -106,6 +110,8 @@ def _show(rows: list[dict], results: list[dict[str, dict]]) -> None:
 SETS = {
     "ifeval": (samples.ifeval, _grade_rules),
     "tables": (samples.tables, _grade_tables),
+    "wice": (wice.draw, wice.report),
+    "clapnq": (samples.clapnq, _show),
     "goals": (lambda path, size, _: samples.read(path)[:size], _show),
 }
 main()

@@ -21,12 +21,30 @@ def ifeval(folder: Path, size: int, seed: int) -> list[dict]:
 
 
 def tables(folder: Path, size: int, seed: int) -> list[dict]:
-    """Each question with its table as a file. A negative size takes the other end of the same order, to tune on."""
-    rows = _shuffled(read(folder / "tables.jsonl"), seed)
+    """Each question with its table as a file."""
+    rows = from_either_end(read(folder / "tables.jsonl"), seed, size)
     return [
         row | {"prompt": f"From table.csv: {row['question']}\n{ASKED}", "files": {"table.csv": row["csv"]}}
-        for row in (rows[:size] if size > 0 else rows[::-1][:-size])
+        for row in rows[: abs(size)]
     ]
+
+
+def clapnq(folder: Path, size: int, seed: int) -> list[dict]:
+    """Each question with its passage as a file, and as many that it answers as that it does not."""
+    rows = from_either_end(read(folder / "clapnq.jsonl"), seed, size)
+    kinds = ([row for row in rows if bool(row["answers"]) == wanted] for wanted in (True, False))
+    return [
+        row
+        | {"goal": f"From my documents: {row['question']}?", "right": " / ".join(row["answers"]) or "It is declined."}
+        | {"files": {"notes.md": f"# {row['title']}\n\n{row['passage']}\n"}}
+        for pair in zip(*kinds, strict=False)
+        for row in pair
+    ][: abs(size)]
+
+
+def from_either_end(rows: list[dict], seed: int, size: int) -> list[dict]:
+    """All the rows, shuffled. A negative size starts from the other end, which is the one to tune on."""
+    return _shuffled(rows, seed)[:: 1 if size > 0 else -1]
 
 
 def _shuffled(rows: list[dict], seed: int) -> list[dict]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-ASKED = 'End with a line that starts "Answer:".'
+ASKED = 'End with a line in the form "Answer: <value>".'
 
 
 def is_right(answer: str, wanted: list[str]) -> bool:

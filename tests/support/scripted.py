@@ -97,6 +97,20 @@ def contract(*names, chart=False, instructions=(), reads=(), **more):
     return {"files": files, "chart": chart, "instructions": list(instructions), **more}
 
 
+def judge(asked):
+    """Verdicts that follow code's hint: a claim is supported unless its passages lack one of its figures."""
+    if "verdicts" not in (fields := asked.format["schema"]["properties"]):
+        return dict.fromkeys(fields, True)
+    passages = dict(re.findall(r"(?s)\[(S\d+)\] [^\n]*\n<data>(.*?)</data>", asked.last))
+    verdicts = []
+    for number, id, rest in re.findall(r"Claim (\d+), on (\w+)(.*(?:\n\(.*)*)", asked.last):
+        lacking = re.search(r"as written: (.*)\.\)", rest)
+        verdict = "unsupported" if lacking or id not in passages else "supported"
+        reason = f"the source does not have {lacking[1]}" if lacking else ""
+        verdicts.append({"claim": int(number), "quotes": [passages.get(id, "")], "reason": reason, "verdict": verdict})
+    return {"verdicts": verdicts}
+
+
 def command(name, /, **args):
     """A turn of AutoGPT's."""
     thoughts = {"text": "Hm.", "reasoning": "So.", "plan": ["- one", "- two"], "criticism": "", "speak": f"Now {name}."}
@@ -132,6 +146,7 @@ class ScriptedServer(loopback.Server):
         self.script = script
         self.asked, self.structured = [], []
         self.fields = {"contract": contract(), "review": {"unmet": []}, "verdict": {}, "answer": {}}
+        self.fields["claims"] = judge
         """The replies to structured requests, by name: fields, or a script. They are kept in `structured`."""
         self.paths = ("/chat/completions",)
         self.width, self.synonyms, self.embedded = 256, {}, []

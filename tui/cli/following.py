@@ -39,9 +39,11 @@ BATCH = 0.03
 class Follower:
     """Prints a run's events as they come, and puts its asks to the person if they are `attending`."""
 
-    def __init__(self, folder: Folder, link: Link, run: str, *, json: bool, attending: bool) -> None:
+    def __init__(
+        self, folder: Folder, link: Link, run: str, *, json: bool, attending: bool, is_quiet: bool = False
+    ) -> None:
         self._folder, self._link, self._run = folder, link, run
-        self._json, self._attending = json, attending
+        self._json, self._attending, self._is_quiet = json, attending, is_quiet
         self._narrator, self._progress = Narrator(), ProgressLine()
         self._seq = link.hello.seq
         self._asks: dict[str, ev.Ask] = {}
@@ -93,9 +95,9 @@ class Follower:
         elif isinstance(message, ev.Event) and message.run == self._run and message.seq > self._seq:
             self._seq = message.seq
             self._note_ask(message)
-            if self._json:
+            if self._json and not self._is_quiet:
                 output.json_line(message)
-            else:
+            elif not self._is_quiet:
                 self._tell(self._narrator.lines(message))
             if isinstance(message, ev.RunFinished):
                 self._finished = message
@@ -156,6 +158,8 @@ class Follower:
 
     def _report(self, finished: ev.RunFinished) -> int:
         self._progress.clear()
+        if self._is_quiet:
+            return EXIT_CODES[finished.status]
         if finished.status in ("done", "incomplete"):
             if not self._json:
                 output.out(finished.answer)

@@ -15,6 +15,7 @@ MODULES = {
     "steer": ("say", "answer", "pause", "stop"),
     "history": ("runs", "log"),
     "chart": ("chart",),
+    "check": ("check",),
     "read": ("read",),
     "search": ("search",),
     "export": ("export",),

@@ -78,6 +78,8 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     search = command("search", "search your sources; needs no model", json=True, query={"metavar": "QUERY"})
     search.add_argument("--sources", action="append", metavar="PATH", help="a file or folder; repeatable")
     _embedding_options(search)
+    check = command("check", "check a document's claims against your sources", json=True, file={"metavar": "FILE"})
+    _run_options(check)
     export = command("export", "export a run's document, or its transcript", run=RUN)
     export.add_argument("--format", choices=["md", "html", "docx", "json"], help="default: by --output, or else md")
     export.add_argument("--output", metavar="FILE", help="default: standard output")
@@ -142,6 +144,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--max-cost", metavar="DOLLARS", help=f"cost of the whole run (default: {DEFAULT_COST:g})")
     add("--cache", action="store_const", const=True, help="reuse replies to identical requests")
     add("--max-time", metavar="SECONDS", help="time spent running")
+    add("--depth", metavar="N", help="rounds of searching for each piece of work (default: as the model sees fit)")
     add("--review-plan", action="store_const", const=True, help="ask before a plan runs")
     add(
         "--yes", action="store_const", const=True, help="approve overwrites and plans, and let the model take your seat"

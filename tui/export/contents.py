@@ -54,6 +54,8 @@ class Contents:
 
 def gather(journal: Journal, id: str | None, *, transcript: bool) -> Contents:
     run = runs.find(journal, id)
+    if id is None and run.started.checks:  # it is the work that is wanted, and not the check of it
+        run = next((each for each in reversed(runs.earlier(journal, run.started)) if not each.started.checks), run)
     events, answer = journal.history(run.id), printable(run.finished.answer) if run.finished else ""
     found = Contents(run.id, printable(run.started.goal), run.status(None), answer)
     found.charts = list({each.title: each for each in events if isinstance(each, ev.Chart)}.values())

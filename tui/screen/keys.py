@@ -81,6 +81,7 @@ ACTIONS = {
         ("history.restore", "ctrl+r", "restores", "Restore this version"),
         ("plan_editor.run", "ctrl+s", "runs it", "Go on with the edited plan or contract"),
         ("claim.reject", "ctrl+x", "rejects the source", "Reject this source, or take that back"),
+        ("claim.dismiss_flag", "ctrl+o", "dismisses the flag", "Dismiss this claim's flag for good, or put it back"),
         ("calls.raw", "ctrl+o", "shows the JSON", "Show the call as JSON, or as text"),
         ("memory.forget", "ctrl+x", "deletes one", "Delete this memory"),
         ("memory.forget_all", "ctrl+t", "all that match", "Delete all that match"),

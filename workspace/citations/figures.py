@@ -72,10 +72,19 @@ def stated(text: str) -> list[Figure]:
     ]
 
 
+def lacking(claim: str, passage: str) -> list[str]:
+    """The claim's figures that the passage does not have, however it writes them."""
+    values = known(passage)
+    found = (
+        each.text for each in stated(_with_months_named(claim)) if not (each.is_in(values) or each.is_near(values))
+    )
+    return list(dict.fromkeys(found))
+
+
 @lru_cache(maxsize=256)
 def known(text: str) -> set[float]:
     """Every value that a source's text could be read as giving, to check a claim's figures against."""
-    text = _plain(text)
+    text = _plain(f"{text}\n{_with_months_named(text)}")
     values = {value for found in _FIGURE.finditer(text) for value in _readings(found)}
     values |= {
         float(part)
@@ -87,12 +96,7 @@ def known(text: str) -> set[float]:
     return values | {_chinese(run) for run in regex.findall(r"[零一二三四五六七八九两十百千]{1,8}", text)}
 
 
-def is_month(word: str) -> bool:
-    ends = r"(?:uary?|ruary?|ch|il|e|y|i|ust|t|tember|ober|ember)?"
-    return bool(regex.fullmatch(rf"(?:{'|'.join(MONTHS)}){ends}", word.lower())) and word[0].isupper()
-
-
-def with_months_named(text: str) -> str:
+def _with_months_named(text: str) -> str:
     """The text with dates in digits rewritten as "5 Mar 2024", so that they match the same dates in words."""
 
     def named(date: regex.Match[str]) -> str:

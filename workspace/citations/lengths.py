@@ -1,5 +1,6 @@
 """Whether a text has the length that a contract gives it."""
 
+import math
 from dataclasses import dataclass
 
 import regex
@@ -38,10 +39,10 @@ class Range:
             return cls(0, min(size - size // 5, most), most, unit)
         return cls(low, size, high, unit)
 
-    def share(self, parts: int) -> "Range":
+    def share(self, parts: float) -> "Range":
         """The range for each of `parts` equal parts of the text."""
-        most = self.most and max(int(self.most * 0.95) // parts, 1)
-        return Range(-(-self.least // parts), self.aim // parts, most, self.unit)
+        most = self.most and max(int(self.most * 0.95 / parts), 1)
+        return Range(math.ceil(self.least / parts), int(self.aim / parts), most, self.unit)
 
     def fault(self, text: str, what: str) -> str:
         """A sentence that says that the text, called `what`, is too short or too long. Empty if it fits."""

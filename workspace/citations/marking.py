@@ -1,20 +1,22 @@
 """What code writes into a checked text: a mark on each claim that fails, and the list of references."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 import regex
 
-from teamroom.workspace.citations import checking, sentences
+from teamroom.workspace.citations import checking, quotes, sentences
 from teamroom.workspace.citations.checking import Grounds
 from teamroom.workspace.citations.syntax import MARK, MARKS, REJECTED
 from teamroom.workspace.journal.events import Claim, Source
-from teamroom.workspace.text import counting
 from teamroom.workspace.text.wording import one_line
 
 HEADING = "References"
+DRAWN_FROM = 0.7
+"""The share of a sentence's words that a passage must have, to be taken for its source."""
 _LIST = regex.compile(
     r"(?im)^[#* ]*(?:references|sources(?: consulted| used)?|bibliography|quellen|参考文献|参考资料|참고 ?문헌)"
-    r"[:*： ]*+\n(?<lines>(?:\n*+[-*\d. ]*+\[S\d+\].*+)++)\n*"
+    r"[:*： ]*+\n(?<lines>(?:\n*+[-*\d. ]*+\[S\d+(?:, S\d+)*+\].*+)++)\n*"
 )
 _SAYS_SOMETHING = regex.compile(r"(?m)(?:(?<= )\p{Ll}+,? .*?){3}\.$")
 
@@ -44,29 +46,68 @@ def marked(
     citations, unless it was marked, and a list of references that code did not write is left as it is.
     """
     lists = [found["lines"].strip() for found in _LIST.finditer(spared)]
-    own = [lines for lines in lists if not set(lines.split("\n")) <= set(_lines(sentences.ids_in(lines), grounds))]
+    own = [lines for lines in lists if not all(_is_by_code(line, grounds) for line in lines.split("\n"))]
     foreign = {id for lines in own for id in sentences.ids_in(lines)}
-    text, parts, claims, at = bare(text, own), [], [], 0
-    for sentence, found in checking.check(text, grounds, researched=researched):
-        if sentence.text in spared and not MARK.match(spared, spared.find(sentence.text) + len(sentence.text)):
-            found = [claim for claim in found if claim.source in grounds.sources.keys() - foreign]
-        claims += found
-        marks = {REJECTED if claim.why == checking.REJECTED else MARKS.get(claim.verdict) for claim in found}
-        end = sentence.end - (len(sentence.text) - len(sentence.text.rstrip("| ")))
-        parts += [text[at:end], *(f" {mark}" for mark in sorted(filter(None, marks)))]
-        at = end
-    cited = {claim.source for claim in claims}
-    ids = sorted((id for id in sentences.ids_in(text) if id in cited), key=lambda id: int(id[1:]))
-    whole, lines = "".join([*parts, text[at:]]), _lines(ids, grounds)
+    text = bare(text, own)
+    old = {each.text for each in sentences.split(text) if _is_unmarked_in(spared, each.text)}
+    claims = checking.check(text, grounds, researched=researched, spared=old)
+    claims = [claim for claim in claims if not (claim.text in old and claim.source in foreign)]
+    ids = [id for id in sentences.ids_in(text) if id in grounds.sources and id not in foreign]
+    whole, lines = with_marks(text, claims), references([grounds.sources[id] for id in ids])
     return (f"{whole.rstrip()}\n\n{heading}\n" + "\n".join(lines) + "\n" if lines else whole), claims
 
 
-def _lines(ids: list[str], grounds: Grounds) -> list[str]:
-    return [f"- [{id}] {reference(grounds.sources[id])}" for id in ids if id in grounds.sources]
+def with_marks(text: str, claims: list[Claim]) -> str:
+    """The text, which has no marks, with one after each sentence that is flagged."""
+    marks, parts, at = _marks(claims), list[str](), 0
+    for sentence in sentences.split(text):
+        end = sentence.start + len(sentence.text.rstrip("| "))
+        parts += [text[at:end], marks.get(sentence.text, "")]
+        at = end
+    return "".join([*parts, text[at:]])
+
+
+def remarked(text: str, claims: list[Claim]) -> str:
+    """A marked text with the marks of these claims brought up to date, and nothing else changed."""
+    for sentence, marks in _marks(claims).items():
+        pattern = rf"(?<={regex.escape(sentence.rstrip('| '))})(?:{MARK.pattern})*"
+        text = regex.sub(pattern, marks, text, count=1)
+    return text
+
+
+def _marks(claims: list[Claim]) -> dict[str, str]:
+    """What is to follow each claim's sentence."""
+    marks: dict[str, set[str]] = {claim.text: set() for claim in claims}
+    for claim in (claim for claim in claims if claim.is_flagged):
+        marks[claim.text].add(REJECTED if claim.why == checking.REJECTED else MARKS[claim.verdict])
+    return {sentence: "".join(f" {mark}" for mark in sorted(own)) for sentence, own in marks.items()}
+
+
+def references(sources: list[Source]) -> list[str]:
+    """A line for each document, with the ids of its passages and then their pages or lines, in the same order."""
+    documents = defaultdict[tuple[str, str], list[Source]](list)
+    for source in sorted(sources, key=lambda source: int(source.id[1:])):
+        documents[source.origin, checking.PLACE.sub("", source.location)].append(source)
+    lines = []
+    for first, *others in documents.values():
+        places = dict.fromkeys(found[1] for each in (first, *others) if (found := checking.PLACE.search(each.location)))
+        line = ", ".join([reference(first), *(one_line(place) for place in list(places)[1:])])
+        line = regex.sub(r", page (?!.*, page )", ", pages ", line) if len(places) > 1 else line
+        lines.append(f"- [{', '.join(each.id for each in (first, *others))}] {line}")
+    return lines
+
+
+def _is_unmarked_in(text: str, sentence: str) -> bool:
+    return sentence in text and not MARK.match(text, text.find(sentence) + len(sentence))
+
+
+def _is_by_code(line: str, grounds: Grounds) -> bool:
+    """Whether code wrote this line of a list of references."""
+    return references([grounds.sources[id] for id in sentences.ids_in(line) if id in grounds.sources]) == [line]
 
 
 def attached(text: str, sources: list[Source]) -> str:
-    """The text with a citation added to each sentence that has none, and that one of these sources supports."""
+    """The text with a citation added to each sentence that has none, and is drawn from one of these sources."""
     parts, at = [], 0
     for sentence in sentences.split(text):
         if not sentence.ids and (id := _backer(sentence, sources)):
@@ -82,13 +123,13 @@ def cited(sentence: str, id: str) -> str:
 
 
 def _backer(sentence: sentences.Sentence, sources: list[Source]) -> str | None:
-    """The id of a source that has all the sentence's words, if any. A long sentence may have a few of its own."""
-    size = len(sentence.words.encode())
-    if size < 15 or sentence.text.startswith("#") or not sources:
+    """The id of the source that has nearly all of the sentence's words, if any."""
+    if len(sentence.words.encode()) < 15 or sentence.is_label or not sources:
         return None
-    words = set(counting.words(sentence.words))
-    near = sorted(sources, key=lambda source: -sum(word in source.text.casefold() for word in words))[:4]
-    share, id = max(
-        ((checking.judge(sentence.words, [each]).share, each.id) for each in near), key=lambda pair: pair[0]
+    best = max(
+        sources,
+        key=lambda source: (
+            quotes.overlap(sentence.words, checking.in_full(source)) + quotes.overlap(sentence.words, source.text)
+        ),
     )
-    return id if share >= (0.85 if size > 70 else 1) else None
+    return best.id if quotes.overlap(sentence.words, f"{best.title} {best.text}") >= DRAWN_FROM else None

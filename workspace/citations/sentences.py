@@ -6,18 +6,21 @@ from itertools import pairwise
 
 import regex
 
+from teamroom.workspace.citations.footnotes import MARKER
 from teamroom.workspace.citations.syntax import CITATION
 
 URL = regex.compile(r"https?://(?:[^\s<>()\[\]\"'`，。、）]|\([^\s()]*\))*(?<![.,;:!?*_])")
 _ABBREVIATION = r"(?<!\b(?:\p{L}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Inc|Ltd|Co|vs|ca|al|approx|bzw|Mio|Fig|Gen|Rev|Vol))"
 _ORDINAL = r"(?!(?<=\b\d\d?)\. (?:J[au]n|Feb|Mär|Apr|Mai|Jul|Aug|Sep|Okt|Nov|Dez|Jahr))"
 _END = regex.compile(
-    rf"(?:(?:{_ABBREVIATION}{_ORDINAL}\.|[!?])[\"”’)*_]*+(?=\s++[^\p{{Ll}}]|\[S\d)|[。！？][”」]?)(?:{CITATION.pattern})*+\.?"
+    rf"(?:(?:{_ABBREVIATION}{_ORDINAL}\.|[!?])[\"”’)*_]*+(?=\s++[^\p{{Ll}}]|\[S\d|{MARKER.pattern})"
+    rf"|[。！？][”」]?)(?:{CITATION.pattern}|{MARKER.pattern})*+\.?"
 )
 _MARGIN = regex.compile(r"[ \t>]*(?:[-*+•] +|\d+[.)] +)?")
 ROW = regex.compile(r"\||.* \| |[^:\n]{1,60}: [^;\n]*; [^:\n]{1,60}: ")
 _WHOLE = regex.compile(rf"{ROW.pattern}|\*\*[^*]+\*\*:?\s*$")
-_BLOCK = regex.compile(r"\s*(?:[-*+•>#|]|\d+[.)] |```|~~~|$)")
+_RULE = regex.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)?")
+_BLOCK = regex.compile(r"\s*(?:[-*+•>#|]|\[\^?\w+\]:|\[\d+\] |\d+[.)] |```|~~~|$)")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Sentence:
     text: str
     start: int
     end: int
+    header: str = ""
+    """For a row of a table, the table's first row."""
 
     @property
     def ids(self) -> list[str]:
@@ -33,10 +38,23 @@ class Sentence:
     @property
     def words(self) -> str:
         """The sentence's text without citations, links and emphasis."""
-        text = regex.sub(
-            r"\(\[[^\]]*\]\(http[^)]*\)\)", "", CITATION.sub("", self.text)
-        )  # a link that only names its source
+        text = MARKER.sub("", CITATION.sub("", self.text))
+        text = regex.sub(r"\(\[[^\]]*\]\(http[^)]*\)\)", "", text)  # a link that only names its source
         return str(regex.sub(r"[*_`]+|\]\(\)", "", URL.sub("", text)).strip())
+
+    @property
+    def statement(self) -> str:
+        """What the sentence says, on one line. Each cell of a table's row is put after its header."""
+        cells, names = ([cell.strip() for cell in row.strip("|").split("|")] for row in (self.words, self.header))
+        labelled = "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in zip(names, cells, strict=False) if cell)
+        return " ".join((labelled if self.header and len(cells) == len(names) else self.words).split())
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it is a heading, or the head of a table."""
+        return self.text == self.header or bool(
+            regex.match(r"#|\*\*[^*]+\*\*:?$", self.text) or _RULE.fullmatch(self.text)
+        )
 
 
 def ids_in(text: str) -> list[str]:
@@ -55,13 +73,17 @@ def strip_citations(text: str) -> str:
 
 def split(text: str) -> Iterator[Sentence]:
     """Yield the sentences of a Markdown text. Code blocks are skipped, and a row of a table is one sentence."""
+    header = ""
     for start, end in _paragraphs(text):
+        line = text[start:end].strip()
+        following = text[end : text.find("\n", end) if "\n" in text[end : end + 2000] else end + 2000].strip()
+        header = "" if "|" not in line else line if _RULE.fullmatch(following) else header
         start = margin.end() if (margin := _MARGIN.match(text, start, end)) else start
         stops = [] if _WHOLE.match(text[start:end]) else [found.end() for found in _END.finditer(text, start, end)]
         for stop in (*stops, end):
             piece = text[start:stop]
             if piece.strip():
-                yield Sentence(piece.strip(), stop - len(piece.lstrip()), start + len(piece.rstrip()))
+                yield Sentence(piece.strip(), stop - len(piece.lstrip()), start + len(piece.rstrip()), header)
             start = stop
 
 

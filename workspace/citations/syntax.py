@@ -2,7 +2,9 @@
 
 import re
 
-CITATION = re.compile(r"[ \t]?(?<!`)[\[【](S\d{1,9}(?:\s*[,;，、–-]\s*S?\d{1,9})*)(?:[,;:] ?[^\]\n]{1,30})?[\]】](?!`)")
+CITATION = re.compile(
+    r"[ \t]?(?<!`)[\[【]\^?(S\d{1,9}(?:\s*[,;，、–-]\s*S?\d{1,9})*)(?:[,;:] ?[^\]\n]{1,30})?[\]】](?!`)"
+)
 MARKS = {"unsupported": "[unsupported]", "unknown_source": "[unknown source]", "uncited": "[uncited]"}
 REJECTED = "[rejected source]"
 _ANY = "(?:{})".format("|".join(f" {re.escape(mark)}" for mark in (*MARKS.values(), REJECTED)))

@@ -42,6 +42,7 @@ class Start(Command):
     goal: str
     setup: Setup
     follows: str | None = None
+    checks: str = ""
 
 
 class Resume(Command):
@@ -125,6 +126,14 @@ class Reject(Command):
     run: str
     source: str
     setup: Setup
+
+
+class Dismiss(Command):
+    """Dismiss the flag on a claim of this run or one before it, or with `undone` put it back."""
+
+    run: str
+    claim: str
+    undone: bool = False
 
 
 class Readmit(Command):

@@ -10,6 +10,8 @@ Deliverable = Literal["finding", "outline", "file", "chart", "reply"]
 Status = Literal["done", "incomplete", "failed", "waiting", "limit", "stopped"]
 StepState = Literal["pending", "running", "done", "failed", "cancelled"]
 Verdict = Literal["approve", "always", "deny"]
+ClaimVerdict = Literal["supported", "unsupported", "unknown_source", "uncited", "unchecked"]
+JudgeVerdict = Literal["supported", "unsupported", "unchecked", "no_claim"]
 ToolMode = Literal["native", "schema", "text"]
 Spread = Literal["sources", "sections"]
 MemoryKind = Literal["note", "finding", "turn"]
@@ -66,8 +68,19 @@ class Claim(Struct, frozen=True):
 
     text: str
     source: str | None
-    verdict: Literal["supported", "unsupported", "unknown_source", "uncited", "unchecked"]
+    verdict: ClaimVerdict
     why: str = ""
+    """The same as `reason`, which a claim stored in format 1 may lack."""
+    reason: str = ""
+    quote: str = ""
+    """The source's words that the verdict rests on."""
+    dismissed: bool = False
+    location: str = ""
+    """Where the source's passage is."""
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.verdict in ("unsupported", "unknown_source", "uncited") and not self.dismissed
 
 
 class Owed(Struct, frozen=True):
@@ -86,6 +99,22 @@ class Length(Struct, frozen=True):
     unit: Literal["words", "characters", "lines", "sentences", "paragraphs", "pages"]
     file_name: str | None = None
     """The file that it applies to. None means the only file that is owed, or else the answer."""
+
+
+class Edit(Struct, frozen=True):
+    old: str
+    new: str = ""
+
+
+class Editing(Struct, frozen=True):
+    """What the editor of a long document has added to its sections, and changed in them."""
+
+    opening: str = ""
+    closing_heading: str = ""
+    closing: str = ""
+    edits: list[Edit] = []
+    is_checked: bool = False
+    """Whether the document's claims have been judged, and the editor has had its turn to mend them."""
 
 
 class Line(Struct, frozen=True):
@@ -124,6 +153,8 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     history: list[Line] = []
     inherits: Names = ()
     """Earlier runs whose source ids are still cited in a file or an answer."""
+    checks: str = ""
+    """The file whose claims are to be checked, if that is all that the run is for."""
 
 
 class RunResumed(Event, kw_only=True, tag="run_resumed"):
@@ -202,6 +233,7 @@ class Plan(Event, kw_only=True, tag="plan"):
     """Running steps that go on until this plan, which leaves them out, is approved."""
     title: str = ""
     """The document's title, where the plan is an outline."""
+    editing: Editing | None = None
 
 
 class Node(Event, kw_only=True, tag="node"):
@@ -345,6 +377,9 @@ class Source(Event, kw_only=True, tag="source"):
     """The real path of its file, or its URL."""
     author: str = ""
     date: str = ""
+    before: str = ""
+    after: str = ""
+    """The end of the passage before it and the start of the next, for the checker."""
 
 
 class Rejected(Event, kw_only=True, tag="rejected"):
@@ -360,6 +395,24 @@ class Citations(Event, kw_only=True, tag="citations"):
     file_name: str | None
     """None for the answer."""
     claims: list[Claim]
+    read_only: bool = False
+    """Whether the file was only checked, and is not to be marked."""
+
+
+class Judged(Event, kw_only=True, tag="judged"):
+    """A verdict on a claim. `key` stands for the claim's words and its passages."""
+
+    key: str
+    verdict: JudgeVerdict
+    reason: str = ""
+    quotes: list[str] = []
+
+
+class Dismissed(Event, kw_only=True, tag="dismissed"):
+    """The person has dismissed the flag on a claim with these words, or with `undone` has put it back."""
+
+    words: str
+    undone: bool = False
 
 
 class Surveyed(Event, kw_only=True, tag="surveyed"):

@@ -76,6 +76,11 @@ def remember(folder: Folder) -> None:
         (registry / folder.key).write_bytes(os.fsencode(folder.root))
 
 
+def forget(folder: Folder) -> None:
+    with suppress(OSError):
+        (home.state_dir() / "workspaces" / folder.key).unlink()
+
+
 def known_folders() -> list[Folder]:
     found = []
     for entry in sorted((home.state_dir() / "workspaces").glob("*")):

@@ -39,6 +39,7 @@ class Options(msgspec.Struct, kw_only=True):
     max_tokens: Count | None = None
     max_cost: Amount | None = None
     max_time: Amount | None = None
+    depth: Count | None = None
     review_plan: bool = False
     yes: bool = False
     allow_tool: list[str] = []

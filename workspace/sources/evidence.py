@@ -1,4 +1,4 @@
-"""The sources that a run may cite, and those that the person has rejected."""
+"""The sources that a run may cite, their claims' verdicts, and what the person has rejected or dismissed."""
 
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
@@ -14,6 +14,13 @@ def rejected(journal: Journal) -> dict[str, int]:
     return {origin: event.seq for origin, event in latest.items() if not event.undone}
 
 
+def dismissed(journal: Journal) -> set[str]:
+    """The words of each claim whose flag the person has dismissed."""
+    events = journal.select("run = '' AND type = 'dismissed'")
+    latest = {event.words: event for event in events if isinstance(event, ev.Dismissed)}
+    return {words for words, event in latest.items() if not event.undone}
+
+
 def origin(source: ev.Source) -> str:
     """What identifies the source's whole file or page: its real path or URL, or else its title."""
     return source.origin or source.title
@@ -22,7 +29,7 @@ def origin(source: ev.Source) -> str:
 def latest_reports(journal: Journal) -> dict[str, ev.Citations]:
     """The latest citation report of each checked file that still exists, by file name."""
     reports = (event for event in journal.select("type = 'citations'") if isinstance(event, ev.Citations))
-    latest = {report.file_name: report for report in reports if report.file_name}
+    latest = {report.file_name: report for report in reports if report.file_name and not report.read_only}
     return {name: report for name, report in latest.items() if journal.folder.has(name)}
 
 
@@ -33,6 +40,13 @@ def to_inherit(journal: Journal, follows: ev.RunStarted | None) -> ev.Names:
     """
     runs = [report.run for report in latest_reports(journal).values()]
     return tuple(dict.fromkeys([*runs, *((*follows.inherits, follows.run) if follows else ())]))
+
+
+def inherited_verdicts(journal: Journal, started: ev.RunStarted) -> list[ev.Event]:
+    """The verdicts that were reached in the runs that this run inherits. A check judges afresh, with its own model."""
+    runs = () if started.checks else started.inherits
+    events = (event for run in runs for event in journal.select("run = ? AND type = 'judged'", run))
+    return [event for event in events if isinstance(event, ev.Judged) and event.verdict != "unchecked"]
 
 
 def inherited(journal: Journal, started: ev.RunStarted) -> dict[str, ev.Source]:

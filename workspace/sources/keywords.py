@@ -49,6 +49,10 @@ def _forms(word: str) -> tuple[str, str]:
     return Stemmer.Stemmer("english", 0).stemWord(word), f"{word[:START]}0" * (len(word) >= START and word.isalpha())
 
 
+def _quoted(query: str, *, common: bool) -> list[str]:
+    return [f'"{term}"' for term in dict.fromkeys(terms(query, common=common))][:MOST_TERMS]
+
+
 class Keywords:
     """An in-memory BM25 index of texts, each under a numeric id."""
 
@@ -71,16 +75,20 @@ class Keywords:
 
     def search(self, query: str, limit: int, *, common: bool = True) -> list[Hit]:
         """The best matches for the query, best first. Without `common`, stop words such as "the" are left out."""
-        wanted = [f'"{term}"' for term in dict.fromkeys(terms(query, common=common))][:MOST_TERMS]
-        if not wanted:
-            return []
+        wanted, rows = _quoted(query, common=common), self.ranked(query, limit, common=common)
         with self._lock:
-            rows = self._db.execute(
-                "SELECT rowid, -rank FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?", (" OR ".join(wanted), limit)
-            ).fetchall()
             weights = {term: self._weight(term) for term in wanted}
             held = [sum(weight for term, weight in weights.items() if self._holds(id, term)) for id, _ in rows]
         return [Hit(id, score, part / sum(weights.values())) for (id, score), part in zip(rows, held, strict=True)]
+
+    def ranked(self, query: str, limit: int, *, common: bool = True) -> list[tuple[int, float]]:
+        """The id and score of the best matches, which are quicker to get than `search`'s hits."""
+        if not (wanted := _quoted(query, common=common)):
+            return []
+        with self._lock:
+            return self._db.execute(
+                "SELECT rowid, -rank FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT ?", (" OR ".join(wanted), limit)
+            ).fetchall()
 
     def _weight(self, term: str) -> float:
         (count,) = self._db.execute("SELECT count(*) FROM texts WHERE texts MATCH ?", (term,)).fetchone()

@@ -1,53 +1,26 @@
-"""Sending claims that fail back to their writer."""
+"""Which of a run's texts have their claims checked, and against what."""
 
 import re
 from contextlib import suppress
 from pathlib import PurePath
 
 from teamroom.agents.run import attachments
-from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools import builtin
 from teamroom.workspace import documents
-from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.citations.checking import Grounds
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import PERSON, Claim, Setback
+from teamroom.workspace.journal.events import PERSON, Claim
+from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import one_line
 
-LISTED = 8
 PROSE = re.compile(r"(?i)(?!readme|requirements|constraints|robots|cmakelists).*\.(?:md|markdown|txt|text|rst)")
 
 
-def sent_back(job: Job, answer: str, returns: int) -> bool:
-    """Send back the failing claims in the job's answer and files, or a section's wrong length, and say if it did.
-
-    This happens at most `returns` times. Claims that still fail are marked as the run ends.
-    """
-    if job.retries.returns >= returns:
-        return False
-    run = job.run
-    names = [name for name, change in job.log.evidence.files.items() if change.step == job.step]
-    found = grounds(run)
-    researched = is_researched(run) and job.deliverable != "outline"
-    claims = {"your answer": marking.marked(answer, found, researched=researched and job.section is not None)[1]}
-    for name in names:
-        if (text := prose_of(run, name)) is not None:
-            claims[name] = marking.marked(text, found, researched=researched, spared=before_the_run(run, name))[1]
-    lines = list({f"- In {where}: {line(claim)}": None for where, some in claims.items() for claim in failing(some)})
-    advice = (
-        ["Mend each of these from the sources, or remove it. Cite a source as [S1].", *lines[:LISTED]] if lines else []
-    )
-    if job.section and job.section.length:
-        advice += filter(None, [job.section.length.fault(answer, "The section")])
-    if advice:
-        job.emit(Setback(text="\n".join(advice), of_claims=True))
-    return bool(advice)
-
-
-def failing(claims: list[Claim]) -> list[Claim]:
-    return [claim for claim in claims if claim.verdict in checking.FAILING]
+def flagged(claims: list[Claim]) -> list[Claim]:
+    """One claim for each sentence that is flagged."""
+    return list({claim.text: claim for claim in claims if claim.is_flagged}.values())
 
 
 def line(claim: Claim) -> str:
@@ -78,7 +51,8 @@ def grounds(run: Run) -> Grounds:
             given.append(before_the_run(run, name) if changed else documents.text_of(run.sources.find(name)[1], name))
     top = state.logs.get(None)
     looked = bool(state.retrievals or (top and any(map(_finds, top.evidence.attempted))))
-    return Grounds(state.sources, run.sources.rejected, "\n".join(given), run.roster.members, links_cite=looked)
+    dismissed = evidence.dismissed(run.services.journal)
+    return Grounds(state.sources, run.sources.rejected, "\n".join(given), looked, state.verdicts, dismissed)
 
 
 def _finds(tool: str) -> bool:

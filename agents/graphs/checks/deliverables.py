@@ -14,8 +14,6 @@ from teamroom.workspace.files import formats
 from teamroom.workspace.journal.events import PERSON, Contract, Deliverable, Length, Owed
 from teamroom.workspace.text import reading
 
-SEARCHES = ("search_sources", "web_search", "wikipedia", "arxiv")
-
 
 def of_agent(agent: Member) -> set[Deliverable]:
     """The kinds of deliverable that an agent's tools can make. Anyone can also reply."""

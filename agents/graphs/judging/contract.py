@@ -79,9 +79,8 @@ async def _read(job: Job) -> None:
 
 def _inherited(run: Run) -> ev.Contract | None:
     """The contract of the run that this one follows up, with what was delivered no longer owed."""
-    if not run.earlier:
+    if not (last := next((each for each in reversed(run.earlier) if not each.started.checks), None)):
         return None
-    last = run.earlier[-1]
     events = run.services.journal.history(last.id)
     known = next((each for each in reversed(events) if isinstance(each, ev.Contract)), ev.Contract())
     made = last.finished.files if last.finished else []

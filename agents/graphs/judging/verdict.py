@@ -1,8 +1,8 @@
 """How a team's work ends: whether it is done, and if not, what is missing."""
 
 from teamroom.agents.graphs import strategies
-from teamroom.agents.graphs.checks import citing, deliverables
-from teamroom.agents.graphs.judging import review
+from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.graphs.judging import claims, review
 from teamroom.agents.graphs.planning import plans
 from teamroom.agents.run.job import Job
 from teamroom.workspace.journal.events import Setback, Step
@@ -31,7 +31,7 @@ async def accept_answer(job: Job, answer: str) -> None:
         job.finish(False, "\n\n".join(filter(None, [answer or _results(job), " ".join(unmet)])))
     elif missing := deliverables.missing(job, answer or _results(job)):
         job.emit(Setback(text=f"Not done yet. {' '.join(missing)} Do it now, or plan the work."))
-    elif not citing.sent_back(job, answer, returns):
+    elif not await claims.hold_up(job, answer, returns):
         await review.hand_in(job, answer or _results(job))
 
 

@@ -8,9 +8,9 @@ from typing import Literal
 
 from teamroom.agents import prompts
 from teamroom.agents.graphs import briefing, strategies, tool_calls
-from teamroom.agents.graphs.checks import citing, deliverables
+from teamroom.agents.graphs.checks import deliverables
 from teamroom.agents.graphs.graph import END, End, build
-from teamroom.agents.graphs.judging import review
+from teamroom.agents.graphs.judging import claims, review
 from teamroom.agents.graphs.talk import speaking
 from teamroom.agents.models.messages import Reply, Request
 from teamroom.agents.run.job import Job
@@ -101,9 +101,9 @@ async def _call_model(job: Job) -> None:
 
 async def _judge(job: Job, answer: str, returns: int) -> None:
     if job.seat:
-        speaking.check(job, answer, returns=min(returns, 1))
+        await speaking.check(job, answer, returns=min(returns, 1))
     elif not (missing := deliverables.missing(job, answer)):
-        if not citing.sent_back(job, answer, returns):
+        if not await claims.hold_up(job, answer, returns):
             await review.hand_in(job, answer)
     elif job.deliverable == "finding" and not deliverables.has_looked(job) and deliverables.has_searched(job):
         job.finish(False, "\n\n".join(filter(None, [answer, f"No source was found for “{job.task}”."])))

@@ -10,6 +10,7 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.state.log import Log
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Team
+from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal.events import Deliverable, Step
@@ -34,7 +35,7 @@ def suited(job: Job, deliverable: Deliverable, task: str) -> list[str]:
     if deliverable != "finding":
         return names
     tools = {name: {tool for agent in job.roster.agents_in(name).values() for tool in agent.tools} for name in names}
-    searchers = [name for name in names if tools[name] & set(deliverables.SEARCHES)]
+    searchers = [name for name in names if tools[name] & set(SEARCHES)]
     readers = [name for name in names if name not in searchers and "scrape_webpage" in tools[name]]
     return (readers if URL.search(task) else []) or searchers or names
 

@@ -7,14 +7,14 @@ from teamroom.agents import prompts
 from teamroom.agents.graphs import briefing, strategies
 from teamroom.agents.graphs.checks import deliverables
 from teamroom.agents.graphs.planning import plans
-from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
-from teamroom.agents.models.messages import Request, Turn, record
-from teamroom.agents.models.wire.json_text import repaired_json, unfenced
+from teamroom.agents.models.messages import Request, Turn
+from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.run.job import Job, Section
 from teamroom.agents.run.model_calls import call_of
 from teamroom.agents.run.state.log import Outcome
 from teamroom.agents.teams.roster import stand_in
+from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.journal.events import Call, Step
@@ -23,10 +23,8 @@ from teamroom.workspace.text.wording import one_line
 MOST = 40
 NOTES = 8
 _POINT = re.compile(r"(?m)^(?:#{2,3} +(?:\d+[.)] +)?|\d+[.)] +|[-*•] +)(.+)")
-FIXES = record(
-    meets_the_goal={"type": "boolean"},
-    fixes={"type": "array", "items": record(section={"type": "integer"}, change={"type": "string", "maxLength": 400})},
-)
+GLIMPSE = 240
+"""The characters that a section's writer sees of what was found for each other section."""
 
 
 def topic(job: Job) -> str:
@@ -46,7 +44,7 @@ def _ways_to_look(job: Job) -> list[str]:
     """The research tools that apply, best first. A file that merely lies in the workspace is no reason to search."""
     contract = job.contract
     has_material = job.sources.given or contract.reads or contract.needs != "nothing"
-    searches = [tool for tool in deliverables.SEARCHES if tool != "search_sources" or has_material]
+    searches = [tool for tool in SEARCHES if tool != "search_sources" or has_material]
     return [*["scrape_webpage"] * bool(URL.search(job.task)), *(t for t in searches if deliverables.can_search(job, t))]
 
 
@@ -71,7 +69,7 @@ def outline_request(job: Job, model: Model) -> Request:
     notes = [f"Note {number}: {one_line(text, size)}" for number, text in enumerate(found, 1)]
     asked = [*briefing.background(job, model.window // 4), *notes, briefing.request(job)]
     if job.plan.steps:
-        asked.append(f"The sections so far: {'; '.join(map(title, _writing(job)))}")
+        asked.append(f"The sections so far: {'; '.join(map(title, writing(job)))}")
     asked += [f"The person says: {steer.text}" for steer in job.steers()]
     system = prompts.render("outline", count=count, language=briefing.language(job))
     said = [Turn("user", "\n\n".join(filter(None, [*asked, job.retries.complaint])), pinned=True)]
@@ -101,11 +99,11 @@ def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
         if finder
     ]
     after = tuple(step.id for step in research)
-    writing = [
+    written = [
         Step(id=f"{job.step}.{number}", task=each, owner=writer, deliverable="reply", after=after)
         for number, each in enumerate(titles, 1)
     ]
-    return one_line(name[1].strip("*"), 120) if name else "", research + writing if len(titles) > 1 else []
+    return one_line(name[1].strip("*"), 120) if name else "", research + written if len(titles) > 1 else []
 
 
 def adapted(job: Job, child: Job) -> Job:
@@ -115,11 +113,16 @@ def adapted(job: Job, child: Job) -> Job:
         return replace(
             child, task=" ".join([f"{topic(job)}: {heading}", *URL.findall(job.task)]), inputs=(), gathers=True
         )
-    writing, sources = _writing(job), _sources(job)
-    own = f"{job.step}.r{str(child.step).rpartition('.')[2]}"
+    sources = _sources(job)
+    own = _research_for(str(child.step))
     total, member = deliverables.length_asked(job), child.member
-    length = total and total.share(sum(map(bool, sources.values())) or len(writing))
-    others = "; ".join(title(step) for step in writing if step.id != child.step)
+    count = sum(map(bool, sources.values())) or len(writing(job))
+    length = total and total.share(count + (0 if job.contract.creative else min(count / 5, 1)))  # room for the editor
+    found = {step: sources.get(_research_for(step.id), ()) for step in writing(job) if step.id != child.step}
+    others = "\n".join(
+        ": ".join([f"- {title(step)}", *(one_line(job.state.sources[id].text, GLIMPSE) for id in ids[:1])])
+        for step, ids in found.items()
+    )
     size = f", in about {length.aim} {length.unit}" if length else ""
     task = prompts.render("section", title=heading, size=size, whole=job.task, others=others, change=change)
     inputs = (*job.inputs, *(each for each in child.inputs if each.step.id == own))
@@ -130,44 +133,32 @@ def adapted(job: Job, child: Job) -> Job:
 def outcomes(job: Job) -> dict[str, Outcome]:
     """The outcome of each section that has ended, by its title."""
     logs = job.state.logs
-    ended = [step for step in _writing(job) if step.state in ("done", "failed")]
+    ended = [step for step in writing(job) if step.state in ("done", "failed")]
     return {title(step): outcome for step in ended if (outcome := logs[step.id].outcome)}
 
 
 def joined(job: Job) -> str:
-    """The whole document as Markdown, from the sections that were written."""
-    name = topic(job)
+    """The whole document as Markdown, from the sections that were written and the editor's work on them."""
+    name, editing = topic(job), job.plan.editing
     parts = [f"## {heading}\n\n{_body(each.text, heading)}" for heading, each in outcomes(job).items() if each.ok]
-    return "\n\n".join([f"# {name[:1].upper()}{name[1:]}", *parts]) + "\n"
+    parts += [f"## {editing.closing_heading}"] * bool(editing.closing and editing.closing_heading)
+    text = "\n\n".join(filter(None, [editing.opening, *parts, editing.closing]))
+    for edit in editing.edits:
+        before, old, after = text.rpartition(edit.old)  # of a repeat, it is the later one that goes
+        if old and edit.new:
+            text = before + edit.new + after
+        elif old:
+            text = re.sub(r"\n{3,}", "\n\n", before.rstrip(" ") + (after.lstrip(" ") if before[-1:] in "\n" else after))
+    return f"# {name[:1].upper()}{name[1:]}\n\n{text.strip()}\n"
 
 
-def review_request(job: Job, model: Model) -> Request:
-    strategy, written = strategies.of(model), outcomes(job)
-    budget = strategy.budget(model) * 3 // 2 // len(written)
-    parts = [
-        f"{number}. {heading}\n{window.clip(each.text, budget)}"
-        for number, (heading, each) in enumerate(written.items(), 1)
-        if each.ok
-    ]
-    asked = "\n\n".join([*parts, "\n".join([briefing.request(job), *(steer.text for steer in job.steers())])])
-    return strategy.for_fields(
-        Request(prompts.render("report_review"), [Turn("user", asked, pinned=True)], schema=FIXES)
-    )
-
-
-def fixes(job: Job, reply: str) -> dict[str, str]:
-    """The changes that a review's reply asks for, by step id."""
-    found, ids = repaired_json(reply), dict(enumerate((step.id for step in _writing(job)), 1))
-    listed = found.get("fixes") if isinstance(found, dict) and not found.get("meets_the_goal") else None
-    sound = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
-    numbered = [(str(each.get("section")), str(each.get("change") or "")) for each in sound]
-    return {
-        ids[int(number)]: change for number, change in numbered if number.isdecimal() and int(number) in ids and change
-    }
-
-
-def _writing(job: Job) -> list[Step]:
+def writing(job: Job) -> list[Step]:
     return [step for step in job.plan.steps if step.deliverable == "reply"]
+
+
+def _research_for(section: str) -> str:
+    """The id of the step that researches a section, given that of the step that writes it."""
+    return ".r".join(section.rsplit(".", 1))
 
 
 def _sources(job: Job) -> dict[str, tuple[str, ...]]:

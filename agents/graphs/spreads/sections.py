@@ -1,18 +1,18 @@
-"""A long document: an outline, research for each section, the sections, and one review against the goal."""
+"""A long document: an outline, research for each section, the sections, one editor, and a check of the claims."""
 
 from functools import partial
 from typing import Literal
 
-from msgspec.structs import replace
-
-from teamroom.agents.graphs import tool_calls
-from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.graphs import strategies, tool_calls
+from teamroom.agents.graphs.checks import citing, deliverables
 from teamroom.agents.graphs.graph import END, End, build
+from teamroom.agents.graphs.judging import claims
 from teamroom.agents.graphs.planning import crew, plans, steering
-from teamroom.agents.graphs.spreads import outlines
+from teamroom.agents.graphs.spreads import editing, outlines
 from teamroom.agents.models.messages import Reply
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of, journal_reply
+from teamroom.workspace.citations import marking
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Plan, Setback
 
@@ -46,28 +46,55 @@ async def write(job: Job) -> Literal["outline", "assemble"]:
     return "outline"
 
 
-async def assemble(job: Job) -> Literal["review"]:
-    """Join the sections and save the document, if any has been written since it was last saved."""
-    if max(_written(job), default=0) > job.log.calls.acted and not _is_unfinished(job):
+async def assemble(job: Job) -> Literal["edit"]:
+    """Join the sections and save the document, if it has changed since it was last saved."""
+    if _has_changed(job) and not _is_unfinished(job):
         name = deliverables.renamed(job) or job.file_name
         journal_reply(job, Reply(calls=[call_of("write_document", file_name=name, content=outlines.joined(job))]))
         await _run_calls(job)
-    return "review"
+    return "edit"
 
 
-async def review(job: Job) -> Literal["write"] | End:
-    """Review the document once against the goal, and end, or have the faulted sections written again."""
-    while not (_is_unfinished(job) or max(_written(job), default=0) > job.log.calls.acted):
-        if not _written(job) or (job.plan.latest and job.plan.latest.made_by == "review") or job.retries.complaint:
+async def edit(job: Job) -> Literal["write", "check"] | End:
+    """Have the editor read the whole, once. It adds a title, an opening and a close, and may send sections back."""
+    model = await job.model()
+    while not (_is_unfinished(job) or _has_changed(job)):
+        if not _written(job) or job.retries.complaint:
             return _finish(job)
+        if job.plan.latest and job.plan.latest.made_by == "review":
+            return "check"
         if job.chat.reply:
-            _reopen_faulted(job, job.chat.reply.text)
+            editing.adopt(job, model, job.chat.reply.text)
         else:
-            await call_model(job, partial(outlines.review_request, job, await job.model()))
+            await call_model(job, partial(editing.request, job, model))
     return "write"
 
 
-graph = build("sections", outline, write, assemble, review)
+async def check(job: Job) -> Literal["write"] | End:
+    """Have the document's claims judged, and give the editor one turn to mend those that fail."""
+    model = await job.model()
+    while not (_is_unfinished(job) or _has_changed(job)):
+        grounds = citing.grounds(job.run)
+        found = marking.marked(outlines.joined(job), grounds, researched=citing.is_researched(job.run))[1]
+        may_mend = strategies.of(model).edits_by_quoting and not (job.plan.editing.is_checked or job.retries.complaint)
+        if job.chat.reply:
+            editing.adopt_mending(job, job.chat.reply.text)
+        elif await claims.judge(job, grounds):
+            continue
+        elif may_mend and (flagged := citing.flagged(found)):
+            await call_model(job, partial(editing.mending_request, job, model, flagged))
+        else:
+            return _finish(job)
+    return "write"
+
+
+graph = build("sections", outline, write, assemble, edit, check)
+
+
+def _has_changed(job: Job) -> bool:
+    """Whether a section or the editor's work is newer than the last saving, and the text differs for it."""
+    written = max(_written(job), default=0)
+    return written > job.log.calls.acted or bool(written and job.plan.edited > job.log.calls.acted and _unsaved(job))
 
 
 def _needs_outline(job: Job) -> bool:
@@ -112,15 +139,6 @@ def _adopt_outline(job: Job, text: str) -> None:
         job.emit(Plan(steps=steps, made_by="outline", title=title))
     else:
         job.emit(Setback(text="Reply with a numbered list of the sections' titles."))
-
-
-def _reopen_faulted(job: Job, review: str) -> None:
-    fixes = outlines.fixes(job, review)
-    steps = [
-        replace(step, task=f"{outlines.title(step)}\n{fixes[step.id]}") if step.id in fixes else step
-        for step in job.plan.steps
-    ]
-    job.emit(Plan(steps=plans.reopened(job.state, steps, set(fixes)), made_by="review"))
 
 
 def _finish(job: Job) -> End:

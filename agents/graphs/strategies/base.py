@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from teamroom.agents.graphs.strategies import verdicts
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Request, ToolSpec
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
-from teamroom.workspace.journal.events import Contract
+from teamroom.workspace.citations.checking import Question
+from teamroom.workspace.journal.events import Contract, Judged
 
 
 class Strategy:
@@ -16,6 +18,8 @@ class Strategy:
     """Whether the contract is read with examples, and may name only files in the request or the workspace."""
     claim_returns = 2
     """How many times failing claims are sent back to the model."""
+    edits_by_quoting = True
+    """Whether the model can change a text by giving its old words and the new."""
     section_words = 400
     """The words to aim for in each section of a long document."""
     longest_thought: int | None = None
@@ -37,9 +41,17 @@ class Strategy:
         """The contract to adopt, given the one that the model read."""
         return contract
 
+    def cited(self, job: Job, text: str) -> str:
+        """The text with the citations that the model is not trusted to give."""
+        return text
+
     def for_fields(self, request: Request) -> Request:
         """Adapt a request for structured output to this kind of model."""
         return request
+
+    async def judge(self, questions: list[Question], model: Model, ask: verdicts.Ask) -> list[Judged]:
+        """Verdicts on the first of these questions, as many as the model can take at once."""
+        return await verdicts.judge(questions, model.window, ask)
 
     def for_review(self, job: Job, request: Request) -> Request:
         """Adapt the review's request to this kind of model."""

@@ -6,11 +6,12 @@ one does and its arguments are known, no call is spent on choosing it.
 
 import asyncio
 import json
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
-from itertools import count
+from itertools import count, starmap
 from pathlib import PurePath
 from typing import Any
 
@@ -18,9 +19,10 @@ from teamroom.agents import prompts
 from teamroom.agents.graphs import briefing
 from teamroom.agents.graphs.checks import citing, deliverables, word_limit
 from teamroom.agents.graphs.planning import planner, plans
-from teamroom.agents.graphs.strategies import small_contract, small_moves
+from teamroom.agents.graphs.strategies import small_contract, small_moves, small_verdicts
 from teamroom.agents.graphs.strategies.base import Strategy
 from teamroom.agents.graphs.strategies.small_moves import END, REPLY
+from teamroom.agents.graphs.strategies.verdicts import Ask
 from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record, tokens
@@ -31,6 +33,7 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of, journal_reply, with_instructions
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace.citations import marking
+from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.citations.lengths import Range
 from teamroom.workspace.documents import workers
 from teamroom.workspace.errors import Problem
@@ -51,6 +54,7 @@ TEXT: Schema = {"type": "string"}
 class Small(Strategy):
     is_guided = True
     claim_returns = 1
+    edits_by_quoting = False
     section_words = 150
     longest_thought = 80
 
@@ -98,6 +102,12 @@ class Small(Strategy):
 
     def checked(self, job: Job, contract: ev.Contract) -> ev.Contract:
         return small_contract.checked(job, contract)
+
+    def cited(self, job: Job, text: str) -> str:
+        return _cited(job, text)
+
+    async def judge(self, questions: list[Question], model: Model, ask: Ask) -> list[ev.Judged]:
+        return [await small_verdicts.judge(questions[0], lambda request: ask(self.for_fields(request)))]
 
     def for_fields(self, request: Request) -> Request:
         return replace(request, temperature=0, max_tokens=LONGEST // 2)
@@ -257,8 +267,17 @@ async def _query(job: Job, file_name: str = "") -> None:
     sql, fault = small_moves.failed_query(job)
     again = f"Not this one, which failed:\n{sql}\n{fault}" if sql else ""
     request = _request(job, _instruction(job, "query", about=window.clip(about, BUDGET), again=again))
-    request = replace(request, grammar=r'root ::= "```sql\nSELECT " [^`]+ "```"', temperature=0.5 if sql else 0)
-    await _write_out(job, request, lambda text: call_of("query_table", file_name=file_name, sql=unfenced(text)))
+    turns = [*starmap(Turn, prompts.query_examples()), *request.turns]
+    grammar = r'root ::= "```sql\nSELECT " [^`]+ "```"'
+    request = replace(request, turns=turns, grammar=grammar, temperature=0.8 if sql else 0)
+    path = PurePath(file_name)
+    names = "|".join(map(re.escape, (file_name, path.name, path.stem)))
+    by_file_name = re.compile(rf"""(?i)\b(FROM|JOIN)\s+(["']?)(?:{names})\2(?![\w.])""")  # as it nearly always does
+
+    def as_call(text: str) -> ev.Call:
+        return call_of("query_table", file_name=file_name, sql=by_file_name.sub(r"\1 data", unfenced(text)))
+
+    await _write_out(job, request, as_call)
 
 
 async def _plan(job: Job) -> None:
@@ -370,7 +389,7 @@ def _instruction(job: Job, key: str, /, **values: str) -> str:
 
 
 def _cited(job: Job, text: str) -> str:
-    """The text with a source's id after each sentence that the source supports. The model is not asked to cite."""
+    """The text with a source's id after each sentence that is drawn from it. The model is not asked to cite."""
     known = job.state.sources
     ids = {id: None for found in job.state.retrievals for id in found if known[id].origin not in job.sources.rejected}
     return marking.attached(text, [known[id] for id in ids]) if citing.is_researched(job.run) else text

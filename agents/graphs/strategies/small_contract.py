@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from teamroom.agents.graphs.strategies import small_moves
 from teamroom.agents.run.job import Job
+from teamroom.workspace import documents
 from teamroom.workspace.journal.events import Contract, Owed
 from teamroom.workspace.text import file_names
 
@@ -21,6 +22,10 @@ def checked(job: Job, contract: Contract) -> Contract:
     files = list(dict.fromkeys(contract.files))
     if job.state.contract:  # nothing may leave an amended one
         return replace(contract, files=files)
+    reads = contract.reads or file_names.named(job.task, job.sources.file_names())
+    is_on_tables = reads and all(name.lower().endswith(documents.TABLES) for name in reads)
+    if is_on_tables and contract.needs == "search" and not (contract.chart or files):  # a table is searched by a query
+        contract = replace(contract, needs="calculation")
     computes = contract.needs == "calculation"
     if computes or (contract.chart and contract.reads and not contract.creative):
         files = [each for each in files if each.file_name]

@@ -16,6 +16,7 @@ from teamroom.agents.run.model_calls import call_of, seq_of_call
 from teamroom.agents.tools import approval, builtin
 from teamroom.agents.tools.builtin import charts
 from teamroom.agents.tools.builtin.documents import READ_ON
+from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace import documents
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.documents.tables import bars
@@ -26,7 +27,7 @@ from teamroom.workspace.text import file_names
 
 REPLY = ToolSpec("reply", "Give your answer.", record())
 END = ToolSpec("end_chat", "End the chat, as the request has been answered.", record())
-LOOKS = (*deliverables.SEARCHES, "scrape_webpage")
+LOOKS = (*SEARCHES, "scrape_webpage")
 CHARTS = ("chart_text", "chart_table", "generate_bar_chart")
 CHANGES = ("write_document", "edit_document", "create_outline", "move_document", "delete_document")
 LONG = 500
@@ -111,6 +112,8 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
         set(LOOKS) & set(used) or log.evidence.sources or log.calls.seen or contract.creative
     ):
         optional += offer("search_sources")
+    if log.evidence.sources and 0 < len(log.calls.searched) < (job.options.depth or 1) and not job.gathers:
+        optional += offer(_calls(job, *SEARCHES)[-1].tool)
     if (file := _next_file(job)) and (move := _for_file(job, file, offer)):
         return [*move, *optional]
     is_unread = contract.made_by == "nobody" and job.step is None and not log.evidence.files
@@ -252,7 +255,7 @@ def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Sche
     unread = [url for url in links if all(call.arguments.get("url") != url for call in done)]
     if unread and "scrape_webpage" in have:
         return "scrape_webpage", {"url": {"enum": unread[:1]}}
-    able = [name for name in deliverables.SEARCHES if name in have and deliverables.can_search(job, name)]
+    able = [name for name in SEARCHES if name in have and deliverables.can_search(job, name)]
     searches = [*(name for name in able if name == "search_sources"), *[n for n in able if n != "search_sources"][:1]]
     name = next((name for name in searches if name not in used), None)
     if name is None or (used and log.evidence.sources):

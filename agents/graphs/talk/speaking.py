@@ -2,7 +2,8 @@
 
 import re
 
-from teamroom.agents.graphs.checks import citing, deliverables, word_limit
+from teamroom.agents.graphs.checks import deliverables, word_limit
+from teamroom.agents.graphs.judging import claims
 from teamroom.agents.graphs.talk import speech
 from teamroom.agents.run.job import Job
 from teamroom.workspace.journal.events import Names, Setback
@@ -10,7 +11,7 @@ from teamroom.workspace.journal.events import Names, Setback
 _CITATION = re.compile(r" ?\[(S\d+)\]| ?\bhttps?://[^\s)>\]]*[\w/]")
 
 
-def check(job: Job, reply: str, *, returns: int) -> None:
+async def check(job: Job, reply: str, *, returns: int) -> None:
     """End the turn with this message, or send it back.
 
     One that is too long, or cites what its speaker never saw, is sent back once and then corrected by code.
@@ -29,7 +30,7 @@ def check(job: Job, reply: str, *, returns: int) -> None:
         job.emit(Setback(text="You said nothing. Give your message."))
     elif faults and not job.retries.refusals:
         job.emit(Setback(text=" ".join(faults)))
-    elif job.retries.refusals or not citing.sent_back(job, text, returns):
+    elif job.retries.refusals or not await claims.hold_up(job, text, returns):
         job.finish(True, f"{text}\n{(cue or '').upper()}".strip())
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from teamroom.agents.models.messages import Turn
 from teamroom.agents.run.state.plan import PlanState
 from teamroom.agents.run.state.talk import Talk
-from teamroom.agents.tools.records import CallRecord, signature
+from teamroom.agents.tools.records import SEARCHES, CallRecord, signature
 from teamroom.workspace.journal import events as ev
 
 SETBACK, SLIP = 4, 1
@@ -147,6 +147,7 @@ class Log:
             case ev.ToolCalled():
                 calls.called.add(event.call)
                 calls.query = str(event.arguments.get("query", calls.query))
+                calls.searched.update([chat.replied] * (event.name in SEARCHES))
             case ev.ToolBegan():
                 calls.under_way.add(event.call)
             case ev.ToolFinished() if chat.reply:
@@ -209,6 +210,7 @@ class Log:
         """Record a tool result. Once all of the reply's calls have one, count the turn as useful or wasted."""
         calls, retries = self.calls, self.retries
         calls.results[event.call], calls.acted = event, event.seq
+        calls.given.update(event.sources)
         if event.call in calls.writes:  # what it reads, the model sees only after the whole reply
             calls.see(event.saw)
         if len(calls.results) < len(reply.calls):

@@ -24,6 +24,9 @@ class PlanState:
     """The seq of a long document's latest outline."""
     title: str = ""
     """A long document's title."""
+    editing: ev.Editing = field(default_factory=ev.Editing)
+    edited: int = 0
+    """The seq at which `editing` was last set."""
 
     def apply(self, event: ev.Plan) -> None:
         self.steps, self.approved = event.steps, event.approved
@@ -33,6 +36,8 @@ class PlanState:
             self.latest, self.count = event, self.count + 1
         self.outlined = event.seq if event.made_by == "outline" else self.outlined
         self.title = event.title or self.title
+        if event.editing or event.made_by == "outline":
+            self.editing, self.edited = event.editing or ev.Editing(), event.seq
 
     def for_next_round(self) -> "PlanState":
         return replace(self, approved=True, latest=None, count=0, useful=0)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from teamroom.agents.run.state.log import Evidence, Log, Progress, step_above
 from teamroom.agents.run.state.talk import Talk
-from teamroom.agents.tools.records import CallRecord, RunRecord
+from teamroom.agents.tools.records import SEARCHES, CallRecord, RunRecord
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.events import Step
 
@@ -34,6 +34,7 @@ class RunState(RunRecord):
         self.first_contract: ev.Contract | None = None
         self.unread: dict[str, None] = {}
         """The notices of what could not be read, in order."""
+        self.verdicts: dict[str, ev.Judged] = {}
         self.profiles: dict[str, ev.Profiled] = {}
         self.progress = Progress()
         self._resumed = 0
@@ -78,6 +79,8 @@ class RunState(RunRecord):
                 self.part_count += len(event.new)
             case ev.Contract():
                 self.contract, self.first_contract = event, self.first_contract or event
+            case ev.Judged():
+                self.verdicts[event.key] = event
             case ev.Profiled():
                 self.profiles[event.model] = event
             case ev.Notice() if event.unread:
@@ -179,6 +182,8 @@ class RunState(RunRecord):
     def _note_call(self, log: Log, event: ev.Event) -> None:
         """Record a tool call in the run's state, and in the evidence of its job and those above it."""
         if isinstance(event, ev.ToolCalled):
+            if event.name in SEARCHES:
+                self.queries[str(event.arguments.get("query", ""))] = None
             for evidence in self._evidence(event.step):
                 evidence.attempted.add(event.name)
         elif isinstance(event, ev.ToolFinished) and (reply := log.chat.reply):

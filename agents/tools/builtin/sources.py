@@ -21,10 +21,11 @@ async def search_sources(context: ToolContext, query: str) -> str:
     if not (await context.sources.read_all()).files:
         raise Problem(NO_SOURCES)
     found = await context.sources.search(query, context.agent.member.max_results or RESULTS)
-    good = [each for each in found if each.relevant]
-    good = [each for each in good if each.score >= good[0].score / 2]
-    shown = passages.show(context, [passages.of_passage(each.doc, each.passage) for each in good])
-    return "\n\n".join(filter(None, [*(shown or [f"{NOTHING} “{query}”."]), await context.sources.gaps()]))
+    gaps = await context.sources.gaps()
+    good = [passages.of_passage(each.doc, each.passage) for each in found if each.relevant]
+    nearest = f" The nearest is {found[0].doc.place(found[0].passage)}." if found else ""
+    shown = passages.show(context, good, once=True) or [f"{NOTHING} “{query}”.{nearest}"]
+    return "\n\n".join(filter(None, [*shown, gaps]))
 
 
 @tool()

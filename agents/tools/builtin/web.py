@@ -68,7 +68,7 @@ async def _search(context: ToolContext, among: list[Service], query: str, days: 
         for each in results
         if (origin := each.url.partition("#")[0]) not in context.sources.rejected
     ]
-    return "\n\n".join(passages.show(context, sources)) or f"Nothing was found for “{query}”."
+    return "\n\n".join(passages.show(context, sources, once=True)) or f"Nothing was found for “{query}”."
 
 
 def _results_after(context: ToolContext, url: str) -> list[str]:

@@ -12,6 +12,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from tests.support import samples
 from tests.support.scripted import call, in_turn
+from tests.support.small import small
 
 SALES = "region;sales\nNorth;1.200,50\nSouth;300\nNorth;99,50\n"
 BY_REGION = "SELECT region, sum(sales) AS total FROM data GROUP BY region ORDER BY total DESC"
@@ -92,3 +93,13 @@ async def test_an_edit_keeps_the_files_encoding_or_says_what_does_not_fit(contex
         edit_document.function(context, "menu.txt", old="Thé", new="茶")
     edit_document.function(context, "menu.txt", old="Thé", new="Thé à 5 €").perform()
     assert path.read_bytes() == old.replace(b"Th\xe9", b"Th\xe9 \xe0 5 \x80")
+
+
+@pytest.mark.parametrize("needs", ["calculation", "search"])
+@pytest.mark.parametrize("table", ["data", "costs.csv", '"costs.csv"', "Costs"])
+def test_a_small_model_queries_a_table_by_any_of_its_names(rig, needs, table):
+    rig.put("costs.csv", "item,costs\nrope,2\ntar,3\n")
+    rig.server.without_tools()
+    rig.server.owes(reads=["costs.csv"], needs=needs)
+    rig.run("What did I spend?", small(code=f"SELECT sum(costs) AS spent FROM {table}", answer="5."))
+    assert [source.text for source in rig.events(ev.Source)] == ["spent\n5"]

@@ -11,7 +11,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.link import live_run
 from tests.support.rig import configure, until
 from tests.support.scripted import Gate, call, cast, command, in_turn, plan, step, write
-from tests.support.terminal import DOWN, END, ESC, F1, F3, F4, F5, Terminal, ctrl
+from tests.support.terminal import DOWN, END, ESC, F1, F3, F4, F5, F6, Terminal, ctrl
 
 STEPS = plan(
     step("1", "writing", "file", "Write a poem", file_name="poem.md"), step("2", "writing", "chart", "Chart it", ["1"])
@@ -178,6 +178,19 @@ def test_a_citation_opens_its_passage_and_a_source_is_rejected_and_the_run_expor
         terminal.type("/export html\r")
         terminal.wait_for("Saved")
     assert "Nobody knows." in Path("r1.html").read_text()
+
+
+def test_a_file_is_checked_and_a_flag_dismissed(rig, library):
+    rig.put("mine.md", text := "The ferry stops for 9 weeks.\n")
+    with Terminal(rig.command("open", *rig.model, "--sources", library[0])) as terminal:
+        terminal.wait_for("scripted")
+        terminal.type("/check mine.md\r")
+        terminal.wait_for("Claims in mine.md: 1 unsupported")
+        terminal.type(F6)
+        terminal.wait_for("the source does not have 9", "The harbour freezes")
+        terminal.type(ctrl("o"))
+        terminal.wait_for("will not be flagged again", "1 dismissed")
+    assert rig.read("mine.md") == text
 
 
 def test_cost_calls_and_switching_the_model(rig):

@@ -30,13 +30,13 @@ HANDOVER = 5
 def run_command(args: Namespace, folder: Folder) -> int:
     goal = reading.decode(sys.stdin.buffer.read(), "The standard input") if args.goal == "-" else args.goal
     follows = _find(folder, None) if args.follow_up else None
-    return _run_and_follow(folder, cmd.Start(goal=goal, setup=setup_from(args), follows=follows), json=args.json)
+    return run_and_follow(folder, cmd.Start(goal=goal, setup=setup_from(args), follows=follows), json=args.json)
 
 
 def resume_command(args: Namespace, folder: Folder) -> int:
     if args.team:
         raise Problem("A run keeps its team. For another, follow it up: `teamroom run GOAL --continue --team NAME`.")
-    return _run_and_follow(folder, cmd.Resume(run=_find(folder, args.run), setup=setup_from(args)), json=args.json)
+    return run_and_follow(folder, cmd.Resume(run=_find(folder, args.run), setup=setup_from(args)), json=args.json)
 
 
 def _find(folder: Folder, run: str | None) -> str:
@@ -44,7 +44,8 @@ def _find(folder: Folder, run: str | None) -> str:
         return runs.find(journal, run).id
 
 
-def _run_and_follow(folder: Folder, command: cmd.Start | cmd.Resume, *, json: bool) -> int:
+def run_and_follow(folder: Folder, command: cmd.Start | cmd.Resume, *, json: bool, is_quiet: bool = False) -> int:
+    """Start or resume a run, follow it and return its exit code. With `is_quiet`, only its progress is shown."""
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a closed terminal leaves the run going
     with _engine(folder) as link:
         attending = has_person() and not json
@@ -55,7 +56,7 @@ def _run_and_follow(folder: Folder, command: cmd.Start | cmd.Resume, *, json: bo
             _confirm(doubt)
             accepted = link.request(replace(command, setup=replace(command.setup, trust=True)))
         assert accepted.run
-        follower = Follower(folder, link, accepted.run, json=json, attending=attending)
+        follower = Follower(folder, link, accepted.run, json=json, attending=attending, is_quiet=is_quiet)
         if accepted.text:
             output.err(accepted.text)
             return follower.replay_end()

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from textual.app import ComposeResult
 from textual.content import Content
 
+from teamroom.tui import describe
 from teamroom.tui.screen.dialogs.dialog import Dialog, Index
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import markdown, paint
 from teamroom.tui.screen.widgets.scroller import Page
-from teamroom.workspace.citations import checking, marking, sentences
+from teamroom.workspace.citations import checking, marking, quotes, sentences
 from teamroom.workspace.journal.events import Claim, Source
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import one_line
+
+TALK = "the talk"
 
 
 @dataclass
@@ -42,11 +45,14 @@ def items(view: RunView, chosen: str | None, before: str) -> tuple[list[Item], i
             not words or (item.claim and words[-40:] in sentences.Sentence(item.claim.text, 0, 0).words)
         ):
             return found, at
-    return [Item(view.sources[chosen], Claim(words, chosen, "unchecked"), "the talk"), *found], 0
+    return [Item(view.sources[chosen], Claim(words, chosen, "unchecked"), TALK), *found], 0
 
 
-class ClaimsBrowser(Dialog[Source]):
-    """Lists claims and sources above their passages. It returns a source to reject, or to allow again."""
+class ClaimsBrowser(Dialog[Source | Claim]):
+    """Lists claims and sources above their passages.
+
+    It returns a source to reject or allow again, or a claim whose flag is to be dismissed or put back.
+    """
 
     SCOPE = "claim"
 
@@ -69,30 +75,44 @@ class ClaimsBrowser(Dialog[Source]):
         if source := self._items[self._rows.highlighted or 0].source:
             self.answer(source)
 
+    def action_dismiss_flag(self) -> None:
+        item = self._items[self._rows.highlighted or 0]
+        if item.claim and item.claim.verdict != "supported" and item.where != TALK:
+            self.answer(item.claim)
+
     def _row(self, item: Item) -> Content:
         if item.claim:
-            return paint.joined(paint.state(item.claim.verdict), markdown.row(one_line(item.claim.text)))
+            return paint.joined(paint.state(_state(item.claim)), markdown.row(one_line(item.claim.text)))
         assert item.source
         return paint.text(f"  [{item.source.id}] {one_line(item.source.location)}", paint.MUTED)
 
     def _passage(self, item: Item) -> Content:
         claim, source, parts = item.claim, item.source, list[Content]()
         if claim:
-            verdict = ": ".join(filter(None, [claim.verdict.replace("_", " "), claim.why]))
+            verdict = ": ".join(filter(None, [describe.verdict(claim), claim.why]))
             parts += [
                 markdown.row(claim.text[: paint.PIECE]),
-                paint.joined(paint.state(claim.verdict, verdict), paint.text(f"· in {item.where}\n", paint.MUTED)),
+                paint.joined(paint.state(_state(claim), verdict), paint.text(f"· in {item.where}\n", paint.MUTED)),
             ]
         if source:
             key = self.shell.keymap.shown("claim.reject")
             gone = f" · rejected ({key} takes it back)" if evidence.origin(source) in self._rejected else ""
-            text = paint.text(source.text)
-            start, end = checking.match(sentences.strip_citations(claim.text), text.plain) if claim else (0, 0)
+            is_beside = claim and claim.quote and not quotes.find(claim.quote, source.text)
+            text = paint.text(checking.in_full(source) if is_beside else source.text)
+            start, end = _match(claim, text.plain) if claim else (0, 0)
             parts += [
                 paint.text(f"[{source.id}] {marking.reference(source)}{gone}", "bold"),
                 _around(text.stylize("reverse", start, end), start),
             ]
         return paint.joined(*parts, between="\n")
+
+
+def _state(claim: Claim) -> str:
+    return "cancelled" if claim.dismissed else claim.verdict
+
+
+def _match(claim: Claim, passage: str) -> quotes.Span:
+    return quotes.find(claim.quote, passage) or quotes.nearest(checking.words_of(claim.text), passage)
 
 
 def _around(text: Content, start: int) -> Content:

@@ -2,11 +2,12 @@
 
 import asyncio
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from teamroom.tui.screen.dialogs.picker import Picker, Question
 from teamroom.tui.screen.slash.base import Base
-from teamroom.workspace.errors import Problem
+from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
@@ -32,6 +33,27 @@ class ResearchCommands(Base):
             raise Problem(f"The run on show has no source {verb}. To give more files: /sources add PATH.")
         else:
             await self.show_source(verb.strip("[]").upper() or None, "")
+
+    async def slash_check(self, typed: str) -> None:
+        """Check a file's claims against the sources, and change nothing; `/check FILE`"""
+        session = self._session
+        name = typed.strip().removeprefix("@") or next(filter(None, reversed(session.view.claims)), "")
+        if not name:
+            raise Problem("Name a file, as in /check brief.md.")
+        checks = await asyncio.to_thread(self._to_check, name)
+        await session.send(
+            cmd.Start(goal=f"Check {name}", setup=session.setup, follows=session.view.run, checks=checks)
+        )
+
+    def _to_check(self, name: str) -> str:
+        """A file's name in the workspace, or else its whole path."""
+        folder = self._session.folder
+        if folder.has(name):
+            return folder.locate(name)[0]
+        with suppress(OSError, RuntimeError):
+            if (path := Path(name).expanduser()).is_file():
+                return str(path.absolute())
+        raise Problem(f"There is no file {name}. {suggest(name, folder.names())}".strip())
 
     async def slash_memory(self, words: str) -> None:
         """What agents remember here, to search and delete"""
@@ -73,7 +95,12 @@ class ResearchCommands(Base):
             given = ", ".join(self._paths()) or "none"
             raise Problem(f"Nothing has been looked up yet. Your sources: {given}. /sources add PATH gives more.")
         rejected = self._rejected()
-        if source := await self._ask(claims.ClaimsBrowser(found, start, set(rejected))):
+        chosen = await self._ask(claims.ClaimsBrowser(found, start, set(rejected)))
+        if isinstance(chosen, ev.Claim):
+            await self._session.send(cmd.Dismiss(run=self._run(), claim=chosen.text, undone=chosen.dismissed))
+            self._session.show(self._run())
+            self._session.tell("The flag is back." if chosen.dismissed else "That claim will not be flagged again.")
+        elif source := chosen:
             if evidence.origin(source) in rejected:
                 await self._session.send(cmd.Readmit(origin=evidence.origin(source)))
                 self._session.tell(f"{source.title} can be used again.")

@@ -111,7 +111,7 @@ class Transcript:
                 self._set_aside(event.step, "sent back")
                 self._add(path, Entry("aside", who, text=event.text, note="↻ tries again", tone="warning"))
             case ev.Citations():
-                sound = all(claim.verdict in ("supported", "unchecked") for claim in event.claims)
+                sound = all(claim.verdict == "supported" or claim.dismissed for claim in event.claims)
                 self._tell(describe.citations(event), "good" if sound else "warning")
             case ev.Notice():
                 self._tell(event.text, TONES[event.level])

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -103,13 +104,14 @@ class Columns:
         if not (mark := cells.decimal_mark(unsure) or self._mark):
             mark, note = cells.guess_mark(texts) if unsure else (".", "")
             column.notes += filter(None, [note])
-        units: dict[str, None] = {}
+        units = Counter[str]()
         read = cells.reader(texts, mark)
         for cell, number in zip(texts, exact, strict=True):
             value, unit = read(cell) or (None, "")
             column.numbers.append(float(number) if number else value)
-            units[unit] = None
-        units.pop("", None)
+            units[unit] += value is not None
+        if units.pop("", 0) > units["%"] > 0:  # a currency is often written only once, but never a percentage
+            units["none"] = 1
         if len(units) > 1:
             column.notes.append(f"Its units differ ({listed(list(units), 4)}), and were not converted.")
         column.unit = next(iter(units)) if len(units) == 1 else ""

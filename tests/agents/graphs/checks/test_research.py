@@ -179,7 +179,7 @@ def test_a_small_model_tabulates_every_source(rig, library):
     assert end.status == "done" and "Read 3 of 3 sources." in end.answer and rig.read("t.md") == "| xxx\n"
 
 
-def test_a_report_is_outlined_researched_written_in_sections_and_reviewed_once(rig, library):
+def test_a_report_is_outlined_researched_written_in_sections_edited_and_mended_once(rig, library):
     def script(asked):
         system = asked.messages[0]["content"]
         if asked.who == "newsroom":
@@ -194,18 +194,27 @@ def test_a_report_is_outlined_researched_written_in_sections_and_reviewed_once(r
             id, text = re.search(r"\[(S\d)\] .*\n<data>(.*)\.</data>", asked.text).groups()
             return f"## Heading\n{text} [{id}]." + " It matters." * ("Say why" in asked.text)
         fixes = {
-            "meets_the_goal": False,
+            "title": "Skarn is old",
+            "opening": "Its lighthouse dates from 1900 [S1].",
+            "closing_heading": "Conclusion",
+            "closing": "Nothing is known of a volcano.",
+            "edits": [{"old": ", and the ferry stops until spring", "new": ""}, {"old": "not there", "new": "x"}],
             "fixes": [{"section": 3, "change": "Say why."}, {"section": 9, "change": "x"}],
         }
+        if "failed a check" in system:
+            return json.dumps({"edits": [{"old": "1900", "new": "1871"}]})
         return "# Skarn\n1. Lighthouse\n2. Volcano\n3. Harbour" if "outline" in system else json.dumps(fixes)
 
     end = rig.run("Go", script, sources=library, strict=True)
     assert end.status == "done" and re.findall("#+ .*", rig.read("r.md")) == [
-        "# Skarn",
+        "# Skarn is old",
         "## Lighthouse",
         "## Harbour",
+        "## Conclusion",
         "## References",
     ]
+    assert "old\n\nIts lighthouse dates from 1871 [S1].\n" in rig.read("r.md") and "ferry" not in rig.read("r.md")
+    assert any("- Harbour: The harbour freezes" in asked.text for asked in rig.server.by("writer"))
     assert rig.read("r.md").count("It matters.") == 1 and len(rig.server.by("writer")) == 3
     assert "The section “Volcano” is left out" in rig.server.by("newsroom")[-1].last
 

@@ -1,0 +1,44 @@
+"""Dismissing the flag on a claim, in every report that has it and in the marks of its file."""
+
+from msgspec.structs import replace
+
+from teamroom.workspace.citations import checking, marking
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.files import Files
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text import reading
+
+
+def dismiss(command: cmd.Dismiss, journal: Journal) -> cmd.Accepted:
+    run, words = runs.find(journal, command.run), checking.words_of(command.claim)
+    events = (event for each in (*runs.earlier(journal, run.started), run) for event in journal.history(each.id))
+    latest = {(each.file_name, each.read_only): each for each in events if isinstance(each, ev.Citations)}
+    reports = [each for each in latest.values() if any(checking.words_of(c.text) == words for c in each.claims)]
+    if not reports:
+        raise Problem(f"Run {run.id} has no such claim. /sources lists them.")
+    journal.append(ev.Dismissed(words=words, undone=command.undone))
+    dismissed = evidence.dismissed(journal)
+    for report in sorted(reports, key=lambda report: report.seq):
+        new = replace(report, claims=[checking.with_dismissal(claim, dismissed) for claim in report.claims])
+        if report.file_name and not report.read_only:
+            _mark(journal, new, words)
+        journal.append(new)
+    return cmd.Accepted(run=run.id)
+
+
+def _mark(journal: Journal, report: ev.Citations, words: str) -> None:
+    """Bring the marks on the sentences with these words up to date. The rest of the file stays as it now is."""
+    files, name = Files(journal), str(report.file_name)
+    if content := files.peek(name):
+        claims = [claim for claim in report.claims if checking.words_of(claim.text) == words]
+        saved = reading.encode(marking.remarked(reading.decode(content, name), claims), name, like=content)
+
+        def emit(event: ev.FileChanged) -> ev.FileChanged:
+            return journal.append(replace(event, run=report.run))
+
+        if saved != content:
+            files.write(name, saved, ev.CHECKER, emit, personal=files.is_personal(name, content))

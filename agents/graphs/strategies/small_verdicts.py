@@ -1,0 +1,52 @@
+"""A small model's verdict on one claim, from questions that it answers with yes or no.
+
+Alone it confirms too little when asked strictly, and too much when asked loosely. So it is asked both ways, and code's
+comparison of figures and words has a vote. docs/performance.md has the rates.
+"""
+
+from teamroom.agents import prompts
+from teamroom.agents.graphs.strategies.verdicts import UNREADABLE, Ask
+from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.workspace.citations import figures, quotes
+from teamroom.workspace.citations.checking import Question
+from teamroom.workspace.journal.events import Judged, JudgeVerdict
+from teamroom.workspace.text import language
+from teamroom.workspace.text.wording import listed
+
+EXCERPT = 1100
+"""Characters of the passages that the model reads."""
+ENOUGH = 2 / 3
+"""With a smaller share of its words in the passages, a claim that the model doubts is flagged."""
+
+
+async def judge(question: Question, ask: Ask) -> Judged:
+    claim, evidence = question.claim, question.evidence
+    excerpt, lacking = quotes.excerpt(claim, [evidence], EXCERPT), figures.lacking(claim, evidence)
+    nearest = excerpt[slice(*quotes.nearest(claim, excerpt))]
+
+    def verdict(name: JudgeVerdict, reason: str) -> Judged:
+        return Judged(key=question.key, verdict=name, reason=reason, quotes=[nearest])
+
+    async def says(field: str) -> object:
+        text = prompts.render(f"small.{field}", source=excerpt, claim=claim)
+        schema = record(**{field: {"type": "boolean"}})
+        request = Request(prompts.render("small.checker"), [Turn("user", text)], schema=schema, schema_name="claims")
+        return (await ask(request)).get(field)
+
+    if digits := [figure for figure in lacking if figure[0].isdigit()]:
+        return verdict("unsupported", f"the source does not have {listed(digits)}")
+    if (stated := bool(excerpt) and await says("stated")) is True and not lacking:
+        return verdict("supported", "the judge found it stated there")
+    if not isinstance(stated, bool):
+        return verdict("unchecked", UNREADABLE)
+    if excerpt and language.of(claim) != language.of(evidence):
+        return verdict("unchecked", "the source is in another language, and this model could not confirm it")
+    share = quotes.overlap(claim, evidence)
+    if share < ENOUGH / 2 and not lacking and await says("factual") is False:
+        return verdict("no_claim", "")
+    if not stated and (lacking or share < ENOUGH):
+        absent = lacking or [f"“{words}”" for words in quotes.absent(claim, evidence)]
+        return verdict("unsupported", f"the source has nothing on {listed(absent, 4)}")
+    if not stated and await says("supported") is False:
+        return verdict("unsupported", "the judge found that the source says otherwise")
+    return verdict("unchecked", "the judge could not confirm every detail")
