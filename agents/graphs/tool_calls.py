@@ -48,7 +48,7 @@ class _Action:
         self._context = job.tool_context(call.id, budget)
         self._arguments: dict[str, Any] = {}
         earlier = job.log.calls.tried.get(signature(call))
-        self._earlier = earlier.result if earlier and earlier.ok else None
+        self._earlier = earlier if earlier and earlier.ok else None
         self.changes_files = call.name in offered and self._tool.changes_files
         self.runs_alone = self.changes_files or (call.name in offered and self._tool.alone)
 
@@ -92,8 +92,8 @@ class _Action:
             if isinstance(started, Proposal):
                 await self._seek_approval(started)
             result = started.perform() if isinstance(started, Proposal) else await started
-            if result == self._earlier:  # it is shown again, as the first may have been trimmed away
-                raise Problem(f"{REPEAT} It gave:\n{result}")
+            if self._earlier and (result == self._earlier.result or self._context.found == (self._earlier.sources or None)):
+                raise Problem(f"{REPEAT} It gave:\n{self._earlier.result}")  # the first may have been trimmed away
             self._finish(True, result)
 
     def _start(self) -> Awaitable[str] | Proposal:

@@ -101,7 +101,7 @@ def judge(asked):
     """Verdicts that follow code's hint: a claim is supported unless its passages lack one of its figures."""
     if "verdicts" not in (fields := asked.format["schema"]["properties"]):
         return dict.fromkeys(fields, True)
-    passages = dict(re.findall(r"(?s)\[(S\d+)\] [^\n]*\n<data>(.*?)</data>", asked.last))
+    passages = dict(re.findall(r"(?s)\[(S\d+)\] [^\n]*\n<data>[^\n]*\n(.*?)</data>", asked.last))
     verdicts = []
     for number, id, rest in re.findall(r"Claim (\d+), on (\w+)(.*(?:\n\(.*)*)", asked.last):
         lacking = re.search(r"as written: (.*)\.\)", rest)

@@ -46,7 +46,7 @@ async def perform(job: Job) -> None:
 
 async def _questions(job: Job, text: str, path: Path) -> list[tuple[Sentence, Question]]:
     """Each sentence that could state a fact, with the passages that it cites or that search finds for it."""
-    own, text = printable(await asyncio.to_thread(os.path.realpath, path)), MARK.sub("", text)
+    own, text = printable(await asyncio.to_thread(os.path.realpath, path)), MARK.sub("", printable(text))
     notes = Footnotes(text)
     origins = {
         doc.origin: doc.about.title for doc in (await job.sources.read_all()).files.values() if doc.origin != own

@@ -49,6 +49,7 @@ def _copy_decisions(folder: Folder, scratch: Folder) -> None:
     with Journal(folder) as theirs:
         decisions = theirs.select("run = '' AND type IN ('dismissed', 'rejected')")
     if decisions:
+        scratch.prepare()
         with Journal(scratch, write=True) as ours:
             for event in decisions:
                 ours.append(event)

@@ -80,7 +80,7 @@ def test_a_steer_changes_a_reports_outline(rig, during):
         if "outline" in asked.messages[0]["content"]:
             outline = "1. One\n2. Market" if "Market" in asked.text else "1. One\n2. Harbour"
             return gate.hold(outline) if during == "outline" else outline
-        return "Some text." if asked.who else gate.hold("{}")
+        return "Some text." if asked.who == "writer" else gate.hold("{}")
 
     rig.start("Go", script, team="writing")
     gate.wait()
@@ -235,6 +235,8 @@ def test_a_small_model_writes_a_long_document_in_sections_and_does_not_pad_it(ri
     rest = small(answer="The lighthouse at Skarn was built in 1871.")
 
     def script(asked):
+        if "editor" in asked.messages[0]["content"]:
+            return "{}"
         return "# Skarn\n1. Lighthouse\n2. Harbour\n" if "outline" in asked.messages[0]["content"] else rest(asked)
 
     end = rig.run("Who built the lighthouse? Write a 600-word brief.", script, sources=library)

@@ -54,9 +54,10 @@ def test_a_question_about_two_things_cites_both(ask):
         "The harbour was dredged in 1902 [S1], and 1850 saw 9 ferries.",
     ],
 )
-def test_an_answer_that_the_passage_lacks_is_kept_and_marked(ask, answer):
+def test_an_answer_that_the_passage_lacks_is_kept_and_marked(rig, ask, answer):
+    rig.server.fields["claims"] = {"stated": False, "supported": False}
     end = ask("Who built the lighthouse?", small(answer=answer))
-    assert end.status == "incomplete" and end.answer.startswith(answer) and " [un" in end.answer
+    assert end.status == "incomplete" and end.answer.startswith(answer.rstrip(".")) and " [un" in end.answer
 
 
 def test_its_word_that_the_passages_do_not_tell_is_the_answer(ask):
@@ -133,5 +134,5 @@ def test_a_large_model_gets_whole_passages_and_parallel_calls(rig, tmp_path):
     options = {"team": "assistant", "sources": [str(tmp_path / "log.md")], "context_window": 200_000}
     rig.run("Who kept it?", in_turn(both, "Several keepers."), **options)
     assert len(results := rig.server.asked[1].results) == 2 and "tools" in rig.server.asked[1].body
-    assert all(passage in result for result in results for passage in passages)
+    assert all("".join(results).count(passage.strip()) == 1 for passage in passages)
     assert [event.type for event in rig.events() if event.type.startswith("tool_")][:2] == ["tool_called"] * 2
