@@ -59,8 +59,8 @@ def handle(command: cmd.Command, journal: Journal, goal: Job | None) -> cmd.Acce
 def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     if not command.text.strip():
         raise Problem("There is nothing to say. Give some text.")
-    if run and run.checks:
-        raise Problem("A check cannot be steered. Wait for it to end, or stop it.")
+    if (run and run.checks) or (command.run and runs.find(journal, command.run).started.checks):
+        raise Problem("A check cannot be steered. Once it has ended, send that as a follow-up.")
     if run and command.run in (None, run.id):
         id, roster, state = run.id, run.roster, run.state
     elif (halted := runs.find(journal, command.run)).status(None) in runs.RESUMABLE:

@@ -23,7 +23,9 @@ def dismiss(command: cmd.Dismiss, journal: Journal) -> cmd.Accepted:
     journal.append(ev.Dismissed(words=words, undone=command.undone))
     dismissed = evidence.dismissed(journal)
     for report in sorted(reports, key=lambda report: report.seq):
-        new = replace(report, claims=[checking.with_dismissal(claim, dismissed) for claim in report.claims])
+        new = replace(
+            report, restated=True, claims=[checking.with_dismissal(claim, dismissed) for claim in report.claims]
+        )
         if report.file_name and not report.read_only:
             _mark(journal, new, words)
         journal.append(new)

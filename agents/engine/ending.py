@@ -51,7 +51,7 @@ async def conclude(job: Job) -> Halt:
     for name, failed in failures.items():
         notes.append(f"{plural(len(failed), 'claim')} in {name} could not be borne out:")
         notes += [f"- {citing.line(claim)}" for claim in failed[:LISTED]]
-    unproven = run.options.strict and bool(failures or citing.flagged(claims))
+    unproven = run.options.strict and bool(failures or citing.unproven(run, claims))
     answer = "\n".join([text.rstrip() if notes or claims else text, *notes, *absent])
     return Halt("done" if outcome.ok and not (absent or unproven) else "incomplete", answer)
 
@@ -62,7 +62,7 @@ def mark_files(run: Run) -> dict[str, list[ev.Claim]]:
     for name, (text, claims) in found.items():
         _save(run, name, text)
         run.emit(ev.Citations(file_name=name, claims=claims))
-    return {name: failed for name, (_, claims) in found.items() if (failed := citing.flagged(claims))}
+    return {name: failed for name, (_, claims) in found.items() if (failed := citing.unproven(run, claims))}
 
 
 def _checked_files(run: Run, grounds: Grounds) -> dict[str, tuple[str, list[ev.Claim]]]:

@@ -92,7 +92,9 @@ class _Action:
             if isinstance(started, Proposal):
                 await self._seek_approval(started)
             result = started.perform() if isinstance(started, Proposal) else await started
-            if self._earlier and (result == self._earlier.result or self._context.found == (self._earlier.sources or None)):
+            if self._earlier and (
+                result == self._earlier.result or self._context.found == (self._earlier.sources or None)
+            ):
                 raise Problem(f"{REPEAT} It gave:\n{self._earlier.result}")  # the first may have been trimmed away
             self._finish(True, result)
 

@@ -64,8 +64,9 @@ class HybridSearch:
         wanted = max(limit, CANDIDATES) + sum(
             len(c.passages) for c in self.sources.files.values() if c.origin in without
         )
-        hits = await asyncio.to_thread(self.sources.keywords.search, query, wanted)
-        hits = [hit for hit in hits if passages[hit.id][0].origin not in without][: max(limit, CANDIDATES)]
+        rows = await asyncio.to_thread(self.sources.keywords.ranked, query, wanted)
+        rows = [row for row in rows if passages[row[0]][0].origin not in without][: max(limit, CANDIDATES)]
+        hits = await asyncio.to_thread(self.sources.keywords.with_coverage, query, rows)
         cosines: dict[int, float] = {}
         if (vector := await self._vector(query)) is not None and (index := self._index):
             await index.embed_some(

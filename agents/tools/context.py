@@ -34,6 +34,9 @@ class Caller(Protocol):
     @property
     def contract(self) -> ev.Contract: ...
 
+    @property
+    def window(self) -> int: ...
+
     async def owed_files(self) -> list[str | None]:
         """The names of the files that the agent is to write or change."""
 

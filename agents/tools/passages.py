@@ -36,8 +36,9 @@ def as_data(source: Source) -> str:
 def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> list[str]:
     """Store as many sources as fit the token budget, and at least one. Return each as the model is to see it.
 
-    With `once`, one that the agent has been shown before is only named.
+    With `once`, one that the agent has been shown before is only named, unless it may have been trimmed away.
     """
+    once &= sum(tokens(context.history.sources[id].text) for id in context.calls.given) < context.agent.window // 2
     shown, again, budget = list[str](), list[str](), context.budget
     for source in sources:
         if once and (id := context.history.source_ids.get((source.location, source.text), "")) in context.calls.given:

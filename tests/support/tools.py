@@ -28,6 +28,7 @@ class PlainAgent:
     contract: ev.Contract = field(default_factory=ev.Contract)
     warnings: list = field(default_factory=list)
     is_computing: bool = False
+    window: int = 32000
 
     async def owed_files(self):
         return []

@@ -35,19 +35,23 @@ def value(calculation: str, sources: str) -> float | None:
                 return _OPERATORS[type(node.op)](worked_out(node.left), worked_out(node.right))
         raise ValueError
 
+    expression = regex.sub(r"(?<=\d),(?=\d{3}\b)", "", calculation.partition("=")[0].strip()[:400])
     try:
-        result = worked_out(ast.parse(calculation.partition("=")[0].strip()[:400], mode="eval").body)
+        result = worked_out(ast.parse(expression, mode="eval").body)
     except (SyntaxError, ValueError, ArithmeticError):
         return None
     return result if math.isfinite(result) else None
 
 
-def is_stated(result: float, claim: str) -> bool:
-    """Whether the claim gives this result, rounded or not, in any scale or as a percentage."""
-    for figure in figures.stated(claim):
-        digits = len(regex.sub(r"\D", "", figure.text).strip("0")) or 1
-        for each in (abs(result) * scale for scale in (1, 100, 1e3, 1e6, 1e9)):
-            step = 10.0 ** (math.floor(math.log10(each or 1)) - max(digits, 2) + 1)
-            if figure.is_near({each}) or any(abs(each - reading) <= step / 2 * 1.001 for reading in figure.readings):
-                return True
+def gives(result: float, figure: str, claim: str) -> bool:
+    """Whether this figure of the claim is the result, rounded or not. The result may leave out its scale or %."""
+    if not (stated := next((each for each in figures.stated(claim) if each.text == figure), None)):
+        return False
+    scales = [1.0, *([1e3, 1e6, 1e9] if figure[-1].isalpha() else [])]
+    scales += [100] if regex.search(rf"(?i){regex.escape(figure)}\s*[%％p]", claim) else []
+    digits = max(len(regex.sub(r"\D", "", figure).strip("0")), 2)
+    for each in (abs(result) * scale for scale in scales):
+        step = 10.0 ** (math.floor(math.log10(each or 1)) - digits + 1)
+        if stated.is_near({each}) or any(abs(each - reading) <= step / 2 * 1.001 for reading in stated.readings):
+            return True
     return False

@@ -27,6 +27,7 @@ OF_A_DOCUMENT = 3
 """The most passages that stand for a whole document, where a link or a footnote cites that."""
 PLACE = regex.compile(r"(?::(?=\d+$)|, page |#page=)([^:]+)$")
 """The page or line at the end of a location."""
+_BARE_ID = regex.compile(r"\G[,; ]*(S\d{1,9})(?=[,;.:]|$)")
 _PLACEHOLDER = regex.compile(r"(?:[\w.-]*\.)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?![\w.-])")
 _NO_FIGURE = r"\S+\.[a-z]{2,4}\b|\b\p{L}+\d+\w*|\b(?:Section|Table|Figure|Step|Chapter|Part|Appendix) \d[\d.]*"
 
@@ -147,7 +148,7 @@ def _cited(sentence: Sentence, notes: Footnotes, grounds: Grounds) -> tuple[list
     """The ids of the sources that a sentence cites by id, link or footnote, and a claim for each that is unknown."""
     known = grounds.sources
     own_notes = [] if sentence.ids else notes.of(sentence.text)
-    ids = [*sentence.ids, *(id for note in own_notes for id in regex.findall(r"\bS\d{1,9}\b", note))]
+    ids = [*sentence.ids, *(id for note in own_notes for id in [*sentences.ids_in(note), *_BARE_ID.findall(note)])]
     unknown = [_claim(sentence, id, "unknown_source", f"there is no {id}") for id in ids if id not in known]
     prose = regex.sub(r"`[^`]*`|!\[[^\]]*\]\([^)]*\)", "", " ".join([sentence.text, *own_notes]))
     whole = [id for id, each in known.items() if any(is_named(n, evidence.origin(each), each.title) for n in own_notes)]

@@ -15,15 +15,25 @@ _NOTE = regex.compile(
 
 
 class Footnotes:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, with_ids: bool = False) -> None:
+        """`with_ids` takes a list of references by source id for notes too, where those ids are not known."""
         markers = [(each.start(), _labels(each)) for each in MARKER.finditer(_NOTE.sub(_without_label, text))]
         first_use = {label: at for at, labels in reversed(markers) for label in labels}
-        self._notes = {
-            label: note
-            for note in _NOTE.finditer(text)
-            for label in _labels(note)
-            if first_use.get(label, len(text)) < note.start()
-        }
+        found, last_list = list(_NOTE.finditer(text)), len(text)
+        for note in reversed(found):
+            if text[note.end() : last_list].strip():
+                break
+            last_list = note.start()
+        self._notes: dict[str, regex.Match[str]] = {}
+        for note in found:
+            for label in _labels(note):
+                is_id = (
+                    bool(regex.fullmatch(r"S\d+", label)) and "^" not in note[0][: note.start("text") - note.start()]
+                )
+                could_be_prose = is_id or note[0].lstrip("-* ")[0] in "0123456789"
+                is_placed = note.start() >= last_list or not could_be_prose
+                if first_use.get(label, len(text)) < note.start() and is_placed and (with_ids or not is_id):
+                    self._notes.setdefault(label, note)
 
     def of(self, sentence: str) -> list[str]:
         """The text of each note that the sentence refers to."""

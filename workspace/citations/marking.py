@@ -71,7 +71,7 @@ def remarked(text: str, claims: list[Claim]) -> str:
     """A marked text with the marks of these claims brought up to date, and nothing else changed."""
     for sentence, marks in _marks(claims).items():
         pattern = rf"(?<={regex.escape(sentence.rstrip('| '))})(?:{MARK.pattern})*"
-        text = regex.sub(pattern, marks, text, count=1)
+        text = regex.sub(pattern, marks, text)
     return text
 
 

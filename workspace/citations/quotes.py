@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import regex
 
-from teamroom.workspace.citations import figures, sentences
+from teamroom.workspace.citations import sentences
 from teamroom.workspace.sources.keywords import terms
 from teamroom.workspace.text import counting
 
@@ -17,9 +17,8 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _TOKEN = regex.compile(
     rf"(?V1)(?:(?<![\w)])[-−])?\d+(?:[.,]\d+)*|[{_UNSPACED}%<>\p{{Sc}}\p{{No}}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
 )
-_QUOTED = regex.compile(r'"([^"\n]+)"|“([^”\n]+)”|„([^“\n]+)“|「([^」\n]+)」|«([^»\n]+)»')
+_QUOTED = regex.compile(r'(?<!\w)"([^"\n]+)"|“([^”\n]+)”|„([^“\n]+)“|「([^」\n]+)」|«([^»\n]+)»')
 _OMISSION = regex.compile(r"\.\.\.|…|\[[^\]]*\]")
-_CLAUSE = regex.compile(r"(?<=[,;:] |[，；：])")
 
 
 def quoted(text: str) -> list[str]:
@@ -40,18 +39,12 @@ def find(quote: str, passage: str) -> Span | None:
 
 
 def verbatim(claim: str, passage: str) -> str:
-    """The sentence of the passage that has the claim word for word, or "".
-
-    The claim must open a clause, since what goes before could deny it, and must not cut a figure short.
-    """
+    """The sentence of the passage that is the claim word for word, or "". Of a part, the rest could say "not"."""
     wanted = _tokens(claim)[0]
     if len(counting.words(claim)) < 3 or wanted not in _tokens(passage)[0]:
         return ""
-    for sentence in sentences.split(passage):
-        clauses = [sentence.text[at:] for at in (0, *(each.start() for each in _CLAUSE.finditer(sentence.text)))]
-        if any(_tokens(each)[0].startswith(wanted) for each in clauses) and not figures.lacking(claim, sentence.text):
-            return sentence.text
-    return ""
+    alike = (each.text for each in sentences.split(passage) if _tokens(each.words)[0] == wanted)
+    return next((text for text in alike if ("?" in text) == ("?" in claim)), "")
 
 
 def overlap(claim: str, text: str) -> float:

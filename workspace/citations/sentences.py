@@ -40,7 +40,7 @@ class Sentence:
         """The sentence's text without citations, links and emphasis."""
         text = MARKER.sub("", CITATION.sub("", self.text))
         text = regex.sub(r"\(\[[^\]]*\]\(http[^)]*\)\)", "", text)  # a link that only names its source
-        return str(regex.sub(r"[*_`]+|\]\(\)", "", URL.sub("", text)).strip())
+        return str(regex.sub(r"[*`]+|(?<![^\W_])_+|_+(?![^\W_])|\]\(\)", "", URL.sub("", text)).strip())
 
     @property
     def statement(self) -> str:

@@ -104,6 +104,8 @@ class Length(Struct, frozen=True):
 class Edit(Struct, frozen=True):
     old: str
     new: str = ""
+    draft: int = 0
+    """The seq of the draft of a section that it applies to, or 0 for the whole document."""
 
 
 class Editing(Struct, frozen=True):
@@ -397,6 +399,8 @@ class Citations(Event, kw_only=True, tag="citations"):
     claims: list[Claim]
     read_only: bool = False
     """Whether the file was only checked, and is not to be marked."""
+    restated: bool = False
+    """Whether this is an earlier report again, with only its dismissals changed."""
 
 
 class Judged(Event, kw_only=True, tag="judged"):

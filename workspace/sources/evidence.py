@@ -29,7 +29,9 @@ def origin(source: ev.Source) -> str:
 def latest_reports(journal: Journal) -> dict[str, ev.Citations]:
     """The latest citation report of each checked file that still exists, by file name."""
     reports = (event for event in journal.select("type = 'citations'") if isinstance(event, ev.Citations))
-    latest = {report.file_name: report for report in reports if report.file_name and not report.read_only}
+    latest = {
+        report.file_name: report for report in reports if report.file_name and not (report.read_only or report.restated)
+    }
     return {name: report for name, report in latest.items() if journal.folder.has(name)}
 
 

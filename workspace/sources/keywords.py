@@ -75,7 +75,10 @@ class Keywords:
 
     def search(self, query: str, limit: int, *, common: bool = True) -> list[Hit]:
         """The best matches for the query, best first. Without `common`, stop words such as "the" are left out."""
-        wanted, rows = _quoted(query, common=common), self.ranked(query, limit, common=common)
+        return self.with_coverage(query, self.ranked(query, limit, common=common), common=common)
+
+    def with_coverage(self, query: str, rows: list[tuple[int, float]], *, common: bool = True) -> list[Hit]:
+        wanted = _quoted(query, common=common)
         with self._lock:
             weights = {term: self._weight(term) for term in wanted}
             held = [sum(weight for term, weight in weights.items() if self._holds(id, term)) for id, _ in rows]

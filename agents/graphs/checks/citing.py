@@ -1,19 +1,23 @@
 """Which of a run's texts have their claims checked, and against what."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import PurePath
+
+from msgspec.structs import replace
 
 from teamroom.agents.run import attachments
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools import builtin
 from teamroom.workspace import documents
+from teamroom.workspace.citations import checking, figures
 from teamroom.workspace.citations.checking import Grounds
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import PERSON, Claim
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
-from teamroom.workspace.text.wording import one_line
+from teamroom.workspace.text.wording import listed, one_line
 
 PROSE = re.compile(r"(?i)(?!readme|requirements|constraints|robots|cmakelists).*\.(?:md|markdown|txt|text|rst)")
 
@@ -21,6 +25,21 @@ PROSE = re.compile(r"(?i)(?!readme|requirements|constraints|robots|cmakelists).*
 def flagged(claims: list[Claim]) -> list[Claim]:
     """One claim for each sentence that is flagged."""
     return list({claim.text: claim for claim in claims if claim.is_flagged}.values())
+
+
+def unproven(run: Run, claims: list[Claim]) -> list[Claim]:
+    """The flagged claims, and those with no verdict that have a figure which their sources lack."""
+    cited = defaultdict[str, str](str)
+    for claim in claims:
+        if claim.verdict == "unchecked" and claim.source and not claim.dismissed:
+            cited[claim.text] += f"{checking.in_full(run.state.sources[claim.source])}\n"
+    lacking = {text: figures.lacking(checking.words_of(text), passages) for text, passages in cited.items()}
+    doubted = [
+        replace(claim, why=f"{claim.why}, and the source does not have {listed(lacking[claim.text])}")
+        for claim in {claim.text: claim for claim in claims}.values()
+        if any(figure[0].isdigit() for figure in lacking.get(claim.text, ()))
+    ]
+    return [*flagged(claims), *doubted]
 
 
 def line(claim: Claim) -> str:

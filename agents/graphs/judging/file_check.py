@@ -40,14 +40,14 @@ async def perform(job: Job) -> None:
     found = [claim for sentence, question in asked if (claim := _claim(sentence, question, grounds))]
     job.emit(Citations(file_name=name, claims=found, read_only=True))
     doubted = [claim for claim in found if claim.verdict != "supported" and not claim.dismissed]
-    summary = f"Of {plural(len(found), 'claim')} in {name}, {len(doubted) or 'none'} could not be borne out."
+    summary = f"Borne out in {name}: {len(found) - len(doubted)} of {plural(len(found), 'claim')}."
     job.finish(not doubted, "\n".join([summary, *(f"- {citing.line(claim)}" for claim in doubted[:LISTED])]))
 
 
 async def _questions(job: Job, text: str, path: Path) -> list[tuple[Sentence, Question]]:
     """Each sentence that could state a fact, with the passages that it cites or that search finds for it."""
     own, text = printable(await asyncio.to_thread(os.path.realpath, path)), MARK.sub("", printable(text))
-    notes = Footnotes(text)
+    notes = Footnotes(text, with_ids=True)
     origins = {
         doc.origin: doc.about.title for doc in (await job.sources.read_all()).files.values() if doc.origin != own
     }

@@ -41,8 +41,11 @@ def adopt(job: Job, model: Model, reply: str) -> None:
         text.strip() if isinstance(text := fields.get(key), str) else ""
         for key in ("title", "opening", "closing_heading", "closing")
     )
+    drafts = [each for each in outlines.outcomes(job).values() if each.ok]
+    holders = ((edit, [each.seq for each in drafts if edit.old in each.text]) for edit in _edits(fields))
+    edits = [Edit(edit.old, edit.new, seqs[-1]) for edit, seqs in holders if seqs]  # of a repeat, the later one goes
     cited = strategies.of(model).cited
-    editing = Editing(cited(job, opening), one_line(heading, 80), cited(job, closing), _edits(fields))
+    editing = Editing(cited(job, opening), one_line(heading, 80), cited(job, closing), edits)
     fixes = _fixes(job, fields)
     steps = [
         msgspec.structs.replace(step, task=f"{outlines.title(step)}\n{fixes[step.id]}") if step.id in fixes else step

@@ -17,7 +17,7 @@ from teamroom.agents.teams.roster import stand_in
 from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.sentences import URL
-from teamroom.workspace.journal.events import Call, Step
+from teamroom.workspace.journal.events import Call, Edit, Step
 from teamroom.workspace.text.wording import one_line
 
 MOST = 40
@@ -140,16 +140,25 @@ def outcomes(job: Job) -> dict[str, Outcome]:
 def joined(job: Job) -> str:
     """The whole document as Markdown, from the sections that were written and the editor's work on them."""
     name, editing = topic(job), job.plan.editing
-    parts = [f"## {heading}\n\n{_body(each.text, heading)}" for heading, each in outcomes(job).items() if each.ok]
+    bodies = {
+        heading: _edited(_body(each.text, heading), editing.edits, each.seq)
+        for heading, each in outcomes(job).items()
+        if each.ok
+    }
+    parts = [f"## {heading}\n\n{body}" for heading, body in bodies.items() if body]
     parts += [f"## {editing.closing_heading}"] * bool(editing.closing and editing.closing_heading)
-    text = "\n\n".join(filter(None, [editing.opening, *parts, editing.closing]))
-    for edit in editing.edits:
-        before, old, after = text.rpartition(edit.old)  # of a repeat, it is the later one that goes
+    text = _edited("\n\n".join(filter(None, [editing.opening, *parts, editing.closing])), editing.edits, 0)
+    return f"# {name[:1].upper()}{name[1:]}\n\n{text}\n"
+
+
+def _edited(text: str, edits: list[Edit], draft: int) -> str:
+    for edit in (edit for edit in edits if edit.draft == draft):
+        before, old, after = text.rpartition(edit.old)
         if old and edit.new:
             text = before + edit.new + after
         elif old:
             text = re.sub(r"\n{3,}", "\n\n", before.rstrip(" ") + (after.lstrip(" ") if before[-1:] in "\n" else after))
-    return f"# {name[:1].upper()}{name[1:]}\n\n{text.strip()}\n"
+    return text.strip()
 
 
 def writing(job: Job) -> list[Step]:

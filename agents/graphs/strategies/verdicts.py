@@ -104,16 +104,23 @@ def _verified(question: Question, said: _Said) -> Judged:
         judged.verdict, judged.reason = "unchecked", "the judge passed it on words that are not in the source"
     else:
         judged.verdict = "supported"
-        if any(figure[0].isdigit() for figure in figures.lacking(question.claim, question.evidence)):
-            _recompute(judged, question, said.calculations or [])
+        _recompute(judged, question, said.calculations or [])
     return judged
 
 
 def _recompute(judged: Judged, question: Question, calculations: list[str]) -> None:
-    for calculation in filter(str.strip, calculations):
-        shown = one_line(calculation.partition("=")[0], 80)
-        if (result := arithmetic.value(calculation, question.evidence)) is None:
+    """Overrule the judge if the claim has a figure that is not in the source, and that no calculation gives."""
+    claim = question.claim
+    results = {each: arithmetic.value(each, question.evidence) for each in calculations if each.strip()}
+    derived = [figure for figure in figures.lacking(claim, question.evidence) if figure[0].isdigit()]
+    given = {
+        each: [figure for figure in derived if result is not None and arithmetic.gives(result, figure, claim)]
+        for each, result in results.items()
+    }
+    unused = [each for each in results if not given[each]]
+    if unused and set(derived).difference(*given.values()):
+        shown, result = one_line(unused[-1].partition("=")[0], 80), results[unused[-1]]
+        if result is None:
             judged.verdict, judged.reason = "unchecked", f"{shown} could not be worked out from the source's figures"
-        elif not arithmetic.is_stated(result, question.claim):
+        else:
             judged.verdict, judged.reason = "unsupported", f"{shown} is {result:,.10g}"
-            return

@@ -98,6 +98,7 @@ class RunState(RunRecord):
                 self.progress.advance()
             case ev.RunStarted() | ev.RunResumed():
                 self.began, self.paused, self._resumed = self.began or event.seq, False, event.seq
+                self.verdicts = {key: each for key, each in self.verdicts.items() if each.verdict != "unchecked"}
                 if (top := self.logs.get(None)) and top.talk and top.talk.capped:
                     top.talk.capped, top.talk.spent = False, 0
                 for ask in self.asks.values() if event.adopted else ():

@@ -37,7 +37,10 @@ def judged(text, fails=()):
 @pytest.mark.parametrize(
     ("claim", "verdict"),
     [
-        ("The lighthouse at Skarn was built on 7 January 1871 [S1].", "supported"),
+        ("Ada Brenn paid Ole Vik [S1].", "supported"),
+        ('It has a 12" pipe and a 14" pipe [S1].', "unchecked"),
+        ("It is tall.[^1]\n\n[^1]: Amazon S3 guide, Table S1.", None),
+        ("See below [1].\n\n1. It cost 9 million [S7].\n\nThat is all.", "unknown_source"),
         ("Vik called it “a candle in the sea” [S1].", "supported"),
         ("It is 40 metres tall (https://x.org/skarn/).", "supported"),
         ("It is **40** metres tall.[^S1]", "supported"),
@@ -92,9 +95,9 @@ def test_meaning_is_left_to_the_judge_with_the_figures_as_a_hint(claim, hint):
     assert verdicts(claim) == ["unchecked"] and figures.lacking(question.claim, question.evidence) == hint
 
 
-def test_words_that_the_source_only_denies_are_not_there_word_for_word():
-    assert not quotes.verbatim("Ada Brenn paid Ole Vik", "It is a myth that Ada Brenn paid Ole Vik.")
-    assert quotes.verbatim("Ada Brenn paid Ole Vik", "He left. In May, Ada Brenn paid Ole Vik.").startswith("In May")
+@pytest.mark.parametrize("form", ["It is a myth that {}.", "If it rains, {}.", "{} in none of those years.", "{}?"])
+def test_a_part_of_a_sentence_is_not_there_word_for_word(form):
+    assert not quotes.verbatim("Ada paid Ole Vik.", form.format("Ada paid Ole Vik"))
 
 
 @given(st.lists(st.sampled_from(["Ada", "built", "40", "3.5", "金", "été", "%"]), min_size=1), st.data())
@@ -126,6 +129,8 @@ def test_a_row_is_judged_with_its_headers_and_a_sentence_with_the_one_before():
         ("(2400 - 1900) / 1900", "It rose by 30%.", False),
         ("(2400 - 1900) / 1900", "It rose by about 25%.", True),
         ("2.5 - 1", "That is 1.5 million more.", True),
+        ("2,400 - 1,900", "It rose by 500.", True),
+        ("2400 - 1900", "It rose by 50,000.", False),
         ("2400 - 1800", "It rose by 600.", None),
         ("2400 ** 2400", "", None),
         ("2400 / 0", "", None),
@@ -134,7 +139,7 @@ def test_a_row_is_judged_with_its_headers_and_a_sentence_with_the_one_before():
 )
 def test_a_figure_is_worked_out_again(calculation, claim, holds):
     result = arithmetic.value(calculation, "Sales went from 1,900 to 2,400, and users from 1 to 2.5 million.")
-    assert (None if result is None else arithmetic.is_stated(result, claim)) is holds
+    assert (None if result is None else arithmetic.gives(result, figures.stated(claim)[0].text, claim)) is holds
 
 
 def test_failures_are_marked_and_code_writes_the_references():

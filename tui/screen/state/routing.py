@@ -25,7 +25,7 @@ def route(text: str, view: RunView) -> Route:
         return Route("answer", view.ask.path[-1], text)
     if view.ask and not is_named and len(text.split(maxsplit=3)) < 3:
         return Route("verdict", view.ask.path[-1], text)
-    if view.live or view.status in RESUMABLE:
+    if view.live or (view.status in RESUMABLE and not view.is_check):
         return Route("steer", to, words)
     return Route("goal", "", text)
 

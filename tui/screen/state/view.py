@@ -41,6 +41,7 @@ class RunView:
         """The turns of each talk, by the step that it serves."""
         self.transcript = Transcript()
         self.sources: dict[str, ev.Source] = {}
+        self.is_check = False
         self.claims: dict[str | None, list[ev.Claim]] = {}
         """The checked claims, by file. Those of the answer are under None."""
         self.source_paths: list[str] = []
@@ -193,7 +194,7 @@ class RunView:
     def _begin(self, event: ev.RunStarted) -> None:
         self.run, self.goal, self.model = event.run, event.goal, event.model
         self.status, self.held, self.capped = "running", None, False
-        self.team, self.began = event.team, event.time
+        self.team, self.began, self.is_check = event.team, event.time, bool(event.checks)
         self._set_options(event)
         self.claims.pop(None, None)
         self.calls, self.spend = 0, Spend()

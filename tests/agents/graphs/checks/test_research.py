@@ -198,7 +198,7 @@ def test_a_report_is_outlined_researched_written_in_sections_edited_and_mended_o
             "opening": "Its lighthouse dates from 1900 [S1].",
             "closing_heading": "Conclusion",
             "closing": "Nothing is known of a volcano.",
-            "edits": [{"old": ", and the ferry stops until spring", "new": ""}, {"old": "not there", "new": "x"}],
+            "edits": [{"old": old, "new": ""} for old in ("by Ada Brenn", "in January", "not there")],
             "fixes": [{"section": 3, "change": "Say why."}, {"section": 9, "change": "x"}],
         }
         if "failed a check" in system:
@@ -213,7 +213,8 @@ def test_a_report_is_outlined_researched_written_in_sections_edited_and_mended_o
         "## Conclusion",
         "## References",
     ]
-    assert "old\n\nIts lighthouse dates from 1871 [S1].\n" in rig.read("r.md") and "ferry" not in rig.read("r.md")
+    assert "old\n\nIts lighthouse dates from 1871 [S1].\n" in rig.read("r.md")
+    assert "built in 1871 [S1]." in rig.read("r.md") and "in January" in rig.read("r.md")  # that one was written again
     assert any("- Harbour: The harbour freezes" in asked.text for asked in rig.server.by("writer"))
     assert rig.read("r.md").count("It matters.") == 1 and len(rig.server.by("writer")) == 3
     assert "The section “Volcano” is left out" in rig.server.by("newsroom")[-1].last

@@ -55,9 +55,19 @@ def test_a_verdict_counts_only_as_far_as_code_can_verify_it(rig, library, reply,
 @pytest.mark.parametrize(("years", "verdict"), [(29, "supported"), (39, "unsupported")])
 def test_a_worked_out_figure_is_recomputed(rig, library, years, verdict):
     Path(library[0], "lighthouse.md").write_text("The lighthouse was built in 1871, and closed in 1900.")
-    rig.server.fields["claims"] = says(calculations=["1900 - 1871"])
+    rig.server.fields["claims"] = says(calculations=["1900 + 1", "1900 - 1871"])
     (claim,) = written(rig, library, f"It shone for {years} years [S1].")
     assert claim.verdict == verdict and ("1900 - 1871 is 29" in claim.reason) == (years != 29)
+
+
+def test_a_figure_that_could_not_be_judged_fails_a_strict_run_and_is_judged_on_resume(rig, library):
+    rig.server.fields["claims"] = refusal(400, "No.")
+    written(rig, library, FALSE, strict=True)
+    end = rig.events(ev.RunFinished)[-1]
+    assert end.status == "incomplete" and "could not be asked, and the source does not have 1900" in end.answer
+    rig.server.fields["claims"] = judge
+    rig.resume()
+    assert "[unsupported]" in rig.read("a.md")
 
 
 def test_an_edit_has_only_what_changed_judged_again(rig, library):
