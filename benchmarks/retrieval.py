@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.goals import write_articles
+from benchmarks.xquad import write_articles
 from teamroom.agents.models import embedding
 from teamroom.agents.retrieval.hybrid import HybridSearch
 from teamroom.workspace.settings.config import Options

@@ -30,8 +30,8 @@ LONG = 8
 """Words of substance, beyond which a query is long."""
 KEPT, LED_TO = 3, 2
 """So many of the best matches come first, and then so many passages from the second hop."""
-FOLLOWS = 1.2
-"""The least score in the second hop, which no one sign can reach alone."""
+FOLLOWS = 2
+"""The score to pass in the second hop, which takes three of its four signs."""
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> 
         stored = store(context, source)
         context.found.append(stored.id)
         shown.append(as_data(stored))
-    return [*shown, *[f"Also found, and given to you above: {' '.join(again)}"] * bool(again)]
+    return [*shown, *[f"Also found, and already given to you: {' '.join(again)}"] * bool(again)]
 
 
 def store(context: ToolContext, source: Source) -> Source:

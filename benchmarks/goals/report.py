@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.goals import attempts
 from benchmarks.goals.grading import Goal
 from benchmarks.goals.model import Served, served
+from benchmarks.xquad import write_articles
 from tests.support.web import Web
 
 US = "teamroom"
@@ -96,12 +97,5 @@ def _attempt(who: str, goal: Goal, folder: Path, sources: Path | None, model: Se
 def _sources(goal: Goal, xquad: Path, root: Path) -> Path | None:
     if not goal.sources or isinstance(goal.sources, Path):
         return goal.sources or None
-    (folder := root / f"articles-{goal.sources}").mkdir(exist_ok=True)
-    for article in json.loads((xquad / f"xquad.{goal.sources}.json").read_text())["data"]:
-        if not (path := folder / f"{article['title']}.md").exists():
-            paragraphs = [
-                f"# {article['title'].replace('_', ' ')}",
-                *(each["context"] for each in article["paragraphs"]),
-            ]
-            path.write_text("\n\n".join(paragraphs) + "\n")
+    write_articles(xquad / f"xquad.{goal.sources}.json", folder := root / f"articles-{goal.sources}")
     return folder

@@ -43,7 +43,7 @@ def unproven(run: Run, claims: list[Claim]) -> list[Claim]:
 
 
 def line(claim: Claim) -> str:
-    return f"“{one_line(claim.text, 160)}”: {claim.why}."
+    return f"“{one_line(claim.text, 160)}”: {claim.why.rstrip('.。')}."
 
 
 def is_researched(run: Run) -> bool:

@@ -66,7 +66,10 @@ def _request(questions: Sequence[Question], model_window: int) -> Request:
     ]
     for number, each in enumerate(questions, 1):
         lines = [f"Claim {number}, on {', '.join(source.id for source in each.sources) or 'no passage'}: {each.claim}"]
-        lines += [f"(It follows this, which is not to be judged: {one_line(each.after, 300)})"] * bool(each.after)
+        if number > 1 and each.after.split() == questions[number - 2].claim.split():
+            lines.append(f"(It follows claim {number - 1}.)")
+        elif each.after:
+            lines.append(f"(It follows this, which is not to be judged: {one_line(each.after, 300)})")
         if each.sources and (lacking := figures.lacking(each.claim, each.evidence)):
             lines.append(f"(Code did not find these figures there as written: {', '.join(lacking)}.)")
         parts.append("\n".join(lines))

@@ -30,7 +30,7 @@ def test_no_passage_is_given_twice(rig, library):
     _, second, third = rig.use(
         search("lighthouse"), search("Brenn ferry"), call("read_source", source="S1"), sources=library
     )
-    assert "1871" not in second and "harbour" in second and second.endswith("given to you above: [S1]")
+    assert "1871" not in second and "harbour" in second and second.endswith("already given to you: [S1]")
     assert "1871" in third
 
 
