@@ -379,6 +379,8 @@ class Source(Event, kw_only=True, tag="source"):
     """The real path of its file, or its URL."""
     author: str = ""
     date: str = ""
+    is_computed: bool = False
+    """Whether it is the result of a query."""
     before: str = ""
     after: str = ""
     """The end of the passage before it and the start of the next, for the checker."""

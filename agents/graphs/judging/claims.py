@@ -15,7 +15,7 @@ from teamroom.agents.models.messages import ModelError, Reply, Request
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import complete, ready_model
-from teamroom.workspace.citations import marking
+from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.citations.checking import Grounds, Question
 from teamroom.workspace.journal.events import Claim, Judged, Setback, encode
 from teamroom.workspace.settings import home
@@ -34,14 +34,19 @@ async def hold_up(job: Job, answer: str, returns: int) -> bool:
     Sending back happens at most `returns` times, and claims that still fail are marked as the run ends.
     A section, or a finding that another step will use, is judged only as part of what is made from it.
     """
+    strategy = strategies.of(await job.model())
     if job.section is None and (job.step is None or job.deliverable != "finding"):
         _of_job(job, answer, grounds := citing.grounds(job.run))
         if await judge(job, grounds):
             return True
     if job.retries.returns >= returns:
         return False
-    found = _of_job(job, answer, citing.grounds(job.run))
-    lines = [f"- In {where}: {citing.line(claim)}" for where, some in found.items() for claim in citing.flagged(some)]
+    lines = [
+        f"- In {where}: {citing.line(claim)}"
+        for where, some in _of_job(job, answer, citing.grounds(job.run)).items()
+        for claim in citing.flagged(some)
+        if claim.why == checking.REJECTED or strategy.is_to_mend(job, claim)
+    ]
     advice = ["Mend each of these from the sources, or remove it. Cite a source as [S1].", *lines[:LISTED]] * bool(
         lines
     )

@@ -8,7 +8,7 @@ from teamroom.agents.models.messages import Request, ToolSpec
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
 from teamroom.workspace.citations.checking import Question
-from teamroom.workspace.journal.events import Contract, Judged
+from teamroom.workspace.journal.events import Claim, Contract, Judged
 
 
 class Strategy:
@@ -40,6 +40,10 @@ class Strategy:
     def checked(self, job: Job, contract: Contract) -> Contract:
         """The contract to adopt, given the one that the model read."""
         return contract
+
+    def is_to_mend(self, job: Job, claim: Claim) -> bool:
+        """Whether a flagged claim goes back to its writer, and is not only marked."""
+        return True
 
     def cited(self, job: Job, text: str) -> str:
         """The text with the citations that the model is not trusted to give."""

@@ -32,7 +32,7 @@ from teamroom.agents.run import attachments, structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of, journal_reply, with_instructions
 from teamroom.agents.teams.roster import Agent
-from teamroom.workspace.citations import marking
+from teamroom.workspace.citations import checking, figures, marking
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.citations.lengths import Range
 from teamroom.workspace.documents import workers
@@ -102,6 +102,11 @@ class Small(Strategy):
 
     def checked(self, job: Job, contract: ev.Contract) -> ev.Contract:
         return small_contract.checked(job, contract)
+
+    def is_to_mend(self, job: Job, claim: ev.Claim) -> bool:
+        """Not on its own judge's word alone, as it would give up a right answer."""
+        source = job.state.sources.get(claim.source or "")
+        return not source or bool(figures.lacking(checking.words_of(claim.text), checking.in_full(source)))
 
     def cited(self, job: Job, text: str) -> str:
         return _cited(job, text)

@@ -144,7 +144,8 @@ def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
         elif tool == "run_python":
             shown[tool] = f"A program that worked this out printed:\n{result}"
         elif tool == "query_table":
-            shown[tool] = f"A query worked this out:\n{result}" if has_computed(job) else ""
+            rows = "".join(result.partition("</data>")[:2])  # it takes a figure in the notes for the answer
+            shown[tool] = f"A query worked this out:\n{rows}" if has_computed(job) else ""
         elif tool != planner.MAKE_PLAN and not (tool in CHANGES and name in job.log.evidence.files):
             shown[f"/{at}"] = result if tool in (*LOOKS, "read_source") else f"{tool} gave: {result}"
     shown |= {name: as_data(name, text) for name, text in (files or {}).items()}

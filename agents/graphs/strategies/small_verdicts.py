@@ -39,6 +39,8 @@ async def judge(question: Question, ask: Ask) -> Judged:
         return verdict("supported", "the judge found it stated there")
     if not isinstance(stated, bool):
         return verdict("unchecked", UNREADABLE)
+    if any(source.is_computed for source in question.sources):
+        return verdict("unchecked", "its figures are in the query's result, but this model could not confirm the rest")
     if excerpt and language.of(claim) != language.of(evidence):
         return verdict("unchecked", "the source is in another language, and this model could not confirm it")
     share = quotes.overlap(claim, evidence)

@@ -34,5 +34,5 @@ async def query_table(context: ToolContext, file_name: str, sql: str, sheet: str
     if len(rows) < len(result.rows):
         notes.append(f"Only {plural(len(rows) - 1, 'row')} of the result fit here. Narrow the query.")
     place = f"{name}{f', {sheet}' if sheet else ''}: {' '.join(sql.split()).rstrip(';')}"
-    source = Source(id="", title=name, location=place, text=results.as_text(rows), origin=origin)
+    source = Source(id="", title=name, location=place, text=results.as_text(rows), origin=origin, is_computed=True)
     return "\n".join([*passages.show(context, [source]), *notes])

@@ -103,3 +103,20 @@ def test_a_small_model_queries_a_table_by_any_of_its_names(rig, needs, table):
     rig.server.owes(reads=["costs.csv"], needs=needs)
     rig.run("What did I spend?", small(code=f"SELECT sum(costs) AS spent FROM {table}", answer="5."))
     assert [source.text for source in rig.events(ev.Source)] == ["spent\n5"]
+
+
+def test_a_small_models_answer_from_a_query_is_not_swayed_by_its_notes_or_its_judge(rig):
+    rig.put("gates.csv", 'club,crowd\nSkarn United,"7,144"\nVardo,"9,200"\n')
+    rig.server.without_tools()
+    rig.server.owes(reads=["gates.csv"], needs="calculation")
+    rig.server.fields["claims"] = {"stated": False, "supported": False}
+    end = rig.run("Who?", small(code="SELECT club FROM data WHERE crowd < 8000", answer="The club is Skarn United."))
+    assert end.answer.startswith("The club is Skarn United [S1].\n") and "7,144" not in rig.server.asked[-1].last
+
+
+@pytest.mark.parametrize(("odd", "note"), [("95%", "units differ"), ("95*", ""), ("$95", "It is in $")])
+def test_one_cell_does_not_give_its_column_a_unit_unless_that_is_a_currency(rig, odd, note):
+    rig.put("t.csv", f"hand,pays\na,{odd}\nb,40\nc,7\n")
+    (result,) = rig.use(call("query_table", file_name="t.csv", sql="SELECT pays FROM data"))
+    notes = result.partition("</data>")[2]
+    assert note in notes if note else not notes

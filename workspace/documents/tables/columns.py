@@ -110,7 +110,9 @@ class Columns:
             value, unit = read(cell) or (None, "")
             column.numbers.append(float(number) if number else value)
             units[unit] += value is not None
-        if units.pop("", 0) > units["%"] > 0:  # a currency is often written only once, but never a percentage
+        bare = units.pop("", 0)
+        units = Counter({unit: count for unit, count in units.items() if unit.strip("*†‡")})  # those are footnotes
+        if bare > units["%"] > 0:  # a currency is often written only once, but never a percentage
             units["none"] = 1
         if len(units) > 1:
             column.notes.append(f"Its units differ ({listed(list(units), 4)}), and were not converted.")
