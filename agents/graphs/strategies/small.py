@@ -151,9 +151,7 @@ async def _look_again(job: Job) -> bool:
     if chosen is None or job.contract is not contract:
         return False
     name = str(chosen["file_name"]) if chosen.get("file_name") in names else names[0]
-    if (corrected := small_contract.corrected(job, name, chosen.get("action"))) is not contract:
-        job.emit(corrected)
-    return True
+    return await small_contract.settle(job, name, chosen.get("action"))
 
 
 async def _reply(job: Job) -> None:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from teamroom.agents.graphs.strategies import small_moves
 from teamroom.agents.run.job import Job
 from teamroom.workspace import documents
-from teamroom.workspace.journal.events import Contract, Owed
+from teamroom.workspace.journal.events import EVERYONE, Contract, Owed
 from teamroom.workspace.text import file_names
 
 DELETE = "delete_whole_file"
@@ -46,11 +46,32 @@ def in_doubt(job: Job) -> list[str]:
     return [*edited, *others][:MOST_SHOWN] if edited and others else []
 
 
-def corrected(job: Job, name: str, action: object) -> Contract:
-    """The contract, given a second reading that this file is to have this done to it.
+async def settle(job: Job, name: str, action: object) -> bool:
+    """Correct the contract by a second reading, that this file is to have this done to it.
 
-    That reading knows better which file is meant, but not what to do. A deletion needs both to agree.
+    If the two would edit different files, the person is asked. False means that the job must think again.
     """
+    contract, first = job.contract, _guessed(job, job.contract.files, "edit")[:1]
+    if first not in ([], [name]) and not _guessed(job, contract.files, "delete"):
+        ask = await job.ask("which-file", kind="question", text=f"Which file should change: {first[0]} or {name}?")
+        said = ask.answer.casefold()
+        meant = [each for each in (*first, name) if said in each.casefold() or each.casefold() in said]
+        if job.contract is not contract:
+            return False
+        if not said:
+            job.finish(False, "No file was changed, as it is not clear which you meant.")
+            return False
+        if len(meant) != 1:
+            job.run.emit(job.state.new_steer(job.run.id, ask.answer, EVERYONE))
+            return False
+        name = meant[0]
+    if (corrected := _corrected(job, name, action)) is not contract:
+        job.emit(corrected)
+    return True
+
+
+def _corrected(job: Job, name: str, action: object) -> Contract:
+    """The contract with this file as the one to change. A deletion needs both readings to agree."""
     files = job.contract.files
     deleted, edited = (_guessed(job, files, each) for each in ("delete", "edit"))
     if deleted and action == DELETE:

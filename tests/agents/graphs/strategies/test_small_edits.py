@@ -132,7 +132,7 @@ def test_only_one_file_that_the_person_did_not_name_is_edited(rig, goal, files):
     ("first", "second", "left"),
     [
         (
-            {"films.txt": "edit"},
+            {"list.txt": "edit"},
             ("list.txt", "rename_or_move_file"),
             {"films.txt": "Alien\n", "list.txt": "Tea\nJam\n"},
         ),
@@ -163,3 +163,19 @@ def test_a_file_that_was_only_guessed_at_is_looked_at_before_it_is_changed(rig, 
     rig.server.owes(*first.items())
     assert rig.run("See to my shopping", script, yes=True).status == "done"
     assert {name: rig.read(name) for name in rig.folder.names()} == left
+
+
+@pytest.mark.parametrize(("answer", "changed"), [("list.txt", "list.txt"), ("Films", "films.txt")])
+def test_when_two_readings_would_edit_different_files_the_person_is_asked_even_with_yes(rig, answer, changed):
+    def script(asked):
+        if "Which file must change" in asked.last:
+            return json.dumps({"file_name": "list.txt", "action": "edit_text"})
+        return small("Tea\nJam")(asked)
+
+    rig.server.without_tools()
+    for name in ("list.txt", "films.txt"):
+        rig.put(name, "Tea\n")
+    rig.server.owes(("films.txt", "edit"))
+    assert rig.run("Add jam", script, yes=True).status == "waiting" and not rig.events(ev.FileChanged, author="newsroom")
+    rig.send(cmd.Answer(ask="a1", text=answer))
+    assert rig.resume().files == [changed] and rig.read(changed) == "Tea\nJam\n"
