@@ -11,7 +11,7 @@ from teamroom.agents.run.run import Run
 from teamroom.agents.run.state.log import Evidence
 from teamroom.agents.tools.builtin.charts import count_file
 from teamroom.agents.tools.records import SEARCHES
-from teamroom.workspace.citations import marking
+from teamroom.workspace.citations import marking, sentences
 from teamroom.workspace.citations.checking import REJECTED, Grounds
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
@@ -35,6 +35,7 @@ async def conclude(job: Job) -> Halt:
     await judge(job, grounds)
     failures = mark_files(run)
     await _recount_charts(job)
+    _warn_of_uncited_files(job)
     absent = deliverables.absent_inputs(job)
     text, claims = marking.marked(outcome.text, citing.grounds(run), researched=must_cite, heading="Sources:")
     text = text if claims else outcome.text
@@ -79,6 +80,14 @@ def _checked_files(run: Run, grounds: Grounds) -> dict[str, tuple[str, list[ev.C
         if claims or marking.bare(marked) != marking.bare(text) or (marked != text and not spared):
             found[name] = marked, claims
     return found
+
+
+def _warn_of_uncited_files(job: Job) -> None:
+    """A document that was researched and cites nothing has had nothing checked, which must not look like a pass."""
+    if citing.is_researched(job.run) and job.contract.needs == "search":
+        texts = {name: text for name in job.log.evidence.files if (text := citing.prose_of(job.run, name))}
+        if texts and not any(map(sentences.ids_in, texts.values())):
+            job.warn(f"No source is cited in {listed(list(texts))}. `teamroom check` or /check tests its claims.")
 
 
 def _discredited(run: Run) -> list[str]:

@@ -186,9 +186,9 @@ async def _write(job: Job, file_name: str | None = None) -> None:
     if not (file_name := file_name or await _new_name(job)):
         return
     draft = deliverables.text_of(job, file_name) if small_moves.is_own(job, file_name) else None
-    instruction = _instruction(
-        job, "rewrite" if draft else "for_chart" if job.contract.chart else "write", file_name=file_name
-    )
+    is_grounded = citing.is_researched(job.run) and job.contract.needs == "search"
+    kind = "rewrite" if draft else "for_chart" if job.contract.chart else "from_sources" if is_grounded else "write"
+    instruction = _instruction(job, kind, file_name=file_name)
     others = [name for name in deliverables.written(job) if name != file_name and small_moves.is_own(job, name)]
     shown = {name: deliverables.text_of(job, name) or "" for name in others}
     request = _request(job, instruction, draft and f"<file>\n{marking.bare(draft).strip()}\n</file>", shown)
@@ -196,6 +196,8 @@ async def _write(job: Job, file_name: str | None = None) -> None:
 
     def as_call(text: str) -> ev.Call:
         content = unfenced(text.partition("</file>")[0].split("<file>", 1)[-1]) + "\n"
+        if content.startswith("```") and content.count("```") == 1:  # it opened a fence, and never closed it
+            content = content.partition("\n")[2]
         is_prose = citing.PROSE.fullmatch(PurePath(file_name).name)
         return call_of("write_document", file_name=file_name, content=_cited(job, content) if is_prose else content)
 

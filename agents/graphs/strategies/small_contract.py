@@ -5,19 +5,21 @@ from msgspec.structs import replace
 from teamroom.agents.graphs.strategies import small_moves
 from teamroom.agents.run.job import Job
 from teamroom.workspace import documents
-from teamroom.workspace.journal.events import EVERYONE, Contract, Owed
+from teamroom.workspace.citations import figures
+from teamroom.workspace.journal.events import EVERYONE, Contract, Length, Owed
 from teamroom.workspace.text import file_names
 
 DELETE = "delete_whole_file"
 ACTIONS = ["edit_text", "rename_or_move_file", DELETE]
 MOST_SHOWN = 6
+SPELT_OUT = 20
 
 
 def checked(job: Job, contract: Contract) -> Contract:
     """Drop the terms that a small model makes up.
 
     It takes figures to be worked on for lengths, saves a copy of a table that it was only to read, and owes edits
-    to every file that the request might mean.
+    to every file that the request might mean. It also writes from memory though the person has given it sources.
     """
     files = list(dict.fromkeys(contract.files))
     if job.state.contract:  # nothing may leave an amended one
@@ -29,9 +31,19 @@ def checked(job: Job, contract: Contract) -> Contract:
     computes = contract.needs == "calculation"
     if computes or (contract.chart and contract.reads and not contract.creative):
         files = [each for each in files if each.file_name]
+    if any(each.file_name and each.action == "write" for each in files):
+        files = [each for each in files if each.file_name]
     guessed = _guessed(job, files, "edit")
     files = [each for each in files if each.file_name not in guessed[1:]]
-    return replace(contract, files=files, lengths=[] if computes else contract.lengths)
+    only_writes = files and all(each.action == "write" for each in files) and not (reads or contract.creative)
+    needs = "search" if only_writes and job.sources.given and contract.needs == "nothing" else contract.needs
+    lengths = [each for each in contract.lengths if not computes and (job.run.earlier or _may_be_given(job, each))]
+    return replace(contract, files=files, needs=needs, lengths=lengths)
+
+
+def _may_be_given(job: Job, length: Length) -> bool:
+    """Whether the request has this many words as a figure. A small number may be spelt out, in any language."""
+    return length.unit != "words" or length.amount < SPELT_OUT or length.amount in figures.known(job.task)
 
 
 def in_doubt(job: Job) -> list[str]:

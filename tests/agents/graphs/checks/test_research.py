@@ -263,3 +263,18 @@ def test_a_length_that_was_asked_for_is_checked(rig, second, status):
     rig.server.owes("a.md", lengths=[{"bound": "about", "amount": 50, "unit": "words"}])
     assert rig.run("Write 50 words in a.md", script, team="assistant").status == status
     assert "a.md has 5 words, and needs about 50." in rig.server.asked[2].last
+
+
+def test_a_small_models_brief_is_one_file_from_the_sources_with_no_length_that_was_not_given(rig, library):
+    rig.server.without_tools()
+    rig.server.owes((None, "write"), ("b.md", "write"), lengths=[{"bound": "about", "amount": 100, "unit": "words"}])
+    end = rig.run("A short brief, as b.md", small("The lighthouse at Skarn was built in 1871."), sources=library)
+    assert (end.status, end.files) == ("done", ["b.md"]) and "1871 [S1]." in rig.read("b.md")
+
+
+def test_a_researched_file_that_cites_nothing_is_named(rig, library):
+    rig.server.without_tools()
+    rig.server.owes("b.md", needs="search")
+    rig.run("A brief", small("```\nPirates made it famous."), sources=library)
+    assert rig.read("b.md") == "Pirates made it famous.\n" and "Keep to what the passages" in rig.server.asked[-1].last
+    assert rig.events(ev.Notice)[-1].text.startswith("No source is cited in b.md.")

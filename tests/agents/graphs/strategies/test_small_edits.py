@@ -176,6 +176,8 @@ def test_when_two_readings_would_edit_different_files_the_person_is_asked_even_w
     for name in ("list.txt", "films.txt"):
         rig.put(name, "Tea\n")
     rig.server.owes(("films.txt", "edit"))
-    assert rig.run("Add jam", script, yes=True).status == "waiting" and not rig.events(ev.FileChanged, author="newsroom")
+    assert rig.run("Add jam", script, yes=True).status == "waiting" and not rig.events(
+        ev.FileChanged, author="newsroom"
+    )
     rig.send(cmd.Answer(ask="a1", text=answer))
     assert rig.resume().files == [changed] and rig.read(changed) == "Tea\nJam\n"
