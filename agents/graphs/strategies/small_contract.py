@@ -1,5 +1,7 @@
 """Correcting a small model's contract, where a wrong term would cost the person a good answer or a file."""
 
+from pathlib import PurePath
+
 from msgspec.structs import replace
 
 from teamroom.agents.graphs.strategies import small_moves
@@ -7,7 +9,7 @@ from teamroom.agents.run.job import Job
 from teamroom.workspace import documents
 from teamroom.workspace.citations import figures
 from teamroom.workspace.journal.events import EVERYONE, Contract, Length, Owed
-from teamroom.workspace.text import file_names
+from teamroom.workspace.text import counting, file_names
 
 DELETE = "delete_whole_file"
 ACTIONS = ["edit_text", "rename_or_move_file", DELETE]
@@ -24,6 +26,8 @@ def checked(job: Job, contract: Contract) -> Contract:
     files = list(dict.fromkeys(contract.files))
     if job.state.contract:  # nothing may leave an amended one
         return replace(contract, files=files)
+    if contract.creative and contract.chart and contract.reads and not any(_is_hinted(job, n) for n in contract.reads):
+        contract, files = replace(contract, reads=[]), files or [Owed(None, "write")]  # or it charts what is at hand
     reads = contract.reads or file_names.named(job.task, job.sources.file_names())
     is_on_tables = reads and all(name.lower().endswith(documents.TABLES) for name in reads)
     if is_on_tables and contract.needs == "search" and not (contract.chart or files):  # a table is searched by a query
@@ -39,6 +43,11 @@ def checked(job: Job, contract: Contract) -> Contract:
     needs = "search" if only_writes and job.sources.given and contract.needs == "nothing" else contract.needs
     lengths = [each for each in contract.lengths if not computes and (job.run.earlier or _may_be_given(job, each))]
     return replace(contract, files=files, needs=needs, lengths=lengths)
+
+
+def _is_hinted(job: Job, name: str) -> bool:
+    """Whether the request has any word of the file's name."""
+    return not set(counting.words(PurePath(name).stem)).isdisjoint(counting.words(job.task))
 
 
 def _may_be_given(job: Job, length: Length) -> bool:

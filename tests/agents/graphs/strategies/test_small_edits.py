@@ -181,3 +181,11 @@ def test_when_two_readings_would_edit_different_files_the_person_is_asked_even_w
     )
     rig.send(cmd.Answer(ask="a1", text=answer))
     assert rig.resume().files == [changed] and rig.read(changed) == "Tea\nJam\n"
+
+
+@pytest.mark.parametrize(("goal", "charted"), [("A limerick, charted", "verse.md"), ("Chart my ode", "old_ode.md")])
+def test_a_file_that_merely_lies_there_is_not_charted_in_place_of_a_new_poem(rig, goal, charted):
+    rig.server.without_tools()
+    rig.put("old_ode.md", "blue sea\n")
+    rig.server.owes(reads=["old_ode.md"], chart=True, creative=True)
+    assert rig.run(goal, small()).status == "done" and rig.events(ev.Chart)[-1].file_name == charted
