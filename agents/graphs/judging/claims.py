@@ -35,15 +35,14 @@ async def hold_up(job: Job, answer: str, returns: int) -> bool:
     A section, or a finding that another step will use, is judged only as part of what is made from it.
     """
     strategy = strategies.of(await job.model())
-    if job.section is None and (job.step is None or job.deliverable != "finding"):
-        _of_job(job, answer, grounds := citing.grounds(job.run))
-        if await judge(job, grounds):
-            return True
+    found = _of_job(job, answer, grounds := citing.grounds(job.run))
+    if job.section is None and (job.step is None or job.deliverable != "finding") and await judge(job, grounds):
+        return True
     if job.retries.returns >= returns:
         return False
     lines = [
         f"- In {where}: {citing.line(claim)}"
-        for where, some in _of_job(job, answer, citing.grounds(job.run)).items()
+        for where, some in found.items()
         for claim in citing.flagged(some)
         if claim.why == checking.REJECTED or strategy.is_to_mend(job, claim)
     ]
