@@ -4,6 +4,7 @@ import hashlib
 import os
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -24,11 +25,20 @@ class Folder:
     def prepare(self) -> None:
         """Make the folders, and be sure that they can be written."""
         try:
-            self.state.mkdir(parents=True, exist_ok=True)
+            self.state.mkdir(0o700, parents=True, exist_ok=True)
             self.refuse_links()
+            self._keep_state_private()
             self.log.touch()
         except OSError as error:
             raise self.unwritable(error) from None
+
+    def _keep_state_private(self) -> None:
+        """Close the state folder to other users and to git, as the journal holds all that agents have read."""
+        with suppress(OSError):  # some file systems have no modes
+            self.state.chmod(self.state.stat().st_mode & 0o700)
+        rules = self.state / ".gitignore"
+        if not rules.is_file() or rules.read_bytes() != b"*\n":
+            rules.write_bytes(b"*\n")
 
     def unwritable(self, error: OSError) -> Problem:
         return Problem(
