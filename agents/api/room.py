@@ -154,7 +154,13 @@ class Room:
         self._options |= options
         flags = {name: value for name, value in self._options.items() if name not in ("team", "trust")}
         trusted = bool(self._options.get("trust"))
-        return cmd.Setup(flags=flags, standing=config.user_options(), keys=config.api_keys(), trust=trusted)
+        return cmd.Setup(
+            flags=flags,
+            standing=config.user_options(),
+            keys=config.api_keys(),
+            key_files=config.key_files(),
+            trust=trusted,
+        )
 
     def _roster(self, to: str | None, setup: cmd.Setup) -> Roster:
         """The roster for a goal.

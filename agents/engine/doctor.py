@@ -10,7 +10,7 @@ from pathlib import Path
 from teamroom.agents.engine import run_options, trial
 from teamroom.agents.engine.plugins import check_tool
 from teamroom.agents.engine.trial import Finding
-from teamroom.agents.models import choice, embedding, prices
+from teamroom.agents.models import embedding, prices
 from teamroom.agents.models.pool import Pool
 from teamroom.agents.teams import external, library
 from teamroom.agents.tools import sandbox
@@ -20,7 +20,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal.commands import Setup
 from teamroom.workspace.settings import secrets
-from teamroom.workspace.settings.config import Options
+from teamroom.workspace.settings.config import DEFAULT_TOKENS, Options
 
 UNUSED_GPU = (
     "The built-in model does not use it. Install Ollama, which does, and run `ollama pull qwen3`. "
@@ -35,7 +35,7 @@ async def findings(folder: Folder, setup: Setup) -> AsyncIterator[Finding]:
     yield Finding("teamroom", "ok", f"{importlib.metadata.version('teamroom')} on {system}")
     for name, check in {"model": _model, "team": _team, "search": _search, "embeddings": _embeddings}.items():
         try:
-            async for finding in check(options, setup.keys):
+            async for finding in check(options, setup):
                 yield finding
         except Problem as problem:
             yield Finding(name, "failed", secrets.redact(str(problem)))
@@ -47,8 +47,8 @@ async def findings(folder: Folder, setup: Setup) -> AsyncIterator[Finding]:
     )
 
 
-async def _model(options: Options, keys: dict[str, str]) -> AsyncIterator[Finding]:
-    endpoint = await choice.choose(options.model, options.base_url, keys, private=options.private)
+async def _model(options: Options, setup: Setup) -> AsyncIterator[Finding]:
+    endpoint = await run_options.main_endpoint(options, setup)
     name = endpoint.spec + (f" ({endpoint.why})" if endpoint.why else "")
     if not endpoint.url:
         yield _built_in(name, endpoint.name)
@@ -67,7 +67,10 @@ async def _model(options: Options, keys: dict[str, str]) -> AsyncIterator[Findin
         yield finding
     if prices.cost(model.endpoint, 1, 1) is None:
         fix = f'Give input and output under [prices."{endpoint.spec}"] in config.toml.'
-        yield Finding("price", "warning", f"It is unknown, so no cost is capped. {fix}")
+        limit = (
+            f"a run stops at {DEFAULT_TOKENS:,} tokens" if prices.is_unknown(model.endpoint) else "no cost is capped"
+        )
+        yield Finding("price", "warning", f"It is unknown, so {limit}. {fix}")
 
 
 def _built_in(name: str, wanted: str) -> Finding:
@@ -79,14 +82,14 @@ def _built_in(name: str, wanted: str) -> Finding:
     return Finding("model", "warning", f"{name} is not here yet. The first run downloads it, 2 to 6 GB.")
 
 
-async def _team(options: Options, _: dict[str, str]) -> AsyncIterator[Finding]:
+async def _team(options: Options, _: Setup) -> AsyncIterator[Finding]:
     library.load(options.team, check_tool)
     servers = external.servers()
     yield Finding("team", "ok", options.team + (f"; MCP servers, not started: {', '.join(servers)}" if servers else ""))
 
 
-async def _search(options: Options, keys: dict[str, str]) -> AsyncIterator[Finding]:
-    web = Web(lambda: options, keys, lambda _: None)
+async def _search(options: Options, setup: Setup) -> AsyncIterator[Finding]:
+    web = Web(lambda: options, setup.keys, lambda _: None, setup.key_files)
     if options.private or not web.engines:
         fix = "" if options.private else " Set TAVILY_API_KEY, SERPAPI_API_KEY or searxng_url."
         yield Finding("search", "ok" if options.private else "warning", f"The web is not searched.{fix}")
@@ -104,8 +107,8 @@ async def _search(options: Options, keys: dict[str, str]) -> AsyncIterator[Findi
             yield Finding("search", "failed", secrets.redact(f"{problem}{fix}"))
 
 
-async def _embeddings(options: Options, keys: dict[str, str]) -> AsyncIterator[Finding]:
-    embedder = embedding.Embedder(await embedding.choose(options, keys), lambda *_: None)
+async def _embeddings(options: Options, setup: Setup) -> AsyncIterator[Finding]:
+    embedder = embedding.Embedder(await embedding.choose(options, setup.keys), lambda *_: None)
     vector = await embedder.embed(["a test"])
     if embedder.failure:
         raise Problem(f"Search is by keyword alone: {embedder.failure}")

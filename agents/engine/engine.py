@@ -132,7 +132,7 @@ class Engine:
         """Choose the model and get it ready before there is a goal, and tell the clients."""
         try:
             collection.check_paths(options.sources)
-            endpoint = await choice.choose(options.model, options.base_url, setup.keys, private=options.private)
+            endpoint = await run_options.main_endpoint(options, setup)
             self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
             endpoint = await self._pool.ready(endpoint, options.context_window)
             self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
@@ -204,7 +204,7 @@ class Engine:
                 f"A live run keeps its {fixed[0]} setting. Run `teamroom stop`, then resume with the new one."
             )
         run.options, endpoint = await run_options.settle(options, roster, setup, self._tools, stored)
-        run.services.keys.update(setup.keys)
+        run.services.add_keys(setup)
         if run.options.sources != old.sources:
             run.sources.set_paths(run.options.sources)
         if any(
@@ -277,9 +277,7 @@ class Engine:
         async def open_model(spec: str | None) -> Model:
             now, is_first = run.options, spec is None and run.options.model == endpoint.spec
             chosen = (
-                endpoint
-                if is_first
-                else await run_options.endpoint_for(spec or str(now.model), now, run.roster, setup.keys)
+                endpoint if is_first else await run_options.endpoint_for(spec or str(now.model), now, run.roster, setup)
             )
             model = await self._pool.open(chosen, now.context_window, now.tool_mode, now.parallel)
             model.cache = ReplyCache() if now.cache else None
@@ -309,6 +307,7 @@ class Engine:
             self._memory,
             embedder,
             setup.keys,
+            setup.key_files,
         )
         run = Run(services, started, options, runs.earlier(self._journal, started)[-EARLIER_RUNS:])
         goal = self._goal = lifecycle.goal_job(run, retry=retry)

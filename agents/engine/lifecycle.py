@@ -31,6 +31,9 @@ def goal_job(run: Run, *, retry: bool) -> Job:
 async def run_to_end(job: Job) -> None:
     """Run the goal's job, with the contract's reader beside it, until the run ends, and journal how it ended."""
     run = job.run
+    if key_files := run.services.key_files:
+        files = ", ".join(dict.fromkeys(key_files.values()))
+        run.emit(ev.Notice(level="info", text=f"Keys found in {files}: {', '.join(key_files)}."))
     if run.checks:
         run.spawn(job, _check_file(job))
     else:

@@ -30,7 +30,7 @@ def for_new_run(folder: Folder, setup: Setup, follows: Summary | None = None) ->
     if follows and not signature.is_own(folder, follows):
         inside = [path for path in follows.options_in(folder)["sources"] if _is_inside(folder, path)]
         kept = {"sources": inside} if inside else {}
-    return _merge(setup.keys, setup.standing, _kept_private(setup, _without(kept, *APPROVALS)), setup.flags)
+    return _merge(setup.exported_keys, setup.standing, _kept_private(setup, _without(kept, *APPROVALS)), setup.flags)
 
 
 def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options, Roster]:
@@ -42,7 +42,7 @@ def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options,
         stored = _without(run.options_in(folder), *APPROVALS)
     stored = _kept_private(setup, _without(stored, *config.SERVICES))
     try:
-        options = _merge(setup.keys, setup.standing, stored, _without(setup.flags, "team"))
+        options = _merge(setup.exported_keys, setup.standing, stored, _without(setup.flags, "team"))
         return options, Roster.from_stored(run.started.team, run.started.members)
     except msgspec.ValidationError as error:
         raise Problem(f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom.") from None
@@ -65,7 +65,7 @@ async def settle(
                 "Go on from that program, or install the plugin."
             )
     await embedding.choose(options, setup.keys)
-    endpoints = [await choice.choose(options.model, options.base_url, setup.keys, private=options.private)]
+    endpoints = [await main_endpoint(options, setup)]
     before = earlier.settings.options if earlier else {}
     named = [(setup.standing | setup.flags).get("model"), before.get("private") and before.get("model")]
     if options.private and endpoints[0].hosted_at and options.model not in named:
@@ -77,7 +77,7 @@ async def settle(
     others = {options.fallback_model}.union(
         *((each.model, each.fallback_model, each.checker_model) for each in members)
     )
-    endpoints += [await endpoint_for(spec, options, roster, setup.keys) for spec in others if spec]
+    endpoints += [await endpoint_for(spec, options, roster, setup) for spec in others if spec]
     for endpoint in endpoints:
         if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
             fix = f'Use --max-tokens, or give input and output under [prices."{endpoint.spec}"] in config.toml.'
@@ -85,15 +85,22 @@ async def settle(
     return msgspec.structs.replace(options, model=endpoints[0].spec), endpoints[0]
 
 
-async def endpoint_for(spec: str, options: Options, roster: Roster, keys: dict[str, str]) -> Endpoint:
+async def main_endpoint(options: Options, setup: Setup) -> Endpoint:
+    """The endpoint of the run's own model, which is chosen here if the options name none."""
+    return await choice.choose(
+        options.model, options.base_url, setup.keys, private=options.private, key_files=setup.key_files
+    )
+
+
+async def endpoint_for(spec: str, options: Options, roster: Roster, setup: Setup) -> Endpoint:
     """The endpoint that serves a model.
 
     With --base-url it is that server, unless a member's model or a fallback names its provider.
     """
     is_fallback = spec in (options.fallback_model, *(member.fallback_model for member in roster.members.values()))
     is_members = ":" in spec and any(spec in (each.model, each.checker_model) for each in roster.members.values())
-    elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, keys)
-    return await choice.choose(spec, None if elsewhere else options.base_url, keys)
+    elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, setup.exported_keys)
+    return await choice.choose(spec, None if elsewhere else options.base_url, setup.keys)
 
 
 def stored(folder: Folder, options: Options) -> Values:

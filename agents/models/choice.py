@@ -1,6 +1,7 @@
 """From the user's settings to the model to use."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -16,13 +17,25 @@ LOCAL = "local"
 BUILT_IN = Provider(parallel=4, longest_reply=2048, fix="The built-in model has stopped; resuming starts it again.")
 
 
-async def choose(spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool = False) -> Endpoint:
-    """The endpoint of the named model, or else of the first found. The built-in model has no URL until it starts."""
-    endpoint = await _chosen(spec, base_url, keys, private=private)
+async def choose(
+    spec: str | None,
+    base_url: str | None,
+    keys: dict[str, str],
+    *,
+    private: bool = False,
+    key_files: Collection[str] = (),
+) -> Endpoint:
+    """The endpoint of the named model, or else of the first found. The built-in model has no URL until it starts.
+
+    `key_files` names the keys that came from ./.env. They choose a provider only if no exported key does.
+    """
+    endpoint = await _chosen(spec, base_url, keys, private=private, key_files=key_files)
     return replace(endpoint, price=config.section("prices", Price).get(endpoint.spec))
 
 
-async def _chosen(spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool) -> Endpoint:
+async def _chosen(
+    spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool, key_files: Collection[str]
+) -> Endpoint:
     if base_url:
         return await _named(_at_url(spec or "", base_url, keys))
     if spec:
@@ -30,11 +43,15 @@ async def _chosen(spec: str | None, base_url: str | None, keys: dict[str, str], 
         with suppress(ModelError):  # a server that is down is reported when it is called
             endpoint = await discovery.located(endpoint) if spec.startswith("ollama:") else endpoint
         return endpoint
-    for name, provider in providers.table().items():
+    table = providers.table()
+    keyed = {each.key_variable for each in table.values() if each.key_variable in keys and each.address}
+    preferred = keyed.difference(key_files) or keyed
+    for name, provider in table.items():
         if private and (provider.key_variable or not is_loopback(provider.address)):
             continue
-        if provider.key_variable in keys and provider.address:
-            return replace(await _named(_by_spec(name, keys)), why=f"{provider.key_variable} is set")
+        if provider.key_variable in preferred and provider.address:
+            where = "./.env" if provider.key_variable in key_files else "the environment"
+            return replace(await _named(_by_spec(name, keys)), why=f"{provider.key_variable} is set in {where}")
         if not provider.key_variable:
             try:
                 return replace(await _named(_by_spec(name, keys)), why=f"{provider.title or name} is running")
@@ -47,7 +64,8 @@ async def _chosen(spec: str | None, base_url: str | None, keys: dict[str, str], 
 def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
     """Whether a spec that is given with a --base-url starts with a provider's name.
 
-    There "mistral:7b" is more likely that server's model than Mistral's, unless there is a key for Mistral.
+    There "mistral:7b" is more likely that server's model than Mistral's, unless there is a key for Mistral. Give
+    only exported `keys`, so that a stray .env cannot move a run off the person's server.
     """
     prefix = spec.partition(":")[0]
     provider = providers.table().get(prefix)

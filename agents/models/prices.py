@@ -26,6 +26,12 @@ def cost(endpoint: Endpoint, input_tokens: int, output_tokens: int, cached: int 
     return float(found.total_price) if found else None
 
 
+def is_unknown(endpoint: Endpoint) -> bool:
+    """Whether the model may be paid for, at a price that is not known. One served on this machine is taken as free."""
+    is_on_this_machine = endpoint.spec == endpoint.name and is_loopback(endpoint.url) and not endpoint.hosted_at
+    return not is_on_this_machine and cost(endpoint, 1, 1) is None
+
+
 def catalogued_window(endpoint: Endpoint) -> int | None:
     entry = None if endpoint.free else _entry(endpoint)
     return entry.model.context_window if entry else None

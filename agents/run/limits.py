@@ -6,7 +6,7 @@ from teamroom.agents.models.messages import tokens
 from teamroom.agents.models.window import exceeds
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.workspace.journal.commands import AS_A_FILE
-from teamroom.workspace.settings.config import DEFAULT_COST, Options
+from teamroom.workspace.settings.config import DEFAULT_COST, DEFAULT_TOKENS, Options
 from teamroom.workspace.text.wording import plural
 
 
@@ -17,14 +17,20 @@ class Reservation(NamedTuple):
     cost: float
 
 
-def reached(options: Options, state: RunState, under_way: list[Reservation], seconds: float) -> str | None:
-    """A message naming the limit that forbids another call, and how to raise it, or None."""
+def reached(
+    options: Options, state: RunState, under_way: list[Reservation], seconds: float, *, is_unpriced: bool
+) -> str | None:
+    """A message naming the limit that forbids another call, and how to raise it, or None.
+
+    `is_unpriced` says that a model's price is unknown, so that the limit on cost cannot hold the run.
+    """
+    most_tokens = options.max_tokens or (DEFAULT_TOKENS if is_unpriced else None)
     tokens = state.tokens + sum(call.tokens for call in under_way)
     cost = state.cost + sum(call.cost for call in under_way)
     if state.calls + len(under_way) >= options.max_calls:
         limit, flag = plural(options.max_calls, "model call"), "--max-calls"
-    elif options.max_tokens and tokens >= options.max_tokens:
-        limit, flag = plural(options.max_tokens, "token"), "--max-tokens"
+    elif most_tokens and tokens >= most_tokens:
+        limit, flag = plural(most_tokens, "token"), "--max-tokens"
     elif cost >= (most := options.max_cost or DEFAULT_COST):
         limit, flag = f"${most:g}", "--max-cost"
     elif options.max_time and seconds >= options.max_time:
@@ -32,6 +38,13 @@ def reached(options: Options, state: RunState, under_way: list[Reservation], sec
     else:
         return None
     return f"The run reached its limit of {limit}. Resume it with a higher {flag}."
+
+
+def unpriced(spec: str) -> str:
+    """What the person is told of a model whose price is unknown."""
+    return (
+        f"No price is known for {spec}, so this run is capped at {DEFAULT_TOKENS:,} tokens. --max-tokens changes that."
+    )
 
 
 def overflow(goal: str, window: int) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teamroom.agents.instructions import Instructions
+from teamroom.agents.models import prices
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.retrieval.memory import Memory
@@ -21,7 +22,7 @@ from teamroom.agents.tools.toolbox import Toolbox
 from teamroom.agents.web.client import Web
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Signal, Waiting
+from teamroom.workspace.journal.commands import Setup, Signal, Waiting
 from teamroom.workspace.journal.journal import E, Journal
 from teamroom.workspace.journal.runs import Summary
 from teamroom.workspace.settings.config import Options
@@ -44,6 +45,16 @@ class Services:
     memory: Memory
     embedder: Embedder
     keys: dict[str, str]
+    key_files: dict[str, str]
+    """The file that each of `keys` was read from, for those that the person did not export."""
+
+    def add_keys(self, setup: Setup) -> None:
+        """Take another client's keys. One from a file never replaces one that the run has."""
+        from_files = {name: path for name, path in setup.key_files.items() if name not in self.keys}
+        self.keys.update({name: setup.keys[name] for name in from_files} | setup.exported_keys)
+        self.key_files.update(from_files)
+        for name in setup.exported_keys:
+            self.key_files.pop(name, None)
 
 
 class Run:
@@ -66,7 +77,7 @@ class Run:
         self.models = Models(self._open_model)
         self.instructions = Instructions(self.folder, self.warn)
         self.sources = SourceStore(options.sources, self.files, services.embedder, self, self.instructions.guards)
-        self.web = Web(lambda: self.options, services.keys, self.warn)
+        self.web = Web(lambda: self.options, services.keys, self.warn, services.key_files)
         self.toolbox = Toolbox(
             services.tools, services.keys, self.folder.state / "mcp.log", self.warn, private=options.private
         )
@@ -76,6 +87,8 @@ class Run:
         """The round of the goal's job, which rises each time the goal is tried again."""
         self.ended: asyncio.Future[Halt] = asyncio.get_running_loop().create_future()
         self._warned: set[str] = set()
+        self._is_unpriced: dict[str | None, bool] = {}
+        """Whether each open model's price is unknown, by its spec. The run's own is under None."""
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
@@ -143,7 +156,8 @@ class Run:
     def limit_reached(self, *more: Reservation) -> str | None:
         """The message of any limit that forbids another call, counting the calls under way and `more`."""
         under_way = [*(call.reservation for call in self.models.pending.values()), *more]
-        return limits.reached(self.options, self.state, under_way, self.activity.seconds)
+        is_unpriced = any(self._is_unpriced.values())
+        return limits.reached(self.options, self.state, under_way, self.activity.seconds, is_unpriced=is_unpriced)
 
     def note_profile(self, model: Model) -> None:
         """Journal the model's profile if it is new or has changed."""
@@ -165,6 +179,9 @@ class Run:
             self.emit(ev.ModelChosen(model=model.endpoint.spec))
         if (why := model.endpoint.why) and (model.endpoint.hosted_at or not self.earlier):
             self.emit(ev.Notice(level="info", text=f"Using {model.endpoint.spec}: {why}."))
+        self._is_unpriced[spec] = await asyncio.to_thread(prices.is_unknown, model.endpoint)
+        if self._is_unpriced[spec] and not self.options.max_tokens:
+            self.warn(limits.unpriced(model.endpoint.spec))
         return model
 
     def _on_idle(self, halts: list[Halt]) -> None:

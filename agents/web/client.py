@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from email.message import Message
 from functools import cached_property
@@ -39,14 +39,20 @@ SUFFIXES = {
 
 
 class Web:
-    def __init__(self, options: Callable[[], Options], keys: dict[str, str], warn: Callable[[str], None]) -> None:
-        self._options, self._keys, self._warn = options, keys, warn
+    def __init__(
+        self,
+        options: Callable[[], Options],
+        keys: dict[str, str],
+        warn: Callable[[str], None],
+        key_files: Collection[str] = (),
+    ) -> None:
+        self._options, self._keys, self._warn, self._key_files = options, keys, warn, key_files
         self._down: dict[str, float] = {}
         self._robots = Robots()
 
     @property
     def engines(self) -> list[Service]:
-        return services.engines(self._options(), self._keys)
+        return services.engines(self._options(), self._keys, self._key_files)
 
     @property
     def is_up(self) -> bool:

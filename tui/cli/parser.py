@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from teamroom.workspace.settings.config import DEFAULT_COST, DEFAULT_WORKSPACE, Options
+from teamroom.workspace.settings.config import DEFAULT_COST, DEFAULT_TOKENS, DEFAULT_WORKSPACE, Options
 
 DESCRIPTION = "Teams of AI agents research and write into a shared folder\nwhile you watch and steer."
 EPILOGUE = """examples:
@@ -164,7 +164,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--sources", action="append", metavar="PATH", help="read-only files or folders to research in; repeatable")
     _embedding_options(parser)
     add("--max-calls", metavar="N", help=f"model calls in the whole run (default: {defaults.max_calls})")
-    add("--max-tokens", metavar="N", help="tokens in the whole run")
+    add("--max-tokens", metavar="N", help=f"tokens in the whole run (with no known price: {DEFAULT_TOKENS:,})")
     add("--max-cost", metavar="DOLLARS", help=f"cost of the whole run (default: {DEFAULT_COST:g})")
     add("--cache", action="store_const", const=True, help="reuse replies to identical requests")
     add("--max-time", metavar="SECONDS", help="time spent running")

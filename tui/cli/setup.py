@@ -19,5 +19,9 @@ def setup_from(args: Namespace) -> Setup:
     given = {name: value for name in config.NAMES if (value := getattr(args, name, None)) is not None}
     flags = config.checked(given, "--{flag}")
     return Setup(
-        flags=flags, standing=config.user_options(), keys=config.api_keys(), trust=getattr(args, "trust", False)
+        flags=flags,
+        standing=config.user_options(),
+        keys=config.api_keys(),
+        key_files=config.key_files(),
+        trust=getattr(args, "trust", False),
     )

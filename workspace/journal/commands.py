@@ -27,7 +27,13 @@ class Setup(Struct, kw_only=True):
     flags: dict[str, Any] = {}
     standing: dict[str, Any] = {}
     keys: dict[str, str] = {}
+    key_files: dict[str, str] = {}
+    """The file that each of `keys` was read from, for those that the person did not export."""
     trust: bool = False
+
+    @property
+    def exported_keys(self) -> dict[str, str]:
+        return {name: key for name, key in self.keys.items() if name not in self.key_files}
 
 
 class Attend(Command):

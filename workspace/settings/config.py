@@ -22,6 +22,8 @@ S = TypeVar("S", bound=msgspec.Struct)
 SECTIONS = ("providers", "prices", "mcp", "keys")
 DEFAULT_COST = 2.0
 """The cost limit in dollars, where a run has a price and no --max-cost."""
+DEFAULT_TOKENS = 1_000_000
+"""The token limit, where a run has a hosted model with no known price and no --max-tokens."""
 DEFAULT_WORKSPACE = "teamroom-work"
 
 
@@ -144,6 +146,11 @@ def api_keys() -> dict[str, str]:
     return {
         name: value.strip() for name, value in found.items() if value and (name.endswith("_API_KEY") or name in named)
     }
+
+
+def key_files() -> dict[str, str]:
+    """The path of ./.env, by the name of each key that comes from it. That file may be a stranger's."""
+    return {name: _absolute(".env") for name in api_keys() if not os.environ.get(name)}
 
 
 def read_toml(path: Path) -> Values:

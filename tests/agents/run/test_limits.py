@@ -9,7 +9,7 @@ from teamroom.agents.run import model_calls
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from tests.support.scripted import Gate, Raw, ScriptedServer, cast, chunk, in_turn, plan, sse, step, write
+from tests.support.scripted import USAGE, Gate, Raw, ScriptedServer, cast, chunk, in_turn, plan, sse, step, write
 
 
 def six_files(asked):
@@ -76,6 +76,23 @@ def test_a_cost_limit(rig, monkeypatch):
     assert rig.finish().status == "limit"
     assert [usage.cost for usage in rig.events(ev.Usage)] == [pytest.approx(0.00035)] * 2
     assert b"sk-test" not in b"".join(path.read_bytes() for path in rig.folder.state.iterdir())
+
+
+def test_a_hosted_model_with_no_price_has_a_limit_in_tokens(rig, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", rig.server.url)
+    monkeypatch.setitem(USAGE, "prompt_tokens", 400_000)
+    rig.server.script, keys = six_files, {"OPENAI_API_KEY": "sk-test"}
+    rig.send(cmd.Start(goal="Go", setup=cmd.Setup(flags={"model": "openai:brand-new", "team": "assistant"}, keys=keys)))
+    end = rig.finish()
+    assert end.status == "limit" and "1,000,000 tokens" in end.answer and len(rig.events(ev.Usage)) == 3
+    assert sum("No price is known for openai:brand-new" in each.text for each in rig.events(ev.Notice)) == 1
+    rig.send(cmd.Resume(run=None, setup=cmd.Setup(flags={"max_tokens": 10**7}, keys=keys)))
+    assert rig.finish().status == "done"
+
+
+def test_a_model_on_this_machine_has_no_limit_in_tokens(rig, monkeypatch):
+    monkeypatch.setitem(USAGE, "prompt_tokens", 400_000)
+    assert rig.run("Go", six_files, team="assistant").status == "done" and not rig.events(ev.Notice)
 
 
 def test_a_cost_limit_without_a_price_is_refused(rig):
