@@ -59,7 +59,7 @@ class Embedder:
 
     def knows(self, text: str) -> bool:
         """Whether this text can usefully be embedded. The English model finds all other languages alike."""
-        return self._endpoint is not None and bool(self._endpoint.url or language.of(text) == language.ENGLISH)
+        return self._endpoint is not None and bool(self._endpoint.url or language.may_be(text, language.ENGLISH))
 
     async def embed(self, texts: list[str]) -> Matrix | None:
         """A unit vector for each text, or None if embeddings are off or have failed."""

@@ -51,9 +51,12 @@ class HybridSearch:
         self._cache = Cache(home.cache_dir() / "vectors.db")
 
     def embedder(self, query: str) -> Embedder:
-        """The English embedder where it will do, or where the other has failed and the query is English."""
-        others = set() if self._embedder.multilingual.failure else self.sources.languages
-        return self._embedder if {language.of(query), *others} == {language.ENGLISH} else self._embedder.multilingual
+        """The English embedder where it will do, or where the other has failed and the query may be English."""
+        english, multilingual = self._embedder, self._embedder.multilingual
+        if multilingual is english:
+            return english
+        suits_sources = multilingual.failure or self.sources.languages <= {language.ENGLISH}
+        return english if suits_sources and english.knows(query) else multilingual
 
     @property
     def failure(self) -> str:
@@ -81,7 +84,7 @@ class HybridSearch:
         cosines = {id: cosine for id, cosine in cosines.items() if passages[id][0].origin not in without}
         scores = _joined(hits, cosines)
         best = sorted(scores, key=scores.__getitem__, reverse=True)
-        covered, near = self._covered(query, hits), NEAR_ACROSS if self._is_across(query) else NEAR
+        covered, near = self._covered(query, hits), NEAR_ACROSS if cosines and self._is_across(query) else NEAR
         good = [id for id in best if id in covered or cosines.get(id, 0) >= near]
         relevant = {id for id in good if scores[id] >= scores[good[0]] / 2}
         if hops and limit > KEPT and len(best) >= KEPT and best[0] in relevant:
@@ -92,16 +95,16 @@ class HybridSearch:
 
     def _is_across(self, query: str) -> bool:
         """Whether some of the sources are in another language than the query, so that keywords cannot find them."""
-        return bool(self.sources.languages - {language.of(query)})
+        return not all(language.may_be(query, code) for code in self.sources.languages)
 
     async def _cosines(self, query: str, hits: list[Hit], wanted: int) -> dict[int, float]:
         """The cosines of the nearest passages and of the hits, which are embedded on the spot."""
-        embedder = self.embedder(query)
+        embedder = await asyncio.to_thread(self.embedder, query)  # the first call loads the language model
         if (vector := await self._vector(query)) is None:
             return {}
         index, ids = self._indexes[embedder], [hit.id for hit in hits]
         await index.embed_some(embedder, ids)
-        few = FEW_ACROSS if self._is_across(query) else FEW
+        few = FEW_ACROSS if await asyncio.to_thread(self._is_across, query) else FEW
         while len(index.missing) <= few and await index.embed_some(embedder):
             pass
         return await asyncio.to_thread(index.search, vector, wanted) | index.cosines(vector, ids)

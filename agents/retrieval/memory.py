@@ -66,7 +66,7 @@ class Memory:
             if self._stale:
                 self._keywords, self._keywords_until, self._index, self._stale = Keywords(), 0, None, False
             wanted = limit * 2 + len(without)
-            known = list(filter(embedder.knows, queries))
+            known = await asyncio.to_thread(list, filter(embedder.knows, queries))
             scores, whole = await self._by_meaning(known, embedder, wanted)
             for query in [query for query in queries if not (whole and query in known)]:
                 for id, score in (await self._by_keyword(query, wanted)).items():

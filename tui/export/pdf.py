@@ -13,15 +13,14 @@ from teamroom.workspace.citations import marking
 from teamroom.workspace.text import language
 
 WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quoted"}
-LANGUAGES = {"German": "de", "French": "fr", "Spanish": "es", "Chinese": "zh", "Japanese": "ja", "Korean": "ko"}
-"""A Han character's shape, and where a line may break, depend on the language."""
 SHORT_CELL = 25
 """Letters. A table with a longer cell takes the page's width."""
 
 
 def write(contents: Contents) -> bytes:
     made = paper.of(contents)
-    spoken = LANGUAGES.get(language.of(paper.words(made.tree)), "en")
+    # A Han character's shape, and where a line may break, depend on the language.
+    spoken = language.best_guess(paper.words(made.tree))
     parts = [
         f"set document(title: {string(made.title)})",
         f"set text(lang: {string(spoken)}, dir: {'rtl' if made.is_rtl else 'ltr'})",

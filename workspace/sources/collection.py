@@ -105,8 +105,8 @@ class Sources:
     def languages(self) -> set[str]:
         """The languages that a tenth or more of the passages are in."""
         sample = self.passages[:: len(self.passages) // SAMPLED + 1]
-        counts = Counter(language.of(passage.text) for _, passage in sample)
-        return {name for name, count in counts.items() if count * 10 >= len(sample)}
+        counts = Counter(language.best_guess(passage.text) for _, passage in sample)
+        return {code for code, count in counts.items() if count * 10 >= len(sample)}
 
     @property
     def notices(self) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 import Stemmer
 
-from teamroom.workspace.text import counting, language, raised
+from teamroom.workspace.text import counting, raised, stop_words
 
 MOST_TERMS = 128
 START = 5
@@ -37,7 +37,7 @@ def terms(text: str, *, common: bool = True) -> list[str]:
     text = raised.for_search(text)
     chinese, runs = (_HAN.findall(text), _SYLLABIC.findall(counting.fold(text))) if _ASIAN.search(text) else ([], [])
     words = counting.words(_HAN.sub(" ", text) if chinese else text)
-    forms = list(map(_forms, words if common else (word for word in words if word not in language.STOP_WORDS)))
+    forms = list(map(_forms, words if common else (word for word in words if word not in stop_words.for_search())))
     starts = filter(None, map(itemgetter(1), forms)) if common else ()
     pairs = [run[at : at + 2] for run in runs for at in range(len(run) - 1)]
     return [*map(itemgetter(0), forms), *starts, *chinese, *pairs]

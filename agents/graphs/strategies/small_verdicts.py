@@ -41,7 +41,7 @@ async def judge(question: Question, ask: Ask) -> Judged:
         return verdict("unchecked", UNREADABLE)
     if any(source.is_computed for source in question.sources):
         return verdict("unchecked", "its figures are in the query's result, but this model could not confirm the rest")
-    if excerpt and language.of(claim) != language.of(evidence):
+    if excerpt and language.best_guess(claim) != language.best_guess(evidence):
         return verdict("unchecked", "the source is in another language, and this model could not confirm it")
     share = quotes.overlap(claim, excerpt)
     if share < ENOUGH / 2 and not lacking and await says("factual") is False:

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from teamroom.agents.web.services.base import Query, Result, Service, send
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings.config import Options
-from teamroom.workspace.text import counting, language
+from teamroom.workspace.text import counting, language, stop_words
 
 GAP = 3
 """Seconds between requests, as arXiv asks."""
@@ -19,7 +19,8 @@ def configured(options: Options) -> Service:
 
 async def search(service: Service, query: Query) -> list[Result]:
     """Search for papers with all of the query's words, or else any. A query in arXiv's own syntax is sent as it is."""
-    words = [f"all:{word}" for word in counting.words(query.text) if word not in language.STOP_WORDS][:12]
+    common = stop_words.in_language(language.ENGLISH)
+    words = [f"all:{word}" for word in counting.words(query.text) if word not in common][:12]
     own = re.search(r"\b(?:ti|au|abs|cat|all):\S", query.text)
     for search in [query.text] if own else filter(None, dict.fromkeys([" AND ".join(words), " OR ".join(words)])):
         asked = {"search_query": search, "max_results": query.count, "sortBy": "relevance"}

@@ -6,12 +6,11 @@ from teamroom.workspace.settings.config import Options
 from teamroom.workspace.text import language
 from teamroom.workspace.text.wording import one_line
 
-EDITIONS = {"German": "de", "French": "fr", "Spanish": "es", "Chinese": "zh", "Japanese": "ja", "Korean": "ko"}
 NO_CONTACT = "It limits clients that give no contact. Set contact to your email address in config.toml."
 
 
 def configured(options: Options, text: str) -> Service:
-    url = options.wikipedia_url.replace("{language}", EDITIONS.get(language.of(text), "en"))
+    url = options.wikipedia_url.replace("{language}", language.best_guess(text))
     return Service("Wikipedia", url, search, contact=options.contact)
 
 

@@ -26,8 +26,10 @@ class Figure:
     stop_words: bool = True
     hash: str = ""
     """The hash of the file's content when it was last counted."""
+    is_whole: bool = False
+    """Whether the file has been counted here, so that `data` has every bar."""
     common: frozenset[str] | None = None
-    """The stop words of the file's language, once it has been counted here."""
+    """The stop words of the file's language, once they are to be left out."""
     kind: ChartKind = "bar"
     axes: tuple[str, str] = ("", "")
 
@@ -57,11 +59,13 @@ class Figure:
         if not (self.unit and self.file_name):
             return
         content = reading.read_bytes(folder.locate(self.file_name)[1], self.file_name)
-        if (hash := digest(content)) != self.hash or (whole and self.common is None):
-            from teamroom.workspace.text import language
+        needs_stop_words = not self.stop_words and self.common is None
+        if (hash := digest(content)) != self.hash or (whole and not self.is_whole) or needs_stop_words:
+            from teamroom.workspace.text import language, stop_words
 
             text = documents.text_of(content, self.file_name)
-            self.data, self.common, self.hash = frequencies.count(text, self.unit), language.stop_words(text), hash
+            self.common = None if self.stop_words else stop_words.in_language(language.best_guess(text))
+            self.data, self.is_whole, self.hash = frequencies.count(text, self.unit), True, hash
             self.title = frequencies.chart_title(self.file_name, self.unit)
 
 

@@ -9,7 +9,7 @@ from spellchecker import SpellChecker
 from teamroom.workspace.text import language
 
 CONJUNCTIONS = ("and", "or", "und", "oder")
-DICTIONARIES = {"English": "en", "French": "fr", "Spanish": "es"}
+DICTIONARIES = ("en", "fr", "es")
 """German is left out, as it joins any two words with no hyphen."""
 
 
@@ -40,8 +40,13 @@ class Words:
             return False
         if (left, right) in self._pairs or not (left + right).isalpha():
             return True
-        known = _dictionary(DICTIONARIES.get(language.of(self._text), ""))
+        known = self._dictionary
         return left + right not in known and left in known and right in known
+
+    @cached_property
+    def _dictionary(self) -> set[str]:
+        code = language.best_guess(self._text)
+        return _dictionary(code) if code in DICTIONARIES else set()
 
     @cached_property
     def _text(self) -> str:
@@ -58,4 +63,4 @@ class Words:
 
 @cache
 def _dictionary(code: str) -> set[str]:
-    return set(SpellChecker(code)) if code else set()
+    return set(SpellChecker(code))
