@@ -1,5 +1,6 @@
 """Standing instructions: AGENTS.md in the user's config folder and in the workspace, and the user's skills."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -68,7 +69,7 @@ class Instructions:
         with suppress(Problem):
             if self._folder.root / name == self._in_workspace():
                 return True
-        in_skill = (self._folder.root / name).is_relative_to((home.config_dir() / "skills").resolve())
+        in_skill = (self._folder.root / name).is_relative_to(os.path.realpath(home.config_dir() / "skills"))
         return in_skill or PurePath(name).name.casefold() == NAME.casefold()
 
     def _in_workspace(self) -> Path:

@@ -55,8 +55,11 @@ class Folder:
             if path.is_symlink():
                 raise Problem(f"{path} is a symbolic link, which teamroom will not write through. Remove it.")
 
-    def locate(self, file_name: str) -> tuple[str, Path]:
-        """A file's canonical name and real path. A name that is not allowed raises a Problem that advises a model."""
+    def locate(self, file_name: str, *, follow: bool = True) -> tuple[str, Path]:
+        """A file's canonical name and real path. A name that is not allowed raises a Problem that advises a model.
+
+        Without `follow`, the name of a link stands for the link itself, and not for what it leads to.
+        """
         asked = file_name.strip().replace("\\", "/")
         hint = "Use a plain name inside the workspace, such as notes.md."
         if not asked.strip("./") or printable(asked) != asked or "\n" in asked or "\t" in asked:
@@ -67,9 +70,12 @@ class Folder:
             raise Problem(f"{asked} leads out with '..'. {hint}")
         if any(len(part.encode()) > 200 for part in asked.split("/")) or len(asked) > 1000:
             raise Problem(f"That name is too long. {hint}")
-        place = Path(os.path.realpath(self.root / asked))
+        path = self.root / asked
+        place = Path(os.path.realpath(path)) if follow else Path(os.path.realpath(path.parent), path.name)
         if not place.is_relative_to(self.root) or place == self.root:
             raise Problem(f"{asked} is a link that leads out of the workspace. {hint}")
+        if follow and os.path.islink(place):  # noqa: PTH114 (Path's raises an error where a folder cannot be entered)
+            raise Problem(f"{asked} is a link that leads back to itself. Use another file.")
         inside = place.relative_to(self.root)
         if any(is_hidden(part) for part in (*Path(asked).parts, *inside.parts)):
             raise Problem(f"{asked} is hidden: no part of a name may start with a dot. {hint}")

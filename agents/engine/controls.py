@@ -94,7 +94,12 @@ def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepte
     """Store the person's edit of the contract. The agents get it as a steer, which no model need read into it."""
     new = command.contract
     new.files = [
-        replace(each, file_name=each.file_name and journal.folder.locate(each.file_name)[0]) for each in new.files
+        replace(
+            each,
+            file_name=each.file_name
+            and journal.folder.locate(each.file_name, follow=each.action not in ("move", "delete"))[0],
+        )
+        for each in new.files
     ]
     terms = "\n".join(contract_text.lines(new)) or "only an answer"
     state = run.state if run and run.id == command.run else RunState.of(journal.history(command.run))
@@ -140,13 +145,13 @@ def _answer(command: cmd.Answer, journal: Journal, goal: Job | None) -> cmd.Acce
 
 def _restore(command: cmd.Restore, journal: Journal, run: Run | None) -> cmd.Accepted:
     files = Files(journal)
-    name, _ = journal.folder.locate(command.file_name)
+    name, _ = journal.folder.locate(command.file_name, follow=False)
+    name = name if files.versions.latest(name) else journal.folder.locate(name)[0]
     version = next((each for each in files.versions.of(name) if each.version == command.version), None)
     if version is None:
         raise Problem(f"{name} has no version {command.version}.")
     id = run.id if run else runs.find(journal, None).id
-    content = files.versions.content(version.hash)
-    files.write(name, content, ev.PERSON, lambda event: journal.append(replace(event, run=id)), personal=True)
+    files.restore(version, ev.PERSON, lambda event: journal.append(replace(event, run=id)), personal=True)
     return cmd.Accepted(text=f"{name} is back at version {version.version}.")
 
 

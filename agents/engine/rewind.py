@@ -43,8 +43,10 @@ def restore_files(journal: Journal, started: ev.RunStarted) -> None:
             if any(each.author == ev.PERSON for each in later):
                 tell(f"{name} was not rewound, as you have edited it since. Its history has the earlier versions.")
                 continue
-            earlier = files.versions.content(then.hash) if then else None
-            files.write(name, earlier, ev.REWIND, emit, personal=bool(then and then.personal))
+            if then:
+                files.restore(then, ev.REWIND, emit, personal=then.personal)
+            else:
+                files.write(name, None, ev.REWIND, emit, personal=False)
             now = f"is back at version {then.version}" if then and then.hash else "is removed"
             tell(f"{name} {now}. Its history keeps the later text.", "info")
         except StorageError:

@@ -60,7 +60,7 @@ class SourceStore:
     @cached_property
     def own(self) -> dict[str, Path]:
         """The person's files in the workspace. What agents wrote is no source, or a claim could vouch for itself."""
-        folder, taken = self._files.folder, {path.resolve() for path in self.given.values()}
+        folder, taken = self._files.folder, {Path(os.path.realpath(path)) for path in self.given.values()}
         latest = {name: self._files.versions.latest(name) for name in folder.names()}
         names = [name for name, last in latest.items() if (not last or last.personal) and not self._is_excluded(name)]
         paths = {name: folder.root / name for name in names}

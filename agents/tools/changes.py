@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from teamroom.agents.tools.tool import Proposal
 from teamroom.workspace import documents
 from teamroom.workspace.citations import lengths
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import versions
+from teamroom.workspace.files import formats, versions
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
 
@@ -36,7 +37,7 @@ class _Edit(NamedTuple):
 async def propose(context: ToolContext, file_name: str, change: Change, *, appends: bool = False) -> Proposal:
     """A Proposal to apply `change` to a file, with a question if it would remove the person's words.
 
-    With `appends` the change loses nothing, so it is made on any version.
+    With `appends` the change loses nothing, so it is made on any version. One that would break the file is refused.
     """
     files = context.files
     name, _ = files.folder.locate(file_name)
@@ -86,6 +87,7 @@ async def propose(context: ToolContext, file_name: str, change: Change, *, appen
 def _edit(name: str, content: bytes | None, change: Change) -> _Edit:
     before = None if content is None else reading.decode(content, name)
     before, after = before or "", change(before)
+    formats.refuse_to_break(name, before, after)
     new = reading.encode(after, name, like=content)
     return _Edit(content, new, before, after, _removes(before, after), keeps_a_line(before, after))
 
@@ -127,6 +129,15 @@ def keeps_a_line(before: str, after: str) -> bool:
     return after.startswith(before) or any(line.strip() for line in set(before.splitlines()) & set(after.splitlines()))
 
 
+def only_appends(name: str, old: bytes, new: bytes | None) -> bool:
+    """Whether the new content is the old text, byte for byte, and then further lines."""
+    with suppress(Problem):
+        if new and new.startswith(old):
+            return not _removes(reading.decode(old, name), reading.decode(new, name))
+    return False
+
+
 def _removes(before: str, after: str) -> bool:
-    remaining = iter(after.splitlines())
-    return not after.startswith(before) and not all(line in remaining for line in before.splitlines())
+    """Whether any line of the old text is gone or altered. A last line that has been made longer is altered."""
+    remaining = iter(after.split("\n"))
+    return bool(before) and not all(line in remaining for line in before.removesuffix("\n").split("\n"))

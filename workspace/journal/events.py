@@ -369,6 +369,10 @@ class FileChanged(Event, kw_only=True, tag="file_changed"):
     """When an outside edit was made, which is earlier than it was noticed."""
     call: str | None = None
     moved_from: str | None = None
+    mode: int | None = None
+    """The file's `st_mode`, which also tells a link."""
+    former_mode: int | None = None
+    """The mode of what was there before, if this change did not keep it."""
 
 
 class Chart(Event, kw_only=True, tag="chart"):
@@ -454,6 +458,8 @@ class Decided(Event, kw_only=True, tag="decided"):
     hashes: tuple[str, str] | None = None
     """The file before and after changes were put back."""
     undoes: bool = False
+    saved: int = 0
+    """The seq of the version that this decision made, if any."""
 
 
 class Surveyed(Event, kw_only=True, tag="surveyed"):

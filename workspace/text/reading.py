@@ -3,7 +3,7 @@
 import re
 import stat
 from collections import Counter, defaultdict, deque
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from teamroom.workspace.errors import Problem
@@ -52,7 +52,7 @@ def encode(text: str, name: str, *, like: bytes | None) -> bytes:
     encoding = "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
     stray = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     old = like.decode(encoding, stray)
-    mark = "\ufeff" * old.startswith("\ufeff")
+    mark = "\ufeff" if old.startswith("\ufeff") else ""
     old, seen = old.removeprefix(mark), like.decode(encoding, "replace").removeprefix(mark)
     if old != _plain(seen):
         text = _with_old_lines(text, _LINE.findall(old), _LINE.findall(seen))
@@ -91,10 +91,14 @@ def _with_old_lines(text: str, old: list[str], seen: list[str]) -> str:
         filter(None, map(_ending, old))
     )
     ending = endings.most_common(1)[0][0] if endings else "\n"
+    if old and not tail and not _ending(old[-1]):  # the last line is the same line once another follows it
+        kept[before[-1] + "\n"].append(old[-1].removesuffix("\x1a") + ending)
     new = [
         kept[line].popleft() if kept[line] else line.replace("\n", ending) for line in after[head : len(after) - tail]
     ]
-    return "".join([*old[:head], *new, *old[len(old) - tail :]])
+    lines = [*old[:head], *new, *old[len(old) - tail :]]
+    # An empty line's \n after a lone \r would be read as one ending with it.
+    return "".join("\r\n" if line == "\n" and last.endswith("\r") else line for last, line in pairwise(["", *lines]))
 
 
 def _alike(one: list[str], other: list[str]) -> int:

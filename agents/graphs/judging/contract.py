@@ -212,7 +212,7 @@ def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
     for at, file in enumerate(_File(each) if isinstance(each, str) else each for each in said.files or []):
         name = file.file_name or None
         with suppress(Problem):
-            name = name and run.folder.locate(name)[0]
+            name = name and run.folder.locate(name, follow=file.action not in ("move", "delete"))[0]
         action = next((ours for ours, spelt in _SPELT.items() if spelt == file.action), file.action)
         if action != "read":
             owed[name or at] = _converted({"file_name": name, "action": action}, ev.Owed) or ev.Owed(name)

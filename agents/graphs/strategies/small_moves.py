@@ -215,6 +215,7 @@ def has_nothing_to_add(job: Job) -> bool:
 def is_own(job: Job, name: str) -> bool:
     """Whether the file is an agent's draft, which may be written afresh."""
     with suppress(Problem):
+        name = job.folder.locate(name)[0]
         return (content := job.files.peek(name)) is not None and not job.files.is_personal(name, content)
     return False
 

@@ -4,22 +4,30 @@ import asyncio
 import hashlib
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from teamroom.agents.models import window
 from teamroom.agents.tools import approval, functions, sandbox
-from teamroom.agents.tools.changes import STANDING, keeps_a_line
+from teamroom.agents.tools.changes import STANDING, keeps_a_line, only_appends
 from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.large import off_loop
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import versions
+from teamroom.workspace.files import formats, versions
+from teamroom.workspace.files.files import Files
 from teamroom.workspace.folder import Folder, visible_files
 from teamroom.workspace.text import reading
 
 MOST_BYTES = 500_000_000
 MOST_CHANGES = 200
 Changes = dict[str, bytes | None]
+
+
+class _Original(NamedTuple):
+    mode: int | None = None
+    is_personal: bool = False
 
 
 async def _warning(context: ToolContext, arguments: dict[str, Any]) -> tuple[str, str] | None:
@@ -45,11 +53,16 @@ async def run_python(context: ToolContext, code: str) -> str:
             shown = window.clip(output, context.budget, keep_end=True)
             raise Problem(f"{shown}\nThe code failed, so no file was changed.".strip())
         changes, too_large = await asyncio.to_thread(_changes, context.files.folder, Path(copy), before)
+    await asyncio.to_thread(_refuse_to_break, context.files, changes)
     await _seek_approval(context, changes, sandboxed=sandboxed)
     notes = [f"{name} is over {reading.MAX_BYTES // 10**6} MB, so it was not saved." for name in too_large]
     if left_out:
         notes.append(f"Too large or unreadable, so not there for the code: {', '.join(left_out[:5])}.")
-    notes += [_save(context, name, content, before.get(name, "")) for name, content in changes.items()]
+    originals = _originals(context.files, changes, before)
+    notes += [
+        _save(context, name, content, before.get(name, ""), originals.get(name, _Original()))
+        for name, content in changes.items()
+    ]
     return (
         "\n".join(filter(None, [window.clip(output, context.budget, keep_end=True), *notes])) or "It printed nothing."
     )
@@ -92,6 +105,23 @@ def _changes(folder: Folder, copy: Path, before: dict[str, str]) -> tuple[Change
     return kept | dict.fromkeys(gone), too_large
 
 
+def _refuse_to_break(files: Files, changes: Changes) -> None:
+    for name, content in changes.items():
+        if content is not None:
+            formats.refuse_to_break(name, _shown(files.peek(name), name), _shown(content, name))
+
+
+def _originals(files: Files, changes: Changes, before: dict[str, str]) -> dict[str, _Original]:
+    """For each file that the code moved or copied into place, what it takes over from its original."""
+    names, found = {hash: name for name, hash in before.items()}, {}
+    for name, content in changes.items():
+        original = names.get(versions.digest(content)) if content else None
+        if original and (name not in before or original in changes):
+            original = files.folder.locate(original)[0]
+            found[name] = _Original(files.mode(original), files.is_personal(original, content))
+    return found
+
+
 async def _seek_approval(context: ToolContext, changes: Changes, *, sandboxed: bool) -> None:
     """Ask the person before saving changes to their writing or to standing instructions.
 
@@ -99,7 +129,9 @@ async def _seek_approval(context: ToolContext, changes: Changes, *, sandboxed: b
     """
     files, guards, diffs = context.files, context.instructions.guards, {}
     for name, content in changes.items():
-        loses = files.is_personal(name, old := files.peek(name)) and not (content or b"").startswith(old or b"")
+        loses = files.is_personal(name, old := files.peek(name)) and not await off_loop(
+            old, partial(only_appends, name, old or b"", content)
+        )
         if guards(name) or (loses and sandboxed):  # code with no sandbox has been approved already
             diffs[name] = versions.diff(_shown(old, name), _shown(content, name), name)
     part = f":{hashlib.sha256(repr(changes).encode()).hexdigest()[:12]}"
@@ -120,12 +152,21 @@ def _shown(content: bytes | None, name: str) -> str:
         return f"({len(content or b''):,} bytes that are not text)"
 
 
-def _save(context: ToolContext, name: str, content: bytes | None, base: str) -> str:
+def _save(context: ToolContext, name: str, content: bytes | None, base: str, original: _Original) -> str:
     files = context.files
     now = files.observe(name, context.agent.emit)
-    if versions.digest(now) != base:
+    removes_a_link = content is None and files.place(name).is_symlink()  # the code had a copy of its target
+    if versions.digest(now) != base and not removes_a_link:
         return f"{name} was changed by someone else meanwhile, so the code's version was not saved."
     personal = files.is_personal(name, now) and keeps_a_line(_shown(now, name), _shown(content, name))
-    event = files.write(name, content, context.agent.name, context.agent.emit, personal=personal, call=context.call)
+    event = files.write(
+        name,
+        content,
+        context.agent.name,
+        context.agent.emit,
+        personal=personal or original.is_personal,
+        call=context.call,
+        mode=original.mode,
+    )
     context.saw[name] = event.hash
     return f"Removed {name}." if content is None else f"Saved {name} (version {event.version})."

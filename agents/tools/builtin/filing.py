@@ -1,4 +1,4 @@
-"""Moving and deleting files. Every version stays in the journal."""
+"""Moving and deleting files. Every version stays in the journal. A link is moved or deleted, never its target."""
 
 from msgspec.structs import replace
 
@@ -6,6 +6,7 @@ from teamroom.agents.tools.changes import guard_instructions, is_stale
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import Proposal, tool
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.files import disk
 from teamroom.workspace.files.versions import digest
 
 
@@ -13,16 +14,16 @@ from teamroom.workspace.files.versions import digest
 async def move_document(context: ToolContext, file_name: str, to: str) -> Proposal:
     """Rename a file, or move it into a folder."""
     files = context.files
-    name = files.folder.locate(file_name)[0]
-    is_folder = to.endswith("/") or (to.strip("./") and files.folder.locate(to)[1].is_dir())
-    target = files.folder.locate(f"{to.rstrip('/')}/{name.rpartition('/')[2]}" if is_folder or to == "." else to)[0]
+    name, place = files.folder.locate(file_name, follow=False)
+    is_folder = to == "." or to.endswith("/") or (to.strip("./") and files.place(to).is_dir())
+    target, new_place = files.folder.locate(f"{to.rstrip('/')}/{place.name}" if is_folder else to, follow=False)
     if target == name:
         raise Problem(f"{name} already has that name.")
     result = f"Moved {name} to {target}."
     if context.call in context.calls.writes:
-        return Proposal(lambda: _finish(context, name, target, result))
+        return Proposal(lambda: _finish(context, name, result))
     content, replaced = _current(context, name), files.observe(target, context.agent.emit)
-    if replaced is not None and files.folder.locate(name)[1].samefile(files.folder.locate(target)[1]):
+    if place.exists() and new_place.exists() and place.samefile(new_place):
         raise Problem(f"{name} and {target} are one file on this disk. Move it to another name first.")
     personal = files.is_personal(name, content)
 
@@ -31,17 +32,18 @@ async def move_document(context: ToolContext, file_name: str, to: str) -> Propos
             raise Problem(f"{name} or {target} has changed meanwhile, so nothing was moved. Try again.")
         event = files.write(
             target,
-            content,
+            disk.relinked(place, new_place) if place.is_symlink() else content,
             context.agent.name,
             lambda new: context.agent.emit(replace(new, moved_from=name)),
             personal=personal,
             call=context.call,
+            mode=files.mode(name),
         )
         context.saw[target] = event.hash
-        return await _finish(context, name, target, result)
+        return await _finish(context, name, result)
 
     over = f", in place of the {target} that is there" if replaced is not None else ""
-    question = f"{context.agent.name} wants to move {name} to {target}{over}."
+    question = f"{context.agent.name} wants to move {_described(context, name)} to {target}{over}."
     asks = personal or files.is_personal(target, replaced)
     return guard_instructions(context, Proposal(perform, question if asks else ""), question, name, target)
 
@@ -50,10 +52,10 @@ async def move_document(context: ToolContext, file_name: str, to: str) -> Propos
 async def delete_document(context: ToolContext, file_name: str) -> Proposal:
     """Delete a file."""
     files = context.files
-    name = files.folder.locate(file_name)[0]
+    name = files.folder.locate(file_name, follow=False)[0]
     result = f"Deleted {name}. Its history keeps it."
     if context.call in context.calls.writes:
-        return Proposal(lambda: _finish(context, name, None, result))
+        return Proposal(lambda: _finish(context, name, result))
     personal = files.is_personal(name, _current(context, name))
 
     async def perform() -> str:
@@ -61,8 +63,14 @@ async def delete_document(context: ToolContext, file_name: str) -> Proposal:
         _remove(context, name)
         return result
 
-    question = f"{context.agent.name} wants to delete {name}" + (", which you wrote or edited." if personal else ".")
+    question = f"{context.agent.name} wants to delete {_described(context, name)}" + (
+        ", which you wrote or edited." if personal else "."
+    )
     return guard_instructions(context, Proposal(perform, question if personal else ""), question, name)
+
+
+def _described(context: ToolContext, name: str) -> str:
+    return f"the link {name}" if context.files.place(name).is_symlink() else name
 
 
 def _current(context: ToolContext, name: str) -> bytes:
@@ -73,11 +81,10 @@ def _current(context: ToolContext, name: str) -> bytes:
     return content
 
 
-async def _finish(context: ToolContext, name: str, target: str | None, result: str) -> str:
+async def _finish(context: ToolContext, name: str, result: str) -> str:
     """Complete a move or a deletion, which the engine may have died in, by removing the old file if it is unchanged."""
-    last = context.calls.writes[context.call]
-    expected = last.hash if last.file_name == target else last.base
-    if digest(context.files.peek(name)) == expected:
+    old = context.files.versions.latest(name, until=context.calls.writes[context.call].seq - 1)
+    if old and digest(context.files.peek(name)) == old.hash:
         _remove(context, name)
     return result
 

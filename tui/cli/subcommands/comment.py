@@ -1,5 +1,6 @@
 """`say --on`: a comment on a place in a file, as a steer to a live or halted run, or else as a follow-up."""
 
+import os
 import re
 from argparse import Namespace
 from contextlib import suppress
@@ -46,7 +47,7 @@ def _comment(place: str, text: str, folder: Folder) -> cmd.Comment:
     found = _PLACE.fullmatch(place)
     assert found
     name = place if folder.has(place) else found["name"]
-    if not folder.has(name) and (path := Path(name).resolve()).is_relative_to(folder.root):
+    if not folder.has(name) and (path := Path(os.path.realpath(name))).is_relative_to(folder.root):
         name = str(path.relative_to(folder.root))
     if name == place or not found["first"] or name.lower().endswith(documents.BINARY):
         return cmd.Comment(file_name=name, text=text, quote="")
