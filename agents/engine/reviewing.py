@@ -1,6 +1,7 @@
 """The person's review of a file: storing comments, and keeping or putting back the changes of a revision."""
 
 import re
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -13,7 +14,8 @@ from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.review import comments, revisions, verdicts
+from teamroom.workspace.review import comments, diffs, revisions, verdicts
+from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
 
 
@@ -47,16 +49,48 @@ def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepted:
     if command.keep:
         journal.append(ev.Decided(file_name=name, kept=command.changes))
         return cmd.Accepted()
+    versions = Files(journal).versions.of(name)
+    base = revisions.before_revision(journal, versions)
+    if not (base and changes):
+        return cmd.Accepted()
+    original = Files(journal).versions.content(base.hash) or b""
+    old, is_edited = Unmarked(reading.decode(original, name)), revisions.is_edited_since(journal, versions)
+    if not is_edited and changes == diffs.by_sentence(old.text, file.text):
+        saved = _as_it_was(journal, name, original)
+    else:
+        text = _put_back(journal, name, changes, file, old)
+        saved = reading.encode(text, name, like=content)
+        with suppress(Problem):  # what is left of the revision may not fit the old encoding
+            saved = saved if is_edited else reading.encode(text, name, like=original)
+    seq = _save(journal, name, saved, run, personal=base.personal)
+    journal.append(ev.Decided(file_name=name, hashes=(digest(content), digest(saved)), saved=seq))
+    return cmd.Accepted()
+
+
+def _put_back(journal: Journal, name: str, changes: list[diffs.Change], file: Unmarked, old: Unmarked) -> str:
+    """The file's text with these changes undone. What comes back has its old verdict again."""
     text, reports = file.whole, verdicts.reports(journal, name)
     for change in reversed(changes):
         start, end = file.in_whole((change.start, change.start + len(change.new)))
-        text = text[:start] + change.old + text[end:]
-    if any(not each.read_only for each in reports):  # what comes back has its old verdict again
-        back = [claim for claim in _claims(journal, name, text) if claim.text not in file.text]
-        text = marking.relisted(marking.remarked(text, back), verdicts.sources(journal, reports))
-    _save(journal, name, saved := reading.encode(text, name, like=content), run)
-    journal.append(ev.Decided(file_name=name, hashes=(digest(content), digest(saved))))
-    return cmd.Accepted()
+        was = old.whole[slice(*old.in_whole((change.old_start, change.old_end)))]
+        text = text[:start] + was + text[end:]
+    if all(each.read_only for each in reports):
+        return text
+    back = [claim for claim in _claims(journal, name, text) if claim.text not in file.text]
+    return marking.relisted(marking.remarked(text, back), verdicts.sources(journal, reports))
+
+
+def _as_it_was(journal: Journal, name: str, original: bytes) -> bytes:
+    """The bytes from before a revision. Only a flag that the person has since dismissed or caused is changed."""
+    text, reports = reading.decode(original, name), verdicts.reports(journal, name)
+    if all(each.read_only for each in reports):
+        return original
+    rejected = evidence.rejected(journal)
+    ids = {id for id, source in verdicts.sources(journal, reports).items() if evidence.origin(source) in rejected}
+    claims = _claims(journal, name, text)
+    ruled_on = {claim.text for claim in claims if claim.dismissed or claim.source in ids}
+    marked = marking.remarked(text, [claim for claim in claims if claim.text in ruled_on])
+    return original if marked == text else reading.encode(marked, name, like=original)
 
 
 def undo_review(command: cmd.UndoReview, journal: Journal, run: str) -> cmd.Accepted:
@@ -65,9 +99,8 @@ def undo_review(command: cmd.UndoReview, journal: Journal, run: str) -> cmd.Acce
         raise Problem("Nothing has been kept or put back since the last revision.")
     if last.hashes and last.hashes[1] != digest(content):
         raise Problem(f"{name} has changed since. /history {name} has its earlier versions.")
-    if last.hashes:
-        _save(journal, name, Files(journal).versions.content(last.hashes[0]) or b"", run)
-    journal.append(ev.Decided(file_name=name, undoes=True))
+    seq = _save(journal, name, Files(journal).versions.content(last.hashes[0]) or b"", run) if last.hashes else 0
+    journal.append(ev.Decided(file_name=name, undoes=True, saved=seq))
     return cmd.Accepted()
 
 
@@ -76,14 +109,19 @@ def _claims(journal: Journal, name: str, text: str) -> list[ev.Claim]:
     return [claim for each in found for claim in each.claims]
 
 
-def _save(journal: Journal, name: str, content: bytes, run: str) -> None:
-    """Save the file with agents' words from another version, and bring its report up to date."""
+def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bool = False) -> int:
+    """Save the file with words from another version, bring its report up to date, and return the new version's seq.
+
+    `personal` says that the words are the person's own.
+    """
     files = Files(journal)
-    files.write(name, content, ev.PERSON, _emitter(journal, run), personal=files.is_personal(name, files.peek(name)))
+    personal = personal or files.is_personal(name, files.peek(name))
+    event = files.write(name, content, ev.PERSON, _emitter(journal, run), personal=personal)
     if checked := [each for each in verdicts.reports(journal, name) if not each.read_only]:
         journal.append(
             replace(checked[-1], claims=_claims(journal, name, reading.decode(content, name)), restated=True)
         )
+    return event.seq
 
 
 def _observed(journal: Journal, file_name: str, run: str) -> tuple[str, bytes, Unmarked]:

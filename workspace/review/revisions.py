@@ -19,12 +19,23 @@ def pending(journal: Journal, name: str, text: str) -> list[Change]:
         return []
     old, revised = text_of(journal, base), text_of(journal, [each for each in versions if each.is_by_agent][-1])
     kept = {key for each in decisions(journal, base) for key in each.kept}
+    is_all_theirs = text == revised or (
+        text == text_of(journal, versions[-1]) and not is_edited_since(journal, versions)
+    )
     by_agents = [(each.old_start, each.old_end) for each in diffs.by_sentence(old, revised)]
     return [
         each
         for each in diffs.by_sentence(old, text)
-        if each.key not in kept and (text == revised or _is_among((each.old_start, each.old_end), by_agents))
+        if each.key not in kept and (is_all_theirs or _is_among((each.old_start, each.old_end), by_agents))
     ]
+
+
+def is_edited_since(journal: Journal, versions: list[Version]) -> bool:
+    """Whether the person has changed the file since an agent last did, other than by putting changes back."""
+    last = max(each.seq for each in versions if each.is_by_agent)
+    later = [each for each in versions if each.seq > last and each.author != ev.CHECKER]
+    decided = journal.select("run = '' AND type = 'decided' AND seq > ?", last) if later else []
+    return not {each.seq for each in later} <= {each.saved for each in decided if isinstance(each, ev.Decided)}
 
 
 def decisions(journal: Journal, base: Version | None) -> list[ev.Decided]:
