@@ -112,6 +112,8 @@ def _format(db: sqlite3.Connection, path: Path) -> int:
             f"{path} has format {version}, from a newer teamroom; this one reads up to {len(MIGRATIONS)}. "
             "Upgrade teamroom. Nothing was changed."
         )
+    if version < 1 and db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+        raise damaged(path, "its format's number is lost")
     return version
 
 

@@ -1,24 +1,21 @@
 """Copying what can be read of a damaged journal into a new one."""
 
 import itertools
-import shutil
-import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import database
+from teamroom.workspace.journal import database, remains
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.remains import Row
 
-SMALLEST_ROW = 40
-"""Bytes. It bounds how many rows a file can hold."""
 STANDALONE = (ev.RunResumed, ev.RunFinished, ev.Message, ev.Source, ev.Citations, ev.Chart, ev.Notice, ev.Usage)
 """The events that make sense although earlier ones of their run are lost."""
 GAP = "Part of this run's history was lost to damage. If you resume it, work that it did after this may be done again."
@@ -41,7 +38,7 @@ def is_sound(path: Path) -> bool:
                 _decoded(kind, body)
             hashes = {hash for (hash,) in db.execute("SELECT hash FROM versions WHERE hash != ''")}
             is_whole = db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok"
-            return is_whole and hashes <= _contents(db, path.stat().st_size).keys()
+            return is_whole and hashes <= _contents(db.execute("SELECT rowid, * FROM contents")).keys()
     except (database.Damaged, msgspec.MsgspecError, UnicodeError):
         return False
 
@@ -49,14 +46,9 @@ def is_sound(path: Path) -> bool:
 def salvage(folder: Folder) -> Salvaged:
     """Put a new journal in the damaged one's place, and keep that beside it. The caller holds the workspace's lock."""
     with tempfile.TemporaryDirectory(dir=folder.state) as scratch:
-        copy, new = Path(scratch, "old.db"), Path(scratch, "new.db")
-        size = _copy(folder.journal, copy)  # opening a database can change it
-        with closing(sqlite3.connect(copy)) as old:
-            old.text_factory = lambda data: data.decode(errors="replace")
-            with suppress(sqlite3.DatabaseError):
-                old.execute("PRAGMA writable_schema = ON")  # so that a file which was cut short opens
-            events, contents = _events(old, size), _contents(old, size)
-            versions = [row for row in _versions(old, events) if not row[2] or row[2] in contents]
+        new, left = Path(scratch, "new.db"), remains.read(folder.journal, Path(scratch))
+        events, contents = _events(left.rows), _contents(sorted(left.rows, key=itemgetter(0)))
+        versions = [row for row in _versions(left.versions, events) if not row[2] or row[2] in contents]
         kept, cut = _consistent(events)
         with closing(database.open_to_write(new)) as db, database.explained(new):
             db.execute("BEGIN")
@@ -66,7 +58,7 @@ def salvage(folder: Folder) -> Salvaged:
             db.executemany("INSERT INTO contents VALUES (?, ?, ?)", contents.values())
             db.execute("COMMIT")
         names = (folder.state / f"journal-damaged-{number}.db" for number in itertools.count(1))
-        _copy(folder.journal, aside := next(name for name in names if not name.exists()))
+        remains.copy(folder.journal, aside := next(name for name in names if not name.exists()))
         for companion in database.with_companions(folder.journal)[1:]:
             companion.unlink(missing_ok=True)
         new.replace(folder.journal)
@@ -75,59 +67,33 @@ def salvage(folder: Folder) -> Salvaged:
     return Salvaged(aside, len(kept), len(versions), whole_runs, cut_runs)
 
 
-def _copy(path: Path, to: Path) -> int:
-    """Copy a database with its companions, and return their size."""
-    pairs = zip(database.with_companions(path), database.with_companions(to), strict=True)
-    return sum(shutil.copyfile(one, other).stat().st_size for one, other in pairs if one.exists())
-
-
-def _rows(db: sqlite3.Connection, table: str, size: int) -> Iterator[tuple[Any, ...]]:
-    """A table's readable rows. After a bad page, each next rowid is tried until one leads to a good page."""
-    after = 0
-    while after < size // SMALLEST_ROW:
-        try:
-            # One at a time, as a cursor reads ahead and would lose the last good row.
-            found = db.execute(f"SELECT rowid, * FROM {table} WHERE rowid > ? LIMIT 1", (after,)).fetchone()
-        except sqlite3.DatabaseError:
-            after += 1
-            continue
-        if found is None:
-            return
-        after = max(found[0], after + 1)
-        yield found[1:]
-
-
 def _decoded(kind: str, body: str) -> ev.Event | None:
     return ev.decode(kind, body) if kind in ev.TYPES else None
 
 
-def _events(db: sqlite3.Connection, size: int) -> list[ev.Event]:
+def _events(rows: list[Row]) -> list[ev.Event]:
     found = {}
-    for seq, _, kind, body in _rows(db, "events", size):
-        with suppress(msgspec.MsgspecError, TypeError):
+    for seq, _, _, kind, body in rows:
+        with suppress(msgspec.MsgspecError, TypeError, UnicodeError):
             if (event := _decoded(kind, body)) and event.seq == seq:
                 found[seq] = event
     return [found[seq] for seq in sorted(found)]
 
 
-def _contents(db: sqlite3.Connection, size: int) -> dict[str, tuple[Any, ...]]:
-    """The rows of the contents that are whole, by hash. One that extends a lost one is not."""
-    found: dict[str, tuple[Any, ...]] = {}
-    for hash, extends, data in _rows(db, "contents", size):
+def _contents(rows: Iterable[Row]) -> dict[str, Row]:
+    """The contents that are whole, by hash, of rows in their order. One that extends a lost one is not."""
+    found: dict[str, Row] = {}
+    for _, hash, extends, data, *_ in rows:
         with suppress(zlib.error, TypeError):
             zlib.decompress(data)
-            if extends is None or extends in found:
+            if isinstance(hash, str) and (extends is None or extends in found):
                 found[hash] = hash, extends, data
     return found
 
 
-def _versions(db: sqlite3.Connection, events: list[ev.Event]) -> list[tuple[Any, ...]]:
+def _versions(readable: list[Row], events: list[ev.Event]) -> list[Row]:
     """The readable versions, and the others that events tell of, which to be safe count as the person's."""
-    found = []
-    for order in ("ASC", "DESC"):
-        with suppress(sqlite3.DatabaseError):
-            for row in db.execute(f"SELECT * FROM versions ORDER BY name {order}, version {order}"):
-                found += [row] if None not in row else []
+    found = list(readable)
     changes = [each for each in events if isinstance(each, ev.FileChanged)]
     found += [(each.file_name, each.version, each.hash, each.author, True, each.seq, each.time) for each in changes]
     return list({row[:2]: row for row in reversed(found)}.values())

@@ -66,13 +66,35 @@ def test_a_damaged_journal_is_named_and_once_salvaged_takes_new_runs(worked, fau
     listed = worked.cli("runs")
     assert listed.returncode == 2 and "damaged" in listed.stderr and "teamroom salvage" in listed.stderr
     files, done = worked.read("c.md"), worked.cli("salvage")
-    assert done.returncode == 0 and "journal-damaged-1.db" in done.stdout and worked.read("c.md") == files
+    assert done.returncode == (1 if fault == "emptied" else 0) and worked.read("c.md") == files
+    assert "journal-damaged-1.db" in (done.stderr if fault == "emptied" else done.stdout)
     kept = {each.run for each in worked.events()}
     assert kept >= {"emptied": set(), "cut short": {"r1"}}.get(fault, {"r1", "r3"})
     assert "is sound" in worked.cli("salvage").stdout
     ended = worked.run("Add to it", in_turn(write("c.md", "More.\n", append=True), "Added."), team="assistant")
     assert ended.status == "done" and ended.run not in kept and "More." in worked.read("c.md")
     assert len(worked.events(ev.RunStarted, run=ended.run)) == 1
+
+
+def test_nothing_is_lost_with_the_header_the_schema_or_the_top_of_a_table(worked, tmp_path):
+    before, data = worked.events(), worked.folder.journal.read_bytes()
+    zeroed = [*((at, 16) for at in range(0, 112, 8)), (0, 100), (0, PAGE), (PAGE, PAGE), (0, 2 * PAGE)]
+    for start, size in zeroed:
+        folder = Folder(shutil.copytree(worked.root, tmp_path / f"{start}-{size}"))
+        folder.journal.write_bytes(data[:start] + bytes(size) + data[start + size :])
+        if not salvage.is_sound(folder.journal):
+            assert salvage.salvage(folder).whole_runs == ["r1", "r2", "r3"]
+        with Journal(folder, write=True) as journal:
+            assert journal.select("1") == before
+            assert Versions(journal).content(Versions(journal).latest("b.md").hash).decode() == worked.read("b.md")
+
+
+@pytest.mark.parametrize("size", [16, PAGE])
+def test_what_was_still_in_the_log_is_saved_too(rig, tmp_path, size):
+    rig.use(write("a.md", "Rain."))
+    folder = Folder(shutil.copytree(rig.root, tmp_path / "copy"))
+    spoil(folder.journal, 0, bytes(size) + folder.journal.read_bytes()[size:PAGE])
+    assert salvage.salvage(folder).events == len(rig.events())
 
 
 def test_a_workspace_in_use_is_not_salvaged(rig):

@@ -23,6 +23,12 @@ def salvage_command(_: Namespace, folder: Folder) -> int:
         raise Problem("An engine has this workspace open. Run `teamroom stop` and close its screens first.") from None
     except OSError as error:
         raise folder.unwritable(error) from None
+    if not (found.events or found.versions):
+        output.err(
+            f"Nothing could be read from the journal, so the new one is empty. The damaged one is kept as {found.old}. "
+            "Your files were not touched. If you have a copy of the journal, put it back."
+        )
+        return 1
     output.out(f"The new journal has {plural(found.events, 'event')} and {plural(found.versions, 'file version')}.")
     if found.whole_runs:
         output.out(f"Whole: {listed(found.whole_runs)}.")
