@@ -39,7 +39,8 @@ class Page(Struct):
     text: str = ""
     tables: list[Rows] = []
     label: str = ""
-    margin_numbers: list[int] = []
+    margin_numbers: list[tuple[str, int]] = []
+    """Each after its prefix, such as the "A-" of an appendix's pages."""
     """The numbers at its top and bottom, of which one may be its printed number."""
     pictures: int = 0
     """How many were not read."""

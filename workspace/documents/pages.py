@@ -39,13 +39,26 @@ def read_pdf(data: bytes, name: str, progress: Progress) -> Document:
     if broken := [number for number in range(1, count + 1) if number not in pages]:
         document.notices.append(f"The text {on_pages(broken)} is damaged, and was not read.")
     document.add_pages([pages.get(number) or Page(number) for number in range(1, count + 1)])
-    document.printed = document.printed or _printed_numbers(list(pages.values()))
+    whole = list(pages.values())
+    document.printed = document.printed or _printed_numbers(whole) | _prefixed_numbers(whole)
     return document
+
+
+def _prefixed_numbers(pages: list[Page]) -> dict[int, str]:
+    """The numbers such as A-3 that are printed in the margins, where the page before or after has the next."""
+    found = {(page.number, prefix, number) for page in pages for prefix, number in page.margin_numbers if prefix}
+    return {
+        at: f"{prefix}{number}"
+        for at, prefix, number in sorted(found)
+        if (at - 1, prefix, number - 1) in found or (at + 1, prefix, number + 1) in found
+    }
 
 
 def _printed_numbers(pages: list[Page]) -> dict[int, str]:
     """The numbers that are printed in the margins, if on most pages one runs in step with the page's position."""
-    offsets = Counter(number - page.number for page in pages for number in set(page.margin_numbers))
+    offsets = Counter(
+        number - page.number for page in pages for prefix, number in set(page.margin_numbers) if not prefix
+    )
     offset, count = offsets.most_common(1)[0] if offsets else (0, 0)
     if not offset or count < max(len(pages) * 0.6, 2) or count <= offsets[0]:
         return {}

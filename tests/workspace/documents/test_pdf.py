@@ -201,6 +201,13 @@ def test_a_passages_place_has_its_printed_page_number():
         doc = SourceDocument.of(read(*pages), "a.pdf", "")
         assert doc.place(doc.passages[-1]) == f"a.pdf, {place}"
 
+    def in_appendix(label):
+        return lambda canvas: [lines("There were boats.")(canvas), canvas.drawString(290, 30, label)]
+
+    for labels in (["i", "A-1", "A-2", "A-3"], ["A-1", "A-2", "A-3"], ["4-1", "4-2", "5-1", "5-2"]):
+        doc = SourceDocument.of(read(*map(in_appendix, labels)), "a.pdf", "")
+        assert doc.place(doc.passages[-1]) == f"a.pdf, page {labels[-1]} (PDF page {len(labels)})"
+
 
 @pytest.mark.parametrize(
     ("seen", "meant"),

@@ -186,13 +186,14 @@ def _comments(page: ParsedPage) -> list[str]:
     return [f"Comment{f' by {each.title}' if each.title else ''}: {each.contents}" for each in notes]
 
 
-def _margin_numbers(page: ParsedPage) -> list[int]:
+def _margin_numbers(page: ParsedPage) -> list[tuple[str, int]]:
     """The numbers in the top and bottom lines, where those stand apart from the rest."""
     lines = pdf_aligned.lines_of(page.text_items)
     ends = [(lines[0], lines[1]), (lines[-1], lines[-2])] if len(lines) > 1 else []
     apart = (line for line, inner in ends if abs(line[0].y - inner[0].y) > 2 * line[0].height)
     margins = " ".join(item.text for line in apart for item in line if _in_margin(item, page))
-    return [int(each) for each in re.findall(r"(?<![\w.,/:])[0-9]{1,5}(?![\w.,:])", margins)]
+    found = re.findall(r"(?<![\w.,/:])((?:[A-Za-z]{1,4}|[0-9]{1,2})[-‐‑–])?([0-9]{1,5})(?![\w.,:])", margins)
+    return [(prefix, int(number)) for prefix, number in found]
 
 
 def _in_margin(item: TextItem, page: ParsedPage) -> bool:
