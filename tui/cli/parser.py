@@ -105,6 +105,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
         "--citations", choices=["numbered", "author-year"], help="default: numbered; in md and json, the sources' ids"
     )
     export.add_argument("--output", metavar="FILE", help="default: standard output")
+    export.add_argument("--force", action="store_true", help="replace a file that is there")
     export.add_argument("--transcript", action="store_true", help="what was said and done, in place of the document")
     _run_options(command("doctor", "check the model, search, embeddings, sandbox and terminal", json=True))
     login = command("login", "sign in to an MCP server", server={"metavar": "SERVER"})

@@ -14,7 +14,8 @@ from teamroom.workspace.text.wording import one_line, printable
 
 Style = Literal["numbered", "author-year"]
 STYLES: tuple[Style, ...] = ("numbered", "author-year")
-_PAGE = re.compile(r"(?:, page |#page=)(\w+)")
+_PAGE = re.compile(r".*(?:, page |#page=)(.+?)(?: \((?:PDF page \d+|OCR|PDF page \d+, OCR)\))?")
+_LINE = re.compile(r":\d+$")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 
 
@@ -94,7 +95,8 @@ class Bibliography:
 
 
 def _pages(passages: list[Source]) -> str:
-    pages = list(dict.fromkeys(found[1] for each in passages if (found := _PAGE.search(each.location))))
+    paged = (each.location for each in passages if not _LINE.search(each.location))
+    pages = list(dict.fromkeys(_clean(found[1]) for each in paged if (found := _PAGE.fullmatch(each))))
     return f", {'pp.' if len(pages) > 1 else 'p.'} {', '.join(pages)}" if pages else ""
 
 

@@ -7,7 +7,9 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from teamroom.tui import describe
+from teamroom.tui.export import owed
 from teamroom.tui.export.bibliography import Style
+from teamroom.tui.export.redaction import Redaction
 from teamroom.workspace import documents
 from teamroom.workspace.citations import frequencies, plain, sentences
 from teamroom.workspace.errors import Problem
@@ -15,6 +17,7 @@ from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.review import verdicts
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import printable
@@ -50,11 +53,13 @@ class Contents:
     documents: list[Text] = field(default_factory=list)
     charts: list[ev.Chart] = field(default_factory=list)
     sources: list[ev.Source] = field(default_factory=list)
-    """The sources that are cited, in the order of their first citation."""
+    """The sources that are cited, in the order of their first citation. The text of each is what was quoted of it."""
     citations: list[ev.Citations] = field(default_factory=list)
     transcript: list[Said] = field(default_factory=list)
     style: Style | None = None
     """How citations are to read. With none, Markdown and JSON keep the sources' ids."""
+    left_out: list[str] = field(default_factory=list)
+    """The other files that the run wrote in. They are named to the person, and not in the export."""
 
 
 def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str | None = None) -> Contents:
@@ -64,23 +69,55 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
     run = runs.find(journal, id)
     if id is None and run.started.checks:  # it is the work that is wanted, and not the check of it
         run = next((each for each in reversed(runs.earlier(journal, run.started)) if not each.started.checks), run)
-    events, answer = journal.history(run.id), printable(run.finished.answer) if run.finished else ""
-    found = Contents(run.id, printable(run.started.goal), run.status(None), answer)
+    events, redaction = journal.history(run.id), Redaction(journal)
+    answer = printable(run.finished.answer) if run.finished else ""
+    found = Contents(run.id, redaction.of(run.started.goal), run.status(None), redaction.of(answer))
     if file_name:
         found.documents = [_as_it_is(journal, file_name)]
     elif not transcript:
-        found.documents = _documents(journal, events) or [Text(None, answer)] * (found.status in ("done", "incomplete"))
+        names = owed.documents(journal, events)
+        found.documents = [_as_written(journal, name, events) for name in names]
+        found.left_out = [name for name in owed.written(events) if name not in names]
+        if not names and found.status in ("done", "incomplete"):
+            found.documents = [Text(None, answer)]
     found.charts = _charts(journal, run, found.documents, is_whole=not file_name)
     if transcript:
-        found.transcript = [said for event in events if (said := _said(event))]
+        found.transcript = [said for event in events if (said := _said(event, redaction))]
+        found.charts = [_redacted(chart, redaction) for chart in found.charts]
+        reports = [each for each in events if isinstance(each, ev.Citations) and each.file_name is None]
+    elif found.documents or found.charts:
+        reports = found.citations = [each for text in found.documents if (each := _report(journal, text, events))]
     else:
-        found.citations = list({each.file_name: each for each in events if isinstance(each, ev.Citations)}.values())
-        if not (found.documents or found.charts):
-            raise Problem(f"Run {run.id} has no document or answer yet. Resume it, or export its --transcript.")
+        raise Problem(f"Run {run.id} has no document or answer yet. Resume it, or export its --transcript.")
     known = evidence.inherited(journal, run.started) | {each.id: each for each in events if isinstance(each, ev.Source)}
     texts = [*(plain.unlisted(each.text) for each in found.documents), *(each.text for each in found.transcript)]
-    found.sources = [known[id] for id in sentences.ids_in("\n".join(texts)) if id in known]
+    found.sources = [_as_quoted(known[id], reports) for id in sentences.ids_in("\n".join(texts)) if id in known]
+    if transcript:
+        found.sources = [replace(each, text=redaction.of(each.text)) for each in found.sources]
     return found
+
+
+def _report(journal: Journal, document: Text, events: list[ev.Event]) -> ev.Citations | None:
+    """The verdicts on a document, less any on a sentence that has since been taken out of it."""
+    name = document.file_name
+    reports = [each for each in events if isinstance(each, ev.Citations) and each.file_name == name]
+    if not (reports := reports or (verdicts.reports(journal, name) if name else [])):
+        return None
+    words = " ".join(plain.Unmarked(document.text).text.split())
+    return replace(
+        reports[-1], claims=[each for each in reports[-1].claims if " ".join(printable(each.text).split()) in words]
+    )
+
+
+def _as_quoted(source: ev.Source, reports: list[ev.Citations]) -> ev.Source:
+    """The source with only the words that verdicts rest on. The rest of its passage may be private."""
+    quotes = dict.fromkeys(claim.quote for each in reports for claim in each.claims if claim.source == source.id)
+    return replace(source, text=" … ".join(filter(None, quotes)), before="", after="")
+
+
+def _redacted(chart: ev.Chart, redaction: Redaction) -> ev.Chart:
+    bars = [replace(bar, label=redaction.of(bar.label)) for bar in chart.data]
+    return replace(chart, title=redaction.of(chart.title), data=bars)
 
 
 def _as_it_is(journal: Journal, name: str) -> Text:
@@ -103,27 +140,19 @@ def _charts(journal: Journal, run: runs.Summary, written: list[Text], *, is_whol
     ]
 
 
-def _documents(journal: Journal, events: list[ev.Event]) -> list[Text]:
-    """The files that the run wrote, with the person's later edits but not a later run's.
-
-    An outline is left out if it led to a document.
-    """
-    changes = {each.file_name: each for each in events if isinstance(each, ev.FileChanged) and each.author != ev.PERSON}
-    steps = [step for each in events if isinstance(each, ev.Plan) for step in each.steps]
-    outlines = {step.file_name for step in steps if step.deliverable == "outline"}
-    files, found = Files(journal), []
-    for name in [name for name in changes if name not in outlines] or changes:
-        versions = [each for each in files.versions.of(name) if each.author != ev.PERSON]
-        own = next(each for each in versions if each.version == changes[name].version)
-        text = files.versions.text(own)
-        with suppress(Problem):
-            text = reading.decode(content, name) if own == versions[-1] and (content := files.peek(name)) else text
-        if own.hash:
-            found.append(Text(name, printable(text)))
-    return found
+def _as_written(journal: Journal, name: str, events: list[ev.Event]) -> Text:
+    """A file as the run left it, with the person's later edits but not a later run's."""
+    changes = (each for each in reversed(events) if isinstance(each, ev.FileChanged) and each.author != ev.PERSON)
+    files, last = Files(journal), next(each for each in changes if each.file_name == name)
+    versions = [each for each in files.versions.of(name) if each.author != ev.PERSON]
+    own = next(each for each in versions if each.version == last.version)
+    text = files.versions.text(own)
+    with suppress(Problem):
+        text = reading.decode(content, name) if own == versions[-1] and (content := files.peek(name)) else text
+    return Text(name, printable(text))
 
 
-def _said(event: ev.Event) -> Said | None:
+def _said(event: ev.Event, redaction: Redaction) -> Said | None:
     who = event.path[-1] if event.path else "teamroom"
     match event:
         case ev.Message():
@@ -135,11 +164,13 @@ def _said(event: ev.Event) -> Said | None:
         case ev.Ask(state="answered", seat=None):
             parts = ev.PERSON, who, ": ".join(filter(None, [event.verdict, event.answer]))
         case ev.ToolCalled():
-            parts = who, "", f"▸ {describe.call(event)}"
+            # Before it is shortened, which could leave too little of a memory to be recognised.
+            arguments = {key: redaction.of(str(value)) for key, value in event.arguments.items()}
+            parts = who, "", f"▸ {describe.call(replace(event, arguments=arguments))}"
         case ev.Notice():
             parts = "teamroom", "", event.text
         case ev.RunFinished():
             parts = "teamroom", "", f"{event.status}: {event.answer}"
         case _:
             return None
-    return Said(event.time, *map(printable, parts))
+    return Said(event.time, printable(parts[0]), printable(parts[1]), redaction.of(parts[2]))

@@ -2,27 +2,20 @@
 
 import re
 
-from markdown_it import MarkdownIt
+import regex
 
 from teamroom.tui import plots
+from teamroom.tui.export import parsing
 from teamroom.tui.export.bibliography import Bibliography
 from teamroom.tui.export.contents import Contents, Text
 from teamroom.workspace.citations import marking, sentences
-from teamroom.workspace.citations.plain import unlisted
-from teamroom.workspace.citations.syntax import CITATION
+from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.citations.syntax import CITATION, MARK
 from teamroom.workspace.journal.events import Chart
+from teamroom.workspace.text import counting
 from teamroom.workspace.text.wording import one_line, printable
 
 MOST_BARS = 40
-
-
-def parser() -> MarkdownIt:
-    """A Markdown parser that takes no HTML, and no picture, which would be fetched from wherever the text says."""
-    return (
-        MarkdownIt("commonmark", {"html": False, "breaks": True})
-        .enable(["table", "strikethrough"])
-        .disable(["image", "reference"])
-    )
 
 
 def write(contents: Contents) -> bytes:
@@ -53,11 +46,34 @@ def restyled(text: str, bibliography: Bibliography | None, *, linked: bool = Fal
         between = ", " if all(label.isdecimal() for label, _ in bibliography.cite(ids)) else "; "
         unknown = "".join(f" [{id}]" for id in ids if id not in bibliography.entry_of)
         space = " " if found.start() and (found[0][0] in " \t" or opening == "(") else ""
-        return f"{space}{opening}{between.join(parts)}{closing}{unknown}" if parts else found[0]
+        remarks = "".join(f"; {plain(each) if linked else each}" for each in _remarks(found[0]))
+        return f"{space}{opening}{between.join(parts)}{remarks}{closing}{unknown}" if parts else found[0]
 
-    code = _code_lines(text := unlisted(text))
+    code = _code_lines(text := _unlisted(text, bibliography))
     pattern = re.compile(rf"(?P<code>`[^`]+`)|(?:{CITATION.pattern})+")
     return "\n".join(line if at in code else pattern.sub(cited, line) for at, line in enumerate(text.split("\n")))
+
+
+def _remarks(citations: str) -> list[str]:
+    """What the writer put in the brackets besides the ids, such as "table 2"."""
+    remarks = (each.string[each.end(1) : each.end() - 1] for each in CITATION.finditer(citations))
+    return [remark.lstrip(",;: ") for remark in remarks if remark]
+
+
+def _unlisted(text: str, bibliography: Bibliography) -> str:
+    """The text without the lines of its lists of references that say no more than the bibliography does."""
+    sources = {each.id: each for entry in bibliography.entries for each in entry.passages}
+
+    def says_more(line: str) -> bool:
+        known = marking.references([sources[id] for id in sentences.ids_in(line) if id in sources])
+        return not set(counting.words(line)) <= set(counting.words(" ".join(known)))
+
+    for _, cut in Unmarked(text).cuts:
+        heading, *lines = cut.strip().split("\n")
+        if lines:
+            left = list(filter(says_more, lines))
+            text = text.replace(cut.strip(), "\n".join([heading, "", *left]) if left else "")
+    return text
 
 
 def _references(contents: Contents, bibliography: Bibliography | None) -> str:
@@ -82,8 +98,8 @@ def _transcript(contents: Contents) -> str:
 
 def plain(text: str) -> str:
     """The text with all Markdown syntax escaped, except citations."""
-    marks = r"[\\`*_<>&#|~]|\[(?!S\d+(?:, S\d+)*\](?![(:]))|^[-+=]|(?<=^\d)[.)]"
-    return re.sub(marks, r"\\\g<0>", printable(text).strip())
+    marks = r"[\\`*_<>&#|~]|\[(?!S\d+(?:, S\d+)*\](?![(:]))|^[-+=]|(?<=^\d{1,9})[.)]"
+    return regex.sub(marks, r"\\\g<0>", printable(text).strip())
 
 
 def _document(each: Text, *, named: bool) -> str:
@@ -91,10 +107,17 @@ def _document(each: Text, *, named: bool) -> str:
         f"# {plain(each.file_name or '')}\n\n" if named and not (each.is_markdown and each.text.startswith("#")) else ""
     )
     if each.is_markdown:
-        return title + each.text.strip()
+        return title + _with_flags_in_rows(each.text.strip())
     return title + (
         "\n".join(map(plain, each.text.split("\n"))) if str(each.file_name).endswith(".txt") else _fenced(each.text)
     )
+
+
+def _with_flags_in_rows(text: str) -> str:
+    """The text with any flag that follows a table's row moved into its last cell, as no reader shows it outside."""
+    code, flagged_row = _code_lines(text), re.compile(rf"^([> ]*\|.*?) ?(?<!\\)\|(?P<flags>(?:{MARK.pattern})+) *$")
+    lines = enumerate(text.split("\n"))
+    return "\n".join(line if at in code else flagged_row.sub(r"\1\g<flags> |", line) for at, line in lines)
 
 
 def _fenced(text: str) -> str:
@@ -107,7 +130,9 @@ def _drawn(chart: Chart) -> str:
 
 
 def _code_lines(text: str) -> set[int]:
-    blocks = (token.map for token in parser().parse(text) if token.type in ("fence", "code_block") and token.map)
+    blocks = (
+        token.map for token in parsing.parser().parse(text) if token.type in ("fence", "code_block") and token.map
+    )
     return {at for lines in blocks for at in range(*lines)}
 
 

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from markdown_it.tree import SyntaxTreeNode
 
-from teamroom.tui.export import markdown
+from teamroom.tui.export import markdown, parsing
 from teamroom.tui.export.bibliography import Bibliography
 from teamroom.tui.export.contents import Contents
 from teamroom.workspace.citations.syntax import MARK
@@ -38,9 +38,9 @@ class Paper:
 def of(contents: Contents) -> Paper:
     bibliography = Bibliography(contents.sources, contents.style or "numbered")
     text = markdown.body(contents, bibliography, linked=True)
-    tree = SyntaxTreeNode(markdown.parser().parse(re.sub("[\ufffe\uffff]", "", text)))
+    tree = parsing.tree(re.sub("[\ufffe\uffff]", "", text))
     heading = next((node for node in tree.children[:1] if node.type == "heading"), None)
-    name = next((PurePath(each.file_name).stem for each in contents.documents if each.file_name), contents.goal)
+    name = next((PurePath(each.file_name).stem for each in contents.documents if each.file_name), "Answer")
     title = one_line(words(heading) if heading else name)
     return Paper(title, tree, heading, contents.charts, bibliography, is_rtl(text))
 
@@ -56,8 +56,7 @@ def is_rtl(text: str) -> bool:
 
 
 def is_web(link: SyntaxTreeNode) -> bool:
-    """Whether a link may be followed. Any other could name a file of the reader's."""
-    return str(link.attrs["href"]).lower().startswith(("http://", "https://", "mailto:"))
+    return str(link.attrs["href"]).lower().startswith(parsing.WEB)
 
 
 def flagged(node: SyntaxTreeNode) -> Iterator[tuple[str, bool]]:

@@ -1,6 +1,6 @@
 """An export as a PDF, through Typst. Each node becomes an expression, and each piece of text a string in it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from markdown_it.tree import SyntaxTreeNode
@@ -15,6 +15,8 @@ from teamroom.workspace.text import language
 WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quoted"}
 SHORT_CELL = 25
 """Letters. A table with a longer cell takes the page's width."""
+LINE, LONG_LINE, PADDING = 80, 120, 3
+"""The letters that fit across the page, upright and sideways, and those that a cell's padding takes."""
 
 
 def write(contents: Contents) -> bytes:
@@ -60,15 +62,31 @@ def _expression(made: Paper, node: SyntaxTreeNode) -> str:
         case "ordered_list":
             return f"enum(start: {int(node.attrs.get('start', 1))}, {', '.join(map(inner, node.children))})"
         case "table":
-            head, *rows = [row.children for part in node.children for row in part.children]
-            aligned = "".join(f"{paper.alignment(cell) or 'start'}," for cell in head)
-            cells = [f"table.header({', '.join(map(inner, head))})", *(inner(cell) for row in rows for cell in row)]
-            return f"table(columns: ({_widths([head, *rows])}), align: ({aligned}), {', '.join(cells)})"
+            return _table(node, inner)
     return f"{WRAPPERS.get(node.type, '')}({inner(node)})"
 
 
 def _joined(expressions: Iterable[str]) -> str:
     return "[{}]".format("".join(f"#{each};" for each in expressions))
+
+
+def _table(node: SyntaxTreeNode, inner: Callable[[SyntaxTreeNode], str]) -> str:
+    """A table, set smaller if its longest words would otherwise be printed over each other."""
+    head, *rows = [row.children for part in node.children for row in part.children]
+    aligned = "".join(f"{paper.alignment(cell) or 'start'}," for cell in head)
+    cells = [f"table.header({', '.join(map(inner, head))})", *(inner(cell) for row in rows for cell in row)]
+    needs = [_longest_word(column) + PADDING for column in zip(head, *rows, strict=True)]
+    is_crowded = sum(needs) > LINE
+    widths = "".join(f"{need}fr," for need in needs) if is_crowded else _widths([head, *rows])
+    table = f"table(columns: ({widths}), align: ({aligned}), {', '.join(cells)})"
+    if sum(needs) > LONG_LINE and not node.level:
+        return f"page(flipped: true, text(size: {LONG_LINE / sum(needs):.3f}em, {table}))"
+    return f"text(size: {LINE / sum(needs):.3f}em, {table})" if is_crowded else table
+
+
+def _longest_word(cells: Iterable[SyntaxTreeNode]) -> int:
+    """One that is longer than a short cell is an address, or is in a script with no spaces, and can be broken."""
+    return min(max((len(word) for cell in cells for word in paper.words(cell).split()), default=0), SHORT_CELL)
 
 
 def _widths(rows: list[list[SyntaxTreeNode]]) -> str:

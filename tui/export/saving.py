@@ -4,18 +4,43 @@ import importlib
 import os
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from teamroom.tui.export import contents, markdown
 from teamroom.tui.export.bibliography import Bibliography, Style
-from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace import documents
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import disk
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.text.wording import listed
 
 MODULES = {"md": "markdown", "html": "html", "docx": "word", "pdf": "pdf", "json": ""}
 BINARY = ("docx", "pdf")
+EXTENSIONS = {form: form for form in MODULES} | {"markdown": "md", "txt": "md", "htm": "html"}
+FORMATS = f"The formats are {', '.join(MODULES)}."
+
+
+class Export(NamedTuple):
+    name: str
+    """A name to save it under."""
+    data: bytes
+    note: str
+    """What to tell the person of files that were left out, or ""."""
+
+
+def format_for(path: str, chosen: str | None = None) -> str:
+    """The format to write to a file: the `chosen` one, or else that of its extension. With neither it is Markdown."""
+    suffix = Path(path).suffix.lower()
+    implied = EXTENSIONS.get(suffix[1:])
+    if not (chosen or implied or not suffix):
+        raise Problem(f"An export cannot be a {suffix} file. {FORMATS}")
+    if chosen and chosen != implied and suffix in documents.BINARY:
+        raise Problem(f"No program would open {chosen} as a {suffix} file. Name it .{chosen}. {FORMATS}")
+    return chosen or implied or "md"
 
 
 def export(
@@ -26,49 +51,64 @@ def export(
     transcript: bool,
     style: Style | None = None,
     file_name: str | None = None,
-) -> tuple[str, bytes]:
-    """Export a run in the format `form`, and return a file name and the content."""
+) -> Export:
+    """Export a run in the format `form`."""
     if form not in MODULES:
-        raise Problem(f"There is no format {form}. {suggest(form, MODULES)}")
+        raise Problem(f"There is no format {form}. {FORMATS}")
     with Journal(folder) as journal:
         found = contents.gather(journal, run, transcript=transcript, file_name=file_name)
     found.style = style
     first = next((each.file_name for each in found.documents if each.file_name), None)
     name = f"{Path(first).stem if first else found.run}{'-transcript' if transcript else ''}.{form}"
-    if form == "json":
-        return name, _json(found)
-    return name, importlib.import_module(f"teamroom.tui.export.{MODULES[form]}").write(found)
+    write = _json if form == "json" else importlib.import_module(f"teamroom.tui.export.{MODULES[form]}").write
+    note = f"Left out: {listed(found.left_out)}. To export one, /read it on the screen and press Ctrl+E."
+    return Export(name, write(found), note if found.left_out else "")
 
 
 def _json(found: contents.Contents) -> bytes:
     """All that was gathered. With a style, the documents cite in it, and a bibliography says what each label is."""
-    listed = Bibliography(found.sources, found.style) if found.style else None
+    bibliography = Bibliography(found.sources, found.style) if found.style else None
     for each in found.documents:
-        each.text = markdown.restyled(each.text, listed)
+        each.text = markdown.restyled(each.text, bibliography)
     entries = [
         {"label": entry.label, "text": entry.text, "sources": [each.id for each in entry.passages]}
-        for entry in (listed.entries if listed else ())
+        for entry in (bibliography.entries if bibliography else ())
     ]
-    return msgspec.json.format(events.encode(msgspec.to_builtins(found) | {"bibliography": entries})) + b"\n"
+    fields = msgspec.to_builtins(found) | {"bibliography": entries}
+    del fields["left_out"]
+    for source in fields["sources"]:
+        del source["origin"]  # a path on this machine
+    return msgspec.json.format(events.encode(fields)) + b"\n"
+
+
+def in_full(wanted: str) -> Path:
+    return Path(wanted).expanduser().absolute()
 
 
 def unused(wanted: str) -> Path:
     """The wanted path, with a number added to its name if a file is already there."""
-    path = Path(wanted).expanduser().absolute()
+    path = in_full(wanted)
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
 
-def save(path: Path, data: bytes) -> None:
-    """Write the data to a file. One that exists is replaced whole or not at all."""
-    draft = Path(os.path.realpath(path)).with_name(f".teamroom-export.{os.getpid()}")
+def save(path: Path, data: bytes, *, force: bool = False) -> None:
+    """Write the data to a file. One that is there is replaced only with `force`, and then whole or not at all."""
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)
+        if str(path) in ("/dev/stdout", "/dev/stderr") or (path.exists() and not path.is_file()):
+            with path.open("ab") as stream:
+                stream.write(data)
+        elif os.path.lexists(path) and not force:
+            raise Problem(f"{path} is already there. Choose another name, or add --force to replace it.")
         else:
-            draft.write_bytes(data)
-            draft.replace(os.path.realpath(path))
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
-        if draft.is_file():
-            draft.unlink()
         raise Problem(f"{path} cannot be written: {error.strerror}. Choose another place.") from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    try:
+        disk.stage(path, data, disk.mode_of(path) if path.is_file() else None)
+        disk.staged(path).replace(path)
+    finally:
+        disk.staged(path).unlink(missing_ok=True)

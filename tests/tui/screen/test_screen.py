@@ -182,6 +182,12 @@ def test_a_citation_opens_its_passage_and_a_source_is_rejected_and_the_run_expor
         terminal.wait_for("Nobody knows.", "Follow up")
         terminal.type("/export html\r")
         terminal.wait_for("Saved")
+        Path("mine.md").write_text("Mine")
+        terminal.type("/export mine.md\r")
+        until(Path("mine-2.md").exists)
+        assert Path("mine.md").read_text() == "Mine"
+        terminal.type("/export mine.md --force\r")
+        until(lambda: "Nobody knows." in Path("mine.md").read_text())
     assert "Nobody knows." in Path("r1.html").read_text()
 
 

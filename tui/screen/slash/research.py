@@ -1,6 +1,7 @@
 """What the person does with sources, memory and exports."""
 
 import asyncio
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -81,6 +82,8 @@ class ResearchCommands(Base):
         """Save the document; `/export pdf`, `/export FILE author-year`, `/export transcript`"""
         from teamroom.tui.export import saving
 
+        words, force = re.subn(r"\s*--force(?!\S)", "", words)
+        words = words.strip()
         run, style = (
             self._session.view.run if self._bench.file_being_read else self._run(),
             AUTHOR_YEAR if words.endswith(AUTHOR_YEAR) else None,
@@ -88,11 +91,11 @@ class ResearchCommands(Base):
         words = words.removesuffix(AUTHOR_YEAR)
         transcript = words.lstrip("-").startswith("transcript")
         target = (words.partition(" ")[2] if transcript else words).strip()
-        form: str | None = target.rpartition(".")[2].lower()
+        form: str | None = saving.format_for(target) if Path(target).suffix else target.lstrip(".").lower()
         if not form:
             form = await self._ask(Question("Export as", [*FORMATS.items()]))
         if form:
-            name, data = await asyncio.to_thread(
+            name, data, note = await asyncio.to_thread(
                 saving.export,
                 self._session.folder,
                 run,
@@ -101,12 +104,13 @@ class ResearchCommands(Base):
                 style=style,
                 file_name=None if transcript else self._bench.file_being_read,
             )
-            path = saving.unused(target if "." in target else name)
-            await asyncio.to_thread(saving.save, path, data)
+            wanted = target if Path(target).suffix else name
+            path = saving.in_full(wanted) if force else saving.unused(wanted)
+            await asyncio.to_thread(saving.save, path, data, force=bool(force))
             read = self._bench.review.reader.sheet.checked if self._bench.file_being_read and not transcript else []
             flags = sum(each.worst.is_flagged for each in read)
             warning = f" It has {plural(flags, 'flagged claim')}." * bool(flags)
-            self._session.tell(f"Saved {path}.{warning}", "warning" if flags else "good")
+            self._session.tell(f"Saved {path}.{warning} {note}".strip(), "warning" if flags else "good")
 
     async def show_source(self, id: str | None, before: str) -> None:
         """Open the claims browser at the source `id`. `before` is the text that led up to a clicked citation."""
