@@ -16,7 +16,7 @@ from teamroom.agents.models.gate import Gate
 from teamroom.agents.models.messages import Listener, ModelError, Profile, Reply, Request
 from teamroom.agents.models.providers import Api, Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
-from teamroom.agents.models.wire import claude, refusals, repetition, responses, stream, tool_modes
+from teamroom.agents.models.wire import claude, endings, refusals, repetition, responses, stream, tool_modes
 from teamroom.agents.models.wire.refusals import Refusal
 from teamroom.agents.models.wire.transport import Transport
 from teamroom.agents.network import is_loopback
@@ -92,9 +92,10 @@ class Model:
                     continue
                 if not refusal.is_transient or asked > LONGEST_PAUSE:
                     raise failure from None
-            except stream.Filtered:
-                fix = "Reword the request, or choose another --model."
-                raise ModelError(f"{self.endpoint.spec}'s content filter stopped the reply. {fix}") from None
+            except endings.CutShort as ending:
+                failure = self._explain_ending(ending)
+                if ending.is_filtered:
+                    raise failure from None
             except TimeoutError:
                 failure = ModelError(f"{self.endpoint.spec} sent nothing for {self._stall:g} s.")
                 pauses = islice(pauses, 1 if self._stall < LOCAL_STALL else 0)
@@ -145,12 +146,12 @@ class Model:
     async def _exchange(self, api: Api, chat: dict[str, Any], listener: Listener, request: Request) -> Reply:
         body = TRANSLATIONS[api].body(chat) if api in TRANSLATIONS else chat
         listener.sending(body)
-        if self.cache and (reply := await self.cache.get(self.endpoint, body)):
+        if self.cache and not request.fresh and (reply := await self.cache.get(self.endpoint, body)):
             return reply
         async with self._gate.passed(listener):
             listener.waiting("waiting for the model")
             reply = await self._send(api, body, listener, request)
-        if self.cache:
+        if self.cache and not (reply.cut_off or reply.looped):
             await self.cache.put(self.endpoint, body, reply)
         return reply
 
@@ -214,6 +215,13 @@ class Model:
         else:
             fix = ""
         return ModelError(f"{self.endpoint.spec} answered HTTP {refusal.status}: {refusal.said}.{fix}")
+
+    def _explain_ending(self, ending: endings.CutShort) -> ModelError:
+        spec, reason = self.endpoint.spec, self._safe(ending.reason)
+        if ending.is_filtered:
+            fix = "Reword the request, or choose another --model."
+            return ModelError(f"{spec}'s content filter stopped the reply ({reason}). {fix}")
+        return ModelError(f"{spec} cut its reply short ({reason}). Resume later, or choose another --model.")
 
     def _safe(self, text: str) -> str:
         return one_line(text.replace(self.endpoint.key, "[key]") if self.endpoint.key else text, 300).rstrip(".")

@@ -81,6 +81,8 @@ class Request:
     """The reply's form in GBNF, for a small model on llama.cpp. Others never see it."""
     file_name: str = ""
     """The file that the reply's text is to be saved as, if any."""
+    fresh: bool = False
+    """Whether the model must be asked, even if the cache has a reply."""
 
 
 @dataclass
@@ -92,6 +94,8 @@ class Reply:
     fault: str = ""
     """Why the reply cannot be acted on, in words for the model."""
     cut_off: bool = False
+    finish_reason: str = ""
+    """The provider's word for why it cut the reply off, if it did."""
     looped: bool = False
     """Whether the reply was stopped for repeating itself. Its text then ends where that began."""
     input_tokens: int | None = None

@@ -14,6 +14,9 @@ from teamroom.workspace.journal import events
 from teamroom.workspace.settings import home, secrets
 from teamroom.workspace.settings.cache import Cache
 
+VERSION = 2
+"""Part of each key. Replies kept under an earlier one may have been cut short."""
+
 
 class ReplyCache:
     async def get(self, endpoint: Endpoint, body: dict[str, Any]) -> Reply | None:
@@ -40,4 +43,4 @@ def _opened() -> Cache:
 def _key(endpoint: Endpoint, body: dict[str, Any]) -> str:
     """A request's cache key, without call ids and the built-in model's port, which differ from run to run."""
     where = "" if endpoint.spec.startswith("local:") else endpoint.url
-    return where + re.sub(r'((?:id|_id)":")c\d{8,}"', r'\1"', events.encode(body).decode())
+    return f"{VERSION} {where}" + re.sub(r'((?:id|_id)":")c\d{8,}"', r'\1"', events.encode(body).decode())

@@ -15,6 +15,7 @@ from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.models import PendingCall
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line
 
 EXPECTED_OUTPUT = 500
 """Tokens reserved for a reply until its real size is known."""
@@ -116,6 +117,9 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
     with run.services.journal.transaction():
         run.note_profile(model)
         display.record(reply.received | ({"from_cache": True} if reply.reused else {}))
+        if reply.finish_reason:
+            reason = one_line(reply.finish_reason, 80)
+            job.emit(ev.Notice(level="warning", text=f"{model.endpoint.spec} cut its reply short ({reason})."))
         keep(reply)
         job.emit(usage)
 

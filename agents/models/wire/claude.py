@@ -17,7 +17,6 @@ ALIASES = {
 }
 """What its errors call a parameter, each with its name in Chat Completions."""
 CACHED = {"cache_control": {"type": "ephemeral"}}
-ENDINGS = {"max_tokens": "length", "model_context_window_exceeded": "length", "refusal": "content_filter"}
 
 
 def body(chat: Json) -> Json:
@@ -102,7 +101,7 @@ class Events:
                 block = {"type": "thinking", "thinking": thought, "signature": signature}
                 return chunk_of({"thinking_blocks": [block]})
             case {"type": "message_delta", "delta": {"stop_reason": str(reason)}}:
-                return chunk_of({}, ENDINGS.get(reason, "stop")) | self._used(event.get("usage"))
+                return chunk_of({}, reason) | self._used(event.get("usage"))
         return {}
 
     def _used(self, usage: Json | None) -> Json:

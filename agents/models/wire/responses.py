@@ -66,15 +66,19 @@ class Events:
             return chunk_of(_finished(event["item"]))
         if kind in ("error", "response.failed") or response.get("error"):
             return {"error": response.get("error") or event}
-        if kind not in ("response.completed", "response.incomplete"):
+        if kind not in ("response.completed", "response.incomplete", "response.cancelled"):
             return {}
-        usage, ending = response.get("usage") or {}, "stop"
-        if kind == "response.incomplete" or response.get("status") == "incomplete":
-            is_filtered = (response.get("incomplete_details") or {}).get("reason") == "content_filter"
-            ending = "content_filter" if is_filtered else "length"
-        return chunk_of({}, ending) | {
+        usage = response.get("usage") or {}
+        return chunk_of({}, _finish_reason(kind, response)) | {
             "usage": usage and usage | {"prompt_tokens_details": usage.get("input_tokens_details")}
         }
+
+
+def _finish_reason(kind: str, response: Json) -> str:
+    """Why a response ended. Some servers send `response.completed` whatever its status."""
+    status = response.get("status") if kind == "response.completed" else None
+    reason = (response.get("incomplete_details") or {}).get("reason")
+    return str(reason or status or kind.removeprefix("response."))
 
 
 def _items(message: Json) -> Iterator[Json]:

@@ -13,15 +13,11 @@ from typing import Any
 import httpx2
 
 from teamroom.agents.models.messages import Listener, Reply
-from teamroom.agents.models.wire import repetition
+from teamroom.agents.models.wire import endings, repetition
 from teamroom.agents.models.wire.refusals import Refusal
 from teamroom.workspace.journal.events import Call
 
 OPEN, CLOSE = "<think>", "</think>"
-
-
-class Filtered(Exception):
-    """The provider's content filter ended the reply."""
 
 
 def chunk_of(delta: dict[str, Any], ending: str | None = None) -> dict[str, Any]:
@@ -122,12 +118,10 @@ class Assembly:
         for choice in (chunk.get("choices") or [])[:1]:
             self.begun = True
             self._add_delta(choice.get("delta") or choice.get("message") or {})
-            if choice.get("finish_reason") == "error":
-                raise Refusal("it reported an error in mid-reply")
-            if choice.get("finish_reason") == "content_filter":
-                raise Filtered
             if reason := choice.get("finish_reason"):
-                self.ended, self._reply.cut_off = True, reason == "length"
+                self.ended = True
+                if endings.is_too_long(str(reason), str(choice.get("native_finish_reason") or "")):
+                    self._reply.cut_off, self._reply.finish_reason = True, str(reason)
 
     def stop_loop(self, longest: int) -> bool:
         """End the reply if it only repeats itself, and say so. A loop in reasoning or a call leaves nothing of use."""
@@ -169,6 +163,7 @@ class Assembly:
             "content": self.content.getvalue(),
             "tool_calls": [{"name": each.name, "arguments": each.arguments.getvalue()} for each in self._drafts],
             "cut_off": reply.cut_off,
+            "finish_reason": reply.finish_reason,
         }
         usage = {
             "input_tokens": reply.input_tokens,
