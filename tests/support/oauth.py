@@ -1,9 +1,12 @@
-"""An OAuth authorization server on loopback, whose user approves everything. Its tokens soon run out."""
+"""An OAuth authorization server on loopback, whose user approves everything."""
 
 import json
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.support import loopback
+
+LIFE = 3600
+"""Seconds for which a token is good."""
 
 
 class Issuer(loopback.Server):
@@ -30,7 +33,7 @@ class _Handler(loopback.Handler):
             return
         self.server.grants.append(dict(parse_qsl(body))["grant_type"])
         token = f"good-{len(self.server.grants)}"
-        self._send(200, {"access_token": token, "token_type": "Bearer", "refresh_token": "again", "expires_in": 1})
+        self._send(200, {"access_token": token, "token_type": "Bearer", "refresh_token": "again", "expires_in": LIFE})
 
     def _send(self, status, fields, **headers):
         body = json.dumps(fields).encode()

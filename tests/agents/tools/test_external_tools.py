@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from teamroom.agents.tools import sandbox
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.link import NeedsTrust
-from tests.support.oauth import Issuer
+from tests.support.oauth import LIFE, Issuer
 from tests.support.rig import configure, until
 from tests.support.scripted import call, in_turn
 
@@ -179,8 +180,10 @@ def test_signing_in_from_a_browser_on_another_machine(rig, monkeypatch):
             url = next(line.split()[-1] for line in login.stderr if "/authorize" in line)
             print(httpx2.get(url, trust_env=False).headers["Location"], file=login.stdin, flush=True)
             assert login.wait(60) == 0 and login.stdout.read() == "You are signed in to calc.\n"
-        assert rig.use(call("calc_add", a=2, b=3), team=team(rig, "mcp:calc")) == ["5"]
-        assert issuer.grants[0] == "authorization_code" and set(issuer.grants[1:]) == {"refresh_token"}
+        with monkeypatch.context() as later:  # the engine is in this process, and finds that the token has run out
+            later.setattr(time, "time", lambda now=time.time: now() + LIFE)
+            assert rig.use(call("calc_add", a=2, b=3), team=team(rig, "mcp:calc")) == ["5"]
+        assert issuer.grants == ["authorization_code", "refresh_token"]
         assert rig.cli("login", "calc", "--forget").returncode == 0
         rig.run("Go", lambda _: "No tools.", team=team(rig, "mcp:calc"))
     assert "wants a sign-in" in rig.events(ev.Notice, level="warning", run="r3")[0].text
