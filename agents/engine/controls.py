@@ -107,7 +107,9 @@ def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepte
     taken_in = (*(state.contract.steers if state.contract else ()), steer)
     with journal.transaction():
         _say(cmd.Say(text=f"I have edited the contract. I am now owed:\n{terms}", run=command.run), journal, run)
-        journal.append(replace(new, run=command.run, steers=taken_in, made_by="person"))
+        journal.append(
+            replace(new, run=command.run, steers=taken_in, made_by="person", why_unread="", unread_steers=())
+        )
     return cmd.Accepted(run=command.run)
 
 

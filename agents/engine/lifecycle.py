@@ -20,9 +20,13 @@ STOPPED = Halt("stopped", "The run was stopped.")
 
 
 def goal_job(run: Run, *, retry: bool) -> Job:
-    """The job for the run's goal. One that has ended gets another round with `retry`, or for an undelivered steer."""
+    """The job for the run's goal.
+
+    One that has ended gets another round with `retry`, for an undelivered steer, or for an unread contract.
+    """
     log = run.state.logs.get(None)
-    again = log and log.outcome and (retry or run.state.steers.keys() - run.state.delivered)
+    is_undelivered = run.state.steers.keys() - run.state.delivered
+    again = log and log.outcome and (retry or is_undelivered or run.state.contract_is_unread)
     start = run.roster.start
     run.round = log.round + bool(again) if log else 1
     return Job(run, perform, (start,), run.roster.members[start], run.goal, round=run.round)
@@ -67,4 +71,4 @@ async def _work_on(job: Job) -> None:
     if any(evidence.origin(source) in job.sources.rejected for source in job.state.sources.values()):
         ending.mark_files(job.run)
     await perform(job)
-    job.run.end(await ending.conclude(job))
+    job.run.end(contract.unless_unread(job.run, await ending.conclude(job)))

@@ -1,6 +1,7 @@
 """Model calls for structured output, which code reads and which is no part of a job's conversation."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from teamroom.agents.models.messages import ModelError, Reply, Request
@@ -9,6 +10,7 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import complete, ready_model
 
 Fields = dict[str, Any]
+ONCE_MORE = "Your last reply could not be read. Reply with one whole JSON object of the form asked for, and no more."
 
 
 async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], object]) -> None:
@@ -26,6 +28,12 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
             await complete(job, model, request, read, doing)
         except ModelError as error:
             await job.recover(error, model.endpoint.spec)
+
+
+def once_more(request: Request) -> Request:
+    """The request to send after an unreadable reply to this one."""
+    *earlier, last = request.turns
+    return replace(request, turns=[*earlier, replace(last, text=f"{last.text}\n\n{ONCE_MORE}")], fresh=True)
 
 
 def fields(reply: Reply, request: Request) -> Fields:

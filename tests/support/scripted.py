@@ -205,6 +205,8 @@ class _Handler(loopback.Handler):
             reply = self.server.fields[asked.name]
             reply = reply(asked) if callable(reply) else reply
             reply = json.dumps(reply) if isinstance(reply, dict) and "arguments" not in reply else reply
+            if self.path.endswith("/responses") and isinstance(reply, str):
+                reply = Raw(sse({"type": "response.output_text.delta", "delta": reply}, {"type": "response.completed"}))
         else:
             self.server.asked.append(asked)
             reply = self.server.script(asked)

@@ -214,7 +214,11 @@ class Contract(Event, kw_only=True, tag="contract"):
     steers: Names = ()
     """The ids of the steers that the contract takes into account."""
     made_by: Literal["model", "person", "nobody"] = "model"
-    """Who wrote the contract. `nobody` means that the goal or a steer went unread."""
+    """Who wrote the contract. `nobody` means that the goal went unread."""
+    why_unread: str = ""
+    """Why the goal or a steer could not be read into the contract, in a sentence. The run then cannot be `done`."""
+    unread_steers: Names = ()
+    """The ids of those in `steers` that are to be read again."""
 
 
 class Reviewed(Event, kw_only=True, tag="reviewed"):
@@ -223,6 +227,8 @@ class Reviewed(Event, kw_only=True, tag="reviewed"):
     unmet: list[str]
     digest: str
     """A hash of the result and the instructions."""
+    why_unread: str = ""
+    """Why no review could be had, in a sentence. The run then cannot be `done`."""
 
 
 class Chose(Event, kw_only=True, tag="chose"):

@@ -1,6 +1,7 @@
 """The contract: a model reads the goal, and each steer, into what the person is owed."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import starmap
 from typing import Any, TypeVar
@@ -14,8 +15,10 @@ from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import ModelError, Reply, Request, Schema, Turn, record
 from teamroom.agents.run import structured
+from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import complete, reservation
+from teamroom.agents.run.limits import Reservation
+from teamroom.agents.run.model_calls import complete
 from teamroom.agents.run.run import Run
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace.errors import Problem
@@ -38,17 +41,25 @@ async def keep(job: Job) -> None:
     """Keep the contract up to date for as long as the run lasts, reading the goal and then each delivered steer."""
     run = job.run
     while True:
-        is_held = run.models.failure or (run.state.paused and not run.single_steps)
-        await (job.sleep() if is_held or not run.state.contract_is_due else _read(job))
+        await (job.sleep() if _is_held(run) or not run.state.contract_is_due else _read(job))
+
+
+def unless_unread(run: Run, halt: Halt) -> Halt:
+    """How a run that has done its work ends: as `halt` says, or `incomplete` if what it owes is not known."""
+    if not (why := run.contract.why_unread):
+        return halt
+    what = "the request" if run.contract.made_by == "nobody" else "what you added"
+    return Halt("incomplete", f"{halt.text.rstrip()}\n\nThe result was not checked against {what}. {why}")
 
 
 async def _read(job: Job) -> None:
-    """Ask the model for a new or amended contract and journal it, or warn that the request could not be read."""
+    """Ask the model for a new or amended contract and journal it, or else journal why there is none."""
     run, model = job.run, await job.model()
     before, heard = run.state.contract, tuple(id for id in run.state.steers if id in run.state.delivered)
     is_amendment = before is not None and before.made_by != "nobody"
     base = before if is_amendment else _inherited(run)
-    new = [run.state.steers[id] for id in heard if not (before and is_amendment and id in before.steers)]
+    taken_in = set(before.steers) - set(before.unread_steers) if before and is_amendment else set()
+    new = [run.state.steers[id] for id in heard if id not in taken_in]
     said = [steer.text for steer in new if not steer.comments]
     if not said and (is_amendment or run.state.goal_comments):  # a comment is on its own text, and is no term
         known = before if before and is_amendment else _for_comments(base)
@@ -58,30 +69,47 @@ async def _read(job: Job) -> None:
         return
     request = _request(run, model, base, said, is_amendment=is_amendment)
 
-    def unread(why: str) -> None:
-        if run.state.contract is not before:
-            return
-        what = "The contract stays as it was" if is_amendment else "Nothing but an answer is checked"
-        kept = replace(before, steers=heard) if before and is_amendment else ev.Contract(steers=heard, made_by="nobody")
-        with run.services.journal.transaction():
-            job.emit(kept)
-            job.emit(ev.Notice(level="warning", text=f"{what}, as the request could not be read: {why}."))
-
-    def adopt(reply: Reply) -> None:
-        if (read := _parsed(run, structured.fields(reply, request))) is None:
-            unread("the model's reply was no contract")
-        elif run.state.contract is before:  # or else the person has edited it meanwhile
+    def adopt(read: ev.Contract) -> None:
+        if run.state.contract is before:  # or else the person has edited it meanwhile
             read = strategies.of(model).checked(job, read)
             job.emit(replace(_carried(read, base) if base and not is_amendment else read, steers=heard))
 
-    if run.limit_reached(*[reservation(model, request)] * (not run.models.pending)):  # the work comes first
-        unread("the run's limits leave no room for that call")
-        return
-    try:
-        await complete(job, model, request, adopt, "reading the request")
-    except ModelError as error:
-        if not job.fall_back(error, model.endpoint.spec):
-            unread(one_line(str(error)).rstrip("."))
+    if (why := await _ask(job, model, request, adopt)) and run.state.contract is before:
+        kept = before if before and is_amendment else ev.Contract(made_by="nobody")
+        what = "The contract stays as it was" if is_amendment else "There is no contract"
+        with job.transaction():
+            job.emit(replace(kept, steers=heard, why_unread=why, unread_steers=tuple(steer.id for steer in new)))
+            job.emit(ev.Notice(level="warning", text=f"{what}, as the request could not be read. {why}"))
+
+
+async def _ask(job: Job, model: Model, request: Request, adopt: Callable[[ev.Contract], None]) -> str:
+    """Ask for a contract, twice if need be, and pass it to `adopt`. Return why none can be had, or else "".
+
+    After an interruption or a change of model there is neither, and the contract is still due.
+    """
+    run, unreadable = job.run, list[Reply]()
+
+    def keep(reply: Reply) -> None:
+        if (read := _parsed(run, structured.fields(reply, request))) is None:
+            unreadable.append(reply)
+        else:
+            adopt(read)
+
+    for tries, asked in enumerate([request, structured.once_more(request)], 1):
+        for_the_work = [] if run.models.pending else [Reservation(0, 0)]  # the last call goes to the work
+        if limit := run.limit_reached(*for_the_work):
+            return f"There was no room for the call that reads it. {limit}"
+        try:
+            await complete(job, model, asked, keep, "reading the request")
+        except ModelError as error:
+            return "" if job.fall_back(error, model.endpoint.spec) else one_line(str(error))
+        if len(unreadable) < tries or (asked is request and _is_held(run)):
+            return ""
+    return "The model's contract could not be read, twice. Resume the run to try again."
+
+
+def _is_held(run: Run) -> bool:
+    return bool(run.models.failure) or (run.state.paused and not run.single_steps)
 
 
 def _for_comments(base: ev.Contract | None) -> ev.Contract:

@@ -14,6 +14,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
 
 MOST_FILES = 10
+NOT_REVIEWED = "The result was not reviewed against your instructions."
 
 
 async def hand_in(job: Job, answer: str) -> None:
@@ -35,24 +36,31 @@ def is_due(job: Job, answer: str) -> bool:
 
 
 async def read(job: Job, answer: str) -> None:
-    """Ask the model which instructions the result does not keep, and journal them."""
-    model, digest = await job.model(), _digest(job, answer)
+    """Ask the model which instructions the result does not keep, twice if need be, and journal them or why not."""
+    model, digest, unreadable = await job.model(), _digest(job, answer), list[structured.Fields]()
 
-    def keep(fields: structured.Fields, why: str = "the model's reply could not be read") -> None:
-        listed = fields.get("unmet")
-        unmet = [one_line(str(each), 400) for each in listed if each] if isinstance(listed, list) else []
-        with job.transaction():
+    def keep(fields: structured.Fields) -> None:
+        if isinstance(listed := fields.get("unmet"), list):
+            unmet = [one_line(str(each), 400) for each in listed if each]
             job.emit(ev.Reviewed(unmet=list(dict.fromkeys(unmet)), digest=digest))
-            if not isinstance(listed, list):
-                job.emit(ev.Notice(level="warning", text=f"The result was not reviewed: {why}."))
+        else:
+            unreadable.append(fields)
 
-    if job.run.limit_reached():
-        keep({}, "the run's limits leave no room for that call")
-        return
     turns = [Turn("user", _shown(job, answer, model.window // 2), pinned=True)]
     schema = record(unmet={"type": "array", "items": {"type": "string"}})
     request = Request(prompts.render("review"), turns, schema=schema, schema_name="review")
-    await structured.ask(job, strategies.of(model).for_review(job, request), "reviewing the result", keep)
+    request = strategies.of(model).for_review(job, request)
+    why = "The model's review could not be read, twice. Resume the run to try again."
+    for tries, asked in enumerate([request, structured.once_more(request)], 1):
+        if limit := job.run.limit_reached():
+            why = f"There was no room for that call. {limit}"
+            break
+        await structured.ask(job, asked, "reviewing the result", keep)
+        if len(unreadable) < tries:  # it was read, or was interrupted and is still due
+            return
+    with job.transaction():
+        job.emit(ev.Reviewed(unmet=[], digest=digest, why_unread=why))
+        job.emit(ev.Notice(level="warning", text=f"{NOT_REVIEWED} {why}"))
 
 
 def send_back(job: Job) -> ev.Setback | None:
@@ -76,13 +84,19 @@ def send_back(job: Job) -> ev.Setback | None:
 
 
 def finish(job: Job, answer: str, *, aloud: bool = True) -> None:
-    """End the job. Any instruction that is still unmet fails it, and is named after the answer."""
+    """End the job. An unmet instruction, or a review that could not be had, fails it, and follows the answer."""
     notes = [f"Not met: {each}" for each in _unmet(job)]
+    if (latest := _latest(job)) and latest.why_unread:
+        notes.append(f"{NOT_REVIEWED} {latest.why_unread}")
     job.finish(not notes, "\n\n".join([answer, "\n".join(notes)]) if notes else answer, aloud=aloud or bool(notes))
 
 
+def _latest(job: Job) -> ev.Reviewed | None:
+    return job.retries.reviews[-1] if job.retries.reviews and job.contract.instructions else None
+
+
 def _unmet(job: Job) -> list[str]:
-    return job.retries.reviews[-1].unmet if job.retries.reviews and job.contract.instructions else []
+    return latest.unmet if (latest := _latest(job)) else []
 
 
 def _digest(job: Job, answer: str) -> str:

@@ -54,12 +54,17 @@ class RunState(RunRecord):
     def contract_is_due(self) -> bool:
         """Whether the goal, or a delivered steer, has yet to be read into the contract.
 
-        A goal that could not be read is tried again after a resume.
+        What could not be read is tried again after a resume.
         """
         known = self.contract
-        if known is None or (known.made_by == "nobody" and known.seq < self._resumed):
+        if known is None or (self.contract_is_unread and known.seq < self._resumed):
             return True
         return not self.delivered.issubset(known.steers)
+
+    @property
+    def contract_is_unread(self) -> bool:
+        """Whether the last try to read the goal or a steer into the contract failed."""
+        return bool(self.contract and (self.contract.why_unread or self.contract.made_by == "nobody"))
 
     @property
     def comments(self) -> list[str]:
@@ -106,7 +111,9 @@ class RunState(RunRecord):
             case ev.RunStarted() | ev.RunResumed():
                 self.began, self.paused, self._resumed = self.began or event.seq, False, event.seq
                 self.verdicts = {key: each for key, each in self.verdicts.items() if each.verdict != "unchecked"}
-                if (top := self.logs.get(None)) and top.talk and top.talk.capped:
+                if top := self.logs.get(None):
+                    self._reopen_review(top)
+                if top and top.talk and top.talk.capped:
                     top.talk.capped, top.talk.spent = False, 0
                 for ask in self.asks.values() if event.adopted else ():
                     if ask.kind == "approval" and ask.verdict in ("approve", "always"):
@@ -127,6 +134,11 @@ class RunState(RunRecord):
             case _ if event.step in self.logs:
                 self._note_call(self.logs[event.step], event)
                 self.logs[event.step].apply(event, self.progress)
+
+    def _reopen_review(self, top: Log) -> None:
+        """On a resume, forget a review that could not be had, and any against a contract that is to be read again."""
+        kept = [] if self.contract_is_unread else top.retries.reviews
+        top.retries.reviews = [each for each in kept if not each.why_unread]
 
     def _upwards(self, step: str | None) -> Iterator[Log]:
         """The log of a step, and then of each job above it."""

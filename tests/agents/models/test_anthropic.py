@@ -49,9 +49,8 @@ THINKING = (
 def run(rig):
     def replying(*replies):
         left, rig.server.paths = list(replies), ("/v1/messages",)
-        return rig.run(
-            "Go", lambda a: left.pop(0) if "tools" in a.body else message(text("{}")), **on(rig, "anthropic")
-        )
+        contract = message(text('{"files": []}'))
+        return rig.run("Go", lambda a: left.pop(0) if "tools" in a.body else contract, **on(rig, "anthropic"))
 
     return replying
 

@@ -58,7 +58,8 @@ def test_the_responses_api_with_reasoning_sent_back_after_a_resume(rig):
     body = rig.server.asked[-1].body
     assert [item["type"] for item in body["input"]] == ["message", "reasoning", "function_call", "function_call_output"]
     assert body["input"][1] == thought and body["store"] is False and body["tools"][0]["name"] == "search_sources"
-    assert all(each.cached_tokens == 900 and 0 < each.cost < 0.0005 for each in rig.events(ev.Usage))
+    counted = rig.events(ev.Usage, estimated=False)  # the contract's reply gives no usage
+    assert len(counted) == 2 and all(each.cached_tokens == 900 and 0 < each.cost < 0.0005 for each in counted)
 
 
 def test_an_openai_base_url_with_no_responses_gets_chat(rig):

@@ -16,7 +16,7 @@ def six_files(asked):
     return write(f"{asked.turn}.md", "Text") if asked.turn < 6 else "Six files."
 
 
-@pytest.mark.parametrize(("limit", "low", "high"), [("max_calls", 4, 8), ("max_tokens", 300, 9000)])
+@pytest.mark.parametrize(("limit", "low", "high"), [("max_calls", 4, 8), ("max_tokens", 410, 9000)])
 def test_a_limit_keeps_the_files_and_counts_across_resumes(rig, limit, low, high):
     end = rig.run("Go", six_files, team="assistant", **{limit: low})
     assert (end.status, end.files) == ("limit", ["0.md", "1.md", "2.md"])
@@ -100,7 +100,7 @@ def test_a_cost_limit_without_a_price_is_refused(rig):
         rig.start("Go", max_cost=1.0)
 
 
-@pytest.mark.parametrize(("flags", "calls"), [({"max_calls": 5}, 4), ({"max_tokens": 300}, 3)])
+@pytest.mark.parametrize(("flags", "calls"), [({"max_calls": 5}, 4), ({"max_tokens": 410}, 3)])
 def test_parallel_calls_do_not_overrun_a_limit(rig, flags, calls):
     script = cast(
         writing=in_turn(plan(*(step(str(n), "writer", "file", f"{n}.md") for n in range(8))), "Eight."),

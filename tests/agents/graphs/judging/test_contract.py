@@ -92,7 +92,7 @@ def test_all_before_the_request_is_the_same_for_every_goal(rig, small):
 )
 def test_an_unreadable_reply_gives_an_empty_contract_and_a_notice(rig, reply):
     rig.server.fields["contract"] = lambda _: reply
-    assert rig.run("Write a.md", lambda _: "Hello.").status == "done" and terms(rig) == []
+    assert rig.run("Write a.md", lambda _: "Hello.").status == "incomplete" and terms(rig) == []
     assert "could not be read" in rig.events(ev.Notice)[-1].text
 
 
@@ -110,9 +110,13 @@ def test_a_reply_that_is_only_untidy_is_read(rig, reply):
     assert terms(rig) == ["write: a.md"]
 
 
-@pytest.mark.parametrize("limit", [{"max_calls": 1}, {"max_tokens": 200}])
-def test_with_no_room_for_it_the_work_comes_first(rig, limit):
-    assert rig.run("Hi", lambda _: "Hello.", **limit).status == "done" and not rig.server.named("contract")
+def test_it_is_not_given_up_for_a_limit_that_it_only_might_reach(rig):
+    assert rig.run("Hi", lambda _: "Hello.", max_tokens=200).status == "done" and rig.server.named("contract")
+
+
+def test_with_no_room_for_it_the_work_comes_first(rig):
+    end = rig.run("Hi", lambda _: "Hello.", max_calls=1)
+    assert end.status == "incomplete" and end.answer.startswith("Hello.") and not rig.server.named("contract")
     assert "no room" in rig.events(ev.Notice)[0].text
 
 
@@ -261,10 +265,10 @@ def test_the_review_reads_the_files_and_a_lead_plans_the_mending(rig):
 
 
 @pytest.mark.parametrize(("review", "flags"), [("Looks fine", {}), ({"unmet": ["x"]}, {"max_calls": 2})])
-def test_a_review_that_cannot_be_had_is_a_notice(rig, review, flags):
+def test_a_review_that_cannot_be_had_leaves_the_run_incomplete(rig, review, flags):
     rig.server.owes(instructions=["In French"])
     rig.server.fields["review"] = review
-    assert rig.run("Go", lambda _: "Salut", **flags).status == "done"
+    assert rig.run("Go", lambda _: "Salut", **flags).status == "incomplete"
     assert "not reviewed" in rig.events(ev.Notice)[0].text
 
 
