@@ -93,10 +93,12 @@ class Folder:
 
     def _names(self) -> Iterator[str]:
         start = len(os.path.join(self.root, ""))  # noqa: PTH118 (a Path for each file takes five times as long)
-        for path in _visible_paths(self.root):
-            name = path[start:]
-            if printable(name).strip().replace("\\", "/") == name and (not os.path.islink(path) or self.has(name)):  # noqa: PTH114
-                yield name
+        return filter(self.is_usable, (path[start:] for path in _visible_paths(self.root)))
+
+    def is_usable(self, name: str) -> bool:
+        """Whether an agent could give the name of this file that was found, and it is no link that leads out."""
+        is_link = os.path.islink(f"{self.root}/{name}")  # noqa: PTH114
+        return printable(name).strip().replace("\\", "/") == name and (not is_link or self.has(name))
 
 
 def moved(path: str, former: str, now: str) -> str:

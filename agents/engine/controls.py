@@ -10,6 +10,7 @@ from teamroom.agents.run.run import Run
 from teamroom.agents.run.state.log import step_above
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Agent, Roster
+from teamroom.agents.web import permissions
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import commands as cmd
@@ -139,6 +140,8 @@ def _answer(command: cmd.Answer, journal: Journal, goal: Job | None) -> cmd.Acce
         if goal is None or (job := crew.find(goal, ask.step)) is None:
             raise Problem("A plan can be edited only while its run is live. Resume it first.")
         steps = plan_review.check_edit(job, command.steps)
+    if command.verdict == "always" and ask.permission:
+        permissions.keep(journal.folder, ask.permission)
     journal.append(
         replace(ask, run=id, state="answered", answer=command.text.strip(), verdict=command.verdict, steps=steps)
     )

@@ -32,7 +32,7 @@ from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import comments
 from teamroom.workspace.settings.config import Options
-from teamroom.workspace.sources import collection, evidence
+from teamroom.workspace.sources import collection, evidence, exposure
 from teamroom.workspace.text.wording import printable
 
 EARLIER_RUNS = 5
@@ -159,7 +159,7 @@ class Engine:
             roster = library.load(options.team, check_tool)
             trust.check(options.team, roster, given=command.setup.trust)
         options, endpoint = await run_options.settle(options, roster, command.setup, self._tools, parent)
-        started = self._start_event(goal, roster, options, endpoint)
+        started = self._start_event(goal, roster, options, endpoint, parent)
         started.checks, started.comments = command.checks, command.comments
         started.history = list(history or (parent.started.history if parent else ()))
         started.inherits = evidence.to_inherit(self._journal, parent.started if parent else None)
@@ -227,7 +227,7 @@ class Engine:
         options, endpoint = await run_options.settle(options, roster, command.setup, self._tools, run)
         to = roster.addressee(command.to)
         await self._stop_live()
-        started = self._start_event(run.started.goal, roster, options, endpoint)
+        started = self._start_event(run.started.goal, roster, options, endpoint, run)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
         started.checks, started.comments = run.started.checks, run.started.comments
@@ -241,7 +241,9 @@ class Engine:
         rewind.restore_files(self._journal, started)
         return await self._launch(started, options, endpoint, command.setup)
 
-    def _start_event(self, goal: str, roster: Roster, options: Options, endpoint: Endpoint) -> ev.RunStarted:
+    def _start_event(
+        self, goal: str, roster: Roster, options: Options, endpoint: Endpoint, parent: runs.Summary | None
+    ) -> ev.RunStarted:
         run = runs.next_id(self._journal)
         stored, members = run_options.stored(self._folder, options), roster.stored()
         mark = signature.sign(self._folder, run, stored, members)
@@ -254,6 +256,7 @@ class Engine:
             options=stored,
             seal=mark,
             folder=printable(str(self._folder.root)),
+            starts_unexposed=not (parent and exposure.is_exposed(self._journal, parent.id)),
         )
 
     def _record_options(self, run: runs.Summary, options: Options, model: str) -> None:

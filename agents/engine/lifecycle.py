@@ -59,6 +59,7 @@ async def run_to_end(job: Job) -> None:
 
 
 async def _check_file(job: Job) -> None:
+    job.sources.tell_left_out()
     await file_check.perform(job)
     assert job.log.outcome
     job.run.end(Halt("done" if job.log.outcome.ok else "incomplete", job.log.outcome.text))
@@ -66,6 +67,7 @@ async def _check_file(job: Job) -> None:
 
 async def _work_on(job: Job) -> None:
     job.run.instructions.load()
+    job.sources.tell_left_out()
     if in_force := job.run.instructions.in_force():
         job.run.emit(ev.Notice(level="info", text=in_force))
     if any(evidence.origin(source) in job.sources.rejected for source in job.state.sources.values()):

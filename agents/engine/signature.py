@@ -1,20 +1,16 @@
 """Telling a run that this user began in this workspace from one that came with a copied folder."""
 
 import hmac
-import os
-import secrets
-from contextlib import suppress
 from typing import Any
 
-from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.runs import Summary
-from teamroom.workspace.settings import home
+from teamroom.workspace.settings import seal
 
 
 def sign(folder: Folder, run: str, options: dict[str, Any], members: dict[str, Any]) -> str:
-    return hmac.new(_secret(), events.encode([folder.key, run, options, members]), "sha256").hexdigest()
+    return seal.of(events.encode([folder.key, run, options, members]))
 
 
 def is_own(folder: Folder, run: Summary) -> bool:
@@ -42,19 +38,3 @@ def describe(folder: Folder, run: Summary) -> str:
         f"  team:     {', '.join(members)}",
     ]
     return "\n".join(lines)
-
-
-def _secret() -> bytes:
-    path = home.state_dir() / "seal.key"
-    try:
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(f".{os.getpid()}")
-            draft.touch(0o600)
-            draft.write_bytes(secrets.token_bytes(32))
-            with suppress(FileExistsError):  # another engine was first
-                path.hardlink_to(draft)
-            draft.unlink()
-        return path.read_bytes()
-    except OSError as error:
-        raise Problem(f"{path} cannot be used: {error.strerror}. Set TEAMROOM_HOME to a folder of yours.") from None

@@ -105,7 +105,7 @@ def earlier(job: Job) -> str:
 
 
 def file_list(job: Job) -> str:
-    names = list(dict.fromkeys([*filter(job.folder.has, reversed(job.state.files)), *job.folder.names()]))
+    names = list(dict.fromkeys([*filter(job.folder.has, reversed(job.state.files)), *job.sources.in_workspace()]))
     sources = list(job.sources.given)
     lines = [f"Files in the workspace: {listed(names, LISTED) or 'none yet'}"]
     return "\n".join(

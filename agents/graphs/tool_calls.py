@@ -38,8 +38,14 @@ async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -
 
 
 async def _together(actions: list["_Action"]) -> None:
-    if actions:
-        await asyncio.gather(*(action.perform() for action in actions))
+    """Perform calls at the same time. Those that go to the web come last, as the others may read the person's files."""
+    outbound = [action for action in actions if action.is_outbound]
+    if local := [action for action in actions if not action.is_outbound]:
+        await asyncio.gather(*(action.perform() for action in local))
+    for action in outbound:
+        await action.seek_permission()
+    if outbound:
+        await asyncio.gather(*(action.perform() for action in outbound))
 
 
 class _Action:
@@ -51,6 +57,7 @@ class _Action:
         self._earlier = earlier if earlier and earlier.ok else None
         self.changes_files = call.name in offered and self._tool.changes_files
         self.runs_alone = self.changes_files or (call.name in offered and self._tool.alone)
+        self.is_outbound = call.name in offered and self._tool.permit is not None
 
     @property
     def _tool(self) -> Tool:
@@ -78,11 +85,19 @@ class _Action:
                 raise Problem(TOO_DEEP)
             if self._tool.asks:
                 await self.perform()
+            elif self.is_outbound:
+                await self.seek_permission()
             elif self._tool.warning and call.id not in self._job.log.calls.under_way:
                 if warning := await self._tool.warning(self._context, self._arguments):
                     await approval.seek(self._context, self._tool.name, *warning)
             elif self.changes_files and isinstance(proposal := await self._early_proposal(), Proposal):
                 await self._seek_approval(proposal)
+
+    async def seek_permission(self) -> None:
+        if self._tool.permit and self._call.id not in self._job.log.calls.results:
+            with self._reporting():
+                await self._tool.permit(self._context, self._arguments)
+                self._job.withdraw_ask(self._call.id)  # one that was left open when the run halted
 
     async def perform(self) -> None:
         if self._call.id in self._job.log.calls.results:
@@ -99,6 +114,8 @@ class _Action:
             self._finish(True, result)
 
     def _start(self) -> Awaitable[str | Proposal]:
+        if self.changes_files and isinstance(name := self._arguments.get("file_name"), str):
+            self._job.sources.refuse_if_left_out(name)  # or a move would bring it into view
         return self._tool.function(self._context, **self._arguments)
 
     async def _early_proposal(self) -> str | Proposal | None:
@@ -123,4 +140,6 @@ class _Action:
     def _finish(self, ok: bool, result: str) -> None:
         self._job.withdraw_ask(self._call.id)
         context = self._context
+        for name in context.saw:
+            context.sources.note_read(name)
         self._job.emit(ev.ToolFinished(call=context.call, ok=ok, result=result, saw=context.saw, sources=context.found))

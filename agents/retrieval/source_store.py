@@ -8,14 +8,18 @@ from pathlib import Path, PurePath
 from typing import Any, Protocol, TypeVar
 
 from teamroom.agents.models.embedding import Embedder
+from teamroom.agents.retrieval.catalogue import Catalogue
 from teamroom.agents.retrieval.hybrid import Found, HybridSearch
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.documents.workers import Progress
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.files.files import Files
-from teamroom.workspace.sources import evidence
-from teamroom.workspace.sources.collection import Sources, source_files
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal.events import Exposed
+from teamroom.workspace.journal.journal import E
+from teamroom.workspace.sources import evidence, exposure, screening
+from teamroom.workspace.sources.collection import Sources
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural, printable
 
@@ -32,6 +36,11 @@ class Owner(Protocol):
     @property
     def is_computing(self) -> bool:
         """Whether a model on this machine is using the CPU."""
+
+    def words(self) -> list[str]:
+        """What the person has typed in the run."""
+
+    def emit(self, event: E) -> E: ...
 
     def warn(self, text: str, *, unread: bool = False) -> None: ...
 
@@ -51,24 +60,32 @@ class SourceStore:
         self._earlier: list[asyncio.Task[Any]] = []
         self._shown: tuple[str, float | None] = ("", None)
         self._closed = False
+        self._catalogue = self._new_catalogue()
+        self._is_exposed = False
+        self._unexposing: set[str] = set()
+        """The files that no exposed run has written."""
 
     @cached_property
     def given(self) -> dict[str, Path]:
         """The files of --sources, by name."""
-        return source_files(self._paths)
+        return self._catalogue.sources.files
 
     @cached_property
     def own(self) -> dict[str, Path]:
         """The person's files in the workspace. What agents wrote is no source, or a claim could vouch for itself."""
         folder, taken = self._files.folder, {Path(os.path.realpath(path)) for path in self.given.values()}
-        latest = {name: self._files.versions.latest(name) for name in folder.names()}
+        latest = {name: self._files.versions.latest(name) for name in self.in_workspace()}
         names = [name for name, last in latest.items() if (not last or last.personal) and not self._is_excluded(name)]
         paths = {name: folder.root / name for name in names}
         return {f"./{name}" if name in self.given else name: path for name, path in paths.items() if path not in taken}
 
+    def in_workspace(self) -> list[str]:
+        """The names of the workspace's files, less those that are left out as secrets or clutter."""
+        return self._catalogue.workspace()
+
     def file_names(self) -> list[str]:
         """The names of the files in the workspace, and then of those in --sources."""
-        return list(dict.fromkeys([*self._files.folder.names(), *self.given]))
+        return list(dict.fromkeys([*self.in_workspace(), *self.given]))
 
     def path_of(self, name: str) -> Path | None:
         """The path of a file of --sources, found by its name or the end of its path."""
@@ -77,14 +94,55 @@ class SourceStore:
         return self.given.get(name) or next(alike, None)
 
     def find(self, file_name: str, *, large: bool = False) -> tuple[str, bytes]:
-        """The name and content of a file in the workspace, or else in --sources. `large` lifts the limit on text."""
+        """The name and content of a file in the workspace, or else in --sources. `large` lifts the limit on text.
+
+        It may journal that the run has read the person's files, so it is not to be called in a thread.
+        """
         limit = documents.MAX_BINARY_BYTES if large else documents.limit_for(file_name)
         if not self._files.folder.has(file_name) and (path := self.path_of(file_name)):
+            self.expose(file_name)
             return file_name, reading.read_bytes(path, file_name, limit)
         name, place = self._files.folder.locate(file_name)
+        self.refuse_if_left_out(name)
         if not os.path.lexists(place):
+            if why := self._catalogue.sources.left_out.get(name):
+                raise _left_out(name, why)
             raise Problem(f"{name} does not exist. {suggest(name, self.file_names()) or 'There are no files yet.'}")
-        return name, reading.read_bytes(place, name, limit)
+        content = reading.read_bytes(place, name, limit)
+        if not self._is_exposed:
+            self.note_read(name, digest(content))
+        return name, content
+
+    def refuse_if_left_out(self, file_name: str) -> None:
+        """Raise a Problem if this is a file of the workspace that agents are to keep away from."""
+        folder = self._files.folder
+        if folder.has(file_name) and (why := self._catalogue.why_left_out(folder.locate(file_name)[0])):
+            raise _left_out(file_name, why)
+
+    def tell_left_out(self) -> None:
+        if left_out := self._catalogue.left_out():
+            self._owner.warn(screening.notice(left_out))
+
+    def admit_named(self) -> None:
+        """Take in any file that was left out and that the person has since named."""
+        if self._catalogue.is_outdated():
+            self.set_paths(self._paths)
+
+    def note_read(self, name: str, hash: str | None = None) -> None:
+        """Note that an agent knows a file of the workspace: with this hash, or else at its latest version."""
+        if self._is_exposed:
+            return
+        latest = self._files.versions.latest(name)
+        is_personal = latest is None or latest.personal or hash not in (None, latest.hash)
+        if is_personal or (name not in self._unexposing and exposure.wrote_while_exposed(self._files.journal, name)):
+            self.expose(name)
+        self._unexposing.add(name)
+
+    def expose(self, through: str) -> None:
+        """Journal that the run's models may now have seen the person's files, after which the web needs approval."""
+        if not self._is_exposed:
+            self._owner.emit(Exposed(through=through))
+            self._is_exposed = True
 
     def origin(self, name: str) -> str:
         """The real path of a file that `find` gave, by which its passages are known."""
@@ -145,6 +203,7 @@ class SourceStore:
     def set_paths(self, paths: list[str]) -> None:
         """Replace the --sources paths. A search under way keeps the index that it has."""
         self._paths = paths
+        self._catalogue = self._new_catalogue()
         for cached in ("given", "own"):
             vars(self).pop(cached, None)
         self._earlier += filter(None, [self._opening, self._embedding])
@@ -161,13 +220,16 @@ class SourceStore:
             if result and not isinstance(result, BaseException):
                 result.close()
 
+    def _new_catalogue(self) -> Catalogue:
+        return Catalogue(self._paths, self._files, lambda: "\n".join(self._owner.words()))
+
     async def _index(self) -> HybridSearch:
         self._opening = self._opening or asyncio.create_task(self._open())
         return await asyncio.shield(self._opening)
 
     async def _open(self) -> HybridSearch:
-        own = self.own
-        sources = await self.in_background(lambda progress: Sources(self._paths, progress, own))
+        files = self.given | self.own
+        sources = await self.in_background(lambda progress: Sources([], progress, files))
         if skipped := self._skipped(sources):
             self._owner.warn(f"Skipped {plural(len(skipped), 'source')}. {_some(skipped, NAMED)}", unread=True)
         if notices := list(sources.notices.values()):
@@ -191,6 +253,10 @@ class SourceStore:
         if now != self._shown:
             self._shown = now
             self._owner.show_progress(*now)
+
+
+def _left_out(name: str, why: str) -> Problem:
+    return Problem(f"{name} is left out ({why}). It can be used only if the person names it. Go on without it.")
 
 
 def _some(sentences: list[str], most: int) -> str:

@@ -278,7 +278,7 @@ class Job:
     def tool_context(self, call: str = "", budget: int = 0) -> ToolContext:
         run, log = self.run, self.log
         services = (run.options, run.files, run.sources, run.web, run.services.memory, run.instructions)
-        return ToolContext(self, *services, run.state, log.calls, log.evidence.charts, call, budget)
+        return ToolContext(self, *services, run.state, log.calls, log.evidence.charts, call, budget, run.all_words)
 
     async def owed_files(self) -> list[str | None]:
         return [self.file_name, *(each.file_name for each in (await self.current_contract()).files)]

@@ -25,6 +25,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.commands import Setup, Signal, Waiting
 from teamroom.workspace.journal.journal import E, Journal
 from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.review import comments
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources import evidence
 
@@ -109,6 +110,28 @@ class Run:
     def show_progress(self, text: str, fraction: float | None) -> None:
         self.services.signal(Waiting(text=text, fraction=fraction))
 
+    def words(self) -> list[str]:
+        """What the person has typed in this run. Of a comment that is its text and its file, not what it quotes."""
+        state = self.state
+        stored = comments.stored(self.services.journal) if state.comments else []
+        return [
+            "" if state.goal_comments else self.goal,
+            *(steer.text for steer in state.steers.values() if not steer.comments),
+            *(ask.answer for ask in state.asks.values() if ask.kind == "question"),
+            *(f"{each.file_name} {each.text}" for each in stored if each.id in state.comments),
+        ]
+
+    def all_words(self) -> list[str]:
+        """The same, with the person's earlier requests and their standing instructions."""
+        return [
+            *self.words(),
+            *(ask.answer for ask in self.state.asks.values()),
+            *(each.started.goal for each in self.earlier if not each.started.comments),
+            *(line.text for line in self.history if line.sender == ev.PERSON),
+            *self.instructions.texts.values(),
+            *(agent.role for agent in self.roster.agents_in(self.roster.start).values()),
+        ]
+
     def warn(self, text: str, *, unread: bool = False) -> None:
         """Journal a warning, unless the same one has been given already."""
         if text not in self._warned:
@@ -121,6 +144,8 @@ class Run:
             self.activity.wake()
         if event.run == self.id:
             self.state.apply(event)
+            if isinstance(event, ev.Steer | ev.Ask) and event.state in ("queued", "withdrawn", "answered"):
+                self.sources.admit_named()
             if isinstance(event, WAKING):
                 self.activity.wake()
 

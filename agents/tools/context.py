@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -69,6 +70,8 @@ class ToolContext:
     """This call's id."""
     budget: int = 2000
     """Tokens that the result may take."""
+    persons_words: Callable[[], list[str]] = list
+    """Gives all that the person has written for the run, and for the runs that it follows up."""
     saw: dict[str, str] = field(default_factory=dict)
     """Filled in by the tool: the hash of each file that the agent has read or written in this call."""
     found: list[str] = field(default_factory=list)

@@ -53,6 +53,7 @@ def wrap_external(name: str, function: Callable[..., Awaitable[Any]]) -> Callabl
 
     async def call(context: ToolContext, /, **arguments: Any) -> str:
         begin(context)
+        context.sources.expose(name)  # there is no telling what outside code reads
         try:
             return window.clip(_as_text(await function(**arguments)), context.budget)
         except Problem:

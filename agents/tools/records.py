@@ -15,6 +15,7 @@ REMEMBERED = 100
 class RunRecord:
     """What tools need to know of the whole run."""
 
+    run: str = ""
     goal: str = ""
     inherits: ev.Names = ()
     """Earlier runs whose source ids are still in use."""

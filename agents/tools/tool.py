@@ -27,6 +27,7 @@ class Proposal:
 
 Function = Callable[..., Awaitable[str | Proposal]]
 Warn = Callable[[ToolContext, dict[str, Any]], Awaitable[tuple[str, str] | None]]
+Permit = Callable[[ToolContext, dict[str, Any]], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Tool:
     alone: bool = False
     """Whether the tool must never run at the same time as another call of the same reply."""
     changes_files: bool = False
+    permit: Permit | None = None
+    """For a tool that sends a model's words to the web: returns once a call may be made, or raises a Problem."""
 
     @property
     def name(self) -> str:
@@ -62,7 +65,12 @@ class Tool:
 
 
 def tool(
-    *, delivers: Deliverable | None = None, asks: bool = False, warning: Warn | None = None, alone: bool = False
+    *,
+    delivers: Deliverable | None = None,
+    asks: bool = False,
+    warning: Warn | None = None,
+    alone: bool = False,
+    permit: Permit | None = None,
 ) -> Callable[[Function], Tool]:
     """Decorate a function to make it a Tool, whose description is the function's docstring.
 
@@ -73,7 +81,15 @@ def tool(
         _, *parameters = (signature := inspect.signature(function)).parameters.values()
         plain = declared(function.__name__, function.__doc__ or "", parameters, function)
         changes_files = signature.return_annotation is Proposal
-        return replace(plain, delivers=delivers, asks=asks, warning=warning, alone=alone, changes_files=changes_files)
+        return replace(
+            plain,
+            delivers=delivers,
+            asks=asks,
+            warning=warning,
+            alone=alone,
+            changes_files=changes_files,
+            permit=permit,
+        )
 
     return declare
 

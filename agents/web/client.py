@@ -71,6 +71,15 @@ class Web:
                 return
             self._down[service.url] = time.monotonic()
 
+    async def refuse_if_offline(self, among: list[Service]) -> None:
+        """Raise a Problem if none of these services can be found, by DNS alone."""
+        for service in among:
+            if await fetch.may_reach(service.url):
+                return
+            self._down[service.url] = time.monotonic()
+        self._warn(OFFLINE)
+        raise Problem("The web cannot be reached. Do not try it again.")
+
     async def search(self, among: list[Service], query: Query) -> list[Result]:
         """Try each of these services in turn, and return the results of the first that has any."""
         if not among:

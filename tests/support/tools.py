@@ -33,6 +33,9 @@ class PlainAgent:
     async def owed_files(self):
         return []
 
+    def words(self):
+        return []
+
     def emit(self, event):
         return self.journal.append(event)
 

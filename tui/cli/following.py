@@ -179,6 +179,8 @@ class Follower:
             for ask in self._asks.values():
                 how = '"TEXT"' if ask.kind == "question" else '--approve (or --deny "REASON")'
                 output.err(f"Answer with: teamroom answer {ask.id} {SEAT_ANSWERS.get(ask.seat, how)}")
+                if ask.permission:
+                    output.err(f"A run with --allow-tool {ask.tool} does not ask this.")
             if finished.status != "limit":
                 output.err("To go on: teamroom resume")
         return EXIT_CODES[finished.status]

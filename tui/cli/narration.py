@@ -69,7 +69,10 @@ class Narrator:
             case ev.Steer():
                 return [f"  {event.id} " + (f"read by {who}" if event.state == "delivered" else "withdrawn")]
             case ev.Ask(state="open"):
-                return [f"? {event.id}: {event.text}", *textwrap.indent(event.detail, "  ").splitlines()]
+                lines = [f"? {event.id}: {event.text}", *textwrap.indent(event.detail, "  ").splitlines()]
+                if event.permission:
+                    lines.append(f"“Always” allows {event.permission} in this workspace from now on.")
+                return lines
             case ev.Ask():
                 return [" ".join(filter(None, [f"  {event.id} {event.state}", event.verdict, event.answer]))]
             case ev.Held():

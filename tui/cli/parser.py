@@ -66,7 +66,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     verdicts = answer.add_mutually_exclusive_group()
     for verdict, text in (
         ("approve", "this once"),
-        ("always", "this tool, for the rest of the run"),
+        ("always", "this tool for the rest of the run, or this use of the web in this workspace"),
         ("deny", "TEXT is the reason"),
     ):
         verdicts.add_argument(f"--{verdict}", dest="verdict", action="store_const", const=verdict, help=text)

@@ -164,6 +164,8 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     """The ids of the comments that the goal is made of."""
     folder: str = ""
     """Where the workspace was, so that paths inside it can follow when it is moved."""
+    starts_unexposed: bool = False
+    """Whether it is known to take nothing of the person's files from the run that it follows or was rewound from."""
 
 
 class RunResumed(Event, kw_only=True, tag="run_resumed"):
@@ -409,6 +411,13 @@ class Source(Event, kw_only=True, tag="source"):
     """The end of the passage before it and the start of the next, for the checker."""
 
 
+class Exposed(Event, kw_only=True, tag="exposed"):
+    """The run's models may now have seen the content of the person's files."""
+
+    through: str
+    """The file, tool or memory by which they first did."""
+
+
 class Rejected(Event, kw_only=True, tag="rejected"):
     """The person has rejected a file or a page as a source in this workspace, or with `undone` allowed it again."""
 
@@ -523,6 +532,8 @@ class Ask(Event, kw_only=True, tag="ask"):
     verdict: Verdict | None = None
     seat: Literal["speaks", "judges", "interrupted"] | None = None
     """Set when the question is the person's turn in a talk, which they may pass on."""
+    permission: str = ""
+    """For a request to the web, what the verdict `always` allows in this workspace from then on."""
 
     @property
     def hint(self) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -13,10 +14,10 @@ from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document, Passage
 from teamroom.workspace.documents.workers import Progress, quiet
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.folder import visible_files
 from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources import keywords
+from teamroom.workspace.sources.screening import Screen
 from teamroom.workspace.text import language
 from teamroom.workspace.text.wording import printable
 
@@ -147,15 +148,33 @@ def _read(name: str, path: Path, progress: Progress) -> _Stored:
     return _Stored(doc, [" ".join(keywords.terms(doc.searchable(passage))) for passage in doc.passages])
 
 
+class Survey(NamedTuple):
+    files: dict[str, Path]
+    """Each file once, by its name inside the folder given, or by its whole path if that clashes."""
+    left_out: dict[str, str]
+    """Why each file or folder was screened out, by its name."""
+
+
 def source_files(paths: Iterable[str]) -> dict[str, Path]:
-    """The files under `paths`, each once, by its name inside the folder given, or its whole path if that clashes."""
+    return survey(paths).files
+
+
+def survey(paths: Iterable[str], words: str = "") -> Survey:
+    """The files under `paths`. One that is itself among them, or that the person's `words` name, is never left out."""
     found: dict[str, Path] = {}
+    roots, left_out = list(map(Path, paths)), dict[str, str]()
     seen, resolved = set(), cache(os.path.realpath)
-    for root in map(Path, paths):
-        for path in visible_files(root) if root.is_dir() else [root]:
+    for root in roots:
+        files = {root.name: root}
+        if root.is_dir():
+            reasons = dict((screen := Screen(root, roots)).walk())
+            named = screen.named_in(words, reasons) if words and any(reasons.values()) else []
+            files = {name: root / name for name in [*(name for name, why in reasons.items() if not why), *named]}
+            given = {each.relative_to(root) for each in roots if each.is_relative_to(root)}
+            left_out |= {name: why for name, why in reasons.items() if name not in files and Path(name) not in given}
+        for name, path in files.items():
             real = os.path.realpath(path) if path.is_symlink() else f"{resolved(os.path.split(path)[0])}/{path.name}"
             if real not in seen and not path.name.startswith("~$"):  # Office's lock
                 seen.add(real)
-                name = printable(path.relative_to(root).as_posix() if path != root else path.name)
-                found[printable(str(path)) if name in found else name] = path
-    return found
+                found[printable(str(path) if printable(name) in found else name)] = path
+    return Survey(found, left_out)

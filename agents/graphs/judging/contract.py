@@ -151,9 +151,8 @@ def _request(run: Run, model: Model, base: ev.Contract | None, said: list[str], 
     standing = lead.goals if isinstance(lead, Agent) else []
     goal = window.clip("\n".join([run.goal, *standing]), model.window // 3, keep_end=True)
     words = "\n".join([goal, *said])
-    present = list(dict.fromkeys([*file_names.named(words, run.sources.file_names()), *run.folder.names(LISTED)]))[
-        :LISTED
-    ]
+    present = list(dict.fromkeys([*file_names.named(words, run.sources.file_names()), *run.sources.in_workspace()]))
+    present = present[:LISTED]
     lines = [f"Their files: {', '.join(present)}"] if present else []
     lines += [f"Their documents to search: {len(run.sources.given)}"] if run.sources.given else []
     lines += [f"Request: {goal}"]

@@ -14,12 +14,11 @@ from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, seq_of_call
 from teamroom.agents.tools import approval, builtin
-from teamroom.agents.tools.builtin import charts
 from teamroom.agents.tools.builtin.documents import READ_ON
 from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace import documents
 from teamroom.workspace.citations.sentences import URL
-from teamroom.workspace.documents.tables import bars
+from teamroom.workspace.documents.tables import bars, columns
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
@@ -109,7 +108,11 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
         "ask_human": len(have) < 5,
     }
     optional += [move for name in helps if helps[name] and name not in used for move in offer(name)]
-    others = [name for name in job.folder.names(30) if name not in log.calls.seen and name not in log.evidence.files]
+    others = [
+        name
+        for name in job.sources.in_workspace()[:30]
+        if name not in log.calls.seen and name not in log.evidence.files
+    ]
     if others and not (
         log.calls.seen or contract.reads or contract.files or contract.creative or "read_document" in used
     ):
@@ -317,7 +320,7 @@ def _next_file(job: Job) -> ev.Owed | None:
 def _for_file(job: Job, file: ev.Owed, offer: Offer) -> list[ToolSpec]:
     name = file.file_name
     fixed: dict[str, Schema] = {"file_name": {"enum": [name]}} if name else {}
-    if file.action in ("move", "delete") and (names := [name] if name else job.folder.names(30)):
+    if file.action in ("move", "delete") and (names := [name] if name else job.sources.in_workspace()[:30]):
         present = [each for each in names if job.folder.has(each)] or _named(job)
         more = {"to": FILE_OR_FOLDER} if file.action == "move" else {}
         return offer(f"{file.action}_document", file_name={"enum": present}, **more) if present else []
@@ -336,7 +339,7 @@ def _for_chart(job: Job, offer: Offer) -> list[ToolSpec]:
     moves, texts = [], [name for name in names if not name.lower().endswith(documents.TABLES)]
     for name in (name for name in names if name not in texts):
         with suppress(Problem):
-            labels, values = bars.kinds(charts.tables_of(job.sources, job.state, name)[1])
+            labels, values = bars.kinds(columns.tables_of(job.sources.find(name)[1], name)[0])
             fixed = {"label_column": {"enum": [*labels, *values]}, "value_column": {"enum": values}, "kind": KIND}
             moves += offer("chart_table", file_name={"enum": [name]}, **fixed) if values else []
     moves += offer("chart_text", file_name={"enum": texts}) if texts else []

@@ -121,6 +121,7 @@ class RunState(RunRecord):
                 if isinstance(event, ev.RunStarted):  # a rewound run pays only for its own calls
                     self.calls, self.tokens, self.cost, self.seconds = 0, 0, 0.0, 0.0
                     self.goal, self.inherits, self.goal_comments = event.goal, event.inherits, event.comments
+                    self.run = event.run
             case ev.FileChanged():
                 self.files[event.file_name] = event
                 if event.call and event.step in self.logs:

@@ -7,13 +7,12 @@ from typing import Annotated
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from teamroom.agents.retrieval.source_store import SourceStore
+from teamroom.agents.tools import passages
 from teamroom.agents.tools.context import ToolContext
-from teamroom.agents.tools.records import RunRecord
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace import documents
 from teamroom.workspace.citations import frequencies
 from teamroom.workspace.citations.frequencies import Unit
-from teamroom.workspace.documents.document import Table
 from teamroom.workspace.documents.tables import bars, columns, results
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
@@ -57,7 +56,11 @@ async def chart_table(
     context: ToolContext, file_name: str, label_column: str, value_column: str, kind: ChartKind = "bar"
 ) -> str:
     """Chart two columns of a table, as bars or a line. file_name is a file, or the source id of a query's result."""
-    name, tables, notices = await asyncio.to_thread(tables_of, context.sources, context.history, file_name)
+    if result := context.history.sources.get(file_name.strip("[] ").upper()):
+        name, tables, notices = result.title, [results.as_table(passages.store(context, result).text)], list[str]()
+    else:
+        name, content = context.sources.find(file_name)
+        tables, notices = await asyncio.to_thread(columns.tables_of, content, name)
     found = await asyncio.to_thread(bars.bars, tables, name, label_column, value_column)
     found.notes += notices
     if len(found.data) > MOST_BARS:
@@ -66,14 +69,6 @@ async def chart_table(
         context.agent.warn(f"{name}: {note}")
     chart = Chart(title=found.title, file_name=name, data=found.data[:MOST_BARS], kind=kind, axes=found.axes)
     return " ".join([_show(context, chart), *found.notes])
-
-
-def tables_of(sources: SourceStore, history: RunRecord, file_name: str) -> tuple[str, list[Table], list[str]]:
-    """The name and tables of a file, or of the query's result with this id, and what was not read."""
-    if result := history.sources.get(file_name.strip("[] ").upper()):
-        return result.title, [results.as_table(result.text)], []
-    name, content = sources.find(file_name)
-    return name, *columns.tables_of(content, name)
 
 
 async def count_file(sources: SourceStore, file_name: str, unit: Unit, top: int | None) -> Chart:

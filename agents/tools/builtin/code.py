@@ -21,6 +21,7 @@ from teamroom.workspace.folder import Folder, visible_files
 from teamroom.workspace.text import reading
 
 MOST_BYTES = 500_000_000
+MOST_FILES = 100_000
 MOST_CHANGES = 200
 Changes = dict[str, bytes | None]
 
@@ -47,12 +48,19 @@ async def run_python(context: ToolContext, code: str) -> str:
     if not (sandboxed and was_waiting and context.call not in context.calls.writes):
         functions.begin(context)
     with tempfile.TemporaryDirectory(prefix="teamroom-", ignore_cleanup_errors=True) as copy:
-        before, left_out = await asyncio.to_thread(_copy, context.files.folder, Path(copy))
+        names = context.sources.in_workspace()[:MOST_FILES]
+        before, left_out = await asyncio.to_thread(_copy, context.files.folder, names, Path(copy))
+        for name, hash in before.items():
+            context.sources.note_read(name, hash)
+        if not sandboxed:
+            context.sources.expose("run_python")
         ok, output = await sandbox.run(code, Path(copy), sandboxed=sandboxed)
         if not ok:
             shown = window.clip(output, context.budget, keep_end=True)
             raise Problem(f"{shown}\nThe code failed, so no file was changed.".strip())
         changes, too_large = await asyncio.to_thread(_changes, context.files.folder, Path(copy), before)
+    for name in changes.keys() - before.keys():
+        context.sources.refuse_if_left_out(name)
     await asyncio.to_thread(_refuse_to_break, context.files, changes)
     await _seek_approval(context, changes, sandboxed=sandboxed)
     notes = [f"{name} is over {reading.MAX_BYTES // 10**6} MB, so it was not saved." for name in too_large]
@@ -68,10 +76,10 @@ async def run_python(context: ToolContext, code: str) -> str:
     )
 
 
-def _copy(folder: Folder, copy: Path) -> tuple[dict[str, str], list[str]]:
-    """Copy the workspace's files. Return the hash of each that was copied, and the names of those that were not."""
+def _copy(folder: Folder, names: list[str], copy: Path) -> tuple[dict[str, str], list[str]]:
+    """Copy these files of the workspace. Return the hash of each that was copied, and the names of the rest."""
     hashes, left_out, budget = {}, [], MOST_BYTES
-    for name in folder.names(limit=100_000):
+    for name in names:
         try:
             if (size := (folder.root / name).stat().st_size) > budget or not (folder.root / name).is_file():
                 raise OSError

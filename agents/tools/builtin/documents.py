@@ -121,7 +121,7 @@ async def read_document(
 @tool()
 async def list_documents(context: ToolContext, start: PositiveInt = 1) -> str:
     """List the files of the workspace and the sources."""
-    names = [*context.files.folder.names(), *(f"{name} (a source, read-only)" for name in context.sources.given)]
+    names = [*context.sources.in_workspace(), *(f"{name} (a source, read-only)" for name in context.sources.given)]
     if start > len(names):
         return f"There are only {plural(len(names), 'file')}." if names else "There are no files yet."
     return "\n".join(_within(context.budget, names, start, None, f"There are {len(names):,} files."))
@@ -170,7 +170,9 @@ def _within(budget: int, lines: list[str], start: int, end: int | None, total: s
 
 
 def _absent(context: ToolContext, name: str) -> Problem:
-    return Problem(f"{name} does not exist. {suggest(name, context.files.folder.names()) or 'There are no files yet.'}")
+    return Problem(
+        f"{name} does not exist. {suggest(name, context.sources.in_workspace()) or 'There are no files yet.'}"
+    )
 
 
 def _ended(text: str) -> str:

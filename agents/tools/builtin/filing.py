@@ -75,7 +75,7 @@ def _described(context: ToolContext, name: str) -> str:
 
 def _current(context: ToolContext, name: str) -> bytes:
     if (content := context.files.observe(name, context.agent.emit)) is None:
-        raise Problem(f"{name} is not in the workspace. {suggest(name, context.files.folder.names())}".strip())
+        raise Problem(f"{name} is not in the workspace. {suggest(name, context.sources.in_workspace())}".strip())
     if is_stale(context, name, content):
         raise Problem(f"{name} has changed since you last saw it, so it was left. Read it, then try again.")
     return content

@@ -8,6 +8,7 @@ from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Remembered
+from teamroom.workspace.sources import exposure
 
 RESULTS = 5
 THRESHOLD = 0.35
@@ -37,4 +38,6 @@ async def related(context: ToolContext, queries: list[str], without: Collection[
     found = await context.memory.recall(queries, embedder, member.max_results or RESULTS, threshold, without)
     if embedder.failure:
         context.agent.warn(f"Memory is searched by keyword: {embedder.failure}")
+    if any(exposure.is_exposed(context.files.journal, run) for run in {memory.run for memory in found}):
+        context.sources.expose("a memory")
     return found

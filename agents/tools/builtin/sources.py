@@ -37,6 +37,8 @@ async def list_sources(context: ToolContext) -> str:
         for name, doc in sources.files.items()
         if doc.origin not in context.sources.rejected
     ]
+    if any(doc.about.title for doc in sources.files.values()):
+        context.sources.expose("list_sources")
     lines += [f"Skipped: {why}" for why in sources.skipped.values()] + list(sources.notices.values())
     return (
         window.clip("\n".join([f"{plural(len(sources.files), 'source')}:", *lines]), context.budget)

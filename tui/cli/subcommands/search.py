@@ -16,7 +16,7 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal.commands import Waiting
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.settings import config
-from teamroom.workspace.sources import collection, evidence
+from teamroom.workspace.sources import collection, evidence, screening
 
 RESULTS = 10
 PATIENCE = 15
@@ -52,13 +52,16 @@ async def _search(args: Namespace, folder: Folder) -> list[Found]:
             line.show(Waiting(text=text, fraction=fraction))
 
     embedder = embedding.Embedder(await embedding.choose(options, setup.keys), report)
-    read = collection.Sources(options.sources, report)
+    files, left_out = collection.survey(options.sources)
+    read = collection.Sources([], report, files)
     with Journal(folder) as journal, closing(HybridSearch(read, embedder)) as library:
         deadline = time.monotonic() + PATIENCE
         while (more := await library.embed_more(args.query)) and time.monotonic() < deadline:
             report("Embedding the sources", library.embedded(args.query))
         found = await library.search(args.query, RESULTS, evidence.rejected(journal))
     line.clear()
+    if left_out:
+        output.err(screening.notice(left_out))
     for reason in read.skipped.values():
         output.err(f"Skipped: {reason}")
     for notice in read.notices.values():

@@ -32,7 +32,9 @@ class AskPane(Page):
         if ask and ask is not self.shown:
             question = paint.blocks(ask.text, lambda piece: paint.text(piece, "bold"))
             detail, self._first_difference = paint.blocks(ask.detail) if ask.detail else [], None
-            if ask.kind == "approval" and ask.detail.startswith("--- "):
+            if ask.permission:
+                detail += paint.blocks(f"/always allows {ask.permission} in this workspace from now on.", _muted)
+            elif ask.kind == "approval" and ask.detail.startswith("--- "):
                 from teamroom.tui.screen.text import changes
 
                 detail, first = changes.of_diff(ask.detail, bracketed=self.app.no_color)
@@ -61,6 +63,10 @@ class AskPane(Page):
             line = next((at for at, each in enumerate(self._lines(block)) if changes.is_changed(each)), 0)
             self.go_to(self._moved(Place(block, line), -1))
             self.on_resize()
+
+
+def _muted(text: str) -> Content:
+    return paint.text(text, paint.MUTED)
 
 
 def _choices(text: str) -> Content:
