@@ -26,7 +26,7 @@ async def permit_search(context: ToolContext, tool: str, among: list[Service], q
     await context.web.refuse_if_offline(among)
     question = (
         f"{context.agent.name} wants to search the web, and this run has read your files. "
-        "Approving lets it send this query, and the run's later ones:"
+        "Approving lets it send this query, and the run's later ones."
     )
     await _ask(context, is_permitted, tool, SEARCHES, question, query)
 
@@ -43,7 +43,7 @@ async def permit_fetch(context: ToolContext, tool: str, url: httpx2.URL) -> None
         return
     question = (
         f"{context.agent.name} wants to fetch an address, and this run has read your files. "
-        "It came from neither you, a search result nor a page, so it could carry their text:"
+        "It came from neither you, a search result nor a page, so it could carry their text."
     )
     await _ask(context, is_permitted, tool, site, question, str(url))
 

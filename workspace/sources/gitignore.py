@@ -29,14 +29,16 @@ class Ignored:
         found = {self._root: own if is_a_list_of_what_to_keep else _sparing(own, "")}
         found |= {folder: _sparing(_lines(folder), self._root.removeprefix(folder)) for folder in above}
         self._rules: dict[str, Rules] = {"": [(folder, _spec(lines)) for folder, lines in found.items() if lines]}
+        self._known: dict[str, bool] = {}
 
     def has(self, name: str, *, is_folder: bool = False) -> bool:
         """Whether this path inside the folder is ignored, given that the folders above it are not."""
         path = self._root + name + ("/" if is_folder else "")
-        for folder, spec in self._rules_in(name.rpartition("/")[0]):
-            if (is_ignored := _verdict(spec, path.removeprefix(folder))) is not None:
-                return is_ignored
-        return False
+        if path not in self._known:
+            rules = self._rules_in(name.rpartition("/")[0])
+            verdicts = (_verdict(spec, path.removeprefix(folder)) for folder, spec in rules)
+            self._known[path] = next((each for each in verdicts if each is not None), False)
+        return self._known[path]
 
     def _rules_in(self, inner: str) -> Rules:
         if inner not in self._rules:
@@ -52,8 +54,10 @@ def _verdict(spec: "GitIgnoreSpec", path: str) -> bool | None:
     """
     for rule in reversed(spec.patterns):
         for found in rule.regex.finditer(path) if rule.regex else ():
-            is_for_a_folder_above = found.lastgroup and found.end() < len(path)
-            if not is_for_a_folder_above:
+            at_its_end, at_a_folder = found.end() == len(path), found.lastgroup is not None
+            is_for_its_contents = not at_a_folder and not found.re.search(path.removesuffix("/"))  # as b/** is
+            is_for_a_folder_above = at_a_folder and not at_its_end
+            if not (is_for_a_folder_above or is_for_its_contents):
                 return rule.include
     return None
 

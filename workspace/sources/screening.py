@@ -120,12 +120,12 @@ class Screen:
     def _holds_key(self, name: str, status: os.stat_result) -> bool:
         stamp = (status.st_ino, status.st_size, status.st_ctime_ns)
         if self._has_key.get(name, (None,))[0] != stamp:
-            with (self.root / name).open("rb") as file:
-                start = file.read(4096)
+            with open(f"{self.root}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each file is slow)
+                start, rest = file.read(4096), min(status.st_size, SEARCHED)
                 if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                    start = (start + file.read(SEARCHED)).replace(b"\0", b"")
+                    start = (start + file.read(rest)).replace(b"\0", b"")
                 elif b"\0" not in start and not name.lower().endswith(documents.BINARY):
-                    start += file.read(SEARCHED)
+                    start += file.read(rest)
             self._has_key[name] = stamp, any(form.search(start) for form in _KEY_FORMS)
         return self._has_key[name][1]
 
