@@ -64,10 +64,10 @@ def test_the_bytes_come_back_in_whatever_order_the_changes_do(journal):
         if seed % 2:
             journal.append(ev.Citations(file_name=name, claims=[]))
         for _ in range(60):
-            if changes := pending(journal, name):
-                chosen = chance.sample(changes, chance.choice([1, 1, 1, len(changes)]))
-                put_back(journal, name, chosen)
-            if changes and chance.random() < 0.1:
+            if not (changes := pending(journal, name)):
+                break
+            put_back(journal, name, chance.sample(changes, chance.choice([1, 1, 1, len(changes)])))
+            if chance.random() < 0.1:
                 reviewing.undo_review(cmd.UndoReview(file_name=name), journal, "r1")
         assert (journal.folder.root / name).read_bytes() == original, seed
         assert Files(journal).is_personal(name, original) or not original
