@@ -40,7 +40,8 @@ def write(stream: TextIO, text: str, encoding: str | None = None) -> None:
 
 def write_bytes(stream: TextIO, data: bytes) -> None:
     try:
-        stream.buffer.write(data)
+        while data:  # under PYTHONUNBUFFERED, an interrupted write takes only a part
+            data = data[stream.buffer.write(data) :]
         stream.buffer.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -30,7 +30,9 @@ class _Output:
     """Wraps the terminal's output, and turns a failed write into SIGHUP, which the shell may not have sent."""
 
     def __init__(self, file: TextIO) -> None:
-        self._file, self._lost = file, False
+        # Under PYTHONUNBUFFERED, `file` drops the rest of a frame when a write is interrupted. A buffer writes it all.
+        self._file = os.fdopen(file.fileno(), "w", encoding=file.encoding, errors=file.errors, closefd=False)
+        self._lost = False
         self.fileno = file.fileno
 
     def write(self, text: str) -> None:

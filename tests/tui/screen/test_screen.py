@@ -221,7 +221,7 @@ def test_cost_calls_and_switching_the_model(rig):
         terminal.type(DOWN + "\r")
         terminal.wait_for("goes to bigger")
         terminal.type("Again\r")
-        terminal.wait_for("Again  ", "✓ done", "2 calls", "bigger", without=["$"])
+        terminal.wait_for("Again  ", "✓ done  2 calls", "bigger", without=["$"])
         terminal.type("/cost\r")
         terminal.wait_for("cost unknown")
     assert rig.server.asked[-1].body["model"] == "bigger"
