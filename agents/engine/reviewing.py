@@ -1,7 +1,6 @@
 """The person's review of a file: storing comments, and keeping or putting back the changes of a revision."""
 
 import re
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -55,13 +54,14 @@ def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepted:
         return cmd.Accepted()
     original = Files(journal).versions.content(base.hash) or b""
     old, is_edited = Unmarked(reading.decode(original, name)), revisions.is_edited_since(journal, versions)
-    if not is_edited and changes == diffs.by_sentence(old.text, file.text):
+    text = _put_back(journal, name, changes, file, old)
+    try:
+        saved = reading.encode(text, name, like=content if is_edited else original)
+    except Problem:  # the encoding has changed with the revision, and only the other one holds this text
+        saved = reading.encode(text, name, like=original if is_edited else content)
+    left = diffs.by_sentence(old.text, Unmarked(reading.decode(saved, name)).text)
+    if not is_edited and (not left or changes == diffs.by_sentence(old.text, file.text)):
         saved = _as_it_was(journal, name, original)
-    else:
-        text = _put_back(journal, name, changes, file, old)
-        saved = reading.encode(text, name, like=content)
-        with suppress(Problem):  # what is left of the revision may not fit the old encoding
-            saved = saved if is_edited else reading.encode(text, name, like=original)
     seq = _save(journal, name, saved, run, personal=base.personal)
     journal.append(ev.Decided(file_name=name, hashes=(digest(content), digest(saved)), saved=seq))
     return cmd.Accepted()

@@ -52,7 +52,7 @@ def edited(chance, lines):
 
 
 def test_the_bytes_come_back_in_whatever_order_the_changes_do(journal):
-    for seed in range(200):
+    for seed in range(600, 800):
         chance, name = random.Random(seed), f"{seed}.md"
         lines = chance.choices(LINES, k=chance.randint(1, 12))
         endings = chance.choice([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n"]])
