@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from teamroom.agents.models.client import Model
+from teamroom.agents.models.local import entailment
+from teamroom.agents.models.local.process import Progress
 from teamroom.agents.run.limits import Reservation
 from teamroom.workspace.journal import events as ev
 
@@ -29,11 +31,19 @@ class Models:
         self._open_model = open_model
         self._opening: dict[str | None, asyncio.Task[Model]] = {}
         self._retired: list[asyncio.Task[Model]] = []
+        self._entailers: dict[bool, asyncio.Task[entailment.Entailer | None]] = {}
 
     async def open(self, spec: str | None) -> Model:
         if spec not in self._opening:
             self._opening[spec] = asyncio.create_task(self._open_model(spec))
         return await asyncio.shield(self._opening[spec])
+
+    async def entailer(self, judge: Model, progress: Progress) -> entailment.Entailer | None:
+        """The entailment model to work beside this judge, sought once a run. Only the built-in model downloads it."""
+        is_built_in = judge.endpoint.spec.startswith("local:")
+        if is_built_in not in self._entailers:
+            self._entailers[is_built_in] = asyncio.create_task(entailment.load(progress, may_download=is_built_in))
+        return await asyncio.shield(self._entailers[is_built_in])
 
     def opened(self, spec: str | None) -> Model | None:
         task = self._opening.get(spec)
@@ -51,7 +61,7 @@ class Models:
                 task.cancel()
 
     async def close(self) -> None:
-        tasks = [*self._retired, *self._opening.values()]
+        tasks = [*self._retired, *self._opening.values(), *self._entailers.values()]
         for task in tasks:
             task.cancel()
         for model in await asyncio.gather(*tasks, return_exceptions=True):

@@ -3,6 +3,7 @@
 python -m benchmarks.public ifeval FOLDER      a seeded sample, graded by its rules
 python -m benchmarks.public tables FOLDER      a seeded sample of questions about tables, graded by their answers
 python -m benchmarks.public wice FOLDER        a seeded sample of claims, graded by their labels
+python -m benchmarks.public summedits FOLDER   the same, of summaries with one small edit
 python -m benchmarks.public hotpotqa FOLDER    questions that take two documents; prints each outcome, and the figures
 python -m benchmarks.public clapnq FOLDER      questions of which half have no answer; prints each outcome to be read
 python -m benchmarks.public goals FILE         lines of id, goal, files and may_change; prints each outcome to be read
@@ -16,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.goals.model import Served, served
-from benchmarks.public import attempts, bare, figures, hotpot, rules, samples, table_answers, wice
+from benchmarks.public import attempts, bare, figures, hotpot, rules, samples, summedits, table_answers, wice
 
 US, BARE, PAPERQA = "teamroom", "bare", "paper-qa"
 
@@ -135,6 +136,7 @@ SETS = {
     "ifeval": (samples.ifeval, _grade_rules),
     "tables": (samples.tables, _grade_tables),
     "wice": (wice.draw, wice.report),
+    "summedits": (summedits.draw, wice.report),
     "hotpotqa": (hotpot.draw, _grade_hotpot),
     "clapnq": (samples.clapnq, _show),
     "goals": (lambda path, size, _: samples.read(path)[:size], _show),

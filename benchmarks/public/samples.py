@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import zip_longest
 from pathlib import Path
 
 from benchmarks.public.table_answers import ASKED
@@ -40,6 +41,12 @@ def clapnq(folder: Path, size: int, seed: int) -> list[dict]:
         for pair in zip(*kinds, strict=False)
         for row in pair
     ][: abs(size)]
+
+
+def true_and_false_in_turn(claims: list[dict]) -> list[dict]:
+    """The claims, a true one and then a false one, for as long as both last."""
+    kinds = ([row for row in claims if row["is_true"] == wanted] for wanted in (True, False))
+    return [row for pair in zip_longest(*kinds) for row in pair if row]
 
 
 def from_either_end(rows: list[dict], seed: int, size: int) -> list[dict]:

@@ -7,7 +7,6 @@ import json
 import math
 import os
 import subprocess
-from itertools import zip_longest
 from pathlib import Path
 
 from benchmarks.goals.model import Served
@@ -22,9 +21,8 @@ SPENT = 30
 
 def draw(folder: Path, size: int, seed: int) -> list[dict]:
     rows = samples.from_either_end(samples.read(folder / "wice.jsonl"), seed, size)
-    half, spent = rows[: len(rows) // 2], SPENT * (size > 0)
-    kinds = ([row for row in half if (row["label"] == "supported") == is_true][spent:] for is_true in (True, False))
-    return [row for pair in zip_longest(*kinds) for row in pair if row][: abs(size)]
+    claims = [row | {"is_true": row["label"] == "supported"} for row in rows[: len(rows) // 2]]
+    return samples.true_and_false_in_turn(claims)[2 * SPENT if size > 0 else 0 :][: abs(size)]
 
 
 def by_teamroom(row: dict, folder: Path, model: Served) -> dict:
@@ -52,7 +50,7 @@ def report(rows: list[dict], results: list[dict[str, dict]]) -> None:
     print("| By | Balanced accuracy | True: confirmed | True: flagged | False: flagged | False: confirmed |")
     print("|---" * 6 + "|")
     for who in results[0]:
-        pairs = [(row["label"] == "supported", each[who]["verdict"]) for row, each in zip(rows, results, strict=True)]
+        pairs = [(row["is_true"], each[who]["verdict"]) for row, each in zip(rows, results, strict=True)]
         true, false = ([verdict for label, verdict in pairs if label == wanted] for wanted in (True, False))
         rates = [
             (1 - true.count("unsupported") / len(true), len(true)),

@@ -11,6 +11,7 @@ import msgspec
 from teamroom.agents.graphs import strategies
 from teamroom.agents.graphs.checks import citing
 from teamroom.agents.models.client import Model
+from teamroom.agents.models.local import entailment
 from teamroom.agents.models.messages import ModelError, Reply, Request
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
@@ -78,18 +79,20 @@ async def judge(job: Job, grounds: Grounds) -> bool:
     checker = replace(job, member=msgspec.structs.replace(job.member, model=spec), acts_for=job)
     with closing(Cache(home.cache_dir() / "verdicts.db")) as cache:
         while left := [each for key, each in grounds.questions.items() if key not in job.state.verdicts]:
-            if _recall(checker, model := await checker.model(), left, cache):
+            model = await checker.model()
+            entailer = await strategies.of(model).entailer(checker, model)
+            if _recall(checker, _name(model, entailer), left, cache):
                 continue
             if job.run.limit_reached():
                 job.warn(f"The run's limits leave no room to judge {plural(len(left), 'claim')}.")
                 break
-            await _ask(checker, model, left, cache)
+            await _ask(checker, model, entailer, left, cache)
     return bool(grounds.questions.keys() & job.state.verdicts.keys())
 
 
-def _recall(job: Job, model: Model, questions: list[Question], cache: Cache) -> bool:
-    """Journal the verdicts that this model has given before, in any workspace, and say whether there were any."""
-    kept = list(filter(None, cache.get(_key(model, each.key) for each in questions)))
+def _recall(job: Job, judge_name: str, questions: list[Question], cache: Cache) -> bool:
+    """Journal the verdicts that this judge has given before, in any workspace, and say whether there were any."""
+    kept = list(filter(None, cache.get(f"{judge_name} {each.key}" for each in questions)))
     with job.transaction():
         for each in kept:
             job.emit(msgspec.json.decode(each, type=Judged))
@@ -100,7 +103,9 @@ class _CutShort(Exception):
     """A call was interrupted, or could not be made, so the claim is to be taken up again."""
 
 
-async def _ask(job: Job, model: Model, left: list[Question], cache: Cache) -> None:
+async def _ask(
+    job: Job, model: Model, entailer: entailment.Entailer | None, left: list[Question], cache: Cache
+) -> None:
     async def ask(request: Request) -> structured.Fields:
         replies = list[Reply]()
         if not job.run.limit_reached() and await ready_model(job) is model:
@@ -109,8 +114,12 @@ async def _ask(job: Job, model: Model, left: list[Question], cache: Cache) -> No
             raise _CutShort
         return structured.fields(replies[0], request)
 
+    if entailer:  # it may decide with no call, and a call is what heeds a pause and shows the work
+        if await ready_model(job) is not model:
+            return
+        job.run.show_progress(f"Checking {plural(len(left), 'claim')}", None)
     try:
-        found = await strategies.of(model).judge(left, model, ask)
+        found = await strategies.of(model).judge(left, model, ask, entailer)
     except _CutShort:
         return
     except ModelError as error:
@@ -118,12 +127,17 @@ async def _ask(job: Job, model: Model, left: list[Question], cache: Cache) -> No
             return
         job.warn(f"{plural(len(left), 'claim')} could not be judged: {one_line(str(error))}")
         found = [Judged(key=each.key, verdict="unchecked", reason="the judge could not be asked") for each in left]
+    finally:
+        if entailer:
+            job.run.show_progress("", None)
     with job.transaction():
         found = [job.emit(each) for each in found]
-    cache.put((_key(model, each.key), encode(each)) for each in found if each.verdict != "unchecked")
+    judge_name = _name(model, entailer)
+    cache.put((f"{judge_name} {each.key}", encode(each)) for each in found if each.verdict != "unchecked")
 
 
-def _key(model: Model, question: str) -> str:
+def _name(model: Model, entailer: entailment.Entailer | None) -> str:
+    """What tells one judge's cached verdicts from another's."""
     endpoint = model.endpoint
     server = "" if endpoint.spec.startswith("local:") else endpoint.url  # the built-in model's port changes
-    return f"{VERSION} {endpoint.spec} {server} {model.profile.tool_mode} {question}"
+    return f"{VERSION} {endpoint.spec} {server} {model.profile.tool_mode} {entailment.REPO if entailer else ''}"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from teamroom.agents.graphs.strategies import verdicts
 from teamroom.agents.models.client import Model
+from teamroom.agents.models.local.entailment import Entailer
 from teamroom.agents.models.messages import Request, ToolSpec
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
@@ -57,7 +58,13 @@ class Strategy:
         """Adapt a request for structured output to this kind of model."""
         return request
 
-    async def judge(self, questions: list[Question], model: Model, ask: verdicts.Ask) -> list[Judged]:
+    async def entailer(self, job: Job, model: Model) -> Entailer | None:
+        """The entailment model that judges claims beside this model, if any."""
+        return None
+
+    async def judge(
+        self, questions: list[Question], model: Model, ask: verdicts.Ask, entailer: Entailer | None
+    ) -> list[Judged]:
         """Verdicts on the first of these questions, as many as the model can take at once."""
         return await verdicts.judge(questions, model.window, ask)
 

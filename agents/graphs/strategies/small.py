@@ -22,12 +22,14 @@ from teamroom.agents.graphs.strategies.small_calls import BUDGET, LONGEST
 from teamroom.agents.graphs.strategies.small_moves import END, REPLY
 from teamroom.agents.graphs.strategies.verdicts import Ask
 from teamroom.agents.models.client import Model
+from teamroom.agents.models.local.entailment import Entailer
 from teamroom.agents.models.messages import Reply, Request, ToolSpec, Turn, record
 from teamroom.agents.models.wire import tool_modes
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of, journal_reply, with_instructions
 from teamroom.workspace.citations import checking, figures
 from teamroom.workspace.citations.checking import Question
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import shorten
 
@@ -109,8 +111,17 @@ class Small(Strategy):
     def cited(self, job: Job, text: str) -> str:
         return small_calls.cited(job, text)
 
-    async def judge(self, questions: list[Question], model: Model, ask: Ask) -> list[ev.Judged]:
-        return [await small_verdicts.judge(questions[0], lambda request: ask(self.for_fields(request)))]
+    async def entailer(self, job: Job, model: Model) -> Entailer | None:
+        try:
+            return await job.run.models.entailer(model, job.run.show_progress)
+        except Problem as problem:
+            job.run.warn(f"The chat model judges claims alone, and less well. {problem}")
+            return None
+
+    async def judge(
+        self, questions: list[Question], model: Model, ask: Ask, entailer: Entailer | None
+    ) -> list[ev.Judged]:
+        return [await small_verdicts.judge(questions[0], lambda request: ask(self.for_fields(request)), entailer)]
 
     def for_fields(self, request: Request) -> Request:
         return replace(request, temperature=0, max_tokens=LONGEST // 2)

@@ -1,52 +1,153 @@
-"""A small model's verdict on one claim, from questions that it answers with yes or no.
+"""A small model's verdict on one claim.
 
-It doubts true claims nearly as often as false ones. So its doubt alone leaves a claim unchecked, and flags one only
-where code's comparison of figures or words agrees. docs/performance.md has the rates.
+An entailment model, where there is one, reads the claim against an excerpt of its passages, and otherwise the chat
+model does. Either doubts many true claims. So doubt alone leaves a claim unchecked, and flags it only where it is
+contradicted, or code's comparison of figures or words agrees. The chat model tells what is no claim at all.
+docs/performance.md has the rates.
 """
 
+from dataclasses import dataclass
+from typing import Literal
+
 from teamroom.agents import prompts
+from teamroom.agents.graphs.strategies import small_excerpts
 from teamroom.agents.graphs.strategies.verdicts import UNREADABLE, Ask
+from teamroom.agents.models.local.entailment import Entailer, TooLong
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.workspace.citations import figures, quotes
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.journal.events import Judged, JudgeVerdict
-from teamroom.workspace.text import language
-from teamroom.workspace.text.wording import listed
+from teamroom.workspace.text import counting, language
+from teamroom.workspace.text.wording import listed, one_line
 
-EXCERPT = 1100
-"""Characters of the passages that the model reads."""
-ENOUGH = 0.6
-"""With a smaller share of its words in the excerpt, a claim that the model doubts is flagged."""
+EXCERPT = 1000
+"""Characters of the passages that are read."""
+SURE = 0.9
+"""The probability from which the entailment model's word is taken."""
+ENOUGH = 0.7
+"""With a smaller share of its words in the excerpt, a claim that is doubted is flagged."""
+FRAGMENT = 3
+"""The most words of a text that is sorted together with what comes before it."""
+CLAIMS = ["fact", "answer"]
+NO_CLAIMS = ["progress", "unknown", "advice", "question", "courtesy", "heading", "pointer"]
+"""The kinds of text that the chat model chooses from."""
 
 
-async def judge(question: Question, ask: Ask) -> Judged:
-    claim, evidence = question.claim, question.evidence
-    excerpt, lacking = quotes.excerpt(claim, [evidence], EXCERPT), figures.lacking(claim, evidence)
-    nearest = excerpt[slice(*quotes.nearest(claim, excerpt))]
+@dataclass(frozen=True)
+class Reading:
+    """What a model made of a claim, and the sentences that it read."""
 
-    def verdict(name: JudgeVerdict, reason: str) -> Judged:
-        return Judged(key=question.key, verdict=name, reason=reason, quotes=[nearest])
+    finding: Literal["stated", "unsure", "absent", "contradicted", "unreadable"]
+    excerpt: list[str]
 
-    async def says(field: str) -> object:
-        text = prompts.render(f"small.{field}", source=excerpt.replace("\n", " "), claim=claim)
-        schema = record(**{field: {"type": "boolean"}})
-        request = Request(prompts.render("small.checker"), [Turn("user", text)], schema=schema, schema_name="claims")
-        return (await ask(request)).get(field)
 
-    if digits := figures.lacking_digits(claim, evidence):
-        return verdict("unsupported", f"the source does not have {listed(digits)}")
-    if (stated := bool(excerpt) and await says("stated")) is True and not lacking:
-        return verdict("supported", "the judge found it stated there")
-    if not isinstance(stated, bool):
-        return verdict("unchecked", UNREADABLE)
+async def judge(question: Question, ask: Ask, entailer: Entailer | None) -> Judged:
+    verdict: JudgeVerdict
+    if digits := figures.lacking_digits(question.claim, question.evidence):
+        reading = Reading("absent", small_excerpts.excerpt(question, EXCERPT))
+        verdict, reason = "unsupported", f"the source does not have {listed(digits)}"
+    else:
+        reading = await _read(question, ask, entailer)
+        verdict, reason = _weighed(question, reading)
+    if reading.finding not in ("stated", "unreadable") and not await _is_claim(question, ask):
+        return Judged(key=question.key, verdict="no_claim")
+    grounds = small_excerpts.grounds(question, reading.excerpt)
+    return Judged(key=question.key, verdict=verdict, reason=reason, quotes=grounds)
+
+
+def _weighed(question: Question, reading: Reading) -> tuple[JudgeVerdict, str]:
+    """The verdict and its reason, from a model's reading and code's comparison of figures and words."""
+    claim, excerpt = question.claim, "\n".join(reading.excerpt)
+    lacking = figures.lacking(claim, question.evidence)
+    if reading.finding == "unreadable":
+        return "unchecked", UNREADABLE
+    if reading.finding == "stated" and not lacking:
+        return "supported", "the judge found it stated there"
+    if reading.finding == "contradicted":
+        nearest = small_excerpts.grounds(question, reading.excerpt)[0]
+        return "unsupported", f"the judge found it at odds with “{one_line(nearest, 160)}”"
     if any(source.is_computed for source in question.sources):
-        return verdict("unchecked", "its figures are in the query's result, but this model could not confirm the rest")
-    if excerpt and language.best_guess(claim) != language.best_guess(evidence):
-        return verdict("unchecked", "the source is in another language, and this model could not confirm it")
-    share = quotes.overlap(claim, excerpt)
-    if share < ENOUGH / 2 and not lacking and await says("factual") is False:
-        return verdict("no_claim", "")
-    if not stated and (lacking or share < ENOUGH):
-        absent = lacking or [f"“{words}”" for words in quotes.absent(claim, evidence) or quotes.absent(claim, excerpt)]
-        return verdict("unsupported", f"the source has nothing on {listed(absent, 4)}")
-    return verdict("unchecked", "the judge could not confirm every detail")
+        return "unchecked", "its figures are in the query's result, but this model could not confirm the rest"
+    if excerpt and not language.may_be(claim, language.best_guess(excerpt)):
+        return "unchecked", "the source is in another language, and this model could not confirm it"
+    if reading.finding == "absent" and (lacking or quotes.overlap(claim, excerpt) < ENOUGH):
+        words = quotes.absent(claim, question.evidence) or quotes.absent(claim, excerpt) or [claim]
+        return "unsupported", f"the source has nothing on {listed(lacking or [f'“{each}”' for each in words], 4)}"
+    return "unchecked", "the judge could not confirm every detail"
+
+
+async def _read(question: Question, ask: Ask, entailer: Entailer | None) -> Reading:
+    if not (excerpt := small_excerpts.excerpt(question, EXCERPT)):
+        return Reading("absent", [])
+    reading = entailer and await _by_entailer(question, entailer)
+    if not reading:
+        return await _by_chat_model(question, excerpt, ask)
+    if all(language.may_be(text, language.ENGLISH) for text in (question.claim, " ".join(reading.excerpt))):
+        return reading
+    # The entailment model was trained on English. Elsewhere it flags nothing, and confirms only with the chat model.
+    is_confirmed = reading.finding == "stated" and (await _by_chat_model(question, excerpt, ask)).finding == "stated"
+    return reading if is_confirmed else Reading("unsure", reading.excerpt)
+
+
+async def _by_entailer(question: Question, entailer: Entailer) -> Reading | None:
+    """The entailment model's reading, or None if the claim is too long for it."""
+    for size in (EXCERPT, EXCERPT // 3):  # a table, or another script, has many more tokens to the character
+        if excerpt := small_excerpts.excerpt(question, size):
+            try:
+                return await _entailed(question, excerpt, entailer)
+            except TooLong:
+                continue
+    return None
+
+
+async def _entailed(question: Question, excerpt: list[str], entailer: Entailer) -> Reading:
+    claim, lead_up = question.claim, small_excerpts.lead_up(question)
+    premise = " ".join(excerpt)
+    chances = await entailer.weigh(premise, claim)
+    if lead_up and chances.entailment >= SURE:
+        # Alone, "She died in 1920" is true of anyone. The lead-up is granted, as it has verdicts of its own.
+        chances = await entailer.weigh(f"{premise} {lead_up}", f"{lead_up} {claim}")
+        if chances.entailment > max(chances.neutral, chances.contradiction):
+            return Reading("stated", excerpt)
+        return Reading("contradicted" if chances.contradiction >= SURE else "unsure", excerpt)
+    if chances.entailment >= SURE:
+        return Reading("stated", excerpt)
+    if lead_up:  # "Yes" means nothing without its question. The lead-up is not granted, or it would vouch for a repeat
+        in_context = await entailer.weigh(premise, f"{lead_up} {claim}")
+        if in_context.entailment >= SURE:
+            return Reading("stated" if _is_fragment(claim) else "unsure", excerpt)
+    if chances.contradiction >= SURE:  # sentences on other things can mislead it, so it must hold without them
+        grounds = small_excerpts.grounds(question, excerpt)
+        nearest = " ".join(each for each in excerpt if each in grounds)
+        if (await entailer.weigh(nearest, claim)).contradiction >= SURE:
+            return Reading("contradicted", excerpt)
+    return Reading("unsure" if chances.entailment > 0.5 else "absent", excerpt)
+
+
+async def _by_chat_model(question: Question, excerpt: list[str], ask: Ask) -> Reading:
+    lead_up = small_excerpts.lead_up(question)
+    before = f"Text before the claim: {lead_up}\n" if lead_up else ""
+    text = prompts.render("small.stated", source=" ".join(excerpt), before=before, claim=question.claim)
+    schema = record(stated={"type": "boolean"})
+    request = Request(prompts.render("small.checker"), [Turn("user", text)], schema=schema, schema_name="claims")
+    if not isinstance(stated := (await ask(request)).get("stated"), bool):
+        return Reading("unreadable", excerpt)
+    return Reading("stated" if stated else "absent", excerpt)
+
+
+async def _is_claim(question: Question, ask: Ask) -> bool:
+    """Whether the chat model takes it for a statement of fact. It is right far more often if it names the kind first.
+
+    A whole sentence is shown alone, or the model would sort the one before it.
+    """
+    text, lead_up = f'"{question.claim}"', small_excerpts.lead_up(question)
+    if lead_up and _is_fragment(question.claim):
+        text += f' (after "{lead_up}")'
+    schema = record(kind={"enum": [*CLAIMS, *NO_CLAIMS]}, factual={"type": "boolean"})
+    request = Request(prompts.render("small.factual"), [Turn("user", text)], schema=schema, schema_name="claims")
+    said = await ask(request)
+    return said.get("kind") not in NO_CLAIMS and said.get("factual") is not False
+
+
+def _is_fragment(claim: str) -> bool:
+    return len(counting.words(claim)) <= FRAGMENT

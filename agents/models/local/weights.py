@@ -47,6 +47,11 @@ def is_at_hand(name: str) -> bool:
     return any(any(_folder(repo).glob("*.gguf")) for repo in ([name] if name else [LARGER, SMALLER, SMALLEST]))
 
 
+def has_files(repo: str, names: list[str]) -> bool:
+    """Whether these files of a repo have been downloaded."""
+    return all((_folder(repo) / name).exists() for name in names)
+
+
 def _folder(name: str) -> Path:
     return home.cache_dir() / "models" / re.sub(r"[^\w.-]", "--", name)
 

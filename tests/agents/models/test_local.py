@@ -4,14 +4,12 @@ import json
 import re
 import subprocess
 import threading
-import time
 
 import gguf
 import httpx2
 import numpy as np
 import psutil
 import pytest
-from huggingface_hub import constants
 
 from teamroom.agents.models.local import child, priming, weights
 from teamroom.agents.models.local.process import LocalModel
@@ -19,19 +17,7 @@ from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from tests.support.rig import until
-from tests.support.tiny_model import WIDTH, Hub
-
-
-@pytest.fixture
-def hub(monkeypatch):
-    made = Hub()
-    monkeypatch.setenv("HF_ENDPOINT", made.url)
-    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
-    monkeypatch.setattr(constants, "ENDPOINT", made.url)
-    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", made.url + "/{repo_id}/resolve/{revision}/{filename}")
-    monkeypatch.setattr(time, "sleep", lambda _, sleep=time.sleep: sleep(0.01))
-    yield made
-    made.close()
+from tests.support.tiny_model import WIDTH
 
 
 def obtain(reports=None):
