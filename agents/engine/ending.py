@@ -1,76 +1,140 @@
 """Ending a run: marking claims, adding references, recounting charts, noting shortfalls, and `run_finished`."""
 
 from contextlib import suppress
-from functools import partial
 
-from teamroom.agents.graphs.checks import citing, coverage, deliverables, feedback
-from teamroom.agents.graphs.judging.claims import judge
+from teamroom.agents.claims import reports, texts
+from teamroom.agents.claims.texts import Text
+from teamroom.agents.graphs.checks import coverage, deliverables, feedback
+from teamroom.agents.graphs.judging import claims
 from teamroom.agents.graphs.planning import plans
+from teamroom.agents.run import editions
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.state.log import Evidence
 from teamroom.agents.tools.builtin.charts import count_file
-from teamroom.workspace.citations import marking, plain, sentences
-from teamroom.workspace.citations.checking import REJECTED, Grounds
+from teamroom.workspace.citations import checking
+from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.sources import evidence
-from teamroom.workspace.text import reading
-from teamroom.workspace.text.wording import listed, one_line, plural
+from teamroom.workspace.text.wording import listed, one_line
 
 LISTED = 5
 NO_EVIDENCE = "No source was found, so none of this rests on one."
+CHASES = 3
+"""How often the claims are checked, if files keep changing meanwhile."""
 
 
 async def conclude(job: Job) -> Halt:
     """The status and answer of a run whose goal has an outcome."""
     run, outcome = job.run, job.log.outcome
     assert outcome
-    only_answers = citing.is_researched(run) and not (job.log.evidence.files or job.log.evidence.charts) and outcome.ok
-    grounds, must_cite = citing.grounds(run), only_answers and run.options.strict
-    check_answer = partial(
-        marking.marked, citing.answer_to_check(run, outcome.text), researched=must_cite, heading="Sources:"
-    )
-    files, (text, claims) = _checked_files(run, grounds), check_answer(grounds)
-    if grounds.questions:  # time passes while they are judged, in which a file may change
-        await judge(job, grounds)
-        grounds = citing.grounds(run)
-        files, (text, claims) = _checked_files(run, grounds), check_answer(grounds)
-    failures = _save_marked(run, files)
+    *files, (answer, findings) = await _checked(job)
+    in_files = {str(text.name): _save(run, text, found) for text, found in files}
+    reports.discredit(run)
     await _recount_charts(job)
-    _warn_of_uncited_files(job)
+    text, in_answer = answer.draft.marked(findings, "Sources:") if answer.draft else (outcome.text, [])
+    if in_answer:
+        run.emit(ev.Citations(file_name=None, claims=in_answer))
+    else:
+        text = outcome.text
+    counts = reports.tally([in_answer, *(own for name, own in in_files.items() if name in job.log.evidence.files)])
+    skipped = [each.why_skipped for each in (*(text for text, _ in files), answer) if each.why_skipped]
+    for why in skipped:
+        run.warn(why)
+    has_doubts = bool(counts["flagged"] or counts["unchecked"])
     absent = deliverables.absent_inputs(job)
-    text = text if claims else outcome.text
-    if claims:
-        run.emit(ev.Citations(file_name=None, claims=claims))
-    notes = [each for each in await coverage.notes(job) if each not in text]
-    is_unanswered = only_answers and job.contract.needs == "search" and not any(claim.source for claim in claims)
-    if outcome.ok and run.state.queries and (is_unanswered or not run.state.retrievals):
+    notes = await _notes(job, text, in_answer)
+    notes += [line for name, own in in_files.items() for line in reports.failures(name, own, strict=run.options.strict)]
+    notes += [*feedback.unanswered(job), *absent, *skipped]
+    notes += [reports.closing_line(counts)] if has_doubts else []
+    is_unproven = counts["flagged"] or (run.options.strict and (has_doubts or skipped))
+    status: ev.Status = "done" if outcome.ok and not (absent or is_unproven) else "incomplete"
+    return Halt(status, _with_notes(text, notes) if notes or in_answer else text, reports.closing_line(counts))
+
+
+def _with_notes(answer: str, notes: list[str]) -> str:
+    """The answer, and a line for each note. A note that follows a list is set apart, or Markdown would join it on."""
+    lines = answer.rstrip().split("\n")
+    for note in notes:
+        lines += ["", note] if lines[-1].startswith("- ") and not note.startswith("- ") else [note]
+    return "\n".join(lines)
+
+
+async def _checked(job: Job) -> list[tuple[Text, list[Finding]]]:
+    """The findings on the run's files, on earlier ones whose sources have changed, and last on the answer."""
+    run = job.run
+    await editions.withdraw_outdated(run)
+    names = list(dict.fromkeys([*job.log.evidence.files, *await _outdated_files(run)]))
+    for _ in range(CHASES):
+        before = _hashes(run, names)
+        own = [*[await texts.of_file(run, name) for name in names], _answer(job)]
+        found = await claims.check(job, own)
+        if not (changed := {name for name, hash in _hashes(run, names).items() if hash != before[name]}):
+            break
+    for text in own:
+        if text.name in changed:  # marking it would undo the latest edit
+            text.draft = None
+    return list(zip(own, found, strict=True))
+
+
+def _hashes(run: Run, names: list[str]) -> dict[str, str]:
+    found = dict.fromkeys(names, "")
+    for name in names:
+        with suppress(Problem):
+            found[name] = digest(run.files.peek(name))
+    return found
+
+
+def _answer(job: Job) -> Text:
+    """The run's answer. One that falls short is partly code's account of why, which is no claim."""
+    assert job.log.outcome
+    text = claims.answer_of(job, job.log.outcome.text)
+    if job.log.outcome.typed:
+        text.statements = [each for each in text.statements if each.cited]
+    elif text.statements and not job.log.outcome.ok:
+        replies = [each.text for each in job.run.services.journal.history(job.run.id) if isinstance(each, ev.Replied)]
+        said = checking.words_of("\n".join(replies))
+        text.statements = [each for each in text.statements if checking.words_of(each.sentence.text) in said]
+    return text
+
+
+async def _outdated_files(run: Run) -> list[str]:
+    """The files whose claims rest on an earlier edition of one of this run's sources."""
+    origins = {id: each.origin for id, each in run.state.sources.items() if each.withdrawn == "changed"}
+    latest = evidence.latest_reports(run.services.journal) if origins else {}
+    rest_on = {name: {origins.get(claim.source or "") for claim in each.claims} for name, each in latest.items()}
+    if not any(some - {None} for some in rest_on.values()):
+        return []
+    at_hand = {doc.origin for doc in (await run.sources.read_all()).files.values()}
+    return [name for name, some in rest_on.items() if some & at_hand]
+
+
+def _save(run: Run, text: Text, findings: list[Finding]) -> list[ev.Claim]:
+    """Save a file with its citations, marks and references, journal its report, and return its claims."""
+    name = str(text.name)
+    marked, found = text.draft.marked(findings) if text.draft else (None, [c for each in findings for c in each.claims])
+    if found or (text.origin and name in evidence.latest_reports(run.services.journal)):
+        reports.save(run, name, marked, found)
+    return found
+
+
+async def _notes(job: Job, answer: str, found: list[ev.Claim]) -> list[str]:
+    """Notes on how much was read, and on what was searched for or could not be read if nothing came of it."""
+    run, made = job.run, job.log.evidence
+    notes = [each for each in await coverage.notes(job) if each not in answer]
+    has_a_source = any(claim.source and not claim.is_flagged for claim in found)
+    only_answers = job.contract.needs == "search" and not (made.files or made.charts or job.contract.creative)
+    is_ok = bool(job.log.outcome and job.log.outcome.ok)
+    if is_ok and run.state.queries and (not run.state.retrievals or (only_answers and not has_a_source)):
         notes.append(_searched(run))
     for note in notes:
         run.emit(ev.Notice(level="info", text=note))
-    if not (job.log.evidence.files or any(claim.source for claim in claims)):  # it may say that nothing was found
+    if not (made.files or has_a_source):  # it may say that nothing was found
         notes += [each for each in list(run.state.unread)[:LISTED] if not any(each in note for note in notes)]
-    for name, failed in failures.items():
-        notes.append(f"{plural(len(failed), 'claim')} in {name} could not be borne out:")
-        notes += [f"- {citing.line(claim)}" for claim in failed[:LISTED]]
-    notes += feedback.unanswered(job)
-    notes += _unchecked({name: each for name, (_, each) in files.items()} | {"this answer": claims})
-    unproven = run.options.strict and bool(failures or citing.unproven(run, claims))
-    answer = "\n".join([text.rstrip() if notes or claims else text, *notes, *absent])
-    return Halt("done" if outcome.ok and not (absent or unproven) else "incomplete", answer)
-
-
-def _unchecked(claims: dict[str, list[ev.Claim]]) -> list[str]:
-    """A note of the claims that have no verdict. They have no mark either, and must not pass for borne out."""
-    found = {
-        where: {each.text for each in own if each.verdict == "unchecked" and not each.dismissed}
-        for where, own in claims.items()
-    }
-    counts = [f"{plural(len(own), 'claim')} in {where}" for where, own in found.items() if own]
-    return [f"Not confirmed, and so unchecked: {listed(counts)}."] if counts else []
+    return notes
 
 
 def _searched(run: Run) -> str:
@@ -80,63 +144,6 @@ def _searched(run: Run) -> str:
         return f"Searched for {queries}. {NO_EVIDENCE}"
     nearest = run.state.sources[run.state.retrievals[0][0]]
     return f"Searched for {queries}. The answer cites no source; the nearest is {one_line(nearest.location)}."
-
-
-def mark_files(run: Run) -> dict[str, list[ev.Claim]]:
-    """Save the run's files with marks and references, by the verdicts so far, and return the failures by file."""
-    return _save_marked(run, _checked_files(run, citing.grounds(run)))
-
-
-def _save_marked(run: Run, found: dict[str, tuple[str, list[ev.Claim]]]) -> dict[str, list[ev.Claim]]:
-    for name, (text, claims) in found.items():
-        _save(run, name, text)
-        run.emit(ev.Citations(file_name=name, claims=claims))
-    return {name: failed for name, (_, claims) in found.items() if (failed := citing.unproven(run, claims))}
-
-
-def _checked_files(run: Run, grounds: Grounds) -> dict[str, tuple[str, list[ev.Claim]]]:
-    """The marked text and the claims of each of the run's files that has any, or whose marks are out of date."""
-    top, found = run.state.logs.get(None), {}
-    outlines = {
-        step.file_name for log in run.state.logs.values() for step in log.plan.steps if step.deliverable == "outline"
-    }
-    for name in dict.fromkeys([*(top.evidence.files if top else ()), *_discredited(run)]):
-        if (text := citing.prose_of(run, name)) is None:
-            continue
-        researched, spared = citing.is_researched(run) and name not in outlines, citing.before_the_run(run, name)
-        marked, claims = marking.marked(text, grounds, researched=researched, spared=spared)
-        if claims or plain.bare(marked) != plain.bare(text) or (marked != text and not spared):
-            found[name] = marked, claims
-    return found
-
-
-def _warn_of_uncited_files(job: Job) -> None:
-    """A document that was researched and cites nothing has had nothing checked, which must not look like a pass."""
-    if citing.is_researched(job.run) and job.contract.needs == "search":
-        texts = {name: text for name in job.log.evidence.files if (text := citing.prose_of(job.run, name))}
-        if texts and not any(map(sentences.ids_in, texts.values())):
-            job.warn(f"No source is cited in {listed(list(texts))}. `teamroom check` or /check tests its claims.")
-
-
-def _discredited(run: Run) -> list[str]:
-    """Earlier runs' files that cite a rejected source, and are not yet marked for it."""
-    ids = {id for id, source in run.state.sources.items() if source.origin in run.sources.rejected}
-    reports = evidence.latest_reports(run.services.journal) if ids else {}
-    return [
-        name for name, report in reports.items() if any(c.source in ids and c.why != REJECTED for c in report.claims)
-    ]
-
-
-def _save(run: Run, name: str, text: str) -> None:
-    try:
-        content = run.files.peek(name) or b""
-        saved = reading.encode(text, name, like=content)
-        if saved != content:
-            run.files.write(name, saved, ev.CHECKER, run.emit, personal=run.files.is_personal(name, content))
-    except StorageError:
-        raise
-    except Problem as problem:
-        run.warn(f"The references were not added: {problem}")
 
 
 async def _recount_charts(job: Job) -> None:
@@ -158,6 +165,7 @@ def finish(run: Run, halt: Halt) -> None:
             if log.state == "running":
                 run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round))
         seconds, made = round(run.activity.seconds, 3), _made(top.evidence if top else Evidence(), files)
+        made = f"{made} {halt.tally}".strip()
         run.emit(ev.RunFinished(status=halt.status, answer=text, files=files, seconds=seconds, made=made))
 
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 import msgspec
 
-from teamroom.agents.engine import controls, ending, lifecycle, plugins, rewind, run_options, signature
+from teamroom.agents.claims import reports
+from teamroom.agents.engine import controls, lifecycle, plugins, rewind, run_options, signature
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.engine.hooks import CALLERS, Hooks
 from teamroom.agents.engine.plugins import Plugins, check_tool
@@ -191,7 +192,7 @@ class Engine:
             run_options.for_stored_run(self._folder, command.setup, run)
         self._journal.append(ev.Rejected(origin=evidence.origin(known[command.source])))
         if self.live:
-            ending.mark_files(self.live)
+            reports.discredit(self.live)
             return cmd.Accepted(run=run.id)
         return await self._resume(cmd.Resume(run=run.id, setup=command.setup), again=True)
 

@@ -3,9 +3,11 @@
 import asyncio
 from dataclasses import replace
 
+from teamroom.agents.claims import reports
 from teamroom.agents.engine import ending
 from teamroom.agents.graphs.judging import contract, file_check
 from teamroom.agents.graphs.perform import perform
+from teamroom.agents.run import editions
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
@@ -71,6 +73,7 @@ async def _work_on(job: Job) -> None:
     if in_force := job.run.instructions.in_force():
         job.run.emit(ev.Notice(level="info", text=in_force))
     if any(evidence.origin(source) in job.sources.rejected for source in job.state.sources.values()):
-        ending.mark_files(job.run)
+        reports.discredit(job.run)
+    await editions.withdraw_outdated(job.run)
     await perform(job)
     job.run.end(contract.unless_unread(job.run, await ending.conclude(job)))

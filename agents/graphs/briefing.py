@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Turn, tokens
-from teamroom.agents.run import attachments
+from teamroom.agents.run import attachments, editions
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.state.log import Outcome
 from teamroom.agents.tools import passages
@@ -58,7 +58,8 @@ def cited_passages(job: Job, outcome: Outcome, budget: int) -> list[str]:
     for id in [id for id in sentences.ids_in(outcome.text) if id in known] or (
         () if outcome.files else outcome.sources
     ):
-        if (budget := budget - tokens(known[id].text)) > 0 and known[id].origin not in job.sources.rejected:
+        is_current = not known[id].withdrawn and known[id].origin not in job.sources.rejected
+        if is_current and (budget := budget - tokens(known[id].text)) > 0:
             shown.append(passages.as_data(known[id]))
     return shown
 
@@ -118,7 +119,11 @@ def language(job: Job) -> str:
 
 
 def report_changes(job: Job) -> None:
-    """Tell the job which of the files that it has seen have since been changed by someone else."""
+    """Tell the job which of its files someone else has changed, and which of the run's passages are withdrawn."""
+    withdrawn = [each for each in job.state.sources.values() if each.withdrawn and each.run == job.run.id]
+    if news := [each for each in withdrawn if job.log.calls.noticed.get(each.id) != str(each.seq)]:
+        text = f"{editions.describe(news)} Cite those no more, and read again what you need."
+        job.emit(Briefed(text=text, noticed={each.id: str(each.seq) for each in news}))
     changed = {}
     for name in list(job.log.calls.seen)[-WATCHED:]:
         with suppress(Problem):

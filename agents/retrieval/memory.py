@@ -92,7 +92,7 @@ class Memory:
         if isinstance(event, ev.Remembered) and self._all is not None:
             self._all[event.seq] = event
             self._texts.add(_fingerprint(event.text))
-        elif isinstance(event, ev.Forgot | ev.Rejected) or (isinstance(event, ev.RunStarted) and event.rewound):
+        elif _may_remove_some(event):
             self._all, self._stale = None, True
 
     async def _by_keyword(self, query: str, limit: int) -> dict[int, float]:
@@ -125,6 +125,13 @@ class Memory:
     async def _catch_up(self, index: Index, embedder: Embedder) -> None:
         while index is self._index and await index.embed_some(embedder):
             pass
+
+
+def _may_remove_some(event: ev.Event) -> bool:
+    match event:
+        case ev.Forgot() | ev.Rejected() | ev.RunStarted(rewound=True) | ev.Source(withdrawn="changed"):
+            return True
+    return False
 
 
 def _fingerprint(text: str) -> int:

@@ -200,6 +200,14 @@ class SourceStore:
             self._embedding = asyncio.create_task(self._embed(index, query))
         return found
 
+    async def refresh(self) -> None:
+        """Have the sources read again if any has changed since."""
+        if not (opening := self._opening):
+            return
+        have_changed = await asyncio.to_thread((await self.read_all()).have_changed)
+        if have_changed and opening is self._opening:
+            self.set_paths(self._paths)
+
     def set_paths(self, paths: list[str]) -> None:
         """Replace the --sources paths. A search under way keeps the index that it has."""
         self._paths = paths

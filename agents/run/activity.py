@@ -13,6 +13,8 @@ class Halt(NamedTuple):
 
     status: Status
     text: str
+    tally: str = ""
+    """How its claims fared, for the closing line."""
 
 
 class Activity:

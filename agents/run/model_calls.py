@@ -10,7 +10,7 @@ from teamroom.agents.models.client import Model, ToolsRefused
 from teamroom.agents.models.messages import ModelError, Reply, Request
 from teamroom.agents.models.wire.tool_modes import UNPARSED
 from teamroom.agents.network import is_loopback
-from teamroom.agents.run import limits, streaming
+from teamroom.agents.run import editions, limits, streaming
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.models import PendingCall
@@ -35,6 +35,7 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
     """
     if not (model := await ready_model(job)):
         return
+    await editions.withdraw_outdated(job.run)
     for steer in job.unheard():
         job.deliver(steer)
     if job.chat.replies % FORGETS_AFTER == 0:

@@ -28,6 +28,7 @@ from teamroom.workspace.journal.runs import Summary
 from teamroom.workspace.review import comments
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources import evidence
+from teamroom.workspace.sources.editions import Editions
 
 WAKING = (ev.Plan, ev.Steer, ev.Ask, ev.Held, ev.Usage, ev.Contract)
 WEB_TOOLS = ("web_search", "arxiv", "wikipedia", "scrape_webpage")
@@ -82,6 +83,9 @@ class Run:
         self.toolbox = Toolbox(
             services.tools, services.keys, self.folder.state / "mcp.log", self.warn, private=options.private
         )
+        self.evidence_found: dict[str, tuple[int, list[ev.Source]]] = {}
+        """For each statement, how many passages agents had read when its evidence was sought, and what was found."""
+        self.editions = Editions(services.journal)
         self.single_steps = 0
         """How many model calls may be made although the run is paused."""
         self.round = 1
@@ -141,6 +145,7 @@ class Run:
     def on_event(self, event: ev.Event) -> None:
         if isinstance(event, ev.Rejected):
             self.sources.rejected = evidence.rejected(self.services.journal)
+            self.evidence_found.clear()
             self.activity.wake()
         if event.run == self.id:
             self.state.apply(event)

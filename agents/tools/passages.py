@@ -41,7 +41,7 @@ def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> 
     once &= sum(tokens(context.history.sources[id].text) for id in context.calls.given) < context.agent.window // 2
     shown, again, budget = list[str](), list[str](), context.budget
     for source in sources:
-        if once and (id := context.history.source_ids.get((source.location, source.text), "")) in context.calls.given:
+        if once and (id := context.history.source_ids.get(source.key, "")) in context.calls.given:
             context.found.append(id)
             again.append(f"[{id}]")
             continue
@@ -57,12 +57,14 @@ def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> 
 def store(context: ToolContext, source: Source) -> Source:
     """Journal a source, and return it with its id.
 
-    The same text from the same location keeps its id. One from an earlier run is journaled again.
+    The same text from the same edition keeps its id. One from an earlier run, or one that was withdrawn and is back,
+    is journaled again.
     """
     source = copy.copy(source)
-    source.id = context.history.source_ids.get((source.location, source.text)) or _next_id(context)
+    source.id = context.history.source_ids.get(source.key) or _next_id(context)
     known = context.history.sources.get(source.id)
-    return known if known and known.run not in context.history.inherits else context.agent.emit(source)
+    is_stored = known and known.run not in context.history.inherits and not known.withdrawn
+    return known if known and is_stored else context.agent.emit(source)
 
 
 def of_passage(doc: SourceDocument, passage: Passage) -> Source:
@@ -72,7 +74,7 @@ def of_passage(doc: SourceDocument, passage: Passage) -> Source:
     source = Source(
         id="", title=title, location=place, text=passage.text, origin=doc.origin, author=about.author, date=about.date
     )
-    at = doc.passages.index(passage)
+    at, source.edition = doc.passages.index(passage), doc.edition
     source.before = _near(doc.passages[at - 1].text, is_before=True) if at else ""
     source.after = _near(doc.passages[at + 1].text, is_before=False) if at + 1 < len(doc.passages) else ""
     return source

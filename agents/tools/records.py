@@ -3,12 +3,18 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from teamroom.workspace.journal import events as ev
 
 SEARCHES = ("search_sources", "web_search", "wikipedia", "arxiv")
 REMEMBERED = 100
 """A repeat of a read or a write is noticed for at least this many later ones."""
+
+
+class Told(NamedTuple):
+    tool: str
+    text: str
 
 
 @dataclass
@@ -20,14 +26,14 @@ class RunRecord:
     inherits: ev.Names = ()
     """Earlier runs whose source ids are still in use."""
     sources: dict[str, ev.Source] = field(default_factory=dict)
-    source_ids: dict[tuple[str, str], str] = field(default_factory=dict)
-    """The id of each source, by its location and text."""
+    source_ids: dict[tuple[str, str, str], str] = field(default_factory=dict)
+    """The id of each source, by its key."""
     retrievals: list[list[str]] = field(default_factory=list)
     """The source ids that each tool call returned, for the calls that had any."""
     queries: dict[str, None] = field(default_factory=dict)
     """What has been searched for, in order."""
-    told: list[str] = field(default_factory=list)
-    """What tools and the person have said that is not a source."""
+    told: list[Told] = field(default_factory=list)
+    """What tools have returned that is not a source."""
     files: dict[str, ev.FileChanged] = field(default_factory=dict)
     """The latest change to each file, by anyone."""
     asks: dict[str, ev.Ask] = field(default_factory=dict)

@@ -97,17 +97,32 @@ def contract(*names, chart=False, instructions=(), reads=(), **more):
     return {"files": files, "chart": chart, "instructions": list(instructions), **more}
 
 
+def claims_in(asked):
+    """Each claim that a judge is asked about: its number, its words, its passages' texts, and the figures they lack."""
+    passages = dict(re.findall(r"(?s)\[(S\d+)\] [^\n]*\n<data>[^\n]*\n(.*?)</data>", asked.last))
+    for number, ids, claim, rest in re.findall(r"Claim (\d+), on ([^:]+): (.*)((?:\n\(.*)*)", asked.last):
+        lacking = re.search(r"as written: (.*)\.\)", rest)
+        yield int(number), claim, [passages[id] for id in ids.split(", ") if id in passages], lacking and lacking[1]
+
+
 def judge(asked):
-    """Verdicts that follow code's hint: a claim is supported unless its passages lack one of its figures."""
+    """Verdicts that follow code's hint: a claim is supported unless its passages lack one of its figures.
+
+    A heading or a remark on a file is no claim, nor is what has no figure and under half its words in a passage.
+    """
     if "verdicts" not in (fields := asked.format["schema"]["properties"]):
         return dict.fromkeys(fields, True)
-    passages = dict(re.findall(r"(?s)\[(S\d+)\] [^\n]*\n<data>[^\n]*\n(.*?)</data>", asked.last))
     verdicts = []
-    for number, id, rest in re.findall(r"Claim (\d+), on (\w+)(.*(?:\n\(.*)*)", asked.last):
-        lacking = re.search(r"as written: (.*)\.\)", rest)
-        verdict = "unsupported" if lacking or id not in passages else "supported"
-        reason = f"the source does not have {lacking[1]}" if lacking else ""
-        verdicts.append({"claim": int(number), "quotes": [passages.get(id, "")], "reason": reason, "verdict": verdict})
+    for number, claim, passages, lacking in claims_in(asked):
+        words = set(re.findall(r"\w{3,}", claim.lower())) - {"the", "and", "that", "was"}
+        shared = {text: len(words & set(re.findall(r"\w+", text.lower()))) for text in "\n".join(passages).split("\n")}
+        best = max(shared, key=shared.get, default="")
+        verdict = "unsupported" if lacking or not passages else "supported"
+        is_factual = re.search(r"\b\d", claim) or shared.get(best, 0) >= max(len(words) / 2, 1)
+        if claim.startswith("#") or ".md" in claim or not is_factual:
+            verdict = "no_claim"
+        reason = f"the source does not have {lacking}" if lacking else ""
+        verdicts.append({"claim": number, "quotes": [best], "reason": reason, "verdict": verdict})
     return {"verdicts": verdicts}
 
 

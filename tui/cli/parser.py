@@ -178,7 +178,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--allow-tool", action="append", metavar="NAME", help="approve one tool's calls; repeatable")
     add("--allow-host", action="append", metavar="HOST", help="let web tools reach a private host; repeatable")
     add("--private", action="store_const", const=True, help="no web tools, and no hosted model unless named")
-    add("--strict", action="store_const", const=True, help="an unsupported or uncited claim makes the run incomplete")
+    add("--strict", action="store_const", const=True, help="an unchecked claim too makes the run incomplete")
     add(
         "--trust",
         action="store_true",

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from string import ascii_lowercase
 from typing import Literal
 
-from teamroom.workspace.citations import checking
+from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.journal.events import Source
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import one_line, printable
@@ -56,9 +56,9 @@ class Entry:
 class Bibliography:
     def __init__(self, cited: list[Source], style: Style) -> None:
         """`cited` is in the order of first citation."""
-        documents = defaultdict[str, Entry](Entry)
+        documents = defaultdict[tuple[str, str], Entry](Entry)
         for source in cited:
-            documents[evidence.origin(source)].passages.append(source)
+            documents[evidence.origin(source), marking.edition_of(source)].passages.append(source)
         self.style, self.entries = style, list(documents.values())
         self.entry_of = {source.id: entry for entry in self.entries for source in entry.passages}
         if style == "numbered":
@@ -77,6 +77,7 @@ class Bibliography:
         for number, entry in enumerate(self.entries, 1):
             first = entry.passages[0]
             entry.label, entry.text = str(number), _joined(first.author, entry.title, first.date, entry.place)
+            entry.text += marking.remark(first)
 
     def _name(self) -> None:
         self.entries.sort(key=lambda entry: (entry.creator.casefold(), entry.year))
@@ -92,6 +93,7 @@ class Bibliography:
             lead = author or entry.title or entry.creator
             entry.label = f"{entry.creator}, {year}"
             entry.text = _joined(f"{lead} ({year})", entry.title if author else "", entry.place)
+            entry.text += marking.remark(entry.passages[0])
 
 
 def _pages(passages: list[Source]) -> str:

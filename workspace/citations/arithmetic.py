@@ -21,13 +21,17 @@ _OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
 
 
 def value(calculation: str, sources: str) -> float | None:
-    """The result of an expression such as "(24 - 19) / 19", or None unless it is one, on figures from the sources."""
-    known = figures.known(sources)
-    allowed = CONSTANTS | {abs(each) / scale for each in known for scale in (1, 100, 1e3, 1e6, 1e9)}
+    """The result of an expression such as "(24 - 19) / 19", or None unless it is one.
+
+    It must work on figures from the sources, or be a count, which is written as a sum of ones.
+    """
+    known = {abs(each) / scale for each in figures.known(sources) for scale in (1, 100, 1e3, 1e6, 1e9)}
+    allowed, used = CONSTANTS | known, list[float]()
 
     def worked_out(node: ast.expr) -> float:
         match node:
             case ast.Constant(value=int(number) | float(number)) if any(math.isclose(number, each) for each in allowed):
+                used.append(number)
                 return float(number)
             case ast.UnaryOp(op=ast.USub()):
                 return -worked_out(node.operand)
@@ -35,23 +39,19 @@ def value(calculation: str, sources: str) -> float | None:
                 return _OPERATORS[type(node.op)](worked_out(node.left), worked_out(node.right))
         raise ValueError
 
-    expression = regex.sub(r"(?<=\d),(?=\d{3}\b)", "", calculation.partition("=")[0].strip()[:400])
+    expression = regex.sub(r"(?<=\d),(?=\d{3}\b)", "", calculation.partition("=")[0].strip()[:800])
     try:
         result = worked_out(ast.parse(expression, mode="eval").body)
     except (SyntaxError, ValueError, ArithmeticError):
         return None
-    return result if math.isfinite(result) else None
+    is_grounded = set(used) == {1} or any(math.isclose(number, each) for number in used for each in known)
+    return result if is_grounded and math.isfinite(result) else None
 
 
 def gives(result: float, figure: str, claim: str) -> bool:
     """Whether this figure of the claim is the result, rounded or not. The result may leave out its scale or %."""
     if not (stated := next((each for each in figures.stated(claim) if each.text == figure), None)):
         return False
-    scales = [1.0, *([1e3, 1e6, 1e9] if figure[-1].isalpha() else [])]
+    scales = [1.0, *([1e3, 1e6, 1e9] if stated.scales else [])]
     scales += [100] if regex.search(rf"{regex.escape(figure)}\s*[%％]", claim) else []
-    digits = max(len(regex.sub(r"\D", "", figure).strip("0")), 2)
-    for each in (abs(result) * scale for scale in scales):
-        step = 10.0 ** (math.floor(math.log10(each or 1)) - digits + 1)
-        if stated.is_near({each}) or any(abs(each - reading) <= step / 2 * 1.001 for reading in stated.readings):
-            return True
-    return False
+    return any(stated.rounds(abs(result) * scale) or stated.is_near(abs(result) * scale) for scale in scales)

@@ -1,40 +1,23 @@
-"""The numbers in a text, however they are written."""
+"""The numbers in a text, however they are written, and whether a source has them."""
 
 import math
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 
-from teamroom.workspace.text import numbers
+from teamroom.workspace.text import language, number_words, numbers
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_GERMAN = "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
-WORDS = {word: number for number, word in enumerate(_SMALL.split())} | {
-    word: number * 10 for number, word in enumerate(_TENS.split(), 2)
-}
-"""The number words that count as figures in a claim, with their values."""
-LOOSE = {
-    word: number for start, words in ((1, _ORDINALS), (2, _GERMAN)) for number, word in enumerate(words.split(), start)
-}
-LOOSE |= {"twice": 2, "both": 2, "double": 2, "pair": 2, "dozen": 12, "hundred": 100, "thousand": 1000, "half": 50}
-"""Further number words that a source may use for a claim's digits. In a claim they are not checked."""
+COUNTS = {"twice": 2, "both": 2, "double": 2, "pair": 2, "dozen": 12, "hundred": 100, "thousand": 1000, "half": 50}
+"""Further words that a source may use for a claim's digits. In a claim they are not checked."""
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "mio": 1e6, "millionen": 1e6}
-SCALES |= {"billion": 1e9, "bn": 1e9, "milliarden": 1e9, "trillion": 1e12, "万": 1e4, "亿": 1e8, "만": 1e4, "억": 1e8}
-_SCALE = "|".join(sorted(SCALES, key=len, reverse=True))
-_WORD = "|".join(sorted(WORDS, key=len, reverse=True))
-_FIGURE = regex.compile(
-    rf"(?i)(?:(?<digits>\d{{1,3}}(?:[ '’]\d{{3}}(?!\d))++(?:[.,]\d+)?|\d++(?:[.,]\d++)*+)"
-    rf"|\b(?<word>{_WORD})(?:[- ](?<unit>{'|'.join(_SMALL.split()[1:10])}))?\b)(?: ?(?<scale>{_SCALE})(?![a-z]))?"
-)
+UNITS = (1, 1e3, 1e6)
+"""What a table's figures may be counted in, with only its title saying so."""
+_DIGITS = r"\d{1,3}(?:[ '’]\d{3}(?!\d))++(?:[.,]\d+)?|\d++(?:[.,]\d++)*+"
+_IN_A_NAME = regex.compile(r"(?<=\p{Latin}-?)\d{1,2}(?![.,]?\d)")
+"""The digits in a name such as Q3, H2O or COVID-19."""
 _HEDGE = regex.compile(
     r"(?i)(?:about|around|roughly|nearly|almost|approximately|some|over|under|than|etwa|rund|fast|约|약|~)\W{0,3}$"
 )
@@ -44,40 +27,41 @@ _CHINESE = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict
 @dataclass(frozen=True)
 class Figure:
     text: str
-    readings: frozenset[float]
-    """The values that it could mean: 1.000 is one or a thousand, depending on the language."""
+    written: frozenset[float]
+    """What it could mean without its scale: 1.000 is one or a thousand, depending on the language."""
+    scales: frozenset[float]
+    """What a word such as "million" after it could multiply it by. Empty if there is none."""
     hedged: bool
 
-    def is_in(self, known: set[float]) -> bool:
-        return not self.readings.isdisjoint(known)
+    @property
+    def readings(self) -> set[float]:
+        return {round(value * scale, 6) for value in self.written for scale in self.scales or [1]}
 
-    def is_near(self, known: set[float]) -> bool:
-        """Whether the figure is hedged, as by "about", and within 12% of a known value. A year is never near."""
+    @property
+    def precision(self) -> int:
+        """Its significant digits, and at least two, so that 10 does not pass for a rounded 12."""
+        digits = regex.sub(r"\D", "", self.text).lstrip("0")
+        return max(len(digits if regex.search(r"[.,]\d\d?(?!\d)", self.text) else digits.rstrip("0")), 2)
+
+    def rounds(self, value: float) -> bool:
+        """Whether the figure is this value, rounded to the digits that it shows."""
+        step = 10.0 ** (math.floor(math.log10(abs(value) or 1)) - self.precision + 1)
+        return any(abs(value - reading) <= step / 2 * 1.001 for reading in self.readings)
+
+    def is_near(self, value: float) -> bool:
+        """Whether the figure is hedged, as by "about", and within 6% of the value. A year is never near."""
         is_year = bool(regex.fullmatch(r"1\d{3}|20\d\d", self.text))
-        close = any(math.isclose(one, other, rel_tol=0.12) for one in self.readings for other in known)
-        return self.hedged and close and not is_year
+        return self.hedged and not is_year and any(math.isclose(each, value, rel_tol=0.06) for each in self.readings)
 
 
 def stated(text: str) -> list[Figure]:
-    """The figures that a text states. "One" is left out, as it is more often a pronoun than a count."""
-    text = _plain(text)
-    return [
-        Figure(
-            found[0].strip(),
-            frozenset(_readings(found)),
-            bool(_HEDGE.search(text[max(found.start() - 16, 0) : found.start()])),
-        )
-        for found in _FIGURE.finditer(text)
-        if found[0].lower() != "one"
-    ]
+    """The figures that a text states. "One" is left out, as it is more often a pronoun or an article than a count."""
+    return [each for each in _figures(_plain(text), skip_names=True) if each.text[0].isdigit() or each.readings != {1}]
 
 
 def lacking(claim: str, passage: str) -> list[str]:
     """The claim's figures that the passage does not have, however it writes them."""
-    values = known(passage)
-    found = (
-        each.text for each in stated(_with_months_named(claim)) if not (each.is_in(values) or each.is_near(values))
-    )
+    found = (each.text for each in stated(_with_months_named(claim)) if not _is_in(each, passage))
     return list(dict.fromkeys(found))
 
 
@@ -86,19 +70,73 @@ def lacking_digits(claim: str, passage: str) -> list[str]:
     return [figure for figure in lacking(claim, passage) if figure[0].isdigit()]
 
 
-@lru_cache(maxsize=256)
 def known(text: str) -> set[float]:
-    """Every value that a source's text could be read as giving, to check a claim's figures against."""
+    """Every value that a source's text could be read as giving."""
+    plain, scaled = _values(text)
+    return plain | {value for each in scaled for value in each.readings}
+
+
+def _is_in(figure: Figure, passage: str) -> bool:
+    """Where only one of the two gives a scale, the digits must agree. Whether the units do is for the judge."""
+    (plain, scaled), values = _values(passage), known(passage)
+    if figure.readings & values or any(map(figure.is_near, values)):
+        return True
+    if figure.scales:
+        in_units = {value * unit for value in plain for unit in UNITS}
+        return bool(figure.written & plain) or any(map(figure.rounds, values | in_units))
+    has_decimals = bool(regex.search(r"[.,]\d\d?$", figure.text))
+    return any(figure.written & each.written for each in scaled) or (has_decimals and any(map(figure.rounds, values)))
+
+
+@lru_cache(maxsize=256)
+def _values(text: str) -> tuple[set[float], list[Figure]]:
+    """The values that a text gives with no scale, and its figures that have one."""
     text = _plain(f"{text}\n{_with_months_named(text)}")
-    values = {value for found in _FIGURE.finditer(text) for value in _readings(found)}
-    values |= {
-        float(part)
-        for part in regex.findall(r"(?<![\d.]|\d,(?=\d{3}\b))\d{1,15}(?![\d]|\.\d|,\d{3}\b)(?= \d|,\d)", text)
-    }
-    values |= {float(part) for part in regex.findall(r"(?<=\d )\d{3}\b|(?<=\d,)\d{4}\b", text)}
+    found = _figures(text, skip_names=False)
+    values = {value for each in found if not each.scales for value in each.written}
+    listed = r"(?<![\d.]|\d,(?=\d{3}\b))\d{1,15}(?![\d]|\.\d|,\d{3}\b)(?= \d|,\d)|(?<=\d )\d{3}\b|(?<=\d,)\d{4}\b"
+    values |= set(map(float, regex.findall(listed, text)))
+    values |= set(map(float, regex.findall(r"(?<=,)\d+\.\d+|\d+\.\d+(?=,)", text)))  # cells of a CSV row
     values |= {float(era + year) for era, year in regex.findall(r"\b(\d\d)\d\d ?[–/-] ?(\d\d)\b(?!-)", text)}
-    values |= {LOOSE[word] for word in regex.findall(r"\p{L}+", text.lower()) if word in LOOSE}
-    return values | {_chinese(run) for run in regex.findall(r"[零一二三四五六七八九两十百千]{1,8}", text)}
+    short_years = regex.findall(r"\b\d\d?[/.-]\w{1,3}[/.-](\d\d)\b", text)
+    values |= {float(era + year) for year in short_years for era in ("19", "20")}
+    words = COUNTS | number_words.ordinals(language.ENGLISH) | number_words.ordinals(_language(text))
+    values |= {words[word] for word in regex.findall(r"\p{L}+", text.lower()) if word in words}
+    values |= {_chinese(run) for run in regex.findall(r"[零一二三四五六七八九两十百千]{1,8}", text)}
+    return values, [each for each in found if each.scales]
+
+
+def _figures(text: str, *, skip_names: bool) -> list[Figure]:
+    words, pattern = _pattern(_language(text))
+    found = []
+    for each in pattern.finditer(text):
+        if skip_names and _IN_A_NAME.match(text, each.start()):
+            continue
+        written = {float(words.get(_folded(each["word"]), 0))} if each["word"] else _readings(each["digits"])
+        scales = number_words.scales().get(_folded(each["scale"] or ""), ())
+        is_hedged = bool(_HEDGE.search(text[max(each.start() - 16, 0) : each.start()]))
+        found.append(Figure(each[0].strip(), frozenset(written), frozenset(scales), is_hedged))
+    return found
+
+
+@cache
+def _pattern(code: str) -> tuple[dict[str, int], regex.Pattern[str]]:
+    """The number words of English and of this language, and a pattern for a figure in those or in digits."""
+    words = number_words.cardinals(language.ENGLISH) | number_words.cardinals(code)
+    word, scale = (
+        "|".join(regex.escape(each, literal_spaces=True).replace(" ", "[- ]") for each in sorted(some, key=len)[::-1])
+        for some in (words, number_words.scales())
+    )
+    ends = r"(?![\p{Latin}\p{Cyrillic}])"
+    return words, regex.compile(rf"(?i)(?:(?<digits>{_DIGITS})|\b(?<word>{word})\b)(?: ?(?<scale>{scale}){ends})?")
+
+
+def _language(text: str) -> str:
+    return language.of(text) or language.ENGLISH
+
+
+def _folded(word: str) -> str:
+    return word.lower().replace("-", " ")
 
 
 def _with_months_named(text: str) -> str:
@@ -115,18 +153,12 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", regex.sub(r"(?<=\d)(?=\p{No})", " ", text))
 
 
-def _readings(found: regex.Match[str]) -> set[float]:
-    values = set()
-    if found["word"]:
-        values.add(float(WORDS[found["word"].lower()] + WORDS[(found["unit"] or "zero").lower()]))
-    digits = regex.sub(r"[ '’]", "", found["digits"] or "")[:40]
-    values |= numbers.readings(digits)
-    if not values:  # a version or a date, which only its like should match
+def _readings(written: str) -> set[float]:
+    digits = regex.sub(r"[ '’]", "", written)[:40]
+    if not (values := numbers.readings(digits)):  # a version or a date, which only its like should match
         with suppress(ValueError):
             values.add(-float(regex.sub(r"\D", "0", digits)))
-    scale = SCALES.get((found["scale"] or "").lower(), 1)
-    scaled = {round(value * scale, 6) for value in values}
-    return scaled | values if len(found["scale"] or "") == 1 and found["scale"].isascii() else scaled
+    return values
 
 
 def _chinese(run: str) -> float:

@@ -15,7 +15,7 @@ FADING = 0.25
 """What a word still counts for once a chosen sentence has it."""
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _TOKEN = regex.compile(
-    rf"(?V1)(?:(?<![\w)])[-−])?\d+(?:[.,]\d+)*|[{_UNSPACED}%<>\p{{Sc}}\p{{No}}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
+    rf"(?V1)(?:(?<![\w)])[-−])?\d+(?:[.,]\d+)*|[{_UNSPACED}%<>=≠≤≥≈±\p{{Sc}}\p{{No}}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
 )
 _QUOTED = regex.compile(r'(?<!\w)"([^"\n]+)"|“([^”\n]+)”|„([^“\n]+)“|「([^」\n]+)」|«([^»\n]+)»')
 _OMISSION = regex.compile(r"\.\.\.|…|\[[^\]]*\]")
@@ -36,15 +36,6 @@ def find(quote: str, passage: str) -> Span | None:
             return None
         first, at = start if first is None else first, start + len(part) - 1
     return None if first is None else (spans[whole.count(" ", 0, first)][0], spans[whole.count(" ", 0, at) - 1][1])
-
-
-def verbatim(claim: str, passage: str) -> str:
-    """The sentence of the passage that is the claim word for word, or "". Of a part, the rest could say "not"."""
-    wanted = _tokens(claim)[0]
-    if len(counting.words(claim)) < 3 or wanted not in _tokens(passage)[0]:
-        return ""
-    alike = (each.text for each in sentences.split(passage) if _tokens(each.words)[0] == wanted)
-    return next((text for text in alike if ("?" in text) == ("?" in claim)), "")
 
 
 def overlap(claim: str, text: str) -> float:

@@ -30,6 +30,8 @@ class Sentence:
     end: int
     header: str = ""
     """For a row of a table, the table's first row."""
+    row: int = 0
+    """Its position among that table's rows, from 1."""
 
     @property
     def ids(self) -> list[str]:
@@ -46,15 +48,19 @@ class Sentence:
     def statement(self) -> str:
         """What the sentence says, on one line. Each cell of a table's row is put after its header."""
         cells, names = ([cell.strip() for cell in row.strip("|").split("|")] for row in (self.words, self.header))
+        if self.header and cells[0].rstrip(".") == str(self.row) and len(cells) > 1:  # it only numbers the row
+            cells[0] = ""
         labelled = "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in zip(names, cells, strict=False) if cell)
         return " ".join((labelled if self.header and len(cells) == len(names) else self.words).split())
 
     @property
-    def is_label(self) -> bool:
-        """Whether it is a heading, or the head of a table."""
-        return self.text == self.header or bool(
-            regex.match(r"#|\*\*[^*]+\*\*:?$", self.text) or _RULE.fullmatch(self.text)
-        )
+    def is_heading(self) -> bool:
+        return bool(regex.match(r"#{1,6} ", self.text))
+
+    @property
+    def is_table_head(self) -> bool:
+        """Whether it is a table's first row, or the rule under that."""
+        return self.text == self.header or bool(_RULE.fullmatch(self.text))
 
 
 def ids_in(text: str) -> list[str]:
@@ -73,17 +79,18 @@ def strip_citations(text: str) -> str:
 
 def split(text: str) -> Iterator[Sentence]:
     """Yield the sentences of a Markdown text. Code blocks are skipped, and a row of a table is one sentence."""
-    header = ""
+    header, row = "", 0
     for start, end in _paragraphs(text):
         line = text[start:end].strip()
         following = text[end : text.find("\n", end) if "\n" in text[end : end + 2000] else end + 2000].strip()
         header = "" if "|" not in line else line if _RULE.fullmatch(following) else header
+        row = -1 if line == header else row + 1 if header else 0
         start = margin.end() if (margin := _MARGIN.match(text, start, end)) else start
         stops = [] if _WHOLE.match(text[start:end]) else [found.end() for found in _END.finditer(text, start, end)]
         for stop in (*stops, end):
             piece = text[start:stop]
             if piece.strip():
-                yield Sentence(piece.strip(), stop - len(piece.lstrip()), start + len(piece.rstrip()), header)
+                yield Sentence(piece.strip(), stop - len(piece.lstrip()), start + len(piece.rstrip()), header, row)
             start = stop
 
 
@@ -96,7 +103,8 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
             fenced = not fenced
         elif not (fenced or (start is None and line[0].startswith(("    ", "\t")) and not _BLOCK.match(line[0]))):
             start = line.start() if start is None else start
-            wrapped = len(line[0]) > 60 or following[0].lstrip()[:1].islower() or CITATION.match(following[0].strip())
+            is_long = len(strip_citations(line[0])) > 60
+            wrapped = is_long or following[0].lstrip()[:1].islower() or CITATION.match(following[0].strip())
             if (
                 not wrapped
                 or _BLOCK.match(following[0])

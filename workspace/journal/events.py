@@ -212,6 +212,8 @@ class Contract(Event, kw_only=True, tag="contract"):
     """The files that the work must draw on."""
     needs: Literal["nothing", "search", "each_source", "calculation"] = "nothing"
     creative: bool = False
+    citations: bool = True
+    """Whether code may add citations. A letter or a translation is judged all the same, and gets none."""
     language: str = ""
     steers: Names = ()
     """The ids of the steers that the contract takes into account."""
@@ -342,7 +344,7 @@ class Briefed(Event, kw_only=True, tag="briefed"):
     text: str
     pinned: bool = False
     noticed: dict[str, str] = {}
-    """The files whose change this reports, with their hashes."""
+    """The files whose change this reports, with their hashes, or the sources, with the seq of their withdrawal."""
 
 
 class ToolCalled(Event, kw_only=True, tag="tool_called"):
@@ -409,6 +411,15 @@ class Source(Event, kw_only=True, tag="source"):
     before: str = ""
     after: str = ""
     """The end of the passage before it and the start of the next, for the checker."""
+    edition: str = ""
+    """The hash of its file's content, or of its page's text, when it was read."""
+    withdrawn: Literal["changed", "gone"] | None = None
+    """What has since become of that edition. The source is stored again when it is withdrawn."""
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """What gives a passage the same id each time that it is found."""
+        return self.location, self.text, self.edition
 
 
 class Exposed(Event, kw_only=True, tag="exposed"):
@@ -438,12 +449,17 @@ class Citations(Event, kw_only=True, tag="citations"):
 
 
 class Judged(Event, kw_only=True, tag="judged"):
-    """A verdict on a claim. `key` stands for the claim's words and its passages."""
+    """A verdict on a claim. `key` stands for the claim's words, the text before it and its passages."""
 
     key: str
     verdict: JudgeVerdict
     reason: str = ""
     quotes: list[str] = []
+    calculations: list[str] = []
+    compares: list[str] = []
+    """For a comparison, a search query for each thing that it compares."""
+    shown: list[str] = []
+    """For a comparison, the hash of each passage that the judge could see."""
 
 
 class Dismissed(Event, kw_only=True, tag="dismissed"):

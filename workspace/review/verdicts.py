@@ -65,5 +65,7 @@ def placed(text: str, found: Iterable[ev.Citations]) -> list[Checked]:
         for claim in report.claims:
             own[claim.text].append(claim)
         latest |= {sentence: (claims, report.run) for sentence, claims in own.items()}
+        if report.file_name is None:  # an answer is shown as it streamed, before code added citations
+            latest |= {sentences.strip_citations(sentence): (claims, report.run) for sentence, claims in own.items()}
     found_in_text = sentences.split(text) if latest else ()
     return [Checked((each.start, each.end), *latest[each.text]) for each in found_in_text if each.text in latest]

@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document, Passage
 from teamroom.workspace.documents.workers import Progress, quiet
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.files.versions import digest
 from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources import keywords
 from teamroom.workspace.sources.screening import Screen
-from teamroom.workspace.text import language
+from teamroom.workspace.text import language, reading
 from teamroom.workspace.text.wording import printable
 
 BATCH = 100
@@ -34,10 +36,13 @@ class SourceDocument(msgspec.Struct):
     name: str = ""
     origin: str = ""
     """The file's real path, or the page's URL."""
+    edition: str = ""
+    """The hash of the file's content, or of the page's text."""
 
     @classmethod
-    def of(cls, document: Document, name: str, origin: str) -> "SourceDocument":
-        return cls(msgspec.structs.replace(document, pages=[], tables=[]), document.passages(), name, origin)
+    def of(cls, document: Document, name: str, origin: str, edition: str = "") -> "SourceDocument":
+        edition = edition or digest(document.text.encode(errors="replace"))
+        return cls(replace(document, pages=[], tables=[]), document.passages(), name, origin, edition)
 
     @property
     def pages(self) -> int:
@@ -81,10 +86,12 @@ class Sources:
         """Why each file was left out, in a sentence."""
         self.passages: list[tuple[SourceDocument, Passage]] = []
         self.keywords = keywords.Keywords()
+        self._keys: dict[tuple[str, Path], str] = {}
         files = list((source_files(paths) | (more or {})).items())
         with closing(Cache(home.cache_dir() / "sources.db")) as stored_files:
             for start in range(0, len(files), BATCH):
                 keys = {name: _key(name, path) for name, path in files[start : start + BATCH]}
+                self._keys |= {(name, path): keys[name] for name, path in files[start : start + BATCH]}
                 fresh, terms = [], list[str]()
                 for done, cached in enumerate(stored_files.get(keys.values()), start):
                     progress("Reading the sources", done / len(files))
@@ -101,6 +108,10 @@ class Sources:
                         self.skipped[name] = str(problem)
                 stored_files.put(fresh)
                 self.keywords.add_terms(list(enumerate(terms, self.keywords.size)))
+
+    def have_changed(self) -> bool:
+        """Whether any of the files is no longer as it was read."""
+        return any(_key(*file) != key for file, key in self._keys.items())
 
     @cached_property
     def languages(self) -> set[str]:
@@ -140,9 +151,10 @@ def _unpacked(cached: bytes | None) -> _Stored | None:
 
 
 def _read(name: str, path: Path, progress: Progress) -> _Stored:
-    document = documents.read(path, name, progress)
+    content = reading.read_bytes(path, name, documents.limit_for(path.name))
+    document = documents.parse(content, name, progress=progress)
     document.pages = [page.encode("utf-8", "replace").decode() for page in document.pages]
-    doc = SourceDocument.of(document, name, printable(os.path.realpath(path)))
+    doc = SourceDocument.of(document, name, printable(os.path.realpath(path)), digest(content))
     if not doc.passages:
         raise Problem(document.why_empty(name))
     return _Stored(doc, [" ".join(keywords.terms(doc.searchable(passage))) for passage in doc.passages])

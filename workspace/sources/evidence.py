@@ -61,4 +61,5 @@ def inherited_verdicts(journal: Journal, started: ev.RunStarted) -> list[ev.Even
 def inherited(journal: Journal, started: ev.RunStarted) -> dict[str, ev.Source]:
     """The sources of the runs that this run inherits, by id."""
     events = (event for run in started.inherits for event in journal.history(run))
-    return {event.id: event for event in events if isinstance(event, ev.Source)}
+    found = sorted((event for event in events if isinstance(event, ev.Source)), key=lambda event: event.seq)
+    return {event.id: event for event in found}

@@ -1,4 +1,4 @@
-"""Which memories a workspace has. They are events, less those deleted, rejected, or undone by a rewind."""
+"""Which memories a workspace has. They are events, less those deleted, discredited or undone by a rewind."""
 
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import LAST, Journal
@@ -10,6 +10,8 @@ def read(journal: Journal) -> list[ev.Remembered]:
     events = journal.select("type IN ('remembered', 'forgot', 'run_started')")
     forgotten = {seq for event in events if isinstance(event, ev.Forgot) for seq in event.memories}
     kept, until, distrusted = [], LAST, rejected(journal)
+    withdrawn = journal.select("type = 'source' AND json_extract(body, '$.withdrawn') = 'changed'")
+    changed = {event.origin: event.seq for event in withdrawn if isinstance(event, ev.Source)}
     for event in reversed(events):
         if event.seq > until:
             continue
@@ -19,6 +21,7 @@ def read(journal: Journal) -> list[ev.Remembered]:
             isinstance(event, ev.Remembered)
             and event.seq not in forgotten
             and distrusted.keys().isdisjoint(event.origins)
+            and all(changed.get(origin, 0) < event.seq for origin in event.origins)
         ):
             kept.append(event)
     return kept[::-1]

@@ -3,8 +3,9 @@
 from contextlib import suppress
 from pathlib import PurePath
 
-from teamroom.agents.graphs.checks import citing
+from teamroom.agents.claims import given
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.state.log import Evidence
 from teamroom.agents.teams.roster import Agent, Member, Roster
 from teamroom.agents.tools import builtin
 from teamroom.agents.tools.builtin.charts import chart_summary
@@ -136,7 +137,10 @@ def shortfall(job: Job) -> str:
 
 def summary(job: Job) -> str:
     """What the journal shows that the job made, in words."""
-    evidence = job.log.evidence
+    return "\n".join(summary_lines(job.log.evidence))
+
+
+def summary_lines(evidence: Evidence) -> list[str]:
     moved = {change.moved_from: name for name, change in evidence.files.items() if change.moved_from}
     lines = [
         f"Moved {name} to {moved[name]}."
@@ -147,8 +151,7 @@ def summary(job: Job) -> str:
         for name, change in evidence.files.items()
         if not change.moved_from
     ]
-    lines += [chart_summary(chart) for chart in {chart.title: chart for chart in evidence.charts}.values()]
-    return "\n".join(lines)
+    return [*lines, *map(chart_summary, {chart.title: chart for chart in evidence.charts}.values())]
 
 
 def absent_inputs(job: Job) -> list[str]:
@@ -218,7 +221,7 @@ def _format_fault(job: Job, name: str) -> str:
     """What is wrong with a file's format, or "". A file that was broken before the run is not the run's to fix."""
     if not formats.is_checked(name) or job.log.evidence.files[name].moved_from:
         return ""
-    before = citing.before_the_run(job.run, name)
+    before = given.before_the_run(job.run, name)
     return "" if before and formats.fault(name, before) else formats.fault(name, text_of(job, name) or "")
 
 
@@ -235,6 +238,6 @@ def _length_fault(job: Job, length: Length, answer: str | None) -> str:
         return wanted.fault(answer, "The answer") if answer else ""
     if len(names) != 1 or (text := text_of(job, names[0])) is None:
         return ""
-    before = set(citing.before_the_run(job.run, names[0]).splitlines())
+    before = set(given.before_the_run(job.run, names[0]).splitlines())
     added = "\n".join(line for line in text.splitlines() if line not in before)
     return wanted.fault(added, names[0]) and wanted.fault(text, names[0])

@@ -5,80 +5,166 @@ The judge sees the claims and their passages, and no part of the writer's conver
 
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
+from teamroom.agents.claims import findings, reports, texts
+from teamroom.agents.claims.evidence import Finder
+from teamroom.agents.claims.texts import Text
 from teamroom.agents.graphs import strategies
-from teamroom.agents.graphs.checks import citing
+from teamroom.agents.graphs.checks import deliverables
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.local import entailment
 from teamroom.agents.models.messages import ModelError, Reply, Request
-from teamroom.agents.run import structured
+from teamroom.agents.run import editions, structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import complete, ready_model
-from teamroom.workspace.citations import checking, marking
-from teamroom.workspace.citations.checking import Grounds, Question
-from teamroom.workspace.journal.events import Claim, Judged, Setback, encode
+from teamroom.agents.tools import passages
+from teamroom.workspace.citations import checking
+from teamroom.workspace.citations.checking import Question
+from teamroom.workspace.citations.marking import Finding
+from teamroom.workspace.citations.statements import Statement
+from teamroom.workspace.journal.events import Judged, Setback, encode
 from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
+from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import one_line, plural
 
 LISTED = 12
-VERSION = 2
+VERSION = 3
 """Raise it when the judge is asked differently, so that cached verdicts are not reused."""
 
 
 async def hold_up(job: Job, answer: str, returns: int) -> bool:
     """Send back the failing claims in the job's answer and files, or a section's wrong length.
 
-    True means that the job may not end yet: they were sent back, or were only now judged, and a steer may have come.
+    True means that the job may not end yet: they were sent back, or a steer came while they were judged.
     Sending back happens at most `returns` times, and claims that still fail are marked as the run ends.
     A section, or a finding that another step will use, is judged only as part of what is made from it.
     """
-    strategy = strategies.of(await job.model())
-    found = _of_job(job, answer, grounds := citing.grounds(job.run))
-    if job.section is None and (job.step is None or job.deliverable != "finding") and await judge(job, grounds):
+    strategy, steers = strategies.of(await job.model()), set(job.state.steers)
+    written = [name for name, change in job.log.evidence.files.items() if change.step == job.step]
+    own = [*[await texts.of_file(job.run, name) for name in written], answer_of(job, answer)]
+    found = await check(job, own, by_code=job.section is not None or job.deliverable == "finding")
+    if set(job.state.steers) != steers:
         return True
     if job.retries.returns >= returns:
         return False
     lines = [
-        f"- In {where}: {citing.line(claim)}"
-        for where, some in found.items()
-        for claim in citing.flagged(some)
-        if claim.why == checking.REJECTED or strategy.is_to_mend(job, claim)
+        f"- In {text.name or 'your answer'}: {reports.line(claim)}"
+        for text, some in zip(own, found, strict=True)
+        for claim in reports.flagged(claim for finding in some for claim in finding.claims)
+        if claim.why == checking.REJECTED or (_is_new(job, text, claim.text) and strategy.is_to_mend(job, claim))
     ]
     faults = lines[:LISTED]
     if job.section and job.section.length:
         faults += filter(None, [job.section.length.fault(answer, "The section")])
     if faults:
-        advice = ["Mend each of these from the sources, or remove it. Cite a source as [S1]."] * bool(lines)
+        advice = ["Mend each of these from the sources, or remove it. Cite a source as [S1]."] if lines else []
         job.emit(Setback(text="\n".join([*advice, *faults]), of_claims=True, why="\n".join(faults).removeprefix("- ")))
     return bool(faults)
 
 
-def _of_job(job: Job, answer: str, grounds: Grounds) -> dict[str, list[Claim]]:
-    """The claims in the job's answer and in each file that it wrote, less those that a revision left as they were."""
+async def with_citations(job: Job, speech: str) -> str:
+    """A speech with a citation after each sentence that the sources bear out."""
+    (found,) = await check(job, [text := texts.of_answer(job.run, speech)])
+    return text.draft.cited(found) if text.draft else speech
+
+
+def _is_new(job: Job, text: Text, sentence: str) -> bool:
+    """Whether a sentence is this run's to mend: it wrote it, or the source that it cites has changed."""
+    cited = (id for each in text.statements if each.sentence.text == sentence for id in each.cited)
+    return sentence not in text.unchanged or any(job.state.sources[id].withdrawn for id in cited)
+
+
+def answer_of(job: Job, answer: str) -> Text:
+    """The statements of a job's answer, less the lines that code wrote.
+
+    Of one that only a colleague reads, just those that cite something are checked.
+    """
+    is_for_the_person = job.step is None or (job.deliverable == "reply" and not job.seat and _is_whole_plan(job))
+    made = job.state.logs[None].evidence
+    text = texts.of_answer(job.run, answer, asked=not (made.files or made.charts), only_cited=not is_for_the_person)
+    by_code = [line for log in job.state.logs.values() for line in deliverables.summary_lines(log.evidence)]
+    text.statements = [each for each in text.statements if not any(_is_of(each, line, answer) for line in by_code)]
+    return text
+
+
+def _is_whole_plan(job: Job) -> bool:
+    return [step.id for step in job.state.logs[None].plan.steps] == [job.step]
+
+
+def _is_of(statement: Statement, line: str, answer: str) -> bool:
+    return statement.sentence.text in line and line in answer
+
+
+async def check(job: Job, own: list[Text], *, by_code: bool = False) -> list[list[Finding]]:
+    """The findings on each text's statements. With `by_code`, only what needs no judge is checked."""
     run = job.run
-    researched = citing.is_researched(run) and job.deliverable != "outline"
-    answer = citing.answer_to_check(run, answer)
-    found = {"your answer": marking.marked(answer, grounds, researched=researched and job.section is not None)[1]}
-    for name in (name for name, change in job.log.evidence.files.items() if change.step == job.step):
-        if (text := citing.prose_of(run, name)) is not None:
-            spared = citing.before_the_run(run, name)
-            own = marking.marked(text, grounds, researched=researched, spared=spared)[1]
-            found[name] = [each for each in own if each.text not in spared or each.why == checking.REJECTED]
-    return found
+    found = [[findings.by_code(run, each) for each in text.statements] for text in own]
+    if not any(found):
+        return found
+    if not by_code:
+        await run.sources.refresh()
+        await editions.withdraw_outdated(run)
+        await _add_verdicts(job, own, found)
+    dismissed = evidence.dismissed(run.services.journal)
+    return [
+        [replace(each, claims=[checking.with_dismissal(claim, dismissed) for claim in each.claims]) for each in some]
+        for some in found
+    ]
 
 
-async def judge(job: Job, grounds: Grounds) -> bool:
-    """Journal a verdict on each question that checking has gathered, as far as limits allow. False if on none."""
-    if not grounds.questions:
-        return False
+async def _add_verdicts(job: Job, own: list[Text], found: list[list[Finding]]) -> None:
+    """Judge each statement that code has not failed, and each comparison again if there is more evidence for it."""
+    run, finder = job.run, Finder(job.run)
+    places = [(row, at) for row, some in enumerate(found) for at, each in enumerate(some) if _needs_a_judge(each)]
+    places.sort(key=lambda place: found[place[0]][place[1]].statement.sentence.is_heading)
+    asked: dict[tuple[int, int], Question] = {}
+    try:
+        for done, (row, at) in enumerate(places):
+            run.show_progress("Finding the evidence", done / len(places))
+            asked[row, at] = await finder.question(found[row][at].statement, {own[row].origin} - {""})
+    finally:
+        run.show_progress("", None)
+    await judge(job, list(asked.values()))
+    verdicts = {place: _verdict(job, question) for place, question in asked.items()}
+    again = []
+    for place, judged in verdicts.items():
+        if judged.shown:
+            asked[place] = await finder.widened(asked[place], judged, {own[place[0]].origin} - {""})
+            again += [] if checking.has_seen_all(judged, asked[place]) else [place]
+    await judge(job, [asked[place] for place in again])
+    verdicts |= {place: checking.on_own_passages(asked[place], _verdict(job, asked[place])) for place in again}
+    store = partial(passages.store, job.tool_context())
+    for (row, at), judged in verdicts.items():
+        faults = found[row][at].claims
+        finding = findings.by_judge(run, found[row][at].statement, asked[row, at], judged, store)
+        found[row][at] = Finding(finding.statement, [*faults, *finding.claims]) if faults else finding
+
+
+def _needs_a_judge(finding: Finding) -> bool:
+    statement = finding.statement
+    is_rejected = any(claim.why == checking.REJECTED for claim in finding.claims)
+    return statement.says_something and not is_rejected and bool(statement.cited or not statement.unknown)
+
+
+def _verdict(job: Job, question: Question) -> Judged:
+    unjudged = Judged(key=question.key, verdict="unchecked", reason="it has not been judged")
+    return job.state.verdicts.get(question.key, unjudged)
+
+
+async def judge(job: Job, questions: list[Question]) -> None:
+    """Journal a verdict on each question that has none, as far as limits allow."""
+    by_key = {each.key: each for each in questions if each.key not in job.state.verdicts}
+    if not by_key:
+        return
     lead = job.roster.members[job.roster.start]
     spec = job.member.checker_model or lead.checker_model or lead.model
     checker = replace(job, member=msgspec.structs.replace(job.member, model=spec), acts_for=job)
     with closing(Cache(home.cache_dir() / "verdicts.db")) as cache:
-        while left := [each for key, each in grounds.questions.items() if key not in job.state.verdicts]:
+        while left := [each for key, each in by_key.items() if key not in job.state.verdicts]:
             model = await checker.model()
             entailer = await strategies.of(model).entailer(checker, model)
             if _recall(checker, _name(model, entailer), left, cache):
@@ -87,7 +173,6 @@ async def judge(job: Job, grounds: Grounds) -> bool:
                 job.warn(f"The run's limits leave no room to judge {plural(len(left), 'claim')}.")
                 break
             await _ask(checker, model, entailer, left, cache)
-    return bool(grounds.questions.keys() & job.state.verdicts.keys())
 
 
 def _recall(job: Job, judge_name: str, questions: list[Question], cache: Cache) -> bool:

@@ -116,7 +116,7 @@ def _for_comments(base: ev.Contract | None) -> ev.Contract:
     """The contract of a run that is only to see to comments. The review holds it to those."""
     base = base or ev.Contract()
     kept = [each for each in base.files if each.action == "keep"]
-    return ev.Contract(files=kept, language=base.language, creative=base.creative)
+    return ev.Contract(files=kept, language=base.language, creative=base.creative, citations=base.citations)
 
 
 def _inherited(run: Run) -> ev.Contract | None:
@@ -177,7 +177,8 @@ def _as_json(contract: ev.Contract) -> str:
     fields["files"] = [{"file_name": name, "action": _SPELT.get(action, action)} for name, action in files]
     order = ("amount", "unit", "bound", "file_name")
     fields["lengths"] = [{key: each[key] for key in order if each[key]} for each in fields["lengths"]]
-    return json.dumps({key: fields[key] for key in FIELDS}, ensure_ascii=False)
+    shown = FIELDS if contract.citations else (*FIELDS, "citations")
+    return json.dumps({key: fields[key] for key in shown}, ensure_ascii=False)
 
 
 def _file(names: Schema, *actions: str) -> Schema:
@@ -199,7 +200,8 @@ def _open_schema() -> Schema:
     name = {"type": ["string", "null"]}
     length = _length([*_LOOSE_UNITS, *_EXACT_UNITS], "exactly")
     length["properties"]["file_name"] = name
-    return _schema({"items": _file(name, "read", "write", "edit", "move", "delete", "keep")}, {"items": length}, {})
+    schema = _schema({"items": _file(name, "read", "write", "edit", "move", "delete", "keep")}, {"items": length}, {})
+    return record(**schema["properties"], citations={"type": "boolean"})
 
 
 def _guided_schema(there: list[str], others: list[str]) -> Schema:
@@ -245,7 +247,7 @@ def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
             owed[name or at] = _converted({"file_name": name, "action": action}, ev.Owed) or ev.Owed(name)
         elif name and name not in contract.reads:
             contract.reads.append(name)
-    for key in ("language", "needs", "creative"):
+    for key in ("language", "needs", "creative", "citations"):
         setattr(contract, key, getattr(_converted({key: fields.get(key)}, ev.Contract) or contract, key))
     lengths = (_converted(each, ev.Length) for each in _converted(fields.get("lengths"), list[Any]) or [])
     contract.lengths = [each for each in lengths if each and each.amount > 0]

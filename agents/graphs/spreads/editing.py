@@ -34,7 +34,7 @@ def request(job: Job, model: Model) -> Request:
     return strategy.for_fields(Request(system, [Turn("user", asked, pinned=True)], schema=schema))
 
 
-def adopt(job: Job, model: Model, reply: str) -> None:
+def adopt(job: Job, reply: str) -> None:
     """Journal the editor's work, and reopen the sections that it wants written again."""
     fields = json_object(reply)
     title, opening, heading, closing = (
@@ -44,8 +44,7 @@ def adopt(job: Job, model: Model, reply: str) -> None:
     drafts = [each for each in outlines.outcomes(job).values() if each.ok]
     holders = ((edit, [each.seq for each in drafts if edit.old in each.text]) for edit in _edits(fields))
     edits = [Edit(edit.old, edit.new, seqs[-1]) for edit, seqs in holders if seqs]  # of a repeat, the later one goes
-    cited = strategies.of(model).cited
-    editing = Editing(cited(job, opening), one_line(heading, 80), cited(job, closing), edits)
+    editing = Editing(opening, one_line(heading, 80), closing, edits)
     fixes = _fixes(job, fields)
     steps = [
         msgspec.structs.replace(step, task=f"{outlines.title(step)}\n{fixes[step.id]}") if step.id in fixes else step

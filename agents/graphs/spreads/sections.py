@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Literal
 
+from teamroom.agents.claims import reports, texts
 from teamroom.agents.graphs import strategies, tool_calls
-from teamroom.agents.graphs.checks import citing, deliverables
+from teamroom.agents.graphs.checks import deliverables
 from teamroom.agents.graphs.graph import END, End, build
 from teamroom.agents.graphs.judging import claims
 from teamroom.agents.graphs.planning import crew, plans, steering
@@ -12,7 +13,6 @@ from teamroom.agents.graphs.spreads import editing, outlines
 from teamroom.agents.models.messages import Reply
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of, journal_reply
-from teamroom.workspace.citations import marking
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Plan, Setback
 
@@ -49,8 +49,7 @@ async def write(job: Job) -> Literal["outline", "assemble"]:
 async def assemble(job: Job) -> Literal["edit"]:
     """Join the sections and save the document, if it has changed since it was last saved."""
     if _has_changed(job) and not _is_unfinished(job):
-        name = deliverables.renamed(job) or job.file_name
-        journal_reply(job, Reply(calls=[call_of("write_document", file_name=name, content=outlines.joined(job))]))
+        journal_reply(job, Reply(calls=[call_of("write_document", file_name=_name(job), content=outlines.joined(job))]))
         await _run_calls(job)
     return "edit"
 
@@ -64,7 +63,7 @@ async def edit(job: Job) -> Literal["write", "check"] | End:
         if job.plan.latest and job.plan.latest.made_by == "review":
             return "check"
         if job.chat.reply:
-            editing.adopt(job, model, job.chat.reply.text)
+            editing.adopt(job, job.chat.reply.text)
         else:
             await call_model(job, partial(editing.request, job, model))
     return "write"
@@ -74,14 +73,14 @@ async def check(job: Job) -> Literal["write"] | End:
     """Have the document's claims judged, and give the editor one turn to mend those that fail."""
     model = await job.model()
     while not (_is_unfinished(job) or _has_changed(job)):
-        grounds = citing.grounds(job.run)
-        found = marking.marked(outlines.joined(job), grounds, researched=citing.is_researched(job.run))[1]
-        may_mend = strategies.of(model).edits_by_quoting and not (job.plan.editing.is_checked or job.retries.complaint)
         if job.chat.reply:
             editing.adopt_mending(job, job.chat.reply.text)
-        elif await claims.judge(job, grounds):
             continue
-        elif may_mend and (flagged := citing.flagged(found)):
+        (found,) = await claims.check(job, [await texts.of_file(job.run, _name(job))])
+        may_mend = strategies.of(model).edits_by_quoting and not (job.plan.editing.is_checked or job.retries.complaint)
+        if _is_unfinished(job):  # a steer came meanwhile
+            break
+        if may_mend and (flagged := reports.flagged(claim for each in found for claim in each.claims)):
             await call_model(job, partial(editing.mending_request, job, model, flagged))
         else:
             return _finish(job)
@@ -89,6 +88,10 @@ async def check(job: Job) -> Literal["write"] | End:
 
 
 graph = build("sections", outline, write, assemble, edit, check)
+
+
+def _name(job: Job) -> str:
+    return deliverables.renamed(job) or str(job.file_name)
 
 
 def _has_changed(job: Job) -> bool:
@@ -155,7 +158,7 @@ def _finish(job: Job) -> End:
 
 
 def _unsaved(job: Job) -> str:
-    name, content = deliverables.renamed(job) or str(job.file_name), outlines.joined(job).encode("utf-8", "replace")
+    name, content = _name(job), outlines.joined(job).encode("utf-8", "replace")
     hashes = {digest(content), digest(content.replace(b"\n", b"\r\n"))}
     if any(version.hash in hashes for version in job.files.versions.of(name)):
         return ""

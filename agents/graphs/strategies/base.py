@@ -19,6 +19,8 @@ class Strategy:
     """Whether the contract is read with examples, and may name only files in the request or the workspace."""
     claim_returns = 2
     """How many times failing claims are sent back to the model."""
+    cites = True
+    """Whether the model is asked to cite its sources. Code adds the citations that it leaves out."""
     edits_by_quoting = True
     """Whether the model can change a text by giving its old words and the new."""
     section_words = 400
@@ -49,10 +51,6 @@ class Strategy:
     def is_to_mend(self, job: Job, claim: Claim) -> bool:
         """Whether a flagged claim goes back to its writer, and is not only marked."""
         return True
-
-    def cited(self, job: Job, text: str) -> str:
-        """The text with the citations that the model is not trusted to give."""
-        return text
 
     def for_fields(self, request: Request) -> Request:
         """Adapt a request for structured output to this kind of model."""

@@ -42,6 +42,7 @@ GLANCE = 240
 class Small(Strategy):
     is_guided = True
     claim_returns = 1
+    cites = False
     edits_by_quoting = False
     section_words = 150
     longest_thought = 80
@@ -107,9 +108,6 @@ class Small(Strategy):
             return False
         source = job.state.sources.get(claim.source or "")
         return not source or bool(figures.lacking(checking.words_of(claim.text), checking.in_full(source)))
-
-    def cited(self, job: Job, text: str) -> str:
-        return small_calls.cited(job, text)
 
     async def entailer(self, job: Job, model: Model) -> Entailer | None:
         try:

@@ -6,7 +6,6 @@ from difflib import SequenceMatcher
 
 from teamroom.agents import prompts
 from teamroom.agents.graphs import briefing
-from teamroom.agents.graphs.checks import citing
 from teamroom.agents.graphs.strategies import small_moves
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Reply, Request, Schema, Turn, tokens
@@ -15,7 +14,6 @@ from teamroom.agents.run import attachments, structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, with_instructions
 from teamroom.agents.teams.roster import Agent
-from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.lengths import Range
 from teamroom.workspace.journal import events as ev
 
@@ -52,7 +50,7 @@ async def write_out(job: Job, request: Request, as_call: Callable[[str], ev.Call
             reply.text, reply.calls, reply.fault = "", [as_call(reply.text)], ""
         else:
             tool_modes.find_calls(reply, replace(request, tools=[job.run.toolbox[t].spec for t in job.tools]), "native")
-            reply.text, reply.fault = cited(job, reply.text), "" if reply.looped else reply.fault
+            reply.fault = "" if reply.looped else reply.fault
             if job.seat and job.seat.word_limit and not job.retries.strikes and _was_said(reply.text, job.seat.talk):
                 reply.fault = "That has been said. Make a new point of your own."
 
@@ -96,10 +94,3 @@ def instruction(job: Job, key: str, /, **values: str) -> str:
     language = job.contract.language
     values["language"] = "" if language in ("", "English") else f"Unless asked otherwise, write in {language}."
     return prompts.render(f"small.{key}", **values) if key else ""
-
-
-def cited(job: Job, text: str) -> str:
-    """The text with a source's id after each sentence that is drawn from it. The model is not asked to cite."""
-    known = job.state.sources
-    ids = {id: None for found in job.state.retrievals for id in found if known[id].origin not in job.sources.rejected}
-    return marking.attached(text, [known[id] for id in ids]) if citing.is_researched(job.run) else text

@@ -7,7 +7,7 @@ from teamroom.agents.models.messages import Request, Turn, tokens
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of
 from teamroom.agents.run.state.log import Outcome
-from teamroom.workspace.citations import marking, sentences
+from teamroom.workspace.citations import sentences
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.journal.events import Call
 from teamroom.workspace.review.comments import Comment
@@ -51,7 +51,7 @@ async def _rewrite(job: Job, comment: Comment, file: Unmarked) -> None:
     )
 
     def as_call(text: str) -> Call:
-        new = marking.attached(text.partition("</text>")[0].removeprefix("<text>").strip(), [known[id] for id in ids])
+        new = text.partition("</text>")[0].removeprefix("<text>").strip()
         start, end = file.in_whole((at := file.text.index(quote, comment.span[0]), at + len(quote)))
         whole = file.whole if new == quote or "</text>" not in text else file.whole[:start] + new + file.whole[end:]
         return call_of("edit_document", file_name=comment.file_name, old=file.whole, new=whole)

@@ -25,7 +25,7 @@ def checked(job: Job, contract: Contract) -> Contract:
     """
     files = list(dict.fromkeys(contract.files))
     if job.state.contract:  # nothing may leave an amended one
-        return replace(contract, files=files)
+        return replace(contract, files=files, citations=_takes_citations(job, contract.needs))
     if contract.creative and contract.chart and contract.reads and not any(_is_hinted(job, n) for n in contract.reads):
         contract, files = replace(contract, reads=[]), files or [Owed(None, "write")]  # or it charts what is at hand
     reads = contract.reads or file_names.named(job.task, job.sources.file_names())
@@ -42,7 +42,12 @@ def checked(job: Job, contract: Contract) -> Contract:
     only_writes = files and all(each.action == "write" for each in files) and not (reads or contract.creative)
     needs = "search" if only_writes and job.sources.given and contract.needs == "nothing" else contract.needs
     lengths = [each for each in contract.lengths if not computes and (job.run.earlier or _may_be_given(job, each))]
-    return replace(contract, files=files, needs=needs, lengths=lengths)
+    return replace(contract, files=files, needs=needs, lengths=lengths, citations=_takes_citations(job, needs))
+
+
+def _takes_citations(job: Job, needs: str) -> bool:
+    """The model is not asked. Research gets citations, and everyday writing from a file does not."""
+    return needs != "nothing" or bool(job.sources.given or (job.run.earlier and job.state.sources))
 
 
 def _is_hinted(job: Job, name: str) -> bool:

@@ -10,7 +10,7 @@ MOST_QUOTES = 3
 
 def lead_up(question: Question) -> str:
     """The last sentences before the claim: as many as fit, and at least the end of one."""
-    found = _sentences(question.after)
+    found = _sentences(question.context)
     while len(found) > 1 and len(" ".join(found)) > LEAD_UP:
         found.pop(0)
     return " ".join(found)[-2 * LEAD_UP :]

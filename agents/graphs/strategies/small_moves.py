@@ -14,7 +14,7 @@ from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, seq_of_call
 from teamroom.agents.tools import approval, builtin
-from teamroom.agents.tools.builtin.documents import READ_ON
+from teamroom.agents.tools.builtin.reading import ID_LINE, READ_ON
 from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace import documents
 from teamroom.workspace.citations.sentences import URL
@@ -122,7 +122,7 @@ def applicable(job: Job, tools: list[ToolSpec], *, whole: bool = False) -> list[
     ):
         optional += offer("search_sources")
     may_search_again = 0 < len(log.calls.searched) < (job.options.depth or 1) and not (job.gathers or is_question(job))
-    if log.evidence.sources and may_search_again:
+    if has_passages(job) and may_search_again:
         optional += offer(calls(job, *SEARCHES)[-1].tool)
     if (file := _next_file(job)) and (move := _for_file(job, file, offer)):
         return [*move, *optional]
@@ -148,7 +148,8 @@ def results(job: Job, files: dict[str, str] | None = None) -> list[str]:
         if is_table and files is None and (has_computed(job) or (READ_ON in result[-80:] and _to_compute(job))):
             continue  # shown the table again, it redoes the sums in its head and gets them wrong
         if tool == "read_document":
-            shown[name] = as_data(name, (name in job.log.evidence.files and deliverables.text_of(job, name)) or result)
+            now = name in job.log.evidence.files and deliverables.text_of(job, name)
+            shown[name] = as_data(name, now or ID_LINE.sub("", result))
             if READ_ON in result[-80:]:
                 job.warn(f"Only the start of {name} fits this model; {job.name} sees no more.")
         elif tool == "run_python":
@@ -168,6 +169,11 @@ def is_question(job: Job) -> bool:
     is_plain = contract.needs == "search" and not (deliverables.owed(job).files or contract.chart or contract.creative)
     is_fresh = not (job.step or job.seat or job.steers() or log.retries.set_back or log.calls.seen or log.plan.steps)
     return is_plain and is_fresh and bool(job.sources.given) and "search_sources" in job.tools
+
+
+def has_passages(job: Job) -> bool:
+    """Whether a search, a page or a query has given the job passages. A file that it has read does not count."""
+    return bool(job.log.evidence.sources and job.log.evidence.tools & {*LOOKS, "read_source", "query_table"})
 
 
 def has_computed(job: Job) -> bool:
@@ -271,8 +277,8 @@ def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Sche
     wanted = job.deliverable == "finding" or argues or (contract.needs in ("search", "each_source") and not job.step)
     if not wanted or job.source or (log.calls.seen and not job.step and not job.sources.given and not amended):
         return None
-    links = URL.findall(job.task)[:3]
-    if used[-1:] == ["web_search"] and log.evidence.sources and not argues:
+    links, has_found = URL.findall(job.task)[:3], any("<data>" in call.result for call in calls(job))
+    if used[-1:] == ["web_search"] and "<data>" in done[-1].result and not argues:
         links = [job.state.sources[job.state.retrievals[-1][0]].origin]
     unread = [url for url in links if all(call.arguments.get("url") != url for call in done)]
     if unread and "scrape_webpage" in have:
@@ -280,7 +286,7 @@ def _next_look(job: Job, have: dict[str, ToolSpec]) -> tuple[str, dict[str, Sche
     able = [name for name in SEARCHES if name in have and deliverables.can_search(job, name)]
     searches = [*(name for name in able if name == "search_sources"), *[n for n in able if n != "search_sources"][:1]]
     name = next((name for name in searches if name not in used), None)
-    if name is None or (used and log.evidence.sources):
+    if name is None or (used and has_found):
         return None
     is_as_asked = job.gathers or (
         name == "search_sources" and is_question(job) and not (job.run.earlier or job.run.history)

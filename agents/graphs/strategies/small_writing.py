@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import Any
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs.checks import citing, deliverables, word_limit
+from teamroom.agents.graphs.checks import deliverables, word_limit
 from teamroom.agents.graphs.planning import planner, plans
 from teamroom.agents.graphs.strategies import small_calls, small_moves
 from teamroom.agents.graphs.strategies.small_calls import BUDGET
@@ -48,7 +48,7 @@ def reply_request(job: Job, from_passages: str = "grounded") -> Request:
     """The request for the job's answer. `from_passages` names its instruction where the person's sources are shown."""
     log, limit = job.log, job.seat and job.seat.word_limit
     is_by_chance = "search_sources" in log.evidence.tools and not job.sources.given  # they may be on another topic
-    grounded = ("chanced" if is_by_chance else from_passages) if log.evidence.sources else ""
+    grounded = ("chanced" if is_by_chance else from_passages) if small_moves.has_passages(job) else ""
     instruction = "finding" if job.deliverable == "finding" and not job.source else grounded
     instruction = "computed" if small_moves.has_computed(job) and instruction != "finding" else instruction
     instruction = instruction or ("drawn" if small_moves.results(job) else "")
@@ -64,7 +64,7 @@ async def _write(job: Job, file_name: str | None = None) -> None:
     if not (file_name := file_name or await _new_name(job)):
         return
     draft = deliverables.text_of(job, file_name) if small_moves.is_own(job, file_name) else None
-    is_grounded = citing.is_researched(job.run) and job.contract.needs == "search"
+    is_grounded = bool(job.state.retrievals) and job.contract.needs == "search" and not job.contract.creative
     kind = "rewrite" if draft else "for_chart" if job.contract.chart else "from_sources" if is_grounded else "write"
     instruction = small_calls.instruction(job, kind, file_name=file_name)
     others = [name for name in deliverables.written(job) if name != file_name and small_moves.is_own(job, name)]
@@ -76,10 +76,7 @@ async def _write(job: Job, file_name: str | None = None) -> None:
 
     def as_call(text: str) -> ev.Call:
         content = unfenced(text.partition("</file>")[0].split("<file>", 1)[-1]) + "\n"
-        is_prose = citing.PROSE.fullmatch(PurePath(file_name).name)
-        return call_of(
-            "write_document", file_name=file_name, content=small_calls.cited(job, content) if is_prose else content
-        )
+        return call_of("write_document", file_name=file_name, content=content)
 
     await small_calls.write_out(job, request, as_call)
 

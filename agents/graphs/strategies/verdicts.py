@@ -1,6 +1,7 @@
-"""A capable model's verdicts on claims, several to a call. Code verifies the quotations and the arithmetic."""
+"""A capable model's verdicts on claims, several to a call. Code verifies that its quotations are real."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import count
 from typing import Literal
 
 import msgspec
@@ -10,20 +11,23 @@ from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, Schema, Turn, record, tokens
 from teamroom.agents.run.structured import Fields
 from teamroom.agents.tools import passages
-from teamroom.workspace.citations import arithmetic, checking, figures, quotes
+from teamroom.workspace.citations import checking, figures, quotes
 from teamroom.workspace.citations.checking import Question
-from teamroom.workspace.journal.events import Judged
+from teamroom.workspace.journal.events import Judged, Source
 from teamroom.workspace.text.wording import one_line
 
 Ask = Callable[[Request], Awaitable[Fields]]
-MOST = 30
+MOST = 50
 """Claims in one call."""
-LARGEST = 24000
+LARGEST = 48000
 """Tokens of passages in one call."""
+BESIDE = 4000
+"""Tokens of the writer's other passages that are shown too, so that a comparison seldom needs a second call."""
 UNREADABLE = "the judge's reply could not be read"
 _TEXTS: Schema = {"type": "array", "items": {"type": "string"}}
 _VERDICT = record(
     claim={"type": "integer"},
+    compares=_TEXTS,
     quotes=_TEXTS,
     calculations=_TEXTS,
     reason={"type": "string"},
@@ -34,42 +38,52 @@ _VERDICT = record(
 class _Said(msgspec.Struct):
     claim: int
     verdict: Literal["supported", "unsupported", "sources_disagree", "no_claim"]
+    compares: list[str] | None = None
     quotes: list[str] | None = None
     calculations: list[str] | None = None
     reason: str | None = None
 
 
 async def judge(questions: Sequence[Question], model_window: int, ask: Ask) -> list[Judged]:
-    taken = _batch(questions, model_window)
-    return _read(taken, await ask(_request(taken, model_window)))
+    taken, shown = _batch(questions, model_window)
+    return _read(taken, list(shown.values()), await ask(_request(taken, shown, model_window)))
 
 
-def _batch(questions: Sequence[Question], model_window: int) -> list[Question]:
-    """The first questions, as many as fit one call, and at least one."""
-    taken, shown, room = list[Question](), set[str](), min(model_window // 2, LARGEST)
+def _batch(questions: Sequence[Question], model_window: int) -> tuple[list[Question], dict[str, Source]]:
+    """The first questions, as many as fit one call and at least one, and the passages to show by their digests."""
+    taken, shown, room = list[Question](), dict[str, Source](), min(model_window // 2, LARGEST)
     for question in questions[:MOST]:
-        new = [each for each in question.sources if each.id not in shown]
-        room -= tokens(question.claim) * 4 + sum(tokens(checking.in_full(each)) for each in new)
-        if room < 0 and taken:
+        new = {key: each for each in question.sources if (key := checking.digest(each)) not in shown}
+        size = tokens(question.claim) * 4 + sum(tokens(checking.in_full(each)) for each in new.values())
+        if size > room and taken:
             break
         taken.append(question)
-        shown.update(each.id for each in new)
-    return taken
+        shown, room = shown | new, room - size
+    room, claims = min(room, BESIDE), " ".join(each.claim for each in taken)
+    for source in sorted(taken[0].beside[-MOST * 4 :], key=lambda each: -quotes.overlap(claims, each.text)):
+        if checking.digest(source) not in shown and (room := room - tokens(checking.in_full(source))) > 0:
+            shown[checking.digest(source)] = source
+    return taken, shown
 
 
-def _request(questions: Sequence[Question], model_window: int) -> Request:
-    sources = {source.id: source for question in questions for source in question.sources}
-    share = model_window // 2 // len(sources) if len(questions) == 1 and sources else model_window
+def _request(questions: Sequence[Question], shown: dict[str, Source], model_window: int) -> Request:
+    share = model_window // 2 // max(len(questions[0].sources), 1) if len(questions) == 1 else model_window
+    unused = (f"S{number}" for number in count(max((int(each.id[1:] or 0) for each in shown.values()), default=0) + 1))
+    ids = {key: each.id or next(unused) for key, each in shown.items()}
     parts = [
-        passages.as_data(msgspec.structs.replace(each, text=window.clip(checking.in_full(each), share)))
-        for each in sources.values()
+        passages.as_data(msgspec.structs.replace(each, id=ids[key], text=window.clip(checking.in_full(each), share)))
+        for key, each in shown.items()
     ]
     for number, each in enumerate(questions, 1):
-        lines = [f"Claim {number}, on {', '.join(source.id for source in each.sources) or 'no passage'}: {each.claim}"]
-        if number > 1 and each.after.split() == questions[number - 2].claim.split():
+        on = ", ".join(ids[checking.digest(source)] for source in each.sources) or "no passage"
+        lines = [f"Claim {number}, on {on}: {each.claim}"]
+        last = questions[number - 2] if number > 1 else None
+        if last and each.context.endswith(last.claim) and not last.claim.startswith("#"):
             lines.append(f"(It follows claim {number - 1}.)")
-        elif each.after:
-            lines.append(f"(It follows this, which is not to be judged: {one_line(each.after, 300)})")
+        elif last and each.context and each.context == last.context:
+            lines.append(f"(It follows the same text as claim {number - 1}.)")
+        elif each.context:
+            lines.append(f"(It follows this, which is not to be judged: {one_line(each.context, 2500)})")
         if each.sources and (lacking := figures.lacking(each.claim, each.evidence)):
             lines.append(f"(Code did not find these figures there as written: {', '.join(lacking)}.)")
         parts.append("\n".join(lines))
@@ -78,7 +92,7 @@ def _request(questions: Sequence[Question], model_window: int) -> Request:
     return Request(prompts.render("claims"), turns, schema=schema, schema_name="claims")
 
 
-def _read(questions: Sequence[Question], fields: Fields) -> list[Judged]:
+def _read(questions: Sequence[Question], shown: list[Source], fields: Fields) -> list[Judged]:
     """A verdict for each question. One that the reply lacks or garbles is `unchecked`."""
     found = {}
     for each in fields["verdicts"] if isinstance(fields.get("verdicts"), list) else ():
@@ -88,42 +102,39 @@ def _read(questions: Sequence[Question], fields: Fields) -> list[Judged]:
             continue
         found[said.claim] = said
     return [
-        _verified(each, found[number])
+        _with_real_quotes(each, shown, found[number])
         if number in found
         else Judged(key=each.key, verdict="unchecked", reason=UNREADABLE)
         for number, each in enumerate(questions, 1)
     ]
 
 
-def _verified(question: Question, said: _Said) -> Judged:
-    given = [quote for quote in said.quotes or [] if quote.strip()]
-    real = [quote for quote in given if quotes.find(quote, question.evidence)]
-    judged = Judged(key=question.key, verdict="unsupported", reason=one_line(said.reason or "", 300), quotes=real)
+def _with_real_quotes(question: Question, shown: list[Source], said: _Said) -> Judged:
+    """The verdict as far as its quotations bear it out. One that draws on other passages is of a comparison."""
+    given, compares, calculations = (_filled(each) for each in (said.quotes, said.compares, said.calculations))
+    own = [quote for quote in given if quotes.find(quote, question.evidence)]
+    others = {
+        quote: source
+        for quote in given
+        for source in (() if quote in own else reversed(shown))
+        if quotes.find(quote, checking.in_full(source))
+    }
+    reason = one_line(said.reason or "", 300)
+    judged = Judged(key=question.key, verdict="unsupported", reason=reason, quotes=own, calculations=calculations)
+    if said.verdict == "no_claim":
+        judged.verdict = "no_claim"
+    elif compares or (others and (own or not question.is_cited)):
+        judged.quotes, judged.compares, judged.shown = [*own, *others], compares, list(map(checking.digest, shown))
     if said.verdict == "sources_disagree":
-        judged.reason = f"the sources disagree. {judged.reason}".strip()
-    elif said.verdict != "supported":
-        judged.verdict = said.verdict
-    elif not real or real != given:
-        judged.verdict, judged.reason = "unchecked", "the judge passed it on words that are not in the source"
-    else:
+        judged.reason = f"the sources disagree. {reason}".strip()
+    elif said.verdict == "supported" and (not given or len(own) + len(others) < len(given)):
+        judged.verdict, judged.reason = "unchecked", checking.MISQUOTED
+    elif said.verdict == "supported" and not judged.quotes:
+        judged.reason = f"its source does not say so, though {next(iter(others.values())).location} does"
+    elif said.verdict == "supported":
         judged.verdict = "supported"
-        _recompute(judged, question, said.calculations or [])
     return judged
 
 
-def _recompute(judged: Judged, question: Question, calculations: list[str]) -> None:
-    """Overrule the judge if the claim has a figure that is not in the source, and that no calculation gives."""
-    claim = question.claim
-    results = {each: arithmetic.value(each, question.evidence) for each in calculations if each.strip()}
-    derived = figures.lacking_digits(claim, question.evidence)
-    given = {
-        each: [figure for figure in derived if result is not None and arithmetic.gives(result, figure, claim)]
-        for each, result in results.items()
-    }
-    unused = [each for each in results if not given[each]]
-    if unused and set(derived).difference(*given.values()):
-        shown, result = one_line(unused[-1].partition("=")[0], 80), results[unused[-1]]
-        if result is None:
-            judged.verdict, judged.reason = "unchecked", f"{shown} could not be worked out from the source's figures"
-        else:
-            judged.verdict, judged.reason = "unsupported", f"{shown} is {result:,.10g}"
+def _filled(texts: list[str] | None) -> list[str]:
+    return list(dict.fromkeys(text for text in texts or [] if text.strip()))

@@ -2,6 +2,7 @@
 
 import re
 
+from teamroom.agents.graphs import strategies
 from teamroom.agents.graphs.checks import deliverables, word_limit
 from teamroom.agents.graphs.judging import claims
 from teamroom.agents.graphs.talk import speech
@@ -31,6 +32,8 @@ async def check(job: Job, reply: str, *, returns: int) -> None:
     elif faults and not job.retries.refusals:
         job.emit(Setback(text=" ".join(faults)))
     elif job.retries.refusals or not await claims.hold_up(job, text, returns):
+        if seat.word_limit and not strategies.of(await job.model()).cites:  # a debate's minutes quote what is cited
+            text = await claims.with_citations(job, text)
         job.finish(True, f"{text}\n{(cue or '').upper()}".strip())
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from teamroom.agents.run.state.log import Evidence, Log, Progress, step_above
 from teamroom.agents.run.state.talk import Talk
-from teamroom.agents.tools.records import SEARCHES, CallRecord, RunRecord
+from teamroom.agents.tools.records import SEARCHES, CallRecord, RunRecord, Told
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.events import Step
 
@@ -37,6 +37,10 @@ class RunState(RunRecord):
         self.unread: dict[str, None] = {}
         """The notices of what could not be read, in order."""
         self.verdicts: dict[str, ev.Judged] = {}
+        self.written_by: dict[str, str] = {}
+        """The tool that last wrote each file which agents have written."""
+        self.moved_from: dict[str, str] = {}
+        """The former name of each file that agents have moved."""
         self.profiles: dict[str, ev.Profiled] = {}
         self.progress = Progress()
         self._resumed = 0
@@ -85,7 +89,7 @@ class RunState(RunRecord):
                 self._ask(event)
             case ev.Source():
                 self.sources[event.id] = event
-                self.source_ids[event.location, event.text] = event.id
+                self.source_ids[event.key] = event.id
             case ev.Exchanged():
                 self.parts |= {hash(part): number for number, part in enumerate(event.new, self.part_count)}
                 self.part_count += len(event.new)
@@ -126,6 +130,10 @@ class RunState(RunRecord):
                 self.files[event.file_name] = event
                 if event.call and event.step in self.logs:
                     log = self.logs[event.step]
+                    if event.moved_from:
+                        self.moved_from[event.file_name] = event.moved_from
+                    elif event.hash:
+                        self.written_by[event.file_name] = _tool_of(log, event.call)
                     log.calls.writes[event.call], log.saved_for = event, set(log.chat.heard)
                     for evidence in self._evidence(event.step):
                         evidence.files[event.file_name] = event
@@ -208,11 +216,15 @@ class RunState(RunRecord):
             for evidence in self._evidence(event.step):
                 evidence.attempted.add(event.name)
         elif isinstance(event, ev.ToolFinished) and (reply := log.chat.reply):
-            query = log.calls.query
+            query, tool = log.calls.query, _tool_of(log, event.call)
             if event.sources:
                 self.retrievals.append(event.sources)
-            elif event.ok and event.call not in log.calls.writes and not event.saw:
-                self.told.append(event.result.replace(query, ""))  # a model's own words vouch for nothing
+            elif event.ok and (tool == "run_python" or not (event.call in log.calls.writes or event.saw)):
+                self.told.append(Told(tool, event.result.replace(query, "")))  # a model's own words vouch for nothing
             for evidence in self._evidence(event.step):
                 evidence.sources += [source for source in event.sources if source not in evidence.sources]
                 evidence.tools.update(call.name for call in reply.calls if call.id == event.call and event.ok)
+
+
+def _tool_of(log: Log, call: str) -> str:
+    return next((each.name for each in (log.chat.reply.calls if log.chat.reply else ()) if each.id == call), "")

@@ -105,7 +105,7 @@ def _miscounted(context: ToolContext, drawn: list[Bar]) -> str | None:
     if any(result.result.startswith(OWN_COUNTS) for result in context.calls.tried.values()):
         return None
     given = numbers.in_text(
-        " ".join([context.history.goal, *history.told, *(source.text for source in history.sources.values())])
+        " ".join([history.goal, *(each.text for each in history.told), *(s.text for s in history.sources.values())])
     )
     for name in (name for name in {*history.files, *context.calls.seen} if not name.lower().endswith(documents.TABLES)):
         with suppress(Problem):

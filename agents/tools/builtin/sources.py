@@ -18,6 +18,7 @@ NOTHING = "Nothing in the sources matches"
 @tool(delivers="finding")
 async def search_sources(context: ToolContext, query: str) -> str:
     """Search the person's documents and workspace files, and get the best passages, which you can cite."""
+    await context.sources.refresh()
     if not (await context.sources.read_all()).files:
         raise Problem(NO_SOURCES)
     found = await context.sources.search(query, context.agent.member.max_results or RESULTS)
@@ -53,12 +54,13 @@ async def read_source(context: ToolContext, source: str, page: PositiveInt | Non
     known = context.history.sources.get(source.strip("[] ").upper())
     if known and evidence.origin(known) in context.sources.rejected:
         raise Problem(f"The person has rejected {known.id}. Use another source.")
-    if known and page is None:
+    if known and page is None and not known.withdrawn:
         return "\n\n".join([*passages.show(context, [known]), "Give a page to read more of its document."])
     if known and "://" in known.origin:
         if context.options.private:
             raise Problem("This run is private, so it fetches no pages.")
         return await passages.document(context, await context.web.page(known.origin), page)
+    await context.sources.refresh()
     sources = await context.sources.read_all()
     by_id = (doc for doc in sources.files.values() if known and doc.origin == known.origin)
     return await passages.document(context, next(by_id, None) or sources.find(known.title if known else source), page)

@@ -8,6 +8,7 @@ from teamroom.agents.tools.tool import tool
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.tables import results
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Source
 from teamroom.workspace.text.wording import plural
 
@@ -35,4 +36,5 @@ async def query_table(context: ToolContext, file_name: str, sql: str, sheet: str
         notes.append(f"Only {plural(len(rows) - 1, 'row')} of the result fit here. Narrow the query.")
     place = f"{name}{f', {sheet}' if sheet else ''}: {' '.join(sql.split()).rstrip(';')}"
     source = Source(id="", title=name, location=place, text=results.as_text(rows), origin=origin, is_computed=True)
+    source.edition = digest(content)
     return "\n".join([*passages.show(context, [source]), *notes])

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from teamroom.agents.graphs.checks import citing
+from teamroom.agents.claims import texts
 from teamroom.agents.teams import library
 from teamroom.agents.tools import changes
 from teamroom.workspace.errors import Problem
@@ -70,7 +70,7 @@ def test_sources_inside_a_workspace_move_with_it_and_stay_rejected(rig, moved, h
 
 
 def test_a_file_too_large_to_check_is_appended_to_and_said_to_be_unchecked(rig):
-    rig.put("big.md", text := "The tide came in at noon [S9].\n" * (citing.LONGEST // 30))
+    rig.put("big.md", text := "The tide came in at noon [S9].\n" * (texts.LONGEST // 30))
     rig.use(write("big.md", "More.\n", append=True))
     assert rig.read("big.md") == f"{text}More.\n" and not rig.events(ev.Citations)
     assert "claims in big.md were not checked" in rig.events(ev.Notice, level="warning")[0].text
@@ -132,13 +132,14 @@ def test_thousands_of_files_are_counted_listed_and_searched(rig):
     assert "There are 2,500 files. Read on with start=" in first and rest == "2499.txt" and "is red" in found
 
 
-def test_a_figure_that_was_read_in_a_large_file_needs_no_source(rig, library):
+def test_a_figure_that_was_read_in_a_large_file_is_cited_from_there(rig, library):
     rig.put("big.txt", "Filler.\n" * 100_000 + "Revenue was 48213 euros.\n")
     read = call("read_document", file_name="big.txt", start=100_001)
     rig.use(
         call("search_sources", query="lighthouse"), read, write("r.md", "Revenue was 48213 euros."), sources=library
     )
-    assert rig.read("r.md") == "Revenue was 48213 euros." and not rig.events(ev.Setback)
+    assert rig.read("r.md").endswith("euros [S2].\n\n## References\n\n- [S2] big.txt:100001\n")
+    assert not rig.events(ev.Setback)
 
 
 async def test_a_large_file_that_keeps_changing_is_edited_off_the_loop_and_at_last_as_it_is(context):

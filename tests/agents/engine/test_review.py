@@ -39,7 +39,8 @@ def shown(now):
 def test_comments_reach_the_writer_with_their_text_and_are_resolved_by_its_changes(rig, brief):
     ids, contracts = (comment(rig, CLOSING, "Which month?"), comment(rig, OPENING)), len(rig.server.named("contract"))
     assert shown(brief()) == [("unsent", OPENING), ("unsent", CLOSING)] and not brief().changes
-    assert send(rig, *ids).status == "done" and len(rig.server.named("contract")) == contracts
+    assert send(rig, *ids).status == "incomplete"  # the brief's false claim is still there
+    assert len(rig.server.named("contract")) == contracts
     assert f"On brief.md, line 3:\n> {OPENING}\n\nShorter, please" in rig.server.asked[-1].text
     assert [(state, text[-20:]) for state, text in shown(brief())] == [
         ("resolved", OPENING[-20:]),
@@ -121,7 +122,7 @@ def test_a_small_model_sees_and_changes_only_what_a_comment_is_on(rig, brief, te
     before, rig.server.script = rig.read("brief.md"), script
     ids = comment(rig, CLOSING), comment(rig, OPENING)
     rig.send(cmd.Start(goal="", setup=rig.setup(tool_mode="schema", team=team), follows="r1", comments=ids))
-    assert rig.finish().status == "done" and [state for state, _ in shown(brief())] == ["resolved"] * 2
+    assert rig.finish().status == "incomplete" and [state for state, _ in shown(brief())] == ["resolved"] * 2
     assert brief().text == sheet.Unmarked(before).text.replace(CLOSING, "Come in July.").replace(OPENING, briefs.TRUE)
 
 

@@ -19,7 +19,7 @@ from tests.support.scripted import Gate, call, in_turn, write
 @pytest.mark.parametrize("way", [ways.checked_brief, ways.sections, ways.each_source, ways.small_model])
 def test_a_run_that_is_killed_ends_as_one_that_is_not(rig, way):
     with closing(Rig(rig.root.with_name("calm"), rig.server)) as calm:
-        assert calm.run("Go", **way(calm)).status == "done"
+        assert calm.run("Go", **way(calm)).status == ("incomplete" if way is ways.checked_brief else "done")
     _, kills = killed_until_it_ends(rig, 0, **way(rig))
     assert kills and ways.outcome(rig) == ways.outcome(calm)
 
@@ -165,7 +165,7 @@ def test_an_answer_given_elsewhere_approves_nothing_here(rig, tmp_path):
 
 def test_a_fault_of_our_own_is_logged_and_the_run_can_be_resumed(rig, monkeypatch, caplog):
     with monkeypatch.context() as broken:
-        broken.setattr("teamroom.agents.engine.ending._unchecked", lambda _: 1 / 0)
+        broken.setattr("teamroom.agents.engine.ending._answer", lambda _: 1 / 0)
         end = rig.run("Say hello", lambda _: "Hello there.", team="assistant")
     assert end.status == "failed" and "teamroom has a fault (ZeroDivisionError)" in end.answer
     assert "division by zero" in caplog.text

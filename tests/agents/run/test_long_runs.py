@@ -2,13 +2,13 @@
 
 from itertools import pairwise
 
-from teamroom.agents.graphs.checks import citing
+from teamroom.agents.claims import given
 from tests.support.scripted import write
 
 
 def test_a_full_window_keeps_its_start_for_many_turns_and_the_end_reads_each_file_once(rig, monkeypatch):
-    reads, before_the_run = [], citing.before_the_run
-    monkeypatch.setattr(citing, "before_the_run", lambda run, name: reads.append(name) or before_the_run(run, name))
+    reads, before_the_run = [], given.before_the_run
+    monkeypatch.setattr(given, "before_the_run", lambda run, name: reads.append(name) or before_the_run(run, name))
 
     def script(_):
         turn = len(rig.server.asked)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from teamroom.agents.tools.builtin.documents import edit_document, read_document, write_document
+from teamroom.agents.tools.builtin.documents import edit_document, write_document
 from teamroom.agents.tools.builtin.memory import recall, remember
+from teamroom.agents.tools.builtin.reading import read_document
 from teamroom.agents.tools.builtin.sources import search_sources
 from teamroom.workspace.errors import Problem
 

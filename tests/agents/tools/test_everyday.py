@@ -20,7 +20,7 @@ def test_the_lead_computes_from_a_table_with_no_plan(rig):
     rig.put("sales.csv", "units\n7\n19\n")
     code = call("run_python", code="print(sum(map(int, open('sales.csv').read().split()[1:])))")
     end = rig.run("How many units?", in_turn(code, "26 units."), allow_tool=["run_python"])
-    assert (end.status, end.answer, rig.server.asked[1].results) == ("done", "26 units.", ["26"])
+    assert (end.status, rig.server.asked[1].results) == ("done", ["26"]) and end.answer.startswith("26 units")
     assert "sales.csv" in rig.server.asked[0].text and not rig.events(ev.Plan)
 
 
@@ -57,8 +57,9 @@ def test_files_and_sources_are_listed_searched_and_read_by_page(rig, library, tm
         team="newsroom",
     )
     assert "a.md\nharbour.txt (a source" in listed and "paper.pdf" in rig.server.asked[0].text
-    assert found.startswith("3 lines with “ferry”:\na.md:2: The Ferry is late.\nharbour.txt:1: ")
-    assert (in_one, page.strip(), past) == ("0 lines with “[.*]”.", "Second FERRY.", "paper.pdf has only 2 pages.")
+    assert found.startswith("3 lines with “ferry”:\na.md:2: The Ferry is late. [S1]\nharbour.txt:1: ")
+    assert (in_one, past) == ("0 lines with “[.*]”.", "paper.pdf has only 2 pages.")
+    assert page.strip() == "[S3] (paper.pdf, page 2)\nSecond FERRY."
 
 
 @pytest.mark.parametrize(("change", "left"), [(MOVE, ["old/a.md"]), (DELETE, [])])

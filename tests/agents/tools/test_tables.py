@@ -5,7 +5,8 @@ import io
 import docx
 import pytest
 
-from teamroom.agents.tools.builtin.documents import edit_document, find_text, read_document, write_document
+from teamroom.agents.tools.builtin.documents import edit_document, write_document
+from teamroom.agents.tools.builtin.reading import find_text, read_document
 from teamroom.agents.tools.builtin.sources import read_source, search_sources
 from teamroom.agents.tools.builtin.tables import query_table
 from teamroom.workspace.errors import Problem
@@ -102,7 +103,7 @@ def test_a_small_model_queries_a_table_by_any_of_its_names(rig, needs, table):
     rig.server.without_tools()
     rig.server.owes(reads=["costs.csv"], needs=needs)
     rig.run("What did I spend?", small(code=f"SELECT sum(costs) AS spent FROM {table}", answer="5."))
-    assert [source.text for source in rig.events(ev.Source)] == ["spent\n5"]
+    assert [source.text for source in rig.events(ev.Source, is_computed=True)] == ["spent\n5"]
 
 
 def test_a_small_models_answer_from_a_query_is_not_swayed_by_its_notes_or_its_judge(rig):
@@ -111,7 +112,8 @@ def test_a_small_models_answer_from_a_query_is_not_swayed_by_its_notes_or_its_ju
     rig.server.owes(reads=["gates.csv"], needs="calculation")
     rig.server.fields["claims"] = {"stated": False, "supported": False}
     end = rig.run("Who?", small(code="SELECT club FROM data WHERE crowd < 8000", answer="The club is Skarn United."))
-    assert end.answer.startswith("The club is Skarn United [S1].\n") and "7,144" not in rig.server.asked[-1].last
+    assert end.answer.startswith("The club is Skarn United.\n") and "7,144" not in rig.server.asked[-1].last
+    assert end.status == "done" and "1 unchecked" in end.answer
 
 
 @pytest.mark.parametrize(("odd", "note"), [("95%", "units differ"), ("95*", ""), ("$95", "It is in $")])

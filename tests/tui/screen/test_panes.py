@@ -183,7 +183,7 @@ def test_the_answer_comes_into_view_at_the_end_at_any_size(screen, at_work):
         narrow.wait_for("enter fold")
         at_work.open()
         for terminal in (wide, narrow):
-            terminal.wait_for("newsroom → you", "Ada Brenn built", "✓ done")
+            terminal.wait_for("newsroom → you", "in brief.md. Ada Brenn", "✗ incomplete")
         narrow.type(ctrl("f") + "1902\r")
         narrow.wait_for("in 1902", without=["Search the messages"])
         narrow.type(ctrl("p") + "/new\r")

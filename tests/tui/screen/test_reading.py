@@ -79,7 +79,7 @@ def test_headings_search_sentences_and_dismissing(rig, screen, library):
 def test_the_claims_list_opens_on_the_problem_and_is_narrowed_by_a_verdict(rig, screen, library):
     briefs.written(rig, library)
     with screen("attach") as terminal:
-        terminal.wait_for("✓ done")
+        terminal.wait_for("✗ incomplete")
         terminal.type(F6)
         terminal.wait_for("Claims and sources  ✗ 1  ✓ 3", "✗ unsupported: the source")
         terminal.type("supported")

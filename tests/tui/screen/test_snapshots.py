@@ -52,7 +52,7 @@ def test_a_job_under_way(screen, at_work, size):
 @SIZES
 def test_each_pane_of_a_finished_job(screen, finished, size):
     with screen("attach", size=size) as terminal:
-        terminal.wait_for("✓ done", "Chart (1)" if size[0] < 100 else "Words in brief.md ─")
+        terminal.wait_for("✗ incomplete", "Chart (1)" if size[0] < 100 else "Words in brief.md ─")
         matches(terminal, "done")
         matches(terminal, "reading", F9 + TAB)
         matches(terminal, "graph", F3 + DOWN * 2)

@@ -72,7 +72,7 @@ def test_a_brief_is_reviewed_and_exported_and_a_comment_outlives_the_connection(
     with ssh(rig.command(*rig.model)) as terminal:
         terminal.wait_for("Comment on “Come in summer", "Which mon")
         terminal.type("th?" + ctrl("s"))
-        terminal.wait_for("✓ done", "2 changes", "resolved: Shorter")
+        terminal.wait_for("✗ incomplete", "2 changes", "resolved: Shorter")
         terminal.type(HOME + TAB + ctrl("k") + ctrl("z") + f"/export {tmp_path}/out.pdf\r")
         terminal.wait_for("Saved")
     text = documents.read(tmp_path / "out.pdf").text

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.workspace.citations import arithmetic, checking, figures, lengths, marking, plain, quotes
-from teamroom.workspace.journal.events import Judged, Length, Source
+from teamroom.workspace.citations import arithmetic, checking, figures, lengths, marking, plain, quotes, statements
+from teamroom.workspace.journal.events import Claim, Judged, Length, Source
 
 TEXT = (
     "The lighthouse at Skarn was built on 7 January 1871 by Ada Brenn, for 1,000 crowns. It is 40 metres tall. "
@@ -14,54 +14,108 @@ SOURCES = {
     "S2": Source(id="S2", title="b.md", location="b.md:9", text="中国队获得了103枚金牌。The market sells herring."),
     "S3": Source(id="S3", title="m.csv", location="m.csv:1", text="land: China; gold: 103\nland: Japan; gold: 21"),
 }
-GROUNDS = checking.Grounds(SOURCES, given="Write 12 lines. See https://mine.org/a")
+CITABLE = statements.Citable(SOURCES, given="Write 12 lines. See https://mine.org/a")
 
 
-def verdicts(text):
-    return [claim.verdict for claim in marking.marked(text, GROUNDS, researched=True)[1]]
+def said(text):
+    return [each for each in statements.in_prose(text, CITABLE) if each.says_something or each.unknown]
 
 
-def asked(text, sources=SOURCES):
-    """The questions that the text leaves for a judge."""
-    grounds = checking.Grounds(sources)
-    marking.marked(text, grounds, researched=True)
-    return list(grounds.questions.values())
+def question(text):
+    (statement,) = said(text)
+    return checking.Question(statement.sentence.statement, tuple(SOURCES[id] for id in statement.cited))
 
 
-def judged(text, fails=()):
-    """Grounds in which a judge has failed the claims that hold one of `fails`, and passed the rest."""
-    found = {each.key: "unsupported" if any(f in each.claim for f in fails) else "supported" for each in asked(text)}
-    return checking.Grounds(SOURCES, verdicts={key: Judged(key=key, verdict=each) for key, each in found.items()})
+def marked(text, fails=(), holds=(), sources=SOURCES, **history):
+    """The text, if a judge fails the sentences that have any of `fails`, and finds those with `holds` in S1."""
+    draft, findings = marking.Draft(text, sources, **history), []
+    for each in statements.in_prose(draft.text, statements.Citable(sources)):
+        words = each.sentence.text
+        claims = [Claim(words, None, "unsupported") for part in fails if part in words]
+        is_cited = not claims and any(part in words for part in holds)
+        findings.append(marking.Finding(each, claims, ("S1",) if is_cited else ()))
+    return draft.marked(findings)[0]
 
 
 @pytest.mark.parametrize(
-    ("claim", "verdict"),
+    ("text", "cited", "unknown"),
     [
-        ("Ada Brenn paid Ole Vik [S1].", "supported"),
-        ('It has a 12" pipe and a 14" pipe [S1].', "unchecked"),
-        ("It is tall.[^1]\n\n[^1]: Amazon S3 guide, Table S1.", None),
-        ("See below [1].\n\n1. It cost 9 million [S7].\n\nThat is all.", "unknown_source"),
-        ("Vik called it “a candle in the sea” [S1].", "supported"),
-        ("It is 40 metres tall (https://x.org/skarn/).", "supported"),
-        ("It is **40** metres tall.[^S1]", "supported"),
-        ("It is 40 metres tall.[^a]\n\n[^a]: S1, from 2021.", "supported"),
-        ("It is 40 metres tall [1].\n\n1. Moe, 2021. https://x.org/skarn", "supported"),
-        ("The market sells herring.¹\n\n¹ See b.md, line 9.", "supported"),
-        ("中国队获得了103枚金牌[S2]。", "supported"),
-        ('Vik called it "a torch in the sea" [S1].', "unsupported"),
-        ("Vik nannte den Turm „eine Kerze im Meer“, und das ist er [S1].", "unchecked"),
-        ("**1. Background**\n\nSee Section 2, `row[S2]` and http://localhost:8000.\n\n    x = 5", None),
-        ("It is tall [S9].", "unknown_source"),
-        ("See [this](https://made.up/page).", "unknown_source"),
-        ("It is tall.[^1]\n\n[^1]: https://made.up/page", "unknown_source"),
-        ("It is 40 metres tall.", "uncited"),
-        ("It is 40 metres tall.[^1]\n\n[^1]: Or so I heard in 1999.", "uncited"),
-        ('He said "this is the best of all".', "uncited"),
-        ("# The top 10\n\n1. Here are 12 lines, as in v2.md and https://mine.org/a.\n```\nx = 5\n```", None),
+        ("Ada Brenn paid Ole Vik [S1].", ["S1"], []),
+        ("It is tall.[^1]\n\n[^1]: Amazon S3 guide, Table S1.", [], []),
+        ("See below [1].\n\n1. It cost 9 million [S7].\n\nThat is all.", [], ["S7"]),
+        ("It is 40 metres tall (https://x.org/skarn/).", ["S1"], []),
+        ("It is **40** metres tall.[^S1]", ["S1"], []),
+        ("It is 40 metres tall.[^a]\n\n[^a]: S1, from 2021.", ["S1"], []),
+        ("It is 40 metres tall [1].\n\n1. Moe, 2021. https://x.org/skarn", ["S1"], []),
+        ("The market sells herring.¹\n\n¹ See b.md, line 9.", ["S2"], []),
+        ("中国队获得了103枚金牌[S2]。", ["S2"], []),
+        ("**1. Background**\n\nSee Section 2, `row[S2]` and http://localhost:8000.\n\n    x = [S5]", [], []),
+        ("It is tall [S9].", [], ["S9"]),
+        ("See [this](https://made.up/page).", [], ["https://made.up/page"]),
+        ("It is tall.[^1]\n\n[^1]: https://made.up/page", [], ["https://made.up/page"]),
+        ("It is 40 metres tall.[^1]\n\n[^1]: Or so I heard in 1999.", [], []),
+        ("# The top 10\n\n1. Here are 12 lines, as in https://mine.org/a.\n```\nx = [S5]\n```", [], []),
+        ("```csv\nyear,source\n1999,[S9]\n```", [], ["S9"]),
     ],
 )
-def test_what_code_can_know(claim, verdict):
-    assert verdicts(claim) == [verdict] * bool(verdict)
+def test_what_a_text_cites(text, cited, unknown):
+    found = said(text)
+    assert ([id for each in found for id in each.cited], [id for each in found for id in each.unknown]) == (
+        cited,
+        unknown,
+    )
+
+
+@pytest.mark.parametrize(
+    ("claim", "calculations", "fault"),
+    [
+        ("Vik called it “a candle in the sea” [S1].", [], ""),
+        ('It has a 40" pipe and a 7" pipe [S1].', [], ""),
+        ('Vik called it "a torch in the sea" [S1].', [], "the source does not say “a torch in the sea”"),
+        ("Vik nannte den Turm „eine Kerze im Meer“, und das ist er [S1].", [], ""),
+        ("Vik menyebut menara itu “sebuah lilin di tengah laut” [S1].", [], ""),
+        ("It was built in 1999 [S1].", [], "the source does not have 1999"),
+        ("It was built in 1999 [S1].", ["1999"], "the source does not have 1999"),
+        ("It was built in 1999 [S1].", ["1871 + 128"], "the source does not have 1999"),
+        ("It has twelve lamps [S1].", [], "the source does not have twelve"),
+        ("It has twelve lamps [S1].", ["12"], "the source does not have twelve"),
+        ("Der Leuchtturm hat seit jeher zwölf Lampen [S1].", [], "the source does not have zwölf"),
+        ("Two people are named [S1].", ["1 + 1"], ""),
+        ("It cost 25 crowns a metre [S1].", ["1000 / 40"], ""),
+        ("It cost 35 crowns a metre [S1].", ["1000 / 40"], "1000 / 40 is 25"),
+    ],
+)
+def test_code_overrules_a_pass_on_a_quotation_or_a_figure_that_is_not_there(claim, calculations, fault):
+    judged = checking.verified(question(claim), Judged(key="", verdict="supported", calculations=calculations))
+    assert (judged.verdict, judged.reason) == ("unsupported" if fault else "supported", fault)
+
+
+@pytest.mark.parametrize(
+    ("claim", "source", "lacking"),
+    [
+        ("It made $4.2 million.", "Revenue was $4,213,000.", []),
+        ("It made $4.3 million.", "Revenue was $4,213,000.", ["4.3 million"]),
+        ("It made $4.2 billion.", "In millions. Revenue: 4,213", []),
+        ("Revenue ($ million): 4,213", "Revenue was $4,213 million.", []),
+        ("It rose 26.3%.", "It rose 26.28%.", []),
+        ("It costs $10.", "It costs $12.", ["10"]),
+        ("It costs $100.", "It costs $104.", ["100"]),
+        ("It opened in 1900.", "It opened in 1871.", ["1900"]),
+        ("Il a attiré 1,5 million de visiteurs, et 2 Mrd. de plus.", "It drew 1,500,000, and 2 billion more.", []),
+        ("12 people came.", "Ce jour-là, douze personnes sont venues au phare.", []),
+        ("21 people came.", "Pada hari itu ada dua puluh satu orang yang datang.", []),
+        ("In Q3, COVID-19 closed it.", "The pandemic closed it that autumn.", []),
+        ("Total: RM12.50", "TOTAL RM 21.50", ["12.50"]),
+        ("Date: 2018-03-14; Total: 9.50", "14/03/18,Aldi,2,9.50,3", []),
+    ],
+)
+def test_a_figure_is_found_however_it_is_written_or_rounded(claim, source, lacking):
+    assert figures.lacking(claim, source) == lacking
+
+
+@given(st.integers(2, 10**7), st.integers(2, 10**7), st.sampled_from(["{}", "{:,}", "${:,}.", "({})"]))
+def test_a_whole_number_is_found_only_where_it_stands(claimed, true, form):
+    assert bool(figures.lacking(f"It is {claimed}.", f"It is {form.format(true)}")) == (claimed != true)
 
 
 @pytest.mark.parametrize(
@@ -85,19 +139,13 @@ def test_what_code_can_know(claim, verdict):
         ("Japan has 103 gold [S3].", []),
         ("The lighthouse was built in 1872 [S1].", ["1872"]),
         ("It has four lamps [S1].", ["four"]),
-        ("It has three lamps and drew 1.5 [S1].", ["1.5"]),
+        ("It has three lamps and drew 2.5 [S1].", ["2.5"]),
         ("It drew 1.5 billion visitors [S1].", ["1.5 billion"]),
         ("中国队获得了104枚金牌[S2]。", ["104"]),
     ],
 )
 def test_meaning_is_left_to_the_judge_with_the_figures_as_a_hint(claim, hint):
-    (question,) = asked(claim)
-    assert verdicts(claim) == ["unchecked"] and figures.lacking(question.claim, question.evidence) == hint
-
-
-@pytest.mark.parametrize("form", ["It is a myth that {}.", "If it rains, {}.", "{} in none of those years.", "{}?"])
-def test_a_part_of_a_sentence_is_not_there_word_for_word(form):
-    assert not quotes.verbatim("Ada paid Ole Vik.", form.format("Ada paid Ole Vik"))
+    assert figures.lacking(question(claim).claim, question(claim).evidence) == hint
 
 
 @given(st.lists(st.sampled_from(["Ada", "built", "40", "3.5", "金", "été", "%"]), min_size=1), st.data())
@@ -112,11 +160,15 @@ def test_a_quotation_that_is_not_there(quote):
     assert quotes.find(quote, TEXT) is None
 
 
-def test_a_row_is_judged_with_its_headers_and_a_sentence_with_the_one_before():
-    text = "| Land | Gold in 2023 |\n|---|--:|\n| Japan | 103 [S3] |\n\nOle came. He was paid [S1]."
-    row, sentence = asked(text)
-    assert (row.claim, sentence.after) == ("Land: Japan; Gold in 2023: 103", "Ole came.")
-    assert verdicts(text) == ["unchecked"] * 2
+def test_a_sign_is_part_of_a_quotation():
+    assert quotes.find("x = 0", "So x ≠ 0.") is None and quotes.find("x ≠ 0", "So x≠0.")
+
+
+def test_a_row_is_judged_with_its_headers_and_a_sentence_with_those_before():
+    text = "# Games\n\n| No. | Land | Gold in 2023 |\n|---|---|--:|\n| 1 | Japan | 103 [S3] |\n\n"
+    _, row, *_, last = said(text + "Ole came. He ran.\n\nHe won.")
+    assert (row.sentence.statement, row.context) == ("Land: Japan; Gold in 2023: 103", "# Games")
+    assert last.context.split("\n\n") == ["# Games", "Ole came.", "He ran."]
 
 
 @pytest.mark.parametrize(
@@ -144,10 +196,10 @@ def test_a_figure_is_worked_out_again(calculation, claim, holds):
 
 def test_failures_are_marked_and_code_writes_the_references():
     text = "Dr. Vik is here. It is 40 metres\ntall [S1, S2]. It is 50 m wide.\n\n"
-    text += "| Built | 1872 [S1] |\n\nSources:\n[S1] Made up\n"
-    assert marking.marked(text, judged(text, ["1872"]), researched=True)[0] == (
-        "Dr. Vik is here. It is 40 metres\ntall [S1, S2]. It is 50 m wide. [uncited]\n\n"
-        "| Built | 1872 [S1] [unsupported] |\n\n"
+    text += "| Built | 1872 [S1] |\n| Lamps | 3 |\n\nSources:\n[S1] Made up\n"
+    assert marked(text, fails=["1872", "50 m"], holds=["Lamps", "Vik"]) == (
+        "Dr. Vik is here [S1]. It is 40 metres\ntall [S1, S2]. It is 50 m wide. [unsupported]\n\n"
+        "| Built | 1872 [S1] [unsupported] |\n| Lamps | 3 [S1] |\n\n"
         "## References\n\n- [S1] Eli Moe, Skarn, 2020, https://x.org/skarn\n- [S2] b.md:9\n"
     )
 
@@ -157,59 +209,44 @@ def test_a_document_has_one_reference_which_replaces_those_of_format_1():
     about = {"t": {"title": "Tides", "author": "Moe", "date": "2020"}, "b": {"title": "b.md"}}
     sources = {id: Source(id=id, location=at, text="", origin=at[0], **about[at[0]]) for id, at in places.items()}
     old = "Yes, so [S1-S5].\n\n## References\n\n- [S1] Moe, Tides, 2020, t.pdf, page 7\n- [S2] b.md:9\n"
-    new = marking.marked(old, checking.Grounds(sources), researched=True, spared=old)[0]
+    new = marked(old, sources=sources, before=old)
     assert new.endswith(
         "].\n\n## References\n\n- [S1, S3, S5] Moe, Tides, 2020, t.pdf, pages 7, 2\n- [S2, S4] b.md:9, 30\n"
     )
-    assert marking.marked(new, checking.Grounds(sources), researched=True, spared=new)[0] == new
+    assert marked(new, sources=sources, before=new) == new
 
 
-@given(
-    st.lists(st.sampled_from(["It is 40", " metres", ". ", " [S1]", "[S7]", "\n", "\n\n", "- ", "|", "```", '"', "。"]))
-)
+PIECES = ["It is 40", " metres", ". ", " [S1]", "[S7]", "\n", "\n\n", "- ", "|", "```", '"', "。"]
+
+
+@given(st.lists(st.sampled_from(PIECES)))
 def test_marking_twice_changes_nothing_more_and_loses_no_word(pieces):
     text = "Start " + "".join(pieces)
-    once = marking.marked(text, GROUNDS, researched=True)[0]
-    assert marking.marked(once, GROUNDS, researched=True)[0] == once and plain.bare(once).split() == text.split()
+    once = marked(text, fails=["40"])
+    assert marked(once, fails=["40"]) == once and plain.bare(once).split() == text.split()
+
+
+@given(st.lists(st.sampled_from([*PIECES[:3], *PIECES[5:], " [unsupported]", " [uncited]", ", so"])))
+def test_the_persons_own_marks_stay_wherever_they_stand(pieces):
+    before = "Start " + "".join(pieces) + "\n\n"
+    assert marked(before + "More.", before=before, flagged=["More."]) == before + "More."
 
 
 def test_one_citation_serves_its_paragraph_or_table():
-    text = "It is 40 metres tall. It cost 9 crowns. It has lamps [S1].\n\n| China | 103 |\n\nSource: [S3]"
-    claims = marking.marked(text, judged(text, ["9 crowns"]), researched=True)[1]
-    assert [(claim.source, claim.verdict) for claim in claims] == [
-        ("S1", "supported"),
-        (None, "uncited"),
-        ("S1", "supported"),
-        ("S3", "supported"),
-    ]
+    text = "It is tall. It has lamps [S1].\n\nIt is old.\n\n| China | 103 |\n\nSource: [S3]"
+    assert [each.cited or each.cited_later for each in said(text)] == [("S1",), ("S1",), (), ("S3",)]
 
 
-def test_nobodys_own_words_or_an_earlier_mark_are_lost():
-    said = "Sources:\n- [S1] says that the lighthouse was built in 1871."
-    assert marking.marked(said, GROUNDS, researched=False)[0].startswith(said)
-    before = "It is [unsupported] for now [S2]. It cost 9 crowns. [uncited]\n\n## Sources\n- [S2] Jones 2020\n"
-    assert marking.marked(before + "\nMore.", GROUNDS, researched=True, spared=before)[0] == before + "\nMore."
-
-
-def test_a_citation_is_attached_only_to_what_is_drawn_from_the_passage():
-    text = "It is 40 metres tall. It was sold by Ada Brenn. The market sells herring."
-    assert marking.attached(text, list(SOURCES.values())) == (
-        "It is 40 metres tall [S1]. It was sold by Ada Brenn. The market sells herring [S2]."
+def test_nobodys_own_words_are_lost_and_only_codes_marks_are_taken_back():
+    text = "Sources:\n- [S1] says that the lighthouse was built in 1871."
+    assert marked(text).startswith(text)
+    before = (
+        "It is [unsupported] for now [S2]. It cost 9. [uncited] XP: [unsupported]\n\n## Sources\n- [S2] Jones 2020\n"
     )
-
-
-@pytest.mark.parametrize(
-    ("sentence", "ids"),
-    [
-        ("Nelson flew on Columbia, the first orbiter to be launched.", "S1, S2"),
-        ("Nelson flew as a payload specialist on Columbia, launched in 1981.", "S1, S2"),
-        ("Nelson flew as a payload specialist on Columbia in 1999.", "S1"),
-    ],
-)
-def test_a_sentence_that_joins_two_passages_cites_both(sentence, ids):
-    texts = ["Nelson flew as a payload specialist on Columbia.", "The first orbiter to be launched left in 1981."]
-    sources = [Source(id=f"S{n}", title="", location="", text=text) for n, text in enumerate(texts, 1)]
-    assert marking.attached(sentence, sources) == f"{sentence[:-1]} [{ids}]."
+    assert marked(before + "\nMore.", before=before, fails=["cost 9"], flagged=["It cost 9."]) == (
+        before.replace("[uncited]", "[unsupported]") + "\nMore."
+    )
+    assert marked(before, before=before, flagged=["It cost 9."]) == before.replace(" [uncited]", "")
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,7 @@ def test_a_resume_takes_up_an_input_that_was_absent_and_keeps_what_was_written(r
     rig.put("notes.md", "Tides are high.")
     rig.server.script = in_turn(call("read_document", file_name="notes.md"), "High tides.")
     end = rig.resume()
-    assert (end.status, end.answer, end.files) == ("done", "High tides.", ["log.md"])
+    assert (end.status, end.files) == ("done", ["log.md"]) and end.answer.startswith("High tides [S1].")
 
 
 @pytest.mark.parametrize("team", ["assistant", "writing"])

@@ -29,11 +29,11 @@ def test_a_finding_keeps_its_sources_and_a_failed_claim_goes_back_to_the_writer(
     assert verdicts(rig, "brief.md") == verdicts(rig, None) == ["supported"]
 
 
-@pytest.mark.parametrize(("strict", "status"), [(False, "done"), (True, "incomplete")])
-def test_what_still_fails_is_marked_in_the_file_and_the_answer(rig, library, strict, status):
+def test_what_still_fails_is_marked_in_the_file_and_the_answer(rig, library):
     script = in_turn(LOOK, write("a.md", f"{FALSE} It is 40 m tall."), "See https://made.up/x [S4].")
-    end = rig.run("Go", script, team="assistant", sources=library, strict=strict)
-    assert rig.read("a.md").startswith(f"{FALSE} [unsupported] It is 40 m tall. [uncited]\n") and end.status == status
+    end = rig.run("Go", script, team="assistant", sources=library)
+    assert rig.read("a.md").startswith(f"{FALSE} [unsupported] It is 40 m tall. [unsupported]\n")
+    assert end.status == "incomplete" and end.answer.endswith("Of 3 claims: 0 supported, 3 flagged, 0 unchecked.")
     assert "[S4]. [unknown source]" in end.answer and "2 claims in a.md could not be borne out" in end.answer
 
 
@@ -48,13 +48,13 @@ def test_with_no_evidence_the_answer_says_so(rig, library):
     end = rig.run(
         "Go", in_turn(call("search_sources", query="volcano"), "It is Etna."), team="assistant", sources=library
     )
-    assert end.answer.endswith("No source was found, so none of this rests on one.")
+    assert "No source was found, so none of this rests on one." in end.answer
 
 
 def test_a_models_own_query_vouches_for_nothing_and_working_files_are_not_marked(rig, library):
     files = [write("a.md", "It cost 5,000 crowns."), write("Dockerfile", "ADD https://x.org/y 8000")]
     rig.use(LOOK, call("search_sources", query="5,000 crowns"), files, sources=library)
-    assert verdicts(rig, "a.md") == ["uncited"] and rig.read("Dockerfile") == "ADD https://x.org/y 8000"
+    assert verdicts(rig, "a.md") == ["unsupported"] and rig.read("Dockerfile") == "ADD https://x.org/y 8000"
 
 
 def test_rejection_marks_an_earlier_runs_file(rig, library):
@@ -136,7 +136,7 @@ def test_sources_are_listed_and_read_by_page_and_tools_share_the_readers(rig, li
         sources=library,
     )
     assert "paper.pdf (2 pages) Tides" in listed and "paper.pdf, page 2" in second and "First" not in second
-    assert "has 2 pages" in past and word == "From Word"
+    assert "has 2 pages" in past and word == "[S2] (note.docx:1)\nFrom Word"
     assert table.endswith("Köln 1.5, Bonn 2. The highest is Bonn, at 2.") and words.endswith("tide 2.")
 
 
@@ -176,7 +176,7 @@ def test_a_small_model_tabulates_every_source(rig, library):
     rig.server.owes("t.md", needs="each_source")
     script = small(lambda asked: "| " + asked.text.count("Found.") * "x", answer="Found.")
     end = rig.run("Tabulate every document's subject in t.md", script, sources=library)
-    assert end.status == "done" and "Read 3 of 3 sources." in end.answer and rig.read("t.md") == "| xxx\n"
+    assert "Read 3 of 3 sources." in end.answer and rig.read("t.md").startswith("| xxx")
 
 
 def test_a_report_is_outlined_researched_written_in_sections_edited_and_mended_once(rig, library):
@@ -226,7 +226,7 @@ def test_a_small_models_brief_is_cited_by_code_and_marked_where_it_strays(rig, l
     script = small("The lighthouse at Skarn was built in 1871. Pirates came in 1650.")
     assert rig.run("Write a brief", script, sources=library, strict=True).status == "incomplete"
     assert rig.read("b.md").startswith(
-        "The lighthouse at Skarn was built in 1871 [S1]. Pirates came in 1650. [uncited]"
+        "The lighthouse at Skarn was built in 1871 [S1]. Pirates came in 1650. [unsupported]"
     )
 
 
@@ -272,9 +272,9 @@ def test_a_small_models_brief_is_one_file_from_the_sources_with_no_length_that_w
     assert (end.status, end.files) == ("done", ["b.md"]) and "1871 [S1]." in rig.read("b.md")
 
 
-def test_a_researched_file_that_cites_nothing_is_named(rig, library):
+def test_a_researched_file_that_cites_nothing_is_judged_all_the_same(rig, library):
     rig.server.without_tools()
     rig.server.owes("b.md", needs="search")
-    rig.run("A brief", small("```\nPirates made it famous."), sources=library)
-    assert rig.read("b.md") == "Pirates made it famous.\n" and "Keep to what the passages" in rig.server.asked[-1].last
-    assert rig.events(ev.Notice)[-1].text.startswith("No source is cited in b.md.")
+    end = rig.run("A brief", small("```\nPirates made it famous in 1650."), sources=library)
+    assert rig.read("b.md") == "Pirates made it famous in 1650. [unsupported]\n" and end.status == "incomplete"
+    assert any("Keep to what the passages" in asked.last for asked in rig.server.asked)

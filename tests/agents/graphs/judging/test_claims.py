@@ -1,12 +1,11 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from tests.support.scripted import Gate, call, in_turn, judge, refusal, write
+from tests.support.scripted import Gate, call, claims_in, in_turn, judge, refusal, write
 from tests.support.small import small
 
 LOOK = call("search_sources", query="lighthouse")
@@ -49,7 +48,8 @@ def test_a_verdict_counts_only_as_far_as_code_can_verify_it(rig, library, reply,
     rig.server.fields["claims"] = reply
     (claim,) = written(rig, library, TRUE)
     assert (claim.verdict, claim.quote) == (verdict, quote) and reason in claim.reason and claim.why == claim.reason
-    assert rig.events(ev.RunFinished)[-1].status == "done" and len(rig.server.named("claims")) == 1
+    status = "incomplete" if verdict == "unsupported" else "done"
+    assert rig.events(ev.RunFinished)[-1].status == status and len(rig.server.named("claims")) == 1
 
 
 @pytest.mark.parametrize(("years", "verdict"), [(29, "supported"), (39, "unsupported")])
@@ -74,21 +74,21 @@ def test_an_edit_has_only_what_changed_judged_again(rig, library):
     written(rig, library, f"{TRUE} It stands at Skarn [S1].")
     edit = call("edit_document", file_name="a.md", old="stands", new="shines")
     rig.run("Reword", in_turn(call("read_document", file_name="a.md"), edit, "Done so."), follows="r1")
-    assert re.findall("Claim .*", rig.server.named("claims")[-1].last) == ["Claim 1, on S1: It shines at Skarn."]
+    assert [claim for _, claim, *_ in claims_in(rig.server.named("claims")[-1])] == ["It shines at Skarn.", "Done so."]
     assert [claim.verdict for claim in rig.events(ev.Citations, run="r2")[-1].claims] == ["supported"] * 2
 
 
 def test_a_dismissed_flag_leaves_the_file_and_stays_away_until_it_is_put_back(rig, library):
     written(rig, library, f"{FALSE} It is 40 m tall.")
     rig.send(cmd.Dismiss(run="r1", claim=FALSE))
-    assert rig.read("a.md").startswith(f"{FALSE} It is 40 m tall. [uncited]\n")
+    assert rig.read("a.md").startswith(f"{FALSE} It is 40 m tall. [unsupported]\n")
     assert [claim.dismissed for claim in rig.events(ev.Citations)[-1].claims] == [True, False]
     end = rig.run(
         "Again", in_turn(LOOK, write("b.md", FALSE), "Written."), team="assistant", sources=library, strict=True
     )
     assert end.status == "done" and "[unsupported]" not in rig.read("b.md")
     rig.send(cmd.Dismiss(run="r1", claim=FALSE, undone=True))
-    assert rig.read("a.md").startswith(f"{FALSE} [unsupported] It is 40 m tall. [uncited]\n")
+    assert rig.read("a.md").startswith(f"{FALSE} [unsupported] It is 40 m tall. [unsupported]\n")
 
 
 def test_a_team_file_can_give_the_judge_another_model(rig, library):
@@ -111,7 +111,7 @@ def test_a_steer_that_comes_while_claims_are_judged_is_heard(rig, library):
     gate.wait()
     rig.send(cmd.Say(text="Only the year"))
     gate.open()
-    assert rig.finish().answer == "In 1871, then."
+    assert rig.finish().answer.startswith("In 1871, then [S1].")
 
 
 @pytest.mark.parametrize(

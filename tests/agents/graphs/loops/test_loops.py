@@ -16,7 +16,7 @@ SEARCH = "Thought: I must look.\nAction: search_sources\nAction Input: lighthous
 
 def test_react_discards_a_made_up_observation(rig, library):
     script = in_turn(SEARCH + "\nObservation: By Bob.\nFinal Answer: Bob", "Thought: Found.\nFinal Answer: Ada Brenn")
-    assert rig.run("Who built it?", script, team=rig.team(REACT), sources=library).answer == "Ada Brenn"
+    assert rig.run("Who built it?", script, team=rig.team(REACT), sources=library).answer.startswith("Ada Brenn [S1]\n")
     asked = rig.server.asked[1]
     assert "tools" not in asked.body and asked.body["stop"] == ["\nObservation:"] and "Bob" not in asked.text
     assert asked.last.startswith("Observation: [S1] lighthouse.md") and "Thought: I must look.\nAction:" in asked.text
@@ -81,7 +81,9 @@ def test_autogpt_pursues_its_goals_and_says_only_speak(rig, library):
     )
     rig.server.fields["contract"] = lambda asked: contract(*["log.md"] * ("Write log.md" in asked.last))
     end = rig.run("Who built the lighthouse?", script, team=rig.team(team), sources=library)
-    assert (end.status, end.answer, rig.read("log.md")) == ("done", "Ada Brenn", "Ada Brenn")
+    assert end.status == "done" and all(
+        each.startswith("Ada Brenn [S1]\n") for each in (end.answer, rig.read("log.md"))
+    )
     asked = rig.server.asked
     assert all(words in asked[0].messages[0]["content"] for words in (date.today().isoformat(), "Write log.md"))
     assert "That was not JSON" in asked[2].last and "log.md has not been written" in asked[3].last

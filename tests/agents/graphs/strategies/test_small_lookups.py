@@ -62,7 +62,7 @@ def test_an_answer_that_the_passage_lacks_is_kept_and_marked(rig, ask, answer):
 def test_an_answer_that_only_the_judge_doubts_is_said_to_be_unchecked(rig, ask):
     rig.server.fields["claims"] = {"stated": False}
     end = ask("Who built the lighthouse?", small(answer="An engineer from Bergen hired Li in 1871."))
-    assert end.answer.endswith("Not confirmed, and so unchecked: 1 claim in this answer.")
+    assert end.answer.endswith("Of 1 claim: 0 supported, 0 flagged, 1 unchecked.")
 
 
 def test_its_word_that_the_passages_do_not_tell_is_the_answer(ask):

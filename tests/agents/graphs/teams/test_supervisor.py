@@ -75,7 +75,7 @@ def test_a_failed_step_is_planned_again(rig, library):
         return "Ada Brenn [S1]." if asked.turn else call("search_sources", query=asked.task)
 
     end = rig.run("Who?", cast(newsroom=in_turn(first, second, "Ada Brenn."), searcher=searcher), sources=library)
-    assert (end.status, end.answer) == ("done", "Ada Brenn.")
+    assert end.status == "done" and end.answer.startswith("Ada Brenn [S1].")
     assert "is failed" in rig.server.by("newsroom")[1].last
 
 

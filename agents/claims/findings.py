@@ -1,0 +1,70 @@
+"""From a statement and the verdict on it to its claims."""
+
+from collections.abc import Callable
+
+from teamroom.agents.claims import given
+from teamroom.agents.run.run import Run
+from teamroom.workspace.citations import checking, quotes
+from teamroom.workspace.citations.checking import Question
+from teamroom.workspace.citations.marking import Finding
+from teamroom.workspace.citations.statements import Statement
+from teamroom.workspace.journal.events import Claim, ClaimVerdict, Judged, Source
+from teamroom.workspace.sources import evidence
+
+Store = Callable[[Source], Source]
+"""Journals a passage, and returns it with its id."""
+
+
+def by_code(run: Run, statement: Statement) -> Finding:
+    """The claims that fail with no need of a judge: their source does not exist, or was rejected."""
+    whys = {each: f"{each} was never fetched" if "://" in each else f"there is no {each}" for each in statement.unknown}
+    claims = [_claim(statement, each, "unknown_source", why) for each, why in whys.items()]
+    rejected = [id for id in statement.cited if evidence.origin(run.state.sources[id]) in run.sources.rejected]
+    return Finding(statement, [*claims, *(_claim(statement, id, "unsupported", checking.REJECTED) for id in rejected)])
+
+
+def by_judge(run: Run, statement: Statement, question: Question, judged: Judged, store: Store) -> Finding:
+    """A claim for each source that the statement cites, or else for each that the verdict rests on."""
+    judged = checking.verified(question, judged)
+    cited = [run.state.sources[id] for id in statement.cited]
+    is_a_sound_heading = statement.sentence.is_heading and not cited and judged.verdict != "unsupported"
+    if judged.verdict == "no_claim" or is_a_sound_heading:
+        return Finding(statement, [])
+    sources, reason = _sources(run, cited, question, judged, store), judged.reason
+    if judged.verdict != "supported" and any(each.withdrawn for each in cited):
+        reason = f"its source has changed since it was read: {reason or 'it no longer bears this out'}"
+    claims = [
+        _claim(statement, each.id or None, judged.verdict, reason, checking.quote_in(each, judged), each.location)
+        for each in sources or checking.basis(question, judged)[:1]
+    ]
+    ids = tuple(each.id for each in sources)
+    citation = ids if judged.verdict == "supported" and _lacks_citation(run, statement, ids) else ()
+    return Finding(statement, claims or [_claim(statement, None, judged.verdict, reason)], citation)
+
+
+def _sources(run: Run, cited: list[Source], question: Question, judged: Judged, store: Store) -> list[Source]:
+    """The sources that a statement is reported with. One that fails on found evidence has at most the nearest."""
+    current = [each for each in cited if not each.withdrawn]
+    quoted = [each for each in checking.basis(question, judged) if not given.is_given(each)]
+    if judged.verdict == "supported":
+        return list({each.id: each for each in [*current, *map(store, quoted)]}.values())
+    if cited and current == cited:
+        return cited
+    return list(map(store, quoted[:1] or (_nearest(question) if cited or run.checks else [])))
+
+
+def _lacks_citation(run: Run, statement: Statement, ids: tuple[str, ...]) -> bool:
+    if statement.cited:
+        return set(ids) != set(statement.cited)
+    return run.contract.citations and not set(ids) <= set(statement.cited_later)
+
+
+def _nearest(question: Question) -> list[Source]:
+    sources = [each for each in question.sources if not given.is_given(each)]
+    return sorted(sources, key=lambda each: -quotes.overlap(question.claim, each.text))[:1]
+
+
+def _claim(
+    statement: Statement, source: str | None, verdict: ClaimVerdict, reason: str, quote: str = "", location: str = ""
+) -> Claim:
+    return Claim(statement.sentence.text, source, verdict, reason, reason, quote, location=location)

@@ -1,0 +1,119 @@
+"""What a run was given besides its sources: the person's own words, and what outside tools and programs returned."""
+
+import re
+from collections.abc import Iterator
+
+from teamroom.agents.run.run import Run
+from teamroom.agents.tools import builtin
+from teamroom.workspace.citations import sentences
+from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.citations.statements import Citable
+from teamroom.workspace.documents.document import Document
+from teamroom.workspace.files.versions import Version
+from teamroom.workspace.journal.events import PERSON, Source
+from teamroom.workspace.review import verdicts
+from teamroom.workspace.text import counting
+
+INFORMATIVE = ("run_python", "read_skill", "chart_text", "chart_table", "list_documents", "list_sources")
+"""The built-in tools whose results tell something new. The others give sources, or repeat the model's own words."""
+LONGEST = 500_000
+"""The characters of any one thing that count."""
+
+
+def passages(run: Run) -> list[Source]:
+    """All that was given, as passages that a claim can rest on. They have no id and no origin, and are not cited."""
+    return [
+        Source(id="", title=title, location=title, text=passage.text)
+        for title, text in _texts(run)
+        for passage in Document([text[:LONGEST]]).passages()
+    ]
+
+
+def is_given(source: Source) -> bool:
+    return not (source.id or source.origin)
+
+
+def citable(run: Run) -> Citable:
+    top, tools = run.state.logs.get(None), builtin.by_name()
+    tried = [tools[name] for name in (top.evidence.attempted if top else ()) if name in tools]
+    links_cite = bool(run.options.sources) or any(tool.delivers == "finding" for tool in tried)
+    return Citable(run.state.sources, "\n".join(text for _, text in _texts(run)) if links_cite else "", links_cite)
+
+
+def dictated(run: Run) -> set[tuple[str, ...]]:
+    """The words of each whole sentence or quotation that the person has typed, other than a question."""
+    pieces = (piece for text in _said(run) for piece in re.split(r'[\n"“”„«»]|: ', text))
+    found = (each.words for piece in pieces for each in sentences.split(piece))
+    return {tuple(counting.words(each)) for each in found if not each.endswith(("?", "？"))}
+
+
+def first_name(run: Run, name: str) -> str:
+    """The name that a file had before the run moved it."""
+    names = [name]
+    while (former := run.state.moved_from.get(names[-1])) and former not in names:
+        names.append(former)
+    return names[-1]
+
+
+def before_the_run(run: Run, name: str) -> str:
+    """The file as the run found it, and the lines that the person has written in it since."""
+    texts = list[str]()
+    for each_name in dict.fromkeys([first_name(run, name), name]):
+        versions = run.files.versions.of(each_name)
+        texts += map(run.files.versions.text, [each for each in versions if each.seq < run.state.began][-1:])
+        for at, version in enumerate(versions):
+            if version.seq > run.state.began and version.author == PERSON:
+                texts.append(_added(run, version, versions[at - 1] if at else None))
+    return "\n\n".join(texts) if len(texts) > 1 else "".join(texts)
+
+
+def _added(run: Run, version: Version, last: Version | None) -> str:
+    """The person's version of a file, less the sentences that they kept from an agent's draft of this run."""
+    text = run.files.versions.text(version)
+    if last is None or last.seq < run.state.began or last.author == PERSON:
+        return text
+    kept = {each.text for each in sentences.split(run.files.versions.text(last))}
+    parts, at = [], 0
+    for sentence in (each for each in sentences.split(text) if each.text in kept):
+        parts.append(text[at : sentence.start])
+        at = sentence.end
+    return "".join([*parts, text[at:]])
+
+
+def _said(run: Run) -> list[str]:
+    state = run.state
+    said = [*(each.text for each in run.history if each.sender == PERSON), *(each.started.goal for each in run.earlier)]
+    return [*said, run.goal, *(each.text for each in state.steers.values()), *(a.answer for a in state.asks.values())]
+
+
+def _texts(run: Run) -> Iterator[tuple[str, str]]:
+    """Each thing that was given, after a title for it."""
+    state, tools = run.state, builtin.by_name()
+    yield from (("What the person said", text) for text in _said(run))
+    yield from (("The conversation so far", each.text) for each in run.history if each.sender != PERSON)
+    yield from (("Standing instructions", text) for text in run.instructions.texts.values())
+    yield from (("An agent's role", agent.role) for agent in run.roster.agents_in(run.roster.start).values())
+    for each in state.told:
+        if each.tool in INFORMATIVE or each.tool not in tools:
+            yield f"What {each.tool} returned", each.text
+    recalled = [each.text for each in state.told if each.tool == "recall"]
+    recalled += [text for log in state.logs.values() for text in log.recalled]
+    for memory in run.services.memory.since(0) if recalled else ():
+        if memory.kind == "note" and memory.seq < state.began and any(memory.text in text for text in recalled):
+            yield "A note from an earlier run", memory.text
+    for name in state.written_by:
+        if (latest := run.files.versions.latest(name)) and _was_personal(run, name) and latest.hash:
+            yield f"What the person wrote in {name}", _own_words(run, name)
+
+
+def _was_personal(run: Run, name: str) -> bool:
+    return any(version.personal for version in run.files.versions.of(first_name(run, name)))
+
+
+def _own_words(run: Run, name: str) -> str:
+    """The file as the run found it, less the claims that agents made in it."""
+    text = Unmarked(before_the_run(run, name)[:LONGEST]).text
+    reports = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
+    for sentence in {claim.text for report in reports for claim in report.claims}:
+        text = text.replace(sentence, "")
+    return text

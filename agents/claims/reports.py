@@ -1,0 +1,94 @@
+"""Saving checked files with their reports, and telling the person how the claims fared."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from teamroom.agents.run.run import Run
+from teamroom.workspace.citations import checking, marking
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.journal.events import CHECKER, Citations, Claim
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import one_line, plural
+
+LISTED = 5
+
+
+def flagged(claims: Iterable[Claim]) -> list[Claim]:
+    """One claim for each sentence that is flagged."""
+    return list({claim.text: claim for claim in claims if claim.is_flagged}.values())
+
+
+def line(claim: Claim) -> str:
+    return f"“{one_line(claim.text, 160)}”: {claim.why.rstrip('.。') or 'the sources do not bear it out'}."
+
+
+def failures(name: str, claims: list[Claim], *, strict: bool) -> list[str]:
+    """Lines that list the flagged claims of a file, and with `strict` the unchecked ones."""
+    unchecked = {claim.text: claim for claim in claims if strict and _state(claim) == "unchecked"}
+    if not (failed := [*flagged(claims), *unchecked.values()]):
+        return []
+    heading = f"{plural(len(failed), 'claim')} in {name} could not be borne out:"
+    return [heading, *(f"- {line(claim)}" for claim in failed[:LISTED])]
+
+
+def tally(reports: Iterable[list[Claim]]) -> Counter[str]:
+    """How many sentences are supported, flagged, unchecked or dismissed. One that cites two sources counts once."""
+    counts = Counter[str]()
+    for claims in reports:
+        worst_last = sorted(claims, key=lambda claim: (claim.is_flagged, claim.verdict != "supported"))
+        counts.update({claim.text: _state(claim) for claim in worst_last}.values())
+    return counts
+
+
+def closing_line(counts: Counter[str]) -> str:
+    dismissed = f", {counts['dismissed']:,} dismissed" if counts["dismissed"] else ""
+    found = ", ".join(f"{counts[each]:,} {each}" for each in ("supported", "flagged", "unchecked"))
+    return f"Of {plural(counts.total(), 'claim')}: {found}{dismissed}." if counts else ""
+
+
+def save(run: Run, name: str, text: str | None, claims: list[Claim]) -> None:
+    """Journal a file's report, and save its marked text, if it has one."""
+    try:
+        content = run.files.peek(name) or b""
+        if text is not None and (saved := reading.encode(text, name, like=content)) != content:
+            run.files.write(name, saved, CHECKER, run.emit, personal=run.files.is_personal(name, content))
+    except StorageError:
+        raise
+    except Problem as problem:
+        run.warn(f"The references were not added: {problem}")
+    run.emit(Citations(file_name=name, claims=claims))
+
+
+def discredit(run: Run) -> None:
+    """Restate each file's report that still trusts a source which has been rejected or withdrawn since."""
+    for name, report in evidence.latest_reports(run.services.journal).items() if run.state.sources else ():
+        claims = [_discredited(run, claim) for claim in report.claims]
+        if changed := {new.text for old, new in zip(report.claims, claims, strict=True) if old != new}:
+            save(run, name, _remarked(run, name, [claim for claim in claims if claim.text in changed]), claims)
+
+
+def _discredited(run: Run, claim: Claim) -> Claim:
+    if (source := run.state.sources.get(claim.source or "")) is None:
+        return claim
+    if evidence.origin(source) in run.sources.rejected:
+        return replace(claim, verdict="unsupported", why=checking.REJECTED, reason=checking.REJECTED)
+    if source.withdrawn and claim.verdict == "supported":
+        why = "its source is gone" if source.withdrawn == "gone" else "its source has changed, and was not read again"
+        return replace(claim, verdict="unchecked", why=why, reason=why)
+    return claim
+
+
+def _remarked(run: Run, name: str, claims: list[Claim]) -> str | None:
+    try:
+        text = reading.decode(run.files.peek(name) or b"", name)
+    except Problem:
+        return None
+    return marking.relisted(marking.remarked(text, claims), run.state.sources) if marking.can_mark(name) else None
+
+
+def _state(claim: Claim) -> str:
+    return "dismissed" if claim.dismissed else "flagged" if claim.is_flagged else claim.verdict

@@ -1,0 +1,44 @@
+"""Whether a run's statements are judged though they cite nothing."""
+
+from collections.abc import Callable
+
+from teamroom.agents.claims import given
+from teamroom.agents.run import attachments, editions
+from teamroom.agents.run.run import Run
+from teamroom.workspace.citations import figures
+from teamroom.workspace.citations.statements import Statement
+
+
+def checks_uncited(run: Run) -> bool:
+    """Whether the run was given sources or has read any, and is not verse or fiction."""
+    return (uses_own_files(run) or bool(_origins_read(run))) and not run.contract.creative
+
+
+def uses_own_files(run: Run) -> bool:
+    """Whether the person's files are among the run's sources. Work on the web alone shows the judge none of them."""
+    if run.options.sources or any("://" not in origin for origin in _origins_read(run)):
+        return True
+    return any(each.tool == "run_python" for each in run.state.told) and bool(run.sources.own)
+
+
+def uncited_filter(run: Run) -> Callable[[Statement], bool]:
+    """Which uncited statements such a run has judged.
+
+    All are, unless it has read only the files that it was asked to edit. Those are no source for what is added, as
+    with an item on a list, so only a figure that is neither in them nor in the request needs one.
+    """
+    contract = run.contract
+    is_an_edit = contract.needs == "nothing" and any(each.action == "edit" for each in contract.files)
+    if run.options.sources or not is_an_edit or not _origins_read(run) <= editions.changed_by_agents(run):
+        return lambda _: True
+    known = "\n".join(each.text for each in given.passages(run))
+    return lambda statement: bool(figures.lacking(statement.sentence.statement, known))
+
+
+def _origins_read(run: Run) -> set[str]:
+    """The origins of what agents were shown, in this run or in those that it follows up."""
+    state, followed = run.state, {each.id for each in run.earlier}
+    origins = {state.sources[id].origin for found in state.retrievals for id in found}
+    origins |= {each.origin for each in state.sources.values() if followed and (each.run in followed or each.withdrawn)}
+    said = [run.goal, *(steer.text for steer in state.steers.values())]
+    return origins | {run.sources.origin(name) for text in said for name in attachments.names(run, text)}

@@ -1,0 +1,142 @@
+"""Which of a run's texts have their claims checked, and the statements in each."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+from pygments.lexers import find_lexer_class_for_filename
+
+from teamroom.agents.claims import given, scope
+from teamroom.agents.run.run import Run
+from teamroom.workspace import documents
+from teamroom.workspace.citations import marking, sentences, statements
+from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.citations.statements import Citable, Statement
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.review import verdicts
+from teamroom.workspace.text import counting, reading
+from teamroom.workspace.text.wording import shorten, size_text
+
+PAGES = (".html", ".htm", ".xhtml")
+DATA = (*documents.PLAIN, ".yaml", ".yml", ".toml", ".xml", ".tex", ".org", ".srt", ".txt")
+"""The other kinds of text that are no code, though Pygments may highlight them."""
+LONGEST = 500_000
+"""The most bytes in a file, or characters in an answer, whose claims a run checks."""
+
+
+@dataclass
+class Text:
+    """A file or an answer, with those of its statements that are to be checked."""
+
+    name: str | None
+    """None for an answer."""
+    statements: list[Statement] = field(default_factory=list)
+    draft: marking.Draft | None = None
+    """Set where citations and marks can be written into it."""
+    unchanged: Collection[str] = ()
+    """The sentences that it had before the run."""
+    origin: str = ""
+    """The file's real path. It is no evidence for itself."""
+    why_skipped: str = ""
+    """Why its claims are not checked, if they should have been."""
+
+
+def of_answer(run: Run, answer: str, *, asked: bool = False, only_cited: bool = False) -> Text:
+    """With `asked` it answers the person's request, without which a bare "1871" says nothing."""
+    is_checked = scope.checks_uncited(run) and not only_cited
+    if len(answer) > LONGEST:
+        return Text(None, why_skipped=_too_long("the answer") if is_checked else "")
+    if not (is_checked or _may_cite(answer)):
+        return Text(None)
+    said = [*(each.started.goal for each in run.earlier[-1:]), run.goal, *(s.text for s in run.state.steers.values())]
+    opening = f"The person asked: {' '.join(shorten(each, statements.CONTEXT) for each in said)}" if asked else ""
+    draft, is_wanted = marking.Draft(answer, run.state.sources), scope.uncited_filter(run)
+    found = statements.in_prose(draft.text, given.citable(run), opening)
+    return Text(None, [each for each in found if each.cites or (is_checked and is_wanted(each))], draft)
+
+
+async def of_file(run: Run, name: str) -> Text:
+    """The statements that agents wrote in a file, and any of the person's that cite a source."""
+    if not (content := _checked_content(run, name)):
+        return Text(name)
+    is_checked = scope.checks_uncited(run) and not _is_outline(run, name)
+    if why := _why_skipped(run, name, content):
+        return Text(name, why_skipped=why if is_checked or b"[S" in content else "")
+    try:
+        text = reading.decode(content, name)
+    except Problem:
+        return Text(name)
+    reports = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
+    if not (is_checked or reports or _may_cite(text)):
+        return Text(name)
+    before, draft = given.before_the_run(run, name), None
+    if marking.can_mark(name):
+        flagged = {claim.text for report in reports for claim in report.claims if claim.is_flagged}
+        draft = marking.Draft(text, run.state.sources, before, flagged)
+        found = statements.in_prose(draft.text, given.citable(run))
+        unchanged = {each.sentence.text for each in statements.in_prose(Unmarked(before).text, Citable({}))}
+    else:
+        found = await _in_data(run, name, text, given.citable(run))
+        unchanged = {each.sentence.text for each in await _in_data(run, name, before, Citable({}))}
+    reported = {claim.text for report in reports for claim in report.claims}
+    theirs, dictated, is_wanted, kept = unchanged - reported, given.dictated(run), scope.uncited_filter(run), []
+    for each in found:
+        if each.sentence.text in theirs:
+            if cited := tuple(id for id in each.cited if not (draft and id in draft.foreign_ids)):
+                kept.append(replace(each, cited=cited, unknown=()))
+        elif each.cites or each.sentence.text in reported:
+            kept.append(each)
+        elif is_checked and tuple(counting.words(each.sentence.words)) not in dictated:
+            kept += [each] if is_wanted(each) else []
+    return Text(name, kept, draft, unchanged, run.sources.origin(name))
+
+
+def _checked_content(run: Run, name: str) -> bytes | None:
+    """What the file holds, unless it is code or standing instructions, or was only moved."""
+    change, suffix = run.state.files.get(name), PurePath(name).suffix.lower()
+    is_only_moved = change and change.moved_from and given.first_name(run, name) not in run.state.written_by
+    if is_only_moved and name not in run.state.written_by:
+        return None
+    if run.instructions.guards(name) or suffix in documents.BINARY:
+        return None
+    is_text = marking.can_mark(name) or suffix in (*PAGES, *DATA)
+    with suppress(Problem):
+        if is_text or not find_lexer_class_for_filename(name):
+            return run.files.observe(name, run.emit)  # so that the person's latest edit is known to be theirs
+    return None
+
+
+def _why_skipped(run: Run, name: str, content: bytes) -> str:
+    if run.state.written_by.get(name) == "run_python" and name.lower().endswith(documents.PLAIN):
+        return f"{name} was worked out by a program, so its rows were not checked."
+    return _too_long(name) if len(content) > LONGEST else ""
+
+
+def _too_long(name: str) -> str:
+    return f"The claims in {name} were not checked, as it has over {size_text(LONGEST)}."
+
+
+async def _in_data(run: Run, name: str, text: str, citable: Citable) -> list[Statement]:
+    """The statements of a file that is not prose: a page's sentences, a table's rows, or else its records or lines."""
+    suffix = PurePath(name).suffix.lower()
+    if text.strip() and suffix in (*PAGES, *documents.PLAIN):
+        with suppress(Problem):  # a broken file is then checked line by line
+            read = (await run.sources.parse(name, text.encode("utf-8", "replace"))).text
+            if suffix in PAGES:
+                return [replace(each, can_be_marked=False) for each in statements.in_prose(read, citable)]
+            records = read.split("\n" if suffix in documents.DELIMITED else "\n\n")
+            return statements.in_rows([record.replace("\n", "; ") for record in records], citable)
+    lines = statements.in_prose("\n\n".join(line.strip() for line in text.splitlines()), citable)
+    return [replace(each, can_be_marked=False, cited_later=()) for each in lines]
+
+
+def _is_outline(run: Run, name: str) -> bool:
+    """Whether the file is an outline that a step made for a later one to write from."""
+    steps = [step for log in run.state.logs.values() for step in log.plan.steps]
+    inputs = {id for step in steps for id in step.after}
+    return any(step.deliverable == "outline" and step.file_name == name and step.id in inputs for step in steps)
+
+
+def _may_cite(text: str) -> bool:
+    return bool(sentences.ids_in(text)) or "://" in text or "[^" in text

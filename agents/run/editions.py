@@ -1,0 +1,63 @@
+"""Keeping evidence current: a passage is withdrawn once its document is no longer as it was read."""
+
+import asyncio
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from teamroom.agents.run.run import Run
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import listed, printable
+
+
+async def withdraw_outdated(run: Run) -> None:
+    """Withdraw each passage whose file or page has changed or gone, and tell the person."""
+    if not any(each.origin and not each.withdrawn for each in run.state.sources.values()):
+        return
+    ours = changed_by_agents(run)  # what agents rewrite still rests on the file as they read it
+    sources = [each for each in run.state.sources.values() if each.origin and not each.withdrawn]
+    files = [each for each in sources if "://" not in each.origin and each.origin not in ours]
+    places = {each: run.editions.place(each) for each in {source.origin for source in files}}
+    fates = await asyncio.to_thread(lambda: {each.id: run.editions.fate(each, places[each.origin]) for each in files})
+    pages = sorted((each for each in sources if "://" in each.origin and each.edition), key=lambda each: each.seq)
+    latest = {each.origin: each.edition for each in pages}
+    fates |= {each.id: "changed" for each in pages if each.edition != latest[each.origin]}
+    current = [each for each in run.state.sources.values() if not each.withdrawn]  # another job may have been quicker
+    outdated = [replace(each, withdrawn=fates[each.id]) for each in current if fates.get(each.id)]
+    if not outdated:
+        return
+    run.evidence_found.clear()
+    with run.services.journal.transaction():
+        for source in outdated:
+            run.emit(source)
+        if news := [each for each in outdated if not _was_saved_by_agents(run, places.get(each.origin))]:
+            run.emit(ev.Notice(level="warning", text=describe(news)))
+
+
+def describe(withdrawn: list[ev.Source]) -> str:
+    """Say which documents have changed or gone, and which passages that withdraws."""
+    names = {each.origin: each.origin if "://" in each.origin else Path(each.origin).name for each in withdrawn}
+    fates = {each.origin: "has changed" if each.withdrawn == "changed" else "is gone" for each in withdrawn}
+    changes = listed([f"{name} {fates[origin]}" for origin, name in names.items()])
+    return f"Since it was read, {changes}. Withdrawn: {listed([each.id for each in withdrawn])}."
+
+
+def changed_by_agents(run: Run) -> set[str]:
+    """The origins of the workspace's files that this run has changed, and the person has not changed since."""
+    root = os.path.realpath(run.folder.root)
+    return {printable(f"{root}/{name}") for name, change in run.state.files.items() if change.author != ev.PERSON}
+
+
+def _was_saved_by_agents(run: Run, path: Path | None) -> bool:
+    """Whether a file is as an earlier run left it, so that its change is no news to the person."""
+    if path is None or not path.is_relative_to(run.folder.root):
+        return False
+    name = path.relative_to(run.folder.root).as_posix()
+    try:
+        latest = run.files.versions.latest(name)
+        return bool(latest and latest.author != ev.PERSON and latest.hash == digest(run.files.peek(name)))
+    except Problem:
+        return False
