@@ -39,7 +39,7 @@ def main() -> None:
 
             terminal.wait_for("Try a goal")
             terminal.type(GOAL + "\r")
-            terminal.wait_for("✓ done", seconds=1800)
+            terminal.wait_for("Follow-up", seconds=1800)
             terminal.settle(2)
             press(DOWN * 2 + RIGHT * 3)
             picture.save(terminal.screen, DOCS / "screen.png")

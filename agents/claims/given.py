@@ -81,9 +81,13 @@ def _added(run: Run, version: Version, last: Version | None) -> str:
 
 
 def _said(run: Run) -> list[str]:
+    """What the person has typed. A message made of comments also quotes agents' text, which is left out."""
     state = run.state
-    said = [*(each.text for each in run.history if each.sender == PERSON), *(each.started.goal for each in run.earlier)]
-    return [*said, run.goal, *(each.text for each in state.steers.values()), *(a.answer for a in state.asks.values())]
+    messages = [(each.started.goal, each.started.comments) for each in run.earlier]
+    messages += [(run.goal, state.goal_comments), *((each.text, each.comments) for each in state.steers.values())]
+    said = [re.sub(r"(?m)^>.*", "", text) if comments else text for text, comments in messages]
+    said += [ask.answer for ask in state.asks.values()]
+    return [*(each.text for each in run.history if each.sender == PERSON), *said]
 
 
 def _texts(run: Run) -> Iterator[tuple[str, str]]:
