@@ -121,7 +121,7 @@ class Finder:
         read = [*self._read_pool.best(claim, READ - 1, without), *self._read_pool.best(wider, READ, without)]
         searched = [passages.of_passage(each.doc, each.passage) for each in hits if each.relevant]
         best = [*(each for each in later if self._is_current(each)), *_distinct(read)[:READ], *searched]
-        found = _distinct(best)[:SEARCHED] or allowed[-READ:]  # in another language, no keyword finds them
+        found = _distinct([*best, *allowed[-SEARCHED:]])[:SEARCHED]  # a paraphrase or a translation shares no keyword
         found += self._given.best(claim, GIVEN)
         others = [*(each for each in allowed if each.is_computed), *allowed[-10:], *self._given.sources[-10:]]
         return [*found, *self._with_figures(claim, found, others)]

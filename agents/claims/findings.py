@@ -37,7 +37,7 @@ def by_judge(run: Run, statement: Statement, question: Question, judged: Judged,
         _claim(statement, each.id or None, judged.verdict, reason, checking.quote_in(each, judged), each.location)
         for each in sources or checking.basis(question, judged)[:1]
     ]
-    ids = tuple(each.id for each in sources)
+    ids = tuple(sorted((each.id for each in sources), key=lambda id: int(id[1:])))
     citation = ids if judged.verdict == "supported" and _lacks_citation(run, statement, ids) else ()
     return Finding(statement, claims or [_claim(statement, None, judged.verdict, reason)], citation)
 

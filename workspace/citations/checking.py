@@ -53,7 +53,7 @@ def in_full(source: Source) -> str:
 
 def digest(source: Source) -> str:
     """What identifies a passage to a judge, in any workspace."""
-    return _hash(in_full(source))
+    return _hash([source.text, in_full(source)])
 
 
 def with_dismissal(claim: Claim, dismissed: Collection[str]) -> Claim:

@@ -107,11 +107,11 @@ def _fenced(text: str, citable: Citable) -> Iterator[Statement]:
 
 def _contexts(found: list[Sentence], opening: str) -> Iterator[str]:
     """The context of each sentence. A table's rows stand apart from each other, so they are no part of any."""
-    heading, before = opening, list[str]()
+    heading, before = "", list[str]()
     for sentence in found:
-        yield "\n\n".join(filter(None, [heading, *before]))
+        yield "\n\n".join(filter(None, [opening, "" if heading in before else heading, *before]))
         if sentence.is_heading:
-            heading, before = f"{opening}\n\n{sentence.statement}".strip(), before[-1:]
+            heading, before = sentence.statement, [*before[-1:], sentence.statement]
         elif not (sentence.header or sentences.ROW.match(sentence.text) or _only_points(sentence)):
             before.append(sentence.statement[-CONTEXT:])
             while sum(map(len, before)) > CONTEXT:

@@ -32,6 +32,8 @@ from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import one_line, plural
 
 LISTED = 12
+FEW = 30
+"""The evidence for so many statements is found too quickly to need a progress bar."""
 VERSION = 3
 """Raise it when the judge is asked differently, so that cached verdicts are not reused."""
 
@@ -124,7 +126,8 @@ async def _add_verdicts(job: Job, own: list[Text], found: list[list[Finding]]) -
     asked: dict[tuple[int, int], Question] = {}
     try:
         for done, (row, at) in enumerate(places):
-            run.show_progress("Finding the evidence", done / len(places))
+            if len(places) > FEW:
+                run.show_progress("Finding the evidence", done / len(places))
             asked[row, at] = await finder.question(found[row][at].statement, {own[row].origin} - {""})
     finally:
         run.show_progress("", None)

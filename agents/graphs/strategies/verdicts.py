@@ -78,7 +78,7 @@ def _request(questions: Sequence[Question], shown: dict[str, Source], model_wind
         on = ", ".join(ids[checking.digest(source)] for source in each.sources) or "no passage"
         lines = [f"Claim {number}, on {on}: {each.claim}"]
         last = questions[number - 2] if number > 1 else None
-        if last and each.context.endswith(last.claim) and not last.claim.startswith("#"):
+        if last and each.context.endswith(last.claim):
             lines.append(f"(It follows claim {number - 1}.)")
         elif last and each.context and each.context == last.context:
             lines.append(f"(It follows the same text as claim {number - 1}.)")

@@ -120,6 +120,7 @@ def test_a_small_model_sees_and_changes_only_what_a_comment_is_on(rig, brief, te
         return "<text>\nCome in July.\n</text>" if "summer" in asked.last else f"<text>\n{briefs.TRUE[:-6]}.</text>"
 
     before, rig.server.script = rig.read("brief.md"), script
+    rig.server.fields["claims"] = lambda asked: dict.fromkeys(["stated", "factual"], "July" not in asked.last)
     ids = comment(rig, CLOSING), comment(rig, OPENING)
     rig.send(cmd.Start(goal="", setup=rig.setup(tool_mode="schema", team=team), follows="r1", comments=ids))
     assert rig.finish().status == "incomplete" and [state for state, _ in shown(brief())] == ["resolved"] * 2
