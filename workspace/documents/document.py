@@ -30,6 +30,10 @@ class Table(Struct):
     """The cells as they are shown, the header first."""
     exact: Rows = []
     """For a sheet, the unrounded number behind each cell that shows one, and otherwise an empty string."""
+    sheet: str = ""
+    """The name of the sheet that it is on."""
+    notes: list[str] = []
+    """A sentence for each thing that its reader left out, assumed or doubted."""
 
 
 class Page(Struct):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamroom.workspace import documents
-from teamroom.workspace.documents.tables import bars, cells, query, results
+from teamroom.workspace.documents.tables import bars, cells, loading, query, results
 from teamroom.workspace.errors import Problem
 from tests.support import samples
 
@@ -150,7 +150,7 @@ def test_names_and_cells_stay_text(texts, name):
 )
 def test_a_large_table_gives_the_same_result(sql, monkeypatch):
     small = select(SALES, sql)
-    monkeypatch.setattr(query, "LARGE", 0)
+    monkeypatch.setattr(loading, "LARGE", 0)
     assert select(SALES, sql) == small
 
 

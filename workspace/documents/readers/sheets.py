@@ -13,7 +13,7 @@ from teamroom.workspace.documents.document import Document, Rows, not_read
 from teamroom.workspace.documents.readers import data as plain
 from teamroom.workspace.documents.readers import html, office, office_markup
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
-from teamroom.workspace.documents.tables import cells, grid
+from teamroom.workspace.documents.tables import cells, delimited, grid
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import listed, plural
 
@@ -48,10 +48,22 @@ def read(data: bytes, name: str) -> Document:
         if found := grid.tables_in(rows, title, exact):
             heading = [f"Sheet {title}"] * (len(sheets) > 1 or is_hidden)
             document.pages.append("\n".join([*heading, "\n\n".join(each.text.rstrip() for each in found)]))
-            document.tables += [each.table for each in found]
+            for each in found:
+                each.table.sheet = title
+                document.tables.append(each.table)
     document.tables.sort(key=lambda table: "(hidden)" in table.name)
     document.pages = [*document.pages, *["\n".join(["Comments in the workbook", *comments])] * bool(comments)] or [""]
     return document
+
+
+def raw_rows(data: bytes, name: str) -> dict[str, Rows]:
+    """Each sheet's cells from A1 on, by its name."""
+    if not data.startswith((b"PK", b"\xd0\xcf\x11\xe0")):
+        return {} if data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") else {"": delimited.raw_rows(data, name)}
+    return {
+        f"{title} (hidden)" if is_hidden else title: [list(map(_written, row)) for row in values]
+        for title, (is_hidden, values) in _stored(data, name).items()
+    }
 
 
 def _stored(data: bytes, name: str) -> dict[str, tuple[bool, Values]]:
@@ -67,7 +79,7 @@ def _stored(data: bytes, name: str) -> dict[str, tuple[bool, Values]]:
                     )
                 found[about.name] = (
                     about.visible != SheetVisibleEnum.Visible,
-                    [list[object](row) for row in sheet.to_python()],
+                    [list[object](row) for row in sheet.to_python(skip_empty_area=False)],
                 )
     return found
 

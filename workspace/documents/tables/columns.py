@@ -60,7 +60,7 @@ class Columns:
 
     def __init__(self, table: Table) -> None:
         self.header, self._rows, self._exact = table.rows[0], table.rows[1:], table.exact[1:]
-        self.notes: list[str] = []
+        self.notes = list(table.notes)
         self._leave_out(self._remarks(), "units or notes")
         self._leave_out(self._totals(), "totals")
 

@@ -17,6 +17,11 @@ DELIMITERS = ("\t", ";", ",", "|")
 
 
 def tables_in(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> list[grid.Found]:
+    return grid.tables_in(raw_rows(data, name, most_cells), "")
+
+
+def raw_rows(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> Rows:
+    """Every record of the file, all of one width."""
     text = reading.decode(data, name)
     if text.startswith("```"):  # as it is pasted from a chat
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
@@ -30,7 +35,9 @@ def tables_in(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> list[gr
             fix = f"query_table takes up to {MOST_QUERIED:,}." if most_cells < MOST_QUERIED else "Split it."
             raise Problem(f"{name} has over {most_cells:,} cells. {fix}")
         rows.append(list(map(tidy, row)))
-    return grid.tables_in(rows, "")
+    for row in rows:
+        row.extend([""] * (width - len(row)))
+    return rows
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -1,40 +1,27 @@
 """Read-only SQL over one table, on DuckDB, with no access to any file or the network. It runs in a worker."""
 
-import csv
 import gc
 import re
-import tempfile
 import threading
-from collections.abc import Sequence
-from datetime import time
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from teamroom.workspace.documents.document import Rows, Table
-from teamroom.workspace.documents.tables import cells, columns
-from teamroom.workspace.documents.tables.columns import Column, Columns
+from teamroom.workspace.documents.tables import cells, columns, loading
+from teamroom.workspace.documents.tables.loading import Notes
 from teamroom.workspace.documents.tables.results import Result
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.text.wording import listed, one_line, plural
+from teamroom.workspace.text.wording import listed, one_line
 
 SECONDS = 20
 MOST_ROWS = 200
 MOST_COLUMNS = 500
 LONGEST_CELL = 500
-EXAMPLES = 3
-LARGE = 20_000
-"""Rows, beyond which only the columns that a query names are loaded."""
-AS_TEXT = " as text"
 _EVERY_COLUMN = re.compile(
     r"(?i)^(?!\s*select)|(?:select|distinct|[,.])\s*\*|\bcolumns\s*\(|#|\(\s*(?:from|data)\b|pivot"
 )
-Field = tuple[str, Sequence[object]]
-"""A column's SQL type and its values."""
-Notes = list[tuple[str, str]]
-"""Each note, after the column that it is about or an empty string."""
 SETTINGS: dict[str, Any] = {
     "memory_limit": "600MB",
     "temp_directory": "",
@@ -104,28 +91,12 @@ def _load(db: duckdb.DuckDBPyConnection, data: bytes, name: str, sheet: str | No
     gc.disable()  # a million rows would be walked again and again
     try:
         table, notes = _table(data, name, sheet)
-        source = Columns(table)
-        notes += [("", each) for each in source.notes]
-        keys = _keys(source)
-        is_large = len(source) > LARGE and not _EVERY_COLUMN.search(sql)
-        named = [at for at, key in keys.items() if key.replace('"', '""').casefold() in sql.casefold()] or list(keys)[
-            :1
-        ]
-        head = Columns(Table("", table.rows[: columns.SAMPLE], table.exact[: columns.SAMPLE])) if is_large else source
-        typed = {key: (source if at in named else head).typed(at) for at, key in keys.items()}
-        fields = _fields(typed, notes)
-        unloaded = {key + end for at, key in keys.items() if is_large and at not in named for end in ("", AS_TEXT)}
-        count, loaded = len(source), {key: each for key, each in fields.items() if key not in unloaded}
-        del table, source, head
-        _insert(db, loaded)
+        loaded = loading.load(db, table, "data", None if _EVERY_COLUMN.search(sql) else sql)
     finally:
         gc.enable()
     db.execute("SET enable_external_access = false; SET lock_configuration = true")
-    heading = ", ".join(f"{_quoted(key)} {kind}" for key, (kind, _) in fields.items())
-    rows = zip(*(values[:EXAMPLES] for _, values in fields.values()), strict=True)
-    lines = [f"The table data has {plural(count, 'row')}, and the columns {heading}. It begins:"]
-    lines += [" | ".join(one_line(_shown(cell), 60) for cell in row) for row in rows]
-    return "\n".join([*lines, *(note for _, note in notes)]), notes
+    notes += loaded.notes
+    return "\n".join([loaded.about, *(note for _, note in notes)]), notes
 
 
 def _table(data: bytes, name: str, sheet: str | None) -> tuple[Table, Notes]:
@@ -135,20 +106,7 @@ def _table(data: bytes, name: str, sheet: str | None) -> tuple[Table, Notes]:
         raise Problem(f"{name} has over {MOST_COLUMNS} columns. Save the ones that you need as another file.")
     if others := [each.name for each in tables if each is not table and sheet != table.name]:
         notes.append(f"This is the table “{table.name}”. With sheet, choose another: {listed(others, 10)}.")
-    if not any(table.rows[0]):
-        notes.append("The first row has figures, so it was not taken for a header.")
     return table, [("", each) for each in notes]
-
-
-def _keys(source: Columns) -> dict[int, str]:
-    """A unique name for each column that is not empty, by its index."""
-    keys: dict[int, str] = {}
-    for at, name in enumerate(source.header):
-        key = name or f"column {at + 1}"
-        while key.casefold() in map(str.casefold, keys.values()):
-            key += f" {at + 1}"
-        keys |= {at: key} if name or any(source.texts(at)) else {}
-    return keys
 
 
 def _choose(tables: list[Table], name: str, sheet: str | None) -> Table:
@@ -161,44 +119,3 @@ def _choose(tables: list[Table], name: str, sheet: str | None) -> Table:
             if table.name.casefold() == wanted.strip().casefold():
                 return table
     raise Problem(f"{name} has no sheet or table called {sheet}. {suggest(sheet, [each.name for each in tables])}")
-
-
-def _fields(typed: dict[str, Column], notes: Notes) -> dict[str, Field]:
-    """The columns in SQL, and after them a copy as text of each that has odd cells. It adds to `notes`."""
-    fields = {key: _field(column) for key, column in typed.items()}
-    for key, column in typed.items():
-        remarks = [*[f"It is in {column.unit}."] * bool(column.unit), *column.notes]
-        if odd := columns.describe_left_over(column):
-            fields.setdefault(key + AS_TEXT, ("VARCHAR", column.cells))
-            remarks.append(f"It is NULL for {odd}; {_quoted(key + AS_TEXT)} has them.")
-        notes += [(key, f"{_quoted(key)}: {' '.join(remarks)}")] if remarks else []
-    return fields
-
-
-def _field(column: Column) -> Field:
-    if column.kind == "number":
-        if all(each is None or (each.is_integer() and abs(each) < 1e15) for each in column.numbers):
-            return "BIGINT", [None if each is None else int(each) for each in column.numbers]
-        return "DOUBLE", column.numbers
-    if column.kind == "date":
-        moments = set(filter(None, column.dates))
-        has_times = any(each.time() != time() for each in moments)
-        texts: dict[object, str] = {each: str(each if has_times else each.date()) for each in moments}
-        return "TIMESTAMP" if has_times else "DATE", list(map(texts.get, column.dates))
-    return "VARCHAR", column.cells
-
-
-def _insert(db: duckdb.DuckDBPyConnection, fields: dict[str, Field]) -> None:
-    """Load the values through a file, which is a hundred times quicker than INSERT."""
-    with tempfile.TemporaryDirectory() as folder:
-        with (path := Path(folder, "data.csv")).open("w", encoding="utf-8", errors="replace", newline="") as file:
-            csv.writer(file).writerows(zip(*(values for _, values in fields.values()), strict=True))
-        db.execute(
-            "CREATE TABLE data AS FROM read_csv(?, columns = ?, header = false, auto_detect = false, "
-            """delim = ',', quote = '"', escape = '"')""",
-            [str(path), {key: kind for key, (kind, _) in fields.items()}],
-        )
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
