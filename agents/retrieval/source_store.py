@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -16,11 +17,11 @@ from teamroom.workspace.documents.workers import Progress
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import digest
-from teamroom.workspace.journal.events import Exposed
+from teamroom.workspace.journal.events import Contract, Exposed
 from teamroom.workspace.journal.journal import E
 from teamroom.workspace.sources import evidence, exposure, screening
 from teamroom.workspace.sources.collection import Sources
-from teamroom.workspace.text import reading
+from teamroom.workspace.text import file_names, reading
 from teamroom.workspace.text.wording import plural, printable
 
 NAMED = 20
@@ -36,6 +37,9 @@ class Owner(Protocol):
     @property
     def is_computing(self) -> bool:
         """Whether a model on this machine is using the CPU."""
+
+    @property
+    def contract(self) -> Contract: ...
 
     def words(self) -> list[str]:
         """What the person has typed in the run."""
@@ -123,8 +127,14 @@ class SourceStore:
         if left_out := self._catalogue.left_out():
             self._owner.warn(screening.notice(left_out))
 
+    def is_a_secret_named(self) -> bool:
+        """Whether the person's words name a file that may hold secrets."""
+        paths = {name: self._files.folder.root / name for name in self.in_workspace()} | self.given
+        named = (Path(os.path.realpath(paths[name])) for name in file_names.named(self._naming_words(), paths))
+        return any(screening.Screen(path.parent).is_secret(path.name) for path in named)
+
     def admit_named(self) -> None:
-        """Take in any file that was left out and that the person has since named."""
+        """Take in any left-out file that the person has since named, and drop any that they have ruled out."""
         if self._catalogue.is_outdated():
             self.set_paths(self._paths)
 
@@ -229,7 +239,14 @@ class SourceStore:
                 result.close()
 
     def _new_catalogue(self) -> Catalogue:
-        return Catalogue(self._paths, self._files, lambda: "\n".join(self._owner.words()))
+        return Catalogue(self._paths, self._files, self._naming_words)
+
+    def _naming_words(self) -> str:
+        """What the person has typed, less the names of the files that the contract takes them to have ruled out."""
+        words = "\n".join(self._owner.words())
+        for name in (each.file_name for each in self._owner.contract.files if each.action == "keep"):
+            words = re.sub(rf"(?i)(?<![\w.-]){re.escape(PurePath(name).name)}", "", words) if name else words
+        return words
 
     async def _index(self) -> HybridSearch:
         self._opening = self._opening or asyncio.create_task(self._open())

@@ -149,7 +149,8 @@ class Run:
             self.activity.wake()
         if event.run == self.id:
             self.state.apply(event)
-            if isinstance(event, ev.Steer | ev.Ask) and event.state in ("queued", "withdrawn", "answered"):
+            has_spoken = isinstance(event, ev.Steer | ev.Ask) and event.state in ("queued", "withdrawn", "answered")
+            if has_spoken or isinstance(event, ev.Contract):
                 self.sources.admit_named()
             if isinstance(event, WAKING):
                 self.activity.wake()

@@ -208,6 +208,9 @@ class RunState(RunRecord):
                     above.talk.add_steer(event)
             log.hear(event)
 
+    def _was_refused(self, call: str) -> bool:
+        return any(ask.call == call and ask.verdict == "deny" for ask in self.asks.values())
+
     def _note_call(self, log: Log, event: ev.Event) -> None:
         """Record a tool call in the run's state, and in the evidence of its job and those above it."""
         if isinstance(event, ev.ToolCalled):
@@ -217,6 +220,8 @@ class RunState(RunRecord):
                 evidence.attempted.add(event.name)
         elif isinstance(event, ev.ToolFinished) and (reply := log.chat.reply):
             query, tool = log.calls.query, _tool_of(log, event.call)
+            if tool in SEARCHES and self._was_refused(event.call):
+                self.queries.pop(query, None)
             if event.sources:
                 self.retrievals.append(event.sources)
             elif event.ok and (tool == "run_python" or not (event.call in log.calls.writes or event.saw)):

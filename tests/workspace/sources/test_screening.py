@@ -10,7 +10,7 @@ import pytest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.sources.collection import survey
-from tests.support.scripted import Gate, call, in_turn, write
+from tests.support.scripted import Gate, call, contract, in_turn, write
 
 KEY = "-----BEGIN {0}-----\nhunter2AAAA\n-----END {0}-----\n".format("RSA PRIVATE KEY")
 LEFT_OUT = {
@@ -78,6 +78,16 @@ def test_none_is_read_by_guessing_its_name(rig, flags):
 def test_one_that_the_goal_names_is_read_and_no_other(rig, flags, name):
     rig.run(f"Explain {name}.", in_turn(call("find_text", text="hunter2"), "Done."), **flags)
     assert rig.events(ev.ToolFinished)[0].result.startswith(f"1 line with “hunter2”:\n{name}:")
+
+
+def test_one_that_the_goal_names_to_forbid_it_stays_out(rig, flags):
+    gate = Gate()
+    rig.server.fields["contract"] = lambda _: gate.hold(json.dumps(contract(("prod.env", "keep"))))
+    looks = [call("search_sources", query="password"), call("read_document", file_name="prod.env")]
+    rig.start("Sum it up, but do not open prod.env", in_turn(looks, "Done."), **flags)
+    rig.next(ev.Replied)
+    gate.open()
+    assert rig.finish().status == "done" and "hunter2" not in sent(rig)
 
 
 def test_one_that_a_steer_names_is_searched_from_then_on(rig, flags):
