@@ -1,5 +1,6 @@
-"""The built-in models at work. `pytest -m real_model` runs these; the first time, it downloads up to 7 GB."""
+"""The built-in models at work. `pytest -m real_model` runs these; the first time, it downloads up to 8 GB."""
 
+import json
 import subprocess
 from collections import Counter
 
@@ -52,3 +53,20 @@ def test_a_file_is_saved_by_a_native_call(rig, run):
 def test_a_question_finds_its_answer_in_another_language(rig, library, query, name):
     done = rig.cli("search", query, "--sources", *library, "--embeddings", "local", "--json")
     assert json_lines(done.stdout)[0]["file_name"] == name
+
+
+def test_the_judge_confirms_flags_and_passes_over(rig, tmp_path):
+    (source := tmp_path / "skarn.md").write_text(
+        "The lighthouse at Skarn was built in 1871 by Ada Brenn. She died in Bergen in 1920. "
+        "Its first keeper was Mia Holt. The tower was opened to visitors in 1998."
+    )
+    verdicts = {
+        "Mia Holt was the first to keep the lighthouse.": "supported",
+        "She died in Bergen in 1920.": "unsupported",
+        "The tower was not opened to visitors.": "unsupported",
+        "The lighthouse at Skarn was built in 1871 by Ada Brenn.": "supported",
+    }
+    rig.put("brief.md", " ".join([*verdicts, "I have saved this brief."]))
+    command = rig.command("check", str(rig.root / "brief.md"), "--sources", str(source), "--json")
+    done = subprocess.run([*command, "--model", f"local:{SMALLER}"], text=True, stdout=subprocess.PIPE)
+    assert {claim["text"]: claim["verdict"] for claim in json.loads(done.stdout)["claims"]} == verdicts

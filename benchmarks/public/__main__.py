@@ -10,6 +10,7 @@ python -m benchmarks.public goals FILE         lines of id, goal, files and may_
 """
 
 import argparse
+import asyncio
 import json
 import time
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from pathlib import Path
 from benchmarks.goals.model import Served, served
 from benchmarks.public import attempts, bare, figures, hotpot, rules, samples, summedits, table_answers, wice
 
-US, BARE, PAPERQA = "teamroom", "bare", "paper-qa"
+US, BARE, PAPERQA, ENTAILER = "teamroom", "bare", "paper-qa", "entailer"
 
 
 def main() -> None:
@@ -33,7 +34,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--at-once", type=int, default=1, help="for a server with several slots")
-    parser.add_argument("--by", action="append", choices=[US, BARE, PAPERQA], help="default: the first two")
+    parser.add_argument("--by", action="append", choices=[US, BARE, PAPERQA, ENTAILER], help="default: the first two")
     parser.add_argument("--results", type=Path, default=Path("benchmark-results"), help="what is there is not redone")
     args = parser.parse_args()
     (draw, report), contenders = SETS[args.set], args.by or [BARE, US]
@@ -42,6 +43,8 @@ def main() -> None:
     if args.set == "hotpotqa":
         hotpot.prepare(rows, root)
     spec = args.model or (None if args.base_url else "local")
+    if report is wice.report and (spec or "").startswith("local"):
+        asyncio.run(wice.entailer())  # teamroom is given the model by its URL, and so would not download this
     with served(spec, args.base_url, root / "model.log", args.tool_mode) as model:
 
         def attempt(row: dict) -> dict[str, dict]:
@@ -62,6 +65,8 @@ def _kept(who: str, row: dict, root: Path, model: Served, team: str) -> dict:
 
 def _attempt(who: str, row: dict, folder: Path, model: Served, team: str) -> dict:
     prompt, files, source = row.get("prompt") or row.get("goal"), row.get("files", {}), None
+    if "claim" in row and who == ENTAILER:
+        return wice.by_entailer(row)
     if "claim" in row:
         return wice.by_teamroom(row, folder, model) if who == US else wice.by_bare(row, model)
     if "pool" in row and who == PAPERQA:

@@ -1,8 +1,10 @@
 """Claims that people labelled, each through `teamroom check` against the whole page that it cites.
 
-True and false claims are drawn in turn while both last. The baseline is the same model, asked once with an excerpt.
+True and false claims are drawn in turn while both last. The baselines are the same chat model and the entailment
+model, each asked once with an excerpt.
 """
 
+import asyncio
 import json
 import math
 import os
@@ -11,6 +13,7 @@ from pathlib import Path
 
 from benchmarks.goals.model import Served
 from benchmarks.public import bare, figures, samples
+from teamroom.agents.models.local import entailment
 from teamroom.workspace.citations import quotes
 from tests.support.rig import TEAMROOM
 
@@ -44,6 +47,18 @@ def by_bare(row: dict, model: Served) -> dict:
     prompt = f"Source:\n{source}\n\nClaim: {row['claim']}\n\nDoes the source support the claim? Answer only yes or no."
     answer = bare.answer(prompt, model.url, model.name, model.key)["answer"]
     return {"verdict": "supported" if answer.lower().startswith("yes") else "unsupported"}
+
+
+def by_entailer(row: dict) -> dict:
+    async def weighed() -> entailment.Chances:
+        return await (await entailer()).weigh(source.replace("\n", " "), row["claim"])
+
+    source = quotes.excerpt(row["claim"], row["page"], EXCERPT)
+    return {"verdict": "supported" if asyncio.run(weighed()).entailment > 0.5 else "unsupported"}
+
+
+async def entailer() -> entailment.Entailer | None:
+    return await entailment.load(lambda *_: None, may_download=True)
 
 
 def report(rows: list[dict], results: list[dict[str, dict]]) -> None:

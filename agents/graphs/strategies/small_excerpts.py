@@ -2,6 +2,7 @@
 
 from teamroom.workspace.citations import checking, quotes, sentences
 from teamroom.workspace.citations.checking import Question
+from teamroom.workspace.journal.events import Source
 
 LEAD_UP = 200
 """Characters of the text before a claim that are read with it."""
@@ -20,9 +21,9 @@ def excerpt(question: Question, size: int) -> list[str]:
     """Sentences of the passages, in their order and within `size` characters.
 
     First come those that have the words of the claim or of its lead-up. Each is then given its document's title and
-    the sentence before it, which may name its subject.
+    the sentence before it, which may name its subject, or a row its table's header.
     """
-    passages = [_sentences(checking.in_full(source)) for source in question.sources]
+    passages = [_parts(source) for source in question.sources]
     every = list(dict.fromkeys(sentence for passage in passages for sentence in passage))
     if sum(map(len, every)) <= size:
         return every
@@ -34,7 +35,9 @@ def excerpt(question: Question, size: int) -> list[str]:
         wanted += quotes.excerpt(f"{before} {question.claim}", every, size // 4).split("\n")
     for sentence in nearest:
         for passage in (each for each in passages if sentence in each[1:]):
-            wanted += [passage[passage.index(sentence, 1) - 1], passage[0]]
+            at = passage.index(sentence, 1)
+            header = next((each for each in passage[1:at] if sentences.ROW.match(each)), "")
+            wanted += [header if sentences.ROW.match(sentence) else passage[at - 1], passage[0]]
     chosen = []
     for sentence in dict.fromkeys(filter(None, wanted)):
         if len(sentence) <= size:
@@ -47,6 +50,8 @@ def excerpt(question: Question, size: int) -> list[str]:
 def grounds(question: Question, read: list[str]) -> list[str]:
     """The fewest of these sentences that have the claim's words, the nearest first."""
     claim, asked = question.claim, f"{lead_up(question)} {question.claim}"
+    titles = {checking.in_full(source).partition("\n")[0] for source in question.sources}
+    read = [each for each in read if each not in titles] or read
     found: list[str] = []
 
     def fit(sentence: str) -> tuple[float, float]:
@@ -58,6 +63,17 @@ def grounds(question: Question, read: list[str]) -> list[str]:
             break
         found.append(best)
     return found
+
+
+def _parts(source: Source) -> list[str]:
+    """A passage's title line, and then its sentences, those in code blocks too.
+
+    The person's own questions are left out, or "Why did it close?" would prove that it did.
+    """
+    title, *lines = checking.in_full(source).split("\n")
+    found = _sentences("\n".join(line.lstrip().removeprefix("```").removeprefix("~~~") for line in lines))
+    is_a_document = bool(source.id or source.origin)
+    return [title, *(each for each in found if is_a_document or not each.endswith(("?", "？")))]
 
 
 def _sentences(text: str) -> list[str]:

@@ -6,6 +6,7 @@ contradicted, or code's comparison of figures or words agrees. The chat model te
 docs/performance.md has the rates.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,22 +23,26 @@ from teamroom.workspace.text.wording import listed, one_line
 
 EXCERPT = 1000
 """Characters of the passages that are read."""
+BRIEF = 350
+"""Characters of an excerpt that is too short to mislead the entailment model, or to overflow it."""
 SURE = 0.9
-"""The probability from which the entailment model's word is taken."""
+"""The probability from which the entailment model's word is enough."""
+LIKELY = 0.5
 ENOUGH = 0.7
 """With a smaller share of its words in the excerpt, a claim that is doubted is flagged."""
 FRAGMENT = 3
-"""The most words of a text that is sorted together with what comes before it."""
+"""The most words of a text that, like a short answer, means little without what comes before it."""
 CLAIMS = ["fact", "answer"]
-NO_CLAIMS = ["progress", "unknown", "advice", "question", "courtesy", "heading", "pointer"]
+KINDS = [*CLAIMS, "progress", "unknown", "advice", "question", "courtesy", "heading", "pointer"]
 """The kinds of text that the chat model chooses from."""
+Finding = Literal["stated", "unsure", "absent", "contradicted", "unreadable"]
 
 
 @dataclass(frozen=True)
 class Reading:
     """What a model made of a claim, and the sentences that it read."""
 
-    finding: Literal["stated", "unsure", "absent", "contradicted", "unreadable"]
+    finding: Finding
     excerpt: list[str]
 
 
@@ -91,37 +96,38 @@ async def _read(question: Question, ask: Ask, entailer: Entailer | None) -> Read
 
 async def _by_entailer(question: Question, entailer: Entailer) -> Reading | None:
     """The entailment model's reading, or None if the claim is too long for it."""
-    for size in (EXCERPT, EXCERPT // 3):  # a table, or another script, has many more tokens to the character
+    for size in (EXCERPT, BRIEF):  # a table, or another script, has many more tokens to the character
         if excerpt := small_excerpts.excerpt(question, size):
-            try:
-                return await _entailed(question, excerpt, entailer)
-            except TooLong:
-                continue
+            with suppress(TooLong):
+                return Reading(await _entailed(question, excerpt, entailer), excerpt)
     return None
 
 
-async def _entailed(question: Question, excerpt: list[str], entailer: Entailer) -> Reading:
-    claim, lead_up = question.claim, small_excerpts.lead_up(question)
-    premise = " ".join(excerpt)
-    chances = await entailer.weigh(premise, claim)
-    if lead_up and chances.entailment >= SURE:
-        # Alone, "She died in 1920" is true of anyone. The lead-up is granted, as it has verdicts of its own.
-        chances = await entailer.weigh(f"{premise} {lead_up}", f"{lead_up} {claim}")
-        if chances.entailment > max(chances.neutral, chances.contradiction):
-            return Reading("stated", excerpt)
-        return Reading("contradicted" if chances.contradiction >= SURE else "unsure", excerpt)
-    if chances.entailment >= SURE:
-        return Reading("stated", excerpt)
-    if lead_up:  # "Yes" means nothing without its question. The lead-up is not granted, or it would vouch for a repeat
-        in_context = await entailer.weigh(premise, f"{lead_up} {claim}")
-        if in_context.entailment >= SURE:
-            return Reading("stated" if _is_fragment(claim) else "unsure", excerpt)
-    if chances.contradiction >= SURE:  # sentences on other things can mislead it, so it must hold without them
+async def _entailed(question: Question, excerpt: list[str], entailer: Entailer) -> Finding:
+    """The claim is weighed alone and then after its lead-up. Together, one true half can hide a false one."""
+    claim, lead_up, premise = question.claim, small_excerpts.lead_up(question), " ".join(excerpt)
+    alone = await entailer.weigh(premise, claim)
+    if alone.entailment >= SURE:
+        if not lead_up:
+            return "stated"
+        # "She died in 1920" may be true of someone else. The lead-up is granted, as it gets verdicts of its own.
+        joined = await entailer.weigh(f"{premise} {lead_up}", f"{lead_up} {claim}")
+        return "stated" if joined.entailment > LIKELY else "contradicted" if joined.contradiction >= SURE else "unsure"
+    if lead_up:
+        # "Yes" means nothing without its question. The lead-up is not granted, or it would vouch for a repeat.
+        joined = await entailer.weigh(premise, f"{lead_up} {claim}")
+        if joined.entailment >= SURE:
+            return "stated" if _is_fragment(claim) else "unsure"
+        if joined.contradiction >= SURE and _is_fragment(claim):
+            return "contradicted"
+    if alone.contradiction >= SURE and len(premise) <= BRIEF:
+        return "contradicted"
+    if alone.contradiction > LIKELY:  # sentences on other things can mislead it, so this must hold without them
         grounds = small_excerpts.grounds(question, excerpt)
         nearest = " ".join(each for each in excerpt if each in grounds)
-        if (await entailer.weigh(nearest, claim)).contradiction >= SURE:
-            return Reading("contradicted", excerpt)
-    return Reading("unsure" if chances.entailment > 0.5 else "absent", excerpt)
+        if (await entailer.weigh(nearest, claim)).contradiction > LIKELY:
+            return "contradicted"
+    return "unsure" if alone.entailment > LIKELY else "absent"
 
 
 async def _by_chat_model(question: Question, excerpt: list[str], ask: Ask) -> Reading:
@@ -143,10 +149,10 @@ async def _is_claim(question: Question, ask: Ask) -> bool:
     text, lead_up = f'"{question.claim}"', small_excerpts.lead_up(question)
     if lead_up and _is_fragment(question.claim):
         text += f' (after "{lead_up}")'
-    schema = record(kind={"enum": [*CLAIMS, *NO_CLAIMS]}, factual={"type": "boolean"})
+    schema = record(kind={"enum": KINDS}, factual={"type": "boolean"})
     request = Request(prompts.render("small.factual"), [Turn("user", text)], schema=schema, schema_name="claims")
     said = await ask(request)
-    return said.get("kind") not in NO_CLAIMS and said.get("factual") is not False
+    return said["kind"] in CLAIMS if said.get("kind") in KINDS else said.get("factual") is not False
 
 
 def _is_fragment(claim: str) -> bool:
