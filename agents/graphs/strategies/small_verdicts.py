@@ -54,7 +54,7 @@ async def judge(question: Question, ask: Ask, entailer: Entailer | None) -> Judg
     else:
         reading = await _read(question, ask, entailer)
         verdict, reason = _weighed(question, reading)
-    if reading.finding not in ("stated", "unreadable") and not await _is_claim(question, ask):
+    if _may_be_no_claim(question, reading) and not await _is_claim(question, ask):
         return Judged(key=question.key, verdict="no_claim")
     grounds = small_excerpts.grounds(question, reading.excerpt)
     return Judged(key=question.key, verdict=verdict, reason=reason, quotes=grounds)
@@ -139,6 +139,13 @@ async def _by_chat_model(question: Question, excerpt: list[str], ask: Ask) -> Re
     if not isinstance(stated := (await ask(request)).get("stated"), bool):
         return Reading("unreadable", excerpt)
     return Reading("stated" if stated else "absent", excerpt)
+
+
+def _may_be_no_claim(question: Question, reading: Reading) -> bool:
+    """False if it is stated, or is a sentence in its source's words that the source contradicts."""
+    if reading.finding == "contradicted" and not _is_fragment(question.claim):
+        return quotes.overlap(question.claim, "\n".join(reading.excerpt)) < ENOUGH
+    return reading.finding not in ("stated", "unreadable")
 
 
 async def _is_claim(question: Question, ask: Ask) -> bool:
