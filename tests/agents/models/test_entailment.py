@@ -110,16 +110,14 @@ def verdicts_of_a_run(rig, library):
     return [each.verdict for each in rig.events(ev.Citations)[-1].claims]
 
 
-@pytest.mark.parametrize(
-    ("leaning", "verdict", "calls"), [("entailment", "supported", 0), ("contradiction", "unsupported", 1)]
-)
-def test_once_on_disk_it_judges_and_the_chat_models_verdicts_are_not_reused(rig, hub, library, leaning, verdict, calls):
+@pytest.mark.parametrize(("leaning", "verdict"), [("entailment", "supported"), ("contradiction", "unsupported")])
+def test_once_on_disk_it_judges_and_the_chat_models_verdicts_are_not_reused(rig, hub, library, leaning, verdict):
     assert verdicts_of_a_run(rig, library) == ["supported"] and not hub.downloads
     hub.files = tiny_entailer.files(leaning)
     asyncio.run(load())
     before = len(rig.server.named("claims"))
     assert verdicts_of_a_run(rig, library) == [verdict]
-    assert len(rig.server.named("claims")) - before == calls
+    assert len(rig.server.named("claims")) == before
 
 
 def test_if_it_cannot_be_loaded_the_chat_model_judges_and_the_person_is_told(rig, hub, library):
