@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from teamroom.workspace.text.wording import listed, plural
+from teamroom.workspace.text.wording import listed, one_line, plural
 
 LONGEST = 1600
 """The most characters in a passage."""
@@ -13,6 +13,7 @@ SHORTEST = 120
 """A paragraph of fewer bytes than this, such as a heading, is joined to the next."""
 PART = 4000
 """Characters in a page of a document that has none of its own."""
+OCR_LIMITS = "may read 10⁶ as 106, and misread struck text and scripts other than Latin, Chinese and Japanese"
 
 
 class Passage(Struct, frozen=True, array_like=True, gc=False):
@@ -52,6 +53,8 @@ class Page(Struct):
     is_ocr: bool = False
     illegible: int = 0
     """How many lines OCR saw and could not make out."""
+    struck: list[str] = []
+    """The pieces of struck text that could not be marked as such."""
 
 
 class Document(Struct):
@@ -107,6 +110,10 @@ class Document(Struct):
         if unclear := [page.number for page in pages if page.illegible]:
             lines = plural(sum(page.illegible for page in pages), "line")
             self.notices.append(f"OCR could not make out {lines} {on_pages(unclear)}.")
+        if self.by_ocr:
+            self.notices.append(f"The text {on_pages(self.by_ocr)} is from OCR, which {OCR_LIMITS}.")
+        if struck := [f"“{one_line(text, 40)}” on page {page.number}" for page in pages for text in page.struck]:
+            self.notices.append(f"Some text is struck out, but may read as plain: {listed(struck, 5)}.")
 
     def add_tables(self, tables: list[Rows]) -> None:
         self.tables = [Table(f"Table {at}", rows) for at, rows in enumerate(tables, 1)]

@@ -241,7 +241,8 @@ def test_a_scan_is_read_by_ocr_even_under_a_stamp_and_is_then_cached(monkeypatch
     monkeypatch.setattr(documents, "SLOW", 0)
     found = documents.parse(data, "a.pdf", progress=lambda *step: steps.append(step))
     doc = SourceDocument.of(found, "a.pdf", "")
-    assert INVOICE[1] in found.pages[1] and "Received on 3 March" in found.pages[1] and not found.notices
+    assert INVOICE[1] in found.pages[1] and "Received on 3 March" in found.pages[1]
+    assert [each[:50] for each in found.notices] == ["The text on page 2 is from OCR, which may read 10⁶"]
     assert [doc.place(each) for each in doc.passages] == ["a.pdf, page 1", "a.pdf, page 2 (OCR)"]
     assert steps == [("Reading a.pdf by OCR", 0)]
     monkeypatch.setattr(workers, "call", None)

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import closing
-from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -11,7 +10,7 @@ from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
 
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Page, attachments_not_read
-from teamroom.workspace.documents.readers import pdf_aligned, pdf_hyphens, pdf_layout, pdf_raised, pdf_rtl
+from teamroom.workspace.documents.readers import pdf_aligned, pdf_hyphens, pdf_layout, pdf_marks, pdf_rtl, pdf_shown
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.errors import Problem
 
@@ -61,12 +60,13 @@ def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
             if start > first:
                 workers.report(f"Reading {name}", (start - first) / (last - first + 1))
             pages = parse(data, f"{start}-{min(start + BATCH - 1, last)}", ocr_enabled=False)
+            pages = [pdf_shown.as_shown(page, pdf, parse) for page in pages]
             words = pdf_hyphens.Words(pages)
             for page in pages:
                 with closing(pdf[page.page_num - 1]) as original:
                     if pdf_rtl.RTL.search(page.text) and not original.get_rotation():
                         _reorder(page, pdf_rtl.Glyphs(original))
-                    found.append(as_page(page, words, [] if _is_level(page, original) else pdf_raised.find(original)))
+                    found.append(as_page(page, words, pdf_marks.find(page, original)))
     return found
 
 
@@ -89,19 +89,22 @@ def parse(data: bytes, pages: str, **options: Any) -> list[ParsedPage]:
     return list(parser.parse(data).pages)
 
 
-def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised.Shifted]) -> Page:
+def as_page(page: ParsedPage, words: pdf_hyphens.Words, marks: pdf_marks.Marks) -> Page:
     if not pdf_rtl.RTL.search(page.text):
         pdf_layout.mend(page)
     blocks = [_cells(block) for block in page.blocks or ()]
     whole = SEPARATOR.join(cell.replace(SEPARATOR, "") for rows in blocks for row in rows for cell in row)
-    mended = iter(pdf_raised.marked(words.rehyphenated(whole, page), shifted).split(SEPARATOR))
+    text = SEPARATOR.join([words.rehyphenated(whole, page), _dropped(page, whole)])
+    text, struck = marks.written(text)
+    mended = iter(text.split(SEPARATOR))
     read, texts = Page(page.page_num, label=page.page_label or "", margin_numbers=_margin_numbers(page)), []
     for block, rows in zip(page.blocks or (), blocks, strict=True):
         rows = [[next(mended).strip() for _ in row] for row in rows]
         text, table = grid.in_prose(rows) if block.kind == "table" else (rows[0][0], [])
         texts.append(text)
         read.tables += [table] if table else []
-    read.text = "\n\n".join(filter(None, [*texts, _dropped(page, whole), *_fields(page), *_comments(page)]))
+    read.text = "\n\n".join(filter(None, [*texts, next(mended), *_fields(page), *_comments(page)]))
+    read.struck = struck
     if stats := page.complexity:
         is_covered = stats.full_page_image or stats.image_coverage > SCANNED
         is_drawn = not page.text_items and bool(stats.image_block_count or (stats.layout and stats.layout.figure_count))
@@ -109,12 +112,6 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, shifted: list[pdf_raised
         read.needs_ocr = not read.is_ocr and (is_covered or is_drawn or stats.is_garbled)
         read.pictures = 0 if read.is_ocr or read.needs_ocr else stats.image_block_count
     return read
-
-
-def _is_level(page: ParsedPage, original: pdfium.PdfPage) -> bool:
-    """Whether each line is drawn in one piece and nothing else is drawn, so that nothing can be raised."""
-    lines = 1 + sum(below.y > above.y + 0.9 * above.height for above, below in pairwise(page.text_items))
-    return 1 < lines == len(page.text_items) == int(pdfium.raw.FPDFPage_CountObjects(original))
 
 
 def _reorder(page: ParsedPage, glyphs: pdf_rtl.Glyphs) -> None:

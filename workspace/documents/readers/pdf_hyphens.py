@@ -11,6 +11,8 @@ from teamroom.workspace.text import language
 CONJUNCTIONS = ("and", "or", "und", "oder")
 DICTIONARIES = ("en", "fr", "es")
 """German is left out, as it joins any two words with no hyphen."""
+PREFIXES = ("re", "co", "de", "un", "pre")
+"""A hyphen after one of these can make another word, as in re-sign, co-op and un-ionized."""
 
 
 class Words:
@@ -36,12 +38,20 @@ class Words:
         return text
 
     def _is_hyphenated(self, left: str, right: str) -> bool:
+        if left in PREFIXES and right in self._dictionary:  # it stays as printed, unless the pages tell otherwise
+            return (left, right) in self._pairs or not (left + right in self._written and self._breaks_words)
         if left + right in self._written:
             return False
         if (left, right) in self._pairs or not (left + right).isalpha():
             return True
         known = self._dictionary
         return left + right not in known and left in known and right in known
+
+    @cached_property
+    def _breaks_words(self) -> bool:
+        """Whether these pages are hyphenated: some line ends in a piece that is no word."""
+        ends = set(re.findall(r"\b([^\W\d]+)- *\n", self._text))
+        return bool(ends.difference(self._dictionary, PREFIXES))
 
     @cached_property
     def _dictionary(self) -> set[str]:

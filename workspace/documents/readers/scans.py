@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Page
-from teamroom.workspace.documents.readers import ocr, pdf, pdf_hyphens
+from teamroom.workspace.documents.readers import ocr, pdf, pdf_hyphens, pdf_marks, pdf_shown
 from teamroom.workspace.errors import Problem
 
 DPI = 200
@@ -43,22 +43,14 @@ def read_pages(data: bytes, name: str, pages: list[Page]) -> list[Page]:
             workers.report(f"Reading {name} by OCR", done / len(pages))
             service.illegible = 0
             options = {"ocr_enabled": True, "ocr_server_url": service.url, "dpi": DPI, "num_workers": 1}
-            parsed = pdf.parse(_only(whole, page.number), "1", **options)[0]
+            parsed = pdf.parse(pdf_shown.only(whole, page.number), "1", **options)[0]
             added = " ".join(item.text for item in parsed.text_items if item.confidence is not None)
             if re.search(r"\w\w", added):
                 number, label = page.number, page.label
-                page = pdf.as_page(parsed, pdf_hyphens.Words([parsed]), [])
+                page = pdf.as_page(parsed, pdf_hyphens.Words([parsed]), pdf_marks.Marks())
                 page.number, page.label, page.is_ocr, page.pictures = number, label, True, 0
             else:
                 page.pictures = 1
             page.illegible = service.illegible
             read.append(page)
     return read
-
-
-def _only(whole: pdfium.PdfDocument, number: int) -> bytes:
-    """A PDF of one page, so that a large file is not opened again for each."""
-    with closing(pdfium.PdfDocument.new()) as single:
-        single.import_pages(whole, [number - 1])
-        single.save(out := io.BytesIO())
-    return out.getvalue()
