@@ -19,7 +19,7 @@ def by_code(run: Run, statement: Statement) -> Finding:
     """The claims that fail with no need of a judge: their source does not exist, or was rejected."""
     whys = {each: f"{each} was never fetched" if "://" in each else f"there is no {each}" for each in statement.unknown}
     claims = [_claim(statement, each, "unknown_source", why) for each, why in whys.items()]
-    rejected = [id for id in statement.cited if evidence.origin(run.state.sources[id]) in run.sources.rejected]
+    rejected = [id for id in statement.cited if evidence.is_from(run.state.sources[id], run.sources.rejected)]
     return Finding(statement, [*claims, *(_claim(statement, id, "unsupported", checking.REJECTED) for id in rejected)])
 
 

@@ -74,7 +74,7 @@ def discredit(run: Run) -> None:
 def _discredited(run: Run, claim: Claim) -> Claim:
     if (source := run.state.sources.get(claim.source or "")) is None:
         return claim
-    if evidence.origin(source) in run.sources.rejected:
+    if evidence.is_from(source, run.sources.rejected):
         return replace(claim, verdict="unsupported", why=checking.REJECTED, reason=checking.REJECTED)
     if source.withdrawn and claim.verdict == "supported":
         why = "its source is gone" if source.withdrawn == "gone" else "its source has changed, and was not read again"

@@ -72,7 +72,7 @@ async def _work_on(job: Job) -> None:
     job.sources.tell_left_out()
     if in_force := job.run.instructions.in_force():
         job.run.emit(ev.Notice(level="info", text=in_force))
-    if any(evidence.origin(source) in job.sources.rejected for source in job.state.sources.values()):
+    if any(evidence.is_from(source, job.sources.rejected) for source in job.state.sources.values()):
         reports.discredit(job.run)
     await editions.withdraw_outdated(job.run)
     await perform(job)

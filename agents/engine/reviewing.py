@@ -86,7 +86,7 @@ def _as_it_was(journal: Journal, name: str, original: bytes) -> bytes:
     if all(each.read_only for each in reports):
         return original
     rejected = evidence.rejected(journal)
-    ids = {id for id, source in verdicts.sources(journal, reports).items() if evidence.origin(source) in rejected}
+    ids = {id for id, source in verdicts.sources(journal, reports).items() if evidence.is_from(source, rejected)}
     claims = _claims(journal, name, text)
     ruled_on = {claim.text for claim in claims if claim.dismissed or claim.source in ids}
     marked = marking.remarked(text, [claim for claim in claims if claim.text in ruled_on])

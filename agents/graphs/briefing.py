@@ -47,7 +47,7 @@ def background(job: Job, budget: int) -> list[str]:
         files = f" (files: {', '.join(each.outcome.files)})" if each.outcome.files else ""
         parts.append(f"Result of “{shorten(each.step.task, 120)}”{files}:\n{result}")
         parts += cited_passages(job, each.outcome, budget // len(job.inputs))
-    if distrusted := [each.id for each in job.state.sources.values() if each.origin in job.sources.rejected]:
+    if distrusted := [each.id for each in job.state.sources.values() if evidence.is_from(each, job.sources.rejected)]:
         parts.append(f"The person has rejected {', '.join(distrusted)}. Do again without them what rested on them.")
     return list(filter(None, parts))
 
@@ -58,7 +58,7 @@ def cited_passages(job: Job, outcome: Outcome, budget: int) -> list[str]:
     for id in [id for id in sentences.ids_in(outcome.text) if id in known] or (
         () if outcome.files else outcome.sources
     ):
-        is_current = not known[id].withdrawn and known[id].origin not in job.sources.rejected
+        is_current = not known[id].withdrawn and not evidence.is_from(known[id], job.sources.rejected)
         if is_current and (budget := budget - tokens(known[id].text)) > 0:
             shown.append(passages.as_data(known[id]))
     return shown

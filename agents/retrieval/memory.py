@@ -11,7 +11,7 @@ from teamroom.workspace.citations import sentences
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.settings.cache import Cache
-from teamroom.workspace.sources import evidence, memories
+from teamroom.workspace.sources import memories
 from teamroom.workspace.sources.keywords import Keywords
 from teamroom.workspace.text import counting
 from teamroom.workspace.text.wording import shorten
@@ -42,7 +42,8 @@ class Memory:
 
         A source id means nothing in a later run, so each citation is replaced by the source's location.
         """
-        origins = tuple({evidence.origin(known[id]): None for id in sentences.ids_in(text) or sources if id in known})
+        cited = [known[id] for id in sentences.ids_in(text) or sources if id in known]
+        origins = tuple(dict.fromkeys(origin for each in cited for origin in each.origins))
         text = re.sub(r"(?m)^\[S\d+\] |</?data>", "", text)
         text = re.sub(r"\[(S\d+)\]", lambda id: f"({known[id[1]].location})" if id[1] in known else "", text)
         text = shorten(text.strip(), LONGEST_MEMORY)

@@ -19,28 +19,34 @@ async def withdraw_outdated(run: Run) -> None:
         return
     ours = changed_by_agents(run)  # what agents rewrite still rests on the file as they read it
     sources = [each for each in run.state.sources.values() if each.origin and not each.withdrawn]
-    files = [each for each in sources if "://" not in each.origin and each.origin not in ours]
+    files = [
+        each for source in sources for each in _by_file(source) if "://" not in each.origin and each.origin not in ours
+    ]
     places = {each: run.editions.place(each) for each in {source.origin for source in files}}
-    fates = await asyncio.to_thread(lambda: {each.id: run.editions.fate(each, places[each.origin]) for each in files})
+    found = await asyncio.to_thread(lambda: [(each, run.editions.fate(each, places[each.origin])) for each in files])
+    fates = {each.id: fate for each, fate in found if fate}
     pages = sorted((each for each in sources if "://" in each.origin and each.edition), key=lambda each: each.seq)
     latest = {each.origin: each.edition for each in pages}
     fates |= {each.id: "changed" for each in pages if each.edition != latest[each.origin]}
     current = [each for each in run.state.sources.values() if not each.withdrawn]  # another job may have been quicker
     outdated = [replace(each, withdrawn=fates[each.id]) for each in current if fates.get(each.id)]
+    for join in (each for each in outdated if each.joined):
+        join.outdated = tuple(each.origin for each, fate in found if each.id == join.id and fate == join.withdrawn)
     if not outdated:
         return
     run.evidence_found.clear()
     with run.services.journal.transaction():
         for source in outdated:
             run.emit(source)
-        if news := [each for each in outdated if not _was_saved_by_agents(run, places.get(each.origin))]:
+        if news := [each for each in outdated if not _was_saved_by_agents(run, places.get(_outdated(each)[0]))]:
             run.emit(ev.Notice(level="warning", text=describe(news)))
 
 
 def describe(withdrawn: list[ev.Source]) -> str:
     """Say which documents have changed or gone, and which passages that withdraws."""
-    names = {each.origin: each.origin if "://" in each.origin else Path(each.origin).name for each in withdrawn}
-    fates = {each.origin: "has changed" if each.withdrawn == "changed" else "is gone" for each in withdrawn}
+    said = {"changed": "has changed", "gone": "is gone"}
+    fates = {origin: said[str(each.withdrawn)] for each in withdrawn for origin in _outdated(each)}
+    names = {origin: origin if "://" in origin else Path(origin).name for origin in fates}
     changes = listed([f"{name} {fates[origin]}" for origin, name in names.items()])
     return f"Since it was read, {changes}. Withdrawn: {listed([each.id for each in withdrawn])}."
 
@@ -49,6 +55,15 @@ def changed_by_agents(run: Run) -> set[str]:
     """The origins of the workspace's files that this run has changed, and the person has not changed since."""
     root = os.path.realpath(run.folder.root)
     return {printable(f"{root}/{name}") for name, change in run.state.files.items() if change.author != ev.PERSON}
+
+
+def _by_file(source: ev.Source) -> list[ev.Source]:
+    """A source, and a copy of it for each further file that it joins."""
+    return [source, *(replace(source, origin=each.origin, edition=each.edition) for each in source.joined)]
+
+
+def _outdated(source: ev.Source) -> tuple[str, ...]:
+    return source.outdated or (source.origin,)
 
 
 def _was_saved_by_agents(run: Run, path: Path | None) -> bool:

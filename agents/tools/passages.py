@@ -3,13 +3,15 @@
 import asyncio
 import copy
 import re
+from collections.abc import Iterable
+from pathlib import Path
 
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.tools.context import ToolContext
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.documents.document import Passage
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Source
+from teamroom.workspace.journal.events import PERSON, Source
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.sources.keywords import Keywords, terms
 from teamroom.workspace.text.wording import one_line, plural
@@ -24,13 +26,18 @@ def as_data(source: Source) -> str:
 
     The text is stripped of anything that could close the tag or pass for another source.
     """
-    title = "" if source.location.startswith(source.title) else source.title
+    title = "" if source.is_computed or source.location.startswith(source.title) else source.title
     about = one_line(" · ".join(filter(None, [source.location, title, source.date])), 500)
-    head, text = (
-        re.sub(r"(?i)</?data>|\[(?=S\d+\])", lambda tag: "(" if tag[0] == "[" else "", part)
-        for part in (about, source.text)
-    )
-    return f"[{source.id}] {head}\n<data>{text}</data>"
+    return f"[{source.id}] {_inert(about)}\n{with_notes(source.text, source.notes)}"
+
+
+def with_notes(text: str, notes: Iterable[str]) -> str:
+    """A text in <data> tags, and then a line for each note on it."""
+    return "\n".join([f"<data>{_inert(text)}</data>", *(f"Note: {_inert(each)}" for each in notes)])
+
+
+def _inert(text: str) -> str:
+    return re.sub(r"(?i)</?data>|\[(?=S\d+\])", lambda tag: "(" if tag[0] == "[" else "", text)
 
 
 def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> list[str]:
@@ -65,6 +72,17 @@ def store(context: ToolContext, source: Source) -> Source:
     known = context.history.sources.get(source.id)
     is_stored = known and known.run not in context.history.inherits and not known.withdrawn
     return known if known and is_stored else context.agent.emit(source)
+
+
+def is_by_agents(context: ToolContext, origin: str, hash: str) -> bool:
+    """Whether a file with this hash holds what agents wrote, with which a claim could back itself."""
+    root = context.files.folder.root
+    if not Path(origin).is_relative_to(root):
+        return False
+    name = Path(origin).relative_to(root).as_posix()
+    latest, change = context.files.versions.latest(name), context.history.files.get(name)
+    is_changed_in_run = change is not None and change.author != PERSON
+    return latest is not None and latest.hash == hash and (not latest.personal or is_changed_in_run)
 
 
 def of_passage(doc: SourceDocument, passage: Passage) -> Source:

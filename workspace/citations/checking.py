@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from teamroom.workspace.citations import arithmetic, figures, quotes
 from teamroom.workspace.citations.sentences import Sentence
-from teamroom.workspace.journal.events import Claim, Judged, Source, encode
+from teamroom.workspace.journal.events import Claim, Judged, Query, Source, encode
 from teamroom.workspace.text import language
+from teamroom.workspace.text.numbers import FIGURE
 from teamroom.workspace.text.wording import listed, one_line
 
 REJECTED = "its source was rejected"
@@ -41,14 +42,33 @@ class Question:
 
     @cached_property
     def evidence(self) -> str:
+        """The text in which the claim's figures must be found."""
+        return "\n\n".join(map(as_evidence, self.sources))
+
+    @cached_property
+    def shown(self) -> str:
+        """The text that a judge reads, and may quote."""
         return "\n\n".join(map(in_full, self.sources))
 
 
 def in_full(source: Source) -> str:
-    """A passage between its neighbours, after what is known of its document."""
-    document = PLACE.sub("", source.location)
-    about = " ".join(filter(None, dict.fromkeys([source.title, source.author, source.date, document])))
-    return "\n".join(filter(None, [about.replace("_", " "), source.before, source.text, source.after]))
+    """A passage between its neighbours, after what is known of its document and its notes."""
+    about = " ".join(filter(None, dict.fromkeys([source.title, source.author, source.date, document_of(source)])))
+    notes = (f"Note: {each}" for each in source.notes)
+    return "\n".join(filter(None, [about.replace("_", " "), *notes, source.before, source.text, source.after]))
+
+
+def as_evidence(source: Source) -> str:
+    """What a source itself gives. That is not its notes, nor the figures that a model put in its query."""
+    if not (query := source.query):
+        return in_full(replace(source, notes=()))
+    tables = source.location.removesuffix(query.sql).replace("_", " ")
+    return "\n".join([tables, _computed(source.text, query), *query.held])
+
+
+def document_of(source: Source) -> str:
+    """A source's location without its page or line."""
+    return source.location if source.is_computed else PLACE.sub("", source.location)
 
 
 def digest(source: Source) -> str:
@@ -77,12 +97,12 @@ def verified(question: Question, judged: Judged) -> Judged:
 def has_seen_all(judged: Judged, question: Question) -> bool:
     """Whether the judge of a comparison was shown all of this evidence for it, and quoted no other."""
     is_all_shown = {digest(each) for each in question.sources} <= set(judged.shown)
-    return is_all_shown and all(quotes.find(quote, question.evidence) for quote in judged.quotes)
+    return is_all_shown and all(quotes.find(quote, question.shown) for quote in judged.quotes)
 
 
 def on_own_passages(question: Question, judged: Judged) -> Judged:
     """The verdict, unless it passes the claim on none of the question's own passages."""
-    if judged.verdict == "supported" and not any(quotes.find(quote, question.evidence) for quote in judged.quotes):
+    if judged.verdict == "supported" and not any(quotes.find(quote, question.shown) for quote in judged.quotes):
         return replace(judged, verdict="unchecked", reason=MISQUOTED)
     return judged
 
@@ -91,8 +111,8 @@ def basis(question: Question, judged: Judged) -> list[Source]:
     """The passages that a verdict rests on: those that it quotes, and for a pass those with its other figures."""
     found = {digest(each): each for quote in judged.quotes if (each := _holder(quote, question))}
     for source in question.sources if judged.verdict == "supported" and not judged.calculations else ():
-        lacking = figures.lacking_digits(question.claim, "\n\n".join(map(in_full, found.values())))
-        if set(lacking) - set(figures.lacking_digits(question.claim, in_full(source))):
+        lacking = figures.lacking_digits(question.claim, "\n\n".join(map(as_evidence, found.values())))
+        if set(lacking) - set(figures.lacking_digits(question.claim, as_evidence(source))):
             found[digest(source)] = source
     return list(found.values())
 
@@ -118,7 +138,7 @@ def _holder(quote: str, question: Question) -> Source | None:
 
 def _misquoted(question: Question) -> str:
     """What the claim quotes and the evidence does not say, or "". In another language it may be a translation."""
-    absent = [quote for quote in quotes.quoted(question.claim) if not quotes.find(quote, question.evidence)]
+    absent = [quote for quote in quotes.quoted(question.claim) if not quotes.find(quote, question.shown)]
     spoken = absent and language.of(question.evidence)
     return f"the source does not say “{absent[0]}”" if spoken and language.may_be(question.claim, spoken) else ""
 
@@ -128,13 +148,29 @@ def _wrong_figure(question: Question, judged: Judged) -> str:
     claim = question.claim
     results = {each: arithmetic.value(each, question.evidence) for each in judged.calculations}
     worked_out = {each: result for each, result in results.items() if result is not None}
-    lacking = figures.lacking(claim, question.evidence)
+    lacking = figures.lacking(claim, f"{question.evidence}\n{_bounds(question)}")
     gives = {each: [f for f in lacking if arithmetic.gives(result, f, claim)] for each, result in worked_out.items()}
     if not (left := [figure for figure in lacking if not any(figure in some for some in gives.values())]):
         return ""
     if idle := [each for each in worked_out if not gives[each]]:
         return f"{one_line(idle[-1].partition('=')[0], 80)} is {worked_out[idle[-1]]:,.10g}"
     return f"the source does not have {listed(left)}"
+
+
+def _bounds(question: Question) -> str:
+    """The bounds of the queries whose results have a figure of the claim: 7 rows "over 500", but never 500 alone."""
+    stated, bounds = figures.lacking(question.claim, ""), list[str]()
+    for source in question.sources:
+        if source.query and figures.lacking(question.claim, _computed(source.text, source.query)) != stated:
+            bounds += source.query.bounds
+    return "\n".join(bounds)
+
+
+def _computed(result: str, query: Query) -> str:
+    """A query's result without the figures that were typed into it, or into the names of its columns."""
+    header, _, rows = result.partition("\n")
+    header = FIGURE.sub(lambda found: found[0] if found[0] in query.held else "", header)
+    return f"{header}\n" + FIGURE.sub(lambda found: "" if found[0] in query.typed else found[0], rows)
 
 
 def _hash(value: object) -> str:

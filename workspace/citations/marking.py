@@ -1,7 +1,7 @@
 """What code writes into a checked text: citations that hold, a mark on each claim that fails, and the references."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -85,7 +85,7 @@ def can_mark(file_name: str) -> bool:
 
 def reference(source: Source) -> str:
     """A source's author, title, date and location on one line, as far as they are known."""
-    title = "" if source.location.startswith(source.title) else source.title
+    title = "" if source.is_computed or source.location.startswith(source.title) else source.title
     return ", ".join(one_line(part, 300) for part in (source.author, title, source.date, source.location) if part)
 
 
@@ -93,19 +93,30 @@ def references(sources: list[Source]) -> list[str]:
     """A line for each edition of a document, with the ids of its passages and then their pages or lines."""
     documents = defaultdict[tuple[str, str, str], list[Source]](list)
     for source in sorted(sources, key=lambda source: int(source.id[1:])):
-        documents[source.origin, checking.PLACE.sub("", source.location), edition_of(source)].append(source)
+        documents[source.origin, checking.document_of(source), edition_of(source)].append(source)
     lines = []
     for first, *others in documents.values():
         places = dict.fromkeys(found[1] for each in (first, *others) if (found := checking.PLACE.search(each.location)))
+        places = {} if first.is_computed else places
         line = ", ".join([reference(first), *(one_line(place) for place in list(places)[1:])])
         line = regex.sub(r", page (?!.*, page )", ", pages ", line) if len(places) > 1 else line
-        lines.append(f"- [{', '.join(each.id for each in (first, *others))}] {line}{remark(first)}")
+        lines.append(f"- [{', '.join(each.id for each in (first, *others))}] {line}{noted(first)}{remark(first)}")
     return lines
 
 
 def edition_of(source: Source) -> str:
     """What tells a withdrawn edition of a document from the others. It is empty for the current one."""
     return f"{source.withdrawn} {source.edition}" if source.withdrawn else ""
+
+
+def noted(source: Source) -> str:
+    """What follows the reference to a source that has notes."""
+    return f" (Note: {' '.join(source.notes)})" if source.notes else ""
+
+
+def notes_beside(text: str, notes: Iterable[tuple[str, str]]) -> list[str]:
+    """A line for each of these notes, given after its file's name, that the text does not have already."""
+    return list(dict.fromkeys(f"Note on {one_line(name)}: {note}" for name, note in notes if note not in text))
 
 
 def remark(source: Source) -> str:

@@ -86,6 +86,25 @@ class Claim(Struct, frozen=True):
         return self.verdict in ("unsupported", "unknown_source", "uncited") and not self.dismissed
 
 
+class Joined(Struct, frozen=True):
+    """A further file that a query read."""
+
+    origin: str
+    edition: str
+
+
+class Query(Struct, frozen=True):
+    """The SQL that gave a result. A model wrote it, so its figures are no evidence unless the table has them."""
+
+    sql: str
+    held: tuple[str, ...] = ()
+    """Its figures that are also in the table, such as the year that it selects."""
+    bounds: tuple[str, ...] = ()
+    """Its figures that limit the rows, as in "over 500"."""
+    typed: tuple[str, ...] = ()
+    """The result's figures that come from the SQL, and not from the table."""
+
+
 class Owed(Struct, frozen=True):
     """A file that a contract asks for."""
 
@@ -391,10 +410,13 @@ class Chart(Event, kw_only=True, tag="chart"):
     data: list[Bar]
     unit: Literal["words", "characters"] | None = None
     hash: str = ""
+    """The hash of the file that was counted, or of the person's table that was read."""
     top: int | None = None
     kind: ChartKind = "bar"
     axes: tuple[str, str] = ("", "")
     """What the labels are, and what the values are."""
+    notes: Names = ()
+    """What was left out of its table, assumed or doubted."""
 
 
 class Source(Event, kw_only=True, tag="source"):
@@ -415,11 +437,22 @@ class Source(Event, kw_only=True, tag="source"):
     """The hash of its file's content, or of its page's text, when it was read."""
     withdrawn: Literal["changed", "gone"] | None = None
     """What has since become of that edition. The source is stored again when it is withdrawn."""
+    notes: Names = ()
+    """What was left out of a query's result, assumed or doubted."""
+    query: Query | None = None
+    joined: tuple[Joined, ...] = ()
+    outdated: Names = ()
+    """The origins for which a join was withdrawn."""
+
+    @property
+    def origins(self) -> list[str]:
+        """What identifies each file or page that it rests on: a real path or URL, or else its title."""
+        return [self.origin or self.title, *(each.origin for each in self.joined)]
 
     @property
     def key(self) -> tuple[str, str, str]:
         """What gives a passage the same id each time that it is found."""
-        return self.location, self.text, self.edition
+        return self.location, self.text, " ".join([self.edition, *(each.edition for each in self.joined)])
 
 
 class Exposed(Event, kw_only=True, tag="exposed"):

@@ -1,5 +1,7 @@
 """The sources that a run may cite, their claims' verdicts, and what the person has rejected or dismissed."""
 
+from collections.abc import Container
+
 from teamroom.workspace.folder import moved
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
@@ -30,7 +32,12 @@ def dismissed(journal: Journal) -> set[str]:
 
 def origin(source: ev.Source) -> str:
     """What identifies the source's whole file or page: its real path or URL, or else its title."""
-    return source.origin or source.title
+    return source.origins[0]
+
+
+def is_from(source: ev.Source, origins: Container[str]) -> bool:
+    """Whether a source rests on any of these files or pages. A query's result may rest on several."""
+    return any(each in origins for each in source.origins)
 
 
 def latest_reports(journal: Journal) -> dict[str, ev.Citations]:

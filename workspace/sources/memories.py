@@ -11,7 +11,8 @@ def read(journal: Journal) -> list[ev.Remembered]:
     forgotten = {seq for event in events if isinstance(event, ev.Forgot) for seq in event.memories}
     kept, until, distrusted = [], LAST, rejected(journal)
     withdrawn = journal.select("type = 'source' AND json_extract(body, '$.withdrawn') = 'changed'")
-    changed = {event.origin: event.seq for event in withdrawn if isinstance(event, ev.Source)}
+    sources = (event for event in withdrawn if isinstance(event, ev.Source))
+    changed = {origin: each.seq for each in sources for origin in each.outdated or [each.origin]}
     for event in reversed(events):
         if event.seq > until:
             continue

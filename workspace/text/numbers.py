@@ -3,6 +3,7 @@
 import re
 
 MARKS = ".,"
+FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _WHOLE = re.compile(r"\d*(?:[eE][-+]?\d+)?|\d{1,3}(?:[.,'’ ]\d{2,3})*[.,'’ ]\d{3}")
 _SEPARATOR = re.compile(r"[.,'’ ]")
 
@@ -25,5 +26,5 @@ def readings(digits: str) -> set[float]:
 
 def in_text(text: str) -> set[float]:
     """Every possible value of every number in the text. Commas may also separate a list, as in a row of CSV."""
-    written = re.findall(r"\d+(?:[.,]\d+)*", text)
+    written = FIGURE.findall(text)
     return {value for each in written for part in {each, *each.split(",")} for value in readings(part)}

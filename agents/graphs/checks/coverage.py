@@ -20,7 +20,8 @@ async def describe(job: Job, log: Log) -> str:
     files, unreadable = await in_question(job)
     seen: dict[str, set[str]] = {}
     for source in (job.state.sources[id] for id in log.evidence.sources):
-        seen.setdefault(source.origin, set()).add(source.text)
+        for origin in source.origins:
+            seen.setdefault(origin, set()).add(source.text)
     docs = [doc for name, doc in files.items() if not log.survey or name in log.survey.names]
     read = [doc for doc in docs if doc.origin in seen]
     partly = sum(any(each.text not in seen[doc.origin] for each in doc.passages) for doc in read)

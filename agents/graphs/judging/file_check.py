@@ -44,6 +44,10 @@ async def _statements(job: Job, text: str, own: str) -> list[Statement]:
     has_ids = job.run.checks in evidence.latest_reports(job.run.services.journal)
     if not (has_ids or any(doc.origin != own for doc in (await job.sources.read_all()).files.values())):
         raise Problem("There are no sources to check against. Give your documents with --sources PATH.")
-    known = {id: each for id, each in job.state.sources.items() if has_ids and each.origin not in job.sources.rejected}
+    known = {
+        id: each
+        for id, each in job.state.sources.items()
+        if has_ids and not evidence.is_from(each, job.sources.rejected)
+    }
     found = statements.in_prose(MARK.sub("", text), Citable(known, links_cite=False), foreign_ids=True)
     return [replace(each, unknown=()) for each in found if not each.sentence.is_heading]

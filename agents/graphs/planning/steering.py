@@ -34,7 +34,10 @@ def discredited(job: Job) -> set[str]:
     return {
         id
         for id, outcome in outcomes.items()
-        if outcome and any(rejected.get(state.sources[source].origin, 0) > outcome.seq for source in outcome.sources)
+        if outcome
+        and any(
+            rejected.get(each, 0) > outcome.seq for source in outcome.sources for each in state.sources[source].origins
+        )
     }
 
 

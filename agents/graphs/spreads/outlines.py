@@ -18,6 +18,7 @@ from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace.citations import plain
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.journal.events import Call, Edit, Step
+from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import one_line
 
 MOST = 40
@@ -80,7 +81,7 @@ def outline_request(job: Job, model: Model) -> Request:
 def _leads(job: Job) -> list[str]:
     """The ids of the sources that the first search found, less any that were rejected."""
     ids = next((each for each in job.state.retrievals if each[0] in job.log.evidence.sources[:1]), [])
-    return [id for id in ids if job.state.sources[id].origin not in job.sources.rejected]
+    return [id for id in ids if not evidence.is_from(job.state.sources[id], job.sources.rejected)]
 
 
 def steps(job: Job, outline: str) -> tuple[str, list[Step]]:

@@ -107,7 +107,7 @@ class Small(Strategy):
         if not (job.section or job.log.evidence.files):
             return False
         source = job.state.sources.get(claim.source or "")
-        return not source or bool(figures.lacking(checking.words_of(claim.text), checking.in_full(source)))
+        return not source or bool(figures.lacking(checking.words_of(claim.text), checking.as_evidence(source)))
 
     async def entailer(self, job: Job, model: Model) -> Entailer | None:
         try:

@@ -71,7 +71,9 @@ def _request(questions: Sequence[Question], shown: dict[str, Source], model_wind
     unused = (f"S{number}" for number in count(max((int(each.id[1:] or 0) for each in shown.values()), default=0) + 1))
     ids = {key: each.id or next(unused) for key, each in shown.items()}
     parts = [
-        passages.as_data(msgspec.structs.replace(each, id=ids[key], text=window.clip(checking.in_full(each), share)))
+        passages.as_data(
+            msgspec.structs.replace(each, id=ids[key], notes=(), text=window.clip(checking.in_full(each), share))
+        )
         for key, each in shown.items()
     ]
     for number, each in enumerate(questions, 1):
@@ -112,7 +114,7 @@ def _read(questions: Sequence[Question], shown: list[Source], fields: Fields) ->
 def _with_real_quotes(question: Question, shown: list[Source], said: _Said) -> Judged:
     """The verdict as far as its quotations bear it out. One that draws on other passages is of a comparison."""
     given, compares, calculations = (_filled(each) for each in (said.quotes, said.compares, said.calculations))
-    own = [quote for quote in given if quotes.find(quote, question.evidence)]
+    own = [quote for quote in given if quotes.find(quote, question.shown)]
     others = {
         quote: source
         for quote in given
