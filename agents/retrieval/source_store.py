@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.retrieval.catalogue import Catalogue
 from teamroom.agents.retrieval.hybrid import Found, HybridSearch
+from teamroom.agents.retrieval.names import Names
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.documents.workers import Progress
@@ -83,6 +84,10 @@ class SourceStore:
         paths = {name: folder.root / name for name in names}
         return {f"./{name}" if name in self.given else name: path for name, path in paths.items() if path not in taken}
 
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.given, self._files)
+
     def in_workspace(self) -> list[str]:
         """The names of the workspace's files, less those that are left out as secrets or clutter."""
         return self._catalogue.workspace()
@@ -92,20 +97,19 @@ class SourceStore:
         return list(dict.fromkeys([*self.in_workspace(), *self.given]))
 
     def path_of(self, name: str) -> Path | None:
-        """The path of a file of --sources, found by its name or the end of its path."""
-        tail = PurePath(name.strip()).parts
-        alike = (path for path in self.given.values() if tail and path.parts[-len(tail) :] == tail)
-        return self.given.get(name) or next(alike, None)
+        """The path of the only file of --sources that has this name, or whose path ends with it."""
+        fits = self.names.fitting(name)
+        return self.given[fits[0]] if len(fits) == 1 else None
 
     def find(self, file_name: str, *, large: bool = False) -> tuple[str, bytes]:
-        """The name and content of a file in the workspace, or else in --sources. `large` lifts the limit on text.
+        """The name and content of a file in the workspace or in --sources. `large` lifts the limit on text.
 
         It may journal that the run has read the person's files, so it is not to be called in a thread.
         """
         limit = documents.MAX_BINARY_BYTES if large else documents.limit_for(file_name)
-        if not self._files.folder.has(file_name) and (path := self.path_of(file_name)):
-            self.expose(file_name)
-            return file_name, reading.read_bytes(path, file_name, limit)
+        if (source := self.names.source(file_name)) and (path := self.path_of(source)):
+            self.expose(source)
+            return source, reading.read_bytes(path, source, limit)
         name, place = self._files.folder.locate(file_name)
         self.refuse_if_left_out(name)
         if not os.path.lexists(place):
@@ -222,7 +226,7 @@ class SourceStore:
         """Replace the --sources paths. A search under way keeps the index that it has."""
         self._paths = paths
         self._catalogue = self._new_catalogue()
-        for cached in ("given", "own"):
+        for cached in ("given", "own", "names"):
             vars(self).pop(cached, None)
         self._earlier += filter(None, [self._opening, self._embedding])
         if self._embedding:

@@ -1,8 +1,8 @@
 """The user's read-only documents, cut into passages. A file is read again only when it has changed."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -21,7 +21,7 @@ from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources import keywords
 from teamroom.workspace.sources.screening import Screen
 from teamroom.workspace.text import language, reading
-from teamroom.workspace.text.wording import printable
+from teamroom.workspace.text.wording import listed, printable
 
 BATCH = 100
 SAMPLED = 100
@@ -129,11 +129,24 @@ class Sources:
         """The source with this name, or the only one whose path ends with it."""
         name = name.strip()
         alike = [each for each in (*self.files, *self.skipped) if f"/{each}".casefold().endswith(f"/{name}".casefold())]
+        if len(alike) > 1 and name not in alike:
+            raise ambiguous(name, alike)
         name = alike[0] if len(alike) == 1 else name
         if name not in self.files:
-            advice = suggest(name, alike or self.files) or "There are none; give some with --sources."
+            advice = suggest(name, self.files) or "There are none; give some with --sources."
             raise Problem(self.skipped.get(name) or f"There is no source called {name}. {advice}")
         return self.files[name]
+
+
+def ambiguous(name: str, alike: list[str]) -> Problem:
+    return Problem(f"{name} fits {len(alike)} files: {listed(alike)}. Give one of those names.")
+
+
+def longer_name(path: Path, is_taken: Callable[[str], bool]) -> str:
+    """The shortest end of a path, with a folder in it, that is not taken."""
+    parts = Path(os.path.abspath(path)).parts[1:]  # noqa: PTH100 (resolving would follow links)
+    names = [printable("/".join(parts[-count:])) for count in range(2, len(parts) + 1)]
+    return next((name for name in names if not is_taken(name)), printable(str(path.absolute())))
 
 
 def _key(name: str, path: Path) -> str:
@@ -162,7 +175,7 @@ def _read(name: str, path: Path, progress: Progress) -> _Stored:
 
 class Survey(NamedTuple):
     files: dict[str, Path]
-    """Each file once, by its name inside the folder given, or by its whole path if that clashes."""
+    """Each file once, by its name inside the folder given, or by more of its path where two would have one name."""
     left_out: dict[str, str]
     """Why each file or folder was screened out, by its name."""
 
@@ -173,7 +186,7 @@ def source_files(paths: Iterable[str]) -> dict[str, Path]:
 
 def survey(paths: Iterable[str], words: str = "") -> Survey:
     """The files under `paths`. One that is itself among them, or that the person's `words` name, is never left out."""
-    found: dict[str, Path] = {}
+    found = defaultdict[str, list[Path]](list)
     roots, left_out = list(map(Path, paths)), dict[str, str]()
     seen, resolved = set(), cache(os.path.realpath)
     for root in roots:
@@ -188,5 +201,19 @@ def survey(paths: Iterable[str], words: str = "") -> Survey:
             real = os.path.realpath(path) if path.is_symlink() else f"{resolved(os.path.split(path)[0])}/{path.name}"
             if real not in seen and not path.name.startswith("~$"):  # Office's lock
                 seen.add(real)
-                found[printable(str(path) if printable(name) in found else name)] = path
-    return Survey(found, left_out)
+                found[printable(name)].append(path)
+    return Survey(_named_apart(found), left_out)
+
+
+def _named_apart(found: dict[str, list[Path]]) -> dict[str, Path]:
+    """Each file by a name of its own. Of those that share a name, none keeps it."""
+    files: dict[str, Path] = {}
+    for name, paths in found.items():
+        for path in paths:
+            others = [f"/{each.absolute()}" for each in paths if each != path]
+
+            def is_taken(longer: str, others: list[str] = others) -> bool:
+                return longer in found or longer in files or any(each.endswith(f"/{longer}") for each in others)
+
+            files[longer_name(path, is_taken) if others else name] = path
+    return files

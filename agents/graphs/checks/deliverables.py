@@ -164,7 +164,9 @@ def exists(job: Job, name: str) -> bool:
     """Whether the file is in the workspace or among the sources."""
     run = job.run
     return (
-        run.folder.has(name) or bool(run.sources.path_of(name)) or any(_is(each, name) for each in run.folder.names())
+        run.folder.has(name)
+        or bool(run.sources.names.fitting(name))
+        or any(_is(each, name) for each in run.folder.names())
     )
 
 

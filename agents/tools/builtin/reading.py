@@ -19,7 +19,7 @@ from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document, Passage
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
-from teamroom.workspace.journal.events import PERSON, Source
+from teamroom.workspace.journal.events import Source
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.text import counting, reading
 from teamroom.workspace.text.wording import one_line, plural
@@ -94,13 +94,16 @@ async def read_document(
     lines = [head + line for head, line in zip(heads.values(), shown, strict=True)]
     unread = context.sources.tell_unread(document, name)
     nothing = f"({name} has no text.)" if unread else f"({name} is empty.)"
-    return "\n".join([*filter(None, [unread]), *(lines or [nothing]), *filter(None, [rest])])
+    is_shadowed = context.files.folder.has(file_name) and not context.files.folder.has(name)
+    which = f"[This is the source {name}. The workspace's file is ./{file_name}.]" if is_shadowed else ""
+    return "\n".join([*filter(None, [which, unread]), *(lines or [nothing]), *filter(None, [rest])])
 
 
 @tool()
 async def list_documents(context: ToolContext, start: PositiveInt = 1) -> str:
     """List the files of the workspace and the sources."""
-    names = [*context.sources.in_workspace(), *(f"{name} (a source, read-only)" for name in context.sources.given)]
+    own, given = _exact_names(context)
+    names = [*own, *(f"{name} (a source, read-only)" for name in given)]
     if start > len(names):
         return f"There are only {plural(len(names), 'file')}." if names else "There are no files yet."
     shown, rest = _within(context.budget, names, start, None, f"There are {len(names):,} files.")
@@ -113,7 +116,8 @@ async def find_text(
 ) -> str:
     """Find the lines that hold this text, whatever its case, in one file or in all."""
     found, unread, partly, total, room = list[str](), list[str](), list[str](), 0, context.budget
-    for each in [file_name] if file_name else context.sources.file_names():
+    own, given = ([], []) if file_name else _exact_names(context)
+    for each in [file_name] if file_name else dict.fromkeys([*own, *given]):
         try:
             name, document, hash = await _load(context, each)
         except Problem:
@@ -135,6 +139,14 @@ async def find_text(
     return "\n".join([count, *notes, *partly[:10], *found])
 
 
+def _exact_names(context: ToolContext) -> tuple[list[str], list[str]]:
+    """The files of the workspace and of the sources, each by a name that fits no other."""
+    sources = context.sources
+    return list(map(sources.names.of_workspace, sources.in_workspace())), list(
+        map(sources.names.of_source, sources.given)
+    )
+
+
 async def _load(context: ToolContext, file_name: str) -> tuple[str, Document, str]:
     """Read a file, and return its canonical name, its Document and its hash.
 
@@ -152,10 +164,8 @@ async def _load(context: ToolContext, file_name: str) -> tuple[str, Document, st
 
 async def _opened(context: ToolContext, name: str, document: Document, hash: str, page: int | None = None) -> Opened:
     """The file with its passages, unless it is rejected or has agents' words, with which a claim could back itself."""
-    origin, change = context.sources.origin(name), context.history.files.get(name)
-    latest = context.files.versions.latest(name) if context.files.folder.has(name) else None
-    is_by_agents = latest and latest.hash == hash and (not latest.personal or (change and change.author != PERSON))
-    if is_by_agents or origin in context.sources.rejected:
+    origin = context.sources.origin(name)
+    if passages.is_by_agents(context, origin, hash) or origin in context.sources.rejected:
         return await asyncio.to_thread(Opened, name, document, None, page)
     source = await asyncio.to_thread(SourceDocument.of, document, name, origin, hash)
     return await asyncio.to_thread(Opened, name, document, source, page)

@@ -32,9 +32,9 @@ async def search_sources(context: ToolContext, query: str) -> str:
 @tool()
 async def list_sources(context: ToolContext) -> str:
     """List the person's documents."""
-    sources = await context.sources.read_all()
+    sources, names = await context.sources.read_all(), context.sources.names
     lines = [
-        f"{name} ({plural(doc.pages, 'page')}) {doc.about.title}".strip()
+        f"{names.of_source(name)} ({plural(doc.pages, 'page')}) {doc.about.title}".strip()
         for name, doc in sources.files.items()
         if doc.origin not in context.sources.rejected
     ]
@@ -52,7 +52,7 @@ async def list_sources(context: ToolContext) -> str:
 async def read_source(context: ToolContext, source: str, page: PositiveInt | None = None) -> str:
     """Read one of the person's documents by name, or any source by its id, whole or by page, as passages to cite."""
     known = context.history.sources.get(source.strip("[] ").upper())
-    if known and evidence.origin(known) in context.sources.rejected:
+    if known and evidence.is_from(known, context.sources.rejected):
         raise Problem(f"The person has rejected {known.id}. Use another source.")
     if known and page is None and not known.withdrawn:
         return "\n\n".join([*passages.show(context, [known]), "Give a page to read more of its document."])
@@ -62,5 +62,7 @@ async def read_source(context: ToolContext, source: str, page: PositiveInt | Non
         return await passages.document(context, await context.web.page(known.origin), page)
     await context.sources.refresh()
     sources = await context.sources.read_all()
-    by_id = (doc for doc in sources.files.values() if known and doc.origin == known.origin)
-    return await passages.document(context, next(by_id, None) or sources.find(known.title if known else source), page)
+    named = None if known else context.sources.names.source(source)
+    origin = known.origin if known else named and context.sources.origin(named)
+    found = (doc for doc in sources.files.values() if doc.origin == origin)
+    return await passages.document(context, next(found, None) or sources.find(known.title if known else source), page)
