@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools import builtin
+from teamroom.agents.tools.builtin.charts import chart_summary
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.statements import Citable
@@ -14,7 +15,7 @@ from teamroom.workspace.journal.events import PERSON, Source
 from teamroom.workspace.review import verdicts
 from teamroom.workspace.text import counting
 
-INFORMATIVE = ("run_python", "read_skill", "chart_text", "chart_table", "list_documents", "list_sources")
+INFORMATIVE = ("run_python", "read_skill", "chart_text", "list_documents", "list_sources")
 """The built-in tools whose results tell something new. The others give sources, or repeat the model's own words."""
 LONGEST = 500_000
 """The characters of any one thing that count."""
@@ -101,6 +102,8 @@ def _texts(run: Run) -> Iterator[tuple[str, str]]:
     for each in state.told:
         if each.tool in INFORMATIVE or each.tool not in tools:
             yield f"What {each.tool} returned", each.text
+    charts = (each for log in state.logs.values() for each in log.evidence.charts)
+    yield from (("A chart of a table", chart_summary(each)) for each in charts if each.hash and not each.unit)
     recalled = [each.text for each in state.told if each.tool == "recall"]
     recalled += [text for log in state.logs.values() for text in log.recalled]
     for memory in run.services.memory.since(0) if recalled else ():

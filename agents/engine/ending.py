@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from teamroom.agents.claims import reports, texts
+from teamroom.agents.claims import caveats, reports, texts
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.graphs.checks import coverage, deliverables, feedback
 from teamroom.agents.graphs.judging import claims
@@ -46,7 +46,8 @@ async def conclude(job: Job) -> Halt:
         run.warn(why)
     has_doubts = bool(counts["flagged"] or counts["unchecked"])
     absent = deliverables.absent_inputs(job)
-    notes = await _notes(job, text, in_answer)
+    every = [*in_answer, *(claim for own in in_files.values() for claim in own)]
+    notes = caveats.for_answer(run, text, every, job.log.evidence.charts) + await _notes(job, text, in_answer)
     notes += [line for name, own in in_files.items() for line in reports.failures(name, own, strict=run.options.strict)]
     notes += [*feedback.unanswered(job), *absent, *skipped]
     notes += [reports.closing_line(counts)] if has_doubts else []
@@ -150,8 +151,9 @@ async def _recount_charts(job: Job) -> None:
     """Redraw each chart of a file's counts that is no longer true, as the file changed afterwards."""
     for chart in {chart.title: chart for chart in job.log.evidence.charts}.values():
         if chart.file_name and chart.unit:
+            name = job.sources.names.of_workspace(chart.file_name)
             with suppress(Problem):
-                if (fresh := await count_file(job.sources, chart.file_name, chart.unit, chart.top)).data != chart.data:
+                if (fresh := await count_file(job.sources, name, chart.unit, chart.top)).data != chart.data:
                     job.emit(fresh)
 
 

@@ -48,7 +48,8 @@ async def generate_bar_chart(
     given = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
     if name := _miscounted(context, given):
         raise Problem(f"{OWN_COUNTS} {name}. Use chart_text, which counts exactly. If they are not, call again.")
-    return _show(context, Chart(title=title, data=given, kind=kind, axes=(label_axis, value_axis)))
+    chart = Chart(title=title, data=given, kind=kind, axes=(label_axis, value_axis), notes=_notes_on(context, given))
+    return _show(context, chart)
 
 
 @tool(delivers="chart")
@@ -57,18 +58,24 @@ async def chart_table(
 ) -> str:
     """Chart two columns of a table, as bars or a line. file_name is a file, or the source id of a query's result."""
     if result := context.history.sources.get(file_name.strip("[] ").upper()):
-        name, tables, notices = result.title, [results.as_table(passages.store(context, result).text)], list[str]()
+        if result.withdrawn:
+            raise Problem(f"{result.id} is withdrawn, as its file is no longer as it was read. Run the query again.")
+        name, origins, hash = result.title, result.origins, ""
+        tables, notices = [results.as_table(passages.store(context, result).text)], list(result.notes)
     else:
         name, content = context.sources.find(file_name)
+        origins, hash = [context.sources.origin(name)], digest(content)
+        hash = "" if passages.is_by_agents(context, origins[0], hash) else hash
         tables, notices = await asyncio.to_thread(columns.tables_of, content, name)
+    if any(each in context.sources.rejected for each in origins):
+        raise Problem(f"The person has rejected {name}. Use another source.")
     found = await asyncio.to_thread(bars.bars, tables, name, label_column, value_column)
     found.notes += notices
     if len(found.data) > MOST_BARS:
         found.notes.append(f"Only the first {MOST_BARS:,} rows of {len(found.data):,} are shown.")
-    for note in found.notes:
-        context.agent.warn(f"{name}: {note}")
     chart = Chart(title=found.title, file_name=name, data=found.data[:MOST_BARS], kind=kind, axes=found.axes)
-    return " ".join([_show(context, chart), *found.notes])
+    chart.hash, chart.notes = hash, results.as_notes(found.notes)
+    return " ".join([_show(context, chart), *chart.notes])
 
 
 async def count_file(sources: SourceStore, file_name: str, unit: Unit, top: int | None) -> Chart:
@@ -78,6 +85,14 @@ async def count_file(sources: SourceStore, file_name: str, unit: Unit, top: int 
     if not data:
         raise Problem(f"{name} has no {unit} to count.")
     return Chart(title=frequencies.chart_title(name, unit), file_name=name, data=data, unit=unit, hash=hash, top=top)
+
+
+def _notes_on(context: ToolContext, drawn: list[Bar]) -> tuple[str, ...]:
+    """The notes of each query's result that these values could have been copied from."""
+    values = {abs(bar.value) for bar in drawn}
+    noted = (each for each in context.history.sources.values() if each.notes and not each.withdrawn)
+    copied = (each for each in noted if len(values & numbers.in_text(each.text)) * 2 >= len(values))
+    return results.as_notes(note for each in copied for note in each.notes)
 
 
 def _show(context: ToolContext, chart: Chart) -> str:

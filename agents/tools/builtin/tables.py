@@ -1,4 +1,8 @@
-"""Computing from a table with SQL. The result is a source, so a figure that was worked out can be cited and checked."""
+"""Computing from tables with SQL. The result is a source, so a figure that was worked out can be cited and checked."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
@@ -6,35 +10,90 @@ from teamroom.agents.tools import passages
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace.documents import workers
+from teamroom.workspace.documents.document import Rows
 from teamroom.workspace.documents.tables import results
+from teamroom.workspace.documents.tables.results import Input, Result
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
-from teamroom.workspace.journal.events import Source
-from teamroom.workspace.text.wording import plural
+from teamroom.workspace.journal.events import Joined, Source
+from teamroom.workspace.text.wording import listed, plural
 
 NO_ROWS = "The query gave no rows, or only NULL."
+MOST_TABLES = 20
+
+
+class JoinedTable(BaseModel):
+    name: str
+    file_name: str
+    sheet: str | None = None
 
 
 @tool(delivers="finding")
-async def query_table(context: ToolContext, file_name: str, sql: str, sheet: str | None = None) -> str:
-    """Run one SELECT (DuckDB SQL) on a CSV file, a sheet or a document's table, which is called data. Use it for any
-    sum, count or ranking. The result is a source, which you can cite, and chart by its id with chart_table."""
-    name, content = context.sources.find(file_name, large=True)
-    if (origin := context.sources.origin(name)) in context.sources.rejected:
-        raise Problem(f"The person has rejected {name}. Use another source.")
-    result: results.Result = await context.sources.in_background(
-        lambda progress: workers.call("tables.query.run", content, name, sql, sheet, progress=progress)
+async def query_table(
+    context: ToolContext,
+    file_name: str,
+    sql: str,
+    sheet: str | None = None,
+    tables: Annotated[list[JoinedTable], Field(max_length=MOST_TABLES)] | None = None,
+) -> str:
+    """Run one SELECT or PIVOT (DuckDB SQL) on a CSV file, a sheet or a document's table, which is called data. Use it
+    for any sum, count or ranking. tables names more to join. If data looks wrong, query cells: the file as it stands,
+    with columns row, A, B… as text. The result is a source: cite it, or chart it by its id with chart_table."""
+    _check_names(tables or [])
+    first = _input(context, JoinedTable(name="data", file_name=file_name, sheet=sheet))
+    others = [_input(context, each) for each in tables or []]
+    result: Result = await context.sources.in_background(
+        lambda progress: workers.call(
+            "tables.query.run", first.content, first.file_name, sql, sheet, others, progress=progress
+        )
     )
-    for note in result.notes:
-        context.agent.warn(f"{name}: {note}")
     if result.is_empty:
         return window.clip(f"{NO_ROWS}\n\n{result.about}", context.budget)
+    read = [each for each in (first, *others) if each.name in result.titles]
+    files = {each.file_name: Joined(context.sources.origin(each.file_name), digest(each.content)) for each in read}
+    rows, notes = _within(context.budget, result)
+    if ours := [name for name, each in files.items() if passages.is_by_agents(context, each.origin, each.edition)]:
+        advice = f"Agents wrote {listed(ours)}, so this is no source and backs no claim. Query the person's own files."
+        return f"{passages.with_notes(results.as_text(rows), notes)}\n{advice}"
+    main, *joined = files.values()
+    labels = [each.label(result.titles[each.name]) + (f" as {each.name}" if each is not first else "") for each in read]
+    source = Source(
+        id="",
+        title=listed(list(files)),
+        location=f"{'; '.join(labels)}: {result.query.sql}",
+        text=results.as_text(rows),
+        origin=main.origin,
+        edition=main.edition,
+        is_computed=True,
+        notes=notes,
+        query=result.query,
+        joined=tuple(joined),
+    )
+    return "\n".join(passages.show(context, [source]))
+
+
+def _check_names(tables: list[JoinedTable]) -> None:
+    taken = {"data", "cells"}
+    for name in (each.name for each in tables):
+        if not name.isidentifier():
+            raise Problem(f"{name!r} cannot be a table's name. Use one word, such as prices.")
+        if name.casefold() in taken:
+            raise Problem(f"The name {name} is taken. Give each of tables a name of its own, and not data or cells.")
+        taken.add(name.casefold())
+
+
+def _input(context: ToolContext, table: JoinedTable) -> Input:
+    name, content = context.sources.find(table.file_name, large=True)
+    if context.sources.origin(name) in context.sources.rejected:
+        raise Problem(f"The person has rejected {name}. Use another source.")
+    return Input(table.name, name, content, table.sheet)
+
+
+def _within(budget: int, result: Result) -> tuple[Rows, tuple[str, ...]]:
+    """As many of the rows as fit, and the notes on them."""
     rows, notes = result.rows, list(result.notes)
-    while len(rows) > 2 and tokens(results.as_text(rows)) > context.budget:
+    while len(rows) > 2 and tokens(results.as_text(rows)) > budget:
         rows = rows[: max(len(rows) * 3 // 4, 2)]
     if len(rows) < len(result.rows):
-        notes.append(f"Only {plural(len(rows) - 1, 'row')} of the result fit here. Narrow the query.")
-    place = f"{name}{f', {sheet}' if sheet else ''}: {' '.join(sql.split()).rstrip(';')}"
-    source = Source(id="", title=name, location=place, text=results.as_text(rows), origin=origin, is_computed=True)
-    source.edition = digest(content)
-    return "\n".join([*passages.show(context, [source]), *notes])
+        notes.append(f"The result is cut short after {plural(len(rows) - 1, 'row')}.")
+    return rows, results.as_notes(notes)

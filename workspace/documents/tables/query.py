@@ -1,27 +1,20 @@
-"""Read-only SQL over one table, on DuckDB, with no access to any file or the network. It runs in a worker."""
+"""Read-only SQL over tables, on DuckDB, with no access to any file or the network. It runs in a worker."""
 
-import gc
-import re
 import threading
-from decimal import Decimal
+from collections.abc import Sequence
 from typing import Any
 
 import duckdb
 
-from teamroom.workspace.documents.document import Rows, Table
-from teamroom.workspace.documents.tables import cells, columns, loading
-from teamroom.workspace.documents.tables.loading import Notes
-from teamroom.workspace.documents.tables.results import Result
-from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.text.wording import listed, one_line
+from teamroom.workspace.documents.tables import database, printing, provenance
+from teamroom.workspace.documents.tables.database import Made
+from teamroom.workspace.documents.tables.results import Input, Result
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.text.wording import listed, one_line, shorten
 
 SECONDS = 20
 MOST_ROWS = 200
-MOST_COLUMNS = 500
 LONGEST_CELL = 500
-_EVERY_COLUMN = re.compile(
-    r"(?i)^(?!\s*select)|(?:select|distinct|[,.])\s*\*|\bcolumns\s*\(|#|\(\s*(?:from|data)\b|pivot"
-)
 SETTINGS: dict[str, Any] = {
     "memory_limit": "600MB",
     "temp_directory": "",
@@ -31,91 +24,80 @@ SETTINGS: dict[str, Any] = {
 }
 
 
-def run(data: bytes, name: str, sql: str, sheet: str | None) -> Result:
+def run(data: bytes, name: str, sql: str, sheet: str | None, joined: Sequence[Input] = ()) -> Result:
     """The result of a query. Any error in it shows the columns, their types and a few rows."""
     with duckdb.connect(config=SETTINGS) as db:
-        about, notes = _load(db, data, name, sheet, sql)
+        tables = database.fill(db, [Input("data", name, data, sheet), *joined], sql)
+        about = "\n".join(filter(None, [*(each.about for each in tables.values()), database.CELLS]))
+        timer = threading.Timer(SECONDS, db.interrupt)
+        timer.start()
         try:
-            rows = _select(db, sql)
+            return _select(db, sql, tables, about)
         except Problem as problem:
             raise Problem(f"{problem}\n\n{about}") from None
         except duckdb.Error as error:
             raise Problem(f"{_explained(error)}\n\n{about}") from None
-    used = [note for column, note in notes if column.casefold() in sql.casefold() or _EVERY_COLUMN.search(sql)]
-    if len(rows) > MOST_ROWS + 1:
-        used.append(f"Only the first {MOST_ROWS} rows are shown.")
-    return Result(rows[: MOST_ROWS + 1], used, about)
+        finally:
+            timer.cancel()
 
 
 def describe(data: bytes, name: str) -> str:
     """The columns, their types and a few rows."""
     with duckdb.connect(config=SETTINGS) as db:
-        return _load(db, data, name, None, "SELECT")[0]
+        return database.fill(db, [Input("data", name, data, None)], "SELECT")["data"].about
 
 
-def _select(db: duckdb.DuckDBPyConnection, sql: str) -> Rows:
-    statements = db.extract_statements(sql)
-    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-        raise Problem("Give one SELECT statement. A query cannot change anything.")
-    timer = threading.Timer(SECONDS, db.interrupt)
-    timer.start()
-    try:
-        result = db.execute(statements[0])
-        rows = [
-            [each[0] for each in result.description],
-            *(list(map(_shown, row)) for row in result.fetchmany(MOST_ROWS + 1)),
-        ]
-    finally:
-        timer.cancel()
-    if not re.search(r"(?i)\bdata\b", sql):  # or any figure could be made into a source
+def _select(db: duckdb.DuckDBPyConnection, sql: str, tables: dict[str, Made], about: str) -> Result:
+    sql = _one_query(db, sql)
+    db.execute("BEGIN TRANSACTION READ ONLY")
+    found = db.execute(sql)
+    header = [each[0] for each in found.description]
+    whole = [list(map(printing.cell, row)) for row in found.fetchmany(MOST_ROWS + 1)]
+    rows = [header, *([shorten(cell, LONGEST_CELL) for cell in row] for row in whole[:MOST_ROWS])]
+    read, constants = provenance.tables_read(db, sql, list(tables)), provenance.constants(db, sql)
+    cells = {cell for row in rows[1:] for cell in row if cell}
+    if not read:
         raise Problem("The query does not read the table, which is called data.")
-    return rows
+    query = provenance.account(db, sql, rows, read, constants)
+    if cells and all(cell in constants or cell.lstrip("-") in query.typed for cell in cells):
+        raise Problem("The query does not read the table: all that it gives was written in the SQL.")
+    notes = _notes([tables[name] for name in read])
+    if typed := sorted(cell for cell in cells if cell.lstrip("-") in query.typed and cell not in query.held):
+        notes.append(f"Written in the query, and not read from the table: {listed(typed, 10)}.")
+    if len(whole) > MOST_ROWS:
+        notes.append(f"Only the first {MOST_ROWS} rows are shown.")
+    if rows[1:] != whole[:MOST_ROWS]:
+        notes.append(f"Cells are cut short at {LONGEST_CELL} characters.")
+    return Result(rows, notes, about, query, {tables[name].input.name: tables[name].title for name in read})
+
+
+def _one_query(db: duckdb.DuckDBPyConnection, sql: str) -> str:
+    """The SQL on one line and without comments, if it is a single query."""
+    statements = db.extract_statements(sql)
+    kinds = [each.type.name for each in statements]
+    if kinds == ["SELECT"]:
+        return provenance.on_one_line(sql)
+    if kinds == ["MULTI"] and _is_subquery(db, provenance.on_one_line(sql)):  # a PIVOT first looks for its columns
+        return provenance.on_one_line(sql)
+    raise Problem("Give one SELECT statement. A query cannot change anything.")
+
+
+def _is_subquery(db: duckdb.DuckDBPyConnection, sql: str) -> bool:
+    try:
+        return bool(db.extract_statements(f"FROM ({sql})"))
+    except duckdb.ParserException:
+        return False
+
+
+def _notes(read: list[Made]) -> list[str]:
+    """The tables' notes, each after its table's name if there are several."""
+    is_join = len({each.input.name for each in read}) > 1
+    return [f"In {each.input.label(each.title)}: {note}" if is_join else note for each in read for note in each.notes]
 
 
 def _explained(error: duckdb.Error) -> str:
     if isinstance(error, duckdb.InterruptException):
         return f"The query took over {SECONDS} s, and was stopped. Make it simpler."
     if isinstance(error, duckdb.PermissionException):
-        return "A query can read only the table data, and no file or address."
+        return "A query can read no file or address. To join another file, give it in tables."
     return one_line(str(error).partition("\n\nLINE")[0], 400)
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, float | Decimal):
-        return cells.written(float(f"{value:.13g}"))  # which drops the noise of a sum of floats
-    return "" if value is None else one_line(str(value), LONGEST_CELL)
-
-
-def _load(db: duckdb.DuckDBPyConnection, data: bytes, name: str, sheet: str | None, sql: str) -> tuple[str, Notes]:
-    """Make the table `data` and lock the database. Return its description, and notes on it."""
-    gc.disable()  # a million rows would be walked again and again
-    try:
-        table, notes = _table(data, name, sheet)
-        loaded = loading.load(db, table, "data", None if _EVERY_COLUMN.search(sql) else sql)
-    finally:
-        gc.enable()
-    db.execute("SET enable_external_access = false; SET lock_configuration = true")
-    notes += loaded.notes
-    return "\n".join([loaded.about, *(note for _, note in notes)]), notes
-
-
-def _table(data: bytes, name: str, sheet: str | None) -> tuple[Table, Notes]:
-    tables, notes = columns.tables_of(data, name)
-    table = _choose(tables, name, sheet)
-    if len(table.rows[0]) > MOST_COLUMNS:
-        raise Problem(f"{name} has over {MOST_COLUMNS} columns. Save the ones that you need as another file.")
-    if others := [each.name for each in tables if each is not table and sheet != table.name]:
-        notes.append(f"This is the table “{table.name}”. With sheet, choose another: {listed(others, 10)}.")
-    return table, [("", each) for each in notes]
-
-
-def _choose(tables: list[Table], name: str, sheet: str | None) -> Table:
-    if not tables:
-        raise Problem(f"{name} is empty.")
-    if not sheet or not tables[0].name:
-        return next((table for table in tables if len(table.rows) > 1 and len(table.rows[0]) > 1), tables[0])
-    for wanted in (sheet, f"{sheet} (hidden)", f"{sheet} 1"):
-        for table in tables:
-            if table.name.casefold() == wanted.strip().casefold():
-                return table
-    raise Problem(f"{name} has no sheet or table called {sheet}. {suggest(sheet, [each.name for each in tables])}")

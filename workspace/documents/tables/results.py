@@ -2,9 +2,28 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from teamroom.workspace.documents.document import Rows, Table
+from teamroom.workspace.journal.events import Query
+from teamroom.workspace.text.wording import one_line, printable
+
+LONGEST_NOTE = 1000
+
+
+class Input(NamedTuple):
+    """A file's table that a query is given."""
+
+    name: str
+    """What the SQL calls it."""
+    file_name: str
+    content: bytes
+    sheet: str | None
+
+    def label(self, title: str) -> str:
+        """The file's name, and the table's title in it if it has one."""
+        return f"{self.file_name}, {one_line(title)}" if title else self.file_name
 
 
 class Result(NamedTuple):
@@ -14,10 +33,19 @@ class Result(NamedTuple):
     """What was left out of the table, or had to be assumed."""
     about: str
     """The table's columns, their types and a few rows."""
+    query: Query
+    titles: dict[str, str]
+    """The title in its file of each input that the query read, by the input's name."""
 
     @property
     def is_empty(self) -> bool:
         return not any(map(any, self.rows[1:]))
+
+
+def as_notes(notes: Iterable[str]) -> tuple[str, ...]:
+    """Each note once and on one line. A file's words in it cannot pass for a citation, a link or a tag."""
+    inert = str.maketrans("[]<>", "()‹›")
+    return tuple(dict.fromkeys(one_line(printable(each), LONGEST_NOTE).translate(inert) for each in notes))
 
 
 def as_text(rows: Rows) -> str:
