@@ -1,5 +1,7 @@
 """A chart of either kind as rows of text. plotext draws a line; its axes are laid out here, by cell width."""
 
+import textwrap
+
 from rich.cells import cell_len
 
 from teamroom.tui import axes, bars
@@ -20,7 +22,17 @@ def rows(chart: Chart, width: int, most: int) -> list[Row]:
 
 
 def text(chart: Chart, width: int, most: int) -> list[str]:
-    return [" ".join(row).rstrip() for row in rows(chart, width, most)]
+    return [*(" ".join(row).rstrip() for row in rows(chart, width, most)), *notes(chart, width)]
+
+
+def notes(chart: Chart, width: int) -> list[str]:
+    """The chart's notes, wrapped."""
+    return [line for each in chart.notes for line in wrapped(f"Note: {printable(each)}", width)]
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    """The text in lines of about `width` cells."""
+    return textwrap.wrap(text, width * len(text) // max(cell_len(text), 1) or 1)
 
 
 def _line(data: list[Bar], width: int) -> list[Row]:

@@ -21,26 +21,39 @@ _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 
 @dataclass(eq=False)
 class Entry:
-    """One document."""
+    """One document, or one query's result."""
 
     passages: list[Source] = field(default_factory=list)
     label: str = ""
     """What a citation calls it: its number, or its author and year."""
-    text: str = ""
+    lead: str = ""
+    """What is said of it before its place."""
+
+    @property
+    def remarks(self) -> str:
+        """What follows its place: its notes, and whether it has been withdrawn."""
+        return printable(marking.noted(self.passages[0]) + marking.remark(self.passages[0]))
+
+    @property
+    def text(self) -> str:
+        return f"{self.lead}{self.place}{self.remarks}"
 
     @property
     def place(self) -> str:
         """Its file's name, or its URL."""
-        return _clean(checking.PLACE.sub("", self.passages[0].location))
+        return _clean(checking.document_of(self.passages[0]))
 
     @property
     def title(self) -> str:
         """Its own title, where it has one."""
-        return "" if (title := _clean(self.passages[0].title)) == self.place else title
+        title = _clean(self.passages[0].title)
+        return "" if title == self.place or self.passages[0].is_computed else title
 
     @property
     def creator(self) -> str:
         """Who or what an author-year citation names: the author, or else the title, the site or the file."""
+        if self.passages[0].is_computed:
+            return one_line(_clean(self.passages[0].title), 40)
         author = _clean(self.passages[0].author)
         first, *others = re.split(r"; ?|, (?=\S+ \S)| and | & ", author)
         name = (
@@ -56,9 +69,10 @@ class Entry:
 class Bibliography:
     def __init__(self, cited: list[Source], style: Style) -> None:
         """`cited` is in the order of first citation."""
-        documents = defaultdict[tuple[str, str], Entry](Entry)
+        documents = defaultdict[tuple[str, str, str], Entry](Entry)
         for source in cited:
-            documents[evidence.origin(source), marking.edition_of(source)].passages.append(source)
+            query = source.location if source.is_computed else ""
+            documents[evidence.origin(source), query, marking.edition_of(source)].passages.append(source)
         self.style, self.entries = style, list(documents.values())
         self.entry_of = {source.id: entry for entry in self.entries for source in entry.passages}
         if style == "numbered":
@@ -76,8 +90,7 @@ class Bibliography:
     def _number(self) -> None:
         for number, entry in enumerate(self.entries, 1):
             first = entry.passages[0]
-            entry.label, entry.text = str(number), _joined(first.author, entry.title, first.date, entry.place)
-            entry.text += marking.remark(first)
+            entry.label, entry.lead = str(number), _joined(first.author, entry.title, first.date)
 
     def _name(self) -> None:
         self.entries.sort(key=lambda entry: (entry.creator.casefold(), entry.year))
@@ -92,19 +105,17 @@ class Bibliography:
             seen[key] += 1
             lead = author or entry.title or entry.creator
             entry.label = f"{entry.creator}, {year}"
-            entry.text = _joined(f"{lead} ({year})", entry.title if author else "", entry.place)
-            entry.text += marking.remark(entry.passages[0])
+            entry.lead = _joined(f"{lead} ({year})", entry.title if author else "")
 
 
 def _pages(passages: list[Source]) -> str:
-    paged = (each.location for each in passages if not _LINE.search(each.location))
+    paged = (each.location for each in passages if not (each.is_computed or _LINE.search(each.location)))
     pages = list(dict.fromkeys(_clean(found[1]) for each in paged if (found := _PAGE.fullmatch(each))))
     return f", {'pp.' if len(pages) > 1 else 'p.'} {', '.join(pages)}" if pages else ""
 
 
 def _joined(*parts: str) -> str:
-    *first, last = filter(None, map(_clean, parts))
-    return "".join(f"{each}{'' if each[-1] in '.?!。' else '.'} " for each in first) + last
+    return "".join(f"{each}{'' if each[-1] in '.?!。' else '.'} " for each in filter(None, map(_clean, parts)))
 
 
 def _clean(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import zip_longest
 
 from teamroom.tui import plots
 from teamroom.tui.export import pictures
@@ -17,7 +18,12 @@ def as_text(chart: Chart) -> bytes:
 def as_csv(chart: Chart) -> bytes:
     """The data as CSV, with a byte-order mark, without which Excel misreads UTF-8."""
     writer = csv.writer(text := io.StringIO())
-    writer.writerows([("label", "value"), *((_inert(printable(bar.label)), bar.value) for bar in chart.data)])
+    rows = [("label", "value"), *((_inert(printable(bar.label)), bar.value) for bar in chart.data)]
+    if chart.notes:  # in a column of their own, so that no program takes them for data
+        for row, cell in zip_longest(rows, ["notes", _inert(printable(" ".join(chart.notes)))], fillvalue=""):
+            writer.writerow([*row, cell])
+    else:
+        writer.writerows(rows)
     return text.getvalue().encode("utf-8-sig")
 
 

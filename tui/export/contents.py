@@ -11,7 +11,7 @@ from teamroom.tui.export import owed
 from teamroom.tui.export.bibliography import Style
 from teamroom.tui.export.redaction import Redaction
 from teamroom.workspace import documents
-from teamroom.workspace.citations import frequencies, plain, sentences
+from teamroom.workspace.citations import frequencies, marking, plain, sentences
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import events as ev
@@ -54,6 +54,8 @@ class Contents:
     charts: list[ev.Chart] = field(default_factory=list)
     sources: list[ev.Source] = field(default_factory=list)
     """The sources that are cited, in the order of their first citation. The text of each is what was quoted of it."""
+    notes: list[str] = field(default_factory=list)
+    """The notes on the results that the documents rest on, where no reference gives them."""
     citations: list[ev.Citations] = field(default_factory=list)
     transcript: list[Said] = field(default_factory=list)
     style: Style | None = None
@@ -93,8 +95,21 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
     texts = [*(plain.unlisted(each.text) for each in found.documents), *(each.text for each in found.transcript)]
     found.sources = [_as_quoted(known[id], reports) for id in sentences.ids_in("\n".join(texts)) if id in known]
     if transcript:
-        found.sources = [replace(each, text=redaction.of(each.text)) for each in found.sources]
+        found.sources = [
+            replace(each, text=redaction.of(each.text), notes=tuple(map(redaction.of, each.notes)))
+            for each in found.sources
+        ]
+    else:
+        found.notes = _notes(found, known)
     return found
+
+
+def _notes(found: Contents, known: dict[str, ev.Source]) -> list[str]:
+    """The notes of results that a claim rests on without citing them."""
+    ids = [claim.source for report in found.citations for claim in report.claims]
+    listed = {each.id for each in found.sources}
+    notes = [(known[id].title, note) for id in ids if id in known and id not in listed for note in known[id].notes]
+    return marking.notes_beside("\n".join(each.text for each in found.documents), notes)
 
 
 def _report(journal: Journal, document: Text, events: list[ev.Event]) -> ev.Citations | None:
@@ -117,7 +132,7 @@ def _as_quoted(source: ev.Source, reports: list[ev.Citations]) -> ev.Source:
 
 def _redacted(chart: ev.Chart, redaction: Redaction) -> ev.Chart:
     bars = [replace(bar, label=redaction.of(bar.label)) for bar in chart.data]
-    return replace(chart, title=redaction.of(chart.title), data=bars)
+    return replace(chart, title=redaction.of(chart.title), data=bars, notes=tuple(map(redaction.of, chart.notes)))
 
 
 def _as_it_is(journal: Journal, name: str) -> Text:

@@ -51,13 +51,13 @@ def _html(made: paper.Paper, node: SyntaxTreeNode) -> str:
 
 def _entry(entry: Entry) -> str:
     """A document, and folded under it the words that were quoted from it. A link to one opens the fold."""
-    text, place = escape(entry.text.removesuffix(entry.place)), escape(entry.place)
+    text, place = escape(entry.lead), escape(entry.place)
     link = f'<a href="{place}">{place}</a>' if entry.place.startswith(("http://", "https://")) else place
     quoted = "".join(
         f'<blockquote id="{_text(each.id)}">{_text(each.text)}<footer>{_text(each.location)}</footer></blockquote>'
         for each in entry.passages
     )
-    return f"<li>{text}{link}<details><summary>Quoted words</summary>{quoted}</details></li>\n"
+    return f"<li>{text}{link}{escape(entry.remarks)}<details><summary>Quoted words</summary>{quoted}</details></li>\n"
 
 
 def _text(text: str) -> str:

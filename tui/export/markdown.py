@@ -30,7 +30,8 @@ def body(contents: Contents, bibliography: Bibliography | None, *, linked: bool 
     if contents.transcript:
         return restyled(_transcript(contents), bibliography, linked=linked)
     texts = (_document(each, named=len(contents.documents) > 1) for each in contents.documents)
-    return "\n\n---\n\n".join(restyled(text, bibliography, linked=linked).strip() for text in texts)
+    whole = "\n\n---\n\n".join(restyled(text, bibliography, linked=linked).strip() for text in texts)
+    return "\n\n".join([whole, *map(plain, contents.notes)])
 
 
 def restyled(text: str, bibliography: Bibliography | None, *, linked: bool = False) -> str:
@@ -81,7 +82,11 @@ def _references(contents: Contents, bibliography: Bibliography | None) -> str:
         numbered = bibliography.style == "numbered"
         lines = [f"{f'{each.label}.' if numbered else '-'} {plain(each.text)}" for each in bibliography.entries]
     else:  # a document has its own list
-        lines = [f"- [{each.id}] {plain(marking.reference(each))}" for each in contents.sources if contents.transcript]
+        lines = [
+            f"- [{each.id}] {plain(marking.reference(each) + marking.noted(each))}"
+            for each in contents.sources
+            if contents.transcript
+        ]
     return "\n".join([f"## {marking.HEADING}\n", *lines]) if lines else ""
 
 

@@ -100,7 +100,7 @@ def _references(made: Paper) -> list[str]:
     for at, entry in enumerate(entries):
         place = string(entry.place)
         place = f"link({place})" if entry.place.startswith(("http://", "https://")) else place
-        text = f"[#metadata(none)<entry-{at}>#{string(entry.text.removesuffix(entry.place))};#{place};]"
+        text = f"[#metadata(none)<entry-{at}>#{string(entry.lead)};#{place};#{string(entry.remarks)};]"
         if made.bibliography.style == "numbered":
             parts.append(f"block(spacing: 0.8em, grid(columns: (2.2em, 1fr), {string(f'[{entry.label}]')}, {text}))")
         else:

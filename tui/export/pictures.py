@@ -1,16 +1,16 @@
 """A chart as an SVG picture, with its title and axes."""
 
-import textwrap
 from xml.sax.saxutils import escape
 
 from rich.cells import cell_len
 
-from teamroom.tui import axes, bars
+from teamroom.tui import axes, bars, plots
 from teamroom.workspace.journal.events import Bar, Chart
 from teamroom.workspace.text.wording import one_line, printable
 
 WIDTH, MARGIN, ROW, CELL, PLOT = 640, 12, 22, 7.2, 240
 """In pixels. `CELL` is a wide guess at a letter's width, and `PLOT` is the height of a line's plot."""
+NOTE_ROW = 16
 MOST_BARS, MOST_DOTS = 25, 40
 FONTS = "Helvetica, Arial, 'Liberation Sans', 'Noto Sans', 'DejaVu Sans', 'Libertinus Serif', sans-serif"
 INK, GRID, AXIS = "#2b6cb0", "#e2e2e2", "#555555"
@@ -20,13 +20,16 @@ def svg(chart: Chart, most: int = MOST_BARS) -> str:
     is_line = chart.kind == "line" and len(chart.data) > 1
     cut = f" (the first {most} of {len(chart.data):,})" if not is_line and len(chart.data) > most else ""
     title = _clean(chart.title, 200) + cut
-    heading = textwrap.wrap(title, 70 * len(title) // max(cell_len(title), 1) or 1)
+    heading = plots.wrapped(title, 70)
     parts = [
         _text(MARGIN, ROW * at, line, style='font-size="15" font-weight="bold"') for at, line in enumerate(heading, 1)
     ]
     names = [_clean(each, 60) for each in (("", "Count") if chart.unit else chart.axes)]
     top = ROW * len(heading) + MARGIN
     drawn, height = _line(chart.data, top, *names) if is_line else _bars(chart.data[:most], top, *names)
+    for line in plots.notes(chart, int((WIDTH - 2 * MARGIN) / CELL)):
+        drawn.append(_text(MARGIN, height + MARGIN / 2, _clean(line, WIDTH)))
+        height += NOTE_ROW
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{WIDTH}" height="{height:.0f}" '

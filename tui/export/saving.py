@@ -77,7 +77,7 @@ def _json(found: contents.Contents) -> bytes:
     fields = msgspec.to_builtins(found) | {"bibliography": entries}
     del fields["left_out"]
     for source in fields["sources"]:
-        del source["origin"]  # a path on this machine
+        del source["origin"], source["joined"], source["outdated"]  # paths on this machine
     return msgspec.json.format(events.encode(fields)) + b"\n"
 
 

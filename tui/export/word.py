@@ -125,11 +125,13 @@ class _Writer:
             paragraph.paragraph_format.left_indent, paragraph.paragraph_format.first_line_indent = Pt(24), Pt(-24)
             word_markup.bookmark(paragraph, f"entry{at}", at)
             label = f"[{entry.label}]\t" * (listed.style == "numbered")
-            paragraph.add_run(_xml(label + entry.text.removesuffix(entry.place)))
+            paragraph.add_run(_xml(label + entry.lead))
             is_web = entry.place.startswith(("http://", "https://"))
             place = _run(paragraph, _xml(entry.place), frozenset(["link"] * is_web))
             if is_web:
                 word_markup.link(paragraph, [place], url=_xml(entry.place))
+            if entry.remarks:
+                paragraph.add_run(_xml(entry.remarks))
 
 
 def _run(paragraph: Any, text: str, within: frozenset[str], *, is_flag: bool = False) -> Any:

@@ -112,7 +112,8 @@ class ClaimsBrowser(Dialog[Source | Claim]):
 
     def _row(self, item: Item) -> Content:
         if item.claim:
-            return paint.joined(paint.state(claims.state(item.claim)), markdown.row(one_line(item.claim.text)))
+            sign = paint.state(claims.state(item.claim), "(note)" if item.source and item.source.notes else "")
+            return paint.joined(sign, markdown.row(one_line(item.claim.text)))
         assert item.source
         return paint.text(f"  [{item.source.id}] {one_line(item.source.location)}", paint.MUTED)
 
@@ -123,7 +124,7 @@ class ClaimsBrowser(Dialog[Source | Claim]):
             parts += [markdown.row(claim.text[: paint.PIECE]), paint.joined(claims.verdict(claim), where)]
         if source:
             key = self.shell.keymap.shown("claim.reject")
-            gone = f" · rejected ({key} takes it back)" if evidence.origin(source) in self._rejected else ""
+            gone = f" · rejected ({key} takes it back)" if evidence.is_from(source, self._rejected) else ""
             parts.append(claims.passage(claim, source, gone))
         return paint.joined(*parts, between="\n")
 

@@ -134,8 +134,9 @@ class ResearchCommands(Base):
 
     async def reject_or_readmit(self, source: ev.Source) -> None:
         choices = [(False, "Keep it"), (True, "Reject it, and do again what rests on it")]
-        if evidence.origin(source) in self._rejected():
-            await self._session.send(cmd.Readmit(origin=evidence.origin(source)))
+        if rejected := [each for each in source.origins if each in self._rejected()]:
+            for origin in rejected:
+                await self._session.send(cmd.Readmit(origin=origin))
             self._session.tell(f"{source.title} can be used again.")
         elif await self._ask(Question(f"Reject all of {source.title}?", choices)):
             await self._reject(source.id)

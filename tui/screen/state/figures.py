@@ -32,11 +32,14 @@ class Figure:
     """The stop words of the file's language, once they are to be left out."""
     kind: ChartKind = "bar"
     axes: tuple[str, str] = ("", "")
+    notes: tuple[str, ...] = ()
 
     @property
     def chart(self) -> Chart:
         """The chart as the person's options show it."""
-        return Chart(title=self.heading, data=self.bars, unit=self.unit, kind=self.kind, axes=self.axes)
+        return Chart(
+            title=self.heading, data=self.bars, unit=self.unit, kind=self.kind, axes=self.axes, notes=self.notes
+        )
 
     @property
     def bars(self) -> list[Bar]:
@@ -91,7 +94,7 @@ class Figures:
                 if earlier := self.following(chart.file_name, chart.unit):
                     earlier.unit, earlier.title = None, f"{earlier.title}, earlier"
                 figure = Figure(chart.title, chart.data, chart.file_name, chart.unit, chart.top, hash=chart.hash)
-                figure.kind, figure.axes = chart.kind, chart.axes
+                figure.kind, figure.axes, figure.notes = chart.kind, chart.axes, chart.notes
                 self._from_runs[chart.seq] = figure
                 self.all.append(figure)
         self.at = max(len(self.all) - 1, 0)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from msgspec.structs import replace
 from textual.content import Content
 
 from teamroom.tui import describe
@@ -41,11 +42,14 @@ def verdict(claim: Claim) -> Content:
 
 
 def passage(claim: Claim | None, source: Source, remark: str = "", lead_in: int = 160) -> Content:
-    """A source's reference and its text, from `lead_in` characters before the words that the verdict rests on."""
-    is_beside = claim and claim.quote and not quotes.find(claim.quote, source.text)
-    text, (start, end) = paint.text(checking.in_full(source) if is_beside else source.text), (0, 0)
+    """A source's reference, notes and text, from `lead_in` characters before the words that the verdict rests on."""
+    is_beside = claim and claim.quote and not quotes.find(claim.quote, "\n".join([source.text, *source.notes]))
+    text, (start, end) = paint.text(checking.in_full(replace(source, notes=())) if is_beside else source.text), (0, 0)
     if claim:
         start, end = quotes.find(claim.quote, text.plain) or quotes.nearest(checking.words_of(claim.text), text.plain)
     text, cut = text.stylize("reverse", start, end), text.plain.rfind(" ", 0, max(start - lead_in, 0))
     heading = paint.text(f"[{source.id}] {marking.reference(source)}{remark}", "bold")
-    return paint.joined(heading, paint.text("…", paint.MUTED) + text[cut + 1 :] if cut > 0 else text, between="\n")
+    notes = (paint.text(f"Note: {each}", "$text-warning") for each in source.notes)
+    return paint.joined(
+        heading, *notes, paint.text("…", paint.MUTED) + text[cut + 1 :] if cut > 0 else text, between="\n"
+    )
