@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import importlib.util
 import os
 import shutil
 import signal
@@ -17,10 +18,17 @@ OUTPUT = 20_000
 """The bytes of output that are kept. At fifty times that, the code is stopped."""
 SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime")
 INSIDE = "/workspace"
+SOURCES = "/sources"
+LIBRARIES = (
+    *("numpy", "duckdb", "python_calamine", "docx", "pypdfium2", "lxml", "yaml"),
+    *("pandas", "scipy", "matplotlib", "openpyxl", "PIL"),
+)
+"""Those that are of use to a program, if they are installed. The first row comes with teamroom."""
 APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 BOOTSTRAP = """
 import resource, sys, traceback
-for limit, size in zip((resource.RLIMIT_AS, resource.RLIMIT_FSIZE, resource.RLIMIT_CPU), map(int, sys.argv[1:])):
+sys.path += [folder for folder in sys.argv[4:] if folder not in sys.path]
+for limit, size in zip((resource.RLIMIT_AS, resource.RLIMIT_FSIZE, resource.RLIMIT_CPU), map(int, sys.argv[1:4])):
     try:
         resource.setrlimit(limit, (size, size))
     except (ValueError, OSError):
@@ -57,12 +65,15 @@ def fault() -> str:
     return ""
 
 
-async def run(code: str, folder: Path, *, sandboxed: bool) -> tuple[bool, str]:
-    """Run Python code in `folder`, and return whether it succeeded and what it printed."""
+async def run(code: str, folder: Path, *, sandboxed: bool, read_only: Path | None = None) -> tuple[bool, str]:
+    """Run Python code in `folder`, and return whether it succeeded and what it printed.
+
+    In the sandbox, the folder `read_only` is at SOURCES.
+    """
     limits = map(str, (MEMORY, FILE_SIZE, int(SECONDS * 4) + 1))
     process = await asyncio.create_subprocess_exec(
-        *(_wrapper(folder) if sandboxed else []),
-        *(sys.executable, "-I", "-B", "-u", "-X", "utf8", "-c", BOOTSTRAP, *limits),
+        *(_wrapper(folder, read_only) if sandboxed else []),
+        *(sys.executable, "-I", "-B", "-u", "-X", "utf8", "-c", BOOTSTRAP, *limits, *_library_folders()),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -91,12 +102,26 @@ async def run(code: str, folder: Path, *, sandboxed: bool) -> tuple[bool, str]:
     return not (stopped or process.returncode), "\n".join(filter(None, [text.rstrip(), stopped]))
 
 
-def _wrapper(folder: Path | None) -> list[str]:
+@functools.cache
+def libraries() -> dict[str, Path]:
+    """The folder that holds each library which the code can import."""
+    specs = {name: importlib.util.find_spec(name) for name in LIBRARIES}
+    return {name: Path(spec.origin).parents[1] for name, spec in specs.items() if spec and spec.origin}
+
+
+def _library_folders() -> list[str]:
+    """These may lie outside Python's own folders, as after `pip install --user`."""
+    return list(dict.fromkeys(map(str, libraries().values())))
+
+
+def _wrapper(folder: Path | None, read_only: Path | None = None) -> list[str]:
     command = [str(shutil.which("bwrap")), "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
     command += ["--proc", "/proc", "--dev", "/dev", "--size", str(FILE_SIZE), "--tmpfs", "/tmp"]
-    for path in dict.fromkeys([*SYSTEM, sys.base_prefix, sys.prefix, str(Path(sys.executable).resolve().parent)]):
+    python = [sys.base_prefix, sys.prefix, str(Path(sys.executable).resolve().parent), *_library_folders()]
+    for path in dict.fromkeys([*SYSTEM, *python]):
         command += ["--ro-bind-try", path, path]
     command += ["--bind", str(folder), INSIDE] if folder else ["--dir", INSIDE]
+    command += ["--ro-bind", str(read_only), SOURCES] if read_only else []
     return [*command, "--chdir", INSIDE, "--remount-ro", "/"]
 
 

@@ -4,12 +4,13 @@ import asyncio
 import hashlib
 import shutil
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from teamroom.agents.models import window
-from teamroom.agents.tools import approval, functions, sandbox
+from teamroom.agents.tools import approval, functions, lending, sandbox
 from teamroom.agents.tools.changes import STANDING, keeps_a_line, only_appends
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.large import off_loop
@@ -19,6 +20,7 @@ from teamroom.workspace.files import formats, versions
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.folder import Folder, visible_files
 from teamroom.workspace.text import reading
+from teamroom.workspace.text.wording import listed
 
 MOST_BYTES = 500_000_000
 MOST_FILES = 100_000
@@ -41,31 +43,41 @@ async def _warning(context: ToolContext, arguments: dict[str, Any]) -> tuple[str
 
 @tool(delivers="file", warning=_warning, alone=True)
 async def run_python(context: ToolContext, code: str) -> str:
-    """Run Python (standard library, numpy; no network) in the workspace. You get what it prints; files are saved."""
+    """Run Python in the workspace, with no network. The sources are there too, read-only, by their names. You get what
+    it prints; files are saved. Besides the standard library it has only {libraries}."""
     sandboxed = not await asyncio.to_thread(sandbox.fault)
     # In the sandbox nothing lasts until it is saved, so code that was waiting for approval can be run again.
     was_waiting = any(ask.call.startswith(f"{context.call}:") for ask in context.history.asks.values())
     if not (sandboxed and was_waiting and context.call not in context.calls.writes):
         functions.begin(context)
-    with tempfile.TemporaryDirectory(prefix="teamroom-", ignore_cleanup_errors=True) as copy:
+    with _temporary() as copy, _temporary() as store:
         names = context.sources.in_workspace()[:MOST_FILES]
+        lent = lending.to_lend(context.sources, context.files.folder.root, names)
+        loan = lending.Loan(Path(store), Path(sandbox.SOURCES if sandboxed else store))
+        names = [name for name in names if name not in lent]  # what agents wrote never stands in for a source
         before, left_out = await asyncio.to_thread(_copy, context.files.folder, names, Path(copy))
+        await asyncio.to_thread(loan.make, lent, Path(copy), MOST_BYTES)
+        left_out += loan.left_out
+        if loan.names:
+            context.sources.expose(loan.names[0])
         for name, hash in before.items():
             context.sources.note_read(name, hash)
         if not sandboxed:
             context.sources.expose("run_python")
-        ok, output = await sandbox.run(code, Path(copy), sandboxed=sandboxed)
+        ok, output = await sandbox.run(code, Path(copy), sandboxed=sandboxed, read_only=Path(store))
+        absent = f"Too large or unreadable, so not there for the code: {listed(left_out, 5)}." if left_out else ""
+        if touched := await asyncio.to_thread(loan.touched, Path(copy)):
+            ok, output = False, f"{output}\nSources are read-only: {listed(touched, 5)}. Save under another name."
         if not ok:
             shown = window.clip(output, context.budget, keep_end=True)
-            raise Problem(f"{shown}\nThe code failed, so no file was changed.".strip())
+            raise Problem(f"{shown}\nThe code failed, so no file was changed. {absent}".strip())
         changes, too_large = await asyncio.to_thread(_changes, context.files.folder, Path(copy), before)
     for name in changes.keys() - before.keys():
         context.sources.refuse_if_left_out(name)
     await asyncio.to_thread(_refuse_to_break, context.files, changes)
     await _seek_approval(context, changes, sandboxed=sandboxed)
     notes = [f"{name} is over {reading.MAX_BYTES // 10**6} MB, so it was not saved." for name in too_large]
-    if left_out:
-        notes.append(f"Too large or unreadable, so not there for the code: {', '.join(left_out[:5])}.")
+    notes.append(absent)
     originals = _originals(context.files, changes, before)
     notes += [
         _save(context, name, content, before.get(name, ""), originals.get(name, _Original()))
@@ -74,6 +86,14 @@ async def run_python(context: ToolContext, code: str) -> str:
     return (
         "\n".join(filter(None, [window.clip(output, context.budget, keep_end=True), *notes])) or "It printed nothing."
     )
+
+
+_description = run_python.spec.description.format(libraries=", ".join(sandbox.libraries()))
+run_python = replace(run_python, spec=replace(run_python.spec, description=_description))
+
+
+def _temporary() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="teamroom-", ignore_cleanup_errors=True)
 
 
 def _copy(folder: Folder, names: list[str], copy: Path) -> tuple[dict[str, str], list[str]]:
