@@ -37,16 +37,38 @@ class Table(Struct):
     """A sentence for each thing that its reader left out, assumed or doubted."""
 
 
+class PageTable(Struct):
+    """A table, or the part of one, on a page of a PDF."""
+
+    header: list[str]
+    """Empty if it has none, or if that is in doubt."""
+    rows: Rows
+    text: str
+    """As it stands in the page's text."""
+    is_unsure: bool = False
+    """Whether its structure is in doubt."""
+    headings: str = ""
+    """If so, its headings as they are printed."""
+    is_fragment: bool = False
+    """Whether it is too little to be a table, unless it is the end of one on the page before."""
+    columns: list[tuple[float, float]] = []
+    """The left and right of each column after the first, where those are known."""
+    above: list[str] = []
+    below: list[str] = []
+    """The page's lines above it and below it."""
+    is_low: bool = False
+    """Whether it ends near the foot of the page."""
+
+
 class Page(Struct):
     """One page of a PDF, as its reader hands it over."""
 
     number: int
     text: str = ""
-    tables: list[Rows] = []
+    tables: list[PageTable] = []
     label: str = ""
     margin_numbers: list[tuple[str, int]] = []
-    """Each after its prefix, such as the "A-" of an appendix's pages."""
-    """The numbers at its top and bottom, of which one may be its printed number."""
+    """The numbers at its top and bottom, each after its prefix, such as "A-". One may be its printed number."""
     pictures: int = 0
     """How many were not read."""
     needs_ocr: bool = False
@@ -100,9 +122,8 @@ class Document(Struct):
     def why_empty(self, name: str) -> str:
         return " ".join([f"{name} has no text.", *self.notices])
 
-    def add_pages(self, pages: list[Page]) -> None:
-        self.pages, self.paged = [page.text for page in pages], True
-        self.add_tables([rows for page in pages for rows in page.tables])
+    def add_pages(self, pages: list[Page], tables: list[Table]) -> None:
+        self.pages, self.paged, self.tables = [page.text for page in pages], True, tables
         self.printed = {page.number: page.label for page in pages if page.label not in ("", str(page.number))}
         self.by_ocr = [page.number for page in pages if page.is_ocr]
         if pictured := [page.number for page in pages if page.pictures]:

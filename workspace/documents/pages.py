@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from teamroom.workspace.documents import workers
+from teamroom.workspace.documents import page_tables, workers
 from teamroom.workspace.documents.document import Document, Page, on_pages
 from teamroom.workspace.documents.workers import Progress
 from teamroom.workspace.errors import Problem
@@ -38,7 +38,8 @@ def read_pdf(data: bytes, name: str, progress: Progress) -> Document:
             document.is_final = False
     if broken := [number for number in range(1, count + 1) if number not in pages]:
         document.notices.append(f"The text {on_pages(broken)} is damaged, and was not read.")
-    document.add_pages([pages.get(number) or Page(number) for number in range(1, count + 1)])
+    in_order = [pages.get(number) or Page(number) for number in range(1, count + 1)]
+    document.add_pages(in_order, page_tables.joined(in_order))
     whole = list(pages.values())
     document.printed = document.printed or _printed_numbers(whole) | _prefixed_numbers(whole)
     return document

@@ -10,8 +10,15 @@ from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
 
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Page, attachments_not_read
-from teamroom.workspace.documents.readers import pdf_aligned, pdf_hyphens, pdf_layout, pdf_marks, pdf_rtl, pdf_shown
-from teamroom.workspace.documents.tables import grid
+from teamroom.workspace.documents.readers import (
+    pdf_hyphens,
+    pdf_layout,
+    pdf_lines,
+    pdf_marks,
+    pdf_rtl,
+    pdf_shown,
+    pdf_tables,
+)
 from teamroom.workspace.errors import Problem
 
 MOST_PAGES = 10_000
@@ -78,6 +85,7 @@ def parse(data: bytes, pages: str, **options: Any) -> list[ParsedPage]:
         continue_on_page_error=True,
         extract_links=False,
         extract_blocks=True,
+        emit_word_boxes=True,
         extract_annotations=True,
         extract_form_fields=True,
         extract_vector_graphics=True,
@@ -100,9 +108,9 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, marks: pdf_marks.Marks) 
     read, texts = Page(page.page_num, label=page.page_label or "", margin_numbers=_margin_numbers(page)), []
     for block, rows in zip(page.blocks or (), blocks, strict=True):
         rows = [[next(mended).strip() for _ in row] for row in rows]
-        text, table = grid.in_prose(rows) if block.kind == "table" else (rows[0][0], [])
-        texts.append(text)
-        read.tables += [table] if table else []
+        table = pdf_tables.read(block, rows) if block.kind == "table" else None
+        texts.append(table.text if table else rows[0][0])
+        read.tables += [table] if table and table.rows else []
     read.text = "\n\n".join(filter(None, [*texts, next(mended), *_fields(page), *_comments(page)]))
     read.struck = struck
     if stats := page.complexity:
@@ -185,7 +193,7 @@ def _comments(page: ParsedPage) -> list[str]:
 
 def _margin_numbers(page: ParsedPage) -> list[tuple[str, int]]:
     """The numbers in the top and bottom lines, where those stand apart from the rest."""
-    lines = pdf_aligned.lines_of(page.text_items)
+    lines = pdf_lines.level(page.text_items)
     ends = [(lines[0], lines[1]), (lines[-1], lines[-2])] if len(lines) > 1 else []
     apart = (line for line, inner in ends if abs(line[0].y - inner[0].y) > 2 * line[0].height)
     margins = " ".join(item.text for line in apart for item in line if _in_margin(item, page))

@@ -1,4 +1,4 @@
-"""A PDF's tables that have no grid of rules, found by how their text lines up."""
+"""A PDF's tables of short words that have empty cells and no grid of rules, found by how their text lines up."""
 
 from collections.abc import Iterator
 from statistics import median
@@ -6,31 +6,22 @@ from statistics import median
 from liteparse.types import TextItem
 
 from teamroom.workspace.documents.document import Rows
+from teamroom.workspace.documents.readers.pdf_lines import level
 from teamroom.workspace.documents.tables import grid
 
 CELL = 16
-"""The most characters in the median cell of a table with no figures. A wordier one is left to liteparse."""
+"""The most characters in the median cell. A wordier one is left to liteparse."""
 Line = list[TextItem]
 Span = tuple[float, float]
 
 
 def tables(items: list[TextItem]) -> Iterator[tuple[Rows, list[Line]]]:
     """Each table's rows, and the lines that they were made from."""
-    for run in _runs(lines_of(items)):
-        for skipped in range(min(3, len(run) - 1)):  # what is above the header is a title, or spans columns
+    for run in _runs(level(items)):
+        for skipped in range(min(3, len(run) - 1)):  # what is above the header is a title
             if rows := _rows(run[skipped:]):
-                groups = _groups(run[skipped - 1], len(rows[0])) if skipped else []
-                yield [*groups, *rows], run[skipped - len(groups) :]
+                yield rows, run[skipped:]
                 break
-
-
-def lines_of(items: list[TextItem]) -> list[Line]:
-    lines: list[Line] = []
-    for item in sorted(items, key=lambda each: each.y):
-        if not lines or item.y > lines[-1][0].y + lines[-1][0].height / 2:
-            lines.append([])
-        lines[-1].append(item)
-    return [sorted(line, key=lambda each: each.x) if len(line) > 1 else line for line in lines]
 
 
 def spans_of(items: list[TextItem], gutter: float = 0.5) -> list[Span]:
@@ -82,19 +73,11 @@ def _cells(line: Line, spans: list[Span]) -> list[str]:
     return cells
 
 
-def _groups(line: Line, width: int) -> Rows:
-    """The row of labels that span a header's columns, if this line's share them out evenly."""
-    each, rest = divmod(width - 1, len(line))
-    return [["", *(item.text for item in line for _ in range(each))]] if len(line) > 1 and each > 1 and not rest else []
-
-
 def _is_table(rows: Rows, items: list[TextItem]) -> bool:
-    """Whether the rows are a table of figures, or of short words with empty cells, and not a diagram's labels."""
+    """Whether the rows are a table of short words with empty cells, and not a diagram's labels."""
     values = [cell for row in rows[1:] for cell in row[1:]]
     if not values or sum(any(row[1:]) for row in rows[1:]) * 3 < len(rows[1:]) * 2:
         return False
-    if sum(map(grid.is_figure, values)) * 2 >= sum(map(bool, values)):
-        return len(rows) * len(rows[0]) > 5 and (len(rows) > 2 or not grid.is_data(rows[0]))
     is_tidy = max(map(len, values)) <= 2 * CELL and len(items) <= 1.5 * sum(bool(cell) for row in rows for cell in row)
     return (
         is_tidy

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pypdfium2 as pdfium
 
-from teamroom.workspace.documents import workers
+from teamroom.workspace.documents import page_tables, workers
 from teamroom.workspace.documents.document import Document, Page
 from teamroom.workspace.documents.readers import ocr, pdf, pdf_hyphens, pdf_marks, pdf_shown
 from teamroom.workspace.errors import Problem
@@ -29,7 +29,8 @@ def read_picture(data: bytes, name: str) -> Document:
         out := io.BytesIO(), "PDF", save_all=True, append_images=frames[1:], resolution=resolution, quality=95
     )
     document = Document([])
-    document.add_pages(read_pages(out.getvalue(), name, [Page(at + 1) for at in range(len(frames))]))
+    pages = read_pages(out.getvalue(), name, [Page(at + 1) for at in range(len(frames))])
+    document.add_pages(pages, page_tables.joined(pages))
     if not document.text.strip():
         raise Problem(f"{name} is a picture with no text that OCR can make out.")
     return document

@@ -1,0 +1,108 @@
+"""Joining the tables of a PDF's pages, where one goes on over several, and saying what is in doubt about each."""
+
+import re
+
+from teamroom.workspace.documents.document import Page, PageTable, Rows, Table
+from teamroom.workspace.documents.tables import grid
+
+NEAR = 6
+"""Points by which a column may move from one page to the next."""
+
+
+def text_of(header: list[str], rows: Rows) -> str:
+    """A line for each row, in which each value has its header if there is one."""
+    if len(header) < 3:
+        return "\n".join(" | ".join(row).strip() for row in [header, *rows] if row)
+    lines = [" | ".join(header).strip()]
+    for row in rows:
+        named = (f"{name}: {cell}" if name else cell for name, cell in zip(header, row, strict=True) if cell)
+        lines.append("; ".join(named) if any(row[1:]) else row[0])
+    return "\n".join(lines)
+
+
+def joined(pages: list[Page]) -> list[Table]:
+    """The pages' tables. Rows that go on from the page before also get their header in their page's text."""
+    tables: list[Table] = []
+    before, first_page = Page(0), 0
+    for page in pages:
+        last = before.tables[-1] if before.tables else None
+        page.tables = [each for each in page.tables if not each.is_fragment or _may_end(last, each, before)]
+        for part in page.tables:
+            may_go_on = last and _may_go_on(last, part)
+            if last and may_go_on and _goes_on(last, part, before, page):
+                _extend(tables[-1], last, part, page)
+                span = f"It was joined from pages {first_page} to "
+                tables[-1].notes = [*(each for each in tables[-1].notes if span not in each), f"{span}{page.number}."]
+            else:
+                header = part.header or [""] * len(part.rows[0])
+                tables.append(Table(f"Table {len(tables) + 1}", [header, *part.rows], notes=_notes(part)))
+                first_page = page.number
+                if last and may_go_on and (last.is_low or not part.header or not part.above):
+                    tables[-2].notes.append(f"It may go on in {tables[-1].name}, on page {page.number}.")
+                    tables[-1].notes.append(f"It may be the rest of {tables[-2].name}, on page {page.number - 1}.")
+            last = None
+        before = page
+    return tables
+
+
+def _may_end(table: PageTable | None, fragment: PageTable, before: Page) -> bool:
+    """Whether a fragment has the columns of the table on the page before, and is not that page's running head."""
+    return table is not None and _line_up(table, fragment) and not _recurs(fragment.text, _heads(before))
+
+
+def _heads(page: Page) -> list[str]:
+    return [_plain(line) for line in page.tables[0].above]
+
+
+def _notes(table: PageTable) -> list[str]:
+    notes = [f"Above it is printed: {line}" for line in table.above[-3:] if re.match(r"\(\D{4,}\)", line)]
+    if table.is_unsure:
+        notes.append("Its headings could not be matched to its columns, so the columns have no names.")
+    if table.headings:
+        notes.append(f"Its headings, line by line as printed: {table.headings}")
+    return notes
+
+
+def _may_go_on(table: PageTable, part: PageTable) -> bool:
+    """Whether the first table of a page has no header of its own to set it apart from the last of the page before."""
+    if not part.header:
+        return part.headings in ("", table.headings)
+    are_words = not any(map(grid.is_data, [*table.rows, *part.rows]))  # so its first row may be no header
+    return part.header[1:] == table.header[1:] or (are_words and _line_up(table, part))
+
+
+def _goes_on(table: PageTable, part: PageTable, before: Page, page: Page) -> bool:
+    """Whether the table fills its page, the part has its columns, and only running heads and feet come between."""
+    same_header = bool(part.header) and part.header == table.header
+    if not table.is_low or table.is_unsure or part.is_unsure or not (same_header or _line_up(table, part)):
+        return False
+    if part.header[1:] == table.header[1:] and part.header != table.header:
+        return False
+    heads = _heads(before)
+    feet = [_plain(line) for line in page.tables[-1].below]
+    return all(_recurs(line, heads) for line in part.above) and all(_recurs(line, feet) for line in table.below)
+
+
+def _line_up(table: PageTable, part: PageTable) -> bool:
+    if not table.columns or len(table.columns) != len(part.columns):
+        return False
+    pairs = zip(table.columns, part.columns, strict=True)
+    return all(left < end + NEAR and start < right + NEAR for (left, right), (start, end) in pairs)
+
+
+def _recurs(line: str, others: list[str]) -> bool:
+    return not _plain(line) or _plain(line) in others
+
+
+def _plain(line: str) -> str:
+    """A running head or foot without what changes from page to page."""
+    line = re.sub(r"(?i)\bcont(?:inued|'d|\.)|\bpage \d+(?: of \d+)?|^\W*(?:\w-)?\d{1,3}\b|\b\d{1,3}\W*$", "", line)
+    return re.sub(r"\W+", "", line).casefold()
+
+
+def _extend(whole: Table, last: PageTable, part: PageTable, page: Page) -> None:
+    if part.header != last.header:
+        rows = [part.header, *part.rows] if part.header else part.rows
+        page.text = page.text.replace(part.text, text_of(last.header, rows), 1)
+        part.header, part.rows = last.header, rows
+    whole.rows += part.rows
