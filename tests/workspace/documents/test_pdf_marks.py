@@ -102,7 +102,7 @@ def test_a_reviewers_strike_out():
 def test_struck_text_whose_place_is_unsure_is_named():
     text, lost = pdf_struck.marked("30 b 30 a", [pdf_struck.Struck("30", "a3030b", 1)])
     document = Document([])
-    document.add_pages([Page(1, text, struck=lost)])
+    document.add_pages([Page(1, text, struck=lost)], [])
     assert document.text == "30 b 30 a"
     assert document.notices == ["Some text is struck out, but may read as plain: “30” on page 1."]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from liteparse.types import ParsedPage, TextItem, VectorLine
 
 from teamroom.workspace.documents.document import Rows
-from teamroom.workspace.documents.readers.pdf_lines import level, lines_of
+from teamroom.workspace.documents.readers.pdf_lines import Line, level, lines_of
 from teamroom.workspace.documents.tables import grid
 
 NEAR = 2.5
@@ -98,6 +98,12 @@ def _parted(item: TextItem, walls: list[Rule]) -> list[TextItem]:
     return [replace(item, text=word.text, x=word.x, width=word.width, words=[word]) for word in item.words]
 
 
+def _has_columns(line: Line) -> bool:
+    """Whether a line of a cell has figures that stand apart."""
+    figures = [piece for piece in line.pieces if piece.is_number]
+    return any(other.left - one.right > line.height for one, other in pairwise(figures))
+
+
 def _rows(items: list[TextItem], rules: list[Rule], walls: list[Rule]) -> Rows:
     """The grid's rows, or none if its rules do not part its cells: a piece crosses one, or a row has several."""
     ys, xs = _places(rules), _places(walls)
@@ -120,7 +126,7 @@ def _rows(items: list[TextItem], rules: list[Rule], walls: list[Rule]) -> Rows:
             return []
         held.setdefault(origins[bisect(ys, y) - 1, bisect(xs, x) - 1], []).append(item)
     texts = {origin: [" ".join(each.text for each in line) for line in level(some)] for origin, some in held.items()}
-    if any(sum(piece.is_number for piece in line.pieces) > 1 for some in held.values() for line in lines_of(some)):
+    if any(_has_columns(line) for some in held.values() for line in lines_of(some)):
         return []
     if any(len(lines) > 1 and all(map(grid.is_figure, lines)) for lines in texts.values()) or len(texts) * 4 < len(
         origins
