@@ -35,6 +35,18 @@ class Table(Struct):
     """The name of the sheet that it is on."""
     notes: list[str] = []
     """A sentence for each thing that its reader left out, assumed or doubted."""
+    remarks: list[str] = []
+    """For each column, what the rows of units and metadata say of it."""
+    row_numbers: list[int] = []
+    """Where each row below the header is in its sheet or CSV file, from 1."""
+    sections: list[str] = []
+    """For each row below the header, the headings that it stands under, if the table has any."""
+    indents: dict[int, int] = {}
+    """How far each indented row's label is set in, by the row's number."""
+    sums: list[int] = []
+    """The numbers of the rows with a formula that adds up other rows of the table."""
+    delimiter: str = ""
+    """That of a CSV file, which hints at its decimal mark."""
 
 
 class PageTable(Struct):

@@ -60,7 +60,7 @@ def test_a_number_that_reads_two_ways_is_owned_up_to_and_a_wrong_column_is_expla
         ("a,b\nTotal,35\nx,10\ny,20\nz,5", "35", "Total, 35"),
         ("a,b\nx,10\ny,20\n,30", "30", "Left out as totals"),
         ("a,b\nx,1\ny,2\nz,3\nw,6", "12", ""),
-        ("a,b\nShell,5\nTotal,9\nEni,4", "18", ""),
+        ("a,b\nShell,5\nTotal,9\nEni,4", "18", "but kept"),
         ("a,b\nx,0.1\ny,0.2\nz,n/a", "0.3", "NULL for 1 cell with no number (n/a)"),
         ("a,b\nx,$5\ny,€7", "12", "units differ"),
         ('a,b\nx,"1,234"\ny,5', "1239", "two ways"),
@@ -86,7 +86,7 @@ def test_a_sum_and_a_chart_read_a_table_alike(text, total, note):
         (["00501", "10001"], "VARCHAR", "00501"),
         (["5 Main Street", "7 High Road", "9 Mill Lane"], "VARCHAR", "5 Main Street"),
         (["10⁶", "10³"], "VARCHAR", "10⁶"),
-        (["12%", "7.5%"], "DOUBLE", "12"),
+        (["12%", "7.5%"], "DECIMAL(38,1)", "12"),
     ],
 )
 def test_a_columns_type(texts, kind, first):

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 import anydoc
@@ -11,76 +12,98 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
 from teamroom.workspace.documents.readers import data as plain
-from teamroom.workspace.documents.readers import html, office, office_markup
+from teamroom.workspace.documents.readers import html, office, office_markup, sheet_markup
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
-from teamroom.workspace.documents.tables import cells, delimited, grid
+from teamroom.workspace.documents.tables import cells, delimited, grid, layout
+from teamroom.workspace.documents.tables.grid import Grid
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import listed, plural
 
 WORKSHEETS = r"xl/worksheets/[^/]*\.xml"
-NO_VALUE = "(not calculated)"
+SIGNATURES = (b"PK", b"\xd0\xcf\x11\xe0")
+HIDDEN = " (hidden)"
+MOST_CONVERTED = 250_000
+"""The most filled cells that anydoc is given at once. It takes over 2 kB for each."""
+UNFORMATTED = "It is too large for its number formats to be applied, so 12% may read as 0.12."
 Values = list[list[object]]
 
 
 def read(data: bytes, name: str) -> Document:
-    if not data.startswith((b"PK", b"\xd0\xcf\x11\xe0")):  # many programs export HTML or CSV under these suffixes
-        return (html.read_file if data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") else plain.read_csv)(data, name)
-    document, prepared, comments = Document([]), data, list[str]()
-    if data.startswith(b"PK"):
-        package = Package(data, name)
-        document = package.about()
-        document.notices += [*_mark_formulas(package), *_unread(package)]
-        comments = _comments(package)
-        _show_all(package)
-        prepared = package.saved()
-    try:
-        displayed = _displayed(office.convert(prepared, name))
-    except office.TooLarge:
-        displayed = {}
-        document.notices.append("It is too large for its number formats to be applied, so 12% may read as 0.12.")
-    sheets = _stored(data, name)
-    for title, (is_hidden, values) in sheets.items():
-        shown = displayed.get(title) or displayed.get("" if not is_hidden else title)
-        rows, exact = _joined(shown or [[_written(value) for value in row] for row in values], values)
-        if shown and _filled(rows) < sum(value != "" for row in values for value in row) and not data.startswith(b"PK"):
-            document.notices.append(f"The hidden rows or columns of the sheet {title} were not read.")
-        title += " (hidden)" * is_hidden
-        if found := grid.tables_in(rows, title, exact):
-            heading = [f"Sheet {title}"] * (len(sheets) > 1 or is_hidden)
-            document.pages.append("\n".join([*heading, "\n\n".join(each.text.rstrip() for each in found)]))
-            for each in found:
-                each.table.sheet = title
-                document.tables.append(each.table)
-    document.tables.sort(key=lambda table: "(hidden)" in table.name)
-    document.pages = [*document.pages, *["\n".join(["Comments in the workbook", *comments])] * bool(comments)] or [""]
+    if not data.startswith(SIGNATURES):  # many programs export HTML or CSV under these suffixes
+        return (html.read_file if _is_html(data) else plain.read_csv)(data, name)
+    document, comments, sheets = _open(data, name)
+    for sheet in sheets:
+        if found := layout.tables_in(sheet):
+            heading = [f"Sheet {sheet.name}"] if len(sheets) > 1 or sheet.name.endswith(HIDDEN) else []
+            document.pages.append("\n".join([*heading, "\n\n".join(each.text.strip() for each in found)]))
+            document.tables += [each.table for each in found]
+    document.tables.sort(key=lambda table: table.sheet.endswith(HIDDEN))
+    if comments:
+        document.pages.append("\n".join(["Comments in the workbook", *comments]))
+    document.pages = document.pages or [""]
     return document
 
 
 def raw_rows(data: bytes, name: str) -> dict[str, Rows]:
-    """Each sheet's cells from A1 on, by its name."""
-    if not data.startswith((b"PK", b"\xd0\xcf\x11\xe0")):
-        return {} if data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<") else {"": delimited.raw_rows(data, name)}
+    """Each sheet's cells from A1 on, by its name. A number is unrounded, and in the scale in which it is shown."""
+    if not data.startswith(SIGNATURES):
+        return {} if _is_html(data) else {"": delimited.read(data, name).rows}
     return {
-        f"{title} (hidden)" if is_hidden else title: [list(map(_written, row)) for row in values]
-        for title, (is_hidden, values) in _stored(data, name).items()
+        sheet.name: [list(map(_unrounded, *pair)) for pair in zip(sheet.rows, sheet.exact, strict=True)]
+        for sheet in _open(data, name)[2]
     }
 
 
+def _unrounded(text: str, exact: str) -> str:
+    return text if not exact or re.fullmatch(r"0\d+", text) else f"{exact}%" if "%" in text else exact
+
+
+def _is_html(data: bytes) -> bool:
+    return data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
+
+
+def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
+    """A workbook's title and notices, its comments, and its sheets."""
+    document, comments, marks = Document([]), list[str](), dict[str, sheet_markup.Marks]()
+    package = Package(data, name) if data.startswith(b"PK") else None
+    stored = _stored(data, name)
+    is_large = sum(len(row) - row.count("") for _, values in stored.values() for row in values) > MOST_CONVERTED
+    if package:
+        document, comments, marks = package.about(), _comments(package), sheet_markup.read(package, is_large)
+        document.notices += [*_uncalculated(package, marks), *_unread(package)]
+    displayed: dict[str, Rows] = {}
+    with suppress(office.TooLarge):
+        if not is_large:
+            displayed = _displayed(office.convert(_prepared(package) if package else data, name))
+    sheets = []
+    for title, (is_hidden, values) in stored.items():
+        shown = displayed.get(title) or displayed.get("" if not is_hidden else title)
+        own = marks.get(title, sheet_markup.Marks())
+        sheet = _grid(title + HIDDEN if is_hidden else title, shown, values, own)
+        if shown and not package and _filled(shown) < sum(bool(_written(value)) for row in values for value in row):
+            document.notices.append(f"The hidden rows or columns of the sheet {title} were not read.")
+        if not displayed and not (is_large and title in marks) and values and UNFORMATTED not in document.notices:
+            document.notices.append(UNFORMATTED)
+        sheets.append(sheet)
+        values.clear()
+    return document, comments, sheets
+
+
 def _stored(data: bytes, name: str) -> dict[str, tuple[bool, Values]]:
-    """Whether each sheet is hidden, and its values, by its name."""
-    found, size = {}, 0
+    """Whether each sheet is hidden, and its values from A1 on, by its name."""
+    found, size = dict[str, tuple[bool, Values]](), 0
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet:
                 sheet = book.get_sheet_by_name(about.name)
-                if (size := size + sheet.height * sheet.width) > grid.MOST_CELLS:
+                bottom, right = sheet.end or (-1, -1)
+                size += sheet.height * sheet.width
+                if size > grid.MOST_CELLS or bottom * right > 2 * grid.MOST_CELLS:
                     raise Problem(
                         f"{name} has over {grid.MOST_CELLS:,} cells. Split it, or save a sheet as CSV to query it."
                     )
-                found[about.name] = (
-                    about.visible != SheetVisibleEnum.Visible,
-                    [list[object](row) for row in sheet.to_python(skip_empty_area=False)],
-                )
+                values = [list[object](row) for row in sheet.to_python(skip_empty_area=False)]
+                found[about.name] = about.visible != SheetVisibleEnum.Visible, values
     return found
 
 
@@ -95,24 +118,50 @@ def _displayed(book: anydoc.Document) -> dict[str, Rows]:
     return found
 
 
-def _joined(shown: Rows, values: Values) -> tuple[Rows, Rows]:
-    """The displayed cells, and the unrounded number behind each, where the two grids agree that there is one."""
-    width = max(map(len, shown), default=0)
-    exact = [[""] * width for _ in shown]
-    (top, left), (first, start) = _corner(shown), _corner(values)
-    for texts, numbers, row in zip(shown[top:], exact[top:], values[first:], strict=False):
-        for at, (text, value) in enumerate(zip(texts[left:], row[start:], strict=False), left):
-            numbers[at] = _exact(text, value)
-    return shown, exact
+def _grid(name: str, shown: Rows | None, values: Values, marks: sheet_markup.Marks) -> Grid:
+    """A sheet from its displayed cells, if there are any, and its stored values. anydoc leaves out empty margins."""
+    for (row, column), text in marks.unstored.items():
+        values += ([] for _ in range(row + 1 - len(values)))
+        values[row] += [""] * (column + 1 - len(values[row]))
+        values[row][column] = text
+    if shown:
+        (top, left), (first, start) = _corner(shown), _corner(values)
+        rows = [*([] for _ in range(first)), *([""] * start + row[left:] for row in shown[top:])]
+    else:
+        rows = [list(map(_written, row)) for row in values]
+        while marks.formatted:
+            column, formatted = marks.formatted.popitem()
+            for row, text in formatted.items():
+                rows[row][column] = text
+    width = max(map(len, rows), default=0)
+    sheet = Grid(name, rows, [[""] * width for _ in rows], {}, marks.sums)
+    for texts in rows:
+        texts.extend([""] * (width - len(texts)))
+    for at, (texts, numbers, stored) in enumerate(zip(rows, sheet.exact, values, strict=False)):
+        for column, (text, value) in enumerate(zip(texts, stored, strict=False)):
+            if not isinstance(value, str):
+                numbers[column] = _exact(text, value)
+            elif text and (depth := marks.indents.get((at, column), 0) + len(value) - len(value.lstrip())):
+                sheet.indents[at, column] = depth
+    if shown:
+        _count_merged_once(sheet, values)
+    return sheet
+
+
+def _count_merged_once(sheet: Grid, values: Values) -> None:
+    """Empty the cells that a merged amount covers. One such as 2000 was repeated in them, as a year would be."""
+    amounts = {at for at, cells in enumerate(zip(*sheet.rows, strict=True)) if any(map(grid.is_figure, cells))}
+    for row in reversed(range(1, min(len(values), len(sheet.rows)))):
+        for at in amounts:
+            text = sheet.rows[row][at]
+            if text.isdecimal() and values[row][at : at + 1] == [""] and text == sheet.rows[row - 1][at]:
+                sheet.rows[row][at] = ""
 
 
 def _corner(rows: Sequence[Sequence[object]]) -> tuple[int, int]:
     """The first row and the first column that have anything."""
-    starts = {
-        at: next(i for i, cell in enumerate(row) if cell != "")
-        for at, row in enumerate(rows)
-        if row.count("") < len(row)
-    }
+    firsts = (next((column for column, cell in enumerate(row) if str(cell).strip()), None) for row in rows)
+    starts = {at: column for at, column in enumerate(firsts) if column is not None}
     return min(starts, default=0), min(starts.values(), default=0)
 
 
@@ -120,16 +169,17 @@ def _exact(text: str, value: object) -> str:
     """The stored number in the scale in which it is shown, as 12.3 for 12%; or "" if the text is not that number."""
     if isinstance(value, bool) or not isinstance(value, int | float):
         return ""
-    if text == (plain := f"{value:.15g}"):
-        return plain
+    plain = f"{value:.15g}" if abs(value) < 1e12 else repr(value).removesuffix(".0")
+    if text == plain:
+        return text
     digits = re.sub(r"\D", "", text)
     if not digits:
         return plain if value == 0 and text else ""  # accounts show a dash for nothing
-    readings = [found.value for mark in ".," if (found := cells.number(text, mark))]
+    readings = [float(found.value) for mark in ".," if (found := cells.number(text, mark))]
     scaled = (value * 100, value) if "%" in text else (value,)
     near = [(abs(abs(each) - abs(reading)), each) for each in scaled for reading in readings]
     if near and (min(near)[0] <= 0.5 or "E" in text):
-        return f"{min(near)[1]:.15g}"
+        return plain if min(near)[1] == value else f"{min(near)[1]:.15g}"
     return ""
 
 
@@ -143,8 +193,14 @@ def _filled(rows: Rows) -> int:
     return sum(bool(cell) for row in rows for cell in row)
 
 
-def _show_all(package: Package) -> None:
-    """Unhide sheets, rows and columns, which anydoc would leave out, and keep raised text raised."""
+def _prepared(package: Package) -> bytes:
+    """The workbook for anydoc: with nothing hidden, raised text raised, and formulas that have no value marked."""
+    is_stale = sheet_markup.is_stale(package)
+    for root in package.trees(WORKSHEETS, rb"<(?:\w+:)?f[ >]"):
+        for cell in [each.getparent() for each in root.iter("{*}f")]:
+            if sheet_markup.is_uncalculated(cell, is_stale):
+                cell[:] = [new(cell, "is", new(cell, "t", text=sheet_markup.NO_VALUE))]
+                cell.set("t", "inlineStr")
     for root in package.trees(r"xl/workbook\.xml"):
         for sheet in root.iter("{*}sheet"):
             sheet.attrib.pop("state", None)
@@ -157,20 +213,12 @@ def _show_all(package: Package) -> None:
     for root in package.trees(r"content\.xml"):
         etree.strip_elements(root, "{*}annotation", with_tail=False)  # `_comments` has them
     office_markup.open_document(package)
+    return package.saved()
 
 
-def _mark_formulas(package: Package) -> list[str]:
-    """Mark each formula that has no stored value, and return a notice of them."""
-    formulas = [
-        each.getparent() for root in package.trees(WORKSHEETS, rb"<(?:\w+:)?f[ >]") for each in root.iter("{*}f")
-    ]
-    is_stale = b'fullCalcOnLoad="1"' in package.parts.get("xl/workbook.xml", b"")
-    missing = (None, "", "0") if is_stale else (None, "")  # some libraries store a zero
-    empty = [cell for cell in formulas if cell.findtext("{*}v") in missing and cell.get("t") != "str"]
-    for cell in empty:
-        cell[:] = [new(cell, "is", new(cell, "t", text=NO_VALUE))]
-        cell.set("t", "inlineStr")
-    places = [cell.get("r") or "" for cell in empty]
+def _uncalculated(package: Package, marks: dict[str, sheet_markup.Marks]) -> list[str]:
+    """A notice of the formulas that have no stored value."""
+    places = [place for each in marks.values() for place in each.uncalculated]
     for root in package.trees(r"content\.xml", b"formula"):
         places += ["" for cell in root.iter("{*}table-cell") if _is_uncalculated(cell)]
     where = f" ({listed(places, 5)})" if places and all(places) else ""

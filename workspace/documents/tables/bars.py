@@ -1,6 +1,7 @@
 """Two columns of a table as bars."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 from teamroom.workspace.documents.document import Table
 from teamroom.workspace.documents.tables import grid
@@ -34,7 +35,7 @@ def bars(tables: list[Table], name: str, label_column: str, value_column: str) -
         data = totals
         notes.append("Rows with the same label were added up.")
     title = f"{column.name} by {columns.header[label]}".removesuffix(" by ")
-    drawn = [Bar(text, int(number) if number.is_integer() else number) for text, number in data]
+    drawn = [Bar(text, int(number) if number == int(number) else float(number)) for text, number in data]
     return Bars(title, drawn, notes, (columns.header[label], column.name))
 
 
@@ -48,18 +49,18 @@ def kinds(tables: list[Table]) -> tuple[list[str], list[str]]:
     return found
 
 
-def _totals(data: list[tuple[str, float]]) -> list[tuple[str, float]]:
-    totals: dict[str, float] = {}
+def _totals(data: list[tuple[str, Decimal]]) -> list[tuple[str, Decimal]]:
+    totals: dict[str, Decimal] = {}
     for text, number in data:
         totals[text] = totals.get(text, 0) + number
-    return [(text, round(total, 10)) for text, total in totals.items()]
+    return list(totals.items())
 
 
 def _find(tables: list[Table], name: str, *wanted: str) -> tuple[Columns, int, int]:
     """The first table that has both columns, and their indexes in it."""
     if not tables:
         raise Problem(f"{name} has no table. Give a CSV file or a spreadsheet.")
-    headers = [Columns(Table("", table.rows[:1])) for table in tables]
+    headers = [Columns(Table("", table.rows[:1], sections=table.sections)) for table in tables]
     for table, header in zip(tables, headers, strict=True):
         label, value = map(header.place, wanted)
         if label is not None and value is not None:

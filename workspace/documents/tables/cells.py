@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
+from itertools import islice
 from typing import NamedTuple
 
 from teamroom.workspace.text import numbers
@@ -13,6 +15,7 @@ _NUMBER = re.compile(
     r"(?P<before>[^\d.,#/]{0,6}?)(?P<digits>(?:\d[\d.,' ]*\d|\d|[.,]\d+)(?:[eE][-+]?\d{1,2})?)(?P<after>[^\d]{0,12})"
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_UNSURE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
 _SCALED = re.compile(r"(?i)\s*(?:(?:k|m|bn?|t|mio|mrd|thousand|\w*illion\w*)\b|[万亿만억])")
 _CURRENCY = re.compile(r"\b(?:[A-Z]{3}|US|R|kr|Fr)\b")
 _LETTER = re.compile(r"[^\W\d]")
@@ -35,11 +38,12 @@ _DAYS += tuple(
     for year in ("%Y", "%y")
     for one, other in (("%d", "%m"), ("%m", "%d"))
 )
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_TIMES: tuple[str, ...] = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_TIMES += tuple(f"{time}{space}%z" for time in _TIMES[1:3] for space in ("", " "))
 
 
 class Number(NamedTuple):
-    value: float
+    value: Decimal
     unit: str
     """What stood beside the digits, but for a sign: a currency, a percent sign or a word."""
 
@@ -51,13 +55,14 @@ def number(cell: str, mark: str) -> Number | None:
     before, digits, after = found.groups()
     if (after and _SCALED.match(after)) or (before and _LETTER.search(_CURRENCY.sub("", before))):
         return None
-    if (value := numbers.parse(digits, _own_mark(digits) or mark)) is None:
+    if numbers.parse(digits, mark := _own_mark(digits) or mark) is None:
         return None
-    is_negative = "-" in before or "(" in before or after == "-"
-    return Number(-value if is_negative else value, (before + after).strip("+-() "))
+    value = Decimal(re.sub(rf"[^\deE+{mark}-]", "", digits).replace(mark, "."))
+    is_negative = "-" in before or "(" in before or bool(re.fullmatch(r"\s*-\W*|\W*-", after))
+    return Number(value.copy_negate() if is_negative else value, (before + after).strip("+-() "))
 
 
-def reader(cells: list[str], mark: str) -> Callable[[str], tuple[float, str] | None]:
+def reader(cells: list[str], mark: str) -> Callable[[str], tuple[Decimal, str] | None]:
     """A function like `number`, which is several times quicker on cells that are written as the first number is."""
     first, found = next(
         ((cell, each) for cell in cells[:100] if (each := number(cell, mark)) and each.value > 0), ("", None)
@@ -67,26 +72,48 @@ def reader(cells: list[str], mark: str) -> Callable[[str], tuple[float, str] | N
     digits = rf"-?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+)(?:[{mark}][0-9]+)?"
     usual = re.compile(rf"{before}({digits}){after}" if not {".", ","} & set(before) else "(?!)").fullmatch
 
-    def read(cell: str) -> tuple[float, str] | None:
+    def read(cell: str) -> tuple[Decimal, str] | None:
         if alike := usual(cell):
-            return float(alike[1].replace(group, "").replace(mark, ".")), unit
+            return Decimal(alike[1].replace(group, "").replace(mark, ".")), unit
         return number(cell, mark)
 
     return read
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The cells' decimal mark, judged from the first number that can be read only one way."""
-    found = filter(None, (_NUMBER.fullmatch(_plain(cell)) for cell in cells))
-    return next(filter(None, (_own_mark(each["digits"]) for each in found)), None)
+def decimal_mark(cells: list[str], delimiter: str) -> tuple[str, str]:
+    """A column's decimal mark, and a sentence on it if it had to be assumed.
 
-
-def guess_mark(cells: list[str]) -> tuple[str, str]:
-    """The likelier decimal mark of cells that do not tell, and a sentence on it if it matters."""
-    if not (unsure := next((found[0] for cell in cells if (found := _GROUPED.search(cell))), None)):
+    Its own cells decide. Where they do not, a file with semicolons has decimal commas, and any other has points.
+    """
+    text = "\n".join(cells)
+    unsure = _UNSURE.search(text)
+    if "," not in text and not unsure:
         return ".", ""
-    mark = "," if "." in unsure and any(re.fullmatch(r"\D*\d{1,3}\D*", cell) for cell in cells) else "."
-    return mark, f"{unsure} could be read two ways, and was taken as {numbers.parse(unsure, mark):g}."
+    shown = {mark for mark in ".," if mark in text and _shows(text, mark)}
+    mark = next(iter(shown)) if len(shown) == 1 else "," if delimiter == ";" else "."
+    if len(shown) > 1:
+        example = f", and {unsure[0]} was taken as {numbers.parse(unsure[0], mark):g}" if unsure else ""
+        return mark, f"It has both decimal points and decimal commas{example}."
+    if shown or not unsure:
+        is_odd = mark == delimiter == ","
+        return mark, "Its commas were read as decimal marks, though commas also part the cells." if is_odd else ""
+    has_short_integers = re.search(r"(?m)^[^\d\n]*\d{1,3}[^\d\n]*$", text)
+    if delimiter == "," and "," not in text and not has_short_integers:
+        return mark, ""
+    return mark, f"{unsure[0]} could be read two ways, and was taken as {numbers.parse(unsure[0], mark):g}."
+
+
+def _shows(text: str, mark: str) -> bool:
+    """Whether a line of the text is a number that can be read only with this decimal mark."""
+    other = "," if mark == "." else "."
+    not_three_places = rf"[{mark}](?!\d{{3}}(?!\d))\d+(?![\d.,])"
+    after_no_group = rf"(?:\d{{4}}|(?<!\d)0|[{other}' ]\d{{3}})[{mark}]\d"
+    hints = rf"{not_three_places}|{after_no_group}|[{other}]\d+[{other}]"
+    for hint in islice(re.finditer(hints, text), 100):
+        cell = text[text.rfind("\n", 0, hint.start()) + 1 : hint.end() + 40].partition("\n")[0]
+        if (found := _NUMBER.fullmatch(_plain(cell))) and _own_mark(found["digits"]) == mark and number(cell, mark):
+            return True
+    return False
 
 
 def written(value: float) -> str:
@@ -105,7 +132,7 @@ def dates(cells: list[str]) -> list[dict[str, datetime]]:
         return []
     with suppress(ValueError):
         if all(cell[4:5] == cell[7:8] == "-" for cell in dated):
-            return [{cell: datetime.fromisoformat(cell) for cell in dated}]
+            return [{cell: datetime.fromisoformat(re.sub(" ?(?:UTC|GMT)$", "Z", cell)) for cell in dated}]
     found: list[dict[str, datetime]] = []
     for day in _DAYS:
         with suppress(ValueError):

@@ -1,28 +1,25 @@
 """A table's columns as numbers, dates or text, without its total rows. Charts and queries both start from this."""
 
-import math
 import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
+from datetime import UTC, datetime
+from decimal import Decimal
+from itertools import compress
 from typing import Literal
 
 from teamroom.workspace import documents
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Table
-from teamroom.workspace.documents.tables import cells, grid
+from teamroom.workspace.documents.tables import cells, groups, shapes
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import listed, one_line, plural
 
 SAMPLE = 1000
-_CODE = re.compile(r"0\d+|\+?\d{16,}")
-_TOTAL = re.compile(
-    r"(?i)(?:grand |sub-? ?|sous-|zwischen)?"
-    r"(?:totals?|totale|totaal|sum|summe|gesamt|insgesamt|итого|合计|总计|合計|합계)\b"
-)
-"""How tables label a total. The label alone is believed only in the last row; elsewhere the figures must add up."""
+_CODE = re.compile(r"(?m)^(?:0\d+|\W?000\D+|\+\d{10,}|\d{39,})$")
 
 
 @dataclass
@@ -31,11 +28,12 @@ class Column:
     kind: Literal["text", "number", "date"]
     cells: list[str]
     """As they are shown."""
-    numbers: list[float | None] = field(default_factory=list)
+    numbers: list[Decimal | None] = field(default_factory=list)
     dates: list[datetime | None] = field(default_factory=list)
-    unit: str = ""
     notes: list[str] = field(default_factory=list)
-    """What had to be assumed."""
+    """Its unit, and what had to be assumed."""
+    loses_something: bool = False
+    """Whether the cells tell more than their values, as a time's zone does."""
 
     @property
     def left_over(self) -> list[str]:
@@ -56,19 +54,32 @@ def tables_of(data: bytes, name: str) -> tuple[list[Table], list[str]]:
 
 
 class Columns:
-    """A table's columns, each typed when it is first asked for."""
+    """A table's columns, each typed from its own cells when it is first asked for."""
 
     def __init__(self, table: Table) -> None:
-        self.header, self._rows, self._exact = table.rows[0], table.rows[1:], table.exact[1:]
-        self.notes = list(table.notes)
-        self._leave_out(self._remarks(), "units or notes")
-        self._leave_out(self._totals(), "totals")
+        self.header, self.notes = list(table.rows[0]), list(table.notes)
+        self._table, self._rows, self._exact = table, table.rows[1:], table.exact[1:]
+        self._sections, self._remarks = table.sections, table.remarks or [""] * len(self.header)
+        self._read: dict[int, Column] = {}
+        if not table.row_numbers:
+            self._leave_out_remarks()
+        if len(self._rows) > 1:
+            self._leave_out_totals()
+        if any(self._sections):
+            self.header.append(groups.SECTION)
 
     def __len__(self) -> int:
         return len(self._rows)
 
+    def first(self, count: int) -> "Columns":
+        """The same columns, cut to their first rows."""
+        cut = copy(self)
+        cut._rows, cut._exact, cut._sections = self._rows[:count], self._exact[:count], self._sections[:count]
+        cut._read = {}
+        return cut
+
     def texts(self, at: int) -> list[str]:
-        return [row[at] for row in self._rows]
+        return [row[at] for row in self._rows] if at < len(self._remarks) else self._sections
 
     def place(self, name: str) -> int | None:
         """The index of a column, ignoring case, spacing and a unit in brackets."""
@@ -80,115 +91,140 @@ class Columns:
 
     def typed(self, at: int) -> Column:
         """A column as numbers or dates if most of its cells are that, and else as text."""
-        texts = self.texts(at)
-        sample = [cell for cell in texts[:: len(texts) // SAMPLE + 1] if cell]
+        name, texts = self.header[at], self.texts(at)
+        if at >= len(self._remarks):
+            return Column(name, "text", texts)
+        sample = _sample(texts)
         if cells.dates(sample[:50]) and (readings := cells.dates(list(filter(None, dict.fromkeys(texts))))):
-            if len(readings) == 1:
-                return Column(self.header[at], "date", texts, dates=list(map(readings[0].get, texts)))
-            note = f"{sample[0]} could have its day or its month first, so the column is text. strptime can read it."
-            return Column(self.header[at], "text", texts, notes=[note])
-        found = [each for cell in sample if (each := cells.number(cell, ".") or cells.number(cell, ","))]
-        words = {each.unit for each in found if re.search(r"[^\W\d]{3}", each.unit)}
-        digits = sum(bool(re.search(r"\d", cell)) for cell in sample)
-        if len(found) < max(digits * 0.6, len(sample) * 0.3, 1) or len(words) > 2 or any(map(_CODE.fullmatch, sample)):
-            return Column(self.header[at], "text", texts)
-        return self.numbers(at)
+            return _dated(name, texts, readings)
+        as_text = Column(name, "text", texts, notes=list(filter(None, [self._remarks[at]])))
+        if not _are_numbers(sample) or _CODE.search(text := "\n".join(texts)):
+            return as_text
+        if not (look_alike := _versions(text)) or any(row[at] for row in self._exact):
+            return self.numbers(at)
+        if look_alike[0] + "0" == look_alike[1] or re.search(r"(?i)\b(?:ver|release|section|clause|chapter)", name):
+            as_text.notes.append(f"It is text, as {' and '.join(look_alike)} look like versions or section numbers.")
+            return as_text
+        column = self.numbers(at)
+        column.notes.append(f"{look_alike[1]} was read as a number, though beside {look_alike[0]} it may be a version.")
+        column.loses_something = True
+        return column
 
     def numbers(self, at: int) -> Column:
         """A column as numbers, with None for each cell that is none."""
+        if at in self._read:
+            return self._read[at]
         column = Column(self.header[at], "number", texts := self.texts(at))
-        exact = [row[at] for row in self._exact] or [""] * len(texts)
-        unsure = [
-            cell for cell, number in zip(texts, exact, strict=True) if not number and ("." in cell or "," in cell)
-        ]
-        if not (mark := cells.decimal_mark(unsure) or self._mark):
-            mark, note = cells.guess_mark(texts) if unsure else (".", "")
-            column.notes += filter(None, [note])
-        units = Counter[str]()
-        read = cells.reader(texts, mark)
-        for cell, number in zip(texts, exact, strict=True):
-            value, unit = read(cell) or (None, "")
-            column.numbers.append(float(number) if number else value)
-            units[unit] += value is not None
-        bare = units.pop("", 0)
-        units = Counter({unit: count for unit, count in units.items() if unit.strip("*†‡")})  # those are footnotes
-        if bare > units["%"] > 0:  # a currency is often written only once, but never a percentage
-            units["none"] = 1
-        if len(units) > 1:
-            column.notes.append(f"Its units differ ({listed(list(units), 4)}), and were not converted.")
-        column.unit = next(iter(units)) if len(units) == 1 else ""
+        exact = [row[at] for row in self._exact] if at < len(self._remarks) else []
+        unsure = [cell for cell, number in zip(texts, exact, strict=True) if not number] if exact else texts
+        mark, note = cells.decimal_mark(unsure, self._table.delimiter)
+        found = list(map(cells.reader(texts, mark), texts))
+        column.numbers = [each[0] if each else None for each in found]
+        for place, number in enumerate(exact):
+            if number:
+                column.numbers[place] = Decimal(number)
+        units = _units(Counter(each[1] for each in found if each))
+        column.notes = list(filter(None, [*self._remarks[at : at + 1], units, note]))
+        self._read[at] = column
         return column
 
-    @cached_property
-    def _mark(self) -> str | None:
-        """The decimal mark that the table's other columns show."""
-        return cells.decimal_mark(cell for row in self._rows[: grid.SAMPLE] for cell in row if cell[:1].isdigit())
+    def _amounts(self, at: int) -> list[float]:
+        """A column's values, with 0 for a cell that has none."""
+        if len(self._rows) > SAMPLE:
+            with suppress(ValueError):  # a large column that no query names is best not typed
+                return [float(row[at] or 0) for row in self._exact or self._rows]
+        return [float(each or 0) for each in self.numbers(at).numbers]
 
-    def _leave_out(self, unwanted: set[int], kind: str) -> None:
-        if unwanted:
-            texts = (", ".join(filter(None, self._rows[at])) for at in sorted(unwanted))
-            self.notes.append(f"Left out as {kind}: {listed([f'“{one_line(text, 80)}”' for text in texts], 3)}.")
-            self._rows, self._exact = (
-                [row for at, row in enumerate(rows) if at not in unwanted] for rows in (self._rows, self._exact)
-            )
+    def _leave_out(self, unwanted: set[int]) -> None:
+        wanted = [at not in unwanted for at in range(len(self._rows))]
+        self._rows, self._exact = list(compress(self._rows, wanted)), list(compress(self._exact, wanted))
+        self._sections, self._read = list(compress(self._sections, wanted)), {}
 
-    def _remarks(self) -> set[int]:
-        """In a table of figures: a row of units under the header, and the lines of text at its foot."""
-        rows, found = self._rows, set[int]()
-        if len(rows) < 3 or not all(map(grid.is_data, rows[1:3])):
-            return found
-        if not re.search(r"\d", "".join(rows[0])) and not re.match(r"\w", rows[0][0]):
+    def _leave_out_remarks(self) -> None:
+        """In a document's table of figures: a row of units under the header, and the lines of text at its foot."""
+        rows, values = self._rows, shapes.value_columns(self._rows)
+        found = set(groups.footnotes(rows, list(range(len(rows))), values))
+        if values and (units := [rows[0][at] for at in values if rows[0][at]]) and all(map(shapes.is_unit, units)):
             found.add(0)
-        for at in reversed(range(len(rows))):
-            if any(rows[at][1:]) or len(rows[at][0].split()) < 3 or len(self.header) < 2:
-                break
-            found.add(at)
-        return found
+        if found:
+            self.notes.append(f"Left out as units or notes: {shapes.quote_all([rows[at] for at in sorted(found)])}.")
+            self._leave_out(found)
 
-    def _totals(self) -> set[int]:
-        """The rows that only add up others."""
-        rows = self._rows
-        labels = set(filter(_TOTAL.search, {cell for row in rows for cell in row[:2] if cell > "@"}))
-        labelled = [at for at, row in enumerate(rows) if not labels.isdisjoint(row[:2])] if labels else []
-        last = max((at for at in range(max(len(rows) - 5, 0), len(rows)) if grid.is_data(rows[at])), default=0)
-        is_blank = last > 1 and not rows[last][0] and all(row[0] for row in rows[:last])
-        is_odd = is_blank or 2 < last < SAMPLE
-        if len(labelled) > SAMPLE or not (labelled or is_odd):
-            return set()
-        figures = [
-            at for at in range(len(self.header)) if any(grid.is_figure(rows[each][at]) for each in {*labelled, last})
-        ]
-        columns, found, start = [self.numbers(at).numbers for at in figures], set[int](), 0
-        for at in sorted({*labelled, last}):
-            sums = [_adds_up(values, at, (start, 0), found) for values in columns]
-            if at == 0 and labelled[:1] == [0]:  # above what it adds up
-                is_total = len(rows) > 2 and any(
-                    _adds_up(values[::-1], len(rows) - 1, (0,), found) for values in columns
-                )
-            elif at in labelled:
-                is_bare = any(_TOTAL.fullmatch(cell.rstrip(":")) for cell in rows[at][:2])
-                is_total = any(sums) or (at == last > 1 and is_bare and len(labelled) == 1)
-            else:  # with no label, a sum could be chance unless it is large, or there are several
-                is_total = (
-                    is_odd
-                    and bool(sums)
-                    and all(sums)
-                    and (is_blank or len(sums) > 1 or abs(columns[0][at] or 0) > 100)
-                )
-            if is_total:
-                found.add(at)
-                start = at + 1
-        return found
+    def _leave_out_totals(self) -> None:
+        from teamroom.workspace.documents.tables import totals  # which brings numpy
+
+        samples = [list(filter(None, each)) for each in zip(*self._rows[:: len(self._rows) // SAMPLE + 1], strict=True)]
+        values = [at for at, sample in enumerate(samples) if _are_amounts(sample)]
+        labels = [self.texts(at) for at, sample in enumerate(samples) if at not in values and sample]
+        if not values:
+            return
+        in_words = [self.texts(at) for at in values if any(self._rows[end][at][:1].isalpha() for end in (0, -1))]
+        found = totals.find(self._table, labels, in_words, [self._amounts(at) for at in values])
+        self.notes += totals.sentences(found, self._rows, self._table.row_numbers)
+        if found.parents:
+            names = {at: next(filter(shapes.is_word, self._rows[at]), self._rows[at][0]) for at in found.sure}
+            self._sections = [
+                groups.SEPARATOR.join(filter(None, [section, *map(names.get, found.parents.get(at, []))]))
+                for at, section in enumerate(self._sections or [""] * len(self._rows))
+            ]
+        if found.sure:
+            self._leave_out(set(found.sure))
 
 
-def _adds_up(values: list[float | None], at: int, starts: tuple[int, ...], totals: set[int]) -> bool:
-    """Whether a value is the sum of those above it, from one of these rows on."""
-    total = values[at]
-    for start in starts:
-        parts = [value for row, value in enumerate(values[start:at], start) if value and row not in totals]
-        if total and parts and math.isclose(math.fsum(parts), total, abs_tol=0.011):
-            return True
-    return False
+def _sample(texts: list[str]) -> list[str]:
+    return [cell for cell in texts[:: len(texts) // SAMPLE + 1] if cell] or list(filter(None, texts))[:SAMPLE]
+
+
+def _are_numbers(sample: list[str]) -> bool:
+    found = [each for cell in sample if (each := cells.number(cell, ".") or cells.number(cell, ","))]
+    words = {each.unit for each in found if re.search(r"[^\W\d]{3}", each.unit)}
+    digits = sum(bool(re.search(r"\d", cell)) for cell in sample)
+    others = sum(map(shapes.is_word, sample))
+    return len(found) >= max(digits * 0.6, (len(found) + others) * 0.3, 1) and len(words) < 3
+
+
+def _are_amounts(sample: list[str]) -> bool:
+    """Whether cells are numbers other than years, which are labels."""
+    are_years = all(re.fullmatch(r"(?:19|20)\d\d|\D*", cell) for cell in sample)
+    return not are_years and _are_numbers(sample)
+
+
+def _versions(text: str) -> tuple[str, str] | None:
+    """Two lines such as 3.9 and 3.10, among lines that are all like them. Amounts are seldom written both ways."""
+    tens = dict.fromkeys(re.findall(r"(?m)^\d{1,2}\.[123]0$", text[:100_000]))
+    if not tens or re.search(r"[^\d.\n]|\.0\d|\.[5-9]\d|\.\d{3}", text):
+        return None
+    lines = set(text.split("\n"))
+    pairs = [(short, ten) for ten in tens for minor in range(1, 10) if (short := f"{ten[:-2]}{minor}") in lines]
+    return min(pairs, key=lambda pair: pair[0] + "0" != pair[1], default=None)
+
+
+def _dated(name: str, texts: list[str], readings: list[dict[str, datetime]]) -> Column:
+    dates, first = readings[0], next(iter(readings[0]))
+    if len(readings) > 1:
+        note = f"{first} could have its day or its month first, so the column is text. strptime can read it."
+        return Column(name, "text", texts, notes=[note])
+    zoned = sum(each.tzinfo is not None for each in dates.values())
+    if not zoned:
+        return Column(name, "date", texts, dates=list(map(dates.get, texts)))
+    if zoned < len(dates):
+        return Column(name, "text", texts, notes=["Only some of its times have a zone, so the column is text."])
+    in_utc = {cell: each.astimezone(UTC).replace(tzinfo=None) for cell, each in dates.items()}
+    column = Column(name, "date", texts, dates=list(map(in_utc.get, texts)))
+    if any(each.utcoffset() for each in dates.values()):
+        column.notes, column.loses_something = ["Its times were converted to UTC."], True
+    return column
+
+
+def _units(counts: Counter[str]) -> str:
+    """A sentence on what stands beside a column's numbers, given how often each thing does."""
+    bare = counts.pop("", 0)
+    units = [unit for unit in counts if unit.strip("*†‡")]  # those are footnotes
+    if bare and not all(unicodedata.category(unit[-1]) == "Sc" for unit in units):  # a currency is often given once
+        units.append("none")
+    if len(units) > 1:
+        return f"Its units differ ({listed(units, 4)}), and were not converted."
+    return f"It is in {units[0]}." if units else ""
 
 
 def describe_left_over(column: Column) -> str:

@@ -4,6 +4,7 @@ import csv
 import tempfile
 from collections.abc import Sequence
 from datetime import time
+from decimal import MAX_PREC, Decimal, localcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ from teamroom.workspace.text.wording import one_line, plural
 EXAMPLES = 3
 LARGE = 20_000
 """Rows, beyond which only the columns that a query names are loaded."""
+MOST_PLACES = 9
+FLOAT_DIGITS = 17
+DECIMAL_DIGITS = 38
 AS_TEXT = " as text"
 Field = tuple[str, Sequence[object]]
 """A column's SQL type and its values."""
@@ -41,10 +45,10 @@ def load(db: duckdb.DuckDBPyConnection, table: Table, name: str, sql: str | None
     if not any(table.rows[0]):
         notes.append(("", "The first row has figures, so it was not taken for a header."))
     keys = _keys(source)
-    named, head = list(keys), source
+    named = list(keys)
     if sql is not None and len(source) > LARGE:
         named = [at for at, key in keys.items() if key.replace('"', '""').casefold() in sql.casefold()] or named[:1]
-        head = Columns(Table("", table.rows[: columns.SAMPLE], table.exact[: columns.SAMPLE]))
+    head = source.first(columns.SAMPLE)
     fields = _fields({key: (source if at in named else head).typed(at) for at, key in keys.items()}, notes)
     unloaded = {key + end for at, key in keys.items() if at not in named for end in ("", AS_TEXT)}
     insert(db, name, {key: each for key, each in fields.items() if key not in unloaded})
@@ -70,25 +74,38 @@ def _fields(typed: dict[str, Column], notes: Notes) -> dict[str, Field]:
     """The columns in SQL, and after them a copy as text of each that has odd cells. It adds to `notes`."""
     fields = {key: _field(column) for key, column in typed.items()}
     for key, column in typed.items():
-        remarks = [*[f"It is in {column.unit}."] * bool(column.unit), *column.notes]
-        if odd := columns.describe_left_over(column):
+        remarks, odd = list(column.notes), columns.describe_left_over(column)
+        if odd or column.loses_something:
             fields.setdefault(key + AS_TEXT, ("VARCHAR", column.cells))
-            remarks.append(f"It is NULL for {odd}; {quoted(key + AS_TEXT)} has them.")
+            copy = quoted(key + AS_TEXT)
+            remarks.append(f"It is NULL for {odd}; {copy} has them." if odd else f"{copy} has them as written.")
         notes += [(key, f"{quoted(key)}: {' '.join(remarks)}")] if remarks else []
     return fields
 
 
 def _field(column: Column) -> Field:
     if column.kind == "number":
-        if all(each is None or (each.is_integer() and abs(each) < 1e15) for each in column.numbers):
-            return "BIGINT", [None if each is None else int(each) for each in column.numbers]
-        return "DOUBLE", column.numbers
+        return _number_field(column.numbers)
     if column.kind == "date":
         moments = set(filter(None, column.dates))
         has_times = any(each.time() != time() for each in moments)
         texts: dict[object, str] = {each: str(each if has_times else each.date()) for each in moments}
         return "TIMESTAMP" if has_times else "DATE", list(map(texts.get, column.dates))
     return "VARCHAR", column.cells
+
+
+def _number_field(numbers: list[Decimal | None]) -> Field:
+    """Whole numbers and decimals are exact. What has as many places as a quotient has was a float to begin with."""
+    given = list(filter(None, numbers))
+    with localcontext(prec=MAX_PREC):
+        places = max(-int(sum(given, Decimal()).as_tuple().exponent), 0)  # a sum has the places of its finest part
+    whole = max(max(given, default=Decimal()).adjusted(), min(given, default=Decimal()).adjusted(), 0) + 1
+    is_float = places > MOST_PLACES and all(len(each.as_tuple().digits) <= FLOAT_DIGITS for each in given)
+    if is_float or whole + places > DECIMAL_DIGITS:
+        return "DOUBLE", numbers
+    if places and any(each != each.to_integral_value() for each in given):
+        return f"DECIMAL({DECIMAL_DIGITS},{places})", numbers
+    return "BIGINT" if whole < 19 else "HUGEINT", [None if each is None else int(each) for each in numbers]
 
 
 def insert(db: duckdb.DuckDBPyConnection, name: str, fields: dict[str, Field]) -> None:

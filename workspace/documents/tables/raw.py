@@ -20,5 +20,5 @@ def sheets_of(data: bytes, name: str) -> list[RawSheet]:
     if kind in documents.SHEETS:
         return [RawSheet(*each) for each in workers.run("readers.sheets.raw_rows", data, name).items()]
     if kind in documents.DELIMITED or kind not in documents.READERS:
-        return [RawSheet("", workers.run("tables.delimited.raw_rows", data, name))]
+        return [RawSheet("", workers.run("tables.delimited.read", data, name).rows)]
     return []
