@@ -53,7 +53,7 @@ def test_an_installed_teamroom_does_the_job(rig, library, tmp_path, origin):
     with Terminal(["elsewhere/bin/teamroom", "open", *options, "--workspace", rig.root], 140, 40) as terminal:
         terminal.wait_for("✓ done", "Words in poem.md")
 
-    if origin == "wheel":  # OCR is no part of the install, and is fetched when a scan is first met
+    if origin == "wheel":  # as `uv tool install` leaves it, with no pip
         (tmp_path / "scan.png").write_bytes(samples.picture(["The total due is 7340 euros."]))
-        assert "rapidocr" not in top_level
+        subprocess.run(["elsewhere/bin/pip", "uninstall", "-qy", "pip"], check=True)
         assert "7340 euros" in subprocess.check_output(["elsewhere/bin/teamroom", "read", "scan.png"], text=True)

@@ -117,10 +117,10 @@ _send: Callable[[object], None] = lambda _: None  # noqa: E731
 _patience = 0
 
 
-def report(text: str, fraction: float | None = None, patience: int = 0) -> None:
-    """In a worker, tell the caller of progress. That also gives the reader its time anew, or `patience` seconds."""
+def report(text: str, fraction: float | None = None) -> None:
+    """In a worker, tell the caller of progress. That also gives the reader its time anew."""
     if _patience:
-        signal.alarm(patience or _patience)
+        signal.alarm(_patience)
         _send(_Step(text, fraction))
 
 

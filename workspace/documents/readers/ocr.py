@@ -1,75 +1,25 @@
-"""RapidOCR: fetched when it is first needed, and served to liteparse, which lays out the lines that it finds."""
+"""RapidOCR, served to liteparse, which lays out the lines that it finds."""
 
-import importlib.util
 import json
 import os
 import secrets
-import subprocess
-import sys
-import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from email import message_from_bytes
 from functools import cache
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 from typing import Any
 
-from teamroom.workspace.documents import workers
-from teamroom.workspace.errors import Problem
-from teamroom.workspace.settings import home
-
-PACKAGE = "rapidocr==3.10.0"
-FETCHING = 900
-"""Seconds."""
 SURE = 0.8
 """The least confidence with which a line is kept."""
 
 
-def load(name: str) -> Any:
-    """The OCR engine, or a Problem that says how to get it, for the file with this name."""
-    try:
-        return _engine()
-    except (ImportError, OSError, subprocess.SubprocessError):
-        raise Problem(
-            f"{name} needs OCR, which could not be fetched. Install it with `pip install {PACKAGE}`."
-        ) from None
-
-
 @cache
 def _engine() -> Any:
-    if not importlib.util.find_spec("rapidocr"):
-        sys.path.append(str(_fetched()))  # last, so that teamroom's own packages stay in use
-        importlib.invalidate_caches()
     from rapidocr import RapidOCR
 
     return RapidOCR(params={"Global.text_score": 0, "Global.max_side_len": 4096, "Global.log_level": "critical"})
-
-
-def _fetched() -> Path:
-    """The folder in the cache that has the package. It is a third of teamroom's size again, so not all get it."""
-    folder = home.cache_dir() / f"{PACKAGE.replace('==', '-')}-{sys.implementation.cache_tag}"
-    if not folder.exists():
-        workers.report("Fetching OCR (110 MB, once)", patience=FETCHING + 10)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-            command = [
-                sys.executable,
-                "-P",
-                "-m",
-                "pip",
-                "install",
-                "--retries",
-                "1",
-                "--target",
-                f"{draft}/ocr",
-                PACKAGE,
-            ]
-            subprocess.run(command, stdin=subprocess.DEVNULL, check=True, timeout=FETCHING)
-            with suppress(OSError):  # another worker was quicker
-                Path(draft, "ocr").rename(folder)
-    return folder
 
 
 class Service(HTTPServer):
@@ -119,8 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def served(name: str) -> Iterator[Service]:
-    with Service(load(name)) as service:
+def served() -> Iterator[Service]:
+    with Service(_engine()) as service:
         os.environ["NO_PROXY"] = os.environ["no_proxy"] = "*"  # a page must not go to a proxy
         threading.Thread(target=service.serve_forever, args=(0.01,), daemon=True).start()
         try:

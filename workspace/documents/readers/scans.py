@@ -5,6 +5,7 @@ import re
 from contextlib import closing
 
 import pypdfium2 as pdfium
+from PIL import Image, ImageOps, ImageSequence
 
 from teamroom.workspace.documents import page_tables, workers
 from teamroom.workspace.documents.document import Document, Page
@@ -17,9 +18,6 @@ PAGE_INCHES = 8.3
 
 
 def read_picture(data: bytes, name: str) -> Document:
-    ocr.load(name)
-    from PIL import Image, ImageOps, ImageSequence
-
     frames = []
     for frame in ImageSequence.Iterator(Image.open(io.BytesIO(data))):
         upright = ImageOps.exif_transpose(frame).convert("RGBA")
@@ -39,7 +37,7 @@ def read_picture(data: bytes, name: str) -> Document:
 def read_pages(data: bytes, name: str, pages: list[Page]) -> list[Page]:
     """These pages of a PDF, each with the text that OCR finds in it, if it finds any."""
     read = []
-    with ocr.served(name) as service, closing(pdfium.PdfDocument(data)) as whole:
+    with ocr.served() as service, closing(pdfium.PdfDocument(data)) as whole:
         for done, page in enumerate(pages):
             workers.report(f"Reading {name} by OCR", done / len(pages))
             service.illegible = 0
