@@ -60,9 +60,12 @@ def parse(data: bytes, name: str, suffix: str | None = None, progress: Progress 
     suffix = kind_of(data, name, suffix)
     if suffix not in READERS:
         text = reading.decode(data, name)
-        return markdown.read(text) if suffix in MARKDOWN else Document([text])
+        document = markdown.read(text) if suffix in MARKDOWN else Document([text])
+        document.notices += reading.encoding_notices(data)
+        return document
     if suffix in (*PLAIN, ".ipynb"):  # the standard library reads these
-        document: Document = workers.run(f"readers.{READERS[suffix]}", data, name)
+        document = workers.run(f"readers.{READERS[suffix]}", data, name)
+        document.notices += reading.encoding_notices(data)
     else:
         document = _converted(data, name, suffix, progress)
     if sum(map(len, document.pages)) > reading.MAX_BYTES:

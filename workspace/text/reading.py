@@ -1,5 +1,6 @@
 """Reading text files whatever their encoding, and saving them again as they were saved."""
 
+import codecs
 import re
 import stat
 from collections import Counter, defaultdict, deque
@@ -10,6 +11,21 @@ from teamroom.workspace.errors import Problem
 
 MAX_BYTES = 20_000_000
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+LEAST_CONFIDENCE = 0.06
+"""Below this, chardet is guessing from a sign or two, and takes £ for Ł."""
+_WORD = re.compile(r"[^ \t\r\n,;]+")
+_STRAY = re.compile(rb"\x84[^\x93\n]*\x93|\xab[^\xbb\n]*\xbb|.", re.DOTALL)
+"""A byte; or all of a „quotation“ or «quotation», whose last letter and closing mark can pass for UTF-8."""
+
+
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    stray = _STRAY.match(error.object, error.start)
+    assert stray
+    return stray[0].decode("cp1252", "replace"), stray.end()
+
+
+codecs.register_error("as_windows", _as_windows)
 
 
 def read_bytes(path: Path, name: str | None = None, limit: int = MAX_BYTES) -> bytes:
@@ -36,7 +52,24 @@ def decode(data: bytes, name: str) -> str:
     """The text, with no byte-order mark and with every line ending as a newline."""
     if not (encoding := _encoding(data)):
         raise Problem(f"{name} is not a text file. Save it as plain text or Markdown.")
-    return _plain(data.decode(encoding, "replace"))
+    return _plain(_decoded(data, encoding))
+
+
+def encoding_notices(data: bytes) -> list[str]:
+    """A sentence that names the encoding that text was read in, unless it is UTF-8 or has a mark that tells."""
+    encoding = _encoding(data)
+    if encoding is None or encoding in ("ascii", "utf-16", "utf-32"):
+        return []
+    advice = "If a character looks wrong, save it as UTF-8."
+    if not encoding.startswith("utf-8") or _is_mostly_stray(data):
+        name = "cp1252" if encoding.startswith("utf-8") else encoding
+        return [f"It is not UTF-8, and was read as {name.replace('cp125', 'Windows-125')}. {advice}"]
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        return [f"It is UTF-8 with stray bytes, first on line {line}, which were read as Windows-1252. {advice}"]
+    return []
 
 
 def encode(text: str, name: str, *, like: bytes | None) -> bytes:
@@ -50,10 +83,13 @@ def encode(text: str, name: str, *, like: bytes | None) -> bytes:
     if encoding in ("utf-16", "utf-32"):  # named by its order, a codec keeps the mark as a character
         encoding += "-le" if like.startswith(b"\xff\xfe") else "-be"
     encoding = "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
+    seen = _decoded(like, encoding)
+    if encoding == "utf-8" and _is_mostly_stray(like):
+        encoding = "cp1252"
     stray = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     old = like.decode(encoding, stray)
     mark = "\ufeff" if old.startswith("\ufeff") else ""
-    old, seen = old.removeprefix(mark), like.decode(encoding, "replace").removeprefix(mark)
+    old, seen = old.removeprefix(mark), seen.removeprefix(mark)
     if old != _plain(seen):
         text = _with_old_lines(text, _LINE.findall(old), _LINE.findall(seen))
     try:
@@ -66,13 +102,28 @@ def encode(text: str, name: str, *, like: bytes | None) -> bytes:
 
 
 def _encoding(data: bytes) -> str | None:
-    """The encoding of text, or None if the data is not text. Control codes alone, as in a log, do not make it so."""
+    """The encoding of text, or None if the data is not text. Control codes alone, as in a log, do not make it so.
+
+    chardet takes UTF-8 with one stray byte for Windows-1252. Reading both as UTF-8, `as_windows`, gets both right.
+    """
     import chardet
 
     found = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, compat_names=False
     )
-    return found["encoding"] or (None if b"\0" in data or data.startswith(b"%PDF-") else "utf-8")
+    if not found["encoding"]:
+        return None if b"\0" in data or data.startswith(b"%PDF-") else "utf-8"
+    return "utf-8" if found["encoding"] == "cp1252" or found["confidence"] < LEAST_CONFIDENCE else found["encoding"]
+
+
+def _decoded(data: bytes, encoding: str) -> str:
+    return data.decode(encoding, "as_windows" if encoding.startswith("utf-8") else "replace")
+
+
+def _is_mostly_stray(data: bytes) -> bool:
+    """Whether text has more bytes that are not UTF-8 than bytes that continue a UTF-8 character."""
+    strays = len(data) - len(data.decode(errors="ignore").encode())
+    return strays > len(data) - len(data.decode(errors="as_windows")) and not data.startswith(codecs.BOM_UTF8)
 
 
 def _plain(text: str) -> str:
@@ -93,9 +144,18 @@ def _with_old_lines(text: str, old: list[str], seen: list[str]) -> str:
     ending = endings.most_common(1)[0][0] if endings else "\n"
     if old and not tail and not _ending(old[-1]):  # the last line is the same line once another follows it
         kept[before[-1] + "\n"].append(old[-1].removesuffix("\x1a") + ending)
-    new = [
-        kept[line].popleft() if kept[line] else line.replace("\n", ending) for line in after[head : len(after) - tail]
-    ]
+    strays = {
+        word: as_saved
+        for line, saved in zip(seen[head : len(old) - tail], old[head:], strict=False)
+        if line != saved
+        for word, as_saved in zip(_WORD.findall(line), _WORD.findall(saved), strict=False)
+    }
+
+    def changed(line: str) -> str:
+        line = _WORD.sub(lambda word: strays.get(word[0], word[0]), line) if strays else line
+        return line.replace("\n", ending)
+
+    new = [kept[line].popleft() if kept[line] else changed(line) for line in after[head : len(after) - tail]]
     lines = [*old[:head], *new, *old[len(old) - tail :]]
     # An empty line's \n after a lone \r would be read as one ending with it.
     return "".join("\r\n" if line == "\n" and last.endswith("\r") else line for last, line in pairwise(["", *lines]))

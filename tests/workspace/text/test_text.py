@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from teamroom.workspace import documents
 from teamroom.workspace.citations import frequencies
 from teamroom.workspace.documents.document import LONGEST, Document
 from teamroom.workspace.errors import Problem
@@ -118,3 +119,49 @@ def test_passages_lose_nothing_and_know_their_lines(pieces):
     assert "".join("".join(passage for _, passage in found).split()) == "".join(text.split())
     for line, passage in found:
         assert len(passage) <= LONGEST and passage.split("\n")[0] in text.split("\n")[line - 1]
+
+
+@pytest.mark.parametrize(
+    "text", ["Müller paid 500 €.", "The fee was agreed at the café, as the minutes of the meeting show.", "Привет, мир"]
+)
+def test_a_stray_byte_garbles_nothing_and_is_named(text):
+    data = f"{text}\n".encode() * 3 + b"It\x92s done.\n"
+    found = documents.parse(data, "a.txt")
+    assert found.text == f"{text}\n" * 3 + "It’s done.\n"
+    assert found.notices[0].startswith("It is UTF-8 with stray bytes, first on line 4,")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,price\ntea,£5\ncake,£12\n",
+        "½ cup, 5 µg, 20°C",
+        "¥500 ±3 m³",
+        "Er sagte „Gruß“.",
+        "«\xa0Un café\xa0», dit-il.",
+    ],
+)
+def test_windows_text_keeps_its_signs_and_its_encoding(text):
+    data = text.encode("cp1252")
+    assert reading.decode(data, "f") == text
+    assert reading.encode(f"£9 {text}", "f", like=data) == b"\xa39 " + data
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.csv", "a.json", "a.html"])
+@pytest.mark.parametrize(
+    ("text", "encoding", "named"),
+    [
+        ("The fee is £5", "cp1252", "Windows-1252"),
+        ("Zażółć gęślą jaźń, proszę się nie śmiać", "cp1250", "Windows-1250"),
+    ],
+)
+def test_an_encoding_is_named_unless_it_is_utf8(name, text, encoding, named):
+    found = documents.parse(f'"{text}"'.encode(encoding), name)
+    assert text in found.text and f"was read as {named}." in found.notice(name)
+    assert not any(documents.parse(f'"{text}"'.encode(each), name).notices for each in ("utf-8", "utf-8-sig", "utf-16"))
+
+
+def test_an_edit_keeps_a_stray_byte_on_its_own_line():
+    old = "Müller paid 500 € in Zürich. ".encode() + b"It\x92s done.\n"
+    edited = reading.decode(old, "f").replace("500", "½")
+    assert reading.encode(edited, "f", like=old) == old.replace(b"500", "½".encode())
