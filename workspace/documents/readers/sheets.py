@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
 from teamroom.workspace.documents.readers import data as plain
-from teamroom.workspace.documents.readers import html, office, office_markup, sheet_markup
+from teamroom.workspace.documents.readers import html, office, office_markup, sheet_markup, xls
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
 from teamroom.workspace.documents.tables import cells, delimited, grid, layout
 from teamroom.workspace.documents.tables.grid import Grid
@@ -75,9 +75,10 @@ def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
     with suppress(office.TooLarge):
         if not is_large:
             displayed = _displayed(office.convert(_prepared(package) if package else data, name))
-    sheets = []
+    sheets, fonts = [], xls.read(data, document, comments)
     for title, (is_hidden, values) in stored.items():
         shown = displayed.get(title) or displayed.get("" if not is_hidden else title)
+        fonts.mark(title, shown)
         own = marks.get(title, sheet_markup.Marks())
         sheet = _grid(title + HIDDEN if is_hidden else title, shown, values, own)
         if shown and not package and _filled(shown) < sum(bool(_written(value)) for row in values for value in row):

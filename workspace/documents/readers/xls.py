@@ -1,0 +1,112 @@
+"""What anydoc and calamine leave out of an XLS file: raised, lowered and struck text, comments and drawings."""
+
+import io
+import struct
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import olefile
+import xlrd
+
+from teamroom.workspace.documents.document import Document, Rows, not_read
+from teamroom.workspace.text import raised
+from teamroom.workspace.text.wording import listed
+
+FONT, NOTE, OBJECT = 0x31, 0x1C, 0x5D
+"""Kinds of record."""
+DRAWINGS = {5: "chart", 6: "shape", 8: "picture"}
+SHIFTS = {1: raised.raised, 2: raised.lowered}
+
+
+@dataclass
+class Fonts:
+    notices: list[str]
+    book: Any = None
+    """xlrd's reading, which is slow, and so is there only if a font or a comment calls for it."""
+
+    def mark(self, title: str, shown: Rows | None) -> None:
+        """Write the raised, lowered and struck text into a sheet's displayed cells, or give a notice of it."""
+        if not self.book or title not in self.book.sheet_names():
+            return
+        sheet, shown, lost = self.book.sheet_by_name(title), shown or [], []
+        filled = [(row, column) for row, cells in enumerate(shown) for column, text in enumerate(cells) if text]
+        top, left = (min(each) for each in zip(*filled, strict=True)) if filled else (0, 0)
+        for (row, column), (down, across) in _places(sheet).items():
+            cells = shown[top + down] if top + down < len(shown) else []
+            text = cells[left + across] if left + across < len(cells) else ""
+            runs = _runs(sheet, row, column, text)
+            plain, marked = (" ".join(each.split()) for each in ("".join(run for run, _ in runs), _written(runs)))
+            if marked != plain and plain == " ".join(text.split()):
+                cells[left + across] = marked
+            elif marked != plain:
+                lost.append(xlrd.cellname(row, column))
+        if lost:
+            self.notices.append(f"Raised or struck text in {listed(lost, 5)} of the sheet {title} may read as plain.")
+
+
+def read(data: bytes, document: Document, comments: list[str]) -> Fonts:
+    """Add a workbook's notices and comments to these, if it is an XLS file, and return its fonts."""
+    fonts = Fonts(document.notices)
+    if not data.startswith(olefile.MAGIC):
+        return fonts
+    try:
+        records = [each for each in _records(data) if each[0] in (FONT, NOTE, OBJECT)]
+        drawn = Counter(DRAWINGS.get(body[4]) for kind, body in records if kind == OBJECT)
+        document.notices.extend(not_read(count, noun) for noun, count in drawn.items() if noun)
+        if any(kind == NOTE or (kind == FONT and (body[2] & 8 or body[8])) for kind, body in records):
+            fonts.book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
+    except Exception:  # these libraries fail in many ways on files whose cells the others can read
+        document.notices.append("Its comments and pictures were not read, and raised or struck text reads as plain.")
+    for sheet in fonts.book.sheets() if fonts.book else ():
+        for place, note in sorted(sheet.cell_note_map.items()):
+            comments.append(f"Comment on {sheet.name} {xlrd.cellname(*place)}: {' '.join(note.text.split())}")
+    return fonts
+
+
+def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    with olefile.OleFileIO(io.BytesIO(data)) as file:
+        stream, at = file.openstream("Workbook" if file.exists("Workbook") else "Book").read(), 0
+    while at + 4 <= len(stream):
+        kind, size = struct.unpack_from("<HH", stream, at)
+        yield kind, stream[at + 4 : (at := at + 4 + size)]
+
+
+def _places(sheet: Any) -> dict[tuple[int, int], tuple[int, int]]:
+    """For each filled cell, how far it is from the first filled row and column, with no hidden one counted."""
+    rows, columns = (
+        [at for at in range(count) if not (at in about and about[at].hidden)]
+        for count, about in ((sheet.nrows, sheet.rowinfo_map), (sheet.ncols, sheet.colinfo_map))
+    )
+    places = {
+        (row, column): (down, across)
+        for down, row in enumerate(rows)
+        for across, column in enumerate(columns)
+        if str(sheet.cell_value(row, column)).strip()
+    }
+    top, left = (min(each) for each in zip(*places.values(), strict=True)) if places else (0, 0)
+    return {place: (down - top, across - left) for place, (down, across) in places.items()}
+
+
+def _runs(sheet: Any, row: int, column: int, shown: str) -> list[tuple[str, Any]]:
+    """A cell's pieces of text, each with its font."""
+    book, value = sheet.book, sheet.cell_value(row, column)
+    text = value if isinstance(value, str) else shown
+    own = book.xf_list[sheet.cell_xf_index(row, column)].font_index
+    starts = [(0, own), *sheet.rich_text_runlist_map.get((row, column), ())]
+    ends = [*(start for start, _ in starts[1:]), len(text)]
+    return [
+        (text[start:end], book.font_list[font if font < len(book.font_list) else 0])
+        for (start, font), end in zip(starts, ends, strict=True)
+    ]
+
+
+def _written(runs: list[tuple[str, Any]]) -> str:
+    parts = []
+    for (escapement, is_struck), alike in groupby(runs, lambda run: (run[1].escapement, run[1].struck_out)):
+        text = "".join(text for text, _ in alike)
+        text = SHIFTS[escapement](text) if escapement in SHIFTS else text
+        parts.append(text.replace(core, f"~~{core}~~") if is_struck and (core := text.strip()) else text)
+    return "".join(parts)
