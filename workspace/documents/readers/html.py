@@ -1,5 +1,6 @@
 """HTML: a web page's main text, or all the text of a person's own file."""
 
+import copy
 import re
 import threading
 import warnings
@@ -9,12 +10,13 @@ import lxml.html
 import webencodings
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
-from teamroom.workspace.documents.readers import markers
+from teamroom.workspace.documents.readers import html_styles, markers
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.text import raised, reading
+from teamroom.workspace.text.wording import plural
 
 UNSEEN = (
-    "//script|//style|//noscript|//template|//svg|//head|//annotation|//*[@hidden]"
+    "//script|//style|//noscript|//template|//svg|//head|//annotation|//*[@hidden]|//dialog[not(@open)]"
     "|//*[contains(translate(@style, ' ', ''), 'display:none')]"
 )
 MENUS = "//nav|//*[@role='navigation' or @role='menu' or @role='menubar' or @role='search']"
@@ -23,6 +25,7 @@ LINES = ("br", "li", "tr", "dt", "dd", "caption", "figcaption", "header", "foote
 MARKERS = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
 WIDEST = 100
 """The most columns that a cell may span."""
+UNSTYLED = "Its styles hide nearly all of it until a script runs, so hidden text may read as shown."
 _SHIFTED = re.compile(r"vertical-align:\s*(su[pb])|relative;\s*top:\s*([-0])[\d.]*em")
 _lock = threading.Lock()
 """trafilatura shares one parser."""
@@ -36,12 +39,16 @@ def decode(data: bytes, name: str, declared: str | None = None) -> str:
 
 
 def read_file(data: bytes, name: str) -> Document:
-    return from_markup(decode(data, name))
+    document = from_markup(decode(data, name))
+    document.notices += reading.encoding_notices(data)
+    return document
 
 
 def from_markup(markup: str) -> Document:
     """All the visible text, but for menus."""
     tree, document = _tree(markup)
+    if re.search(r"(?i)<link\b[^<>]*\bstylesheet\b|@import\b", markup):
+        document.notices.append("Its linked style sheets were not read, so text that they hide may read as shown.")
     document.notices += _drop_menus(tree)
     counts = {
         "picture": len(tree.xpath("//img[not(@width < 50 or @height < 50)]")),
@@ -59,6 +66,7 @@ def read_page(data: bytes, name: str, declared: str | None) -> Document:
 
     markup = decode(data, name, declared)
     tree, document = _tree(markup)
+    document.notices = [each for each in document.notices if each == UNSTYLED]  # nearly every site hides something
     with _lock:
         about = trafilatura.extract_metadata(
             markup, extensive=False, date_config={"extensive_search": False, "original_date": True}
@@ -70,6 +78,12 @@ def read_page(data: bytes, name: str, declared: str | None) -> Document:
     document.title = document.title or about.title or ""
     document.author, document.date = about.author or document.author, about.date or document.date
     return document
+
+
+def hidden_notices(words: int) -> list[str]:
+    return (
+        [f"Its styles hide {plural(words, 'word')}, which {'was' if words == 1 else 'were'} left out."] if words else []
+    )
 
 
 def write_shifts(root: Any, css: str = "") -> None:
@@ -92,13 +106,14 @@ def _tree(markup: str) -> tuple[Any, Document]:
     tree = lxml.html.document_fromstring(markup.encode("utf-8", "replace") + b"<p></p>", parser)
     title = " ".join((tree.findtext(".//title") or "").split())
     author, date = (tree.xpath("string(//meta[@name=$name]/@content)", name=name) for name in ("author", "date"))
+    tree, notices = _styled(tree)
     write_shifts(tree)
     _write_fields_and_formulas(tree)
     for element in tree.xpath(f"{UNSEEN}|{MENUS}"):
         if element.tag not in ("html", "body"):  # which a script would show
             element.drop_tree()
     for element in tree.xpath("//del|//s|//strike"):
-        _set_text(element, "span", f"~~{element.text_content()}~~")
+        _set_text(element, "span", f"~~{element.text_content().replace('~~', '')}~~")
     for items in tree.iter("ol"):
         step = 1 if items.get("reversed") is None else -1
         number = _number(items, "start", 1 if step > 0 else len(items.findall("li"))) - step
@@ -107,9 +122,20 @@ def _tree(markup: str) -> tuple[Any, Document]:
                 MARKERS.get(items.get("type"), "decimal"), number := _number(item, "value", number + step)
             )
             item.text = f"{label} {(item.text or '').lstrip()}"
-    document = Document([], title=title, author=str(author), date=str(date))
+    document = Document([], title=title, author=str(author), date=str(date), notices=notices)
     document.add_tables(list(filter(None, map(_write_table, tree.xpath("//table[not(.//table)]")))))
     return tree, document
+
+
+def _styled(tree: Any) -> tuple[Any, list[str]]:
+    """A page as its styles show it, and a notice of what they hide."""
+    if tree.find(".//script") is None:
+        return tree, hidden_notices(html_styles.apply(tree))
+    hidden = html_styles.apply(styled := copy.deepcopy(tree))
+    prose = "//body//text()[not(ancestor::script|ancestor::style|ancestor::noscript|ancestor::nav)]"
+    if hidden > 9 * len(" ".join(styled.xpath(prose)).split()):
+        return tree, [UNSTYLED]
+    return styled, hidden_notices(hidden)
 
 
 def _write_fields_and_formulas(tree: Any) -> None:

@@ -14,6 +14,7 @@ from teamroom.workspace.text import raised
 
 SLIDES = ("pptx", "ppt", "odp")
 OLD = "In this old Office format, only the body is read, and raised, hidden or deleted text reads as plain."
+UNSORTED = "Each slide's shapes are read as they are stored, which may not be the order in which they stand."
 
 
 def read(data: bytes, name: str) -> Document:
@@ -29,7 +30,7 @@ def read(data: bytes, name: str) -> Document:
         document.notices += office_markup.prepare(package, kind)
         data = package.saved()
     else:
-        document.notices.append(OLD)
+        document.notices += [OLD, UNSORTED] if kind == "ppt" else [OLD]
     converted = convert(data, name)
     writer = Writer(converted.notes, kind)
     text = "\n\n".join(filter(None, [*writer.blocks(converted.blocks), *writer.notes_left()]))

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from teamroom.workspace.documents.document import not_read
-from teamroom.workspace.documents.readers import html
+from teamroom.workspace.documents.readers import html, html_styles, slide_order
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
 from teamroom.workspace.text import raised
 
@@ -38,7 +38,9 @@ def prepare(package: Package, kind: str) -> list[str]:
         return _slides(package)
     if kind == "epub":
         css = "".join(package.parts[name].decode(errors="replace") for name in package.names(r".*\.css"))
+        hidden = 0
         for root in package.trees(r".*\.x?html?"):
+            hidden += html_styles.apply(root, _linked_css(package, root))
             html.write_shifts(root, css)
         listed = [each.get("href", "") for root in package.trees(r".*\.opf") for each in root.iter("{*}item")]
         absent = [
@@ -46,9 +48,16 @@ def prepare(package: Package, kind: str) -> list[str]:
             for each in listed
             if each.endswith("html") and not package.names(f".*{re.escape(unquote(each).lstrip('./'))}")
         ]
-        return [not_read(len(absent), "missing chapter")] if absent else []
+        return html.hidden_notices(hidden) + ([not_read(len(absent), "missing chapter")] if absent else [])
+    slide_order.sort_odp(package)
     open_document(package)
     return []
+
+
+def _linked_css(package: Package, chapter: Element) -> str:
+    files = (unquote(each.get("href", "")).rpartition("/")[2] for each in chapter.iter("{*}link"))
+    names = (name for file in files if file.endswith(".css") for name in package.names(f"(?:.*/)?{re.escape(file)}"))
+    return "\n".join(package.parts[name].decode(errors="replace") for name in names)
 
 
 def prepared_rtf(data: bytes) -> bytes:
@@ -202,6 +211,7 @@ def _fill_charts(package: Package) -> None:
 
 
 def _slides(package: Package) -> list[str]:
+    slide_order.sort_pptx(package)
     for root in package.trees(r"ppt/(?:slides|notesSlides)/[^/]*\.xml"):
         for settings in root.iterfind(".//{*}rPr[@baseline]"):
             if rise := float(settings.get("baseline").rstrip("%")):
