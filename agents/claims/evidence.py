@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from teamroom.agents.claims import given, scope
+from teamroom.agents.claims.redaction import Redactor
+from teamroom.agents.claims.texts import Text
 from teamroom.agents.retrieval.hybrid import Found
-from teamroom.agents.run import editions
-from teamroom.agents.run.run import Run
+from teamroom.agents.run.run import Run, Sought
 from teamroom.agents.tools import passages
-from teamroom.workspace.citations import checking, figures, quotes
+from teamroom.workspace.citations import checking, figures, quotes, verifying
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.citations.statements import Statement, is_named
 from teamroom.workspace.journal.events import Judged, Source
 from teamroom.workspace.sources import evidence
+from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.sources.keywords import Keywords
 
 SEARCHED = 5
@@ -43,51 +45,54 @@ class Finder:
     """Puts the questions for one check of a run's texts."""
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self._run, self._redactor = run, Redactor(run)
         self._seen: dict[str, Source] = {}
         """The passages of the questions so far, by digest."""
+        self._given = cache(self._given_for)
 
-    async def question(self, statement: Statement, without: Collection[str] = ()) -> Question:
+    async def question(self, statement: Statement, text: Text) -> Question:
         """A statement with the passages that it cites, or else with those that are found for it.
 
-        What cites a withdrawn passage is judged against its document's new text. `without` has origins to leave out.
+        What cites a withdrawn passage is judged against its document's new text.
         """
-        run, claim = self._run, statement.sentence.statement
+        run, claim, without = self._run, statement.claim, {text.origin} - {""}
         cited = [run.state.sources[id] for id in statement.cited]
         sources = [each for each in cited if not each.withdrawn]
-        if statement.notes and not cited and run.checks:
-            without = {*without, *await self._not_named(statement.notes)}
-        if outdated := {each.origin for each in cited if each.withdrawn}:
-            documents = (await run.sources.read_all()).files.values() if self._has_documents else ()
-            present = {doc.origin for doc in documents}
-            sources += await self._found(statement, {*without, *(present - outdated if present & outdated else ())})
+        if outdated := {run.editions.origin_now(each.origin) for each in cited if each.withdrawn}:
+            sources += await self._found(statement, text, without | await self._all_but(outdated))
         elif not cited:
-            sources = await self._found(statement, without)
+            sources = await self._found(statement, text, without | await self._all_but(await self._named(statement)))
         if cited and not run.checks:  # it may join what the person said to what its source says
-            sources += self._with_figures(claim, sources, self._given.best(claim, GIVEN * 5))
+            sources += self._with_figures(claim, sources, self._given(text.name).best(claim, GIVEN * 5))
         return replace(self._asked(claim, sources, statement.context), is_cited=bool(cited))
 
-    async def widened(self, question: Question, judged: Judged, without: Collection[str] = ()) -> Question:
+    async def widened(self, question: Question, judged: Judged, text: Text) -> Question:
         """A comparison, with the evidence for all that it compares."""
-        known = self._seen | {checking.digest(each): each for each in self._read}
+        known = self._seen | {checking.digest(each): each for each in self._beside}
         shown = [known[each] for each in judged.shown if each in known]
-        quoted = checking.basis(Question(question.claim, (*question.sources, *shown)), judged)
-        key = f"compared {question.key} {judged.compares} {len(self._read)}"
-        if key not in self._run.evidence_found:
-            self._run.evidence_found[key] = 0, await self._compared(question, judged.compares, without)
-        found = self._run.evidence_found[key][1]
-        return self._asked(question.claim, [*question.sources, *quoted, *found], question.context)
+        quoted = verifying.basis(Question(question.claim, (*question.sources, *shown)), judged)
+        key, kept = (question.key, *judged.compares), self._run.evidence_found
+        if key not in kept or kept[key].read != len(self._read):
+            kept[key] = Sought(await self._compared(question, judged.compares, {text.origin} - {""}), len(self._read))
+        return self._asked(question.claim, [*question.sources, *quoted, *kept[key].sources], question.context)
 
-    async def _not_named(self, notes: tuple[str, ...]) -> set[str]:
-        """The origins of the other documents, if these footnotes name any."""
-        titles = {doc.origin: doc.about.title for doc in (await self._run.sources.read_all()).files.values()}
-        named = {origin for origin, title in titles.items() if any(is_named(note, origin, title) for note in notes)}
-        return titles.keys() - named if named else set()
+    async def _named(self, statement: Statement) -> set[str]:
+        """The origins of the documents that a statement's footnotes name."""
+        docs = await self._documents() if statement.notes else ()
+        return {doc.origin for doc in docs for note in statement.notes if is_named(note, doc.origin, doc.about.title)}
+
+    async def _all_but(self, wanted: set[str]) -> set[str]:
+        """The origins of the other documents, if any of these is at hand, so that a search keeps to these."""
+        present = {doc.origin for doc in (await self._documents() if wanted else ())}
+        return present - wanted if present & wanted else set()
+
+    async def _documents(self) -> Collection[SourceDocument]:
+        return (await self._run.sources.read_all()).files.values() if self._has_documents else ()
 
     def _asked(self, claim: str, sources: Iterable[Source], context: str) -> Question:
-        each_once = _distinct(self._stored(each) for each in sources)
+        each_once = [self._redactor.of(each) for each in _distinct(map(self._stored, sources))]
         self._seen |= {checking.digest(each): each for each in each_once}
-        return Question(claim, tuple(each_once), context, beside=self._read)
+        return Question(claim, tuple(each_once), context, beside=self._beside)
 
     def _stored(self, source: Source) -> Source:
         """The passage with its id, if it has been given one."""
@@ -95,19 +100,20 @@ class Finder:
         known = state.sources.get(state.source_ids.get(source.key, ""))
         return known if known and not known.withdrawn else source
 
-    async def _found(self, statement: Statement, without: Collection[str]) -> list[Source]:
+    async def _found(self, statement: Statement, text: Text, without: set[str]) -> list[Source]:
         """The passages for a statement. They are sought again only if it has failed, and agents have read more."""
-        run, claim = self._run, statement.sentence.statement
-        key = f"{claim}\n{statement.context}\n{statement.cited} {statement.cited_later} {sorted(without)}"
-        read_then, found = run.evidence_found.get(key, (-1, []))
-        judged = run.state.verdicts.get(self._asked(claim, found, statement.context).key)
-        if read_then != len(self._read) and not (judged and judged.verdict in ("supported", "no_claim") and found):
-            found = await self._sought(statement, {*without, *run.sources.rejected})
-            run.evidence_found[key] = len(self._read), found
-        return found
+        run = self._run
+        key = (statement.claim, statement.context, *statement.cited, *statement.cited_later, *sorted(without))
+        if kept := run.evidence_found.get(key):
+            judged = run.state.verdicts.get(self._asked(statement.claim, kept.sources, statement.context).key)
+            if kept.read == len(self._read) or (judged and judged.verdict in ("supported", "no_claim")):
+                return list(kept.sources)
+        found = await self._sought(statement, self._given(text.name), {*without, *run.sources.rejected})
+        run.evidence_found[key] = Sought(found, len(self._read))
+        return list(found)
 
-    async def _sought(self, statement: Statement, without: set[str]) -> list[Source]:
-        run, claim = self._run, statement.sentence.statement
+    async def _sought(self, statement: Statement, said: Pool, without: set[str]) -> list[Source]:
+        run, claim = self._run, statement.claim
         wider = f"{statement.context[-LEAD_UP:]} {claim}".strip()
         hits = await self._search(claim, SEARCHED, without)
         if wider != claim:  # the last is sought with the words before, which may name its subject
@@ -122,8 +128,8 @@ class Finder:
         searched = [passages.of_passage(each.doc, each.passage) for each in hits if each.relevant]
         best = [*(each for each in later if self._is_current(each)), *_distinct(read)[:READ], *searched]
         found = _distinct([*best, *allowed[-SEARCHED:]])[:SEARCHED]  # a paraphrase or a translation shares no keyword
-        found += self._given.best(claim, GIVEN)
-        others = [*(each for each in allowed if each.is_computed), *allowed[-10:], *self._given.sources[-10:]]
+        found += said.best(claim, GIVEN)
+        others = [*(each for each in allowed if each.is_computed), *allowed[-10:], *said.sources[-10:]]
         return [*found, *self._with_figures(claim, found, others)]
 
     async def _compared(self, question: Question, queries: list[str], without: Collection[str]) -> list[Source]:
@@ -137,11 +143,7 @@ class Finder:
         return [*found, *(passages.of_passage(each.doc, each.passage) for each in list(best.values())[-COMPARED:])]
 
     async def _search(self, query: str, limit: int, without: Collection[str]) -> list[Found]:
-        """Search the person's documents, less those that agents have changed, or a claim could vouch for itself."""
-        run = self._run
-        if not self._has_documents:
-            return []
-        return await run.sources.search(query, limit, {*without, *editions.changed_by_agents(run)})
+        return await self._run.sources.search(query, limit, without) if self._has_documents else []
 
     def _with_figures(self, claim: str, found: list[Source], others: list[Source]) -> list[Source]:
         """Those of the other passages that have a figure of the claim which the ones found lack."""
@@ -172,8 +174,14 @@ class Finder:
         return Pool(list(self._read))
 
     @cached_property
-    def _given(self) -> Pool:
-        return Pool(given.passages(self._run))
+    def _beside(self) -> tuple[Source, ...]:
+        return tuple(map(self._redactor.of, self._read))
+
+    def _given_for(self, file_name: str | None) -> Pool:
+        run = self._run
+        if run.checks:
+            return Pool([])
+        return Pool([*(given.earlier_text(run, file_name) if file_name else ()), *given.passages(run)])
 
 
 def _distinct(sources: Iterable[Source]) -> list[Source]:

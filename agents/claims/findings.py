@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from teamroom.agents.claims import given
 from teamroom.agents.run.run import Run
-from teamroom.workspace.citations import checking, quotes
+from teamroom.workspace.citations import checking, quotes, verifying
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.citations.statements import Statement
@@ -25,7 +24,7 @@ def by_code(run: Run, statement: Statement) -> Finding:
 
 def by_judge(run: Run, statement: Statement, question: Question, judged: Judged, store: Store) -> Finding:
     """A claim for each source that the statement cites, or else for each that the verdict rests on."""
-    judged = checking.verified(question, judged)
+    judged = verifying.verified(question, judged)
     cited = [run.state.sources[id] for id in statement.cited]
     is_a_sound_heading = statement.sentence.is_heading and not cited and judged.verdict != "unsupported"
     if judged.verdict == "no_claim" or is_a_sound_heading:
@@ -34,8 +33,8 @@ def by_judge(run: Run, statement: Statement, question: Question, judged: Judged,
     if judged.verdict != "supported" and any(each.withdrawn for each in cited):
         reason = f"its source has changed since it was read: {reason or 'it no longer bears this out'}"
     claims = [
-        _claim(statement, each.id or None, judged.verdict, reason, checking.quote_in(each, judged), each.location)
-        for each in sources or checking.basis(question, judged)[:1]
+        _claim(statement, each.id or None, judged.verdict, reason, verifying.quote_in(each, judged), each.location)
+        for each in sources or verifying.basis(question, judged)[:1]
     ]
     ids = tuple(sorted((each.id for each in sources), key=lambda id: int(id[1:])))
     citation = ids if judged.verdict == "supported" and _lacks_citation(run, statement, ids) else ()
@@ -45,7 +44,7 @@ def by_judge(run: Run, statement: Statement, question: Question, judged: Judged,
 def _sources(run: Run, cited: list[Source], question: Question, judged: Judged, store: Store) -> list[Source]:
     """The sources that a statement is reported with. One that fails on found evidence has at most the nearest."""
     current = [each for each in cited if not each.withdrawn]
-    quoted = [each for each in checking.basis(question, judged) if not given.is_given(each)]
+    quoted = [each for each in verifying.basis(question, judged) if not checking.is_given(each)]
     if judged.verdict == "supported":
         return list({each.id: each for each in [*current, *map(store, quoted)]}.values())
     if cited and current == cited:
@@ -60,7 +59,7 @@ def _lacks_citation(run: Run, statement: Statement, ids: tuple[str, ...]) -> boo
 
 
 def _nearest(question: Question) -> list[Source]:
-    sources = [each for each in question.sources if not given.is_given(each)]
+    sources = [each for each in question.sources if not checking.is_given(each)]
     return sorted(sources, key=lambda each: -quotes.overlap(question.claim, each.text))[:1]
 
 

@@ -11,7 +11,7 @@ from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.statements import Citable
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.files.versions import Version
-from teamroom.workspace.journal.events import PERSON, Source
+from teamroom.workspace.journal.events import PERSON, Citations, Source
 from teamroom.workspace.review import verdicts
 from teamroom.workspace.text import counting
 
@@ -23,15 +23,7 @@ LONGEST = 500_000
 
 def passages(run: Run) -> list[Source]:
     """All that was given, as passages that a claim can rest on. They have no id and no origin, and are not cited."""
-    return [
-        Source(id="", title=title, location=title, text=passage.text)
-        for title, text in _texts(run)
-        for passage in Document([text[:LONGEST]]).passages()
-    ]
-
-
-def is_given(source: Source) -> bool:
-    return not (source.id or source.origin)
+    return [passage for title, text in _texts(run) for passage in _cut(title, text)]
 
 
 def citable(run: Run) -> Citable:
@@ -109,19 +101,34 @@ def _texts(run: Run) -> Iterator[tuple[str, str]]:
     for memory in run.services.memory.since(0) if recalled else ():
         if memory.kind == "note" and memory.seq < state.began and any(memory.text in text for text in recalled):
             yield "A note from an earlier run", memory.text
-    for name in state.written_by:
-        if (latest := run.files.versions.latest(name)) and _was_personal(run, name) and latest.hash:
-            yield f"What the person wrote in {name}", _own_words(run, name)
 
 
-def _was_personal(run: Run, name: str) -> bool:
-    return any(version.personal for version in run.files.versions.of(first_name(run, name)))
+def was_personal(run: Run, name: str) -> bool:
+    """Whether the person has ever written in the file."""
+    return any(each.personal for known_as in {name, first_name(run, name)} for each in run.files.versions.of(known_as))
 
 
-def _own_words(run: Run, name: str) -> str:
-    """The file as the run found it, less the claims that agents made in it."""
-    text = Unmarked(before_the_run(run, name)[:LONGEST]).text
-    reports = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
-    for sentence in {claim.text for report in reports for claim in report.claims}:
+def reports_on(run: Run, name: str) -> list[Citations]:
+    """The reports of the runs that wrote in a file, under its name or the one that it had before this run."""
+    found = (
+        each for known_as in {name, first_name(run, name)} for each in verdicts.reports(run.services.journal, known_as)
+    )
+    return sorted((each for each in found if not each.read_only), key=lambda each: each.seq)
+
+
+def own_words(run: Run, name: str) -> str:
+    """A file of the person's as the run found it, less the claims that agents made in it. Else it is empty."""
+    text = Unmarked(before_the_run(run, name)[:LONGEST]).text if was_personal(run, name) else ""
+    for sentence in {claim.text for report in reports_on(run, name) for claim in report.claims} if text else ():
         text = text.replace(sentence, "")
     return text
+
+
+def earlier_text(run: Run, name: str) -> list[Source]:
+    """What the person had written in a file, as passages on which agents' rewording of it can rest."""
+    return _cut(f"What the person wrote in {name}", own_words(run, name))
+
+
+def _cut(title: str, text: str) -> list[Source]:
+    found = Document([text[:LONGEST]]).passages()
+    return [Source(id="", title=title, location=title, text=passage.text) for passage in found]

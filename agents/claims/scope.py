@@ -7,6 +7,7 @@ from teamroom.agents.run import attachments, editions
 from teamroom.agents.run.run import Run
 from teamroom.workspace.citations import figures
 from teamroom.workspace.citations.statements import Statement
+from teamroom.workspace.text import counting
 
 
 def checks_uncited(run: Run) -> bool:
@@ -21,18 +22,23 @@ def uses_own_files(run: Run) -> bool:
     return any(each.tool == "run_python" for each in run.state.told) and bool(run.sources.own)
 
 
-def uncited_filter(run: Run) -> Callable[[Statement], bool]:
-    """Which uncited statements such a run has judged.
+def uncited_filter(run: Run, file_name: str | None = None) -> Callable[[Statement], bool]:
+    """Which uncited statements of a file, or of the answer, such a run has judged.
 
-    All are, unless it has read only the files that it was asked to edit. Those are no source for what is added, as
-    with an item on a list, so only a figure that is neither in them nor in the request needs one.
+    All are, with two exceptions, which hold where the request needs no look-up. A sentence that the person dictated
+    for a file is their own. And a file that is only being edited is no source for what is added, as with an item on a
+    list, so only a figure that is neither in it nor in the request needs one.
     """
     contract = run.contract
-    is_an_edit = contract.needs == "nothing" and any(each.action == "edit" for each in contract.files)
-    if run.options.sources or not is_an_edit or not _origins_read(run) <= editions.changed_by_agents(run):
+    if contract.needs != "nothing":
         return lambda _: True
-    known = "\n".join(each.text for each in given.passages(run))
-    return lambda statement: bool(figures.lacking(statement.sentence.statement, known))
+    is_an_edit = any(each.action == "edit" for each in contract.files) and not run.options.sources
+    if is_an_edit and _origins_read(run) <= editions.changed_by_agents(run):
+        earlier = [given.own_words(run, name) for name in run.state.written_by]
+        known = "\n".join([*(each.text for each in given.passages(run)), *earlier])
+        return lambda statement: bool(figures.lacking(statement.claim, known))
+    dictated = given.dictated(run) if file_name else set()
+    return lambda statement: tuple(counting.words(statement.sentence.words)) not in dictated
 
 
 def _origins_read(run: Run) -> set[str]:

@@ -14,13 +14,13 @@ from teamroom.workspace.citations import marking, sentences, statements
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.statements import Citable, Statement
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.review import verdicts
-from teamroom.workspace.text import counting, reading
+from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import shorten, size_text
 
 PAGES = (".html", ".htm", ".xhtml")
-DATA = (*documents.PLAIN, ".yaml", ".yml", ".toml", ".xml", ".tex", ".org", ".srt", ".txt")
-"""The other kinds of text that are no code, though Pygments may highlight them."""
+MARKED_UP = (".tex", ".typ", ".rst", ".org", ".eml")
+DATA = (*documents.PLAIN, ".yaml", ".yml", ".toml", ".xml", ".srt", ".txt")
+"""These three are the other kinds of text that are no code, though Pygments may highlight them."""
 LONGEST = 500_000
 """The most bytes in a file, or characters in an answer, whose claims a run checks."""
 
@@ -67,28 +67,26 @@ async def of_file(run: Run, name: str) -> Text:
         text = reading.decode(content, name)
     except Problem:
         return Text(name)
-    reports = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
+    reports = given.reports_on(run, name)
     if not (is_checked or reports or _may_cite(text)):
         return Text(name)
-    before, draft = given.before_the_run(run, name), None
+    claims, before = [claim for report in reports for claim in report.claims], given.before_the_run(run, name)
+    draft = None
     if marking.can_mark(name):
-        flagged = {claim.text for report in reports for claim in report.claims if claim.is_flagged}
-        draft = marking.Draft(text, run.state.sources, before, flagged)
-        found = statements.in_prose(draft.text, given.citable(run))
-        unchanged = {each.sentence.text for each in statements.in_prose(Unmarked(before).text, Citable({}))}
-    else:
-        found = await _in_data(run, name, text, given.citable(run))
-        unchanged = {each.sentence.text for each in await _in_data(run, name, before, Citable({}))}
-    reported = {claim.text for report in reports for claim in report.claims}
-    theirs, dictated, is_wanted, kept = unchanged - reported, given.dictated(run), scope.uncited_filter(run), []
+        draft = marking.Draft(text, run.state.sources, before, {claim.text for claim in claims if claim.is_flagged})
+        text, before = draft.text, Unmarked(before).text
+    found = await _statements(run, name, text, given.citable(run))
+    unchanged = {each.sentence.text for each in await _statements(run, name, before, Citable({}))}
+    reported = {claim.text for claim in claims}
+    theirs = unchanged - reported if reports or given.was_personal(run, name) else set()  # or found to be no claims
+    is_wanted = scope.uncited_filter(run, name)
+    kept = []
     for each in found:
         if each.sentence.text in theirs:
             if cited := tuple(id for id in each.cited if not (draft and id in draft.foreign_ids)):
                 kept.append(replace(each, cited=cited, unknown=()))
-        elif each.cites or each.sentence.text in reported:
+        elif each.cites or each.sentence.text in reported or (is_checked and is_wanted(each)):
             kept.append(each)
-        elif is_checked and tuple(counting.words(each.sentence.words)) not in dictated:
-            kept += [each] if is_wanted(each) else []
     return Text(name, kept, draft, unchanged, run.sources.origin(name))
 
 
@@ -100,7 +98,7 @@ def _checked_content(run: Run, name: str) -> bytes | None:
         return None
     if run.instructions.guards(name) or suffix in documents.BINARY:
         return None
-    is_text = marking.can_mark(name) or suffix in (*PAGES, *DATA)
+    is_text = marking.can_mark(name) or suffix in (*PAGES, *MARKED_UP, *DATA)
     with suppress(Problem):
         if is_text or not find_lexer_class_for_filename(name):
             return run.files.observe(name, run.emit)  # so that the person's latest edit is known to be theirs
@@ -117,9 +115,11 @@ def _too_long(name: str) -> str:
     return f"The claims in {name} were not checked, as it has over {size_text(LONGEST)}."
 
 
-async def _in_data(run: Run, name: str, text: str, citable: Citable) -> list[Statement]:
-    """The statements of a file that is not prose: a page's sentences, a table's rows, or else its records or lines."""
+async def _statements(run: Run, name: str, text: str, citable: Citable) -> list[Statement]:
+    """The sentences of prose or of a page, the rows of a table, or else a file's records or lines."""
     suffix = PurePath(name).suffix.lower()
+    if marking.can_mark(name):
+        return statements.in_prose(text, citable, is_markdown=suffix in documents.MARKDOWN)
     if text.strip() and suffix in (*PAGES, *documents.PLAIN):
         with suppress(Problem):  # a broken file is then checked line by line
             read = (await run.sources.parse(name, text.encode("utf-8", "replace"))).text
@@ -127,8 +127,10 @@ async def _in_data(run: Run, name: str, text: str, citable: Citable) -> list[Sta
                 return [replace(each, can_be_marked=False) for each in statements.in_prose(read, citable)]
             records = read.split("\n" if suffix in documents.DELIMITED else "\n\n")
             return statements.in_rows([record.replace("\n", "; ") for record in records], citable)
-    lines = statements.in_prose("\n\n".join(line.strip() for line in text.splitlines()), citable)
-    return [replace(each, can_be_marked=False, cited_later=()) for each in lines]
+    found = statements.in_prose(
+        text if suffix in MARKED_UP else "\n\n".join(map(str.strip, text.splitlines())), citable
+    )
+    return [replace(each, can_be_marked=False, cited_later=()) for each in found]
 
 
 def _is_outline(run: Run, name: str) -> bool:

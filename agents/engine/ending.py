@@ -104,11 +104,13 @@ def _answer(job: Job) -> Text:
 
 async def _outdated_files(run: Run) -> list[str]:
     """The files whose claims rest on an earlier edition of one of this run's sources."""
-    origins = {id: each.origin for id, each in run.state.sources.items() if each.withdrawn == "changed"}
+    changed = (each for each in run.state.sources.values() if each.withdrawn == "changed")
+    origins = {each.id: run.editions.origin_now(each.origin) for each in changed}
     latest = evidence.latest_reports(run.services.journal) if origins else {}
     rest_on = {name: {origins.get(claim.source or "") for claim in each.claims} for name, each in latest.items()}
     if not any(some - {None} for some in rest_on.values()):
         return []
+    await run.sources.refresh()
     at_hand = {doc.origin for doc in (await run.sources.read_all()).files.values()}
     return [name for name, some in rest_on.items() if some & at_hand]
 

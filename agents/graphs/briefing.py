@@ -121,7 +121,9 @@ def language(job: Job) -> str:
 def report_changes(job: Job) -> None:
     """Tell the job which of its files someone else has changed, and which of the run's passages are withdrawn."""
     withdrawn = [each for each in job.state.sources.values() if each.withdrawn and each.run == job.run.id]
-    if news := [each for each in withdrawn if job.log.calls.noticed.get(each.id) != str(each.seq)]:
+    own = {job.sources.origin(name) for name in job.log.evidence.files} if withdrawn else set()
+    unheard = (each for each in withdrawn if job.log.calls.noticed.get(each.id) != str(each.seq))
+    if news := [each for each in unheard if each.origin not in own]:
         text = f"{editions.describe(news)} Cite those no more, and read again what you need."
         job.emit(Briefed(text=text, noticed={each.id: str(each.seq) for each in news}))
     changed = {}

@@ -17,7 +17,7 @@ async def withdraw_outdated(run: Run) -> None:
     """Withdraw each passage whose file or page has changed or gone, and tell the person."""
     if not any(each.origin and not each.withdrawn for each in run.state.sources.values()):
         return
-    ours = changed_by_agents(run)  # what agents rewrite still rests on the file as they read it
+    ours = changed_by_agents(run, only_removed=True)  # what was merged or moved still rests on the file as it was read
     sources = [each for each in run.state.sources.values() if each.origin and not each.withdrawn]
     files = [
         each for source in sources for each in _by_file(source) if "://" not in each.origin and each.origin not in ours
@@ -51,10 +51,11 @@ def describe(withdrawn: list[ev.Source]) -> str:
     return f"Since it was read, {changes}. Withdrawn: {listed([each.id for each in withdrawn])}."
 
 
-def changed_by_agents(run: Run) -> set[str]:
+def changed_by_agents(run: Run, *, only_removed: bool = False) -> set[str]:
     """The origins of the workspace's files that this run has changed, and the person has not changed since."""
     root = os.path.realpath(run.folder.root)
-    return {printable(f"{root}/{name}") for name, change in run.state.files.items() if change.author != ev.PERSON}
+    changes = (each for each in run.state.files.values() if not (only_removed and each.hash))
+    return {printable(f"{root}/{each.file_name}") for each in changes if each.author != ev.PERSON}
 
 
 def _by_file(source: ev.Source) -> list[ev.Source]:

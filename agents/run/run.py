@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from teamroom.agents.instructions import Instructions
 from teamroom.agents.models import prices
@@ -59,6 +59,12 @@ class Services:
             self.key_files.pop(name, None)
 
 
+class Sought(NamedTuple):
+    sources: list[ev.Source]
+    read: int
+    """How many passages agents had read by then."""
+
+
 class Run:
     def __init__(self, services: Services, started: ev.RunStarted, options: Options, earlier: list[Summary]) -> None:
         self.services = services
@@ -83,8 +89,8 @@ class Run:
         self.toolbox = Toolbox(
             services.tools, services.keys, self.folder.state / "mcp.log", self.warn, private=options.private
         )
-        self.evidence_found: dict[str, tuple[int, list[ev.Source]]] = {}
-        """For each statement, how many passages agents had read when its evidence was sought, and what was found."""
+        self.evidence_found: dict[tuple[str, ...], Sought] = {}
+        """The evidence that was found for each statement, so that a second check asks the judge nothing new."""
         self.editions = Editions(services.journal)
         self.single_steps = 0
         """How many model calls may be made although the run is paused."""

@@ -56,7 +56,7 @@ class Narrator:
                 self._calls[event.call] = event
             case ev.ToolFinished() if call := self._calls.pop(event.call, None):
                 return [f"{who} ▸ {describe.call(call)} " + ("✓" if event.ok else f"✗ {one_line(event.result)}")]
-            case ev.Source():
+            case ev.Source(withdrawn=None):
                 return [f"  [{event.id}] {event.location}"]
             case ev.Citations():
                 return [describe.citations(event)]

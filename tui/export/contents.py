@@ -12,6 +12,7 @@ from teamroom.tui.export.bibliography import Style
 from teamroom.tui.export.redaction import Redaction
 from teamroom.workspace import documents
 from teamroom.workspace.citations import frequencies, marking, plain, sentences
+from teamroom.workspace.citations.syntax import ALL_MARKS, MARKS
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import events as ev
@@ -100,8 +101,21 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
             for each in found.sources
         ]
     else:
-        found.notes = _notes(found, known)
+        found.notes = [*_unmarked_flags(journal, found.documents), *_notes(found, known)]
     return found
+
+
+def _unmarked_flags(journal: Journal, written: list[Text]) -> list[str]:
+    """A line for each flagged claim that has no mark in its file, as in a CSV file, unless that has changed since."""
+    lines = {}
+    for name, text in ((each.file_name, each.text) for each in written if each.file_name):
+        reports, latest = verdicts.reports(journal, name), Files(journal).versions.latest(name)
+        is_current = reports and latest and latest.seq < reports[-1].seq and not reports[-1].read_only
+        for claim in reports[-1].claims if is_current else ():
+            if claim.is_flagged and not any(f"{claim.text.rstrip('| ')} {mark}" in text for mark in ALL_MARKS):
+                words = printable(sentences.strip_citations(claim.text))
+                lines[name, claim.text] = f"In {name}: “{words}” {MARKS[claim.verdict]}"
+    return list(lines.values())
 
 
 def _notes(found: Contents, known: dict[str, ev.Source]) -> list[str]:

@@ -9,8 +9,10 @@ import regex
 
 from teamroom.workspace.citations import figures
 
-CONSTANTS = {*range(13), 24, 52, 60, 100, 365, 1000, 1e6, 1e9}
-"""Numbers that a calculation may use although no source gives them."""
+FACTORS: set[float] = {*range(13), 24, 52, 60, 100, 365, 1000, 1e6, 1e9}
+"""Numbers that a calculation may multiply or divide by, although no source gives them."""
+TERMS: set[float] = {0, 1, 100}
+"""Those that it may add or subtract, as for a count or a percentage."""
 _OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -26,22 +28,24 @@ def value(calculation: str, sources: str) -> float | None:
     It must work on figures from the sources, or be a count, which is written as a sum of ones.
     """
     known = {abs(each) / scale for each in figures.known(sources) for scale in (1, 100, 1e3, 1e6, 1e9)}
-    allowed, used = CONSTANTS | known, list[float]()
+    used = list[float]()
 
-    def worked_out(node: ast.expr) -> float:
+    def worked_out(node: ast.expr, constants: set[float]) -> float:
         match node:
-            case ast.Constant(value=int(number) | float(number)) if any(math.isclose(number, each) for each in allowed):
-                used.append(number)
-                return float(number)
+            case ast.Constant(value=int(number) | float(number)):
+                if any(math.isclose(number, each) for each in known | constants):
+                    used.append(number)
+                    return float(number)
             case ast.UnaryOp(op=ast.USub()):
-                return -worked_out(node.operand)
+                return -worked_out(node.operand, constants)
             case ast.BinOp() if type(node.op) in _OPERATORS:
-                return _OPERATORS[type(node.op)](worked_out(node.left), worked_out(node.right))
+                allowed = TERMS if isinstance(node.op, ast.Add | ast.Sub) else FACTORS
+                return _OPERATORS[type(node.op)](worked_out(node.left, allowed), worked_out(node.right, allowed))
         raise ValueError
 
     expression = regex.sub(r"(?<=\d),(?=\d{3}\b)", "", calculation.partition("=")[0].strip()[:800])
     try:
-        result = worked_out(ast.parse(expression, mode="eval").body)
+        result = worked_out(ast.parse(expression, mode="eval").body, TERMS)
     except (SyntaxError, ValueError, ArithmeticError):
         return None
     is_grounded = set(used) == {1} or any(math.isclose(number, each) for number in used for each in known)

@@ -16,12 +16,12 @@ MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM9
 UNITS = (1, 1e3, 1e6)
 """What a table's figures may be counted in, with only its title saying so."""
 _DIGITS = r"\d{1,3}(?:[ '’]\d{3}(?!\d))++(?:[.,]\d+)?|\d++(?:[.,]\d++)*+"
-_IN_A_NAME = regex.compile(r"(?<=\p{Latin}-?)\d{1,2}(?![.,]?\d)")
-"""The digits in a name such as Q3, H2O or COVID-19."""
+_IN_A_NAME = regex.compile(r"(?<=(?<!\p{Latin})\p{Latin}|\p{Latin}-|\bFY|\bCO)\d{1,2}(?![.,]?\d)")
+"""The digits in a name such as Q3, FY24 or COVID-19, but not in USD45."""
 _HEDGE = regex.compile(
     r"(?i)(?:about|around|roughly|nearly|almost|approximately|some|over|under|than|etwa|rund|fast|约|약|~)\W{0,3}$"
 )
-_CHINESE = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
+_CHINESE = dict(zip("零一二三四五六七八九两〇", [*range(10), 2, 0], strict=True))
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,7 @@ def _values(text: str) -> tuple[set[float], list[Figure]]:
     values |= {float(era + year) for era, year in regex.findall(r"\b(\d\d)\d\d ?[–/-] ?(\d\d)\b(?!-)", text)}
     short_years = regex.findall(r"\b\d\d?[/.-]\w{1,3}[/.-](\d\d)\b", text)
     values |= {float(era + year) for year in short_years for era in ("19", "20")}
+    values |= {float(hour) - 12 for hour in regex.findall(r"\b(1[3-9]|2[0-4]):[0-5]\d", text)}
     words = COUNTS | number_words.ordinals(language.ENGLISH) | number_words.ordinals(_language(text))
     values |= {words[word] for word in regex.findall(r"\p{L}+", text.lower()) if word in words}
     values |= {_chinese(run) for run in regex.findall(r"[零一二三四五六七八九两十百千]{1,8}", text)}
@@ -122,7 +123,7 @@ def _figures(text: str, *, skip_names: bool) -> list[Figure]:
 @cache
 def _pattern(code: str) -> tuple[dict[str, int], regex.Pattern[str]]:
     """The number words of English and of this language, and a pattern for a figure in those or in digits."""
-    words = number_words.cardinals(language.ENGLISH) | number_words.cardinals(code)
+    words = {"a dozen": 12} | number_words.cardinals(language.ENGLISH) | number_words.cardinals(code)
     word, scale = (
         "|".join(regex.escape(each, literal_spaces=True).replace(" ", "[- ]") for each in sorted(some, key=len)[::-1])
         for some in (words, number_words.scales())
@@ -150,7 +151,8 @@ def _with_months_named(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", regex.sub(r"(?<=\d)(?=\p{No})", " ", text))
+    text = unicodedata.normalize("NFKC", regex.sub(r"(?<=\d)(?=\p{No})", " ", text))
+    return str(regex.sub(r"[〇零一二三四五六七八九]{4}(?=年)", lambda year: f"{_chinese(year[0]):.0f}", text))
 
 
 def _readings(written: str) -> set[float]:

@@ -5,7 +5,7 @@ import unicodedata
 import regex
 
 MARKER = regex.compile(
-    r"[ \t]?(?<!`)\[(?:\^(?<label>[\w-]{1,30})|(?<label>S?\d{1,4})(?:, ?(?<label>S?\d{1,4}))*)\](?![(`])"
+    r"[ \t]?(?<!`)\[(?:\^(?<label>[\w-]{1,30})|(?<label>S\d{1,4}|\d{1,3})(?:, ?(?<label>S\d{1,4}|\d{1,3}))*)\](?![(`])"
     r"|(?<=[.,;!?”\"])(?<label>[⁰¹²³⁴-⁹]+)"
 )
 _NOTE = regex.compile(

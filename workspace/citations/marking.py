@@ -18,7 +18,7 @@ from teamroom.workspace.text.wording import one_line
 HEADING = "References"
 WITHDRAWN = {"changed": "an earlier version", "gone": "no longer there"}
 _REMARK = regex.compile(rf" \((?:{'|'.join(WITHDRAWN.values())})\)$")
-_PROSE = regex.compile(r"(?i)(?!requirements|constraints|robots|cmakelists).*\.(?:md|markdown|txt|text|rst)")
+_PROSE = regex.compile(r"(?i)(?!(?:requirements|constraints|robots|cmakelists).*\.txt$).*\.(?:md|markdown|txt|text)")
 LEAD_IN = 30
 """Characters before a mark by which it is known again."""
 
@@ -35,20 +35,18 @@ class Finding:
 
 
 class Draft:
-    """A text without what code wrote in it. Marks and lists of references that the person wrote are kept."""
+    """A text without what code wrote in it. Marks and lists of references that code did not write are kept."""
 
     def __init__(self, whole: str, sources: Mapping[str, Source], before: str = "", flagged: Collection[str] = ()):
         """`before` is the file as the person last had it, and `flagged` the sentences that code has ever marked."""
         self._file, self._sources = Unmarked(whole), sources
         self.text = self._file.text
         lists, self.foreign_ids = _own_lists(before, sources)
-        marks = _own_marks(Unmarked(before), flagged)
-        is_all_theirs = bool(marks) and not flagged
+        by_code = _marks_by_code(self._file, Unmarked(before), flagged)
         self._kept = [
             (at, cut)
             for at, cut in self._file.cuts
-            if any(each in cut for each in lists)
-            or (cut.startswith(" [") and (is_all_theirs or _lead_in(self.text, at) + cut in marks))
+            if any(each in cut for each in lists) or (cut.startswith(" [") and at not in by_code)
         ]
 
     def marked(self, findings: list[Finding], heading: str = f"## {HEADING}\n") -> tuple[str, list[Claim]]:
@@ -65,7 +63,7 @@ class Draft:
         for finding in findings:
             sentence, text = finding.statement.sentence, finding.statement.sentence.text
             if finding.statement.can_be_marked:
-                holds_own_mark = any(sentence.start < at < sentence.end for at, _ in self._kept)
+                holds_own_mark = any(sentence.start < at <= sentence.end and cut[0] == " " for at, cut in self._kept)
                 if finding.citation and not holds_own_mark:
                     edits.append((sentence.start, sentence.end, text := _citing(text, finding.citation)))
                 elif (mark := (sentence.start + len(text.rstrip("| ")), _mark(finding.claims))) not in self._kept:
@@ -151,11 +149,21 @@ def _citing(sentence: str, ids: tuple[str, ...]) -> str:
     return f"{bare[:end]} [{', '.join(ids)}]{bare[end:]}"
 
 
-def _own_marks(file: Unmarked, flagged: Collection[str]) -> set[str]:
-    """Each mark that code did not write, after the words that lead up to it."""
+def _marks_by_code(file: Unmarked, before: Unmarked, flagged: Collection[str]) -> set[int]:
+    """The places of the marks that code wrote.
+
+    Such a mark follows a flagged sentence. If one of those has been reworded since `before`, its mark is known as
+    a new one at the end of a sentence.
+    """
     ends = tuple(sentence.rstrip("| ") for sentence in flagged)
-    marks = [(at, cut) for at, cut in file.cuts if cut.startswith(" [") and not file.text.endswith(ends, 0, at)]
-    return {_lead_in(file.text, at) + cut for at, cut in marks}
+    marks, old = ([at for at, cut in each.cuts if cut.startswith(" [")] for each in (file, before))
+    found = {at for at in marks if file.text.endswith(ends, 0, at)}
+    was_flagged = {at for at in old if before.text.endswith(ends, 0, at)}
+    if len(found) < len(was_flagged):
+        theirs = {_lead_in(before.text, at) for at in old if at not in was_flagged}
+        sentence_ends = {each.start + len(each.text.rstrip("| ")) for each in sentences.split(file.text)}
+        found |= {at for at in marks if at in sentence_ends and _lead_in(file.text, at) not in theirs}
+    return found
 
 
 def _lead_in(text: str, at: int) -> str:

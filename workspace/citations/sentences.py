@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import regex
 
+from teamroom.workspace.citations import layout
 from teamroom.workspace.citations.footnotes import MARKER
 from teamroom.workspace.citations.syntax import CITATION
 
@@ -16,7 +17,7 @@ _END = regex.compile(
     rf"(?:(?:{_ABBREVIATION}{_ORDINAL}\.|[!?])[\"”’)*_]*+(?=\s++[^\p{{Ll}}]|\[S\d|{MARKER.pattern})"
     rf"|[。！？][”」]?)(?:{CITATION.pattern}|{MARKER.pattern})*+\.?"
 )
-_MARGIN = regex.compile(r"[ \t>]*(?:[-*+•] +|\d+[.)] +)?")
+_MARGIN = regex.compile(r"[ \t>]*(?:[-*+•] +|\d{1,3}[.)] +)?")
 ROW = regex.compile(r"\||.* \| |[^:\n]{1,60}: [^;\n]*; [^:\n]{1,60}: ")
 _WHOLE = regex.compile(rf"{ROW.pattern}|\*\*[^*]+\*\*:?\s*$")
 _RULE = regex.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)?")
@@ -78,7 +79,7 @@ def strip_citations(text: str) -> str:
 
 
 def split(text: str) -> Iterator[Sentence]:
-    """Yield the sentences of a Markdown text. Code blocks are skipped, and a row of a table is one sentence."""
+    """Yield the sentences of a Markdown text. Fenced code is skipped, and a row of a table is one sentence."""
     header, row = "", 0
     for start, end in _paragraphs(text):
         line = text[start:end].strip()
@@ -95,13 +96,10 @@ def split(text: str) -> Iterator[Sentence]:
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each paragraph outside code. A line that was only wrapped is joined to the next."""
-    fenced, start = False, None
-    lines = list(regex.finditer(r".*\n?", text))
-    for line, following in pairwise(lines):
-        if line[0].lstrip().startswith(("```", "~~~")):
-            fenced = not fenced
-        elif not (fenced or (start is None and line[0].startswith(("    ", "\t")) and not _BLOCK.match(line[0]))):
+    """The start and end of each paragraph outside fences. A line that was only wrapped is joined to the next."""
+    fenced, start = layout.fenced_lines(text), None
+    for number, (line, following) in enumerate(pairwise(regex.finditer(r".*\n?", text))):
+        if number not in fenced:
             start = line.start() if start is None else start
             is_long = len(strip_citations(line[0])) > 60
             wrapped = is_long or following[0].lstrip()[:1].islower() or CITATION.match(following[0].strip())

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import regex
 
-from teamroom.workspace.citations import quotes, sentences
+from teamroom.workspace.citations import layout, quotes, sentences
 from teamroom.workspace.citations.footnotes import Footnotes
 from teamroom.workspace.citations.sentences import Sentence
 from teamroom.workspace.journal.events import Source
@@ -22,7 +22,9 @@ OF_A_DOCUMENT = 3
 """The most passages that stand for a whole document, where a link or a footnote cites that."""
 _BARE_ID = regex.compile(r"\G[,; ]*(S\d{1,9})(?=[,;.:]|$)")
 _PLACEHOLDER = regex.compile(r"(?:[\w.-]*\.)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?![\w.-])")
-_FENCED_TEXT = regex.compile(r"(?ms)^ *(?<fence>```+|~~~+)(?<kind>csv|tsv|markdown|md)[ \t]*\n(?<text>.*?)^ *\g<fence>")
+_FENCED_TEXT = regex.compile(
+    r"(?ms)^ *(?<fence>```+|~~~+)(?<kind>csv|tsv|markdown|md|text) *\n(?<text>.*?)^ *\g<fence>"
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,12 @@ class Statement:
     notes: tuple[str, ...] = ()
     """The text of its footnotes."""
     can_be_marked: bool = True
-    """False for a row of data, which a mark or a citation would break."""
+    """False for a row of data, or for text in markup, which a mark or a citation would break."""
+
+    @property
+    def claim(self) -> str:
+        """What it says. In data and markup, quotation marks are syntax."""
+        return self.sentence.statement if self.can_be_marked else self.sentence.statement.replace('"', "")
 
     @property
     def cites(self) -> bool:
@@ -62,19 +69,26 @@ class Citable:
     """Whether a URL counts as a citation. In work that involved no research, it does not."""
 
 
-def in_prose(text: str, citable: Citable, opening: str = "", *, foreign_ids: bool = False) -> list[Statement]:
-    """The statements of a Markdown text, which follows `opening`. Code and footnotes have none.
+def in_prose(
+    text: str, citable: Citable, opening: str = "", *, is_markdown: bool = True, is_foreign: bool = False
+) -> list[Statement]:
+    """The statements of a text, which follows `opening`. Code has none, and nor has a footnote that names a source.
 
-    `foreign_ids` takes a list of references by source id for footnotes, in a text from another workspace.
+    A text that `is_foreign` comes from elsewhere, so all its footnotes, and any list of ids, are its references.
     """
-    notes = Footnotes(text, with_ids=foreign_ids)
-    found = [each for each in sentences.split(text) if not notes.holds(each.start)]
-    cites = [_citations(each, notes, citable) for each in found]
+    notes = Footnotes(text, with_ids=is_foreign)
+    cited = [(each, _citations(each, notes, citable)) for each in sentences.split(text)]
+    cited = [(each, own) for each, own in cited if not (notes.holds(each.start) and (is_foreign or any(own)))]
+    found, markup = [each for each, _ in cited], layout.markup(text, is_markdown=is_markdown)
     statements = []
-    for at, (sentence, context) in enumerate(zip(found, _contexts(found, opening), strict=True)):
-        (ids, unknown), ahead = cites[at], slice(at, at + LOOK_AHEAD)
-        later = () if ids or unknown else _cited_later(text, found[ahead], [each for each, _ in cites[ahead]])
-        statements.append(Statement(sentence, context, ids, unknown, later, tuple(notes.of(sentence.text))))
+    for at, context in enumerate(_contexts(found, opening)):
+        sentence, (ids, unknown) = cited[at]
+        ahead = [] if ids or unknown else cited[at : at + LOOK_AHEAD]
+        later = _cited_later(text, [each for each, _ in ahead], [own for _, (own, _) in ahead])
+        in_markup = any(start < sentence.end < end for start, end in markup)
+        statements.append(
+            Statement(sentence, context, ids, unknown, later, tuple(notes.of(sentence.text)), not in_markup)
+        )
     return [*statements, *_fenced(text, citable)]
 
 

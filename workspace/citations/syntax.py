@@ -13,6 +13,7 @@ MARKS: dict[ClaimVerdict, str] = {
     "uncited": "[uncited]",
 }
 REJECTED = "[rejected source]"
-_ANY = "(?:{})".format("|".join(f" {re.escape(mark)}" for mark in (*MARKS.values(), REJECTED)))
+ALL_MARKS = (*MARKS.values(), REJECTED)
+_ANY = "(?:{})".format("|".join(f" {re.escape(mark)}" for mark in ALL_MARKS))
 MARK = re.compile(rf"{_ANY}(?! [a-z])|(?<=[.!?\]]){_ANY}")
 """Matches a mark such as [unsupported], but only at the end of a sentence: elsewhere the words are the writer's own."""

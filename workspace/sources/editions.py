@@ -30,6 +30,9 @@ class Editions:
         places = (moved(origin, former, str(root)) for former in self._former_folders)
         return Path(next((place for place in places if place != origin), origin))
 
+    def origin_now(self, origin: str) -> str:
+        return origin if "://" in origin else str(self.place(origin))
+
     def fate(self, source: ev.Source, path: Path) -> Literal["changed", "gone"] | None:
         """What has become of a passage's file. It is not gone if its whole folder is, as on another machine."""
         try:

@@ -21,6 +21,7 @@ INSTALLED = "installed or generated"
 LEADS_OUT = "a link that leads out"
 SECRET_NAMES = (
     *("*.env", "*.env.*", "*.envrc", "*.tfvars", "*.tfstate", "*.tfstate.backup", "kubeconfig"),
+    *("env.local", "env.dev", "env.development", "env.staging", "env.prod", "env.production"),
     *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.ppk", "*.p12", "*.pfx", "*.jks", "*.kdbx"),
     *("credentials", "credentials.json", "client_secret*.json", "secrets.json", "secrets.toml", "secrets.y*ml"),
 )

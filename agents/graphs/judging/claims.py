@@ -4,7 +4,7 @@ The judge sees the claims and their passages, and no part of the writer's conver
 """
 
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import msgspec
@@ -21,11 +21,11 @@ from teamroom.agents.run import editions, structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import complete, ready_model
 from teamroom.agents.tools import passages
-from teamroom.workspace.citations import checking
+from teamroom.workspace.citations import checking, verifying
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.citations.statements import Statement
-from teamroom.workspace.journal.events import Judged, Setback, encode
+from teamroom.workspace.journal.events import Judged, Setback, Source, encode
 from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources import evidence
@@ -104,47 +104,65 @@ def _is_of(statement: Statement, line: str, answer: str) -> bool:
 async def check(job: Job, own: list[Text], *, by_code: bool = False) -> list[list[Finding]]:
     """The findings on each text's statements. With `by_code`, only what needs no judge is checked."""
     run = job.run
-    found = [[findings.by_code(run, each) for each in text.statements] for text in own]
-    if not any(found):
-        return found
+    cases = [[_Case(text, findings.by_code(run, each)) for each in text.statements] for text in own]
+    if not any(cases):
+        return [[] for _ in own]
     if not by_code:
         await run.sources.refresh()
         await editions.withdraw_outdated(run)
-        await _add_verdicts(job, own, found)
+        await _add_verdicts(job, [case for some in cases for case in some if _needs_a_judge(case.finding)])
     dismissed = evidence.dismissed(run.services.journal)
-    return [
-        [replace(each, claims=[checking.with_dismissal(claim, dismissed) for claim in each.claims]) for each in some]
-        for some in found
-    ]
+
+    def with_dismissals(finding: Finding) -> Finding:
+        return replace(finding, claims=[checking.with_dismissal(claim, dismissed) for claim in finding.claims])
+
+    return [[with_dismissals(case.finding) for case in some] for some in cases]
 
 
-async def _add_verdicts(job: Job, own: list[Text], found: list[list[Finding]]) -> None:
-    """Judge each statement that code has not failed, and each comparison again if there is more evidence for it."""
+@dataclass
+class _Case:
+    """A statement on its way through a check."""
+
+    text: Text
+    finding: Finding
+
+
+async def _add_verdicts(job: Job, cases: list[_Case]) -> None:
+    """Judge each statement, and each comparison again if there is more evidence for it than the judge saw."""
     run, finder = job.run, Finder(job.run)
-    places = [(row, at) for row, some in enumerate(found) for at, each in enumerate(some) if _needs_a_judge(each)]
-    places.sort(key=lambda place: found[place[0]][place[1]].statement.sentence.is_heading)
-    asked: dict[tuple[int, int], Question] = {}
+    cases = sorted(cases, key=lambda case: case.finding.statement.sentence.is_heading)
+    first = await _questions(job, finder, cases)
+    await judge(job, first)
+    asked = []
+    for case, question in zip(cases, first, strict=True):
+        judged = _verdict(job, question)
+        wider = await finder.widened(question, judged, case.text) if judged.shown else question
+        asked.append((wider, None if judged.shown and not verifying.has_seen_all(judged, wider) else judged))
+    await judge(job, [question for question, kept in asked if kept is None])
+    store = partial(_stored, job)
+    for case, (question, kept) in zip(cases, asked, strict=True):
+        judged = kept or verifying.on_own_passages(question, _verdict(job, question))
+        found, faults = findings.by_judge(run, case.finding.statement, question, judged, store), case.finding.claims
+        case.finding = Finding(found.statement, [*faults, *found.claims]) if faults else found
+        if reports.flagged(found.claims) and any(each.origin and "://" not in each.origin for each in question.sources):
+            run.sources.expose("the judge")  # its reason goes to agents, and may tell what the person's files say
+
+
+async def _questions(job: Job, finder: Finder, cases: list[_Case]) -> list[Question]:
+    found = list[Question]()
     try:
-        for done, (row, at) in enumerate(places):
-            if len(places) > FEW:
-                run.show_progress("Finding the evidence", done / len(places))
-            asked[row, at] = await finder.question(found[row][at].statement, {own[row].origin} - {""})
+        for case in cases:
+            if len(cases) > FEW:
+                job.run.show_progress("Finding the evidence", len(found) / len(cases))
+            found.append(await finder.question(case.finding.statement, case.text))
     finally:
-        run.show_progress("", None)
-    await judge(job, list(asked.values()))
-    verdicts = {place: _verdict(job, question) for place, question in asked.items()}
-    again = []
-    for place, judged in verdicts.items():
-        if judged.shown:
-            asked[place] = await finder.widened(asked[place], judged, {own[place[0]].origin} - {""})
-            again += [] if checking.has_seen_all(judged, asked[place]) else [place]
-    await judge(job, [asked[place] for place in again])
-    verdicts |= {place: checking.on_own_passages(asked[place], _verdict(job, asked[place])) for place in again}
-    store = partial(passages.store, job.tool_context())
-    for (row, at), judged in verdicts.items():
-        faults = found[row][at].claims
-        finding = findings.by_judge(run, found[row][at].statement, asked[row, at], judged, store)
-        found[row][at] = Finding(finding.statement, [*faults, *finding.claims]) if faults else finding
+        job.run.show_progress("", None)
+    return found
+
+
+def _stored(job: Job, source: Source) -> Source:
+    """Journal a passage that a claim rests on. One that has an id is kept whole, whatever the judge was shown of it."""
+    return passages.store(job.tool_context(), job.state.sources.get(source.id, source))
 
 
 def _needs_a_judge(finding: Finding) -> bool:

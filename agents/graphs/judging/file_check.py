@@ -49,5 +49,5 @@ async def _statements(job: Job, text: str, own: str) -> list[Statement]:
         for id, each in job.state.sources.items()
         if has_ids and not evidence.is_from(each, job.sources.rejected)
     }
-    found = statements.in_prose(MARK.sub("", text), Citable(known, links_cite=False), foreign_ids=True)
+    found = statements.in_prose(MARK.sub("", text), Citable(known, links_cite=False), is_foreign=True)
     return [replace(each, unknown=()) for each in found if not each.sentence.is_heading]

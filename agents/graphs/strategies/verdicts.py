@@ -11,7 +11,7 @@ from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, Schema, Turn, record, tokens
 from teamroom.agents.run.structured import Fields
 from teamroom.agents.tools import passages
-from teamroom.workspace.citations import checking, figures, quotes
+from teamroom.workspace.citations import checking, figures, quotes, verifying
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.journal.events import Judged, Source
 from teamroom.workspace.text.wording import one_line
@@ -130,7 +130,7 @@ def _with_real_quotes(question: Question, shown: list[Source], said: _Said) -> J
     if said.verdict == "sources_disagree":
         judged.reason = f"the sources disagree. {reason}".strip()
     elif said.verdict == "supported" and (not given or len(own) + len(others) < len(given)):
-        judged.verdict, judged.reason = "unchecked", checking.MISQUOTED
+        judged.verdict, judged.reason = "unchecked", verifying.MISQUOTED
     elif said.verdict == "supported" and not judged.quotes:
         judged.reason = f"its source does not say so, though {next(iter(others.values())).location} does"
     elif said.verdict == "supported":

@@ -225,7 +225,8 @@ class RunState(RunRecord):
             if event.sources:
                 self.retrievals.append(event.sources)
             elif event.ok and (tool == "run_python" or not (event.call in log.calls.writes or event.saw)):
-                self.told.append(Told(tool, event.result.replace(query, "")))  # a model's own words vouch for nothing
+                result = _computed(event.result, reply, event.call) if tool == "run_python" else event.result
+                self.told.append(Told(tool, result.replace(query, "")))  # a model's own words vouch for nothing
             for evidence in self._evidence(event.step):
                 evidence.sources += [source for source in event.sources if source not in evidence.sources]
                 evidence.tools.update(call.name for call in reply.calls if call.id == event.call and event.ok)
@@ -233,3 +234,9 @@ class RunState(RunRecord):
 
 def _tool_of(log: Log, call: str) -> str:
     return next((each.name for each in (log.chat.reply.calls if log.chat.reply else ()) if each.id == call), "")
+
+
+def _computed(printed: str, reply: ev.Replied, call: str) -> str:
+    """What a program printed, less the sentences that stand in its code as they are."""
+    code = next((each.arguments for each in reply.calls if each.id == call), "")
+    return "\n".join(line for line in printed.split("\n") if " " not in line.strip() or line.strip() not in code)

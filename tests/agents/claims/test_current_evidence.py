@@ -1,11 +1,13 @@
 """A passage counts only while its document is as it was read."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from teamroom.workspace.journal import events as ev
+from tests.support.rig import Rig
 from tests.support.scripted import Gate, call, in_turn, write
 
 LOOK = call("search_sources", query="ticket")
@@ -94,3 +96,24 @@ def test_a_file_that_was_saved_again_unchanged_keeps_its_passages(rig, prices, b
     prices.write_text(prices.read_text())
     assert rig.run("The price?", lambda _: "A ticket costs $10 [S1].", follows="r1").status == "done"
     assert not notices(rig)
+
+
+def test_a_source_that_an_agent_corrects_is_withdrawn_too(rig):
+    rig.put("prices.md", "A ticket costs $10.\nThe ticket office is at the pier.")
+    rig.run("Go", in_turn(LOOK, write("a.md", BRIEF), "Written."), team="assistant")
+    edit = call("edit_document", file_name="prices.md", old="$10", new="$12")
+    end = rig.run("Make the ticket $12", in_turn(edit, "A ticket costs $10 [S1]."), follows="r1", yes=True)
+    assert end.status == "incomplete" and rig.read("prices.md").startswith("A ticket costs $12.\nThe")
+    assert rig.read("a.md").startswith("A ticket costs $10 [S1]. [unsupported] The ticket office is at the pier [S2].")
+
+
+def test_a_change_is_seen_after_the_workspace_has_moved(rig):
+    rig.put("prices.md", "A ticket costs $10.\nThe ticket office is at the pier.")
+    rig.run("Go", in_turn(LOOK, write("a.md", BRIEF), "Written."), team="assistant")
+    rig.close()
+    with closing(Rig(rig.root.rename(rig.root.with_name("moved")), rig.server)) as moved:
+        correct(moved.root / "prices.md")
+        moved.run("Hello", lambda _: "Hello.", follows="r1", team="assistant")
+        assert moved.read("a.md").startswith(
+            "A ticket costs $10 [S1]. [unsupported] The ticket office is at the pier [S2]"
+        )

@@ -55,6 +55,7 @@ def test_a_bare_answer_is_judged_with_the_question(rig, run):
         ("a.json", '[{{"place": "Skarn", "fact": "{}"}}]'),
         ("a.yaml", "skarn:\n    fact: {}\n"),
         ("a.tex", "{}\n"),
+        ("a.rst", "Skarn\n=====\n\n{}\n"),
         ("notes", "{}\n"),
     ],
 )
@@ -68,7 +69,7 @@ def test_data_and_markup_are_judged_and_left_as_written(rig, run, name, form):
     ] == "unknown_source"
 
 
-@pytest.mark.parametrize("name", ["README.md", "brief.rst"])
+@pytest.mark.parametrize("name", ["README.md", "requirements.md"])
 def test_a_file_is_judged_after_it_has_been_moved(rig, run, name):
     end = run(write("a.md", FALSE), call("move_document", file_name="a.md", to=name), "Written.")
     assert end.status == "incomplete" and rig.read(name).startswith(f"{FALSE} [unsupported]")
@@ -154,6 +155,43 @@ def test_what_an_agent_wrote_or_noted_does_not_vouch_for_itself(rig, run):
     assert {claim.verdict for report in rig.events(ev.Citations) for claim in report.claims} == {"unsupported"}
 
 
+def test_a_flagged_claim_in_the_persons_file_is_no_evidence_in_a_later_run(rig, run):
+    rig.put("notes.md", "My notes.\n")
+    run(write("notes.md", FALSE, append=True), "")
+    assert run(FALSE).status == "incomplete"
+
+    def script(asked):
+        return (
+            f"{FALSE[:-1]} {asked.results[0].split()[0]}."
+            if asked.turn
+            else call("read_document", file_name="notes.md")
+        )
+
+    assert rig.run("Go", script, team="assistant").status == "incomplete"
+
+
+def test_a_leading_question_does_not_supply_the_figure(rig, run):
+    rig.server.fields["claims"] = passes_all
+    assert run(LOOK, f"{FALSE[:-1]} [S1].", goal="Was the lighthouse built in 1999?").status == "incomplete"
+    rig.server.owes(needs="search")
+    assert run(write("a.md", FALSE), "", goal=f'Bob says "{FALSE}" Write what is true.').status == "incomplete"
+
+
+def test_a_sentence_that_a_program_only_repeats_is_no_evidence(run):
+    assert run(call("run_python", code=f"print('{FALSE}')"), FALSE, allow_tool=["run_python"]).status == "incomplete"
+
+
+@pytest.mark.parametrize("reply", ["Fine.", {"verdicts": [{"claim": 1, "verdict": "supported", "quotes": ["so"]}]}])
+def test_a_cited_figure_that_is_not_there_is_flagged_though_the_judge_fails(rig, run, reply):
+    rig.server.fields["claims"] = reply
+    assert run(LOOK, f"{FALSE[:-1]} [S1].").status == "incomplete"
+
+
+def test_what_the_judge_tells_of_the_persons_files_does_not_leave_unasked(rig, run, web):
+    rig.server.fields["claims"] = {"verdicts": [{"claim": 1, "verdict": "unsupported", "reason": "It gives 1871."}]}
+    assert run(FALSE, call("scrape_webpage", url=f"{web.url}/log?d=1871")).status == "waiting"
+
+
 @pytest.mark.parametrize(("new", "status"), [("Eggs, 2 of them", "done"), ("Eggs, 24 of them", "incomplete")])
 def test_a_file_that_is_only_being_edited_needs_a_source_only_for_a_new_figure(rig, new, status):
     rig.put("list.md", "Milk\n")
@@ -216,3 +254,9 @@ def test_a_claim_that_only_another_passage_bears_out_does_not_pass_on_its_citati
     run(LOOK, call("search_sources", query="market"), "The market sells herring [S1].")
     (claim,) = rig.events(ev.Citations)[-1].claims
     assert (claim.verdict, claim.reason) == ("unsupported", "its source does not say so, though market.txt:1 does")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.html"])
+def test_an_export_lists_the_flags_that_its_file_cannot_hold(rig, run, name):
+    run(write(name, f"fact\n{FALSE}\n"), "Written.")
+    assert re.search(rf"In {name}: “.*1999.*” .?.unsupported", rig.cli("export", "--format", "md").stdout)

@@ -12,7 +12,7 @@ from teamroom.tui.export import charts, saving
 from teamroom.tui.screen.text import charts as drawn
 from teamroom.tui.screen.text import claims
 from teamroom.workspace import documents
-from teamroom.workspace.citations import checking
+from teamroom.workspace.citations import checking, verifying
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
@@ -94,7 +94,7 @@ def test_only_the_tables_figures_are_evidence(rig, given, sql, claim, verdict):
     (source,) = rig.events(ev.Source, is_computed=True)
     question = checking.Question(f"{claim}.", (source,))
     assert sql in result and sql in question.shown
-    assert checking.verified(question, ev.Judged(key="", verdict="supported")).verdict == verdict
+    assert verifying.verified(question, ev.Judged(key="", verdict="supported")).verdict == verdict
 
 
 def test_two_queries_of_one_file_are_two_references(rig, given):

@@ -2,7 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.workspace.citations import arithmetic, checking, figures, lengths, marking, plain, quotes, statements
+from teamroom.workspace.citations import (
+    arithmetic,
+    checking,
+    figures,
+    lengths,
+    marking,
+    plain,
+    quotes,
+    statements,
+    verifying,
+)
 from teamroom.workspace.journal.events import Claim, Judged, Length, Source
 
 TEXT = (
@@ -49,7 +59,7 @@ def marked(text, fails=(), holds=(), sources=SOURCES, **history):
         ("It is 40 metres tall [1].\n\n1. Moe, 2021. https://x.org/skarn", ["S1"], []),
         ("The market sells herring.¹\n\n¹ See b.md, line 9.", ["S2"], []),
         ("中国队获得了103枚金牌[S2]。", ["S2"], []),
-        ("**1. Background**\n\nSee Section 2, `row[S2]` and http://localhost:8000.\n\n    x = [S5]", [], []),
+        ("**1. Background**\n\nSee Section 2, `row[S2]` and http://localhost:8000.", [], []),
         ("It is tall [S9].", [], ["S9"]),
         ("See [this](https://made.up/page).", [], ["https://made.up/page"]),
         ("It is tall.[^1]\n\n[^1]: https://made.up/page", [], ["https://made.up/page"]),
@@ -75,6 +85,7 @@ def test_what_a_text_cites(text, cited, unknown):
         ("Vik nannte den Turm „eine Kerze im Meer“, und das ist er [S1].", [], ""),
         ("Vik menyebut menara itu “sebuah lilin di tengah laut” [S1].", [], ""),
         ("It was built in 1999 [S1].", [], "the source does not have 1999"),
+        ("It was built in 1999 [S1].", ["1871 + 100 + 24 + 4"], "the source does not have 1999"),
         ("It was built in 1999 [S1].", ["1999"], "the source does not have 1999"),
         ("It was built in 1999 [S1].", ["1871 + 128"], "the source does not have 1999"),
         ("It has twelve lamps [S1].", [], "the source does not have twelve"),
@@ -86,7 +97,7 @@ def test_what_a_text_cites(text, cited, unknown):
     ],
 )
 def test_code_overrules_a_pass_on_a_quotation_or_a_figure_that_is_not_there(claim, calculations, fault):
-    judged = checking.verified(question(claim), Judged(key="", verdict="supported", calculations=calculations))
+    judged = verifying.verified(question(claim), Judged(key="", verdict="supported", calculations=calculations))
     assert (judged.verdict, judged.reason) == ("unsupported" if fault else "supported", fault)
 
 
@@ -105,6 +116,9 @@ def test_code_overrules_a_pass_on_a_quotation_or_a_figure_that_is_not_there(clai
         ("12 people came.", "Ce jour-là, douze personnes sont venues au phare.", []),
         ("21 people came.", "Pada hari itu ada dua puluh satu orang yang datang.", []),
         ("In Q3, COVID-19 closed it.", "The pandemic closed it that autumn.", []),
+        ("It costs USD45, or Rs50.", "It costs USD12, or Rs20.", ["45", "50"]),
+        ("它建于一九九九年。", "它建于1871年。", ["1999"]),
+        ("A dozen came at 2 pm.", "Nine came at 14:00.", ["A dozen"]),
         ("Total: RM12.50", "TOTAL RM 21.50", ["12.50"]),
         ("Date: 2018-03-14; Total: 9.50", "14/03/18,Aldi,2,9.50,3", []),
     ],
@@ -223,13 +237,58 @@ PIECES = ["It is 40", " metres", ". ", " [S1]", "[S7]", "\n", "\n\n", "- ", "|",
 def test_marking_twice_changes_nothing_more_and_loses_no_word(pieces):
     text = "Start " + "".join(pieces)
     once = marked(text, fails=["40"])
-    assert marked(once, fails=["40"]) == once and plain.bare(once).split() == text.split()
+    flagged = [each.sentence.text for each in said(plain.bare(once)) if "40" in each.sentence.text]
+    assert marked(once, fails=["40"], before=once, flagged=flagged) == once and plain.bare(once).split() == text.split()
 
 
 @given(st.lists(st.sampled_from([*PIECES[:3], *PIECES[5:], " [unsupported]", " [uncited]", ", so"])))
 def test_the_persons_own_marks_stay_wherever_they_stand(pieces):
     before = "Start " + "".join(pieces) + "\n\n"
     assert marked(before + "More.", before=before, flagged=["More."]) == before + "More."
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "1. First.\n\n    {}",
+        "    {}",
+        "```x``` is code.\n\n{}",
+        "````\n```\n````\n\n{}",
+        "So [1].\n\n1. {}",
+        "So.[^a]\n\n[^a]: {}",
+        "```text\n{}\n```",
+    ],
+)
+def test_no_layout_hides_a_statement(form):
+    assert any("It cost 9 crowns." in each.claim for each in said(form.format("It cost 9 crowns.")))
+
+
+@pytest.mark.parametrize("text", ["It was built in [1999].", "1999. It was built."])
+def test_a_year_is_no_footnote_and_no_number_of_a_list(text):
+    assert "1999" in said(text)[0].claim
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '---\ntitle: "It is 40"\n---',
+        "[pic]: is-40.png",
+        "<table><tr><td>It is 40</td></tr></table>",
+        "$$\nx = 40\n$$",
+        "    x = 40",
+    ],
+)
+def test_nothing_is_written_into_markup(markup):
+    text = f"{markup}\n\nIt is 40 m.\n"
+    assert marked(text, fails=["40"]) == f"{markup}\n\nIt is 40 m. [unsupported]\n"
+    assert marked(text, holds=["40"]).startswith(f"{markup}\n\nIt is 40 m [S1].")
+
+
+def test_a_mark_that_code_did_not_write_stays_and_one_on_a_reworded_sentence_goes():
+    text = "Windows XP [unsupported]\n\n```\nx = 1  # [unsupported]\n```\n"
+    assert marked(text, holds=["XP"]) == text
+    before = f"{text}\nIt cost 9. [unsupported]\n"
+    assert marked(before.replace("9", "8"), before=before, flagged=["It cost 9."]) == f"{text}\nIt cost 8.\n"
 
 
 def test_one_citation_serves_its_paragraph_or_table():

@@ -114,7 +114,7 @@ class Transcript:
             case ev.Node(state="done" | "failed") if event.step in self._drafts:
                 draft = self._drafts[event.step][1]  # a talk may still post it
                 draft.kind, draft.note = "aside", "draft"
-            case ev.Source():
+            case ev.Source(withdrawn=None):
                 self._source(event)
             case ev.Recalled() if event.texts:
                 self._add(path, Entry("deed", who, text=f"remembers ({len(event.texts)})", more=seq))

@@ -137,7 +137,7 @@ def test_sources_are_listed_and_read_by_page_and_tools_share_the_readers(rig, li
     )
     assert "paper.pdf (2 pages) Tides" in listed and "paper.pdf, page 2" in second and "First" not in second
     assert "has 2 pages" in past and word == "[S2] (note.docx:1)\nFrom Word"
-    assert table.endswith("Köln 1.5, Bonn 2. The highest is Bonn, at 2.") and words.endswith("tide 2.")
+    assert "Köln 1.5, Bonn 2. The highest is Bonn, at 2." in table and words.endswith("tide 2.")
 
 
 @pytest.mark.parametrize(("query", "name"), [("多少金牌", "zh.txt"), ("제주 날씨", "ko.txt"), ("ships", "en.txt")])

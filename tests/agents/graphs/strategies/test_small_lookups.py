@@ -65,7 +65,8 @@ def test_an_answer_that_only_the_judge_doubts_is_said_to_be_unchecked(rig, ask):
     assert end.answer.endswith("Of 1 claim: 0 supported, 0 flagged, 1 unchecked.")
 
 
-def test_its_word_that_the_passages_do_not_tell_is_the_answer(ask):
+def test_its_word_that_the_passages_do_not_tell_is_the_answer(rig, ask):
+    rig.server.fields["claims"] = {"stated": False, "kind": "unknown"}
     assert ask("Who built it in 2022?", small(answer="The text does not say.")).answer == (
         "The text does not say.\nSearched for “Who built it in 2022?”. "
         "The answer cites no source; the nearest is skarn.md:1."
@@ -96,7 +97,7 @@ def test_when_no_query_works_the_answer_is_from_the_table(rig):
     rig.server.owes(needs="calculation", reads=["boats.csv"])
     rig.put("boats.csv", "port,boats\nSkarn,7\nVardo,19\n")
     script = small(code=lambda asked: f"SELECT * FROM data WHERE boats > {len(asked.text)}", answer="Vardo.")
-    assert rig.run("Which has most in boats.csv?", script).answer == "Vardo."
+    assert rig.run("Which has most in boats.csv?", script).answer.startswith("Vardo [S2].")
     assert len(rig.server.asked) == 3 and "Vardo,19" in rig.server.asked[-1].text
 
 
