@@ -73,6 +73,11 @@ def parse(data: bytes, name: str, suffix: str | None = None, progress: Progress 
     return document
 
 
+def workbook(data: bytes, name: str) -> Document:
+    """A workbook, for its tables. Unlike `parse`, it takes one whose text is too long to be searched."""
+    return _converted(data, name, kind_of(data, name), workers.report)
+
+
 def kind_of(data: bytes, name: str, suffix: str | None = None) -> str:
     """The suffix that tells how to read a file."""
     return ".pdf" if data.startswith(b"%PDF-") else suffix or PurePath(name).suffix.lower()

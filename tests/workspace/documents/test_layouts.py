@@ -9,6 +9,7 @@ import duckdb
 import openpyxl
 import pytest
 import xlsxwriter
+import xlwt
 from openpyxl.styles import Alignment
 
 from teamroom.workspace import documents
@@ -35,7 +36,7 @@ def as_csv(rows, delimiter=","):
 
 
 def tables(data):
-    if data.startswith(b"PK"):
+    if data.startswith(sheets.SIGNATURES):
         return sheets.read(data, "t.xlsx").tables
     return [each.table for each in delimited.tables_in(data, "t.csv")]
 
@@ -69,6 +70,9 @@ either = pytest.mark.parametrize("save", [workbook, as_csv])
         ("id,b\n1,15\n2,25\n3,7\nTotal,47", 47, "Left out as totals"),
         ("a,b\nx,333\ny,333\nz,333\nTotal,1000", 999, "Left out as totals"),
         ("a,b\nShell,50\nEni,40\nTotal,70", 160, "Labelled like a total, but kept"),
+        ("a,b\nx,5\ny,7\nAverage,6", 18, "might be worked out from other rows: row 4"),
+        ("a,b\nx,5\nTotal,5", 5, "Left out as totals"),
+        ('a,b\n"x,10\ny,20\nz 5",30\nw,1', 31, "Lines 2 to 4 look like rows"),
         ("a,b\nN total,30\nx,10\ny,20\nS total,12\nz,5\nw,7", 42, "row 2 “N total, 30”, row 5"),
         ("sex,year,b\nM,2020,4\nM,2021,5\nF,2020,7\nF,2021,9\nTotal,2020,11\nTotal,2021,14", 25, "row 6"),
         ("a,b\nTotal,507\nMen,203\nWomen,304\nYoung,151\nOld,356", 1014, "count the same thing again"),
@@ -87,6 +91,15 @@ def test_an_outline_keeps_its_leaves_and_what_they_are_under(ask):
     found, notes = ask(workbook(rows, indents=[0, 0, 1, 2, 2, 1, 2]), "FROM data")
     assert found == [("Cod", 15, "Sea > White"), ("Ling", 30, "Sea > White"), ("Sprat", 25, "Sea > Oily")]
     assert "row 2 “Sea, 70”, row 3 “White, 45”, row 6 “Oily, 25”" in notes
+
+
+def test_an_outline_in_xls(ask):
+    sheet = (book := xlwt.Workbook()).add_sheet("S")
+    for at, (label, value, indent) in enumerate([("a", "b", 0), ("Sea", 7, 0), ("Cod", 3, 1), ("Ling", 4, 1)]):
+        sheet.write(at, 0, label, xlwt.easyxf(f"align: indent {indent}"))
+        sheet.write(at, 1, value)
+    book.save(out := io.BytesIO())
+    assert ask(out.getvalue(), "SELECT sum(b) FROM data")[0] == [(7,)]
 
 
 @pytest.mark.parametrize(
@@ -157,6 +170,38 @@ def test_a_row_with_no_value_is_a_row(ask, save, cell, place):
     rows = [["Skarn", 7], ["Vardo", 9], ["Oslo", 2000]]
     rows.insert(place, ["Bergen", cell])
     assert ask(save([["Port", "Boats"], *rows]), "SELECT count(*), sum(Boats) FROM data")[0] == [(4, 2016)]
+
+
+@either
+@pytest.mark.parametrize(
+    "head",
+    [
+        [["Port", "Boats"], [None, "(000s)"]],
+        [["Port", "Boats"], ["Unit", "hulls"]],
+        [["Source:", "Harbour office"], ["Rows:", 2], [], ["Port", "Boats"]],
+        [["Source", "Harbour office"], ["Updated", "2024-01-05"], ["Port", "Boats"]],
+    ],
+)
+def test_what_stands_around_a_header_is_no_row_and_is_noted(ask, save, head):
+    found, notes = ask(save([*head, ["Skarn", 7], ["Vardo", 9]]), "SELECT count(*), min(Boats) FROM data")
+    assert found == [(2, 7)] and notes
+
+
+@either
+def test_the_labels_may_be_named_on_a_row_of_their_own(ask, save):
+    data = save([[None, None, "In", "Out"], ["Port", "Kind"], ["Skarn", "Fish", 1, 2], ["Vardo", "Rope", 3, 5]])
+    assert ask(data, "SELECT count(*), min(Kind), sum(Out) FROM data")[0] == [(2, "Fish", 7)]
+
+
+def test_ages_beneath_a_merged_heading_are_labels(ask):
+    data = workbook([[None, "Age"], ["Sex", 15, 16, 18], ["M", 5, 6, 7], ["F", 1, 1, 1]], ["B1:D1"])
+    assert ask(data, 'SELECT sum("Age 16") FROM data')[0] == [(7,)]
+
+
+@pytest.mark.parametrize(("first", "count"), [("North", 4), ("Oslo", 6)])
+def test_a_label_alone_heads_rows_unless_other_rows_have_it(ask, first, count):
+    text = f"Port,Boats\n{first},\nSkarn,7\nVardo,9\nSouth,\nOslo,5\nKiel,3"
+    assert ask(text, "SELECT count(*) FROM data")[0] == [(count,)]
 
 
 def test_a_merged_amount_that_looks_like_a_year_is_added_once(ask):
@@ -236,17 +281,19 @@ def test_a_plain_table_has_no_notes(ask, save):
     assert ask(save([*rows, ["Oslo", "2024-01-07", 31, 4]]), "SELECT sum(Boats) FROM data") == ([(77,)], "")
 
 
-def test_a_large_workbook_reads_as_a_small_one_does(monkeypatch):
+@pytest.mark.parametrize("form", ["0.0%", "$#,##0.00_);($#,##0.00)", '0.00"*|_<b>&"', ";;;", "hh:mm", "0.00E+00"])
+def test_a_large_workbook_reads_as_a_small_one_does(monkeypatch, form):
     with xlsxwriter.Workbook(out := io.BytesIO()) as book:
         sheet = book.add_worksheet()
-        sheet.write_row("B2", ["Port", "Share", "Code"])
+        sheet.write_row("B2", ["Port", "Share", "Code", "Coast"])
+        sheet.merge_range("E3:E4", "North")
         for at, (port, share) in enumerate([("Skarn", 0.125), ("Vardo", 0.5)], 2):
             sheet.write(at, 1, port)
-            sheet.write(at, 2, share, book.add_format({"num_format": "0.0%"}))
+            sheet.write(at, 2, share, book.add_format({"num_format": form}))
             sheet.write(at, 3, at, book.add_format({"num_format": "000"}))
     small = sheets.read(out.getvalue(), "t.xlsx")
     monkeypatch.setattr(sheets, "MOST_CONVERTED", 0)
-    assert sheets.read(out.getvalue(), "t.xlsx") == small and "Share: 12.5%; Code: 002" in small.text
+    assert sheets.read(out.getvalue(), "t.xlsx") == small and "Code: 002" in small.text
 
 
 def test_raw_rows_stand_where_they_do_in_the_sheet():

@@ -11,9 +11,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
+import anydoc
 from lxml import etree
 
-from teamroom.workspace.documents.readers import office
+from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute
 from teamroom.workspace.documents.tables.grid import Place
 
@@ -21,6 +22,7 @@ NO_VALUE = "(not calculated)"
 SPACES_IN_AN_INDENT = 3
 BATCH = 40_000
 """Numbers that are formatted at once."""
+ACROSS = 50
 _RANGE = r"[A-Z]+\d+(?::[A-Z]+\d+)?"
 _TERM = rf"(?:SUM\(|SUBTOTAL\((?:10)?9,){_RANGE}(?:[,+]{_RANGE})*\)|{_RANGE}"
 _SUM = re.compile(rf"\+?(?:{_TERM})(?:\+(?:{_TERM}))*")
@@ -127,10 +129,9 @@ def _format(package: Package, numbers: list[tuple[Place, str, str]], marks: Mark
     if not (distinct := list(dict.fromkeys((style, value) for _, style, value in numbers))):
         return
     space = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
-    rows = "".join(
-        f'<row><c t="inlineStr"><is><t>x</t></is></c><c s="{style}"><v>{float(value)}</v></c></row>'
-        for style, value in distinct
-    )
+    cells = [f'<c s="{style}"><v>{float(value)}</v></c>' for style, value in distinct]
+    edge = '<c t="inlineStr"><is><t>x</t></is></c>'  # or a number that is shown as nothing might lose its place
+    rows = "".join(f"<row>{edge}{''.join(cells[at : at + ACROSS])}{edge}</row>" for at in range(0, len(cells), ACROSS))
     sheets = [part for _, part in _parts(package)]
     with zipfile.ZipFile(out := io.BytesIO(), "w") as file:
         for name in package.names(r".*\.rels|\[Content_Types\]\.xml|xl/(?:workbook|styles)\.xml"):
@@ -138,8 +139,11 @@ def _format(package: Package, numbers: list[tuple[Place, str, str]], marks: Mark
         for part in sheets:
             body = rows if part == sheets[0] else ""
             file.writestr(part, f'<worksheet xmlns="{space}"><sheetData>{body}</sheetData></worksheet>')
-    table = next(block.table for block in office.convert(out.getvalue(), "numbers.xlsx").blocks if block.table)
-    texts = dict(zip(distinct, (row[-1] for row in office.Writer([], "sheet").rows(table)), strict=True))
+    lines = anydoc.to_markdown_bytes(out.getvalue(), "xlsx").split("\n")  # several times quicker than its blocks
+    shown = [cell for line in lines if line.startswith("| x |") for cell in line.split(" | ")[1 : ACROSS + 1]]
+    plain = (" ".join(re.sub(r"\\(.)", r"\1", cell).split()) if "\\" in cell else cell.strip() for cell in shown)
+    texts = dict(zip(distinct, plain, strict=False))
+    workers.report("Formatting numbers")
     for (row, column), style, value in numbers:
         marks.formatted.setdefault(column, {})[row] = texts[style, value]
     numbers.clear()

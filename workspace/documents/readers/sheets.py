@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
+from typing import NamedTuple
 
 import anydoc
 from lxml import etree
@@ -15,17 +17,28 @@ from teamroom.workspace.documents.readers import data as plain
 from teamroom.workspace.documents.readers import html, office, office_markup, sheet_markup, xls
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
 from teamroom.workspace.documents.tables import cells, delimited, grid, layout
-from teamroom.workspace.documents.tables.grid import Grid
+from teamroom.workspace.documents.tables.grid import Grid, Place
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import listed, plural
 
 WORKSHEETS = r"xl/worksheets/[^/]*\.xml"
+STRINGS = r"xl/sharedStrings\.xml"
 SIGNATURES = (b"PK", b"\xd0\xcf\x11\xe0")
 HIDDEN = " (hidden)"
-MOST_CONVERTED = 250_000
-"""The most filled cells that anydoc is given at once. It takes over 2 kB for each."""
+MOST_CONVERTED = 200_000
+"""The most cells that anydoc is given at once. It takes over 2 kB for each."""
 UNFORMATTED = "It is too large for its number formats to be applied, so 12% may read as 0.12."
 Values = list[list[object]]
+
+
+class Stored(NamedTuple):
+    """A sheet as calamine reads it."""
+
+    is_hidden: bool
+    values: Values
+    """From A1 on."""
+    merged: list[tuple[Place, Place]]
+    """The first and the last cell of each merged range."""
 
 
 def read(data: bytes, name: str) -> Document:
@@ -67,20 +80,23 @@ def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
     document, comments, marks = Document([]), list[str](), dict[str, sheet_markup.Marks]()
     package = Package(data, name) if data.startswith(b"PK") else None
     stored = _stored(data, name)
-    is_large = sum(len(row) - row.count("") for _, values in stored.values() for row in values) > MOST_CONVERTED
+    is_large = sum(len(row) for each in stored.values() for row in each.values) > MOST_CONVERTED
     if package:
         document, comments, marks = package.about(), _comments(package), sheet_markup.read(package, is_large)
         document.notices += [*_uncalculated(package, marks), *_unread(package)]
+        if is_large and any(b"vertAlign" in package.parts[each] for each in package.names(STRINGS)):
+            document.notices.append("It is too large for raised text to be kept, so 10⁶ may read as 106.")
     displayed: dict[str, Rows] = {}
     with suppress(office.TooLarge):
         if not is_large:
             displayed = _displayed(office.convert(_prepared(package) if package else data, name))
     sheets, fonts = [], xls.read(data, document, comments)
-    for title, (is_hidden, values) in stored.items():
+    for title, (is_hidden, values, merged) in stored.items():
         shown = displayed.get(title) or displayed.get("" if not is_hidden else title)
         fonts.mark(title, shown)
-        own = marks.get(title, sheet_markup.Marks())
+        own = marks.get(title) or sheet_markup.Marks(fonts.indents(title))
         sheet = _grid(title + HIDDEN if is_hidden else title, shown, values, own)
+        _merge(sheet, merged, repeat_labels=not shown)
         if shown and not package and _filled(shown) < sum(bool(_written(value)) for row in values for value in row):
             document.notices.append(f"The hidden rows or columns of the sheet {title} were not read.")
         if not displayed and not (is_large and title in marks) and values and UNFORMATTED not in document.notices:
@@ -90,9 +106,9 @@ def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
     return document, comments, sheets
 
 
-def _stored(data: bytes, name: str) -> dict[str, tuple[bool, Values]]:
-    """Whether each sheet is hidden, and its values from A1 on, by its name."""
-    found, size = dict[str, tuple[bool, Values]](), 0
+def _stored(data: bytes, name: str) -> dict[str, Stored]:
+    """Each sheet by its name."""
+    found, size = dict[str, Stored](), 0
     with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet:
@@ -104,7 +120,9 @@ def _stored(data: bytes, name: str) -> dict[str, tuple[bool, Values]]:
                         f"{name} has over {grid.MOST_CELLS:,} cells. Split it, or save a sheet as CSV to query it."
                     )
                 values = [list[object](row) for row in sheet.to_python(skip_empty_area=False)]
-                found[about.name] = about.visible != SheetVisibleEnum.Visible, values
+                found[about.name] = Stored(
+                    about.visible != SheetVisibleEnum.Visible, values, sheet.merged_cell_ranges or []
+                )
     return found
 
 
@@ -144,19 +162,27 @@ def _grid(name: str, shown: Rows | None, values: Values, marks: sheet_markup.Mar
                 numbers[column] = _exact(text, value)
             elif text and (depth := marks.indents.get((at, column), 0) + len(value) - len(value.lstrip())):
                 sheet.indents[at, column] = depth
-    if shown:
-        _count_merged_once(sheet, values)
     return sheet
 
 
-def _count_merged_once(sheet: Grid, values: Values) -> None:
-    """Empty the cells that a merged amount covers. One such as 2000 was repeated in them, as a year would be."""
-    amounts = {at for at, cells in enumerate(zip(*sheet.rows, strict=True)) if any(map(grid.is_figure, cells))}
-    for row in reversed(range(1, min(len(values), len(sheet.rows)))):
-        for at in amounts:
-            text = sheet.rows[row][at]
-            if text.isdecimal() and values[row][at : at + 1] == [""] and text == sheet.rows[row - 1][at]:
-                sheet.rows[row][at] = ""
+def _merge(sheet: Grid, merged: list[tuple[Place, Place]], *, repeat_labels: bool) -> None:
+    """Have a merged label in each cell that it covers, and a merged amount only in the first, to be added once."""
+
+    @cache
+    def has_amounts(column: int) -> bool:
+        return any(grid.is_figure(row[column]) for row in sheet.rows[: grid.SAMPLE])
+
+    for (top, left), (bottom, right) in merged:
+        if top >= len(sheet.rows) or left >= len(sheet.rows[top]) or not (text := sheet.rows[top][left]):
+            continue
+        is_amount = grid.is_figure(text) or (text.isdecimal() and left == right and has_amounts(left))
+        for row in range(top, min(bottom + 1, len(sheet.rows))):
+            cells = sheet.rows[row]
+            for column in range(left + (row == top), min(right + 1, len(cells))):
+                if is_amount and cells[column] == text and not sheet.exact[row][column]:
+                    cells[column] = ""
+                elif repeat_labels and not is_amount:
+                    cells[column] = text
 
 
 def _corner(rows: Sequence[Sequence[object]]) -> tuple[int, int]:
@@ -173,14 +199,17 @@ def _exact(text: str, value: object) -> str:
     plain = f"{value:.15g}" if abs(value) < 1e12 else repr(value).removesuffix(".0")
     if text == plain:
         return text
+    with suppress(ValueError):
+        if abs(float(text.replace(",", "")) - value) <= 0.5001 / 10 ** len(text.partition(".")[2]):
+            return plain
     digits = re.sub(r"\D", "", text)
     if not digits:
         return plain if value == 0 and text else ""  # accounts show a dash for nothing
-    readings = [float(found.value) for mark in ".," if (found := cells.number(text, mark))]
-    scaled = (value * 100, value) if "%" in text else (value,)
-    near = [(abs(abs(each) - abs(reading)), each) for each in scaled for reading in readings]
-    if near and (min(near)[0] <= 0.5 or "E" in text):
-        return plain if min(near)[1] == value else f"{min(near)[1]:.15g}"
+    for found in filter(None, (cells.number(text, mark) for mark in ".,")):
+        rounding = 0.5001 * 10.0 ** int(found.value.as_tuple().exponent)
+        for scaled in (value * 100, value) if "%" in text else (value,):
+            if abs(abs(scaled) - abs(float(found.value))) <= rounding + abs(scaled) * 1e-9:
+                return plain if scaled == value else f"{scaled:.15g}"
     return ""
 
 
@@ -209,7 +238,7 @@ def _prepared(package: Package) -> bytes:
         office_markup.shift_runs(root)
         for element in root.iter("{*}row", "{*}col"):
             element.attrib.pop("hidden", None)
-    for root in package.trees(r"xl/sharedStrings\.xml", b"vertAlign"):
+    for root in package.trees(STRINGS, b"vertAlign"):
         office_markup.shift_runs(root)
     for root in package.trees(r"content\.xml"):
         etree.strip_elements(root, "{*}annotation", with_tail=False)  # `_comments` has them

@@ -12,10 +12,11 @@ import olefile
 import xlrd
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
+from teamroom.workspace.documents.readers.sheet_markup import SPACES_IN_AN_INDENT
 from teamroom.workspace.text import raised
 from teamroom.workspace.text.wording import listed
 
-FONT, NOTE, OBJECT = 0x31, 0x1C, 0x5D
+FONT, NOTE, OBJECT, STYLE = 0x31, 0x1C, 0x5D, 0xE0
 """Kinds of record."""
 DRAWINGS = {5: "chart", 6: "shape", 8: "picture"}
 SHIFTS = {1: raised.raised, 2: raised.lowered}
@@ -25,7 +26,7 @@ SHIFTS = {1: raised.raised, 2: raised.lowered}
 class Fonts:
     notices: list[str]
     book: Any = None
-    """xlrd's reading, which is slow, and so is there only if a font or a comment calls for it."""
+    """xlrd's reading, which is slow, and so is there only if a font, an indent or a comment calls for it."""
 
     def mark(self, title: str, shown: Rows | None) -> None:
         """Write the raised, lowered and struck text into a sheet's displayed cells, or give a notice of it."""
@@ -46,6 +47,15 @@ class Fonts:
         if lost:
             self.notices.append(f"Raised or struck text in {listed(lost, 5)} of the sheet {title} may read as plain.")
 
+    def indents(self, title: str) -> dict[tuple[int, int], int]:
+        """How far each indented cell of a sheet is set in, in spaces, by its row and column."""
+        if not self.book or title not in self.book.sheet_names():
+            return {}
+        sheet, aligned = self.book.sheet_by_name(title), [each.alignment for each in self.book.xf_list]
+        places = ((row, column) for row in range(sheet.nrows) for column in range(sheet.ncols))
+        found = ((place, aligned[sheet.cell_xf_index(*place)]) for place in places)
+        return {place: each.indent_level * SPACES_IN_AN_INDENT for place, each in found if each.indent_level}
+
 
 def read(data: bytes, document: Document, comments: list[str]) -> Fonts:
     """Add a workbook's notices and comments to these, if it is an XLS file, and return its fonts."""
@@ -53,10 +63,11 @@ def read(data: bytes, document: Document, comments: list[str]) -> Fonts:
     if not data.startswith(olefile.MAGIC):
         return fonts
     try:
-        records = [each for each in _records(data) if each[0] in (FONT, NOTE, OBJECT)]
+        records = [each for each in _records(data) if each[0] in (FONT, NOTE, OBJECT, STYLE)]
         drawn = Counter(DRAWINGS.get(body[4]) for kind, body in records if kind == OBJECT)
         document.notices.extend(not_read(count, noun) for noun, count in drawn.items() if noun)
-        if any(kind == NOTE or (kind == FONT and (body[2] & 8 or body[8])) for kind, body in records):
+        indents = any(kind == STYLE and body[8] & 15 for kind, body in records)
+        if indents or any(kind == NOTE or (kind == FONT and (body[2] & 8 or body[8])) for kind, body in records):
             fonts.book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
     except Exception:  # these libraries fail in many ways on files whose cells the others can read
         document.notices.append("Its comments and pictures were not read, and raised or struck text reads as plain.")

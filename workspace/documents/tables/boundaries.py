@@ -6,7 +6,15 @@ from itertools import groupby, pairwise
 from teamroom.workspace.documents.document import Rows
 from teamroom.workspace.documents.tables import headers
 from teamroom.workspace.documents.tables.grid import SAMPLE
-from teamroom.workspace.documents.tables.shapes import has_values, is_line, is_period, is_unit, is_value, is_word
+from teamroom.workspace.documents.tables.shapes import (
+    has_values,
+    is_line,
+    is_period,
+    is_remark,
+    is_unit,
+    is_value,
+    is_word,
+)
 
 LONG = 20_000
 """Rows, beyond which only an empty row can come before another table."""
@@ -45,16 +53,17 @@ def starts(rows: Rows) -> Iterator[int]:
     """The row at which each table begins, with its title."""
     start = passed = 0
     yield start
-    for at in range(1, len(rows)):
+    gaps = [at for at, is_filled in enumerate(map(any, rows[:-1]), 1) if not is_filled]
+    for at in range(1, len(rows)) if len(rows) < LONG else gaps:
         after_gap = not any(rows[at - 1])
-        if at < passed or not (after_gap or len(rows) < LONG) or not any(rows[at]):
+        if at < passed or not any(rows[at]):
             continue
         while after_gap and at < len(rows) - 1 and is_line(rows[at]) and any(rows[at + 1]):
             at += 1
         if has_values(rows[at]) or is_line(rows[at]):
             continue
         title = _title_at(rows, at, start)
-        earlier = rows[start : min(title, start + SAMPLE)]
+        earlier = [row for row in rows[start : min(title, start + SAMPLE)] if not is_remark(row)]
         below = [row for row in rows[at : at + SAMPLE] if any(row)]
         if any(map(has_values, earlier)):
             begins = _follows_values(below, earlier, is_apart=after_gap or title < at, is_titled=title < at)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import compress
+from operator import itemgetter
 from typing import Literal
 
 from teamroom.workspace import documents
@@ -47,7 +48,7 @@ def tables_of(data: bytes, name: str) -> tuple[list[Table], list[str]]:
     kind = documents.kind_of(data, name)
     if kind in documents.DELIMITED or kind not in documents.READERS:
         return [each.table for each in workers.run("tables.delimited.tables_in", data, name)], []
-    document = documents.parse(data, name)
+    document = documents.workbook(data, name) if kind in documents.SHEETS else documents.parse(data, name)
     if not document.tables:
         raise Problem(f"{name} has no table. {' '.join(document.notices)}".strip())
     return document.tables, document.notices
@@ -79,7 +80,7 @@ class Columns:
         return cut
 
     def texts(self, at: int) -> list[str]:
-        return [row[at] for row in self._rows] if at < len(self._remarks) else self._sections
+        return list(map(itemgetter(at), self._rows)) if at < len(self._remarks) else self._sections
 
     def place(self, name: str) -> int | None:
         """The index of a column, ignoring case, spacing and a unit in brackets."""

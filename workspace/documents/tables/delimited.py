@@ -1,10 +1,10 @@
 """CSV, with any usual delimiter."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from teamroom.workspace.documents.tables import grid, layout
@@ -16,10 +16,11 @@ from teamroom.workspace.text.wording import one_line, without_escapes
 if TYPE_CHECKING:
     from _csv import Reader
 
+BATCH = 20_000
 REMEMBERED = 50_000
 MOST_QUERIED = 10_000_000
 DELIMITERS = ("\t", ";", ",", "|")
-_INDENT = re.compile(r'"?([ \xa0]+)[^\W\d]')
+_INDENT = re.compile(r'(?m)^"?([ \xa0]+)[^\W\d]')
 
 
 def tables_in(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> list[layout.Found]:
@@ -33,26 +34,47 @@ def read(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> Grid:
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if said := re.match(r'"?sep=(.)"?[,;]*\n', text):
         text = text[said.end() - 1 :]
-    lines = io.StringIO(text).readlines()
-    del text
+    lines = re.findall(".*\n|.+", text)
     sample = lines[: grid.SAMPLE]
     delimiter = said[1] if said else max(DELIMITERS, key=lambda each: _regularity(_records(sample, each)))
-    sheet, width, tidy = Grid("", [], delimiter=delimiter), 0, _Tidied().__getitem__
-    records, start = _records(lines, delimiter), 0
-    for height, row in enumerate(records, 1):
-        if height * (width := max(width, len(row))) > most_cells:
+    sheet, width, is_tidy = Grid("", [], delimiter=delimiter), 0, _is_tidy(text, delimiter)
+    records, tidy = _records(lines, delimiter), _Tidied().__getitem__
+    while batch := list(islice(records, BATCH)):
+        width = max(width, *map(len, batch))
+        if (len(sheet.rows) + len(batch)) * width > most_cells:
             fix = f"query_table takes up to {MOST_QUERIED:,}." if most_cells < MOST_QUERIED else "Split it."
             raise Problem(f"{name} has over {most_cells:,} cells. {fix}")
-        if (end := records.line_num) > start + 1 or end == len(lines):
-            _check_quotes(lines[start:end], delimiter, f"{name} has a quote on line {start + 1}")
-        if lines[start][0] in ' "\xa0' and (indent := _INDENT.match(lines[start])):
-            sheet.indents[height - 1, 0] = len(indent[1])
-        sheet.rows.append(list(map(tidy, row)))
-        start = end
+        shared = dict[str, str]().setdefault  # equal cells share their memory
+        sheet.rows += [list(map(shared, row, row) if is_tidy else map(tidy, row)) for row in batch]
+    if len(sheet.rows) < len(lines) or _INDENT.search(text):
+        _look_at_lines(sheet, lines, width, name)
+    elif lines:
+        _check_quotes(lines, len(lines) - 1, len(lines), delimiter, name)
     for row in sheet.rows:
         if len(row) < width:
             row.extend([""] * (width - len(row)))
     return sheet
+
+
+def _is_tidy(text: str, delimiter: str) -> bool:
+    """Whether it is plain at a glance that no cell has a stray space, a line break or an escape code."""
+    strays = ('"', "  ", " \n", "\n ", f" {delimiter}", f"{delimiter} ")
+    is_printable = text.replace("\n", "").replace(delimiter, "").isprintable()
+    return is_printable and not any(each in text for each in strays) and " " not in (text[:1], text[-1:])
+
+
+def _look_at_lines(sheet: Grid, lines: list[str], width: int, name: str) -> None:
+    """Note each record's indent, and check those that take several lines."""
+    records, start = _records(lines, sheet.delimiter), 0
+    for at, _ in enumerate(records):
+        if (end := records.line_num) > start + 1 or end == len(lines):
+            _check_quotes(lines, start, end, sheet.delimiter, name)
+            are_like_rows = all(line.count(sheet.delimiter) == width - 1 > 0 for line in lines[start:end])
+            if end > start + 1 and are_like_rows and not sheet.notes:
+                sheet.notes.append(f"Lines {start + 1} to {end} look like rows, but a quote makes one row of them.")
+        if indent := _INDENT.match(lines[start]):
+            sheet.indents[at, 0] = len(indent[1])
+        start = end
 
 
 def _records(lines: list[str], delimiter: str, *, strict: bool = False) -> "Reader":
@@ -60,14 +82,15 @@ def _records(lines: list[str], delimiter: str, *, strict: bool = False) -> "Read
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=strict)
 
 
-def _check_quotes(lines: list[str], delimiter: str, where: str) -> None:
+def _check_quotes(lines: list[str], start: int, end: int, delimiter: str, name: str) -> None:
     """Refuse a record in which a quote runs to the end of the file, or on to the quote that opens a later cell."""
+    record = lines[start:end]
     try:
-        list(_records([re.sub(r'" +', '"', line) for line in lines], delimiter, strict=True))
+        list(_records([re.sub(r'" +', '"', line) for line in record], delimiter, strict=True))
     except csv.Error:
-        if len(lines) > 1 or len(list(_records([*lines, "\n"], delimiter))) == 1:
-            fix = 'Close it, or write a quote within a quoted cell as "".'
-            raise Problem(f"{where} that is never closed: {one_line(lines[0], 60)}. {fix}") from None
+        if len(record) > 1 or len(list(_records([*record, "\n"], delimiter))) == 1:
+            cause = f"{name} has a quote on line {start + 1} that is never closed: {one_line(record[0], 60)}"
+            raise Problem(f'{cause}. Close it, or write a quote within a quoted cell as "".') from None
 
 
 class _Tidied(dict[str, str]):

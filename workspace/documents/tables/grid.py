@@ -29,6 +29,8 @@ class Grid:
     sums: dict[Place, tuple[int, int]] = field(default_factory=dict)
     """For each formula that adds up cells of its own column, the first and the last row of those."""
     delimiter: str = ""
+    notes: list[str] = field(default_factory=list)
+    """Doubts about the file, which each of its tables shares."""
 
     def columns(self, part: slice) -> "Grid":
         wanted = range(len(self.rows[0]) if self.rows else 0)[part]

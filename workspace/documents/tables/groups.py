@@ -40,8 +40,10 @@ def headings(rows: Rows, kept: list[int], lines: list[int], labels: int, indents
     among_labels = [at for at in among_labels if at in following]
     if found := set(filter(stands_out, among_labels)):
         return above_values | found | set(among_labels[:1] if opens else [])
-    are_regular = opens and len(among_labels) > 1 and len(rows[0]) - labels > 1 and len(full) >= 2 * len(among_labels)
-    return above_values | (set(among_labels) if repeats or are_regular else set())
+    are_new = {max(rows[at]) for at in among_labels}.isdisjoint(cell for name in names for cell in name)
+    lengths = [len(list(run)) for are_lines, run in groupby(kept, is_a_line.__contains__) if not are_lines]
+    are_regular = opens and len(among_labels) > 1 and 1 < min(lengths, default=0) <= max(lengths) <= 3 * min(lengths)
+    return above_values | (set(among_labels) if are_new and (repeats or are_regular) else set())
 
 
 def _is_heading_text(row: list[str], labels: int) -> bool:

@@ -37,6 +37,8 @@ def find(rows: Rows, first_number: int) -> Header:
         if (above := _labels_above(rows, top, values)) is None:
             return Header(top, top, [""] * width, [""] * width, values)
         top = above
+    elif not _metadata(rows[: top + SAMPLE], top + 1, values):
+        top = _after_remarks(rows, top, values)
     end = top + 1
     if values:
         while top and _is_upper(rows[top - 1], rows[top], values):
@@ -59,7 +61,9 @@ def find(rows: Rows, first_number: int) -> Header:
 
 def fullest(rows: Rows) -> int:
     """The index of the first row that is about as full as the rest, and is not a note above them."""
-    filled = [1 if is_line(row) and len(row) > 2 else sum(map(bool, row)) for row in rows[:SAMPLE]]
+    filled = [
+        1 if (is_line(row) and len(row) > 2) or shapes.is_remark(row) else sum(map(bool, row)) for row in rows[:SAMPLE]
+    ]
     counts = Counter(count for count in filled if count > 1)
     usual = max(counts, key=lambda count: (counts[count], count), default=1)
     for at, count in enumerate(filled):
@@ -113,6 +117,14 @@ def _labels_above(rows: Rows, first: int, values: list[int]) -> int | None:
     return None
 
 
+def _after_remarks(rows: Rows, top: int, values: list[int]) -> int:
+    """The header of two columns, if it follows lines that are as wide, of which one gives a date."""
+    first = next((at for at in range(top, min(top + DEEPEST, len(rows))) if has_values(rows[at])), top)
+    if len(rows[top]) != 2 or values != [1] or first - top < 3 or not all(map(is_word, rows[first - 1])):
+        return top
+    return first - 1 if any(is_period(row[1]) for row in rows[top : first - 1]) else top
+
+
 def _is_upper(row: list[str], below: list[str], values: list[int]) -> bool:
     """Whether a row names groups of the columns beneath it, and is no title."""
     over = [cell for cell in row[max(values[0], 1) :] if cell]
@@ -133,30 +145,49 @@ def _end(rows: Rows, end: int, values: list[int]) -> int:
             continue
         over = [row[each] for each in values if row[each]]
         if not over:
-            names = above[: values[0]]
-            lacks_names = "" in names or grid.has_groups(names)
-            if not lacks_names or has_values(row) or is_line(row) or not all(row[: values[0]]):
+            if not _names_the_labels(row[: values[0]], above[: values[0]], rows[at + 1][: values[0]]):
                 break
-            if any(each[: values[0] - 1] == [""] * (values[0] - 1) for each in rows[at + 1 : at + 2]):
-                break  # it names the group of the next row
         elif not _is_lower(row, above, values) or _is_a_section(row, rows[at + 1 :], values):
             break
         end = at + 1
     return end
 
 
+def _names_the_labels(row: list[str], above: list[str], below: list[str]) -> bool:
+    """Whether a row with nothing over the values names the columns of labels, which the row above does not."""
+    lacks_names = "" in above or grid.has_groups(above)
+    is_aligned = list(map(bool, row)) == list(map(bool, below)) and sum(map(bool, row)) > 1
+    return lacks_names and is_aligned and all(cell != lower for cell, lower in zip(row, below, strict=True) if cell)
+
+
 def _is_lower(row: list[str], above: list[str], values: list[int]) -> bool:
     over, names = [row[at] for at in values if row[at]], [above[at] for at in values]
     is_unlabelled = all(row[at] in ("", above[at]) for at in range(values[0]))
     is_incomplete = "" in names or len(set(names)) < len(names)
+    if has_values(row) and (is_unlabelled or not above[0]) and values[0] > 0 and _count_off(row, above, values):
+        return True
     if has_values(row):
-        return is_incomplete and is_unlabelled and values[0] > 0 and sum(map(is_value, over)) * 2 < len(over)
-    if all(map(is_unit, over)):
+        are_labels = sum(map(is_value, over)) * 2 < len(over)
+        return is_incomplete and are_labels and values[0] > 0 and is_unlabelled
+    if _are_units(row, values):
         return is_unlabelled or not all(len(cell) == 1 and cell.isalpha() for cell in over)
     if is_incomplete:
         are_distinct = len(set(over)) > 1 and all(cell.isalpha() or is_period(cell) for cell in over)
         return is_unlabelled or are_distinct or any(map(is_word, over))
     return is_unlabelled and values[0] > 0 and (any(map(is_word, over)) or all(map(is_period, over)))
+
+
+def _are_units(row: list[str], values: list[int]) -> bool:
+    over = [row[at] for at in values if row[at]]
+    return bool(over) and (all(map(is_unit, over)) or row[0].casefold().rstrip("s:") == "unit")
+
+
+def _count_off(row: list[str], above: list[str], values: list[int]) -> bool:
+    """Whether small whole numbers rise beneath each merged heading, as ages or sizes would."""
+    if not all(row[at].isdecimal() and len(row[at]) < 4 for at in values):
+        return False
+    steps = [int(row[right]) - int(row[left]) for left, right in pairwise(values) if above[left] == above[right] != ""]
+    return len(steps) > 1 and min(steps) > 0
 
 
 def _is_a_section(row: list[str], later: Rows, values: list[int]) -> bool:
@@ -182,8 +213,7 @@ def _metadata(rows: Rows, start: int, values: list[int]) -> range:
 def _name(header: Header, labels: Rows) -> None:
     """Join each column's labels from the top down. Units and metadata join a name only to tell it from another."""
     for row in labels[1:]:
-        over = [row[at] for at in header.values if row[at]]
-        if over and all(map(is_unit, over)):
+        if _are_units(row, header.values):
             labels.remove(row)
             for at in header.values:
                 header.units[at], row[at] = f"{header.units[at]} {row[at]}".strip(), ""

@@ -67,7 +67,7 @@ def tables_in(sheet: Grid) -> list[Found]:
 def _table(sheet: Grid, start: int, end: int) -> Found:
     rows = sheet.rows[start:end]
     header = headers.find(rows, start + 1)
-    table = Table("", [], sheet=sheet.name, notes=header.notes, delimiter=sheet.delimiter)
+    table = Table("", [], sheet=sheet.name, notes=[*sheet.notes, *header.notes], delimiter=sheet.delimiter)
     found, head = Found(table, rows, header, {}, set()), rows[header.top : header.end]
     kept = [at for at in range(header.end, len(rows)) if any(rows[at]) and rows[at] not in head]
     if titles := [row for row in rows[: header.top] if any(row)]:
@@ -144,7 +144,7 @@ def _drop_spacers(header: headers.Header, rows: Rows, kept: list[int]) -> None:
 
 
 def _remark(header: headers.Header, at: int) -> str:
-    remarks = [f"It is in {_in_words(header.units[at])}."] if header.units[at] else []
+    remarks = [f"It is in {_in_words(header.units[at]).removesuffix('.')}."] if header.units[at] else []
     if at and (facts := [f"{row[0]}: {row[at]}" for row in header.metadata if row[at]]):
         remarks.append(f"{'; '.join(facts)}.")
     return " ".join(remarks)

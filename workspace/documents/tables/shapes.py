@@ -10,9 +10,9 @@ _YEAR = r"(?:1[5-9]|2[01])\d\d"
 _SCALE = r"['’‘]?000['’]?s?|thousands?|[mb]illions?|mio|mrd|mn|bn|[kmb]"
 _MEASURE = (
     r"%|‰|per ?cent|no\.?|number|units?|persons|index|ratio|rate|years|days|hours|tonnes|tons|litres|dollars|euros"
-    r"|[mk]?g|t|[ckm]?m[²³23]?|ha|m?l|[kmgt]wh?|[gtp]j|°[cf]|[$€£¥₹]|usd|eur|gbp|chf|jpy|cny|aud|cad|nzd|inr|sek|nok|dkk"
+    r"|[mk]?g|t|[ckm]?m[²³23]?|ha|h|min|m?l|[kmgt]wh?|[gtp]j|°[cf]|[$€£¥₹]|usd|eur|gbp|chf|jpy|cny|aud|cad|nzd|inr|sek|nok|dkk"
 )
-_UNIT = re.compile(rf"(?i)(?:in )?(?:(?:{_SCALE}|{_MEASURE})[ /]?){{1,3}}|[(\[][^\d]+[)\]]|\(?\W{{0,2}}000\b\D*")
+_UNIT = re.compile(rf"(?i)(?:in )?(?:(?:{_SCALE}|{_MEASURE})[ /]?){{1,3}}|[(\[][^\d]+[)\]]|\(?\W{{0,2}}000s?\b\D*")
 _MISSING = re.compile(
     r"(?i)\W*(?:|\w|n\W?[adp]\W?|n\W?[ey]\W?[acs]|nan|null|nil|none|no data|not \w+|unknown|missing|pending|tb[acd]"
     r"|closed|absent|cancell?ed|suppressed|withheld|confidential|unavailable|error|free|yes|no|true|false)\W*|#.*"
@@ -48,6 +48,12 @@ def is_line(row: list[str]) -> bool:
     """Whether a row has one text and no value, as a title has. A merged cell's text is in each cell that it covers."""
     texts = set(row) - {""}
     return len(texts) == 1 and not is_value(texts.pop())
+
+
+def is_remark(row: list[str]) -> bool:
+    """Whether a row is a label with a colon and what follows it, such as `Source:` and a name."""
+    texts = list(dict.fromkeys(filter(None, row)))
+    return len(texts) == 2 and texts[0].endswith(":")
 
 
 def value_columns(rows: Rows) -> list[int]:

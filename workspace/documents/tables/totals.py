@@ -24,6 +24,7 @@ _LABEL = re.compile(
     rf"(?i)^\W*(?:{_WORDS}|all|alle|tous|toutes|todos|todas|both)(?![a-z])|\b(?:{_WORDS})(?![a-z])\W*(?:\w{{1,4}}\W*)*$"
     r"|[合总總小総][计計]"
 )
+_STATISTIC = re.compile(r"(?i)^\W*(?:\w+ )?(?:average|avg|mean|median|minimum|maximum|durchschnitt|moyenne|promedio)\b")
 LONGEST_LABEL = 100
 MOST_WORK = 5_000_000
 """Rows that are looked at for all labelled rows together. It bounds the time, and never lets a row go unnamed."""
@@ -44,18 +45,20 @@ class Totals(NamedTuple):
     """Sums of other rows, with nothing else to mark them."""
     outer: list[int]
     """With rows indented beneath them that do not add up to them."""
+    statistics: list[int]
+    """Labelled as an average or the like."""
     parents: dict[int, list[int]]
     """For a row in an outline, the totals that it is under, the outermost first."""
     repeated: int | None
     """A total that the remaining rows add up to several times over."""
 
 
-def labelled(columns: list[list[str]]) -> dict[int, int]:
+def labelled(columns: list[list[str]], pattern: re.Pattern[str] = _LABEL) -> dict[int, int]:
     """The rows with a label such as totals have, and which of these columns has it."""
     found: dict[int, int] = {}
     for place, cells in enumerate(columns):
         distinct = set(cells) - {""}
-        labels = {cell for cell in distinct if len(cell) < LONGEST_LABEL and _LABEL.search(cell)}
+        labels = {cell for cell in distinct if len(cell) < LONGEST_LABEL and pattern.search(cell)}
         if labels and (labels != distinct or (len(labels) == 1 and cells.count("") * 2 > len(cells))):
             found |= {at: place for at, cell in enumerate(cells) if cell in labels}
     return found
@@ -77,7 +80,8 @@ def find(table: Table, labels: list[list[str]], mixed: list[list[str]], values: 
     outer = [at for at in outer if not sums.is_total[at] and at not in marked]
     adding_up = [at for at in sums.coincidences() if at not in marked and at not in outer]
     sure = np.flatnonzero(sums.is_total).tolist()
-    return Totals(sure, sorted(unsure), adding_up, outer, parents, sums.repeated())
+    statistics = sorted(at for at in labelled([*labels, *mixed], _STATISTIC) if not sums.is_total[at])
+    return Totals(sure, sorted(unsure), adding_up, outer, statistics, parents, sums.repeated())
 
 
 def sentences(totals: Totals, rows: Rows, numbers: list[int]) -> Iterator[str]:
@@ -94,6 +98,7 @@ def sentences(totals: Totals, rows: Rows, numbers: list[int]) -> Iterator[str]:
         (totals.labelled, "Labelled like a total, but kept, as no rows were found that add up to it"),
         (totals.adding_up, "Kept, though it equals the sum of other rows and might be a total"),
         (totals.outer, "Kept, though it might include the rows that are indented beneath it"),
+        (totals.statistics, "Kept, though it might be worked out from other rows"),
     ):
         if places:
             yield f"{why}: {named(places)}."
@@ -228,7 +233,8 @@ def _ends_a_run(sums: _Sums, at: int, run: NDArray[np.int_], is_end: NDArray[np.
     running, counts = values.cumsum(axis=0), (values != 0).cumsum(axis=0) * 1.0
     if sums.agree(at, running[is_end], counts[is_end]).any():
         return True
-    if is_end[0] and sums.is_total.any() and not sums.is_total[run[0]] and sums.is_sum(at, [run[0]]):
+    is_alone = len(sums.values) == 2
+    if is_end[0] and (is_alone or sums.is_total.any()) and not sums.is_total[run[0]] and sums.is_sum(at, [run[0]]):
         return True
     is_telling = (np.abs(sums.values[at]) >= 100 * sums.steps).any()
     return bool(is_telling and sums.agree(at, running[:LONGEST_RUN], counts[:LONGEST_RUN], exactly=True).any())
