@@ -190,7 +190,8 @@ class Engine:
         if not (self.live and self.live.id == run.id):
             self._refuse_if_live()
             run_options.for_stored_run(self._folder, command.setup, run)
-        self._journal.append(ev.Rejected(origin=evidence.origin(known[command.source])))
+        for origin in known[command.source].origins:
+            self._journal.append(ev.Rejected(origin=origin))
         if self.live:
             reports.discredit(self.live)
             return cmd.Accepted(run=run.id)

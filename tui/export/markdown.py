@@ -22,6 +22,9 @@ def write(contents: Contents) -> bytes:
     charts = [f"## {plain(one_line(chart.title))}\n\n{_drawn(chart)}" for chart in contents.charts]
     bibliography = Bibliography(contents.sources, contents.style) if contents.style else None
     parts = [body(contents, bibliography), _references(contents, bibliography)]
+    if not (bibliography or contents.transcript):  # a document may have no list of its own
+        notes = ((each.title, note) for each in contents.sources for note in each.notes)
+        parts += map(plain, marking.notes_beside("\n".join(each.text for each in contents.documents), notes))
     return ("\n\n".join(filter(None, [*map(_inert, parts), *charts])).strip() + "\n").encode()
 
 

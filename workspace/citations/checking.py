@@ -47,7 +47,8 @@ class Question:
 
 def in_full(source: Source) -> str:
     """A passage between its neighbours, after what is known of its document and its notes."""
-    about = " ".join(filter(None, dict.fromkeys([source.title, source.author, source.date, document_of(source)])))
+    title = "" if source.query else source.title
+    about = " ".join(filter(None, dict.fromkeys([title, source.author, source.date, document_of(source)])))
     notes = (f"Note: {each}" for each in source.notes)
     return "\n".join(filter(None, [about.replace("_", " "), *notes, source.before, source.text, source.after]))
 

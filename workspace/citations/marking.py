@@ -83,7 +83,9 @@ def can_mark(file_name: str) -> bool:
 
 def reference(source: Source) -> str:
     """A source's author, title, date and location on one line, as far as they are known."""
-    title = "" if source.is_computed or source.location.startswith(source.title) else source.title
+    if source.query:  # only the SQL is cut short, so that every file is named
+        return " ".join(source.location.removesuffix(source.query.sql).split()) + f" {one_line(source.query.sql, 300)}"
+    title = "" if source.location.startswith(source.title) else source.title
     return ", ".join(one_line(part, 300) for part in (source.author, title, source.date, source.location) if part)
 
 

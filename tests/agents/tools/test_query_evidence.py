@@ -16,6 +16,8 @@ from teamroom.workspace.citations import checking, verifying
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.sources import evidence
 from tests.support.scripted import call, in_turn, write
 
 SALES = "region,year,sales\nNorth,2023,120\nNorth,2024,85\nSouth,2023,70\nWest,2023,about 640\nEast,2024,31\n"
@@ -125,6 +127,23 @@ def test_a_join_falls_with_any_file_that_is_rejected(rig, given):
     rig.finish()
     assert "The person has rejected heads.csv" in rig.events(ev.ToolFinished)[-1].result
     assert rig.events(ev.Citations, file_name="report.md")[-1].claims[0].why == checking.REJECTED
+
+
+def test_rejecting_a_join_rejects_each_of_its_files(rig, given):
+    end = rig.run("Ada?", in_turn(JOIN, "Ada's total is 205 [S1]."), sources=[str(given)])
+    rig.server.script = in_turn("I cannot say.")
+    rig.send(cmd.Reject(source="S1", run=end.run, setup=rig.setup(sources=[str(given)])))
+    rig.finish()
+    with Journal(Folder(rig.root)) as journal:
+        assert set(evidence.rejected(journal)) == {str(given / "sales.csv"), str(given / "heads.csv")}
+
+
+def test_a_file_that_has_no_references_is_exported_with_its_notes(rig, given):
+    rig.server.owes("page.html")
+    rig.run(
+        "Report", in_turn(TOTAL, write("page.html", "<p>The total is 306 [S1].</p>"), "Written."), sources=[str(given)]
+    )
+    assert "about 640" in exported(rig, "md")
 
 
 def test_a_table_that_agents_wrote_backs_no_claim(rig, given):

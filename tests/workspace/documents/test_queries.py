@@ -67,6 +67,10 @@ def test_a_true_figure_is_not_taken_for_a_typed_one(sql, row):
     assert result.rows[1] == row and not result.query.typed and not result.notes
 
 
+def test_the_stored_sql_is_one_line_with_no_comment():
+    assert select("SELECT/* a */region -- 987654\n  FROM data;").query.sql == "SELECT region FROM data"
+
+
 def test_a_figure_typed_beside_true_ones_is_named():
     result = select("SELECT region, sales FROM data UNION ALL SELECT 'West', 42")
     assert result.query.typed == ("42",) and result.notes == ["Written in the query, and not read from the table: 42."]

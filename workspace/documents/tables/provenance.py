@@ -20,6 +20,7 @@ NO_CHANCE = 3
 COUNTING = ("0", "1")
 """Constants that queries count with, and that a true count often equals."""
 _READS_ROWS = ("COLUMN_REF", "STAR", "POSITIONAL_REFERENCE", "WINDOW", "SUBQUERY")
+_NUMBERS = ("BIGINT", "DOUBLE", "DECIMAL")
 _BEFORE_A_BOUND = ("<", ">", "<=", ">=", "between", "and", "limit", "date", "timestamp")
 
 
@@ -30,8 +31,11 @@ def tokens(sql: str) -> list[tuple[str, str]]:
 
 def on_one_line(sql: str) -> str:
     """The SQL without its comments, its last semicolon, and any line break that is not within quotes."""
-    pieces = [" " if kind == "comment" else text for kind, text in _pieces(sql)]
-    return "".join(each if each == each.rstrip() else f"{each.rstrip()} " for each in pieces).strip("; ")
+    line = ""
+    for kind, piece in _pieces(sql):
+        token = "" if kind == "comment" else piece.rstrip()
+        line = line + token if token == piece else f"{line}{token}".rstrip() + " "
+    return line.strip("; ")
 
 
 def _pieces(sql: str) -> list[tuple[str, str]]:
@@ -89,10 +93,12 @@ def _held(db: duckdb.DuckDBPyConnection, tables: list[str], figures: set[str]) -
     """Those of the figures that are in a cell or a column's name."""
     wanted, found = {each: float(each) for each in _plain(figures)}, set[float]()
     for table in map(quoted, tables if wanted else ()):
-        found |= set(map(float, _plain(set(FIGURE.findall(" ".join(db.sql(f"FROM {table}").columns))))))
-        every = rf"SELECT unnest(regexp_extract_all(concat_ws(' ', *COLUMNS(*)), '\d+(?:\.\d+)?'))::DOUBLE FROM {table}"
-        rows = db.execute(f"SELECT DISTINCT n FROM ({every}) t(n) WHERE n IN ?", [list(wanted.values())]).fetchall()
-        found |= {row[0] for row in rows}
+        for name, kind, *_ in db.execute(f"DESCRIBE {table}").fetchall():
+            found |= set(map(float, _plain(set(FIGURE.findall(name)))))
+            in_text = rf"unnest(regexp_extract_all({quoted(name)}::VARCHAR, '\d+(?:\.\d+)?'))"
+            each = f"abs({quoted(name)})" if kind.startswith(_NUMBERS) else in_text
+            sql = f"SELECT DISTINCT n FROM (SELECT {each}::DOUBLE AS n FROM {table}) WHERE n IN ?"
+            found |= {row[0] for row in db.execute(sql, [list(wanted.values())]).fetchall()}
     return {text for text, value in wanted.items() if value in found}
 
 
