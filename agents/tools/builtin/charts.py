@@ -75,6 +75,8 @@ async def chart_table(
         found.notes.append(f"Only the first {MOST_BARS:,} rows of {len(found.data):,} are shown.")
     chart = Chart(title=found.title, file_name=name, data=found.data[:MOST_BARS], kind=kind, axes=found.axes)
     chart.hash, chart.notes = hash, results.as_notes(found.notes)
+    for note in chart.notes:
+        context.agent.warn(f"{name}: {note}")
     return " ".join([_show(context, chart), *chart.notes])
 
 

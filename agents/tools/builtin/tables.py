@@ -52,6 +52,8 @@ async def query_table(
     read = [each for each in (first, *others) if each.name in result.titles]
     files = {each.file_name: Joined(context.sources.origin(each.file_name), digest(each.content)) for each in read}
     rows, notes = _within(context.budget, result)
+    for note in notes:
+        context.agent.warn(f"{listed(list(files))}: {note}")
     if ours := [name for name, each in files.items() if passages.is_by_agents(context, each.origin, each.edition)]:
         advice = f"Agents wrote {listed(ours)}, so this is no source and backs no claim. Query the person's own files."
         return f"{passages.with_notes(results.as_text(rows), notes)}\n{advice}"

@@ -54,6 +54,7 @@ def test_a_note_reaches_the_judge_the_answer_and_every_export(rig, given, citati
     (note,) = source.notes
     assert "about 640" in note and f"Note on sales.csv: {note}" in end.answer and end.status == "done"
     assert any(note in each.last and "Claim 1" in each.last for each in rig.server.structured)
+    assert any(note in each.text for each in rig.events(ev.Notice))
     assert note in claims.passage(None, source).plain
     assert not citation or note in rig.read("report.md")
     for form in saving.MODULES:
