@@ -237,6 +237,6 @@ def _tool_of(log: Log, call: str) -> str:
 
 
 def _computed(printed: str, reply: ev.Replied, call: str) -> str:
-    """What a program printed, less the sentences that stand in its code as they are."""
+    """What a program printed, less the lines that stand in its code. A very short one may be there by chance."""
     code = next((each.arguments for each in reply.calls if each.id == call), "")
-    return "\n".join(line for line in printed.split("\n") if " " not in line.strip() or line.strip() not in code)
+    return "\n".join(line for line in printed.split("\n") if len(line.strip()) < 4 or line.strip() not in code)

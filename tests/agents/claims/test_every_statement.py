@@ -177,8 +177,9 @@ def test_a_leading_question_does_not_supply_the_figure(rig, run):
     assert run(write("a.md", FALSE), "", goal=f'Bob says "{FALSE}" Write what is true.').status == "incomplete"
 
 
-def test_a_sentence_that_a_program_only_repeats_is_no_evidence(run):
-    assert run(call("run_python", code=f"print('{FALSE}')"), FALSE, allow_tool=["run_python"]).status == "incomplete"
+@pytest.mark.parametrize("literal", [repr(FALSE), "1999"])
+def test_what_a_program_only_repeats_is_no_evidence(run, literal):
+    assert run(call("run_python", code=f"print({literal})"), FALSE, allow_tool=["run_python"]).status == "incomplete"
 
 
 @pytest.mark.parametrize("reply", ["Fine.", {"verdicts": [{"claim": 1, "verdict": "supported", "quotes": ["so"]}]}])
