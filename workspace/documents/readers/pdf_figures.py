@@ -15,6 +15,7 @@ MOST_HEADS = 3
 """The most lines in a page's running head."""
 WIDEST_GAP = 3
 """Between two lines of one table, in their height."""
+_AMOUNT = re.compile(r"\W*[1-9]\d*[,.]\d[\d,.]*\W*")
 
 
 def tables(lines: list[Line], rules: list[Rule]) -> Iterator[tuple[TableBlock, list[Line]]]:
@@ -84,7 +85,7 @@ def _is_row(line: Line, before: list[Line], after: list[Line], columns: list[Col
     years = [int(found) for piece in line.pieces[1:] for found in re.findall(r"\b(?:19|20)\d\d\b", piece.text)]
     are_periods = len(years) > 1 and max(years) - min(years) <= len(years)
     step = above.top - before[-2].top if len(before) > 1 else line.height * 2
-    is_in_step = line.top - above.top < 1.2 * step
+    is_in_step = line.top - above.top < 1.2 * step and any(map(has_figures, [above, *after]))
     is_heading = are_periods or (_may_be_heading(line, columns) and not all(map(has_figures, after)))
     return cells[0] == 0 and cells[-1] > 0 and is_in_step and not is_heading and not _is_label(line, columns)
 
@@ -112,7 +113,9 @@ def _table(
         return None
     fit = all(pdf_columns.fits(line, columns) for line in body)
     has_second_heading = any(_may_be_heading(line, columns) and not has_figures(line) for line in body)
-    if not fit or has_second_heading or (heading.lines and not heading.names):
+    has_figure_for_heading = any(_AMOUNT.fullmatch(piece.text) for line in heading.lines for piece in line.pieces)
+    is_unnamed = bool(heading.lines) and not heading.names
+    if not fit or has_second_heading or has_figure_for_heading or is_unnamed:
         return pdf_tables.laid_out(heading.lines, body, columns if fit else []), [*heading.lines, *body]
     rows, used = pdf_labels.rows_of(body, after if after and _is_label(after, columns) else None, columns, rules)
     block = pdf_tables.in_cells(heading.names, rows, [(column.left, column.right) for column in columns])

@@ -57,7 +57,9 @@ def read(lines: list[Line], columns: list[Column], rules: list[Rule]) -> Heading
         if not pieces or (not at and len(lines) > 1 and _is_remark(pieces, boxes)):
             continue
         reach = _reach(line, pieces, lines, names, boxes, rules)
-        if reach is None or any(_cuts(upper, lower) for upper in reach for lower in spans):
+        # Several headings may stand above one that all the columns share.
+        groups = [lower for lower in spans if len(pieces) == 1 or len(lower) < len(columns)]
+        if reach is None or any(_cuts(upper, lower) for upper in reach for lower in groups):
             if len(pieces) == 1 and _are_distinct(names):  # a title
                 break
             return Heading(lines[::-1], [])

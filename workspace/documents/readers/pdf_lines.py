@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from statistics import median
 
 from liteparse.types import TextItem, WordBox
@@ -42,7 +43,7 @@ class Piece:
     @property
     def is_number(self) -> bool:
         """Whether it is a number, or what stands in for one, such as a dash."""
-        return bool(_FIGURE.fullmatch(self.text))
+        return _is_number(self.text)
 
     @property
     def is_year(self) -> bool:
@@ -68,6 +69,11 @@ class Line:
         return self.top + self.height
 
 
+@lru_cache(4096)
+def _is_number(text: str) -> bool:
+    return len(text) < 32 and bool(_FIGURE.fullmatch(text))
+
+
 def level(items: list[TextItem]) -> list[list[TextItem]]:
     """The items of each line, from the top down and from left to right."""
     lines: list[list[TextItem]] = []
@@ -83,7 +89,7 @@ def level(items: list[TextItem]) -> list[list[TextItem]]:
 
 def lines_of(items: list[TextItem]) -> list[Line]:
     lines = []
-    for some in level(items):
+    for some in level([each for each in items if each.height > 0 and each.text.strip()]):
         tallest = max(some, key=lambda each: each.height)
         usual = [each for each in some if each.height > 0.8 * tallest.height]
         line = Line([], median(each.y for each in usual), tallest.height, some)
@@ -100,29 +106,38 @@ def _are_level(one: TextItem, other: TextItem) -> bool:
 
 def _pieces(line: Line) -> list[Piece]:
     pieces: list[Piece] = []
-    for item in line.items:
-        words = item.words or [WordBox(item.text.strip(), item.x, item.y, item.width, item.height)]
-        # In a font of fixed width, a space is as wide as a letter.
-        space = max(0.45 * line.height, 1.2 * sum(each.width for each in words) / sum(len(each.text) for each in words))
-        for word in filter(None, map(_without_leader, words)):
-            piece = Piece(word.text, word.x, word.x + word.width, item.font_name or "")
-            gap = piece.left - pieces[-1].right if pieces else line.height * 9
-            is_raised = _is_raised(word, line)
-            is_mark = is_raised or re.fullmatch(r"\([a-z]\)", word.text)
-            if is_mark and gap < 4 * line.height and pieces[-1].is_number:
-                pieces[-1].mark += raised.raised(word.text)
-            elif is_raised and gap < space and re.fullmatch(r"\(\w\w?\)", word.text):
-                pieces[-1].text += raised.raised(word.text)
-                pieces[-1].right = piece.right
-            elif gap < 3 * line.height and word.text in (")", "%", ")%", "%)") and pieces[-1].is_number:
-                pieces[-1].text += word.text
-            elif gap < space and not _are_apart(pieces[-1], piece):
-                is_spaced = gap > 0.08 * line.height or f"{pieces[-1].text[-3:]} {word.text}" in item.text
-                pieces[-1].text += f" {word.text}" if is_spaced else word.text
-                pieces[-1].right = piece.right
-            else:
-                pieces.append(piece)
+    for word, item, space in _words(line):
+        piece = Piece(word.text, word.x, word.x + word.width, item.font_name or "")
+        if not pieces:
+            pieces.append(piece)
+            continue
+        last, is_raised = pieces[-1], _is_raised(word, line)
+        gap = piece.left - last.right
+        if last.is_number and gap < 4 * line.height and (is_raised or re.fullmatch(r"\([a-z]\)", word.text)):
+            last.mark += raised.raised(word.text)
+        elif last.is_number and gap < 3 * line.height and word.text in (")", "%", ")%", "%)"):
+            last.text += word.text
+        elif gap < space and is_raised and re.fullmatch(r"\(\w\w?\)", word.text):
+            last.text, last.right = last.text + raised.raised(word.text), piece.right
+        elif gap < space and not _are_apart(last, piece):
+            is_spaced = gap > 0.08 * line.height or f"{last.text[-3:]} {word.text}" in item.text
+            last.text += f" {word.text}" if is_spaced else word.text
+            last.right = max(last.right, piece.right)
+        else:
+            pieces.append(piece)
     return pieces
+
+
+def _words(line: Line) -> list[tuple[WordBox, TextItem, float]]:
+    """A line's words from left to right, each with its item and the widest gap that is a space in that item."""
+    found = []
+    for item in line.items:
+        words = [each for each in item.words if each.text]
+        words = words or [WordBox(item.text.strip(), item.x, item.y, item.width, item.height)]
+        letter = sum(each.width for each in words) / sum(len(each.text) for each in words)
+        space = max(0.45 * line.height, 1.2 * letter)  # in a font of fixed width, a space is as wide as a letter
+        found += [(word, item, space) for word in map(_without_leader, words) if word]
+    return sorted(found, key=lambda each: each[0].x)
 
 
 def _is_raised(word: WordBox, line: Line) -> bool:
