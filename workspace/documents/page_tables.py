@@ -7,6 +7,8 @@ from teamroom.workspace.documents.tables import grid
 
 NEAR = 6
 """Points by which a column may move from one page to the next."""
+_CONTINUED = re.compile(r"(?i)\bcont(?:inued|'d|\.)")
+_PAGE_NUMBER = re.compile(r"(?i)\bpage \d+(?: of \d+)?|^\W*(?:\w-)?\d{1,3}\b|\b(?:\d+/)?\d{1,3}\W*$")
 
 
 def text_of(header: list[str], rows: Rows) -> str:
@@ -37,7 +39,7 @@ def joined(pages: list[Page]) -> list[Table]:
                 header = part.header or [""] * len(part.rows[0])
                 tables.append(Table(f"Table {len(tables) + 1}", [header, *part.rows], notes=_notes(part)))
                 first_page = page.number
-                if last and may_go_on and (last.is_low or not part.header or not part.above):
+                if last and may_go_on and (last.is_low or not part.header or not _has_new_title(part, before)):
                     tables[-2].notes.append(f"It may go on in {tables[-1].name}, on page {page.number}.")
                     tables[-1].notes.append(f"It may be the rest of {tables[-2].name}, on page {page.number - 1}.")
             last = None
@@ -72,15 +74,22 @@ def _may_go_on(table: PageTable, part: PageTable) -> bool:
 
 
 def _goes_on(table: PageTable, part: PageTable, before: Page, page: Page) -> bool:
-    """Whether the table fills its page, the part has its columns, and only running heads and feet come between."""
+    """Whether the part has the table's columns and no new title, and the table fills its page or says so."""
     same_header = bool(part.header) and part.header == table.header
-    if not table.is_low or table.is_unsure or part.is_unsure or not (same_header or _line_up(table, part)):
+    if table.is_unsure or part.is_unsure or not (same_header or _line_up(table, part)):
         return False
-    if part.header[1:] == table.header[1:] and part.header != table.header:
+    has_other_corner = part.header[1:] == table.header[1:] and part.header != table.header
+    if has_other_corner or _has_new_title(part, before):
         return False
-    heads = _heads(before)
+    if any(map(_CONTINUED.search, [*table.below[:1], *part.above])):
+        return True
     feet = [_plain(line) for line in page.tables[-1].below]
-    return all(_recurs(line, heads) for line in part.above) and all(_recurs(line, feet) for line in table.below)
+    return table.is_low and all(_recurs(line, feet) for line in table.below)
+
+
+def _has_new_title(part: PageTable, before: Page) -> bool:
+    heads = _heads(before)
+    return not all(_recurs(line, heads) for line in part.above)
 
 
 def _line_up(table: PageTable, part: PageTable) -> bool:
@@ -96,7 +105,7 @@ def _recurs(line: str, others: list[str]) -> bool:
 
 def _plain(line: str) -> str:
     """A running head or foot without what changes from page to page."""
-    line = re.sub(r"(?i)\bcont(?:inued|'d|\.)|\bpage \d+(?: of \d+)?|^\W*(?:\w-)?\d{1,3}\b|\b\d{1,3}\W*$", "", line)
+    line = _PAGE_NUMBER.sub("", _CONTINUED.sub("", line))
     return re.sub(r"\W+", "", line).casefold()
 
 

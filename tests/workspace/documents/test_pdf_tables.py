@@ -210,6 +210,21 @@ def test_one_row_that_is_left_for_the_next_page(style):
     assert len(found.pages) == 2 and rows_of(found) == [LEDGER[:39]]
 
 
+@pytest.mark.parametrize(("title", "count"), [("Cash flows (continued)", 1), ("Cash flows", 2)])
+def test_a_table_that_breaks_before_its_page_is_full(title, count):
+    rest = Table([LEDGER[0], *LEDGER[5:9]])
+    found = documents.parse(
+        built(Paragraph("Cash flows"), Table(LEDGER[:5]), PageBreak(), Paragraph(title), rest), "a.pdf"
+    )
+    assert len(found.tables) == count and [row for rows in rows_of(found) for row in rows[1:]] == LEDGER[1:9]
+    assert "page" in found.tables[0].notes[-1]
+
+
+def test_a_range_is_one_cell():
+    rows = [["Sales", "10 - 12", "9 - 11"], ["Costs", "1 - 2", "3"]]
+    assert rows_of(read(statement(*rows))) == [[["", "2024", "2023"], *rows]]
+
+
 def test_a_table_under_a_new_title_is_not_joined_and_the_doubt_is_told():
     first, second = Table(LEDGER[:35]), Table(LEDGER[:5])
     found = documents.parse(

@@ -11,7 +11,7 @@ from teamroom.workspace.text import raised
 
 _SIGN = re.compile(r"[A-Z]{0,2}[$€£¥₹]")
 _FIGURE = re.compile(
-    r"[-+−–△▲(<>~ ]*(?:[A-Z]{0,2}[$€£¥₹])?[-+−–( ]*(?:\d[\d.,' ]*(?<![,' ])|[.,]\d+|-+|[–—])"
+    r"[-+−–△▲(<>≤≥~ ]*(?:[A-Z]{0,2}[$€£¥₹])?[-+−–( ]*(?:\d[\d.,' ]*(?<![,' ])|[.,]\d+|-+|[–—])"
     r"(?:[-)%*†‡ $€£¥₹]|x|bps?|pts?|[kKmM]|bn)*(?:± ?[\d.]+)?"
     r"|(?i:n/?[am]|n\.[am]\.|\*+)"
 )
@@ -42,7 +42,7 @@ class Piece:
 
     @property
     def is_number(self) -> bool:
-        """Whether it is a number, or what stands in for one, such as a dash."""
+        """Whether it is a number or a range, or what stands in for one, such as a dash."""
         return _is_number(self.text)
 
     @property
@@ -71,7 +71,7 @@ class Line:
 
 @lru_cache(4096)
 def _is_number(text: str) -> bool:
-    return len(text) < 32 and bool(_FIGURE.fullmatch(text))
+    return len(text) < 32 and all(map(_FIGURE.fullmatch, text.split(" - ")))
 
 
 def level(items: list[TextItem]) -> list[list[TextItem]]:
@@ -161,7 +161,7 @@ def _are_apart(one: Piece, other: Piece) -> bool:
         return True
     is_grouped = re.fullmatch(r"\W*\d{1,3}(?: \d{3})*", one.text) and re.match(r"\d{3}(?!\d)", other.text)
     is_one_word = other.left - one.right < 0.5
-    is_range = "-" in (one.text, other.text)
+    is_range = other.text == "-" or one.text == "-" or one.text.endswith(" -")
     return one.is_number and other.is_number and not (is_grouped or is_one_word or is_range)
 
 
