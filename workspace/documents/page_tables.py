@@ -57,7 +57,7 @@ def _heads(page: Page) -> list[str]:
 
 
 def _notes(table: PageTable) -> list[str]:
-    notes = [f"Above it is printed: {line}" for line in table.above[-3:] if re.match(r"\(\D{4,}\)", line)]
+    notes = [f"Above it is printed: {line}" for line in table.above[-3:] if re.fullmatch(r"\(\D{4,}\)\D*", line)]
     if table.is_unsure:
         notes.append("Its headings could not be matched to its columns, so the columns have no names.")
     if table.headings:
@@ -68,7 +68,7 @@ def _notes(table: PageTable) -> list[str]:
 def _may_go_on(table: PageTable, part: PageTable) -> bool:
     """Whether the first table of a page has no header of its own to set it apart from the last of the page before."""
     if not part.header:
-        return part.headings in ("", table.headings)
+        return part.headings in ("", table.headings) or _line_up(table, part)
     are_words = not any(map(grid.is_data, [*table.rows, *part.rows]))  # so its first row may be no header
     return part.header[1:] == table.header[1:] or (are_words and _line_up(table, part))
 

@@ -147,6 +147,22 @@ def test_a_heading_that_wraps_near_the_middle_keeps_to_its_column():
     assert read(draw).tables[0].rows[0] == ["", "July 2, 2023", "Dec. 31, 2022"]
 
 
+def test_a_heading_that_wraps_over_the_middle_column_keeps_to_it():
+    def draw(canvas):
+        statement(
+            ["Cash", "$1", "$2", "$3"], ["Debt", "4", "5", "6"], header=("May 1, 2023", "31, 2022", "May 1, 2022")
+        )(canvas)
+        canvas.drawCentredString(370, 710, "December")
+
+    assert read(draw).tables[0].rows[0] == ["", "May 1, 2023", "December 31, 2022", "May 1, 2022"]
+
+
+def test_one_heading_over_an_amount_and_its_percentage():
+    rows = [["Sales", "$10", "100%", "$20", "100%"], ["Costs", "1", "10", "4", "20"]]
+    page = statement(*rows, groups=[("2024", 0, 1), ("2023", 2, 3)], header=())
+    assert read(page).tables[0].rows == [["", "2024", "2024 %", "2023", "2023 %"], *rows]
+
+
 def test_a_unit_under_the_headings_belongs_to_no_one_column():
     def draw(canvas):
         statement([""], ["Cash", "$1", "$2", "$3"], ["Debt", "4", "5", "6"], header=("2024", "2023", "2022"))(canvas)

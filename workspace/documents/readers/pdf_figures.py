@@ -26,7 +26,8 @@ def tables(lines: list[Line], rules: list[Rule]) -> Iterator[tuple[TableBlock, l
             at += 1
             continue
         end = _end(lines, at)
-        if found := _table(lines[free:at], lines[at:end], lines[end] if end < len(lines) else None, rules):
+        after = lines[end] if end < len(lines) else None
+        if found := _table(lines[0], lines[free:at], lines[at:end], after, rules):
             yield found
             end = free = lines.index(found[1][-1]) + 1
         elif at <= MOST_HEADS:  # it may be all that is left of a table on the page before
@@ -87,7 +88,8 @@ def _is_row(line: Line, before: list[Line], after: list[Line], columns: list[Col
     step = above.top - before[-2].top if len(before) > 1 else line.height * 2
     is_in_step = line.top - above.top < 1.2 * step and any(map(has_figures, [above, *after]))
     is_heading = are_periods or (_may_be_heading(line, columns) and not all(map(has_figures, after)))
-    return cells[0] == 0 and cells[-1] > 0 and is_in_step and not is_heading and not _is_label(line, columns)
+    is_in_columns = cells[0] == 0 and bool(pdf_columns.under(line.pieces[-1], columns))
+    return is_in_columns and is_in_step and not is_heading and not _is_label(line, columns)
 
 
 def _may_be_heading(line: Line, columns: list[Column]) -> bool:
@@ -97,8 +99,9 @@ def _may_be_heading(line: Line, columns: list[Column]) -> bool:
 
 
 def _table(
-    above: list[Line], body: list[Line], after: Line | None, rules: list[Rule]
+    top: Line, above: list[Line], body: list[Line], after: Line | None, rules: list[Rule]
 ) -> tuple[TableBlock, list[Line]] | None:
+    """The table whose rows are `body`, with the lines that it takes. `top` is the first line of the page."""
     full = list(filter(has_figures, body))
     columns = pdf_columns.columns_of(full)
     titles = _titles(above, body[0], columns)
@@ -107,6 +110,8 @@ def _table(
         body = [*titles, *body]
         columns = _with_empty(columns, candidates[0])
     heading = pdf_headings.read(candidates, columns, rules)
+    if not heading.names and heading.lines == [top] and len(top.pieces) < len(columns):
+        heading = pdf_headings.Heading([], [])  # the page's running head
     is_labelled = sum(not line.pieces[0].is_number for line in full) * 2 > len(full)
     is_enough = len(full) > 1 or len(heading.names) > 2
     if not is_enough or not (is_labelled or heading.names or len(full) > 2):

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from teamroom.workspace.documents.readers.pdf_columns import Column
@@ -66,6 +67,8 @@ def read(lines: list[Line], columns: list[Column], rules: list[Rule]) -> Heading
         for piece, some in zip(pieces, reach, strict=True):
             for column in some:
                 names[column] = f"{piece.shown} {names[column]}".strip()
+            if len(some) == 2 and names[some[1]] == piece.shown and _has_share(columns, some):
+                names[some[1]] += " %"
             if len(some) == 1:
                 left, right = boxes[some[0]]
                 boxes[some[0]] = min(left, piece.left), max(right, piece.right)
@@ -73,6 +76,11 @@ def read(lines: list[Line], columns: list[Column], rules: list[Rule]) -> Heading
     used = lines[:depth][::-1]
     corner = " ".join(piece.shown for line in used for piece in line.pieces if piece not in placed)
     return Heading(used, [corner, *names]) if _are_distinct(names) else Heading(lines[::-1], [])
+
+
+def _has_share(columns: list[Column], pair: range) -> bool:
+    """Whether two columns are an amount and then a percentage."""
+    return [any("%" in piece.text for piece in columns[at].pieces) for at in pair] == [False, True]
 
 
 def _is_remark(pieces: list[Piece], boxes: list[tuple[float, float]]) -> bool:
@@ -117,7 +125,9 @@ def _reach(
         return own
     are_periods = all(re.search(r"(?:19|20)\d\d", name) for name in names)
     if centred and are_periods and len(pieces) == 1:
-        return centred
+        lengths = [len(name.split()) for name in names]
+        is_missing_above = lengths[own[0][0]] < median(lengths)  # as "December" is from "31, 2022"
+        return own if is_missing_above else centred
     if all(names[column[0]][:1].islower() for column in own):  # the words below go on from these
         return _without_overlap(own)
     below = (each for each in lines if each.top > line.top and each.pieces[-1].right > boxes[own[0][0]][0])

@@ -71,7 +71,7 @@ class Line:
 
 @lru_cache(4096)
 def _is_number(text: str) -> bool:
-    return len(text) < 32 and all(map(_FIGURE.fullmatch, text.split(" - ")))
+    return len(text) < 32 and ", " not in text and all(map(_FIGURE.fullmatch, text.split(" - ")))
 
 
 def level(items: list[TextItem]) -> list[list[TextItem]]:
