@@ -75,7 +75,7 @@ def parse(data: bytes, name: str, suffix: str | None = None, progress: Progress 
 
 def workbook(data: bytes, name: str) -> Document:
     """A workbook, for its tables. Unlike `parse`, it takes one whose text is too long to be searched."""
-    return _converted(data, name, kind_of(data, name), workers.report)
+    return _converted(data, name, kind_of(data, name), quiet)
 
 
 def kind_of(data: bytes, name: str, suffix: str | None = None) -> str:
@@ -99,6 +99,8 @@ def _converted(data: bytes, name: str, suffix: str, progress: Progress) -> Docum
         from teamroom.workspace.documents import pages
 
         document = pages.read_pdf(data, name, progress)
+    elif suffix in SHEETS and workers.is_inside():  # a second worker would hold a second copy of every cell
+        document = workers.run(f"readers.{READERS[suffix]}", data, name)
     else:
         document = workers.call(f"readers.{READERS[suffix]}", data, name, progress=progress)
     if document.is_final and time.monotonic() > began + SLOW:

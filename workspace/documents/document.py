@@ -45,6 +45,8 @@ class Table(Struct):
     """How far each indented row's label is set in, by the row's number."""
     sums: list[int] = []
     """The numbers of the rows with a formula that adds up other rows of the table."""
+    apart: list[int] = []
+    """The numbers of the rows that stand apart at its foot, with labels of another kind."""
     delimiter: str = ""
     """That of a CSV file, which hints at its decimal mark."""
 

@@ -117,6 +117,11 @@ _send: Callable[[object], None] = lambda _: None  # noqa: E731
 _patience = 0
 
 
+def is_inside() -> bool:
+    """Whether this process is a worker."""
+    return bool(_patience)
+
+
 def report(text: str, fraction: float | None = None) -> None:
     """In a worker, tell the caller of progress. That also gives the reader its time anew."""
     if _patience:

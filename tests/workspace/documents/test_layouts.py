@@ -73,6 +73,10 @@ either = pytest.mark.parametrize("save", [workbook, as_csv])
         ("a,b\nx,5\ny,7\nAverage,6", 18, "might be worked out from other rows: row 4"),
         ("a,b\nx,5\nTotal,5", 5, "Left out as totals"),
         ('a,b\n"x,10\ny,20\nz 5",30\nw,1', 31, "Lines 2 to 4 look like rows"),
+        ("y,b\nMINES,\n2020,4\n2021,5\nFARMS,\n2020,7\n2021,9\nTOTAL,\n2020,11\n2021,14", 25, "as totals: row 9"),
+        ("sex,y,b\nM,2020,41\nM,2021,52\nF,2020,70\nF,2021,93\nP,2020,111\nP,2021,145", 512, "a total: row 6"),
+        ("a,b\n2020,41\n2021,52\n2022,70\n\nChange in %,35", 198, "worked out from other rows: row 6"),
+        ("k,a,b\np,x,5\np,y,6\np,Total,11\nq,x,5\nq,Total,9\nr,x,1\nr,Total,8", 45, "but kept, as the figures"),
         ("a,b\nN total,30\nx,10\ny,20\nS total,12\nz,5\nw,7", 42, "row 2 “N total, 30”, row 5"),
         ("sex,year,b\nM,2020,4\nM,2021,5\nF,2020,7\nF,2021,9\nTotal,2020,11\nTotal,2021,14", 25, "row 6"),
         ("a,b\nTotal,507\nMen,203\nWomen,304\nYoung,151\nOld,356", 1014, "count the same thing again"),
@@ -191,6 +195,12 @@ def test_what_stands_around_a_header_is_no_row_and_is_noted(ask, save, head):
 def test_the_labels_may_be_named_on_a_row_of_their_own(ask, save):
     data = save([[None, None, "In", "Out"], ["Port", "Kind"], ["Skarn", "Fish", 1, 2], ["Vardo", "Rope", 3, 5]])
     assert ask(data, "SELECT count(*), min(Kind), sum(Out) FROM data")[0] == [(2, "Fish", 7)]
+
+
+def test_a_numbered_title_is_no_row(ask):
+    rows = [[1, "Visits to the coast by month"], [None, None, None, "thousands"], [None, None, "In", "Out"]]
+    found, notes = ask(workbook([*rows, [2024, "Jan", 5, 6], [None, "Feb", 7, 8]]), "SELECT sum(Out) FROM data")
+    assert found == [(14,)] and "“thousands”" in notes
 
 
 def test_ages_beneath_a_merged_heading_are_labels(ask):

@@ -12,6 +12,7 @@ import anydoc
 from lxml import etree
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Rows, not_read
 from teamroom.workspace.documents.readers import data as plain
 from teamroom.workspace.documents.readers import html, office, office_markup, sheet_markup, xls
@@ -102,6 +103,7 @@ def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
         if not displayed and not (is_large and title in marks) and values and UNFORMATTED not in document.notices:
             document.notices.append(UNFORMATTED)
         sheets.append(sheet)
+        workers.report(f"Reading the sheet {title}")
         values.clear()
     return document, comments, sheets
 
@@ -147,11 +149,11 @@ def _grid(name: str, shown: Rows | None, values: Values, marks: sheet_markup.Mar
         (top, left), (first, start) = _corner(shown), _corner(values)
         rows = [*([] for _ in range(first)), *([""] * start + row[left:] for row in shown[top:])]
     else:
-        rows = [list(map(_written, row)) for row in values]
-        while marks.formatted:
-            column, formatted = marks.formatted.popitem()
-            for row, text in formatted.items():
-                rows[row][column] = text
+        formatted = [marks.formatted.pop(column, {}) for column in range(max(map(len, values), default=0))]
+        rows = [
+            [texts.pop(at) if at in texts else _written(value) for texts, value in zip(formatted, row, strict=False)]
+            for at, row in enumerate(values)
+        ]
     width = max(map(len, rows), default=0)
     sheet = Grid(name, rows, [[""] * width for _ in rows], {}, marks.sums)
     for texts in rows:

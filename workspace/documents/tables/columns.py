@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
-from itertools import compress
+from itertools import compress, repeat
 from operator import itemgetter
 from typing import Literal
 
@@ -119,12 +119,12 @@ class Columns:
         exact = [row[at] for row in self._exact] if at < len(self._remarks) else []
         unsure = [cell for cell, number in zip(texts, exact, strict=True) if not number] if exact else texts
         mark, note = cells.decimal_mark(unsure, self._table.delimiter)
-        found = list(map(cells.reader(texts, mark), texts))
-        column.numbers = [each[0] if each else None for each in found]
-        for place, number in enumerate(exact):
-            if number:
-                column.numbers[place] = Decimal(number)
-        units = _units(Counter(each[1] for each in found if each))
+        beside = list[str]()
+        for found, number in zip(map(cells.reader(texts, mark), texts), exact or repeat(""), strict=False):
+            column.numbers.append(Decimal(number) if number else found[0] if found else None)
+            if found:
+                beside.append(found[1])
+        units = _units(Counter(beside))
         column.notes = list(filter(None, [*self._remarks[at : at + 1], units, note]))
         self._read[at] = column
         return column
@@ -132,8 +132,8 @@ class Columns:
     def _amounts(self, at: int) -> list[float]:
         """A column's values, with 0 for a cell that has none."""
         if len(self._rows) > SAMPLE:
-            with suppress(ValueError):  # a large column that no query names is best not typed
-                return [float(row[at] or 0) for row in self._exact or self._rows]
+            with suppress(ValueError):  # which is several times quicker
+                return list(map(float, map(itemgetter(at), self._exact or self._rows)))
         return [float(each or 0) for each in self.numbers(at).numbers]
 
     def _leave_out(self, unwanted: set[int]) -> None:

@@ -4,6 +4,7 @@ import re
 from itertools import groupby, pairwise
 
 from teamroom.workspace.documents.document import Rows
+from teamroom.workspace.documents.tables.grid import SAMPLE
 from teamroom.workspace.documents.tables.shapes import has_values, is_line, is_period, is_unit, is_word
 
 SECTION = "section"
@@ -100,6 +101,15 @@ def fill_down(rows: Rows, kept: list[int], labels: int, section: dict[int, str])
                 rows[at] = [*rows[at][:column], rows[above][column], *rows[at][column + 1 :]]
         filled.append(column)
     return filled
+
+
+def set_apart(rows: Rows, kept: list[int], labels: int) -> list[int]:
+    """The few rows after an empty one, at the foot of a table, whose labels are unlike any above."""
+    gap = next((place for place in range(len(kept) // 2 + 1, len(kept)) if not any(rows[kept[place] - 1])), None)
+    if gap is None:
+        return []
+    usual = {tuple(map(_look, rows[at][:labels])) for at in kept[:gap][-SAMPLE:]}
+    return [at for at in kept[gap:] if tuple(map(_look, rows[at][:labels])) not in usual]
 
 
 def footnotes(rows: Rows, kept: list[int], values: list[int]) -> list[int]:

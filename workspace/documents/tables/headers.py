@@ -133,7 +133,7 @@ def _is_upper(row: list[str], below: list[str], values: list[int]) -> bool:
     names = [below[at] for at in values]
     repeats = len(set(names)) < len(names)
     if is_line(row):
-        return not any(row[: max(values[0], 1)]) and (len(over) > 1 or repeats)
+        return not any(row[: max(values[0], 1)]) and (len(over) > 1 or (repeats and not is_unit(over[0])))
     return row[0] in ("", below[0]) or grid.has_groups(row) or (repeats and len(over) > 1)
 
 

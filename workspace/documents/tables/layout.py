@@ -79,6 +79,7 @@ def _table(sheet: Grid, start: int, end: int) -> Found:
     indents = _indents(sheet, start, kept, labels)
     if labels:
         kept = _apply_groups(found, kept, labels, indents)
+        table.apart = [start + at + 1 for at in groups.set_apart(rows, kept, labels)]
     _drop_spacers(header, rows, kept)
     table.rows = [header.names, *(rows[at] for at in kept)]
     table.exact = [[""] * len(header.names), *(sheet.exact[start + at] for at in kept)] if sheet.exact else []

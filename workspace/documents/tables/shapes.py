@@ -51,9 +51,11 @@ def is_line(row: list[str]) -> bool:
 
 
 def is_remark(row: list[str]) -> bool:
-    """Whether a row is a label with a colon and what follows it, such as `Source:` and a name."""
+    """Whether a row is two cells of a note: `Source:` and a name, or a wide table's number and its title."""
     texts = list(dict.fromkeys(filter(None, row)))
-    return len(texts) == 2 and texts[0].endswith(":")
+    if len(texts) != 2:
+        return False
+    return texts[0].endswith(":") or (len(row) > 3 and len(texts[0]) < 5 and len(texts[1].split()) > 3)
 
 
 def value_columns(rows: Rows) -> list[int]:
@@ -63,7 +65,8 @@ def value_columns(rows: Rows) -> list[int]:
 
 
 def quote(row: list[str], width: int = 80) -> str:
-    return f"“{one_line(', '.join(dict.fromkeys(filter(None, row))), width)}”"
+    texts = [cell for left, cell in zip(["", *row], row, strict=False) if cell and (cell != left or is_value(cell))]
+    return f"“{one_line(', '.join(texts), width)}”"
 
 
 def quote_all(rows: Rows, most: int = 3, width: int = 80) -> str:

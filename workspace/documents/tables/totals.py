@@ -13,26 +13,27 @@ from numpy.typing import NDArray
 
 from teamroom.workspace.documents.document import Rows, Table
 from teamroom.workspace.documents.tables.shapes import quote
+from teamroom.workspace.documents.tables.sums import LONGEST_RUN, Sums
 from teamroom.workspace.text.wording import listed
 
-_WORDS = (
-    r"(?:sub|sous|zwischen|gesamt|end)?-?(?:totals?|totale?s?|totali|totaux|totaal|totalt|sum|summe|suma|somme|summa)"
-    r"|gesamt\w*|insgesamt|zusammen|ensemble|overall|combined|yhteensä|i alt|razem|ogółem|celkem|összesen|toplam"
-    r"|итого|всего|σύνολο|المجموع|합계|총계|소계"
+_TOTALS = (
+    "total totals totale totales totali totaux totaal totalt subtotal subtotals sum summe suma somme summa gesamt "
+    "insgesamt gesamtsumme zwischensumme zusammen ensemble overall combined yhteensä razem ogółem celkem összesen "
+    "toplam итого всего σύνολο المجموع 합계 총계 소계 合计 总计 小计 合計 總計 総計 小計"
 )
-_LABEL = re.compile(
-    rf"(?i)^\W*(?:{_WORDS}|all|alle|tous|toutes|todos|todas|both)(?![a-z])|\b(?:{_WORDS})(?![a-z])\W*(?:\w{{1,4}}\W*)*$"
-    r"|[合总總小総][计計]"
+TOTALS = frozenset(_TOTALS.split())
+"""A label with one of these words is like a total's."""
+WHOLES = frozenset(["all", "alle", "tous", "toutes", "todos", "todas", "both"])
+"""So is one that begins with one of these."""
+STATISTICS = frozenset(
+    ["average", "avg", "mean", "median", "minimum", "maximum", "durchschnitt", "moyenne", "promedio"]
 )
-_STATISTIC = re.compile(r"(?i)^\W*(?:\w+ )?(?:average|avg|mean|median|minimum|maximum|durchschnitt|moyenne|promedio)\b")
-LONGEST_LABEL = 100
+_WORD = re.compile(r"[^\W\d_⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+LONGEST_LABEL = 12
+"""Words."""
 MOST_WORK = 5_000_000
 """Rows that are looked at for all labelled rows together. It bounds the time, and never lets a row go unnamed."""
-MOST_SEARCHED = 5000
-"""Rows, beyond which only the first and the last are tried as totals with no label."""
-LONGEST_RUN = 60
 MOST_NAMED = 6
-Floats = NDArray[np.float64]
 
 
 class Totals(NamedTuple):
@@ -46,42 +47,70 @@ class Totals(NamedTuple):
     outer: list[int]
     """With rows indented beneath them that do not add up to them."""
     statistics: list[int]
-    """Labelled as an average or the like."""
+    """Labelled as an average or the like, or standing apart at the foot."""
     parents: dict[int, list[int]]
     """For a row in an outline, the totals that it is under, the outermost first."""
     repeated: int | None
     """A total that the remaining rows add up to several times over."""
 
 
-def labelled(columns: list[list[str]], pattern: re.Pattern[str] = _LABEL) -> dict[int, int]:
-    """The rows with a label such as totals have, and which of these columns has it."""
-    found: dict[int, int] = {}
-    for place, cells in enumerate(columns):
-        distinct = set(cells) - {""}
-        labels = {cell for cell in distinct if len(cell) < LONGEST_LABEL and pattern.search(cell)}
-        if labels and (labels != distinct or (len(labels) == 1 and cells.count("") * 2 > len(cells))):
-            found |= {at: place for at, cell in enumerate(cells) if cell in labels}
-    return found
+class _Labels:
+    """A column of labels, and the rows in which it reads as a total's or a statistic's does."""
+
+    def __init__(self, cells: list[str]) -> None:
+        self.cells, distinct = cells, set(cells) - {""}
+        text = "\n".join(distinct).lower()
+        likely = [word for word in TOTALS | WHOLES | STATISTICS if word in text]
+        found = {cell for word in likely for cell in distinct if word in cell.lower()}
+        words = {cell: each for cell in found if len(each := _WORD.findall(cell.lower())) <= LONGEST_LABEL}
+        totals = {cell for cell, each in words.items() if each and (each[0] in WHOLES or TOTALS.intersection(each))}
+        statistics = {cell for cell, each in words.items() if STATISTICS.intersection(each[:2])}
+        self.totals, self.statistics = self._rows(totals, distinct), self._rows(statistics, distinct)
+
+    def _rows(self, labels: set[str], distinct: set[str]) -> set[int]:
+        """The rows with these labels. What nearly every row has sets none apart."""
+        if not labels or (labels == distinct and self.cells.count("") * 2 <= len(self.cells)):
+            return set()
+        return {at for at, cell in enumerate(self.cells) if cell in labels}
 
 
 def find(table: Table, labels: list[list[str]], mixed: list[list[str]], values: list[list[float]]) -> Totals:
     """The totals, given the table's columns of labels, of numbers with some words, and of values."""
-    sums, named = _Sums(np.column_stack(values)), labelled(labels)
-    marked = labelled(mixed) | named
-    sums.is_total |= np.isin(table.row_numbers, table.sums) if table.sums else False
+    sums, named = Sums(np.column_stack(values)), list(map(_Labels, labels))
+    keys = [_Labels(table.sections), *named] if table.sections else named
+    worded = [*named, *map(_Labels, mixed)]
+    marked = {at: each.cells[at] for each in worded for at in each.totals}
+    if table.sums:
+        sums.is_total |= np.isin(table.row_numbers, table.sums)
     indents = [table.indents.get(number, 0) for number in table.row_numbers] if table.indents else []
-    outer, parents = _outline(sums, indents, marked)
-    last = len(sums.values) - 1
-    is_unnamed = last > 1 and not mixed and not any(cells[last] for cells in labels)
-    is_bare = is_unnamed and bool(labels) and all(labels[0][:last])
-    _by_label(sums, sorted({*marked, *([last] if is_bare else [])}), table.sections, labels)
-    _by_key(sums, named, labels, table.sections)
-    unsure = [at for at in marked if not sums.is_total[at] and sums.values[at].any()]
-    outer = [at for at in outer if not sums.is_total[at] and at not in marked]
-    adding_up = [at for at in sums.coincidences() if at not in marked and at not in outer]
-    sure = np.flatnonzero(sums.is_total).tolist()
-    statistics = sorted(at for at in labelled([*labels, *mixed], _STATISTIC) if not sums.is_total[at])
-    return Totals(sure, sorted(unsure), adding_up, outer, statistics, parents, sums.repeated())
+    outer, parents = _outline(sums, indents, set(marked))
+    by_structure = sums.is_total.copy()
+    _by_label(sums, marked | dict.fromkeys(_unnamed_last(labels, mixed), ""), table.sections, labels)
+    _by_key(sums, keys)
+    _keep_alike(sums, named, by_structure)
+
+    sure = set(np.flatnonzero(sums.is_total).tolist())
+    labelled = {at for at in set(marked).union(*(each.totals for each in keys)) - sure if sums.values[at].any()}
+    adding_up = {*sums.coincidences(), *sums.covering([each.cells for each in keys])} - labelled
+    apart = np.flatnonzero(np.isin(table.row_numbers, table.apart)).tolist() if table.apart else []
+    statistics = set(apart).union(*(each.statistics for each in worded)) - sure - labelled - adding_up
+    including = set(outer) - sure - labelled - adding_up
+    return Totals(
+        sorted(sure),
+        sorted(labelled),
+        sorted(adding_up),
+        sorted(including),
+        sorted(statistics),
+        parents,
+        sums.repeated(),
+    )
+
+
+def _unnamed_last(labels: list[list[str]], mixed: list[list[str]]) -> set[int]:
+    """The last row, if it alone has no label. That marks it as a label would."""
+    if not labels or mixed or (last := len(labels[0]) - 1) < 2 or any(cells[last] for cells in labels):
+        return set()
+    return {last} if all(labels[0][:last]) else set()
 
 
 def sentences(totals: Totals, rows: Rows, numbers: list[int]) -> Iterator[str]:
@@ -95,7 +124,7 @@ def sentences(totals: Totals, rows: Rows, numbers: list[int]) -> Iterator[str]:
     if totals.sure:
         yield f"Left out as totals: {named(totals.sure)}."
     for places, why in (
-        (totals.labelled, "Labelled like a total, but kept, as no rows were found that add up to it"),
+        (totals.labelled, "Labelled like a total, but kept, as the figures do not bear that out"),
         (totals.adding_up, "Kept, though it equals the sum of other rows and might be a total"),
         (totals.outer, "Kept, though it might include the rows that are indented beneath it"),
         (totals.statistics, "Kept, though it might be worked out from other rows"),
@@ -106,83 +135,7 @@ def sentences(totals: Totals, rows: Rows, numbers: list[int]) -> Iterator[str]:
         yield f"The rows add up to a multiple of {named([totals.repeated])}, so they might count the same thing again."
 
 
-class _Sums:
-    """Whether rows add up, allowing for each value's rounding."""
-
-    def __init__(self, values: Floats) -> None:
-        self.values = np.nan_to_num(values, posinf=0, neginf=0)
-        self.is_total = np.zeros(len(values), dtype=bool)
-        self.steps = np.array([_step(column[:MOST_SEARCHED]) for column in self.values.T])
-
-    def agree(self, at: int, sums: Floats, counts: Floats, *, exactly: bool = False) -> NDArray[np.bool_]:
-        """For each row of sums, whether it is the row `at`. Rates and means do not add up, so some columns will do."""
-        total = self.values[at]
-        rounding = 0 if exactly else np.minimum(np.minimum(self.steps, 1) * (counts + 1) / 2, np.abs(total) / 100)
-        same = (np.abs(sums - total) <= rounding + np.abs(total) * 1e-12) & (total != 0)
-        telling = (same & (counts > 1)).sum(axis=1)
-        tried = np.count_nonzero(total)
-        return np.asarray((telling * 4 >= tried) & (telling > 0))
-
-    def is_sum(self, at: int, parts: list[int]) -> bool:
-        values = self.values[parts]
-        if len(parts) == 1:
-            return bool(values.any() and (values[0] == self.values[at]).all())
-        return bool(self.agree(at, values.sum(axis=0)[None], np.count_nonzero(values, axis=0)[None] * 1.0)[0])
-
-    def coincidences(self) -> list[int]:
-        """The remaining rows that are the sum of all the others, or of a run that chance would hardly give."""
-        rows = np.flatnonzero(~self.is_total)
-        values, found = self.values[rows], set[int]()
-        totals = np.flatnonzero(self.is_total).tolist()
-        if len(rows) < 3 or any(self.is_sum(at, rows.tolist()) for at in totals[:1] + totals[-1:]):
-            return []  # a grand total shows that each row counts once
-        for end, others in ((0, values[1:]), (-1, values[:-1])):
-            is_large = np.abs(values[end]).max() >= 10  # small numbers add up all the time
-            counts = np.count_nonzero(others, axis=0)[None] * 1.0
-            if is_large and self.agree(rows[end], others.sum(axis=0)[None], counts)[0]:
-                found.add(int(rows[end]))
-        if len(rows) < MOST_SEARCHED:
-            chances = dict(self._runs(values))
-            unlikely = [at for at, chance in chances.items() if chance < 0.05]
-            found.update(int(rows[at]) for at in unlikely if len(unlikely) > 1 or chances[at] < 0.002)
-        return sorted(found)
-
-    def _runs(self, values: Floats) -> Iterator[tuple[int, float]]:
-        """Each row that is the sum of some next to it, with the odds that the table has such a row by chance."""
-        values, first = np.unique(values, axis=1, return_index=True)
-        steps, usual = self.steps[first], np.maximum(np.median(np.abs(values), axis=0), self.steps[first])
-        running = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
-        filled = np.vstack([np.zeros(values.shape[1]), (values != 0).cumsum(axis=0)])
-        tries = 2 * len(values) * (min(LONGEST_RUN, len(values)) if (values < 0).any() else 1)
-        for length in range(2, min(LONGEST_RUN, len(values))):
-            sums, counts = running[length:] - running[:-length], filled[length:] - filled[:-length]
-            for offset, part in ((0, slice(1, None)), (length, slice(None, -1))):
-                totals = values[offset : offset + len(sums) - 1]
-                miss = np.abs(sums[part] - totals)
-                same = (miss <= steps * length / 2) & (totals != 0) & (counts[part] > 1)
-                odds = np.where(same, np.minimum((2 * miss + steps) / usual, 1), 1).prod(axis=1) * tries
-                mostly = same.sum(axis=1) * 2 >= np.maximum(np.count_nonzero(totals, axis=1), 1)
-                yield from ((at + offset, odds[at]) for at in np.flatnonzero(mostly & (odds < 0.05)).tolist())
-
-    def repeated(self) -> int | None:
-        if not len(totals := np.flatnonzero(self.is_total)):
-            return None
-        column = np.abs(self.values[totals]).max(axis=0).argmax()
-        largest = totals[np.abs(self.values[totals, column]).argmax()]
-        if not (total := self.values[largest, column]):
-            return None
-        times = self.values[~self.is_total, column].sum() / total
-        return int(largest) if times > 1.5 and abs(times - round(times)) < 0.005 else None
-
-
-def _step(column: Floats) -> float:
-    """The largest number of which each value is a multiple, down to a millionth."""
-    if np.abs(column).max() > 1e12:
-        return 1.0
-    return max(int(np.gcd.reduce(np.rint(column * 1e6).astype(np.int64))), 1) / 1e6
-
-
-def _outline(sums: _Sums, indents: list[int], marked: dict[int, int]) -> tuple[list[int], dict[int, list[int]]]:
+def _outline(sums: Sums, indents: list[int], marked: set[int]) -> tuple[list[int], dict[int, list[int]]]:
     """Mark each row that is the sum of those indented next to it. Return the other outer rows, and `Totals.parents`."""
     outer, parents = list[int](), dict[int, list[int]]()
     for at in range(len(indents)):
@@ -206,11 +159,14 @@ def _outline(sums: _Sums, indents: list[int], marked: dict[int, int]) -> tuple[l
     return outer, parents
 
 
-def _by_label(sums: _Sums, marked: list[int], sections: list[str], labels: list[list[str]]) -> None:
+def _by_label(sums: Sums, names: dict[int, str], sections: list[str], labels: list[list[str]]) -> None:
     """Mark each labelled row that is the sum of a run of rows, just above it or just below."""
+    marked = sorted(names)
     if not marked or len(marked) * LONGEST_RUN > MOST_WORK:
         return
     size = len(sums.values)
+    codes, kinds = np.zeros(size, dtype=int), {name: at for at, name in enumerate(names.values(), 1)}
+    codes[marked] = [kinds[names[at]] for at in marked]
     begins = np.zeros(size + 1, dtype=bool)
     begins[[0, size, *marked, *(at + 1 for at in marked)]] = True
     for cells in filter(None, [sections, *labels[:-1]]):
@@ -221,13 +177,15 @@ def _by_label(sums: _Sums, marked: list[int], sections: list[str], labels: list[
             for at in marked[::-way]:
                 reach = size if at in (marked[0], marked[-1]) else MOST_WORK // len(marked) // 10
                 run = np.arange(at + way, min(max(at + way * reach, -1), size), way)
+                unsure_alike = np.flatnonzero((codes[run] == codes[at]) & ~sums.is_total[run])
+                run = run[: unsure_alike[0]] if len(unsure_alike) else run  # one with its own label is no part of it
                 if not sums.is_total[at] and len(run):
                     sums.is_total[at] = _ends_a_run(sums, at, run, begins[run + (way > 0)])
         if sums.is_total.sum() == before:
             break
 
 
-def _ends_a_run(sums: _Sums, at: int, run: NDArray[np.int_], is_end: NDArray[np.bool_]) -> bool:
+def _ends_a_run(sums: Sums, at: int, run: NDArray[np.int_], is_end: NDArray[np.bool_]) -> bool:
     """Whether a row is the sum of the first rows of `run`: up to the end of a group, or else to its last digit."""
     values = sums.values[run] * ~sums.is_total[run, None]
     running, counts = values.cumsum(axis=0), (values != 0).cumsum(axis=0) * 1.0
@@ -240,16 +198,27 @@ def _ends_a_run(sums: _Sums, at: int, run: NDArray[np.int_], is_end: NDArray[np.
     return bool(is_telling and sums.agree(at, running[:LONGEST_RUN], counts[:LONGEST_RUN], exactly=True).any())
 
 
-def _by_key(sums: _Sums, marked: dict[int, int], labels: list[list[str]], sections: list[str]) -> None:
+def _by_key(sums: Sums, keys: list[_Labels]) -> None:
     """Mark each labelled row that is the sum of the rows with the same other labels, wherever they stand."""
-    for place in {place for at, place in marked.items() if not sums.is_total[at]}:
-        others = [cells for cells in (*labels[:place], *labels[place + 1 :], sections) if cells]
+    for column in keys:
+        marked = column.totals
+        if all(sums.is_total[at] for at in marked):
+            continue
         alike: dict[tuple[str, ...], list[int]] = {}
-        for at, key in enumerate(zip(*others, strict=True)):
+        for at, key in enumerate(zip(*(each.cells for each in keys if each is not column), strict=True)):
             alike.setdefault(key, []).append(at)
-        names = {labels[place][at] for at, each in marked.items() if each == place}
         for rows in alike.values():
-            totals = [at for at in rows if labels[place][at] in names]
-            parts = [at for at in rows if labels[place][at] not in names]
+            totals, parts = [at for at in rows if at in marked], [at for at in rows if at not in marked]
             if len(totals) == 1 and len(parts) > 1 and sums.is_sum(totals[0], parts):
                 sums.is_total[totals[0]] = True
+
+
+def _keep_alike(sums: Sums, labels: list[_Labels], by_structure: NDArray[np.bool_]) -> None:
+    """Keep all the rows with a label if most of them stay, or a query for that label would get only some."""
+    for column in labels:
+        rows: dict[str, list[int]] = {}
+        for at in column.totals:
+            rows.setdefault(column.cells[at], []).append(at)
+        for alike in rows.values():
+            if sums.is_total[alike].mean() < 0.5:
+                sums.is_total[alike] = by_structure[alike]
