@@ -236,6 +236,18 @@ def test_a_table_that_breaks_before_its_page_is_full(title, count):
     assert "page" in found.tables[0].notes[-1]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Item", "Amount"], ["Rope", "1999"], ["Tar", "2005"], ["Nets", "120"], ["Oars", "2010"], ["Salt", "2020"]],
+        [["Item", "Q1", "Q2"], ["Rope", "10", "20"], ["Tar", "2005", "2006"], ["Nets", "120", "5"]],
+        [["Item", "Mass"], ["Rope", "12 kg"], ["Tar", "7 kg"], ["Nets", "9 kg"]],
+    ],
+)
+def test_amounts_that_look_like_years_or_have_a_unit(rows):
+    assert rows_of(documents.parse(built(Table(rows)), "a.pdf")) == [rows]
+
+
 def test_a_range_is_one_cell():
     rows = [["Sales", "10 - 12", "9 - 11"], ["Costs", "1 - 2", "3"]]
     assert rows_of(read(statement(*rows))) == [[["", "2024", "2023"], *rows]]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from teamroom.workspace.documents.readers import pdf_columns, pdf_headings, pdf_labels, pdf_tables
 from teamroom.workspace.documents.readers.pdf_columns import Column
-from teamroom.workspace.documents.readers.pdf_lines import Line
+from teamroom.workspace.documents.readers.pdf_lines import Line, Piece
 from teamroom.workspace.documents.readers.pdf_ruled import Rule
 from teamroom.workspace.documents.readers.pdf_tables import TableBlock
 
@@ -44,6 +44,7 @@ def has_figures(line: Line) -> bool:
 def _end(lines: list[Line], start: int) -> int:
     """The index after the last row of the table whose first figures are on this line."""
     last, full = start, [lines[start]]
+    periods = [year for line in lines[:start][-pdf_headings.MOST_LINES :] for year in _years(line.pieces)]
     for at in range(start + 1, len(lines)):
         line, above = lines[at], lines[at - 1]
         if line.top - above.bottom > WIDEST_GAP * min(line.height, above.height) or at - last > MOST_TITLES:
@@ -55,7 +56,7 @@ def _end(lines: list[Line], start: int) -> int:
             full.append(line)
             continue
         columns = pdf_columns.columns_of(full)
-        if _is_row(line, lines[start:at], lines[at + 1 : at + 2], columns):
+        if _is_row(line, lines[start:at], lines[at + 1 : at + 2], columns, periods):
             last = at
         elif not _is_label(line, columns):
             break
@@ -76,20 +77,40 @@ def _is_label(line: Line, columns: list[Column]) -> bool:
     return not any(piece.overlaps(each.start - line.height, each.right) for piece in line.pieces for each in figures)
 
 
-def _is_row(line: Line, before: list[Line], after: list[Line], columns: list[Column]) -> bool:
-    """Whether a line is a row though `has_figures` says no: a lone total, or a label with words or years."""
+def _is_row(line: Line, before: list[Line], after: list[Line], columns: list[Column], periods: list[int]) -> bool:
+    """Whether a line is a row though `has_figures` says no: a lone total, or a label with words or years.
+
+    Years are a new heading only if they are near the `periods`, which are the years above the table.
+    """
     first, above = line.pieces[0], before[-1]
     is_close = line.top - above.bottom < line.height
     if len(line.pieces) == 1:
         return first.is_number and not first.is_year and is_close and bool(pdf_columns.under(first, columns))
     cells = pdf_columns.places(line, columns)
-    years = [int(found) for piece in line.pieces[1:] for found in re.findall(r"\b(?:19|20)\d\d\b", piece.text)]
-    are_periods = len(years) > 1 and max(years) - min(years) <= len(years)
+    years = _years(line.pieces[1:])
+    are_periods = _are_in_sequence(years) and any(abs(years[0] - each) < 10 for each in periods)
     step = above.top - before[-2].top if len(before) > 1 else line.height * 2
-    is_in_step = line.top - above.top < 1.2 * step and any(map(has_figures, [above, *after]))
+    is_in_step = line.top - above.top < 1.2 * step and (
+        line.pieces[-1].is_year or any(map(has_figures, [above, *after]))
+    )
     is_heading = are_periods or (_may_be_heading(line, columns) and not all(map(has_figures, after)))
     is_in_columns = cells[0] == 0 and bool(pdf_columns.under(line.pieces[-1], columns))
     return is_in_columns and is_in_step and not is_heading and not _is_label(line, columns)
+
+
+def _years(pieces: list[Piece]) -> list[int]:
+    return [int(found) for piece in pieces for found in re.findall(r"\b(?:19|20)\d\d\b", piece.text)]
+
+
+def _are_in_sequence(years: list[int]) -> bool:
+    return len(years) > 1 and max(years) - min(years) <= len(years)
+
+
+def _has_amounts_like_years(line: Line, above: Line, columns: list[Column]) -> bool:
+    """Whether a line is a row of amounts such as 2000, under a line that is as full as it is."""
+    is_full = len(line.pieces) == len(above.pieces) == len(columns) + 1
+    values = line.pieces[1:]
+    return is_full and all(piece.is_year for piece in values) and not _are_in_sequence(_years(values))
 
 
 def _may_be_heading(line: Line, columns: list[Column]) -> bool:
@@ -113,7 +134,7 @@ def _table(
     if not heading.names and heading.lines == [top] and len(top.pieces) < len(columns):
         heading = pdf_headings.Heading([], [])  # the page's running head
     is_labelled = sum(not line.pieces[0].is_number for line in full) * 2 > len(full)
-    is_enough = len(full) > 1 or len(heading.names) > 2
+    is_enough = len(full) > 1 or len(heading.names) > 2 or (bool(heading.names) and len(body) > 2)
     if not is_enough or not (is_labelled or heading.names or len(full) > 2):
         return None
     fit = all(pdf_columns.fits(line, columns) for line in body)
@@ -139,11 +160,13 @@ def _lone_rows(lines: list[Line]) -> TableBlock:
 def _titles(above: list[Line], first: Line, columns: list[Column]) -> list[Line]:
     """The lines between a table's headings and its first figures: sections' titles, or rows with no figure."""
     titles: list[Line] = []
-    for at in reversed(range(len(above))[-MOST_TITLES:]):
+    for at in reversed(range(len(above))):
         line, below = above[at], [*titles, first][0]
-        if below.top - line.bottom > 2 * line.height or not _is_label(line, columns):
-            break
         is_in_step = at > 0 and line.top - above[at - 1].top > 0.9 * (below.top - line.top)
+        has_amounts = is_in_step and _has_amounts_like_years(line, above[at - 1], columns)
+        is_title = len(titles) < MOST_TITLES and _is_label(line, columns)
+        if below.top - line.bottom > 2 * line.height or not (has_amounts or is_title):
+            break
         is_row = len(line.pieces) > 1 and (is_in_step or (below.text[0].islower() and line.text[0].isupper()))
         if pdf_headings.over_columns(line, columns) and not is_row:
             break

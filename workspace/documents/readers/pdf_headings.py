@@ -128,6 +128,8 @@ def _reach(
         lengths = [len(name.split()) for name in names]
         is_missing_above = lengths[own[0][0]] < median(lengths)  # as "December" is from "31, 2022"
         return own if is_missing_above else centred
+    if all(piece.is_year for piece in pieces) and any(one.stop < other.start for one, other in pairwise(own)):
+        return None  # the columns between two years are of one or the other
     if all(names[column[0]][:1].islower() for column in own):  # the words below go on from these
         return _without_overlap(own)
     below = (each for each in lines if each.top > line.top and each.pieces[-1].right > boxes[own[0][0]][0])

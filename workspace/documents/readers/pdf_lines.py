@@ -12,7 +12,7 @@ from teamroom.workspace.text import raised
 _SIGN = re.compile(r"[A-Z]{0,2}[$€£¥₹]")
 _FIGURE = re.compile(
     r"[-+−–△▲(<>≤≥~ ]*(?:[A-Z]{0,2}[$€£¥₹])?[-+−–( ]*(?:\d[\d.,' ]*(?<![,' ])|[.,]\d+|-+|[–—])"
-    r"(?:[-)%*†‡ $€£¥₹]|x|bps?|pts?|[kKmM]|bn)*(?:± ?[\d.]+)?"
+    r"(?:[-)%*†‡ $€£¥₹]|x|bps?|pts?|[kKmM]|bn)*(?:± ?[\d.]+|(?<= )[a-z]{1,3})?"
     r"|(?i:n/?[am]|n\.[am]\.|\*+)"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d\**")
