@@ -10,6 +10,7 @@ from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
 from teamroom.workspace.documents.readers import (
     pdf_aligned,
     pdf_figures,
+    pdf_narrow,
     pdf_ruled,
     pdf_sides,
     pdf_sideways,
@@ -38,7 +39,7 @@ def mend(page: ParsedPage) -> None:
         held = [*_unstamped(held, stamps), (_paragraph([stamps]), [])]
     for table, inside in _tables(page, items, held):
         _place(table, inside, items, page)
-        held = _replaced(held, inside, [table])
+        held = _replaced(held, inside, pdf_narrow.paragraphs(inside) or [table])
     page.blocks = [part for block, some in held for part in _in_columns(_doubted(block, some), some)]
 
 
@@ -141,6 +142,8 @@ def _paragraphs(lines: list[list[TextItem]]) -> list[list[list[TextItem]]]:
 def _in_columns(block: LayoutBlock, items: list[TextItem]) -> list[LayoutBlock]:
     """A paragraph for each column, if this one runs across a gutter."""
     lines = level(items)
+    if items and block.kind in ("table", "paragraph") and (narrow := pdf_narrow.paragraphs(items)):
+        return narrow
     if block.kind != "paragraph" or sum(len(line) > 1 for line in lines) < 2:
         return [block]
     spans = pdf_aligned.spans_of(items, gutter=1)
