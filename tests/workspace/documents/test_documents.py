@@ -73,8 +73,8 @@ def test_what_cannot_be_read_is_named_and_skipped(tmp_path):
 
 
 def test_only_a_changed_file_is_read_again(library, monkeypatch):
-    read, original = [], documents.read
-    monkeypatch.setattr(documents, "read", lambda path, name, _: read.append(name) or original(path, name))
+    read, original = [], documents.parse
+    monkeypatch.setattr(documents, "parse", lambda data, name, **_: read.append(name) or original(data, name))
     collection.Sources(library)
     Path(library[0], "market.txt").write_text("Now it sells kelp.")
     assert collection.Sources(library).files["market.txt"].passages[0].text == "Now it sells kelp."
