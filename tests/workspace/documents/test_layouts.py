@@ -14,7 +14,9 @@ from openpyxl.styles import Alignment
 
 from teamroom.workspace import documents
 from teamroom.workspace.documents.readers import sheets
-from teamroom.workspace.documents.tables import delimited, loading, query, raw
+from teamroom.workspace.documents.tables import delimited, layout, loading, query, raw
+from teamroom.workspace.documents.tables.columns import Columns
+from teamroom.workspace.documents.tables.grid import Grid
 from teamroom.workspace.errors import Problem
 
 
@@ -197,6 +199,11 @@ def test_the_labels_may_be_named_on_a_row_of_their_own(ask, save):
     assert ask(data, "SELECT count(*), min(Kind), sum(Out) FROM data")[0] == [(2, "Fish", 7)]
 
 
+def test_a_dash_among_units_is_no_unit(ask):
+    found, notes = ask("Port,Boats,Fee\n,-,$\nSkarn,7,2\nVardo,9,3", "SELECT count(*) FROM data")
+    assert found == [(2,)] and "in $" in notes and "in -" not in notes
+
+
 def test_a_numbered_title_is_no_row(ask):
     rows = [[1, "Visits to the coast by month"], [None, None, None, "thousands"], [None, None, "In", "Out"]]
     found, notes = ask(workbook([*rows, [2024, "Jan", 5, 6], [None, "Feb", 7, 8]]), "SELECT sum(Out) FROM data")
@@ -283,6 +290,16 @@ def test_any_plain_table_of_numbers_sums_to_its_true_sum(ask, seed):
     sums = ", ".join(f"sum({name})" for name in names)
     found, notes = ask(draw.choice([as_csv, workbook])(rows), f"SELECT count(*), {sums} FROM data")
     assert found == [(height, *map(sum, zip(*values, strict=True)))] and "Left out" not in notes
+
+
+def test_no_jumble_of_cells_is_an_error():
+    texts = ["", "a", "Total", "2024", "5", "10", "15", "'000", "%", "n/a", "Source:", "Unit", "-", "1e99", "²"]
+    for draw in map(random.Random, range(500)):
+        width, some = draw.randint(1, 6), ["", *draw.sample(texts, draw.randint(3, 9))]
+        rows = [draw.choices(some if draw.random() > 0.15 else [""], k=width) for _ in range(draw.randint(1, 9))]
+        for found in layout.tables_in(Grid("S", rows, [[""] * width for _ in rows])):
+            columns = Columns(found.table)
+            assert found.text and {len(columns.typed(at).cells) for at in range(len(columns.header))} == {len(columns)}
 
 
 @either

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
-from itertools import compress, repeat
+from itertools import compress
 from operator import itemgetter
 from typing import Literal
 
@@ -117,14 +117,19 @@ class Columns:
             return self._read[at]
         column = Column(self.header[at], "number", texts := self.texts(at))
         exact = [row[at] for row in self._exact] if at < len(self._remarks) else []
-        unsure = [cell for cell, number in zip(texts, exact, strict=True) if not number] if exact else texts
-        mark, note = cells.decimal_mark(unsure, self._table.delimiter)
-        beside = list[str]()
-        for found, number in zip(map(cells.reader(texts, mark), texts), exact or repeat(""), strict=False):
-            column.numbers.append(Decimal(number) if number else found[0] if found else None)
-            if found:
-                beside.append(found[1])
-        units = _units(Counter(beside))
+        counts = Counter(texts)
+        unsure = {cell: 0 for cell, number in zip(texts, exact, strict=True) if not number} if exact else counts
+        mark, note = cells.decimal_mark(list(unsure), self._table.delimiter)
+        read, values, beside = cells.reader(texts, mark), dict[str, Decimal](), Counter[str]()
+        for cell, count in counts.items():
+            if found := read(cell):
+                values[cell] = found[0]
+                beside[found[1]] += count
+        column.numbers = list(map(values.get, texts))
+        for place, number in enumerate(exact):
+            if number:
+                column.numbers[place] = Decimal(number)
+        units = _units(beside)
         column.notes = list(filter(None, [*self._remarks[at : at + 1], units, note]))
         self._read[at] = column
         return column

@@ -34,7 +34,7 @@ def read(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> Grid:
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if said := re.match(r'"?sep=(.)"?[,;]*\n', text):
         text = text[said.end() - 1 :]
-    lines = re.findall(".*\n|.+", text)
+    lines = re.findall(".*\n|.+", text) if '"' in text else text.removesuffix("\n").split("\n")
     sample = lines[: grid.SAMPLE]
     delimiter = said[1] if said else max(DELIMITERS, key=lambda each: _regularity(_records(sample, each)))
     sheet, width, is_tidy = Grid("", [], delimiter=delimiter), 0, _is_tidy(text, delimiter)
@@ -46,9 +46,9 @@ def read(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> Grid:
             raise Problem(f"{name} has over {most_cells:,} cells. {fix}")
         shared = dict[str, str]().setdefault  # equal cells share their memory
         sheet.rows += [list(map(shared, row, row) if is_tidy else map(tidy, row)) for row in batch]
-    if len(sheet.rows) < len(lines) or _INDENT.search(text):
+    if len(sheet.rows) < len(lines) or (not is_tidy and _INDENT.search(text)):
         _look_at_lines(sheet, lines, width, name)
-    elif lines:
+    else:
         _check_quotes(lines, len(lines) - 1, len(lines), delimiter, name)
     for row in sheet.rows:
         if len(row) < width:
@@ -58,9 +58,9 @@ def read(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> Grid:
 
 def _is_tidy(text: str, delimiter: str) -> bool:
     """Whether it is plain at a glance that no cell has a stray space, a line break or an escape code."""
-    strays = ('"', "  ", " \n", "\n ", f" {delimiter}", f"{delimiter} ")
-    is_printable = text.replace("\n", "").replace(delimiter, "").isprintable()
-    return is_printable and not any(each in text for each in strays) and " " not in (text[:1], text[-1:])
+    cells = text.replace("\n", "|").replace(delimiter, "|")
+    has_strays = any(each in cells for each in ('"', "  ", " |", "| ")) or " " in (text[:1], text[-1:])
+    return not has_strays and cells.isprintable()
 
 
 def _look_at_lines(sheet: Grid, lines: list[str], width: int, name: str) -> None:

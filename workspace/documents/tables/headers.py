@@ -178,7 +178,7 @@ def _is_lower(row: list[str], above: list[str], values: list[int]) -> bool:
 
 
 def _are_units(row: list[str], values: list[int]) -> bool:
-    over = [row[at] for at in values if row[at]]
+    over = [row[at] for at in values if row[at].strip("-–—")]
     return bool(over) and (all(map(is_unit, over)) or row[0].casefold().rstrip("s:") == "unit")
 
 
@@ -212,12 +212,14 @@ def _metadata(rows: Rows, start: int, values: list[int]) -> range:
 
 def _name(header: Header, labels: Rows) -> None:
     """Join each column's labels from the top down. Units and metadata join a name only to tell it from another."""
-    for row in labels[1:]:
+    rows, labels = labels[1:], labels[:1]
+    for row in rows:
         if _are_units(row, header.values):
-            labels.remove(row)
             for at in header.values:
-                header.units[at], row[at] = f"{header.units[at]} {row[at]}".strip(), ""
+                header.units[at], row[at] = f"{header.units[at]} {row[at]}".strip(" -–—"), ""
             labels[-1] = [upper or lower for upper, lower in zip(labels[-1], row, strict=True)]
+        else:
+            labels.append(row)
     if spread := _spread(labels, header.values):
         names = shapes.quote_all([[each] for each in spread])
         header.notes.append(f"A heading above one column was taken to cover those to its right too: {names}.")

@@ -140,7 +140,7 @@ def _drop_spacers(header: headers.Header, rows: Rows, kept: list[int]) -> None:
     head = rows[header.top : header.end]
     for at, name in enumerate(header.names):
         is_own = any(row[at] and row[at] not in (*row[:at][-1:], *row[at + 1 : at + 2]) for row in head)
-        if name and not is_own and not any(rows[each][at] for each in kept):
+        if name and kept and not is_own and not any(rows[each][at] for each in kept):
             header.names[at] = ""
 
 

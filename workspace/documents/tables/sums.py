@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 MOST_SEARCHED = 5000
 """Rows, beyond which only the first and the last are tried as totals with no label."""
 LONGEST_RUN = 60
+MOST_LABELS = 1000
 Floats = NDArray[np.float64]
 
 
@@ -57,7 +58,7 @@ class Sums:
         rows = np.flatnonzero(~self.is_total)
         values, found = self.values[rows], list[int]()
         for cells in keys:
-            if not 2 < len(names := dict.fromkeys(cells)) <= len(rows) / 2:
+            if not 2 < len(names := dict.fromkeys(cells)) <= min(len(rows) / 2, MOST_LABELS):
                 continue
             codes = np.fromiter(map({name: at for at, name in enumerate(names)}.__getitem__, cells), int)[rows]
             each = np.column_stack([np.bincount(codes, column) for column in values.T])
