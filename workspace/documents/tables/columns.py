@@ -61,7 +61,7 @@ class Columns:
         self.header, self.notes = list(table.rows[0]), list(table.notes)
         self._table, self._rows, self._exact = table, table.rows[1:], table.exact[1:]
         self._sections, self._remarks = table.sections, table.remarks or [""] * len(self.header)
-        self._read: dict[int, Column] = {}
+        self._read, self._texts = dict[int, Column](), dict[int, list[str]]()
         if not table.row_numbers:
             self._leave_out_remarks()
         if len(self._rows) > 1:
@@ -76,11 +76,13 @@ class Columns:
         """The same columns, cut to their first rows."""
         cut = copy(self)
         cut._rows, cut._exact, cut._sections = self._rows[:count], self._exact[:count], self._sections[:count]
-        cut._read = {}
+        cut._read, cut._texts = {}, {}
         return cut
 
     def texts(self, at: int) -> list[str]:
-        return list(map(itemgetter(at), self._rows)) if at < len(self._remarks) else self._sections
+        if at not in self._texts:
+            self._texts[at] = list(map(itemgetter(at), self._rows)) if at < len(self._remarks) else self._sections
+        return self._texts[at]
 
     def place(self, name: str) -> int | None:
         """The index of a column, ignoring case, spacing and a unit in brackets."""
@@ -144,7 +146,7 @@ class Columns:
     def _leave_out(self, unwanted: set[int]) -> None:
         wanted = [at not in unwanted for at in range(len(self._rows))]
         self._rows, self._exact = list(compress(self._rows, wanted)), list(compress(self._exact, wanted))
-        self._sections, self._read = list(compress(self._sections, wanted)), {}
+        self._sections, self._read, self._texts = list(compress(self._sections, wanted)), {}, {}
 
     def _leave_out_remarks(self) -> None:
         """In a document's table of figures: a row of units under the header, and the lines of text at its foot."""

@@ -50,8 +50,8 @@ def read(data: bytes, name: str, most_cells: int = MOST_QUERIED) -> Grid:
         _look_at_lines(sheet, lines, width, name)
     else:
         _check_quotes(lines, len(lines) - 1, len(lines), delimiter, name)
-    for row in sheet.rows:
-        if len(row) < width:
+    if min(map(len, sheet.rows), default=0) < width:
+        for row in sheet.rows:
             row.extend([""] * (width - len(row)))
     return sheet
 

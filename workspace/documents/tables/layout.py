@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from teamroom.workspace.documents.document import Rows, Table
 from teamroom.workspace.documents.tables import boundaries, grid, groups, headers, shapes
@@ -69,7 +69,9 @@ def _table(sheet: Grid, start: int, end: int) -> Found:
     header = headers.find(rows, start + 1)
     table = Table("", [], sheet=sheet.name, notes=[*sheet.notes, *header.notes], delimiter=sheet.delimiter)
     found, head = Found(table, rows, header, {}, set()), rows[header.top : header.end]
-    kept = [at for at in range(header.end, len(rows)) if any(rows[at]) and rows[at] not in head]
+    kept = list(compress(range(header.end, len(rows)), map(any, rows[header.end :])))
+    if any(rows.count(row) > 1 for row in head):  # as on each page of a printout
+        kept = [at for at in kept if rows[at] not in head]
     if titles := [row for row in rows[: header.top] if any(row)]:
         table.notes.insert(0, f"Above the table: {shapes.quote_all(titles, 5, 160)}.")
     if foot := groups.footnotes(rows, kept, header.values):
@@ -77,11 +79,11 @@ def _table(sheet: Grid, start: int, end: int) -> Found:
         found.asides, kept = set(foot), kept[: -len(foot)]
     labels = _label_columns(header.values)
     indents = _indents(sheet, start, kept, labels)
-    if labels:
+    if labels and (sheet.exact or not all(map(all, rows))):  # a CSV file with no empty cell has no groups
         kept = _apply_groups(found, kept, labels, indents)
         table.apart = [start + at + 1 for at in groups.set_apart(rows, kept, labels)]
     _drop_spacers(header, rows, kept)
-    table.rows = [header.names, *(rows[at] for at in kept)]
+    table.rows = [header.names, *map(rows.__getitem__, kept)]
     table.exact = [[""] * len(header.names), *(sheet.exact[start + at] for at in kept)] if sheet.exact else []
     table.row_numbers = [start + at + 1 for at in kept]
     table.indents = {start + at + 1: depth for at, depth in indents.items()}
