@@ -7,6 +7,7 @@ from teamroom.agents.run.run import Run
 from teamroom.agents.tools import builtin
 from teamroom.agents.tools.builtin.charts import chart_summary
 from teamroom.workspace.citations import sentences
+from teamroom.workspace.citations.checking import SAID
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.statements import Citable
 from teamroom.workspace.documents.document import Document
@@ -86,7 +87,7 @@ def _said(run: Run) -> list[str]:
 def _texts(run: Run) -> Iterator[tuple[str, str]]:
     """Each thing that was given, after a title for it."""
     state, tools = run.state, builtin.by_name()
-    yield from (("What the person said", text) for text in _said(run))
+    yield from ((SAID, text) for text in _said(run))
     yield from (("The conversation so far", each.text) for each in run.history if each.sender != PERSON)
     yield from (("Standing instructions", text) for text in run.instructions.texts.values())
     at_work, agents = {log.path[-1] for log in state.logs.values()}, run.roster.agents_in(run.roster.start)

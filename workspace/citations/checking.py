@@ -13,6 +13,8 @@ from teamroom.workspace.journal.events import Claim, Query, Source, encode
 from teamroom.workspace.text.numbers import FIGURE
 
 REJECTED = "its source was rejected"
+SAID = "What the person said"
+"""The title of a passage of the person's own words."""
 PLACE = regex.compile(r"(?::(?=\d+$)|, page |#page=)([^:]+)$")
 """The page or line at the end of a location."""
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from teamroom.workspace.citations import arithmetic, figures, quotes
-from teamroom.workspace.citations.checking import Question, as_evidence, computed, digest, in_full, is_given
+from teamroom.workspace.citations.checking import SAID, Question, as_evidence, computed, digest, in_full, is_given
 from teamroom.workspace.journal.events import Judged, Source
 from teamroom.workspace.text import language
 from teamroom.workspace.text.wording import listed, one_line
@@ -110,7 +110,8 @@ def _asserted(question: Question, judged: Judged) -> Question:
     rests_on_a_source = question.is_cited or not all(map(is_given, basis(question, judged)))
 
     def counts(source: Source) -> bool:
-        is_doubtful = is_given(source) and (rests_on_a_source or "?" in source.text or "？" in source.text)
+        is_said = is_given(source) and source.title == SAID
+        is_doubtful = is_said and (rests_on_a_source or "?" in source.text or "？" in source.text)
         return not is_doubtful or any(quotes.find(quote, source.text) for quote in judged.quotes)
 
     return Question(question.claim, tuple(filter(counts, question.sources)))

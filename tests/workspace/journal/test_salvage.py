@@ -20,7 +20,7 @@ PAGE = 4096
 def worked(rig, library):
     """A workspace with three runs, each of which cites a source and writes versions of a file."""
     for name in "abc":
-        appends = [write(f"{name}.md", f"Line {number} is of 1871 [S1].\n", append=True) for number in range(4)]
+        appends = [write(f"{name}.md", f"Line {letter} is of 1871 [S1].\n", append=True) for letter in "WXYZ"]
         script = in_turn(call("search_sources", query="lighthouse"), *appends, f"Wrote {name}.")
         rig.run(f"Write {name}", script, team="assistant", sources=library)
     rig.close()
@@ -49,7 +49,7 @@ def test_whichever_page_is_bad_the_rest_can_be_read(worked, tmp_path):
                     narrator.lines(event)
                 assert (history == [each for each in before if each.run == run]) == (run in found.whole_runs)
             for version in Versions(journal).of("b.md"):
-                assert Versions(journal).content(version.hash).startswith(b"Line 0")
+                assert Versions(journal).content(version.hash).startswith(b"Line W")
             shares.append(len(found.whole_runs))
     assert sum(count >= 2 for count in shares) > 0.8 * len(shares)
 
