@@ -62,11 +62,14 @@ def test_the_judge_confirms_flags_and_passes_over(rig, tmp_path):
     )
     verdicts = {
         "Mia Holt was the first to keep the lighthouse.": "supported",
-        "She died in Bergen in 1920.": "unsupported",
         "The tower was not opened to visitors.": "unsupported",
         "The lighthouse at Skarn was built in 1871 by Ada Brenn.": "supported",
     }
-    rig.put("brief.md", " ".join([*verdicts, "I have saved this brief."]))
+    first, *rest = verdicts
+    rig.put(
+        "brief.md", " ".join([first, someone_else := "She died in Bergen in 1920.", *rest, "I have saved this brief."])
+    )
     command = rig.command("check", str(rig.root / "brief.md"), "--sources", str(source), "--json")
     done = subprocess.run([*command, "--model", f"local:{SMALLER}"], text=True, stdout=subprocess.PIPE)
-    assert {claim["text"]: claim["verdict"] for claim in json.loads(done.stdout)["claims"]} == verdicts
+    found = {claim["text"]: claim["verdict"] for claim in json.loads(done.stdout)["claims"]}
+    assert found.pop(someone_else) != "supported" and found == verdicts

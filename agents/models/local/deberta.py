@@ -5,11 +5,13 @@ It is BERT, except that a token has no position of its own: attention is scored 
 
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from teamroom.agents.models.local import tensors
 from teamroom.agents.models.local.bert import Bert, gelu
@@ -17,24 +19,37 @@ from teamroom.agents.models.local.tensors import Weights
 
 
 class Deberta(Bert):
+    """Its large products are shared among threads that sleep while they wait.
+
+    numpy's own threads spin, which makes a pass twenty times slower when another program wants the cores.
+    """
+
     prefix = "deberta."
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, cores: int = 1) -> None:
         super().__init__(folder)
+        self._cores, self._threads = cores, ThreadPoolExecutor(cores)
         self.longest: int = self._config["max_position_embeddings"]
         distances = self._normed("encoder", self._weights["encoder.rel_embeddings.weight"])
-        self._distances = {
-            layer: [self._heads(layer, part, distances) for part in ("query", "key")] for layer in self._layers
-        }
+        with threadpool_limits(1, "blas"):
+            self._distances = {
+                layer: [self._heads(layer, part, distances) for part in ("query", "key")] for layer in self._layers
+            }
 
     def classify(self, ids: list[int], check: Callable[[], None]) -> dict[str, float]:
         """The probability of each of the model's labels."""
-        logits = self._dense("classifier", gelu(self._dense("pooler.dense", self(ids, check)[0])))
+        with threadpool_limits(1, "blas"):
+            logits = self._dense("classifier", gelu(self._dense("pooler.dense", self(ids, check)[0])))
         odds = np.exp(logits - logits.max())
         return {label: float(odds[int(at)] / odds.sum()) for at, label in self._config["id2label"].items()}
 
     def _embedded(self, ids: list[int]) -> Weights:
         return tensors.widened(self._words[ids])
+
+    def _dense(self, name: str, state: Weights) -> Weights:
+        shares = np.array_split(self._weights[f"{name}.weight"], self._cores)
+        products = self._threads.map(lambda share: state @ share.T, shares)
+        return np.asarray(np.concatenate(list(products), axis=-1) + self._weights[f"{name}.bias"])
 
     def _heads(self, layer: str, part: str, state: Weights) -> Weights:
         return super()._heads(layer, f"{part}_proj", state)

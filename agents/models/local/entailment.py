@@ -98,10 +98,12 @@ def _folder(report: Progress, may_download: bool) -> Path | None:
 def _read(folder: Path) -> Entailer:
     import tokenizers
 
+    from teamroom.agents.models.local.weights import usable_cores
+
     try:
         tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.padding = tokenizer.truncation = None
-        return Entailer(tokenizer.compile(), Deberta(folder))
+        return Entailer(tokenizer.compile(), Deberta(folder, usable_cores()))
     except Exception as error:  # the tokenizer has no error type of its own
         raise Problem(f"{REPO} could not be loaded. Delete {folder} to fetch it again.") from error
 

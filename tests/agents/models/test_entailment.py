@@ -35,7 +35,7 @@ async def load(progress=lambda *_: None, may_download=True):
 def test_the_network_agrees_with_transformers(hub, tmp_path, length, by_transformers):
     for name, data in hub.files.items():
         (tmp_path / name).write_bytes(data)
-    found = Deberta(tmp_path).classify([at * at % 11 for at in range(1, length + 1)], lambda: None)
+    found = Deberta(tmp_path, cores=4).classify([at * at % 11 for at in range(1, length + 1)], lambda: None)
     assert [found[label] for label in tiny_entailer.LABELS] == pytest.approx(by_transformers, abs=0.002)
 
 
