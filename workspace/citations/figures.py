@@ -18,6 +18,10 @@ UNITS = (1, 1e3, 1e6)
 _DIGITS = r"\d{1,3}(?:[ '’]\d{3}(?!\d))++(?:[.,]\d+)?|\d++(?:[.,]\d++)*+"
 _IN_A_NAME = regex.compile(r"(?<=(?<!\p{Latin})\p{Latin}|\p{Latin}-|\bFY|\bCO)\d{1,2}(?![.,]?\d)")
 """The digits in a name such as Q3, FY24 or COVID-19, but not in USD45."""
+_SIGNED = regex.compile(
+    r"(?<sign>(?<![\w)%])[-−]\p{Sc}?|\((?=\p{Sc}?[\d.,]+%?\))\p{Sc}?)?(?<digits>\d++(?:[.,]\d++)*+)"
+)
+_YEAR = regex.compile(r"1\d{3}|20\d\d")
 _HEDGE = regex.compile(
     r"(?i)(?:about|around|roughly|nearly|almost|approximately|some|over|under|than|etwa|rund|fast|约|약|~)\W{0,3}$"
 )
@@ -50,7 +54,7 @@ class Figure:
 
     def is_near(self, value: float) -> bool:
         """Whether the figure is hedged, as by "about", and within 6% of the value. A year is never near."""
-        is_year = bool(regex.fullmatch(r"1\d{3}|20\d\d", self.text))
+        is_year = bool(_YEAR.fullmatch(self.text))
         return self.hedged and not is_year and any(math.isclose(each, value, rel_tol=0.06) for each in self.readings)
 
 
@@ -68,6 +72,14 @@ def lacking(claim: str, passage: str) -> list[str]:
 def lacking_digits(claim: str, passage: str) -> list[str]:
     """Those of the lacking figures that are in digits. One in words is often a count that the writer made."""
     return [figure for figure in lacking(claim, passage) if figure[0].isdigit()]
+
+
+def without_their_sign(claim: str, passage: str) -> list[str]:
+    """The claim's plain figures that the passage gives only as negatives: after a minus, or in brackets."""
+    plain = {each["digits"] for each in _SIGNED.finditer(passage) if not each["sign"]}
+    negative = {each["digits"] for each in _SIGNED.finditer(passage) if each["sign"]} - plain
+    found = (each["digits"] for each in _SIGNED.finditer(claim) if not each["sign"])
+    return [digits for digits in dict.fromkeys(found) if digits in negative and not _YEAR.fullmatch(digits)]
 
 
 def known(text: str) -> set[float]:

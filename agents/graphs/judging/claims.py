@@ -34,7 +34,7 @@ from teamroom.workspace.text.wording import one_line, plural
 LISTED = 12
 FEW = 30
 """The evidence for so many statements is found too quickly to need a progress bar."""
-VERSION = 3
+VERSION = 4
 """Raise it when the judge is asked differently, so that cached verdicts are not reused."""
 
 

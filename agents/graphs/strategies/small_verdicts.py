@@ -7,7 +7,7 @@ docs/performance.md has the rates.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from teamroom.agents import prompts
@@ -52,7 +52,7 @@ async def judge(question: Question, ask: Ask, entailer: Entailer | None) -> Judg
         reading = Reading("absent", small_excerpts.excerpt(question, EXCERPT))
         verdict, reason = "unsupported", f"the source does not have {listed(digits)}"
     else:
-        reading = await _read(question, ask, entailer)
+        reading = await _read_nearest_first(question, ask, entailer)
         verdict, reason = _weighed(question, reading)
     if _may_be_no_claim(question, reading) and not await _is_claim(question, ask):
         return Judged(key=question.key, verdict="no_claim")
@@ -66,6 +66,8 @@ def _weighed(question: Question, reading: Reading) -> tuple[JudgeVerdict, str]:
     lacking = figures.lacking(claim, question.evidence)
     if reading.finding == "unreadable":
         return "unchecked", UNREADABLE
+    if reading.finding == "stated" and (negative := figures.without_their_sign(claim, excerpt)):
+        return "unchecked", f"the source may mean {listed(negative)} as a negative, which this model cannot tell"
     if reading.finding == "stated" and not lacking:
         return "supported", "the judge found it stated there"
     if reading.finding == "contradicted":
@@ -79,6 +81,21 @@ def _weighed(question: Question, reading: Reading) -> tuple[JudgeVerdict, str]:
         words = quotes.absent(claim, question.evidence) or quotes.absent(claim, excerpt) or [claim]
         return "unsupported", f"the source has nothing on {listed(lacking or [f'“{each}”' for each in words], 4)}"
     return "unchecked", "the judge could not confirm every detail"
+
+
+async def _read_nearest_first(question: Question, ask: Ask, entailer: Entailer | None) -> Reading:
+    """Read the claim against its nearest document, and against all only if it is not stated there.
+
+    What other documents say of other things makes the entailment model doubt even a copied sentence.
+    """
+    nearest = small_excerpts.grounds(question, small_excerpts.excerpt(question, EXCERPT))[:1]
+    origins = [each.origin for each in question.sources for words in nearest if quotes.find(words, each.text)]
+    own = tuple(each for each in question.sources if each.origin in origins[:1])
+    if entailer and 0 < len(own) < len(question.sources):
+        reading = await _read(replace(question, sources=own), ask, entailer)
+        if reading.finding == "stated":
+            return reading
+    return await _read(question, ask, entailer)
 
 
 async def _read(question: Question, ask: Ask, entailer: Entailer | None) -> Reading:

@@ -126,3 +126,20 @@ def test_an_excerpt_keeps_to_its_size_and_its_quotes_are_in_the_passages(seed):
     excerpt = small_excerpts.excerpt(question, size := chance.randint(100, 1000))
     assert 0 < sum(map(len, excerpt)) <= size
     assert all(quotes.find(each, question.evidence) for each in small_excerpts.grounds(question, excerpt))
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [("(40)", "unchecked"), ("$(40)", "unchecked"), ("-40", "unchecked"), ("30-40", "supported"), ("40", "supported")],
+)
+async def test_a_figure_is_not_confirmed_without_its_sign(given, verdict):
+    found = await judged("Net income was 40 million.", Entailer(YES), text=f"Net income was {given} million.")
+    assert found.verdict == verdict
+
+
+async def test_a_claim_is_read_against_its_nearest_document_first():
+    texts = {"bolt.md": "Bolt raised its guidance.", "acme.md": "It did not raise its guidance."}
+    sources = tuple(Source(id="", title="", location="", text=text, origin=name) for name, text in texts.items())
+    entailer = Entailer(YES)
+    found = await small_verdicts.judge(Question("Bolt has raised its guidance.", sources), None, entailer)
+    assert found.verdict == "supported" and entailer.asked[0][0] == texts["bolt.md"]
