@@ -98,7 +98,9 @@ def _answer(job: Job) -> Text:
     elif text.statements and not job.log.outcome.ok:
         replies = [each.text for each in job.run.services.journal.history(job.run.id) if isinstance(each, ev.Replied)]
         said = checking.words_of("\n".join(replies))
-        text.statements = [each for each in text.statements if checking.words_of(each.sentence.text) in said]
+        text.statements = [
+            each for each in text.statements if not each.can_be_marked or checking.words_of(each.sentence.text) in said
+        ]
     return text
 
 

@@ -167,7 +167,8 @@ def _request(run: Run, model: Model, base: ev.Contract | None, said: list[str], 
         there = [name for name in present if name not in drafts]
         others = [name for name in dict.fromkeys([*file_names.candidates(words), *known, *drafts]) if name not in there]
         turns, schema = [*starmap(Turn, prompts.contract_examples()), *turns], _guided_schema(there, others)
-    return strategy.for_fields(Request(prompts.render("contract"), turns, schema=schema, schema_name="contract"))
+    system = "\n".join(map(prompts.render, ["contract"] if strategy.is_guided else ["contract", "contract_citations"]))
+    return strategy.for_fields(Request(system, turns, schema=schema, schema_name="contract"))
 
 
 def _as_json(contract: ev.Contract) -> str:

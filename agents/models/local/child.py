@@ -27,7 +27,8 @@ def main() -> None:
         name, path = obtain(wanted["name"])
         _report(f"Loading {name}", None)
         server = _serve(path, makers.card(name), wanted["key"], wanted["window"])
-        _tell(url=server.listening_address, name=name, stamp=f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}")
+        status = path.stat()
+        _tell(url=server.listening_address, name=name, stamp=f"{path.resolve()} {status.st_size} {status.st_mtime_ns}")
     except Problem as problem:
         _tell(error=str(problem))
     except Exception as error:
