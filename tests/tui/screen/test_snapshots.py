@@ -13,7 +13,7 @@ SIZES = pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "12
 
 def steady(text):
     """Without what differs from one run to the next: clocks and the test's folder."""
-    text = re.sub(r"\d\d:\d\d:\d\d", "00:00:00", re.sub(r" +(\S+ )?\d+s\b", _stopped, text))
+    text = re.sub(r"\d\d:\d\d:\d\d", "00:00:00", re.sub(r" +((?:[↻∞!\d][\d.k]* )*)\d+s\b", _stopped, text))
     return "".join(re.sub(r"^( +(?:Folder|Sources) +)/.*", r"\1…", line).rstrip() + "\n" for line in text.split("\n"))
 
 

@@ -23,7 +23,7 @@ class Channels(Vertical):
         self._picked = ""
         self._shown: list[str] = []
         self._arranged: object = None
-        self._all_open = self._was_live = False
+        self._all_open = self._was_live = self._was_laid_out = False
         self._bar, self._grid = Label(id="channel-bar"), Grid()
 
     def compose(self) -> ComposeResult:
@@ -107,10 +107,11 @@ class Channels(Vertical):
             tiles,
             held=held,
             busy=busy,
-            shown=self._shown,
+            shown=self._shown if self._was_laid_out else [],  # what was chosen for no size was never seen
             heard=view.transcript.heard,
             is_live=view.live,
         )
+        self._was_laid_out = bool(self.size.area)
         rest = len(self._shown) - 1
         columns = max(min(columns, rest), 1)
         if self._arranged == (arranged := (self._shown, columns, view.live)):
