@@ -58,7 +58,7 @@ def before_the_run(run: Run, name: str) -> str:
         for at, version in enumerate(versions):
             if version.seq > run.state.began and version.author == PERSON:
                 texts.append(_added(run, version, versions[at - 1] if at else None))
-    return "\n\n".join(texts) if len(texts) > 1 else "".join(texts)
+    return "\n\n".join(texts)
 
 
 def _added(run: Run, version: Version, last: Version | None) -> str:

@@ -15,10 +15,9 @@ from teamroom.workspace.text.wording import listed, printable
 
 async def withdraw_outdated(run: Run) -> None:
     """Withdraw each passage whose file or page has changed or gone, and tell the person."""
-    if not any(each.origin and not each.withdrawn for each in run.state.sources.values()):
+    if not (sources := [each for each in run.state.sources.values() if each.origin and not each.withdrawn]):
         return
     ours = changed_by_agents(run, only_removed=True)  # what was merged or moved still rests on the file as it was read
-    sources = [each for each in run.state.sources.values() if each.origin and not each.withdrawn]
     files = [
         each for source in sources for each in _by_file(source) if "://" not in each.origin and each.origin not in ours
     ]
