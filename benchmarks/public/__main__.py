@@ -18,9 +18,20 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.goals.model import Served, served
-from benchmarks.public import attempts, bare, figures, hotpot, rules, samples, summedits, table_answers, wice
+from benchmarks.public import (
+    attempts,
+    bare,
+    figures,
+    hotpot,
+    plain_loop,
+    rules,
+    samples,
+    summedits,
+    table_answers,
+    wice,
+)
 
-US, BARE, PAPERQA, ENTAILER = "teamroom", "bare", "paper-qa", "entailer"
+US, BARE, LOOP, PAPERQA, ENTAILER = "teamroom", "bare", "loop", "paper-qa", "entailer"
 
 
 def main() -> None:
@@ -34,7 +45,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--at-once", type=int, default=1, help="for a server with several slots")
-    parser.add_argument("--by", action="append", choices=[US, BARE, PAPERQA, ENTAILER], help="default: the first two")
+    parser.add_argument("--by", action="append", choices=[US, BARE, LOOP, PAPERQA, ENTAILER], help="default: first two")
     parser.add_argument("--results", type=Path, default=Path("benchmark-results"), help="what is there is not redone")
     args = parser.parse_args()
     (draw, report), contenders = SETS[args.set], args.by or [BARE, US]
@@ -73,6 +84,8 @@ def _attempt(who: str, row: dict, folder: Path, model: Served, team: str) -> dic
         return hotpot.by_paperqa(row, folder, model)
     if "pool" in row:
         return hotpot.by_teamroom(row, folder, model, team) if who == US else hotpot.by_bare(row, model)
+    if who == LOOP:
+        return plain_loop.attempt(prompt, files, folder, model)
     if who == BARE:
         pasted = [*(f"{name}:\n{text}" for name, text in files.items()), *filter(None, [row.get("source")])]
         told = ["Answer briefly, from the text above. If it does not tell, say so."] * ("source" in row)
@@ -132,6 +145,8 @@ def _show(rows: list[dict], results: list[dict[str, dict]]) -> None:
         print(f"\n## {row['id']}: {row['goal']}\nRight: {row.get('right', '')}")
         for who, each in result.items():
             print(f"### {who}: {each['status']}, {each['calls']} calls, {each['seconds']:.0f} s\n{each['answer']}")
+            for chart in each.get("charts", []):
+                print("--- chart:", ", ".join(f"{bar['label']} {bar['value']}" for bar in chart))
             for name, text in each.get("changed", {}).items():
                 damaged = name in row.get("files", {}) and name not in row.get("may_change", [])
                 print(f"--- {name}{' (DAMAGED)' * damaged}\n{'(removed)' if text is None else text}")
