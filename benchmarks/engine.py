@@ -24,7 +24,7 @@ from tests.support.scripted import USAGE, Gate, ScriptedServer, chunk, plan, sse
 TURNS, ROUNDS, LAST = 200, 3, 10
 WRITER = '[agents.writer]\nrole = "You write documents."\ntools = ["write_document"]'
 PEERS = {
-    "bare": "A bare SDK loop",
+    "bare": "A bare HTTP loop",
     "autogen": "AutoGen AgentChat",
     "langchain": "LangChain `create_agent` with SqliteSaver",
     "crewai": "CrewAI",
@@ -114,7 +114,7 @@ def turns() -> None:
         times[name], state = (statistics.median(each) for each in zip(*(row[name] for row in rounds), strict=True))
         print(f"| {PEERS.get(name, name)} | {times[name]:.1f} | {f'{state:.1f} MB' if state else 'none'} |")
     ours, bare = times.pop("teamroom"), times.pop("bare")
-    print(f"\n{ours / bare:.2f}× the bare loop (target 2×), and {ours / min(times.values()):.2f}× the best peer (0.4×)")
+    print(f"\n{ours / bare:.2f}× the bare loop (target 1.5×), and {ours / min(times.values()):.2f}× the best peer (0.4×)")
 
 
 def growth() -> None:
