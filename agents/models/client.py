@@ -59,11 +59,10 @@ class Model:
         self._gate = gate or Gate(endpoint.provider.parallel)
         self._refused = set(endpoint.provider.refuses)
         self._stall = endpoint.provider.stall or (LOCAL_STALL if is_loopback(endpoint.url) or endpoint.free else STALL)
-        self._transports = {self.api: Transport(endpoint, self.api)}
+        self._transport = Transport(endpoint)
 
     async def close(self) -> None:
-        for transport in self._transports.values():
-            await transport.close()
+        await self._transport.close()
 
     @property
     def window(self) -> int:
@@ -164,7 +163,7 @@ class Model:
 
         async with (
             asyncio.timeout(self._stall) as deadline,
-            self._transports[api].posted(events.encode(body)) as response,
+            self._transport.post(api, events.encode(body)) as response,
         ):
             longest_loop = repetition.LOCAL if self.endpoint.llama_cpp else repetition.HOSTED
             return await stream.read(response, listener, request.enough, as_chunk, longest_loop)
@@ -172,8 +171,7 @@ class Model:
     def _adapt(self, refusal: Refusal, api: Api, body: dict[str, Any], request: Request) -> bool:
         """Change later requests to avoid what the server objects to. False if that is nothing that we can change."""
         if api != "chat" and refusal.status in (404, 405, 501) and not re.search("(?i)model|deployment", refusal.said):
-            if "chat" not in self._transports:  # a gateway at the provider's address may have no other API
-                self.api, self._transports["chat"] = "chat", Transport(self.endpoint, "chat")
+            self.api = "chat"  # a gateway at the provider's address may have no other API
             return True
         if refusal.is_overflow and refusal.status in (None, 400, 413, 422, 429, 500):
             self._shrink(refusal, body, request)

@@ -9,7 +9,6 @@ from teamroom.agents.models.client import Model
 from teamroom.agents.models.gate import Gate
 from teamroom.agents.models.local.process import LocalModel, Progress
 from teamroom.agents.models.providers import Endpoint
-from teamroom.agents.models.wire import transport
 from teamroom.workspace.journal.events import ToolMode
 
 
@@ -33,7 +32,6 @@ class Pool:
         endpoint = replace(endpoint, window=window or endpoint.window, tool_mode=tool_mode or endpoint.tool_mode)
         if key and endpoint.tool_mode != "native":
             await self._local[key].prime()
-        await asyncio.to_thread(transport.sdk_for, endpoint.provider.api)
         parallel = parallel or endpoint.provider.parallel
         return Model(endpoint, self._gates.setdefault((endpoint.url, parallel), Gate(parallel)))
 

@@ -17,7 +17,7 @@ from teamroom.workspace.journal.link import EngineGone, Link
 from tests.support.rig import until
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["teamroom.agents.engine.engine", "openai", "tests.support.killing"])
+FORKS.set_forkserver_preload(["teamroom.agents.engine.engine", "httpcore2", "tests.support.killing"])
 
 
 def killed_until_it_ends(rig, seed, **flags):

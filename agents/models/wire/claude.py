@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from teamroom.agents.models.wire import schemas
 from teamroom.agents.models.wire.stream import chunk_of
 
 Json = dict[str, Any]
+API_VERSION = "2026-10-21"
 ALIASES = {
     "output_config": "response_format",
     "output format": "response_format",
@@ -24,8 +26,6 @@ def body(chat: Json) -> Json:
 
     The tools and the system prompt are marked for the cache, as agents share them. So is a conversation with tools.
     """
-    from anthropic import transform_schema
-
     system, *messages = chat["messages"]
     found: Json = {name: chat[name] for name in ("model", "stream", "temperature", "max_tokens") if name in chat}
     found["messages"] = list[Json]()
@@ -41,17 +41,11 @@ def body(chat: Json) -> Json:
         found["stop_sequences"] = chat["stop"]
     if "tools" in chat:
         found |= {"tools": [_tool(**each["function"]) for each in chat["tools"]], **CACHED}
-    if "response_format" in chat and not _has_open_object(schema := chat["response_format"]["json_schema"]["schema"]):
-        with suppress(ValueError):  # a value of any type; the prompt still asks for the JSON, and the reply is checked
-            found["output_config"] = {"format": {"type": "json_schema", "schema": transform_schema(schema)}}
+    if "response_format" in chat:
+        with suppress(schemas.CannotBeStrict):  # the prompt still asks for the JSON, and the reply is checked
+            schema = schemas.strict(chat["response_format"]["json_schema"]["schema"])
+            found["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
     return found
-
-
-def _has_open_object(schema: object) -> bool:
-    """Whether a schema has an object with keys of the model's choice, which a strict one would hold to being empty."""
-    if isinstance(schema, dict):
-        return bool(schema.get("additionalProperties")) or _has_open_object(list(schema.values()))
-    return isinstance(schema, list) and any(map(_has_open_object, schema))
 
 
 def _tool(name: str, description: str, parameters: Json) -> Json:

@@ -1,5 +1,6 @@
 """JSON schemas as a provider will take them."""
 
+import json
 from collections.abc import Collection
 from typing import Any
 
@@ -8,6 +9,13 @@ from teamroom.agents.models.providers import Provider
 
 BY_NAME = ("properties", "$defs", "definitions", "patternProperties")
 VALUES = ("enum", "const", "default", "examples")
+COMBINATIONS = ("anyOf", "oneOf", "allOf")
+STRICT_KEYWORDS = ("type", "enum", "const", "$ref", "title", "description", "required")
+STRICT_FORMATS = ("date", "time", "date-time", "duration", "email", "hostname", "uri", "ipv4", "ipv6", "uuid")
+
+
+class CannotBeStrict(Exception):
+    """The schema allows a value of any type, or an object with keys of the model's choice."""
 
 
 def accepted(schema: Schema, provider: Provider) -> Schema:
@@ -24,6 +32,48 @@ def nullable(schema: Schema) -> Schema:
         for name, each in schema["properties"].items()
     }
     return schema | {"properties": properties}
+
+
+def strict(schema: Schema) -> Schema:
+    """The schema in the part of JSON Schema that Anthropic's structured outputs take.
+
+    An object allows only the keys that it lists. A constraint that the API refuses, such as `maxItems`, is moved into
+    the description, where the model can still read it.
+    """
+    has_type = isinstance(schema, dict) and any(
+        key in schema for key in ("type", "enum", "const", "$ref", *COMBINATIONS)
+    )
+    if not has_type or schema.get("additionalProperties"):
+        raise CannotBeStrict
+    found: Schema = {}
+    refused: Schema = {}
+    for key, value in schema.items():
+        if key in ("properties", "$defs"):
+            found[key] = {name: strict(each) for name, each in value.items()}
+        elif key in COMBINATIONS:
+            found["anyOf" if key == "oneOf" else key] = [strict(each) for each in value]
+        elif key == "items":
+            found[key] = strict(value)
+        elif _is_strict_keyword(key, value):
+            found[key] = value
+        elif key != "additionalProperties":
+            refused[key] = value
+    if "enum" in found or "const" in found:  # the values say the type
+        found.pop("type", None)
+    types = found.get("type", [])
+    if "object" in ([types] if isinstance(types, str) else types):
+        found = {"properties": {}} | found | {"additionalProperties": False}
+    if refused and "$ref" not in found:
+        found["description"] = f"{found.get('description', '')} {json.dumps(refused, ensure_ascii=False)}".strip()
+    return found
+
+
+def _is_strict_keyword(key: str, value: object) -> bool:
+    if key == "format":
+        return value in STRICT_FORMATS
+    if key == "minItems":
+        return value in (0, 1)
+    return key in STRICT_KEYWORDS
 
 
 def _without(node: Any, keywords: Collection[str]) -> Any:

@@ -1,6 +1,6 @@
 """A streamed reply, put together from whatever a server sends.
 
-The SDK's own reader stops at an event with no data, and cannot tell a finished stream from a dropped one.
+httpx2's `EventSource` will not do: it refuses another content type, and drops a last event with no blank line after it.
 """
 
 import json

@@ -3,10 +3,11 @@
 import json
 
 import pytest
+from anthropic import transform_schema
 from anthropic.types import MessageCreateParams
 from pydantic import TypeAdapter
 
-from teamroom.agents.models.wire import claude
+from teamroom.agents.models.wire import claude, schemas
 from teamroom.workspace.journal import events as ev
 from tests.agents.models.test_providers import KEY, on
 from tests.support.scripted import Raw, call, in_turn
@@ -90,11 +91,43 @@ def test_the_schemas_of_a_researched_answer_can_be_made_strict(rig, library):
     script = in_turn(call("search_sources", query="lighthouse"), "Brenn was its builder [S1].")
     rig.run("Who built it?", script, sources=library)
     for name in ("contract", "review", "claims"):
-        schema = claude.body(rig.server.named(name)[0].body)["output_config"]["format"]["schema"]
+        chat = rig.server.named(name)[0].body
+        asked = chat["response_format"]["json_schema"]["schema"]
+        schema = claude.body(chat)["output_config"]["format"]["schema"]
         assert schema["additionalProperties"] is False and '"maxItems"' not in json.dumps(schema)
+        assert undescribed(schema) == undescribed(transform_schema(asked))
 
 
-@pytest.mark.parametrize("field", [{}, {"type": "object", "additionalProperties": {"type": "integer"}}])
+def undescribed(node):
+    if isinstance(node, dict):
+        return {key: undescribed(value) for key, value in node.items() if key != "description"}
+    return [undescribed(each) for each in node] if isinstance(node, list) else node
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"type": "integer", "minimum": 1, "title": "Count"},
+        {"type": ["string", "null"], "enum": ["a", None]},
+        {"type": ["object", "null"]},
+        {"type": "string", "format": "date", "pattern": "^2"},
+        {"type": "string", "format": "colour"},
+        {"type": "array", "items": {"$ref": "#/$defs/Row", "default": 1}, "minItems": 1},
+        {"type": "array", "items": {"const": 1}, "minItems": 2},
+        {"oneOf": [{"type": "null"}, {"allOf": [{"type": "object"}]}]},
+    ],
+)
+def test_a_schema_is_made_strict_as_anthropics_sdk_does_it(field):
+    schema = {"type": "object", "properties": {"value": field}, "$defs": {"Row": {"type": "object"}}}
+    assert undescribed(schemas.strict(schema)) == undescribed(transform_schema(schema))
+
+
+def test_a_constraint_that_the_api_refuses_is_told_to_the_model():
+    made = schemas.strict({"type": "integer", "description": "A count.", "maximum": 5})
+    assert made == {"type": "integer", "description": 'A count. {"maximum": 5}'}
+
+
+@pytest.mark.parametrize("field", [{}, True, {"type": "object", "additionalProperties": {"type": "integer"}}])
 def test_a_schema_that_cannot_be_made_strict_is_not_sent(field):
     wanted = {"json_schema": {"schema": {"type": "object", "properties": {"value": field}}}}
     assert "output_config" not in claude.body({"messages": [{"content": ""}], "response_format": wanted})

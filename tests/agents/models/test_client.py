@@ -178,16 +178,6 @@ async def test_an_overflow_shrinks_the_prompt(ask, server):
     assert second < first * 0.7 and "Goal" in server.asked[1].text
 
 
-async def test_openais_settings_do_not_go_to_another_server(server, monkeypatch, ear):
-    for name, value in {"API_KEY": "sk-open", "ORG_ID": "org-open", "CUSTOM_HEADERS": "X-Token: x-open"}.items():
-        monkeypatch.setenv(f"OPENAI_{name}", value)
-    server.script = lambda _: "Hi"
-    model = Model(Endpoint("m", "m", server.url))
-    await model.complete(Request("", [Turn("user", "Hi")]), ear)
-    await model.close()
-    assert "-open" not in str(server.asked[0].headers)
-
-
 words = st.text("ab ", max_size=900)
 exchanges = st.one_of(
     st.builds(lambda text, pinned: [Turn("user", text, pinned=pinned)], words, st.booleans()),

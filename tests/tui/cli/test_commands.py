@@ -198,7 +198,7 @@ def test_the_screen_and_the_quick_commands_load_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split())
     assert not loaded & {
         "langgraph",
-        "openai",
+        "httpx2",
         "langchain_core",
         "pydantic",
         "numpy",
