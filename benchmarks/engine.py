@@ -114,7 +114,7 @@ def turns() -> None:
         times[name], state = (statistics.median(each) for each in zip(*(row[name] for row in rounds), strict=True))
         print(f"| {PEERS.get(name, name)} | {times[name]:.1f} | {f'{state:.1f} MB' if state else 'none'} |")
     ours, bare = times.pop("teamroom"), times.pop("bare")
-    print(f"\n{ours / bare:.2f}× the bare loop (target 1.5×), and {ours / min(times.values()):.2f}× the best peer (0.4×)")
+    print(f"\n{ours / bare:.2f}× the bare loop (1.5×), and {ours / min(times.values()):.2f}× the best peer (0.4×)")
 
 
 def growth() -> None:
