@@ -14,15 +14,11 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 LEAST_CONFIDENCE = 0.06
 """Below this, chardet is guessing from a sign or two, and takes £ for Ł."""
 _WORD = re.compile(r"[^ \t\r\n,;]+")
-_STRAY = re.compile(rb"\x84[^\x93\n]*\x93|\xab[^\xbb\n]*\xbb|.", re.DOTALL)
-"""A byte; or all of a „quotation“ or «quotation», whose last letter and closing mark can pass for UTF-8."""
 
 
 def _as_windows(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
-    stray = _STRAY.match(error.object, error.start)
-    assert stray
-    return stray[0].decode("cp1252", "replace"), stray.end()
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
 codecs.register_error("as_windows", _as_windows)
@@ -61,9 +57,8 @@ def encoding_notices(data: bytes) -> list[str]:
     if encoding is None or encoding in ("ascii", "utf-16", "utf-32"):
         return []
     advice = "If a character looks wrong, save it as UTF-8."
-    if not encoding.startswith("utf-8") or _is_mostly_stray(data):
-        name = "cp1252" if encoding.startswith("utf-8") else encoding
-        return [f"It is not UTF-8, and was read as {name.replace('cp125', 'Windows-125')}. {advice}"]
+    if not encoding.startswith("utf-8"):
+        return [f"It is not UTF-8, and was read as {encoding.replace('cp125', 'Windows-125')}. {advice}"]
     try:
         data.decode()
     except UnicodeDecodeError as error:
@@ -84,8 +79,6 @@ def encode(text: str, name: str, *, like: bytes | None) -> bytes:
         encoding += "-le" if like.startswith(b"\xff\xfe") else "-be"
     encoding = "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
     seen = _decoded(like, encoding)
-    if encoding == "utf-8" and _is_mostly_stray(like):
-        encoding = "cp1252"
     stray = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
     old = like.decode(encoding, stray)
     mark = "\ufeff" if old.startswith("\ufeff") else ""
@@ -102,28 +95,33 @@ def encode(text: str, name: str, *, like: bytes | None) -> bytes:
 
 
 def _encoding(data: bytes) -> str | None:
-    """The encoding of text, or None if the data is not text. Control codes alone, as in a log, do not make it so.
-
-    chardet takes UTF-8 with one stray byte for Windows-1252. Reading both as UTF-8, `as_windows`, gets both right.
-    """
+    """The encoding of text, or None if the data is not text. Control codes alone, as in a log, do not make it so."""
     import chardet
 
     found = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, compat_names=False
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=("utf-8", "utf-8-sig") if _has_only_stray_bytes(data) else None,
+        no_match_encoding="utf-8",
+        max_bytes=len(data) + 1,
+        compat_names=False,
     )
     if not found["encoding"]:
         return None if b"\0" in data or data.startswith(b"%PDF-") else "utf-8"
-    return "utf-8" if found["encoding"] == "cp1252" or found["confidence"] < LEAST_CONFIDENCE else found["encoding"]
+    return "cp1252" if found["confidence"] < LEAST_CONFIDENCE else found["encoding"]
+
+
+def _has_only_stray_bytes(data: bytes) -> bool:
+    """Whether the bytes that are not UTF-8 are no more than the characters that are, apart from ASCII.
+
+    chardet rules UTF-8 out at the first such byte, and has no setting to allow for one.
+    """
+    valid = data.decode(errors="ignore")
+    return 0 < len(data) - len(valid.encode()) <= len(valid) - len(valid.encode("ascii", "ignore"))
 
 
 def _decoded(data: bytes, encoding: str) -> str:
     return data.decode(encoding, "as_windows" if encoding.startswith("utf-8") else "replace")
-
-
-def _is_mostly_stray(data: bytes) -> bool:
-    """Whether text has more bytes that are not UTF-8 than bytes that continue a UTF-8 character."""
-    strays = len(data) - len(data.decode(errors="ignore").encode())
-    return strays > len(data) - len(data.decode(errors="as_windows")) and not data.startswith(codecs.BOM_UTF8)
 
 
 def _plain(text: str) -> str:

@@ -122,7 +122,13 @@ def test_passages_lose_nothing_and_know_their_lines(pieces):
 
 
 @pytest.mark.parametrize(
-    "text", ["Müller paid 500 €.", "The fee was agreed at the café, as the minutes of the meeting show.", "Привет, мир"]
+    "text",
+    [
+        "Müller paid 500 €.",
+        "The fee was agreed at the café, as the minutes of the meeting show.",
+        "Привет, мир",
+        "Nie można otworzyć pliku, ponieważ nie podano jego nazwy ani katalogu, w którym się znajduje.",
+    ],
 )
 def test_a_stray_byte_garbles_nothing_and_is_named(text):
     data = f"{text}\n".encode() * 3 + b"It\x92s done.\n"
@@ -137,7 +143,7 @@ def test_a_stray_byte_garbles_nothing_and_is_named(text):
         "item,price\ntea,£5\ncake,£12\n",
         "½ cup, 5 µg, 20°C",
         "¥500 ±3 m³",
-        "Er sagte „Gruß“.",
+        "Er sagte „Gruß“ für alle.",
         "«\xa0Un café\xa0», dit-il.",
     ],
 )
