@@ -146,13 +146,17 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorname", "")
-        if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            fix = "The disk may be full. Free some space, then run `teamroom resume`"
-        elif code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
-            fix = "Make the workspace writable, or choose another with --workspace"
-        elif code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            fix = "Close the program that has it open, then run `teamroom resume`"
-        else:
-            raise damaged(path, str(error)) from error
-        raise StorageError(f"The journal {path} cannot be used: {error}. {fix}.") from error
+        raise storage_error(path, error) from error
+
+
+def storage_error(path: Path, error: sqlite3.DatabaseError) -> StorageError:
+    code = getattr(error, "sqlite_errorname", "")
+    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        fix = "The disk may be full. Free some space, then run `teamroom resume`"
+    elif code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
+        fix = "Make the workspace writable, or choose another with --workspace"
+    elif code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        fix = "Close the program that has it open, then run `teamroom resume`"
+    else:
+        return damaged(path, str(error))
+    return StorageError(f"The journal {path} cannot be used: {error}. {fix}.")

@@ -26,12 +26,15 @@ def packed(body: dict[str, Any], known: dict[int, int], count: int) -> tuple[lis
     """
     head: dict[str, Any] = {key: [] if key in CONVERSATION else value for key, value in body.items()}
     new: dict[str, int] = {}
-    ranges: list[tuple[int, int]] = []
+    ranges: list[list[int]] = []
     for part in (head, *body.get("messages", body.get("input", []))):
         if (number := known.get(part.digest if isinstance(part, Part) else hash(_text(part)))) is None:
             number = new.setdefault(_text(part), count + len(new))
-        ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] == number else number, number + 1))
-    return list(new), ranges
+        if ranges and ranges[-1][1] == number:
+            ranges[-1][1] += 1
+        else:
+            ranges.append([number, number + 1])
+    return list(new), [(start, end) for start, end in ranges]
 
 
 def _text(part: dict[str, Any]) -> str:

@@ -49,8 +49,10 @@ class Journal:
             raise database.moved(self.folder.root)
 
     def query(self, sql: str, *values: object) -> list[Any]:
-        with database.explained(self.folder.journal):
+        try:
             return self._db.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise database.storage_error(self.folder.journal, error) from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

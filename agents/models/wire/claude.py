@@ -7,6 +7,7 @@ from typing import Any
 
 from teamroom.agents.models.wire import schemas
 from teamroom.agents.models.wire.stream import chunk_of
+from teamroom.agents.models.wire.translation import translated
 
 Json = dict[str, Any]
 API_VERSION = "2026-10-21"
@@ -28,13 +29,7 @@ def body(chat: Json) -> Json:
     """
     system, *messages = chat["messages"]
     found: Json = {name: chat[name] for name in ("model", "stream", "temperature", "max_tokens") if name in chat}
-    found["messages"] = list[Json]()
-    for message in messages:
-        role, blocks = "assistant" if message["role"] == "assistant" else "user", list(_blocks(message))
-        if found["messages"] and found["messages"][-1]["role"] == role:  # a reply's results go in one message
-            found["messages"][-1]["content"] += blocks
-        else:
-            found["messages"].append({"role": role, "content": blocks or [{"type": "text", "text": "(nothing)"}]})
+    found["messages"] = _conversation(messages)
     if system["content"].strip():
         found["system"] = [{"type": "text", "text": system["content"], **CACHED}]
     if "stop" in chat:
@@ -52,6 +47,22 @@ def _tool(name: str, description: str, parameters: Json) -> Json:
     """Without eager streaming, a long argument comes whole, after minutes of silence."""
     schema = {"type": "object"} | parameters
     return {"name": name, "description": description, "input_schema": schema, "eager_input_streaming": True}
+
+
+def _conversation(messages: list[Json]) -> list[Json]:
+    turns: list[Json] = []
+    for message in messages:
+        (turn,) = translated(message, _turn)
+        if turns and turns[-1]["role"] == turn["role"]:  # a reply's results go in one message
+            turns[-1] = {"role": turn["role"], "content": [*turns[-1]["content"], *_blocks(message)]}
+        else:
+            turns.append(turn)
+    return turns
+
+
+def _turn(message: Json) -> list[Json]:
+    role = "assistant" if message["role"] == "assistant" else "user"
+    return [{"role": role, "content": list(_blocks(message)) or [{"type": "text", "text": "(nothing)"}]}]
 
 
 def _blocks(message: Json) -> Iterator[Json]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from teamroom.agents.models.wire.stream import chunk_of
+from teamroom.agents.models.wire.translation import translated
 
 Json = dict[str, Any]
 ALIASES = {
@@ -27,7 +28,7 @@ def body(chat: Json) -> Json:
     found |= {
         "store": False,
         "instructions": system["content"],
-        "input": [i for each in messages for i in _items(each)],
+        "input": [item for message in messages for item in translated(message, _items)],
     }
     if "encrypted_reasoning" in chat:
         found["include"] = ["reasoning.encrypted_content"]

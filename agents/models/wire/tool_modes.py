@@ -9,8 +9,8 @@ from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Tu
 from teamroom.agents.models.providers import Endpoint, Provider
 from teamroom.agents.models.wire import schemas, text_calls
 from teamroom.agents.models.wire.json_text import parse_json, unfenced
+from teamroom.agents.models.wire.translation import Message
 from teamroom.workspace.journal.events import Call, ToolMode
-from teamroom.workspace.journal.exchanges import Part
 
 ANSWER = "answer"
 ECHOED = ("reasoning_content", "reasoning_details", "reasoning_items", "thinking_blocks", "phase")
@@ -128,11 +128,11 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _message(turn: Turn, mode: ToolMode, endpoint: Endpoint) -> Part:
+def _message(turn: Turn, mode: ToolMode, endpoint: Endpoint) -> Message:
     message = {"native": _native, "schema": _plain, "text": text_calls.message}[mode](turn)
     if mode == "native" and turn.role == "assistant":
         _echo(message, turn, endpoint)
-    return Part(message)
+    return Message(message)
 
 
 def _native(turn: Turn) -> Json:

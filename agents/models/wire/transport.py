@@ -24,11 +24,11 @@ class Transport:
     """The connections to one endpoint."""
 
     def __init__(self, endpoint: Endpoint) -> None:
+        self._urls = {api: httpx2.URL(endpoint.url.rstrip("/") + path) for api, path in PATHS.items()}
         idle_connections = 0 if endpoint.llama_cpp else 100  # llama.cpp closes one without saying so
         self._client = http_client(
             endpoint.url,
             endpoint.key or "none",  # some servers want a key, and take any
-            base_url=endpoint.url,
             timeout=httpx2.Timeout(None, connect=10),  # the caller times the silence between events
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=idle_connections),
             follow_redirects=True,
@@ -41,7 +41,7 @@ class Transport:
     @asynccontextmanager
     async def post(self, api: Api, body: bytes) -> AsyncIterator[httpx2.Response]:
         """Post a JSON body. Raises Refusal for an error status, and ConnectionError if the connection fails."""
-        request = self._client.build_request("POST", PATHS[api], content=body)
+        request = self._client.build_request("POST", self._urls[api], content=body)
         try:
             response = await self._client.send(request, stream=True)
         except Exception as error:  # the TLS and SOCKS libraries raise errors of their own
