@@ -46,7 +46,7 @@ class Table(Struct):
     sums: list[int] = []
     """The numbers of the rows with a formula that adds up other rows of the table."""
     apart: list[int] = []
-    """The numbers of the rows that stand apart at its foot, with labels of another kind."""
+    """The numbers of the rows that stand apart: at its foot with labels of another kind, or by a formula."""
     delimiter: str = ""
     """That of a CSV file, which hints at its decimal mark."""
 

@@ -7,7 +7,8 @@ from teamroom.workspace.documents.tables import grid
 
 NEAR = 6
 """Points by which a column may move from one page to the next."""
-_CONTINUED = re.compile(r"(?i)\bcont(?:inued|'d|\.)")
+_ADDITION = re.compile(r"[(（\[][^\d()（）\[\]]+[)）\]]\W*$|(?:[,–—]| -)[^\d,–—]{1,20}$")
+"""A few words at the end of a title, in brackets or after a dash, such as "(continued)" in any language."""
 _PAGE_NUMBER = re.compile(r"(?i)\bpage \d+(?: of \d+)?|^\W*(?:\w-)?\d{1,3}\b|\b(?:\d+/)?\d{1,3}\W*$")
 
 
@@ -34,6 +35,7 @@ def joined(pages: list[Page]) -> list[Table]:
             if last and may_go_on and _goes_on(last, part, before, page):
                 _extend(tables[-1], last, part, page)
                 span = f"It was joined from pages {first_page} to "
+                tables[-1].notes += [f"Page {page.number} is headed “{line}”." for line in _new_lines(part, before)]
                 tables[-1].notes = [*(each for each in tables[-1].notes if span not in each), f"{span}{page.number}."]
             else:
                 header = part.header or [""] * len(part.rows[0])
@@ -74,22 +76,39 @@ def _may_go_on(table: PageTable, part: PageTable) -> bool:
 
 
 def _goes_on(table: PageTable, part: PageTable, before: Page, page: Page) -> bool:
-    """Whether the part has the table's columns and no new title, and the table fills its page or says so."""
+    """Whether the part has the table's columns and no new title, and the table fills its page or its title recurs.
+
+    A title that recurs with an addition may also be that of the same table for another subject, which has its labels.
+    """
     same_header = bool(part.header) and part.header == table.header
     if table.is_unsure or part.is_unsure or not (same_header or _line_up(table, part)):
         return False
     has_other_corner = part.header[1:] == table.header[1:] and part.header != table.header
     if has_other_corner or _has_new_title(part, before):
         return False
-    if any(map(_CONTINUED.search, [*table.below[:1], *part.above])):
-        return True
+    if _new_lines(part, before):
+        return not _has_the_labels_of(table, part)
     feet = [_plain(line) for line in page.tables[-1].below]
     return table.is_low and all(_recurs(line, feet) for line in table.below)
 
 
 def _has_new_title(part: PageTable, before: Page) -> bool:
+    """Whether the lines above a part do more than repeat those of the page before, with an addition."""
+    heads, own = _heads(before), list(map(_plain, part.above))
+    bare = [_ADDITION.sub("", line) for line in _new_lines(part, before)]
+    brackets = [line for line in before.tables[0].above if _ADDITION.fullmatch(line)]
+    has_other_units = "" in bare and not all(_recurs(line, own) for line in brackets)
+    return has_other_units or not all(_recurs(line, heads) for line in bare)
+
+
+def _new_lines(part: PageTable, before: Page) -> list[str]:
     heads = _heads(before)
-    return not all(_recurs(line, heads) for line in part.above)
+    return [line for line in part.above if not _recurs(line, heads)]
+
+
+def _has_the_labels_of(table: PageTable, part: PageTable) -> bool:
+    labels = {row[0] for row in table.rows}
+    return sum(row[0] in labels for row in part.rows) * 2 > len(part.rows)
 
 
 def _line_up(table: PageTable, part: PageTable) -> bool:
@@ -105,8 +124,7 @@ def _recurs(line: str, others: list[str]) -> bool:
 
 def _plain(line: str) -> str:
     """A running head or foot without what changes from page to page."""
-    line = _PAGE_NUMBER.sub("", _CONTINUED.sub("", line))
-    return re.sub(r"\W+", "", line).casefold()
+    return re.sub(r"\W+", "", _PAGE_NUMBER.sub("", line)).casefold()
 
 
 def _extend(whole: Table, last: PageTable, part: PageTable, page: Page) -> None:

@@ -62,7 +62,7 @@ either = pytest.mark.parametrize("save", [workbook, as_csv])
 @pytest.mark.parametrize(
     ("text", "total", "note"),
     [
-        ("day,b\n2024-05-01,150\n2024-05-02,50\n2024-05-03,200\n2024-05-04,400", 800, "might be a total: row 5"),
+        ("day,b\n2024-05-01,150\n2024-05-02,50\n2024-05-03,200\n2024-05-04,400", 800, "row 5 “2024-05-04, 400”"),
         ("a,b,c\nx,110,7\ny,230,9\nz,340,16", 680, "might be a total: row 4"),
         ("a,b\nWorld,75\nx,20\ny,30\nz,25", 150, "might be a total: row 2"),
         ("a,b\nx,15\ny,25\nz,40\nAll ports,80", 80, "Left out as totals: row 5"),
@@ -235,6 +235,11 @@ def test_a_merged_amount_that_looks_like_a_year_is_added_once(ask):
         ("a,b\nx,1.500\ny,2.250", "3.75", ""),
         ("a;b\nx;1.500\ny;2.25", "3.75", ""),
         ("a;b\nx;1.5\ny;2,25", "3.75", "both decimal points and decimal commas"),
+        ('a,b\nx,△747\ny,1000\nz,"▲1,000.5"', "-747.5", "minus sign, as in Japanese accounts"),
+        ("a,b\nx,▲5\ny,▼2\nz,0", "3", "▼ was read as a fall"),
+        ("a,b\nx,▲5\ny,▲2", "7", "▲ was read as a rise"),
+        ('a,b\nx,"$1,263"\ny,"2,000"', "3263", "It is in $."),
+        ('a,b\nx,"R$1,263"\ny,"R$2,000"', "3263", "two ways"),
         ("a,b\nx,40.00-\ny,100.00", "60", ""),
         ("a;b\nx;1.040,00 -\ny;100,00", "-940", ""),
         ("a,b\nx,1234567890123.45\ny,0.01", "1234567890123.46", ""),
@@ -246,6 +251,66 @@ def test_a_merged_amount_that_looks_like_a_year_is_added_once(ask):
 def test_a_number_is_read_exactly_from_its_column_and_the_dialect(ask, text, total, note):
     rows, notes = ask(text, "SELECT sum(b) FROM data")
     assert rows == [(Decimal(total),)] and note in notes and bool(note) == bool(notes)
+
+
+def test_an_amount_in_dollars_is_in_no_doubt(ask):
+    assert ask('a,b\nx,"$1,263"\ny,$5', "SELECT sum(b) FROM data") == ([(1268,)], '"b": It is in $.')
+
+
+@pytest.mark.parametrize(("form", "total"), [("#,##0,", "9.778"), ("0.0,", "9.778"), ("0.000,,", "0.009778")])
+def test_a_number_that_is_shown_in_thousands_drops_no_digit(ask, form, total):
+    with xlsxwriter.Workbook(out := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["a", "x", "y"])
+        sheet.write_column("B1", ["b", 8258, 1520], book.add_format({"num_format": form}))
+    assert ask(out.getvalue(), "SELECT sum(b) FROM data")[0] == [(Decimal(total),)]
+
+
+def test_a_unit_that_is_merged_over_columns_is_that_of_each(ask):
+    data = workbook([["a", "In", "Out"], [None, "(000)"], ["x", 5, 6], ["y", 7, 9]], ["B2:C2"])
+    assert ask(data, "SELECT sum(Out) FROM data")[1].count("thousands") == 2
+
+
+def test_rows_whose_figures_are_all_merged_are_one_row(ask):
+    rows = [["a", "b", "c"], ["Sex", 5, 6], ["Male"], ["Female", 7, 9]]
+    found, notes = ask(workbook(rows, ["B2:B3", "C2:C3"]), "FROM data")
+    assert found == [("Sex / Male", 5, 6), ("Female", 7, 9)] and "rows 2 to 3" in notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "rows"), [("B2:B3", [["x", 5, 6], ["y", None, 8]]), ("B2:C2", [["x", 5], ["y", 7, 8]])]
+)
+def test_a_figure_that_is_merged_over_some_cells_is_named(ask, cells, rows):
+    assert f"given only in the first: {cells}" in ask(workbook([["a", "b", "c"], *rows], [cells]), "FROM data")[1]
+
+
+def test_hidden_rows_and_columns_of_xls_are_read(ask):
+    sheet = (book := xlwt.Workbook()).add_sheet("S")
+    for at, row in enumerate([["a", "old", "b"], ["x", 1, 3], ["y", 2, 4.26], ["z", 5, 8]]):
+        for column, value in enumerate(row):
+            sheet.write(at, column, value, xlwt.easyxf(num_format_str="0"))
+    sheet.row(1).hidden = sheet.col(1).hidden = True
+    book.save(out := io.BytesIO())
+    assert ask(out.getvalue(), "SELECT sum(old), sum(b) FROM data")[0] == [(8, Decimal("15.26"))]
+
+
+def test_a_total_of_totals_with_no_label_is_named(ask):
+    rows = [["Land", 5931, 2477], ["N", 5120, 977], ["x", 2019, 431], ["y", 3101, 546], ["S", 811, 1500]]
+    rows += [["z", 307, 649], ["w", 504, 851], ["Town", 713, 88]]
+    assert "might be a total: row 2 “Land" in ask(as_csv([["a", "b", "c"], *rows]), "FROM data")[1]
+
+
+@pytest.mark.parametrize("formula", ["=B2*1.1", "=AVERAGE(B2:B4)", "=B4-B2"])
+def test_a_row_that_a_formula_works_out_from_others_is_named(ask, formula):
+    with xlsxwriter.Workbook(out := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([["a", "b", "c"], ["x", 20], ["y", 31], ["z", 47], ["Goal"]]):
+            sheet.write_row(at, 0, row)
+        sheet.write_formula("B5", formula, value=22)
+        for at in range(2, 6):  # a running balance sets no row apart
+            sheet.write_formula(f"C{at}", f"=N(C{at - 1})+B{at}", value=at**3)
+    notes = ask(out.getvalue(), "FROM data")[1]
+    assert notes == "Kept, though it might be worked out from other rows: row 5 “Goal, 22, 125”."
 
 
 def test_a_sheet_drops_no_digit(ask):

@@ -226,7 +226,10 @@ def test_one_row_that_is_left_for_the_next_page(style):
     assert len(found.pages) == 2 and rows_of(found) == [LEDGER[:39]]
 
 
-@pytest.mark.parametrize(("title", "count"), [("Cash flows (continued)", 1), ("Cash flows", 2)])
+@pytest.mark.parametrize(
+    ("title", "count"),
+    [("Cash flows (continued)", 1), ("Cash flows (Fortsetzung)", 1), ("Cash flows – suite", 1), ("Cash flows", 2)],
+)
 def test_a_table_that_breaks_before_its_page_is_full(title, count):
     rest = Table([LEDGER[0], *LEDGER[5:9]])
     found = documents.parse(
@@ -234,6 +237,20 @@ def test_a_table_that_breaks_before_its_page_is_full(title, count):
     )
     assert len(found.tables) == count and [row for rows in rows_of(found) for row in rows[1:]] == LEDGER[1:9]
     assert "page" in found.tables[0].notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows"),
+    [
+        ("Cash flows", "Cash flows (parent)", LEDGER[1:5]),
+        ("Cash flows", "Discontinued and continued lines", LEDGER[5:9]),
+        ("Cash flows (Europe)", "Cash flows (Asia)", LEDGER[5:9]),
+        ("(In millions)", "(In thousands)", LEDGER[5:9]),
+    ],
+)
+def test_a_table_on_another_subject_is_not_joined(first, second, rows):
+    data = built(Paragraph(first), Table(LEDGER[:5]), PageBreak(), Paragraph(second), Table([LEDGER[0], *rows]))
+    assert len(documents.parse(data, "a.pdf").tables) == 2
 
 
 @pytest.mark.parametrize(

@@ -113,8 +113,11 @@ def test_xls():
     old.visibility, sheet.row(2).hidden = 1, True
     book.save(out := io.BytesIO())
     found = documents.parse(out.getvalue(), "a.xls")
-    assert found.pages == ["Sheet New\nTea Share\nTea: Green; Share: 12%", "Sheet Old (hidden)\nDraft"]
-    assert found.notices == ["The hidden rows or columns of the sheet New were not read."]
+    assert found.pages == [
+        "Sheet New\nTea Share\nTea: Green; Share: 12%\nTea: Black; Share: 88%",
+        "Sheet Old (hidden)\nDraft",
+    ]
+    assert not found.notices
 
 
 def test_ods():

@@ -6,6 +6,7 @@ The XML is read a row at a time, since the tree of a large sheet would take giga
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -32,7 +33,8 @@ _SUM = re.compile(rf"\+?(?:{_TERM})(?:\+(?:{_TERM}))*")
 class Marks:
     indents: dict[Place, int] = field(default_factory=dict)
     sums: dict[Place, tuple[int, int]] = field(default_factory=dict)
-    """As in `Grid`."""
+    derived: set[Place] = field(default_factory=set)
+    """Both as in `Grid`."""
     unstored: dict[Place, str] = field(default_factory=dict)
     """The text of each cell that has an error, or a formula with no value."""
     uncalculated: list[str] = field(default_factory=list)
@@ -52,6 +54,7 @@ def read(package: Package, with_formats: bool) -> dict[str, Marks]:
         if not (indents or formats or re.search(rb'<(?:\w+:)?f[ >]|t="e"', package.parts[part])):
             continue
         numbers: list[tuple[Place, str, str]] = []
+        typed_in, formulas = Counter[int](), Counter[int]()
         for place, cell in _cells(package.parts[part]):
             style, kind = cell.get("s", "0"), cell.get("t", "n")
             if style in indents and kind != "n":
@@ -60,11 +63,15 @@ def read(package: Package, with_formats: bool) -> dict[str, Marks]:
                 marks.unstored[place] = cell.findtext("{*}v") or "#N/A"
             if cell[0].tag.endswith("}f"):
                 _note_formula(marks, place, cell, stale)
+                formulas[place[1]] += place not in marks.sums
+            elif kind == "n":
+                typed_in[place[1]] += 1
             if style in formats and kind == "n" and place not in marks.unstored and (value := cell[-1].text):
                 numbers.append((place, style, value))
                 if len(numbers) == BATCH:
                     _format(package, numbers, marks)
         _format(package, numbers, marks)
+        marks.derived = {(row, column) for row, column in marks.derived if formulas[column] < typed_in[column]}
     return found
 
 
@@ -117,11 +124,12 @@ def _note_formula(marks: Marks, place: Place, cell: Element, stale: bool) -> Non
         marks.unstored[place] = NO_VALUE
         marks.uncalculated.append(cell.get("r") or "")
     formula = re.sub(r"[$ =]", "", cell[0].text or "").upper()
-    if _SUM.fullmatch(formula):
-        parts = re.findall(r"([A-Z]+)(\d+)", formula)
-        rows = sorted(int(row) - 1 for _, row in parts)
-        if len(rows) > 1 and all(_column(letters) == place[1] for letters, _ in parts):
-            marks.sums[place] = rows[0], rows[-1]
+    parts = re.findall(r"([A-Z]+)(\d+)(?![\d(])", formula) if "!" not in formula else []  # ! names another sheet
+    rows = sorted(int(row) - 1 for letters, row in parts if _column(letters) == place[1])
+    if len(rows) == len(parts) > 1 and _SUM.fullmatch(formula):
+        marks.sums[place] = rows[0], rows[-1]
+    elif rows:
+        marks.derived.add(place)
 
 
 def _format(package: Package, numbers: list[tuple[Place, str, str]], marks: Marks) -> None:

@@ -90,7 +90,7 @@ def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
     displayed: dict[str, Rows] = {}
     with suppress(office.TooLarge):
         if not is_large:
-            displayed = _displayed(office.convert(_prepared(package) if package else data, name))
+            displayed = _displayed(office.convert(_prepared(package) if package else xls.unhidden(data), name))
     sheets, fonts = [], xls.read(data, document, comments)
     for title, (is_hidden, values, merged) in stored.items():
         shown = displayed.get(title) or displayed.get("" if not is_hidden else title)
@@ -99,7 +99,7 @@ def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
         sheet = _grid(title + HIDDEN if is_hidden else title, shown, values, own)
         _merge(sheet, merged, repeat_labels=not shown)
         if shown and not package and _filled(shown) < sum(bool(_written(value)) for row in values for value in row):
-            document.notices.append(f"The hidden rows or columns of the sheet {title} were not read.")
+            document.notices.append(f"Some cells of the sheet {title} show nothing, and were not read.")
         if not displayed and not (is_large and title in marks) and values and UNFORMATTED not in document.notices:
             document.notices.append(UNFORMATTED)
         sheets.append(sheet)
@@ -155,7 +155,7 @@ def _grid(name: str, shown: Rows | None, values: Values, marks: sheet_markup.Mar
             for at, row in enumerate(values)
         ]
     width = max(map(len, rows), default=0)
-    sheet = Grid(name, rows, [[""] * width for _ in rows], {}, marks.sums)
+    sheet = Grid(name, rows, [[""] * width for _ in rows], {}, marks.sums, marks.derived)
     for texts in rows:
         texts.extend([""] * (width - len(texts)))
     for at, (texts, numbers, stored) in enumerate(zip(rows, sheet.exact, values, strict=False)):
@@ -178,6 +178,8 @@ def _merge(sheet: Grid, merged: list[tuple[Place, Place]], *, repeat_labels: boo
         if top >= len(sheet.rows) or left >= len(sheet.rows[top]) or not (text := sheet.rows[top][left]):
             continue
         is_amount = grid.is_figure(text) or (text.isdecimal() and left == right and has_amounts(left))
+        if is_amount and (top, left) != (bottom, right):
+            sheet.merged[top, left] = bottom, right
         for row in range(top, min(bottom + 1, len(sheet.rows))):
             cells = sheet.rows[row]
             for column in range(left + (row == top), min(right + 1, len(cells))):
@@ -195,7 +197,10 @@ def _corner(rows: Sequence[Sequence[object]]) -> tuple[int, int]:
 
 
 def _exact(text: str, value: object) -> str:
-    """The stored number in the scale in which it is shown, as 12.3 for 12%; or "" if the text is not that number."""
+    """The stored number in the scale in which it is shown; or "" if the text is not that number.
+
+    That is 12.3 for 12%, and 8.258 where a format shows 8258 as 8.3 thousand.
+    """
     if isinstance(value, bool) or not isinstance(value, int | float):
         return ""
     plain = f"{value:.15g}" if abs(value) < 1e12 else repr(value).removesuffix(".0")
@@ -209,7 +214,8 @@ def _exact(text: str, value: object) -> str:
         return plain if value == 0 and text else ""  # accounts show a dash for nothing
     for found in filter(None, (cells.number(text, mark) for mark in ".,")):
         rounding = 0.5001 * 10.0 ** int(found.value.as_tuple().exponent)
-        for scaled in (value * 100, value) if "%" in text else (value,):
+        scales = (1, 1e3, 1e6, 1e9) if found.value else (1,)  # a 0 does not tell its scale
+        for scaled in (value * 100, value) if "%" in text else (value / scale for scale in scales):
             if abs(abs(scaled) - abs(float(found.value))) <= rounding + abs(scaled) * 1e-9:
                 return plain if scaled == value else f"{scaled:.15g}"
     return ""

@@ -4,8 +4,9 @@ import io
 import struct
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
 import olefile
@@ -18,6 +19,8 @@ from teamroom.workspace.text.wording import listed
 
 FONT, NOTE, OBJECT, STYLE = 0x31, 0x1C, 0x5D, 0xE0
 """Kinds of record."""
+HIDING = {0x208: (12, 0x20), 0x7D: (8, 0x01)}
+"""For the record of a row and that of some columns, the byte and the bit that hide them."""
 DRAWINGS = {5: "chart", 6: "shape", 8: "picture"}
 SHIFTS = {1: raised.raised, 2: raised.lowered}
 
@@ -63,7 +66,7 @@ def read(data: bytes, document: Document, comments: list[str]) -> Fonts:
     if not data.startswith(olefile.MAGIC):
         return fonts
     try:
-        records = [each for each in _records(data) if each[0] in (FONT, NOTE, OBJECT, STYLE)]
+        records = [(kind, body) for kind, _, body in _records(_stream(data)) if kind in (FONT, NOTE, OBJECT, STYLE)]
         drawn = Counter(DRAWINGS.get(body[4]) for kind, body in records if kind == OBJECT)
         document.notices.extend(not_read(count, noun) for noun, count in drawn.items() if noun)
         indents = any(kind == STYLE and body[8] & 15 for kind, body in records)
@@ -77,28 +80,44 @@ def read(data: bytes, document: Document, comments: list[str]) -> Fonts:
     return fonts
 
 
-def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
+def unhidden(data: bytes) -> bytes:
+    """The workbook with no row or column hidden, since anydoc leaves those out."""
+    with suppress(OSError, ValueError, IndexError):  # `read` gives a notice of a file that olefile cannot open
+        stream = bytearray(original := _stream(data))
+        for kind, start, _ in _records(original):
+            if kind in HIDING:
+                byte, bit = HIDING[kind]
+                stream[start + byte] &= ~bit
+        if stream != original:
+            with olefile.OleFileIO(changed := io.BytesIO(data), write_mode=True) as file:
+                file.write_stream(_stream_name(file), bytes(stream))
+                return changed.getvalue()
+    return data
+
+
+def _stream(data: bytes) -> bytes:
     with olefile.OleFileIO(io.BytesIO(data)) as file:
-        stream, at = file.openstream("Workbook" if file.exists("Workbook") else "Book").read(), 0
+        return bytes(file.openstream(_stream_name(file)).read())
+
+
+def _stream_name(file: Any) -> str:
+    return "Workbook" if file.exists("Workbook") else "Book"
+
+
+def _records(stream: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """Each record's kind, where its body starts, and its body."""
+    at = 0
     while at + 4 <= len(stream):
         kind, size = struct.unpack_from("<HH", stream, at)
-        yield kind, stream[at + 4 : (at := at + 4 + size)]
+        yield kind, at + 4, stream[at + 4 : (at := at + 4 + size)]
 
 
 def _places(sheet: Any) -> dict[tuple[int, int], tuple[int, int]]:
-    """For each filled cell, how far it is from the first filled row and column, with no hidden one counted."""
-    rows, columns = (
-        [at for at in range(count) if not (at in about and about[at].hidden)]
-        for count, about in ((sheet.nrows, sheet.rowinfo_map), (sheet.ncols, sheet.colinfo_map))
-    )
-    places = {
-        (row, column): (down, across)
-        for down, row in enumerate(rows)
-        for across, column in enumerate(columns)
-        if str(sheet.cell_value(row, column)).strip()
-    }
-    top, left = (min(each) for each in zip(*places.values(), strict=True)) if places else (0, 0)
-    return {place: (down - top, across - left) for place, (down, across) in places.items()}
+    """For each filled cell, how far it is from the first filled row and column."""
+    every = product(range(sheet.nrows), range(sheet.ncols))
+    places = [place for place in every if str(sheet.cell_value(*place)).strip()]
+    top, left = (min(each) for each in zip(*places, strict=True)) if places else (0, 0)
+    return {(row, column): (row - top, column - left) for row, column in places}
 
 
 def _runs(sheet: Any, row: int, column: int, shown: str) -> list[tuple[str, Any]]:

@@ -18,6 +18,9 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _UNSURE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
 _SCALED = re.compile(r"(?i)\s*(?:(?:k|m|bn?|t|mio|mrd|thousand|\w*illion\w*)\b|[万亿만억])")
 _CURRENCY = re.compile(r"\b(?:[A-Z]{3}|US|R|kr|Fr)\b")
+_IN_DOLLARS = re.compile(r"(?<!R)[$£¥￥₹] ?\(?-?[1-9]\d{0,2},\d{3}(?![\d.,])")
+"""An amount in a currency whose sign comes first and whose commas part thousands. Brazil's R$ is no such."""
+UP, DOWN = "△▲∆", "▽▼"
 _LETTER = re.compile(r"[^\W\d]")
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]")
 _DAYS: tuple[str, ...] = (
@@ -58,8 +61,22 @@ def number(cell: str, mark: str) -> Number | None:
     if numbers.parse(digits, mark := _own_mark(digits) or mark) is None:
         return None
     value = Decimal(re.sub(rf"[^\deE+{mark}-]", "", digits).replace(mark, "."))
-    is_negative = "-" in before or "(" in before or bool(re.fullmatch(r"\s*-\W*|\W*-", after))
-    return Number(value.copy_negate() if is_negative else value, (before + after).strip("+-() "))
+    is_negative = any(sign in before for sign in f"-({UP}{DOWN}") or bool(re.fullmatch(r"\s*-\W*|\W*-", after))
+    return Number(value.copy_negate() if is_negative else value, (before + after).strip(f"+-() {UP}{DOWN}"))
+
+
+def triangles(cells: list[str]) -> tuple[str, str]:
+    """The triangles that mark a rise in a column, and a sentence on how its triangles were read.
+
+    In Japanese accounts △ and ▲ are minus signs. Beside ▼, or on every figure as in a dashboard, ▲ is a rise.
+    """
+    text = "".join(cells)
+    ups, downs = ("".join(sign for sign in signs if sign in text) for signs in (UP, DOWN))
+    if downs:
+        return ups, f"{downs} was read as a fall, and so as a minus sign."
+    if ups == "▲" and all(ups in cell for cell in cells if re.search("[1-9]", cell)):
+        return ups, "▲ was read as a rise, though in Japanese accounts it is a minus sign."
+    return "", f"{ups} was read as a minus sign, as in Japanese accounts." if ups else ""
 
 
 def reader(cells: list[str], mark: str) -> Callable[[str], tuple[Decimal, str] | None]:
@@ -97,6 +114,8 @@ def decimal_mark(cells: list[str], delimiter: str) -> tuple[str, str]:
     if shown or not unsure:
         is_odd = mark == delimiter == ","
         return mark, "Its commas were read as decimal marks, though commas also part the cells." if is_odd else ""
+    if mark == "." and _IN_DOLLARS.search(text):
+        return mark, ""
     has_short_integers = re.search(r"(?m)^[^\d\n]*\d{1,3}[^\d\n]*$", text)
     if delimiter == "," and "," not in text and not has_short_integers:
         return mark, ""

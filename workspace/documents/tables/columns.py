@@ -122,9 +122,10 @@ class Columns:
         counts = Counter(texts)
         unsure = {cell: 0 for cell, number in zip(texts, exact, strict=True) if not number} if exact else counts
         mark, note = cells.decimal_mark(list(unsure), self._table.delimiter)
+        rises, signs = cells.triangles(list(unsure))
         read, values, beside = cells.reader(texts, mark), dict[str, Decimal](), Counter[str]()
         for cell, count in counts.items():
-            if found := read(cell):
+            if found := read(re.sub(f"[{rises}]", "", cell) if rises else cell):
                 values[cell] = found[0]
                 beside[found[1]] += count
         column.numbers = list(map(values.get, texts))
@@ -132,7 +133,7 @@ class Columns:
             if number:
                 column.numbers[place] = Decimal(number)
         units = _units(beside)
-        column.notes = list(filter(None, [*self._remarks[at : at + 1], units, note]))
+        column.notes = list(filter(None, [*self._remarks[at : at + 1], units, note, signs]))
         self._read[at] = column
         return column
 

@@ -28,6 +28,12 @@ class Grid:
     """How far each indented text is set in, in spaces."""
     sums: dict[Place, tuple[int, int]] = field(default_factory=dict)
     """For each formula that adds up cells of its own column, the first and the last row of those."""
+    derived: set[Place] = field(default_factory=set)
+    """The cells whose formulas work them out from other rows in any other way, where their columns have few such."""
+    merged: dict[Place, Place] = field(default_factory=dict)
+    """For each figure in merged cells, the last of those."""
+    left: int = 0
+    """How many of the sheet's columns come before these."""
     delimiter: str = ""
     notes: list[str] = field(default_factory=list)
     """Doubts about the file, which each of its tables shares."""
@@ -39,7 +45,13 @@ class Grid:
         rows, exact = ([row[part] for row in each] for each in (self.rows, self.exact))
         indents = {(row, at - wanted.start): each for (row, at), each in self.indents.items() if at in wanted}
         sums = {(row, at - wanted.start): each for (row, at), each in self.sums.items() if at in wanted}
-        return Grid(self.name, rows, exact, indents, sums)
+        derived = {(row, at - wanted.start) for row, at in self.derived if at in wanted}
+        merged = {
+            (row, at - wanted.start): (bottom, right - wanted.start)
+            for (row, at), (bottom, right) in self.merged.items()
+            if at in wanted
+        }
+        return Grid(self.name, rows, exact, indents, sums, derived, merged, wanted.start)
 
 
 def in_prose(rows: Rows) -> tuple[str, Rows]:
@@ -89,8 +101,8 @@ def one_cell(texts: list[str]) -> str:
 
 
 def is_figure(cell: str) -> bool:
-    """Whether a cell is a number other than a year, which may be a header."""
-    return bool(re.fullmatch(r"\W*\d[\d.,' ]*\W*", cell)) and not re.fullmatch(r"(?:1[5-9]|2[01])\d\d", cell)
+    """Whether a cell is a number other than a year or the unit '000, which may be a header."""
+    return bool(re.fullmatch(r"\W*\d[\d.,' ]*\W*", cell)) and not re.fullmatch(r"(?:1[5-9]|2[01])\d\d|\W*000\W*", cell)
 
 
 def is_data(row: list[str]) -> bool:

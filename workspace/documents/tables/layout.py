@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import compress, pairwise
 
 from teamroom.workspace.documents.document import Rows, Table
-from teamroom.workspace.documents.tables import boundaries, grid, groups, headers, shapes
+from teamroom.workspace.documents.tables import boundaries, grid, groups, headers, merged, shapes
 from teamroom.workspace.documents.tables.grid import SAMPLE, Grid
 from teamroom.workspace.text.wording import listed
 
@@ -77,11 +77,13 @@ def _table(sheet: Grid, start: int, end: int) -> Found:
     if foot := groups.footnotes(rows, kept, header.values):
         table.notes.append(f"Left out as footnotes: {shapes.quote_all([rows[at] for at in foot])}.")
         found.asides, kept = set(foot), kept[: -len(foot)]
+    kept = merged.apply(sheet, start, rows, kept, table.notes)
     labels = _label_columns(header.values)
     indents = _indents(sheet, start, kept, labels)
     if labels and (sheet.exact or not all(map(all, rows))):  # a CSV file with no empty cell has no groups
         kept = _apply_groups(found, kept, labels, indents)
         table.apart = [start + at + 1 for at in groups.set_apart(rows, kept, labels)]
+    table.apart += sorted({at + 1 for at, _ in sheet.derived if start <= at < end})
     _drop_spacers(header, rows, kept)
     table.rows = [header.names, *map(rows.__getitem__, kept)]
     table.exact = [[""] * len(header.names), *(sheet.exact[start + at] for at in kept)] if sheet.exact else []

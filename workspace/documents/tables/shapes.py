@@ -17,7 +17,7 @@ _MISSING = re.compile(
     r"(?i)\W*(?:|\w|n\W?[adp]\W?|n\W?[ey]\W?[acs]|nan|null|nil|none|no data|not \w+|unknown|missing|pending|tb[acd]"
     r"|closed|absent|cancell?ed|suppressed|withheld|confidential|unavailable|error|free|yes|no|true|false)\W*|#.*"
 )
-_NO_VALUE = re.compile(rf"{_YEAR}\W*[*†‡⁰¹²³⁴⁵⁶⁷⁸⁹]*|\d+ ?\+|\W*000\W*")
+_NO_VALUE = re.compile(rf"{_YEAR}\W*[*†‡⁰¹²³⁴⁵⁶⁷⁸⁹]*|\d+ ?\+")
 
 
 def is_value(cell: str) -> bool:

@@ -9,6 +9,8 @@ MOST_SEARCHED = 5000
 """Rows, beyond which only the first and the last are tried as totals with no label."""
 LONGEST_RUN = 60
 MOST_LABELS = 1000
+DEEPEST = 3
+"""Levels of totals."""
 Floats = NDArray[np.float64]
 
 
@@ -36,8 +38,19 @@ class Sums:
         return bool(self.agree(at, values.sum(axis=0)[None], np.count_nonzero(values, axis=0)[None] * 1.0)[0])
 
     def coincidences(self) -> list[int]:
-        """The remaining rows that are the sum of all the others, or of a run that chance would hardly give."""
-        rows = np.flatnonzero(~self.is_total)
+        """The remaining rows that are the sum of all the others, or of a run that chance would hardly give.
+
+        A total of such totals adds up once they are set aside.
+        """
+        rows, found = np.flatnonzero(~self.is_total), list[int]()
+        for _ in range(DEEPEST):
+            if not (more := self._adding_up(rows)):
+                break
+            found += more
+            rows = np.setdiff1d(rows, more)
+        return sorted(found)
+
+    def _adding_up(self, rows: NDArray[np.intp]) -> list[int]:
         values, found = self.values[rows], set[int]()
         totals = np.flatnonzero(self.is_total).tolist()
         if len(rows) < 3 or any(self.is_sum(at, rows.tolist()) for at in totals[:1] + totals[-1:]):
