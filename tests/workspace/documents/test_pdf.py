@@ -180,10 +180,17 @@ def test_columns_that_were_drawn_row_by_row():
 )
 def test_a_hyphen_at_a_lines_end_stays_only_if_it_is_real(word):
     start, end = word.split("|")
-    found = read(
-        lines(f"The clinic kept a full record of all that was seen in the {start.rstrip('-')}-", f"{end} case.")
-    )
+    before = ["It is well known that the hospitals kept no records, and that the new hos-", "pital was to keep a re-"]
+    last = f"cord of all that was seen by the staff on each of its wards in the {start.rstrip('-')}-"
+    found = read(lines(*before, last, f"{end} case."))
     assert f" {start}{end} case." in found.text
+
+
+def test_a_hyphen_stays_as_printed_on_pages_that_break_no_other_word():
+    assert (
+        "third-order case"
+        in read(lines("The clinic kept a full record of what was seen in the third-", "order case.")).text
+    )
 
 
 def test_a_passages_place_has_its_printed_page_number():

@@ -145,7 +145,13 @@ def test_a_hidden_field_is_not_read(flags):
     [
         ([], "re-sign"),
         (["She will not resign from it, as some had said she would."], "re-sign"),
-        (["She was to resign from all of her many posts in the inter-", "national and the natio-", "nal."], "resign"),
+        (
+            [
+                "She was to resign from all of her many posts in the inter-",
+                "national press, and from international sport.",
+            ],
+            "resign",
+        ),
     ],
 )
 def test_a_hyphen_that_may_make_another_word_stays(more, wanted):
