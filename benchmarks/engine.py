@@ -1,6 +1,6 @@
 """What the engine itself costs, against a scripted server that answers at once.
 
-python -m benchmarks.engine [turns] [growth] [parallel] [wide] [hundred] [commands]
+python -m benchmarks.engine [turns] [frameworks] [growth] [parallel] [wide] [hundred] [commands]
 """
 
 import json
@@ -24,7 +24,6 @@ from tests.support.scripted import USAGE, Gate, ScriptedServer, chunk, plan, sse
 TURNS, ROUNDS, LAST = 200, 3, 10
 WRITER = '[agents.writer]\nrole = "You write documents."\ntools = ["write_document"]'
 PEERS = {
-    "bare": "A bare HTTP loop",
     "autogen": "AutoGen AgentChat",
     "langchain": "LangChain `create_agent` with SqliteSaver",
     "crewai": "CrewAI",
@@ -105,6 +104,12 @@ def their_writes(peer: str) -> tuple[float, float]:
 
 
 def turns() -> None:
+    rounds = [(our_writes(TURNS, 10**6)[0], their_writes("bare")[0]) for _ in range(ROUNDS)]
+    ours, bare = map(statistics.median, zip(*rounds, strict=True))
+    print(f"A turn takes {ours:.1f} ms, and one of the bare HTTP loop {bare:.1f} ms: {ours / bare:.2f}× (1.5×)")
+
+
+def frameworks() -> None:
     rounds = [
         {"teamroom": our_writes(TURNS, 10**6)[:2]} | {peer: their_writes(peer) for peer in PEERS} for _ in range(ROUNDS)
     ]
@@ -113,8 +118,8 @@ def turns() -> None:
     for name in rounds[0]:
         times[name], state = (statistics.median(each) for each in zip(*(row[name] for row in rounds), strict=True))
         print(f"| {PEERS.get(name, name)} | {times[name]:.1f} | {f'{state:.1f} MB' if state else 'none'} |")
-    ours, bare = times.pop("teamroom"), times.pop("bare")
-    print(f"\n{ours / bare:.2f}× the bare loop (1.5×), and {ours / min(times.values()):.2f}× the best peer (0.4×)")
+    ours = times.pop("teamroom")
+    print(f"\n{ours / min(times.values()):.2f}× the best peer (0.4×)")
 
 
 def growth() -> None:
@@ -200,7 +205,7 @@ def commands() -> None:
 
 
 def main() -> None:
-    measures = {each.__name__: each for each in (turns, growth, parallel, wide, hundred, commands)}
+    measures = {each.__name__: each for each in (turns, frameworks, growth, parallel, wide, hundred, commands)}
     os.environ.update(TEAMROOM_EMBEDDINGS="off", TEAMROOM_PRIVATE="true")
     for name in sys.argv[1:] or measures:
         measures[name]()
