@@ -91,6 +91,10 @@ class Page(Struct):
     """How many lines OCR saw and could not make out."""
     struck: list[str] = []
     """The pieces of struck text that could not be marked as such."""
+    crossed: list[str] = []
+    """Those with a slanted or wavy line across them."""
+    hidden: list[str] = []
+    """Those that cannot be seen."""
 
 
 class Document(Struct):
@@ -149,6 +153,9 @@ class Document(Struct):
             self.notices.append(f"The text {on_pages(self.by_ocr)} is from OCR, which {OCR_LIMITS}.")
         if struck := [f"“{one_line(text, 40)}” on page {page.number}" for page in pages for text in page.struck]:
             self.notices.append(f"Some text is struck out, but may read as plain: {listed(struck, 5)}.")
+        if crossed := [f"“{one_line(text, 40)}” on page {page.number}" for page in pages for text in page.crossed]:
+            self.notices.append(f"Some text has a line across it, and may be struck out: {listed(crossed, 5)}.")
+        self.notices += unseen_notices([(text, f" on page {page.number}") for page in pages for text in page.hidden])
 
     def add_tables(self, tables: list[Rows]) -> None:
         self.tables = [Table(f"Table {at}", rows) for at, rows in enumerate(tables, 1)]
@@ -171,6 +178,12 @@ def on_pages(numbers: list[int]) -> str:
 
 def not_read(count: int, noun: str, where: str = "") -> str:
     return " ".join(filter(None, [plural(count, noun), where, "was" if count == 1 else "were", "not read."]))
+
+
+def unseen_notices(pieces: list[tuple[str, str]]) -> list[str]:
+    """A notice of text that is read though a person would not see it. Each piece comes with its place, or ""."""
+    quoted = [f"“{one_line(text, 40)}”{place}" for text, place in dict.fromkeys(pieces) if text.strip()]
+    return [f"Some text is hidden by its colour or covered up, but was read: {listed(quoted, 5)}."] if quoted else []
 
 
 def attachments_not_read(names: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from teamroom.workspace.documents.document import Page, PageTable, Rows, Table
-from teamroom.workspace.documents.tables import grid
+from teamroom.workspace.documents.tables import grid, shapes
 
 NEAR = 6
 """Points by which a column may move from one page to the next."""
@@ -62,9 +62,17 @@ def _notes(table: PageTable) -> list[str]:
     notes = [f"Above it is printed: {line}" for line in table.above[-3:] if re.fullmatch(r"\(\D{4,}\)\D*", line)]
     if table.is_unsure:
         notes.append("Its headings could not be matched to its columns, so the columns have no names.")
+    if _has_spanning_labels(table.rows):
+        notes.append("Only some rows have a first label. It may stand for the rows above or below it too.")
     if table.headings:
         notes.append(f"Its headings, line by line as printed: {table.headings}")
     return notes
+
+
+def _has_spanning_labels(rows: Rows) -> bool:
+    """Whether, of the rows with a second label and figures, only some have a first."""
+    labelled = [row for row in rows if len(row) > 2 and shapes.is_word(row[1]) and grid.is_data(row[2:])]
+    return len({bool(row[0]) for row in labelled}) > 1
 
 
 def _may_go_on(table: PageTable, part: PageTable) -> bool:

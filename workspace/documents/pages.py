@@ -15,6 +15,7 @@ MOST_WORKERS = 4
 
 
 def read_pdf(data: bytes, name: str, progress: Progress) -> Document:
+    data = data[max(data.find(b"%PDF-", 0, 1024), 0) :]  # viewers skip what a program has printed before it
     document: Document = workers.call("readers.pdf.read_about", data, name)
     count = len(document.pages)
     parts = max(min(count // SHARE, os.cpu_count() or 1, MOST_WORKERS), 1)

@@ -289,3 +289,7 @@ def test_pictures_and_attachments_are_named():
 def test_a_long_file_keeps_its_pages_in_order():
     pages = [f"This is leaf {number}." for number in range(230)]
     assert documents.parse(samples.pdf(*([each] for each in pages)), "a.pdf").pages == pages
+
+
+def test_a_pdf_may_begin_with_other_output():
+    assert documents.parse(b"Converter 1.0\n" + drawn(lines("A short note.")), "a.pdf").text == "A short note."

@@ -69,3 +69,14 @@ def test_an_open_document_slide():
         "content.xml": f"<office:document-content {names}>{body}</office:document-content>",
     }
     assert documents.parse(samples.zipped(parts), "a.odp").text.split("\n\n") == ["Plan A", "$10", "Plan B", "$90"]
+
+
+@pytest.mark.parametrize(("name", "count"), [("columns", 0), ("rows", 0), ("columns between lines that span them", 1)])
+def test_a_grid_that_may_be_meant_either_way_is_named(name, count):
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    for box in LAYOUTS[name]:
+        add(shapes, *box)
+    deck.save(out := io.BytesIO())
+    notices = documents.parse(out.getvalue(), "a.pptx").notices
+    assert [each.endswith("may be meant by rows: from “Plan A”.") for each in notices] == [True] * count

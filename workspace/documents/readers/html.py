@@ -10,7 +10,7 @@ import lxml.html
 import webencodings
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
-from teamroom.workspace.documents.readers import html_styles, markers
+from teamroom.workspace.documents.readers import html_colours, html_styles, markers
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.text import raised, reading
 from teamroom.workspace.text.wording import plural
@@ -66,7 +66,8 @@ def read_page(data: bytes, name: str, declared: str | None) -> Document:
 
     markup = decode(data, name, declared)
     tree, document = _tree(markup)
-    document.notices = [each for each in document.notices if each == UNSTYLED]  # nearly every site hides something
+    # Nearly every site's styles hide something, which is left out and needs no notice.
+    document.notices = [each for each in document.notices if not each.endswith("left out.")]
     with _lock:
         about = trafilatura.extract_metadata(
             markup, extensive=False, date_config={"extensive_search": False, "original_date": True}
@@ -107,6 +108,7 @@ def _tree(markup: str) -> tuple[Any, Document]:
     title = " ".join((tree.findtext(".//title") or "").split())
     author, date = (tree.xpath("string(//meta[@name=$name]/@content)", name=name) for name in ("author", "date"))
     tree, notices = _styled(tree)
+    notices += html_colours.notices(tree)
     write_shifts(tree)
     _write_fields_and_formulas(tree)
     for element in tree.xpath(f"{UNSEEN}|{MENUS}"):

@@ -17,6 +17,7 @@ MOVING = ("animation", "transition", "transform", "will-change")
 """With one of these, what is transparent is waiting to fade in."""
 PROPERTIES = {"display", "visibility", "opacity", "font-size", "text-decoration", "text-decoration-line", "overflow"}
 PROPERTIES |= {"position", "left", "top", "text-indent", "height", "max-height", *MOVING}
+PROPERTIES |= {"color", "background", "background-color", "background-image"}
 _TELLING = re.compile(
     r"display\s*:\s*none|visibility\s*:|line-through|(?:opacity|font-size|height)\s*:\s*0(?![.\d]*[1-9])|-\d{3}", re.I
 )
@@ -31,14 +32,9 @@ class _Setting(NamedTuple):
 
 def apply(root: Element, css: str = "") -> int:
     """Remove the text that is hidden, and write what is struck as ~~30~~. Returns how many words were removed."""
-    sheets = root.xpath("//*[local-name()='style'][not(ancestor::noscript|ancestor::template)]")
-    css = "\n".join([css, *(each.text or "" for each in sheets if _is_for_screen(each.get("media", "")))])
-    if not _TELLING.search(";".join([css, *root.xpath("//@style")])):
+    if not (styles := styles_of(root, css, _TELLING)):
         return 0
-    matcher, removed = cssselect2.Matcher(), 0
-    for selector, settings in _rules(tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True)):
-        matcher.add_selector(selector, settings)
-    styles = {each.etree_element: _style(each, matcher) for each in _wrapped(root)}
+    removed = 0
     has_script = root.find(".//{*}script") is not None
     due = [(root, _Inherited())]
     while due:
@@ -64,6 +60,18 @@ def apply(root: Element, css: str = "") -> int:
                 child.tail = own.written(child.tail)
         due += [(child, own) for child in element if isinstance(child.tag, str)]
     return removed
+
+
+def styles_of(root: Element, css: str, telling: re.Pattern[str]) -> dict[Element, dict[str, str]]:
+    """Each element's properties, or nothing if no style has what is `telling`."""
+    sheets = root.xpath("//*[local-name()='style'][not(ancestor::noscript|ancestor::template)]")
+    css = "\n".join([css, *(each.text or "" for each in sheets if _is_for_screen(each.get("media", "")))])
+    if not telling.search(";".join([css, *root.xpath("//@style|//@color")])):
+        return {}
+    matcher = cssselect2.Matcher()
+    for selector, settings in _rules(tinycss2.parse_stylesheet(css, skip_comments=True, skip_whitespace=True)):
+        matcher.add_selector(selector, settings)
+    return {each.etree_element: _style(each, matcher) for each in _wrapped(root)}
 
 
 class _Inherited(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 import anydoc
 
 from teamroom.workspace.documents.document import Document, Rows, not_read
-from teamroom.workspace.documents.readers import html, markers, office_markup, packages
+from teamroom.workspace.documents.readers import html, markers, office_markup, office_unseen, packages
 from teamroom.workspace.documents.tables import grid
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.text import raised
@@ -23,11 +23,12 @@ def read(data: bytes, name: str) -> Document:
         return html.read_file(data, name)  # as many programs save a .doc
     document = Document([])
     if kind == "rtf":
+        document.notices += office_unseen.rtf_notices(data)
         data = office_markup.prepared_rtf(data)
     elif kind and data.startswith(b"PK"):
         package = packages.Package(data, name)
         document = package.about()
-        document.notices += office_markup.prepare(package, kind)
+        document.notices += office_unseen.notices(package) + office_markup.prepare(package, kind)
         data = package.saved()
     else:
         document.notices += [OLD, UNSORTED] if kind == "ppt" else [OLD]

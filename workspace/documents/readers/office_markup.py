@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from teamroom.workspace.documents.document import not_read
-from teamroom.workspace.documents.readers import html, html_styles, slide_order
+from teamroom.workspace.documents.readers import html, html_colours, html_styles, slide_order
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
 from teamroom.workspace.text import raised
 
@@ -38,9 +38,10 @@ def prepare(package: Package, kind: str) -> list[str]:
         return _slides(package)
     if kind == "epub":
         css = "".join(package.parts[name].decode(errors="replace") for name in package.names(r".*\.css"))
-        hidden = 0
+        hidden, unseen = 0, []
         for root in package.trees(r".*\.x?html?"):
             hidden += html_styles.apply(root, _linked_css(package, root))
+            unseen += html_colours.notices(root, _linked_css(package, root))
             html.write_shifts(root, css)
         listed = [each.get("href", "") for root in package.trees(r".*\.opf") for each in root.iter("{*}item")]
         absent = [
@@ -48,10 +49,11 @@ def prepare(package: Package, kind: str) -> list[str]:
             for each in listed
             if each.endswith("html") and not package.names(f".*{re.escape(unquote(each).lstrip('./'))}")
         ]
-        return html.hidden_notices(hidden) + ([not_read(len(absent), "missing chapter")] if absent else [])
-    slide_order.sort_odp(package)
+        missing = [not_read(len(absent), "missing chapter")] if absent else []
+        return [*html.hidden_notices(hidden), *unseen[:1], *missing]
+    notices = slide_order.sort_odp(package)
     open_document(package)
-    return []
+    return notices
 
 
 def _linked_css(package: Package, chapter: Element) -> str:
@@ -211,7 +213,7 @@ def _fill_charts(package: Package) -> None:
 
 
 def _slides(package: Package) -> list[str]:
-    slide_order.sort_pptx(package)
+    notices = slide_order.sort_pptx(package)
     for root in package.trees(r"ppt/(?:slides|notesSlides)/[^/]*\.xml"):
         for settings in root.iterfind(".//{*}rPr[@baseline]"):
             if rise := float(settings.get("baseline").rstrip("%")):
@@ -224,7 +226,7 @@ def _slides(package: Package) -> list[str]:
             text = NEW_SLIDE + "(This slide is hidden.)" * (root.get("show") in ("0", "false"))
             shapes.insert(0, new(root, "sp", new(root, "txBody", _paragraph(drawing, text))))
     comments = sum(map(len, package.trees(r"ppt/comments/[^/]*\.xml")))
-    return [not_read(comments, "comment")] if comments else []
+    return [*notices, not_read(comments, "comment")] if comments else notices
 
 
 def open_document(package: Package) -> None:

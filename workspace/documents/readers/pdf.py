@@ -15,6 +15,7 @@ from teamroom.workspace.documents.readers import (
     pdf_layout,
     pdf_lines,
     pdf_marks,
+    pdf_painted,
     pdf_rtl,
     pdf_shown,
     pdf_tables,
@@ -73,7 +74,9 @@ def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
                 with closing(pdf[page.page_num - 1]) as original:
                     if pdf_rtl.RTL.search(page.text) and not original.get_rotation():
                         _reorder(page, pdf_rtl.Glyphs(original))
-                    found.append(as_page(page, words, pdf_marks.find(page, original)))
+                    found.append(read := as_page(page, words, pdf_marks.find(page, original)))
+                    if not (read.is_ocr or read.needs_ocr):
+                        read.hidden, read.crossed = pdf_painted.find(page, original)
     return found
 
 

@@ -11,17 +11,39 @@ from teamroom.workspace.documents.tables import grid
 
 CELL = 16
 """The most characters in the median cell. A wordier one is left to liteparse."""
+FEWEST_ROWS = 3
+CAPITALS = 0.9
+"""The share of a first column's lines that must begin with a capital, for it to be no prose."""
 Line = list[TextItem]
 Span = tuple[float, float]
 
 
 def tables(items: list[TextItem]) -> Iterator[tuple[Rows, list[Line]]]:
     """Each table's rows, and the lines that they were made from."""
-    for run in _runs(level(items)):
+    for run in runs(level(items)):
         for skipped in range(min(3, len(run) - 1)):  # what is above the header is a title
             if rows := _rows(run[skipped:]):
                 yield rows, run[skipped:]
                 break
+
+
+def unmatched(items: list[TextItem]) -> Iterator[list[TextItem]]:
+    """The text of each run of lines that stand in columns, and that begin as rows do, with a capital."""
+    for run in runs(level(items)):
+        inside = [each for line in run for each in line]
+        spans, across = spans_of(inside, gutter=1), [line for line in run if len(line) > 1]
+        are_rows = _begin_as_rows([line for line in run if line[0].x <= spans[0][1]])
+        are_level = all(max(each.y for each in line) - min(each.y for each in line) < 1 for line in across)
+        if len(spans) > 1 and len(across) >= max(FEWEST_ROWS, len(run) * 0.6) and are_rows and are_level:
+            yield inside
+
+
+def _begin_as_rows(lines: list[Line]) -> bool:
+    """Whether the first column's lines begin with capitals; or, where cells wrap, all columns do so together."""
+    capitals = [line for line in lines if line[0].text[:1].isupper()]
+    together = [line for line in capitals if len(line) > 1 and not any(each.text[:1].islower() for each in line)]
+    is_wrapped = len(together) >= max(FEWEST_ROWS, CAPITALS * len(capitals), len(lines) / 4)
+    return len(capitals) >= CAPITALS * len(lines) or is_wrapped
 
 
 def spans_of(items: list[TextItem], gutter: float = 0.5) -> list[Span]:
@@ -33,7 +55,7 @@ def spans_of(items: list[TextItem], gutter: float = 0.5) -> list[Span]:
     return spans
 
 
-def _runs(lines: list[Line]) -> Iterator[list[Line]]:
+def runs(lines: list[Line]) -> Iterator[list[Line]]:
     """The runs of lines that are close together, and that begin and end with a line of several pieces."""
     run: list[Line] = []
     for line in [*lines, []]:

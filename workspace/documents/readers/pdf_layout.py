@@ -37,9 +37,17 @@ def mend(page: ParsedPage) -> None:
     held = [(block, [each for each in items if _holds(block.bbox, each)]) for block in page.blocks or ()]
     if stamps:
         held = [*_unstamped(held, stamps), (_paragraph([stamps]), [])]
-    for table, inside in _tables(page, items, held):
+    loose = items
+    for inside in pdf_narrow.uneven(items):
+        if columns := pdf_narrow.paragraphs(inside):
+            held, loose = _replaced(held, inside, columns), _without(loose, inside)
+    for table, inside in _tables(page, loose, held):
         _place(table, inside, items, page)
         held = _replaced(held, inside, pdf_narrow.paragraphs(inside) or [table])
+    in_paragraphs = {id(each): each for block, some in held if block.kind != "table" for each in some}
+    for inside in pdf_aligned.unmatched(list(filter(pdf_sideways.is_upright, in_paragraphs.values()))):
+        if lines := lines_of(inside):
+            held = _replaced(held, inside, [pdf_tables.laid_out(lines, [], [])])
     page.blocks = [part for block, some in held for part in _in_columns(_doubted(block, some), some)]
 
 

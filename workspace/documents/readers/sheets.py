@@ -15,7 +15,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Rows, not_read
 from teamroom.workspace.documents.readers import data as plain
-from teamroom.workspace.documents.readers import html, office, office_markup, sheet_markup, xls
+from teamroom.workspace.documents.readers import html, office, office_markup, office_unseen, sheet_markup, xls
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, new, text_of
 from teamroom.workspace.documents.tables import cells, delimited, grid, layout
 from teamroom.workspace.documents.tables.grid import Grid, Place
@@ -84,7 +84,7 @@ def _open(data: bytes, name: str) -> tuple[Document, list[str], list[Grid]]:
     is_large = sum(len(row) for each in stored.values() for row in each.values) > MOST_CONVERTED
     if package:
         document, comments, marks = package.about(), _comments(package), sheet_markup.read(package, is_large)
-        document.notices += [*_uncalculated(package, marks), *_unread(package)]
+        document.notices += [*_uncalculated(package, marks), *_unread(package), *office_unseen.notices(package)]
         if is_large and any(b"vertAlign" in package.parts[each] for each in package.names(STRINGS)):
             document.notices.append("It is too large for raised text to be kept, so 10⁶ may read as 106.")
     displayed: dict[str, Rows] = {}

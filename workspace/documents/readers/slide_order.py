@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, text_of
+from teamroom.workspace.text.wording import listed, one_line
 
 SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}AlternateContent")
 INSET = 0.1
@@ -21,38 +22,57 @@ class _Shape(NamedTuple):
     """Where it starts and ends, across and down."""
 
     @property
+    def text(self) -> str:
+        return "".join(each.text or "" for each in self.element.iter("{*}t", "{*}p", "{*}span"))
+
+    @property
     def is_figure(self) -> bool:
-        text = "".join(each.text or "" for each in self.element.iter("{*}t", "{*}p", "{*}span"))
-        return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
+        return sum(map(str.isdigit, self.text)) > sum(map(str.isalpha, self.text))
 
 
-def sort_pptx(package: Package) -> None:
-    """Sort each slide's shapes, and each group's, and remove those that are hidden."""
+def sort_pptx(package: Package) -> list[str]:
+    """Sort each slide's shapes, and each group's, and remove those that are hidden. Return a notice of any doubt."""
+    grids = []
     for name in package.names(r"ppt/slides/[^/]*\.xml"):
-        templates = list(_templates(package, name))
+        layouts = list(templates(package, name))
         for root in package.trees(re.escape(name)):
             for group in list(root.iter("{*}spTree", "{*}grpSp")):
                 for shape in list(group.iterchildren(*SHAPES)):
                     if attribute(shape.find("*/{*}cNvPr"), "hidden") in ("1", "true"):
                         group.remove(shape)
                 shapes = [each for each in group.iterchildren(*SHAPES) if _has_text(each) and not _is_title(each)]
-                _sort(group, [_placed(each, _pptx_box(each, templates)) for each in shapes])
+                grids += _sort(group, [_placed(each, pptx_box(each, layouts)) for each in shapes])
+    return _notices(grids)
 
 
-def sort_odp(package: Package) -> None:
+def sort_odp(package: Package) -> list[str]:
+    grids = []
     for root in package.trees(r"content\.xml"):
         for group in root.xpath("//*[local-name()='presentation']//*[local-name()='page' or local-name()='g']"):
             shapes = [each for each in group if text_of(each).strip() and not each.tag.endswith("}notes")]
-            _sort(group, [_placed(each, _odp_box(each)) for each in shapes])
+            grids += _sort(group, [_placed(each, _odp_box(each)) for each in shapes])
+    return _notices(grids)
 
 
-def _sort(group: Element, shapes: list[_Shape]) -> None:
-    """Move these shapes to the end of their group, in order. Those whose place is not known go first, as they are."""
-    placed = _in_order([each for each in shapes if each.spans])
+def _notices(grids: list[list[_Shape]]) -> list[str]:
+    firsts = listed([f"“{one_line(grid[0].text, 40)}”" for grid in grids], 5)
+    return (
+        [f"Boxes that stand in a grid were read by columns, but may be meant by rows: from {firsts}."] if grids else []
+    )
+
+
+def _sort(group: Element, shapes: list[_Shape]) -> list[list[_Shape]]:
+    """Move these shapes to the end of their group, in order, and return the grids whose order is in doubt.
+
+    Those whose place is not known go first, as they are.
+    """
+    grids: list[list[_Shape]] = []
+    placed = _in_order([each for each in shapes if each.spans], grids)
     group.extend(each.element for each in (*(each for each in shapes if not each.spans), *placed))
+    return grids
 
 
-def _in_order(shapes: list[_Shape]) -> list[_Shape]:
+def _in_order(shapes: list[_Shape], grids: list[list[_Shape]]) -> list[_Shape]:
     """From the top down, and a column at a time, so that what stands under a heading follows it."""
     if len(shapes) < 2:
         return shapes
@@ -63,7 +83,19 @@ def _in_order(shapes: list[_Shape]) -> list[_Shape]:
         parts = _with_columns_whole(bands)
     if len(parts) == 1:
         return sorted(shapes, key=lambda each: each.spans[::-1])
-    return [each for part in parts for each in _in_order(part)]
+    ordered = [each for part in parts for each in _in_order(part, grids)]
+    if parts is columns and _may_be_rows(bands, columns):
+        grids.append(ordered)
+    return ordered
+
+
+def _may_be_rows(bands: list[list[_Shape]], columns: list[list[_Shape]]) -> bool:
+    """Whether shapes stand in a grid with no figure to show what belongs together, and no layout that made it."""
+    shapes = [each for column in columns for each in column]
+    is_grid = sum(len(band) > 1 for band in bands) > 1
+    are_placeholders = all(each.element.find("*/{*}nvPr/{*}ph") is not None for each in shapes)
+    has_labelled_figures = all(len({each.is_figure for each in column}) > 1 for column in columns)
+    return is_grid and not are_placeholders and not has_labelled_figures
 
 
 def _split(shapes: list[_Shape], axis: int) -> list[list[_Shape]]:
@@ -111,11 +143,11 @@ def _is_title(shape: Element) -> bool:
     return attribute(shape.find("*/{*}nvPr/{*}ph"), "type") in ("title", "ctrTitle")
 
 
-def _pptx_box(shape: Element, templates: list[Element]) -> list[float] | None:
+def pptx_box(shape: Element, layouts: list[Element]) -> list[float] | None:
     """A shape's left, top, width and height: its own, or else those of its placeholder in the layout or the master."""
     models = []
     if (own := shape.find("*/{*}nvPr/{*}ph")) is not None:
-        for template, key, default in zip(templates, ("idx", "type"), ("0", "body"), strict=False):
+        for template, key, default in zip(layouts, ("idx", "type"), ("0", "body"), strict=False):
             alike = (each for each in template.iter("{*}ph") if each.get(key, default) == own.get(key, default))
             models += [each.getparent().getparent().getparent() for each in alike]
     for frame in chain.from_iterable(each.iter("{*}xfrm") for each in (shape, *models)):
@@ -125,7 +157,7 @@ def _pptx_box(shape: Element, templates: list[Element]) -> list[float] | None:
     return None
 
 
-def _templates(package: Package, name: str) -> Iterator[Element]:
+def templates(package: Package, name: str) -> Iterator[Element]:
     """A slide's layout, and then that layout's master."""
     for kind in ("slideLayout", "slideMaster"):
         folder, file = posixpath.split(name)

@@ -1,0 +1,146 @@
+"""Text that is read though a person would not see it, or would see it crossed out, is named."""
+
+import io
+
+import docx
+import openpyxl
+import pptx
+import pytest
+from docx.enum.text import WD_COLOR_INDEX
+from docx.shared import RGBColor
+from openpyxl.styles import Font, PatternFill
+from PIL import Image
+from pptx.dml.color import RGBColor as SlideColor
+from pptx.enum.dml import MSO_THEME_COLOR
+from reportlab.lib.utils import ImageReader
+
+from teamroom.workspace import documents
+from tests.support import samples
+from tests.workspace.documents.test_pdf import read
+from tests.workspace.documents.test_slide_order import add
+
+NOTICE = "Some text is hidden by its colour or covered up, but was read: "
+GREY = Image.radial_gradient("L").convert("RGB")
+
+
+def unseen(found):
+    return "".join(each.removeprefix(NOTICE) for each in found.notices if each.startswith(NOTICE))
+
+
+def saved(file, name):
+    file.save(out := io.BytesIO())
+    return documents.parse(out.getvalue(), name)
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_hidden"),
+    [
+        ("white text", True),
+        ("red box text", True),
+        ("black text white box", True),
+        ("black text picture", True),
+        ("black box white text", False),
+        ("picture red text", False),
+    ],
+)
+def test_a_pdf(steps, is_hidden):
+    def draw(canvas):
+        canvas.drawString(72, 700, "The price is")
+        acts = {
+            "text": lambda: canvas.drawString(140, 700, "90 euros"),
+            "box": lambda: canvas.rect(136, 690, 80, 25, stroke=0, fill=1),
+            "picture": lambda: canvas.drawImage(ImageReader(GREY), 136, 680, 80, 50),
+        }
+        for step in steps.split():
+            acts[step]() if step in acts else canvas.setFillColor(step)
+
+    assert unseen(read(draw)) == ("“90 euros” on page 1." if is_hidden else "")
+
+
+@pytest.mark.parametrize(
+    ("mark", "is_named"),
+    [
+        (lambda canvas: canvas.line(125, 698, 139, 709), True),
+        (lambda canvas: canvas.bezier(125, 703, 130, 714, 134, 693, 139, 704), True),
+        (lambda canvas: canvas.rect(124, 697, 16, 13), False),
+        (lambda canvas: canvas.ellipse(122, 696, 142, 712), False),
+        (lambda canvas: canvas.line(20, 600, 300, 800), False),
+    ],
+)
+def test_a_slanted_or_wavy_line_across_text(mark, is_named):
+    found = read(lambda canvas: [canvas.drawString(72, 700, "Pay within 30 days of it."), mark(canvas)])
+    assert found.notices == (
+        ["Some text has a line across it, and may be struck out: “30” on page 1."] if is_named else []
+    )
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_hidden"),
+    [
+        ("<span style='color: #fff'>90</span>", True),
+        ("<font color=white>90</font>", True),
+        ("<style>b { color: transparent }</style><b>90</b>", True),
+        ("<span style='background: navy'><b style='color: #000080'>90</b></span>", True),
+        ("<span style='background: navy; color: white'>90</span>", False),
+        ("<span style='background: url(a.png); color: white'>90</span>", False),
+    ],
+)
+def test_html(markup, is_hidden):
+    assert unseen(documents.parse(f"<p>The price is {markup}".encode(), "a.html")) == ("“90”." if is_hidden else "")
+
+
+@pytest.mark.parametrize(("highlight", "named"), [(None, "“90”."), (WD_COLOR_INDEX.BLACK, "")])
+def test_word(highlight, named):
+    font = (file := docx.Document()).add_paragraph("The price is ").add_run("90").font
+    font.color.rgb, font.highlight_color = RGBColor(255, 255, 255), highlight
+    assert unseen(saved(file, "a.docx")) == named
+
+
+@pytest.mark.parametrize(
+    ("steps", "named"),
+    [("white", "“90”."), ("themed", "“90”."), ("plain picture", "“90”."), ("picture white", ""), ("dark white", "")],
+)
+def test_a_slide(steps, named):
+    slide = (deck := pptx.Presentation()).slides.add_slide(deck.slide_layouts[6])
+    for step in steps.split():
+        if step == "picture":
+            GREY.save(picture := io.BytesIO(), "PNG")
+            slide.shapes.add_picture(picture, 0, 0, deck.slide_width, deck.slide_height)
+        elif step == "dark":
+            slide.background.fill.solid()
+            slide.background.fill.fore_color.rgb = SlideColor(0, 0, 90)
+        else:
+            font = add(slide.shapes, "90", 1, 1, 2).text_frame.paragraphs[0].runs[0].font
+            if step == "white":
+                font.color.rgb = SlideColor(255, 255, 255)
+            elif step == "themed":
+                font.color.theme_color = MSO_THEME_COLOR.BACKGROUND_1
+    assert unseen(saved(deck, "a.pptx")) == named
+
+
+def test_a_workbook():
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["Port", "Boats"], ["Skarn", 7], ["Vardo", 9]):
+        sheet.append(row)
+    sheet["A1"].font = sheet["B3"].font = sheet["C3"].font = Font(color="FFFFFF")
+    sheet["A1"].fill = PatternFill("solid", fgColor="000080")
+    assert unseen(saved(book, "a.xlsx")) == "“cell B3”."
+
+
+def test_rtf():
+    data = rb"{\rtf1\ansi{\colortbl;\red255\green255\blue255;}The price is {\cf1 90}\par}"
+    assert unseen(documents.parse(data, "a.rtf")) == "“90”."
+
+
+def test_open_document():
+    spaces = {"office": "office", "text": "text", "style": "style", "fo": "xsl-fo-compatible"}
+    names = " ".join(f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for key, each in spaces.items())
+    style = '<style:style style:name="W"><style:text-properties fo:color="#ffffff"/></style:style>'
+    text = '<text:p>The price is <text:span text:style-name="W">90</text:span></text:p>'
+    body = f"<office:automatic-styles>{style}</office:automatic-styles>"
+    body += f"<office:body><office:text>{text}</office:text></office:body>"
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.text",
+        "content.xml": f"<office:document-content {names}>{body}</office:document-content>",
+    }
+    assert unseen(documents.parse(samples.zipped(parts), "a.odt")) == "“90”."
