@@ -391,3 +391,9 @@ def test_a_large_workbook_reads_as_a_small_one_does(monkeypatch, form):
 def test_raw_rows_stand_where_they_do_in_the_sheet():
     (sheet,) = raw.sheets_of(workbook([[], [None, "Title"], [], [None, "x", 1.5]]), "t.xlsx")
     assert sheet.rows == [["", "", ""], ["", "Title", ""], ["", "", ""], ["", "x", "1.5"]]
+
+
+@pytest.mark.parametrize("other", ["TROMSØ Å", "Tromsø Å.", "Ｔromsø Å", "Tromsø A\u030a"])
+def test_a_label_that_is_written_in_two_ways_is_named(ask, other):
+    _, notes = ask(f"a,b\nTromsø Å,5\nOslo,7\n{other},9", "SELECT a, sum(b) FROM data GROUP BY a")
+    assert f"count as different: “Tromsø Å” and “{other}”." in notes

@@ -6,6 +6,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+import xlwt
 from docx.enum.text import WD_COLOR_INDEX
 from docx.shared import RGBColor
 from openpyxl.styles import Font, PatternFill
@@ -125,6 +126,22 @@ def test_a_workbook():
     sheet["A1"].font = sheet["B3"].font = sheet["C3"].font = Font(color="FFFFFF")
     sheet["A1"].fill = PatternFill("solid", fgColor="000080")
     assert unseen(saved(book, "a.xlsx")) == "“cell B3”."
+
+
+def test_an_old_workbook():
+    sheet = (book := xlwt.Workbook()).add_sheet("S")
+    sheet.write(0, 0, "Boats", xlwt.easyxf("font: colour white; pattern: pattern solid, fore_colour black"))
+    sheet.write(1, 0, 9, xlwt.easyxf("font: colour white"))
+    assert unseen(saved(book, "a.xls")) == "“cell A2”."
+
+
+def test_a_picture_in_front_of_a_word_files_text():
+    GREY.save(picture := io.BytesIO(), "PNG")
+    shape = (file := docx.Document()).add_paragraph("The price is 90").add_run().add_picture(picture)._inline
+    assert not any("in front" in each for each in saved(file, "a.docx").notices)
+    shape.append(shape.makeelement(shape.tag.replace("inline", "wrapNone")))
+    shape.tag = shape.tag.replace("inline", "anchor")
+    assert any("in front" in each for each in saved(file, "a.docx").notices)
 
 
 def test_rtf():

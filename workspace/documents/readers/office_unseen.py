@@ -19,7 +19,10 @@ FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFil
 
 def notices(package: Package) -> list[str]:
     pieces = chain(_in_word(package), _in_slides(package), _in_sheets(package), _in_open_document(package))
-    return unseen_notices([(text, "") for text in pieces])
+    found = unseen_notices([(text, "") for text in pieces])
+    if _has_picture_in_front(package):
+        found.append("A picture floats in front of the text. Any that it covers was read.")
+    return found
 
 
 def rtf_notices(data: bytes) -> list[str]:
@@ -32,6 +35,13 @@ def rtf_notices(data: bytes) -> list[str]:
         return []
     found = re.findall(rb"\\cf(?:%b)(?!\d)(?:\\(?!cf)[a-z]++-?\d*+|\s)*+([^\\{};]++)(?!;)" % whites, data)
     return unseen_notices([(text.decode("ascii", "replace"), "") for text in found])
+
+
+def _has_picture_in_front(package: Package) -> bool:
+    """Where it falls in a Word file is known only once the pages are laid out."""
+    anchors = (each for root in package.trees(r"word/document\d*\.xml", b"wrapNone") for each in root.iter("{*}anchor"))
+    in_front = (each for each in anchors if each.get("behindDoc") not in ("1", "true"))
+    return any(each.find("{*}wrapNone") is not None and each.find(".//{*}pic") is not None for each in in_front)
 
 
 def _colour(text: str | None) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import olefile
 import xlrd
 
-from teamroom.workspace.documents.document import Document, Rows, not_read
+from teamroom.workspace.documents.document import Document, Rows, not_read, unseen_notices
 from teamroom.workspace.documents.readers.sheet_markup import SPACES_IN_AN_INDENT
 from teamroom.workspace.text import raised
 from teamroom.workspace.text.wording import listed
@@ -21,6 +21,8 @@ FONT, NOTE, OBJECT, STYLE = 0x31, 0x1C, 0x5D, 0xE0
 """Kinds of record."""
 HIDING = {0x208: (12, 0x20), 0x7D: (8, 0x01)}
 """For the record of a row and that of some columns, the byte and the bit that hide them."""
+WHITES = (1, 9)
+"""Places in the palette."""
 DRAWINGS = {5: "chart", 6: "shape", 8: "picture"}
 SHIFTS = {1: raised.raised, 2: raised.lowered}
 
@@ -70,11 +72,14 @@ def read(data: bytes, document: Document, comments: list[str]) -> Fonts:
         drawn = Counter(DRAWINGS.get(body[4]) for kind, body in records if kind == OBJECT)
         document.notices.extend(not_read(count, noun) for noun, count in drawn.items() if noun)
         indents = any(kind == STYLE and body[8] & 15 for kind, body in records)
-        if indents or any(kind == NOTE or (kind == FONT and (body[2] & 8 or body[8])) for kind, body in records):
+        has_marks = any(kind == FONT and (body[2] & 8 or body[8] or body[4] in WHITES) for kind, body in records)
+        if indents or has_marks or any(kind == NOTE for kind, _ in records):
             fonts.book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
     except Exception:  # these libraries fail in many ways on files whose cells the others can read
         document.notices.append("Its comments and pictures were not read, and raised or struck text reads as plain.")
-    for sheet in fonts.book.sheets() if fonts.book else ():
+    sheets = fonts.book.sheets() if fonts.book else []
+    document.notices += unseen_notices([(f"cell {name}", "") for sheet in sheets for name in _white_on_white(sheet)])
+    for sheet in sheets:
         for place, note in sorted(sheet.cell_note_map.items()):
             comments.append(f"Comment on {sheet.name} {xlrd.cellname(*place)}: {' '.join(note.text.split())}")
     return fonts
@@ -110,6 +115,19 @@ def _records(stream: bytes) -> Iterator[tuple[int, int, bytes]]:
     while at + 4 <= len(stream):
         kind, size = struct.unpack_from("<HH", stream, at)
         yield kind, at + 4, stream[at + 4 : (at := at + 4 + size)]
+
+
+def _white_on_white(sheet: Any) -> Iterator[str]:
+    """The names of the filled cells that have a white font, on white or on no fill."""
+    book, hiding = sheet.book, set[int]()
+    for at, style in enumerate(book.xf_list):
+        is_on_white = not style.background.fill_pattern or style.background.pattern_colour_index in WHITES
+        fonts = book.font_list[style.font_index : style.font_index + 1]
+        if is_on_white and any(book.colour_map.get(font.colour_index) == (255, 255, 255) for font in fonts):
+            hiding.add(at)
+    for place in product(range(sheet.nrows), range(sheet.ncols)) if hiding else ():
+        if sheet.cell_xf_index(*place) in hiding and str(sheet.cell_value(*place)).strip():
+            yield xlrd.cellname(*place)
 
 
 def _places(sheet: Any) -> dict[tuple[int, int], tuple[int, int]]:

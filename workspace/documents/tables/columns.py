@@ -20,6 +20,8 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import listed, one_line, plural
 
 SAMPLE = 1000
+MOST_LABELS = 100_000
+"""A column with more different texts than this is not one to group by."""
 _CODE = re.compile(r"(?m)^(?:0\d+|\W?000\D+|\+\d{10,}|\d{39,})$")
 
 
@@ -101,7 +103,10 @@ class Columns:
         if cells.dates(sample[:50]) and (readings := cells.dates(list(filter(None, dict.fromkeys(texts))))):
             return _dated(name, texts, readings)
         as_text = Column(name, "text", texts, notes=list(filter(None, [self._remarks[at]])))
-        if not _are_numbers(sample) or _CODE.search(text := "\n".join(texts)):
+        if not _are_numbers(sample):
+            as_text.notes += _spellings(texts)
+            return as_text
+        if _CODE.search(text := "\n".join(texts)):
             return as_text
         if not (look_alike := _versions(text)) or any(row[at] for row in self._exact):
             return self.numbers(at)
@@ -196,6 +201,16 @@ def _are_amounts(sample: list[str]) -> bool:
     """Whether cells are numbers other than years, which are labels."""
     are_years = all(re.fullmatch(r"(?:19|20)\d\d|\D*", cell) for cell in sample)
     return not are_years and _are_numbers(sample)
+
+
+def _spellings(texts: list[str]) -> list[str]:
+    """A sentence on labels that differ only in case, width, a last full stop or how an accent is stored."""
+    labels, alike = dict.fromkeys(texts), dict[str, list[str]]()
+    for label in labels if len(labels) <= MOST_LABELS else ():
+        if key := unicodedata.normalize("NFKC", label).casefold().rstrip(". "):
+            alike.setdefault(key, []).append(f"“{one_line(label, 30)}”")
+    found = [" and ".join(each[:3]) for each in alike.values() if len(each) > 1]
+    return [f"Some labels are written in several ways, and count as different: {listed(found, 3)}."] if found else []
 
 
 def _versions(text: str) -> tuple[str, str] | None:
