@@ -116,8 +116,10 @@ def test_a_small_models_answer_from_a_query_is_not_swayed_by_its_notes_or_its_ju
     assert end.status == "done" and "1 unchecked" in end.answer
 
 
-@pytest.mark.parametrize(("odd", "note"), [("95%", "units differ"), ("95*", ""), ("$95", "It is in $")])
-def test_one_cell_does_not_give_its_column_a_unit_unless_that_is_a_currency(rig, odd, note):
+@pytest.mark.parametrize(
+    ("odd", "note"), [("95%", "units differ"), ("95*", ""), ("$95", "Some of its figures are in $")]
+)
+def test_one_cell_does_not_give_its_column_a_unit(rig, odd, note):
     rig.put("t.csv", f"hand,pays\na,{odd}\nb,40\nc,7\n")
     (result,) = rig.use(call("query_table", file_name="t.csv", sql="SELECT pays FROM data"))
     notes = result.partition("</data>")[2]

@@ -238,7 +238,7 @@ def test_a_merged_amount_that_looks_like_a_year_is_added_once(ask):
         ('a,b\nx,△747\ny,1000\nz,"▲1,000.5"', "-747.5", "minus sign, as in Japanese accounts"),
         ("a,b\nx,▲5\ny,▼2\nz,0", "3", "▼ was read as a fall"),
         ("a,b\nx,▲5\ny,▲2", "7", "▲ was read as a rise"),
-        ('a,b\nx,"$1,263"\ny,"2,000"', "3263", "It is in $."),
+        ('a,b\nx,"$1,263"\ny,"2,000"', "3263", "Some of its figures are in $, and the others show no unit."),
         ('a,b\nx,"R$1,263"\ny,"R$2,000"', "3263", "two ways"),
         ("a,b\nx,40.00-\ny,100.00", "60", ""),
         ("a;b\nx;1.040,00 -\ny;100,00", "-940", ""),
@@ -397,3 +397,16 @@ def test_raw_rows_stand_where_they_do_in_the_sheet():
 def test_a_label_that_is_written_in_two_ways_is_named(ask, other):
     _, notes = ask(f"a,b\nTromsø Å,5\nOslo,7\n{other},9", "SELECT a, sum(b) FROM data GROUP BY a")
     assert f"count as different: “Tromsø Å” and “{other}”." in notes
+
+
+@either
+def test_a_heading_over_some_columns_is_noted_for_all(ask, save):
+    rows = [[None, None, "Thousand crates", "Thousand crates"], ["Port", "Cod", "Ling", "Sprat"], ["x", 5, 6, 8]]
+    assert "“Thousand crates”" in ask(save([*rows, ["y", 7, 9, 3]]), "SELECT sum(Cod) FROM data")[1]
+
+
+def test_a_total_takes_no_row_from_the_table_beside_it(ask):
+    found, notes = ask(
+        "Port,In,Port,In\nSkarn,15,Kiel,7\nVardo,25,Bari,9\nTotal,40,Nice,4", "SELECT count(*) FROM data"
+    )
+    assert found == [(3,)] and "might be a total: row 4" in notes

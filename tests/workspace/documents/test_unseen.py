@@ -125,14 +125,14 @@ def test_a_workbook():
         sheet.append(row)
     sheet["A1"].font = sheet["B3"].font = sheet["C3"].font = Font(color="FFFFFF")
     sheet["A1"].fill = PatternFill("solid", fgColor="000080")
-    assert unseen(saved(book, "a.xlsx")) == "“cell B3”."
+    assert unseen(saved(book, "a.xlsx")) == "“B3” of the sheet Sheet."
 
 
 def test_an_old_workbook():
     sheet = (book := xlwt.Workbook()).add_sheet("S")
     sheet.write(0, 0, "Boats", xlwt.easyxf("font: colour white; pattern: pattern solid, fore_colour black"))
     sheet.write(1, 0, 9, xlwt.easyxf("font: colour white"))
-    assert unseen(saved(book, "a.xls")) == "“cell A2”."
+    assert unseen(saved(book, "a.xls")) == "“A2” of the sheet S."
 
 
 def test_a_picture_in_front_of_a_word_files_text():

@@ -59,3 +59,14 @@ def test_a_picture_is_named():
     Image.new("RGB", (8, 8)).save(picture := io.BytesIO(), "BMP")
     data = saved(lambda sheet, *at: sheet.insert_bitmap_data(picture.getvalue(), *at))
     assert documents.parse(data, "a.xls").notices == ["1 picture was not read."]
+
+
+def test_raised_text_is_raised_in_each_cell_of_a_merged_heading():
+    sheet = (book := xlwt.Workbook()).add_sheet("Counts")
+    sheet.merge(0, 0, 1, 2)
+    sheet.write_rich_text(0, 1, ["Cells in 10", ("6", RAISED)])
+    for row, cells in enumerate([["Sample", "Live", "Dead"], ["x", 5, 7]], 1):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(out := io.BytesIO())
+    assert last_line(out.getvalue()).endswith("Cells in 10⁶ Dead: 7")

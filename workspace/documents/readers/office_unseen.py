@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from teamroom.workspace.documents.document import unseen_notices
-from teamroom.workspace.documents.readers import slide_order
+from teamroom.workspace.documents.readers import sheet_markup, slide_order
 from teamroom.workspace.documents.readers.packages import Element, Package, attribute, text_of
 
 WHITE = "FFFFFF"
@@ -18,8 +18,8 @@ FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFil
 
 
 def notices(package: Package) -> list[str]:
-    pieces = chain(_in_word(package), _in_slides(package), _in_sheets(package), _in_open_document(package))
-    found = unseen_notices([(text, "") for text in pieces])
+    pieces = chain(_in_word(package), _in_slides(package), _in_open_document(package))
+    found = unseen_notices([*((text, "") for text in pieces), *_in_sheets(package)])
     if _has_picture_in_front(package):
         found.append("A picture floats in front of the text. Any that it covers was read.")
     return found
@@ -146,8 +146,8 @@ def _overlap(box: list[float], other: list[float]) -> float:
     return sides[0] * sides[1] / (box[2] * box[3]) if min(sides) > 0 else 0
 
 
-def _in_sheets(package: Package) -> Iterator[str]:
-    """The names of the first cells whose font has the colour of their fill. Most workbooks have no such style."""
+def _in_sheets(package: Package) -> Iterator[tuple[str, str]]:
+    """The name and the sheet of each cell whose font has the colour of its fill. Most workbooks have no such style."""
     hiding = set[bytes]()
     for root in package.trees(r"xl/styles\.xml"):
         fonts = {str(at): _in_palette(each.find("{*}color")) for at, each in enumerate(root.iterfind("{*}fonts/*"))}
@@ -156,9 +156,9 @@ def _in_sheets(package: Package) -> Iterator[str]:
             if fonts.get(style.get("fontId")) == fills.get(style.get("fillId"), WHITE):
                 hiding.add(b"%d" % at)
     cell = rb'<c r="(\w+)" s="(?:%b)"[^>/]*><[fvi]' % b"|".join(hiding)
-    for name in package.names(r"xl/worksheets/[^/]*\.xml") if hiding else ():
+    for title, name in sheet_markup.sheet_parts(package) if hiding else ():
         if b"<tablePart" not in package.parts[name]:  # a table's style fills its header
-            yield from (f"cell {each[1].decode()}" for each in re.finditer(cell, package.parts[name]))
+            yield from ((each[1].decode(), f" of the sheet {title}") for each in re.finditer(cell, package.parts[name]))
 
 
 def _cell_fill(fill: Element) -> str:

@@ -49,7 +49,7 @@ def read(package: Package, with_formats: bool) -> dict[str, Marks]:
     indents = {str(at): depth for at, style in enumerate(styles) if (depth := _indent(style))}
     formats = {str(at) for at, style in enumerate(styles) if with_formats and style.get("numFmtId", "0") != "0"}
     found, stale = {}, is_stale(package)
-    for title, part in _parts(package):
+    for title, part in sheet_parts(package):
         found[title] = marks = Marks()
         if not (indents or formats or re.search(rb'<(?:\w+:)?f[ >]|t="e"', package.parts[part])):
             continue
@@ -91,7 +91,7 @@ def _indent(style: Element) -> int:
     return int(float(alignment.get("indent", "0"))) * SPACES_IN_AN_INDENT
 
 
-def _parts(package: Package) -> Iterator[tuple[str, str]]:
+def sheet_parts(package: Package) -> Iterator[tuple[str, str]]:
     """Each sheet's name, and that of its part."""
     links = (each for root in package.trees(r"xl/_rels/workbook\.xml\.rels") for each in root)
     targets = {each.get("Id"): "xl/" + each.get("Target", "").removeprefix("/xl/") for each in links}
@@ -140,7 +140,7 @@ def _format(package: Package, numbers: list[tuple[Place, str, str]], marks: Mark
     cells = [f'<c s="{style}"><v>{float(value)}</v></c>' for style, value in distinct]
     edge = '<c t="inlineStr"><is><t>x</t></is></c>'  # or a number that is shown as nothing might lose its place
     rows = "".join(f"<row>{edge}{''.join(cells[at : at + ACROSS])}{edge}</row>" for at in range(0, len(cells), ACROSS))
-    sheets = [part for _, part in _parts(package)]
+    sheets = [part for _, part in sheet_parts(package)]
     with zipfile.ZipFile(out := io.BytesIO(), "w") as file:
         for name in package.names(r".*\.rels|\[Content_Types\]\.xml|xl/(?:workbook|styles)\.xml"):
             file.writestr(name, re.sub(rb' state="\w+"', b"", package.parts[name]))

@@ -185,7 +185,7 @@ def _merge(sheet: Grid, merged: list[tuple[Place, Place]], *, repeat_labels: boo
             for column in range(left + (row == top), min(right + 1, len(cells))):
                 if is_amount and cells[column] == text and not sheet.exact[row][column]:
                     cells[column] = ""
-                elif repeat_labels and not is_amount:
+                elif not is_amount and (repeat_labels or cells[column]):  # only the first has its raised text
                     cells[column] = text
 
 

@@ -78,7 +78,9 @@ def read(data: bytes, document: Document, comments: list[str]) -> Fonts:
     except Exception:  # these libraries fail in many ways on files whose cells the others can read
         document.notices.append("Its comments and pictures were not read, and raised or struck text reads as plain.")
     sheets = fonts.book.sheets() if fonts.book else []
-    document.notices += unseen_notices([(f"cell {name}", "") for sheet in sheets for name in _white_on_white(sheet)])
+    document.notices += unseen_notices(
+        [(name, f" of the sheet {sheet.name}") for sheet in sheets for name in _white_on_white(sheet)]
+    )
     for sheet in sheets:
         for place, note in sorted(sheet.cell_note_map.items()):
             comments.append(f"Comment on {sheet.name} {xlrd.cellname(*place)}: {' '.join(note.text.split())}")

@@ -164,6 +164,15 @@ class Columns:
             self.notes.append(f"Left out as units or notes: {shapes.quote_all([rows[at] for at in sorted(found)])}.")
             self._leave_out(found)
 
+    def _has_tables_abreast(self, values: list[int], samples: list[list[str]]) -> bool:
+        """Whether a second column of labels is followed by the same headings again."""
+        for at in range(values[0] + 1, values[-1]):
+            if at not in values and any(map(shapes.is_word, samples[at])):
+                before = {self.header[each] for each in values if each < at} - {""}
+                if any(self.header[each] in before for each in values if each > at):
+                    return True
+        return False
+
     def _leave_out_totals(self) -> None:
         from teamroom.workspace.documents.tables import totals  # which brings numpy
 
@@ -174,15 +183,22 @@ class Columns:
             return
         in_words = [self.texts(at) for at in values if any(self._rows[end][at][:1].isalpha() for end in (0, -1))]
         found = totals.find(self._table, labels, in_words, [self._amounts(at) for at in values])
+        if self._has_tables_abreast(values, samples):  # a total of one shares its row with a figure of the other
+            found = found._replace(sure=[], adding_up=sorted([*found.sure, *found.adding_up]), parents={})
         self.notes += totals.sentences(found, self._rows, self._table.row_numbers)
         if found.parents:
-            names = {at: next(filter(shapes.is_word, self._rows[at]), self._rows[at][0]) for at in found.sure}
+            names = {at: _own_label(self._rows[at], values[0]) for at in found.sure}
             self._sections = [
                 groups.SEPARATOR.join(filter(None, [section, *map(names.get, found.parents.get(at, []))]))
                 for at, section in enumerate(self._sections or [""] * len(self._rows))
             ]
         if found.sure:
             self._leave_out(set(found.sure))
+
+
+def _own_label(row: list[str], first_value: int) -> str:
+    """A row's last label before its values, since those further left are its groups'."""
+    return next(filter(shapes.is_word, [*reversed(row[:first_value]), *row[first_value:]]), row[0])
 
 
 def _sample(texts: list[str]) -> list[str]:
@@ -244,7 +260,9 @@ def _units(counts: Counter[str]) -> str:
     """A sentence on what stands beside a column's numbers, given how often each thing does."""
     bare = counts.pop("", 0)
     units = [unit for unit in counts if unit.strip("*†‡")]  # those are footnotes
-    if bare and not all(unicodedata.category(unit[-1]) == "Sc" for unit in units):  # a currency is often given once
+    if bare and len(units) == 1 and unicodedata.category(units[0][-1]) == "Sc":  # a currency is often given once
+        return f"Some of its figures are in {units[0]}, and the others show no unit."
+    if bare and units:
         units.append("none")
     if len(units) > 1:
         return f"Its units differ ({listed(units, 4)}), and were not converted."
