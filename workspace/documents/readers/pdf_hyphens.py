@@ -15,7 +15,7 @@ COMPOUNDING = ("de", "nl", "sv", "da", "no", "fi", "hu")
 PREFIXES = ("re", "co", "de", "un", "pre")
 """A hyphen after one of these can make another word, as in re-sign, co-op and un-ionized."""
 BROKEN = 0.2
-"""The share of the hyphens at lines' ends that must be known to break a word, for the pages to be hyphenated."""
+"""The share of the hyphens at lines' ends that must be seen to break a word, for the pages to be hyphenated."""
 _LINE_END = re.compile(r"(?m)\b([^\W\d]+)- *$")
 
 
