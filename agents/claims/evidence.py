@@ -8,7 +8,7 @@ from teamroom.agents.claims import given, scope
 from teamroom.agents.claims.redaction import Redactor
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.retrieval.hybrid import Found
-from teamroom.agents.run.run import Run, Sought
+from teamroom.agents.run.run import FoundEvidence, Run
 from teamroom.agents.tools import passages
 from teamroom.workspace.citations import checking, figures, quotes, verifying
 from teamroom.workspace.citations.checking import Question
@@ -73,7 +73,9 @@ class Finder:
         quoted = verifying.basis(Question(question.claim, (*question.sources, *shown)), judged)
         key, kept = (question.key, *judged.compares), self._run.evidence_found
         if key not in kept or kept[key].read != len(self._read):
-            kept[key] = Sought(await self._compared(question, judged.compares, {text.origin} - {""}), len(self._read))
+            kept[key] = FoundEvidence(
+                await self._compared(question, judged.compares, {text.origin} - {""}), len(self._read)
+            )
         return self._asked(question.claim, [*question.sources, *quoted, *kept[key].sources], question.context)
 
     async def _named(self, statement: Statement) -> set[str]:
@@ -109,7 +111,7 @@ class Finder:
             if kept.read == len(self._read) or (judged and judged.verdict in ("supported", "no_claim")):
                 return list(kept.sources)
         found = await self._sought(statement, self._given(text.name), {*without, *run.sources.rejected})
-        run.evidence_found[key] = Sought(found, len(self._read))
+        run.evidence_found[key] = FoundEvidence(found, len(self._read))
         return list(found)
 
     async def _sought(self, statement: Statement, said: Pool, without: set[str]) -> list[Source]:

@@ -18,8 +18,13 @@ def by_code(run: Run, statement: Statement) -> Finding:
     """The claims that fail with no need of a judge: their source does not exist, or was rejected."""
     whys = {each: f"{each} was never fetched" if "://" in each else f"there is no {each}" for each in statement.unknown}
     claims = [_claim(statement, each, "unknown_source", why) for each, why in whys.items()]
-    rejected = [id for id in statement.cited if evidence.is_from(run.state.sources[id], run.sources.rejected)]
+    rejected = [id for id in statement.cited if is_rejected(run, id)]
     return Finding(statement, [*claims, *(_claim(statement, id, "unsupported", checking.REJECTED) for id in rejected)])
+
+
+def is_rejected(run: Run, id: str | None) -> bool:
+    """Whether this is the id of a passage from a file or a page that the person has rejected."""
+    return id in run.state.sources and evidence.is_from(run.state.sources[str(id)], run.sources.rejected)
 
 
 def by_judge(run: Run, statement: Statement, question: Question, judged: Judged, store: Store) -> Finding:

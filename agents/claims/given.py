@@ -29,7 +29,7 @@ def passages(run: Run) -> list[Source]:
 
 def citable(run: Run) -> Citable:
     top, tools = run.state.logs.get(None), builtin.by_name()
-    tried = [tools[name] for name in (top.evidence.attempted if top else ()) if name in tools]
+    tried = [tools[name] for name in (top.work.attempted if top else ()) if name in tools]
     links_cite = bool(run.options.sources) or any(tool.delivers == "finding" for tool in tried)
     return Citable(run.state.sources, "\n".join(text for _, text in _texts(run)) if links_cite else "", links_cite)
 
@@ -95,7 +95,7 @@ def _texts(run: Run) -> Iterator[tuple[str, str]]:
     for each in state.told:
         if each.tool in INFORMATIVE or each.tool not in tools:
             yield f"What {each.tool} returned", each.text
-    charts = (each for log in state.logs.values() for each in log.evidence.charts)
+    charts = (each for log in state.logs.values() for each in log.work.charts)
     yield from (("A chart of a table", chart_summary(each)) for each in charts if each.hash and not each.unit)
     recalled = [each.text for each in state.told if each.tool == "recall"]
     recalled += [text for log in state.logs.values() for text in log.recalled]

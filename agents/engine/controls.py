@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from teamroom.agents.engine import dismissing, reviewing
-from teamroom.agents.graphs.planning import crew, plan_review, plans, steering
+from teamroom.agents.graphs import scheduler
 from teamroom.agents.models import window
+from teamroom.agents.planning import approval, plans, steering
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.state.log import step_above
@@ -137,9 +138,9 @@ def _answer(command: cmd.Answer, journal: Journal, goal: Job | None) -> cmd.Acce
         raise Problem(f"{ask.id} is a question. Give the answer after its id.")
     steps = ask.steps
     if command.steps is not None and ask.kind == "plan":
-        if goal is None or (job := crew.find(goal, ask.step)) is None:
+        if goal is None or (job := scheduler.find(goal, ask.step)) is None:
             raise Problem("A plan can be edited only while its run is live. Resume it first.")
-        steps = plan_review.check_edit(job, command.steps)
+        steps = approval.check_edit(job, command.steps)
     if command.verdict == "always" and ask.permission:
         permissions.keep(journal.folder, ask.permission)
     journal.append(
@@ -163,11 +164,11 @@ def _restore(command: cmd.Restore, journal: Journal, run: Run | None) -> cmd.Acc
 def _change_step(goal: Job, command: cmd.CancelStep | cmd.RetryStep) -> None:
     id = command.step
     while above := step_above(id):  # a step that was only handed down is its parent's
-        job = crew.find(goal, above)
+        job = scheduler.find(goal, above)
         if job and (job.plan.by_model or job.log.talk):
             break
         id = above
-    job = crew.find(goal, step_above(id))
+    job = scheduler.find(goal, step_above(id))
     step = next((step for step in job.plan.steps if step.id == id), None) if job else None
     if job and job.log.talk and (step is None or any(each.turn == id for each in job.log.talk.entries)):
         raise Problem("That turn is over. /rewind goes back to it.")
@@ -180,4 +181,4 @@ def _change_step(goal: Job, command: cmd.CancelStep | cmd.RetryStep) -> None:
     else:
         raise Problem(f"Step {id} has already ended.")
     job.emit(ev.Plan(steps=steps, approved=job.plan.approved))
-    crew.cancel_surplus(job)
+    scheduler.cancel(job, scheduler.obsolete(job))  # at once, as the job may be busy with a model call

@@ -2,16 +2,16 @@
 
 from contextlib import suppress
 
-from teamroom.agents.claims import caveats, reports, texts
+from teamroom.agents.assignments import corrections, feedback
+from teamroom.agents.claims import caveats, check, reports, texts
 from teamroom.agents.claims.texts import Text
-from teamroom.agents.graphs.checks import coverage, deliverables, feedback
-from teamroom.agents.graphs.judging import claims
-from teamroom.agents.graphs.planning import plans
+from teamroom.agents.deliverables import coverage, file
+from teamroom.agents.planning import plans
 from teamroom.agents.run import editions
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state.log import Evidence
+from teamroom.agents.run.state.log import Work
 from teamroom.agents.tools.builtin.charts import count_file
 from teamroom.workspace.citations import checking
 from teamroom.workspace.citations.marking import Finding
@@ -28,31 +28,31 @@ CHASES = 3
 
 
 async def conclude(job: Job) -> Halt:
-    """The status and answer of a run whose goal has an outcome."""
-    run, outcome = job.run, job.log.outcome
-    assert outcome
+    """The status and answer of a run whose goal has a result."""
+    run, result = job.run, job.log.result
+    assert result
     *files, (answer, findings) = await _checked(job)
     in_files = {str(text.name): _save(run, text, found) for text, found in files}
     reports.discredit(run)
     await _recount_charts(job)
-    text, in_answer = answer.draft.marked(findings, "Sources:") if answer.draft else (outcome.text, [])
+    text, in_answer = answer.draft.marked(findings, "Sources:") if answer.draft else (result.text, [])
     if in_answer:
         run.emit(ev.Citations(file_name=None, claims=in_answer))
     else:
-        text = outcome.text
-    counts = reports.tally([in_answer, *(own for name, own in in_files.items() if name in job.log.evidence.files)])
+        text = result.text
+    counts = reports.tally([in_answer, *(own for name, own in in_files.items() if name in job.log.work.files)])
     skipped = [each.why_skipped for each in (*(text for text, _ in files), answer) if each.why_skipped]
     for why in skipped:
         run.warn(why)
     has_doubts = bool(counts["flagged"] or counts["unchecked"])
-    absent = deliverables.absent_inputs(job)
+    absent = file.absent_inputs(job)
     every = [*in_answer, *(claim for own in in_files.values() for claim in own)]
-    notes = caveats.for_answer(run, text, every, job.log.evidence.charts) + await _notes(job, text, in_answer)
+    notes = caveats.for_answer(run, text, every, job.log.work.charts) + await _notes(job, text, in_answer)
     notes += [line for name, own in in_files.items() for line in reports.failures(name, own, strict=run.options.strict)]
     notes += [*feedback.unanswered(job), *absent, *skipped]
     notes += [reports.closing_line(counts)] if has_doubts else []
     is_unproven = counts["flagged"] or (run.options.strict and (has_doubts or skipped))
-    status: ev.Status = "done" if outcome.ok and not (absent or is_unproven) else "incomplete"
+    status: ev.Status = "done" if result.ok and not (absent or is_unproven) else "incomplete"
     return Halt(status, _with_notes(text, notes) if notes or in_answer else text, reports.closing_line(counts))
 
 
@@ -68,11 +68,11 @@ async def _checked(job: Job) -> list[tuple[Text, list[Finding]]]:
     """The findings on the run's files, on earlier ones whose sources have changed, and last on the answer."""
     run = job.run
     await editions.withdraw_outdated(run)
-    names = list(dict.fromkeys([*job.log.evidence.files, *await _outdated_files(run)]))
+    names = list(dict.fromkeys([*job.log.work.files, *await _outdated_files(run)]))
     for _ in range(CHASES):
         before = _hashes(run, names)
         own = [*[await texts.of_file(run, name) for name in names], _answer(job)]
-        found = await claims.check(job, own)
+        found = await check.check(job, own)
         if not (changed := {name for name, hash in _hashes(run, names).items() if hash != before[name]}):
             break
     for text in own:
@@ -91,11 +91,11 @@ def _hashes(run: Run, names: list[str]) -> dict[str, str]:
 
 def _answer(job: Job) -> Text:
     """The run's answer. One that falls short is partly code's account of why, which is no claim."""
-    assert job.log.outcome
-    text = claims.answer_of(job, job.log.outcome.text)
-    if job.log.outcome.typed:
+    assert job.log.result
+    text = corrections.answer_text(job, job.log.result.text)
+    if job.log.result.typed:
         text.statements = [each for each in text.statements if each.cited]
-    elif text.statements and not job.log.outcome.ok:
+    elif text.statements and not job.log.result.ok:
         replies = [each.text for each in job.run.services.journal.history(job.run.id) if isinstance(each, ev.Replied)]
         said = checking.words_of("\n".join(replies))
         text.statements = [
@@ -128,11 +128,11 @@ def _save(run: Run, text: Text, findings: list[Finding]) -> list[ev.Claim]:
 
 async def _notes(job: Job, answer: str, found: list[ev.Claim]) -> list[str]:
     """Notes on how much was read, and on what was searched for or could not be read if nothing came of it."""
-    run, made = job.run, job.log.evidence
+    run, made = job.run, job.log.work
     notes = [each for each in await coverage.notes(job) if each not in answer]
     has_a_source = any(claim.source and not claim.is_flagged for claim in found)
     only_answers = job.contract.needs == "search" and not (made.files or made.charts or job.contract.creative)
-    is_ok = bool(job.log.outcome and job.log.outcome.ok)
+    is_ok = bool(job.log.result and job.log.result.ok)
     if is_ok and run.state.queries and (not run.state.retrievals or (only_answers and not has_a_source)):
         notes.append(_searched(run))
     for note in notes:
@@ -153,29 +153,29 @@ def _searched(run: Run) -> str:
 
 async def _recount_charts(job: Job) -> None:
     """Redraw each chart of a file's counts that is no longer true, as the file changed afterwards."""
-    for chart in {chart.title: chart for chart in job.log.evidence.charts}.values():
+    for chart in {chart.title: chart for chart in job.log.work.charts}.values():
         if chart.file_name and chart.unit:
-            name = job.sources.names.of_workspace(chart.file_name)
+            name = job.run.sources.names.of_workspace(chart.file_name)
             with suppress(Problem):
-                if (fresh := await count_file(job.sources, name, chart.unit, chart.top)).data != chart.data:
+                if (fresh := await count_file(job.run.sources, name, chart.unit, chart.top)).data != chart.data:
                     job.emit(fresh)
 
 
 def finish(run: Run, halt: Halt) -> None:
     """Journal `run_finished`. Every run ends here, whatever its status."""
     top = run.state.logs.get(None)
-    files = [name for name in (top.evidence.files if top else ()) if run.folder.has(name)]
+    files = [name for name in (top.work.files if top else ()) if run.folder.has(name)]
     text = halt.text if halt.status in ("done", "incomplete") else "\n".join([halt.text, *_progress(run, files)])
     with run.services.journal.transaction():
         for step, log in run.state.logs.items():
             if log.state == "running":
                 run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round))
-        seconds, made = round(run.activity.seconds, 3), _made(top.evidence if top else Evidence(), files)
+        seconds, made = round(run.activity.seconds, 3), _made(top.work if top else Work(), files)
         made = f"{made} {halt.tally}".strip()
         run.emit(ev.RunFinished(status=halt.status, answer=text, files=files, seconds=seconds, made=made))
 
 
-def _made(work: Evidence, files: list[str]) -> str:
+def _made(work: Work, files: list[str]) -> str:
     removed = [name for name, change in work.files.items() if not change.hash]
     charts = list(dict.fromkeys(f"“{one_line(chart.title, 80)}”" for chart in work.charts))
     parts = [f"Files written: {listed(files)}." if files else "No files written."]

@@ -11,13 +11,13 @@ from teamroom.agents.engine import controls, lifecycle, plugins, rewind, run_opt
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.engine.hooks import CALLERS, Hooks
 from teamroom.agents.engine.plugins import Plugins, check_tool
-from teamroom.agents.graphs.planning import steering
 from teamroom.agents.models import choice, embedding
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.models.pool import Pool
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
+from teamroom.agents.planning import steering
 from teamroom.agents.retrieval.memory import Memory
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run, Services
@@ -211,7 +211,7 @@ class Engine:
             run.sources.set_paths(run.options.sources)
         if any(
             getattr(run.options, name) != getattr(old, name)
-            for name in ("model", "base_url", "context_window", "tool_mode", "cache", "parallel")
+            for name in ("model", "base_url", "context_window", "tool_mode", "model_size", "cache", "parallel")
         ):
             run.models.switch()
         if "model" in setup.flags:
@@ -284,7 +284,7 @@ class Engine:
             chosen = (
                 endpoint if is_first else await run_options.endpoint_for(spec or str(now.model), now, run.roster, setup)
             )
-            model = await self._pool.open(chosen, now.context_window, now.tool_mode, now.parallel)
+            model = await self._pool.open(chosen, now.context_window, now.tool_mode, now.parallel, now.model_size)
             model.cache = ReplyCache() if now.cache else None
             return model
 

@@ -1,16 +1,17 @@
 """A run from its start, or its resumption, to its `run_finished`."""
 
 import asyncio
-from dataclasses import replace
 
-from teamroom.agents.claims import reports
+from teamroom.agents.assignments import contract
+from teamroom.agents.assignments.goal import Goal
+from teamroom.agents.claims import file_check, reports
 from teamroom.agents.engine import ending
-from teamroom.agents.graphs.judging import contract, file_check
-from teamroom.agents.graphs.perform import perform
+from teamroom.agents.graphs.scheduler import perform
 from teamroom.agents.run import editions
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
+from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace import errors
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
@@ -28,10 +29,10 @@ def goal_job(run: Run, *, retry: bool) -> Job:
     """
     log = run.state.logs.get(None)
     is_undelivered = run.state.steers.keys() - run.state.delivered
-    again = log and log.outcome and (retry or is_undelivered or run.state.contract_is_unread)
+    again = log and log.result and (retry or is_undelivered or run.state.contract_is_unread)
     start = run.roster.start
     run.round = log.round + bool(again) if log else 1
-    return Job(run, perform, (start,), run.roster.members[start], run.goal, round=run.round)
+    return Job(run, (start,), run.roster.members[start], Goal(task=run.goal), round=run.round)
 
 
 async def run_to_end(job: Job) -> None:
@@ -41,10 +42,10 @@ async def run_to_end(job: Job) -> None:
         files = ", ".join(dict.fromkeys(key_files.values()))
         run.emit(ev.Notice(level="info", text=f"Keys found in {files}: {', '.join(key_files)}."))
     if run.checks:
-        run.spawn(job, _check_file(job))
+        run.spawn(_check_file(job))
     else:
-        run.spawn(reader := replace(job), contract.keep(reader))
-        run.spawn(job, _work_on(job))
+        run.spawn(contract.keep(job, strategy_for))
+        run.spawn(_work_on(job))
     try:
         halt = await run.ended
     except asyncio.CancelledError:  # the program that hosts the engine is ending
@@ -61,18 +62,18 @@ async def run_to_end(job: Job) -> None:
 
 
 async def _check_file(job: Job) -> None:
-    job.sources.tell_left_out()
+    job.run.sources.tell_left_out()
     await file_check.perform(job)
-    assert job.log.outcome
-    job.run.end(Halt("done" if job.log.outcome.ok else "incomplete", job.log.outcome.text))
+    assert job.log.result
+    job.run.end(Halt("done" if job.log.result.ok else "incomplete", job.log.result.text))
 
 
 async def _work_on(job: Job) -> None:
     job.run.instructions.load()
-    job.sources.tell_left_out()
+    job.run.sources.tell_left_out()
     if in_force := job.run.instructions.in_force():
         job.run.emit(ev.Notice(level="info", text=in_force))
-    if any(evidence.is_from(source, job.sources.rejected) for source in job.state.sources.values()):
+    if any(evidence.is_from(source, job.run.sources.rejected) for source in job.state.sources.values()):
         reports.discredit(job.run)
     await editions.withdraw_outdated(job.run)
     await perform(job)

@@ -1,1 +1,1 @@
-"""The LangGraph graphs in which agents and teams work, and the checks that they share."""
+"""The LangGraph graphs in which agents and teams work. They hold control flow only."""

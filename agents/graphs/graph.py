@@ -1,4 +1,4 @@
-"""Builds the LangGraph graph of an agent, a team or a spread step.
+"""Builds the LangGraph graph of an agent, a team or a fan-out.
 
 A node takes the job and returns the name of the next node. Its return type lists those names, and they become its
 edges, so the drawing of a graph is all that it can do. There is no checkpointer: the state is the job's log, and a node
@@ -13,10 +13,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
 from teamroom.agents.run.job import Job
+from teamroom.workspace.journal.commands import AtNode
 
 End = Literal["__end__"]
 END: Final = "__end__"
-"""What a node returns once it has called `job.finish`."""
+"""What a node returns once the job has a result."""
 Node = Callable[[Job], Awaitable[str]]
 
 
@@ -33,7 +34,7 @@ def build(name: str, *nodes: Node) -> Graph:
 
     def add(node: Node) -> None:
         async def run(state: State) -> Command[Any]:
-            state["job"].show_node(node.__name__)
+            _show_node(state["job"], node.__name__)
             return Command(goto=await node(state["job"]))
 
         graph.add_node(node.__name__, run, destinations=tuple(_names(get_type_hints(node)["return"])))
@@ -47,7 +48,7 @@ async def run(graph: Graph, job: Job) -> None:
     try:
         await graph.ainvoke({"job": job}, {"recursion_limit": 10**9, "run_name": job.name})
     finally:
-        job.show_node("")
+        _show_node(job, "")
 
 
 def mermaid(graph: Graph) -> list[str]:
@@ -59,6 +60,10 @@ def mermaid(graph: Graph) -> list[str]:
     ]
     edges = [f"{graph.name}_{edge.source} --> {graph.name}_{edge.target}" for edge in drawn.edges]
     return [f'subgraph {graph.name}_graph ["{graph.name}"]', *(f"    {line}" for line in (*nodes, *edges)), "end"]
+
+
+def _show_node(job: Job, node: str) -> None:
+    job.run.services.signal(AtNode(path=job.path, step=job.step, node=node))
 
 
 def _names(annotation: object) -> Iterator[str]:

@@ -53,7 +53,8 @@ class ToolsRefused(Exception):
 class Model:
     def __init__(self, endpoint: Endpoint, gate: Gate | None = None) -> None:
         self.endpoint = endpoint
-        self.profile = Profile(endpoint.tool_mode, "response_format" not in endpoint.provider.refuses, endpoint.window)
+        takes_schemas = "response_format" not in endpoint.provider.refuses
+        self.profile = Profile(endpoint.tool_mode, takes_schemas, endpoint.window, endpoint.is_small)
         self.api = endpoint.provider.api
         self.cache: ReplyCache | None = None
         self._gate = gate or Gate(endpoint.provider.parallel)
@@ -114,7 +115,7 @@ class Model:
             await asyncio.sleep(pause)
 
     def _body(self, request: Request) -> dict[str, Any]:
-        endpoint, provider, is_small = self.endpoint, self.endpoint.provider, self.profile.tool_mode != "native"
+        endpoint, provider, is_small = self.endpoint, self.endpoint.provider, self.profile.is_small
         request = window.fit(request, self.window)
         room = max(self.window - window.size(request), SHORTEST_REPLY) if provider.needs_limit else None
         longest = room and min(room, self.window // 4, LONGEST_REPLY)
@@ -133,7 +134,7 @@ class Model:
                 request,
                 self.tool_mode(request),
                 endpoint,
-                grammars=endpoint.llama_cpp and is_small,
+                grammars=endpoint.llama_cpp and (is_small or self.profile.tool_mode != "native"),
             ),
         }
         if not self.profile.schemas:

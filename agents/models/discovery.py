@@ -59,6 +59,7 @@ async def describe(endpoint: Endpoint) -> Endpoint:
     if isinstance(window := entry.get("max_model_len") or entry.get("context_length"), int):
         return replace(endpoint, window=window)
     if any(model.get("owned_by") == "llamacpp" for model in listed):
+        endpoint = replace(endpoint, parameters=((entry or listed[0]).get("meta") or {}).get("n_params"))
         return _from_llama_cpp(endpoint, await _ask(endpoint, "/props"))
     if _is_ollama(endpoint, listed):
         return await _from_ollama(endpoint)
@@ -93,6 +94,7 @@ async def _from_ollama(endpoint: Endpoint) -> Endpoint:
         _located(endpoint, shown),
         tool_mode="native" if "tools" in able else "schema",
         thinks="thinking" in able,
+        parameters=(shown.get("model_info") or {}).get("general.parameter_count"),
         temperature=float(sampling["temperature"]),
         top_p=float(sampling["top_p"]),
     )

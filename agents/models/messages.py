@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Call, ToolMode
+from teamroom.workspace.journal.events import Call, Outcome, ToolMode
 
 Schema = dict[str, Any]
 BYTES_A_TOKEN = 3
@@ -32,6 +32,15 @@ class Profile:
     tool_mode: ToolMode
     schemas: bool
     window: int
+    is_small: bool
+    """Whether it works better through small structured choices than as a free agent."""
+
+
+class Fact(NamedTuple):
+    """One thing that an agent has made, read or found, such as ("Files you saved", "a.md")."""
+
+    heading: str
+    item: str
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,10 @@ class Turn:
     thoughts: dict[str, str] = field(default_factory=dict)
     echo: dict[str, Any] = field(default_factory=dict)
     """Provider data to send back with this turn, only to the model that wrote it, which is named under "model"."""
+    outcome: Outcome | None = None
+    """For a tool's result, how the call went."""
+    facts: tuple[Fact, ...] = ()
+    """What the journal shows was done in this turn. A summary that replaces the turn still lists it."""
     written: dict[str, dict[str, Any]] = field(default_factory=dict, init=False, compare=False, repr=False)
     """A cache of the turn as a message, for each model and tool mode that it has been sent in."""
 

@@ -11,6 +11,9 @@ from teamroom.agents.models.local.process import LocalModel, Progress
 from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace.journal.events import ToolMode
 
+SMALL = 7_000_000_000
+"""Parameters."""
+
 
 class Pool:
     def __init__(self, log: Path, progress: Progress) -> None:
@@ -20,9 +23,14 @@ class Pool:
         self._local: dict[tuple[str, int | None], LocalModel] = {}
 
     async def open(
-        self, endpoint: Endpoint, window: int | None, tool_mode: ToolMode | None = None, parallel: int | None = None
+        self,
+        endpoint: Endpoint,
+        window: int | None,
+        tool_mode: ToolMode | None = None,
+        parallel: int | None = None,
+        size: str | None = None,
     ) -> Model:
-        """A client for the endpoint, with its window and tool mode found out unless they are given."""
+        """A client for the endpoint, with its window, tool mode and size found out unless they are given."""
         key = None if endpoint.url else (endpoint.name, window)
         endpoint = await self.ready(endpoint, window)
         if catalogued := await asyncio.to_thread(prices.catalogued_window, endpoint):
@@ -30,7 +38,8 @@ class Pool:
         else:
             endpoint = await discovery.describe(endpoint)
         endpoint = replace(endpoint, window=window or endpoint.window, tool_mode=tool_mode or endpoint.tool_mode)
-        if key and endpoint.tool_mode != "native":
+        endpoint = replace(endpoint, is_small=size == "small" if size else _needs_guiding(endpoint))
+        if key and endpoint.is_small:
             await self._local[key].prime()
         parallel = parallel or endpoint.provider.parallel
         return Model(endpoint, self._gates.setdefault((endpoint.url, parallel), Gate(parallel)))
@@ -49,3 +58,8 @@ class Pool:
     async def close(self) -> None:
         for model in self._local.values():
             await model.stop()
+
+
+def _needs_guiding(endpoint: Endpoint) -> bool:
+    """Whether a model counts as small by default: it is known to have few parameters, and has no native tools."""
+    return isinstance(endpoint.parameters, int) and endpoint.parameters < SMALL and endpoint.tool_mode != "native"

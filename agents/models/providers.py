@@ -94,6 +94,9 @@ class Endpoint:
     )
     window: int = 32768
     tool_mode: ToolMode = "native"
+    parameters: int | None = None
+    """The model's number of parameters, if its server tells."""
+    is_small: bool = False
     llama_cpp: bool = False
     free: bool = False
     hosted_at: str = ""

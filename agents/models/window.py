@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from teamroom.agents.models.messages import BYTES_A_TOKEN, Request, Turn, tokens
+from teamroom.agents.models.messages import BYTES_A_TOKEN, Fact, Request, Turn, tokens
 from teamroom.workspace.text.wording import one_line
 
 STUB = 300
@@ -96,7 +96,9 @@ def forget(turns: list[Turn], window: int) -> list[Turn]:
     if len(old) < 2:
         return turns
     used = _used(old)
-    tally = _Forgotten("user", f"{_left_out(used)}.", used=used, weight=sum(turn.size for turn in old))
+    tally = _Forgotten(
+        "user", f"{_left_out(used)}.", facts=_facts(old), used=used, weight=sum(turn.size for turn in old)
+    )
     return [*(turn for turn in turns[:end] if turn.pinned), tally, *turns[end:]]
 
 
@@ -134,11 +136,11 @@ def _share(sizes: list[int], budget: int) -> int | None:
 
 
 def _summary(dropped: list[Turn], budget: int) -> str:
-    """Sum up the dropped turns: a count of each tool's use, then a line for each of the latest that fit.
+    """Sum up the dropped turns: a count of each tool's use, what was made, read and found, and the latest turns.
 
     Code writes it, which costs no call and invents nothing.
     """
-    head = _left_out(_used(dropped))
+    head = "\n".join([f"{_left_out(_used(dropped))}.", *_listed(_facts(dropped), budget * 2 // 3)])
     calls, lines = {call.id: call for turn in dropped[-LISTED:] for call in turn.calls}, list[str]()
     budget -= tokens(head) + 10
     for turn in reversed(dropped[-LISTED:]):
@@ -151,7 +153,28 @@ def _summary(dropped: list[Turn], budget: int) -> str:
             if (budget := budget - tokens(line) - 1) < 0:
                 break
             lines.append(line)
-    return "\n".join([f"{head}." + (" The last of them:" if lines else ""), *reversed(lines)])
+    return "\n".join([head, "The last of those turns:", *reversed(lines)]) if lines else head
+
+
+def _facts(turns: list[Turn]) -> tuple[Fact, ...]:
+    """Each of the turns' facts once, where it last stands."""
+    return tuple(reversed(dict.fromkeys(fact for turn in reversed(turns) for fact in reversed(turn.facts))))
+
+
+def _listed(facts: tuple[Fact, ...], budget: int) -> list[str]:
+    """A line for each heading, with as many of its latest items as fit. What a short line leaves, a long one gets."""
+    groups: dict[str, list[str]] = {}
+    for heading, item in facts:
+        groups.setdefault(heading, []).append(item)
+    lines: dict[str, str] = {}
+    for heading in sorted(groups, key=lambda heading: len(groups[heading])):
+        items, room, shown = groups[heading], budget // (len(groups) - len(lines)), 0
+        while shown < len(items) and (room := room - tokens(items[-shown - 1]) - 1) >= 0:
+            shown += 1
+        earlier = [f"{len(items) - shown:,} earlier ones"] if shown < len(items) else []
+        lines[heading] = f"{heading}: {', '.join([*earlier, *items[len(items) - shown :]])}."
+        budget -= tokens(lines[heading])
+    return [lines[heading] for heading in groups]
 
 
 def _used(turns: list[Turn]) -> Counter[str]:

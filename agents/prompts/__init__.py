@@ -3,7 +3,6 @@
 import functools
 import json
 import tomllib
-from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from string import Template
@@ -19,19 +18,12 @@ def render(prompt: str, /, **values: object) -> str:
     return _load(prompt).substitute(values, today=today, conduct=conduct).strip()
 
 
-def contract_examples() -> Examples:
-    usual = _table("contract_examples")["usual"]
-    return _examples("contract_examples", lambda reply: json.dumps(usual | json.loads(reply), ensure_ascii=False))
-
-
-def query_examples() -> Examples:
-    return _examples("query_examples", lambda sql: f"```sql\n{sql}\n```")
-
-
-def _examples(name: str, in_full: Callable[[str], str]) -> Examples:
-    turns: Examples = []
-    for asked, reply in _table(name)["examples"].items():
-        turns += [("user", asked), ("assistant", in_full(reply))]
+def examples(name: str) -> Examples:
+    """The examples in NAME_examples.toml. A JSON reply is filled in from the file's `usual` fields."""
+    table, turns = _table(f"{name}_examples"), Examples()
+    for asked, reply in table["examples"].items():
+        whole = json.dumps(table["usual"] | json.loads(reply), ensure_ascii=False) if "usual" in table else reply
+        turns += [("user", asked), ("assistant", table.get("form", "{}").format(whole))]
     return turns
 
 

@@ -2,10 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Coroutine
+from contextvars import ContextVar, copy_context
+from typing import Any, NamedTuple
 
 from teamroom.workspace.journal.events import Status
+
+_JOB = ContextVar[object]("job")
+"""Stands for the job whose code is running, in its own task and in any that it starts."""
 
 
 class Halt(NamedTuple):
@@ -35,22 +39,34 @@ class Activity:
         """Time spent running: waits for a person do not count."""
         return self._seconds + (0 if self._since is None else time.monotonic() - self._since)
 
-    def enter(self, job: object) -> None:
+    def start(
+        self, work: Coroutine[Any, Any, None], on_done: Callable[[asyncio.Task[None]], None]
+    ) -> asyncio.Task[None]:
+        """Run a job's work as a task."""
+        job, context = object(), copy_context()
+        context.run(_JOB.set, job)
+        self._enter(job)
+        task = asyncio.create_task(work, context=context)
+        task.add_done_callback(on_done)
+        task.add_done_callback(lambda _: self._leave(job))
+        return task
+
+    def _enter(self, job: object) -> None:
         self._working.add(job)
         if self._since is None:
             self._since = time.monotonic()
 
-    def leave(self, job: object) -> None:
+    def _leave(self, job: object) -> None:
         self._working.discard(job)
         if not self._working:
             self._seconds, self._since = self.seconds, None
             self._on_idle([halt for _, halt in self._asleep.values() if halt])
 
-    async def sleep(self, job: object, halt: Halt | None = None) -> None:
+    async def sleep(self, halt: Halt | None = None) -> None:
         """Sleep until `wake` is called. `halt` is how the run is to end if no job can go on."""
-        woken = asyncio.get_running_loop().create_future()
+        job, woken = _JOB.get(), asyncio.get_running_loop().create_future()
         self._asleep[job] = (woken, halt)
-        self.leave(job)
+        self._leave(job)
         try:
             await woken
         finally:
@@ -60,5 +76,5 @@ class Activity:
         asleep, self._asleep = self._asleep, {}
         for job, (woken, _) in asleep.items():
             if not woken.done():
-                self.enter(job)
+                self._enter(job)
                 woken.set_result(None)

@@ -24,7 +24,7 @@ def of(run: Run, text: str, budget: int) -> list[str]:
         except Problem as problem:
             run.warn(f"{name} could not be attached. {problem}")
             continue
-        whole = f"{run.sources.tell_unread(document, name)}\n" * bool(document.notices) + document.shown
+        whole = "\n".join(filter(None, [run.sources.tell_unread(document, name), document.shown]))
         if (shown := window.clip(whole, budget // len(attached))) != whole:
             run.warn(f"Only the start of {name} fits as an attachment. Agents can read the rest.")
         found.append(f"The person attached {name}:\n<data>{shown.replace('</data>', '')}</data>")

@@ -1,106 +1,141 @@
-"""One member's piece of work: the goal, or a step of a plan."""
+"""A job: one member's work on one assignment, with its log and its inbox."""
 
 from __future__ import annotations
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
 from teamroom.agents.models.client import Model
-from teamroom.agents.models.messages import ModelError, ToolSpec, Turn
-from teamroom.agents.retrieval.source_store import SourceStore
-from teamroom.agents.run import attachments
+from teamroom.agents.models.messages import Turn
+from teamroom.agents.run import fallback
 from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.inbox import Inbox
 from teamroom.agents.run.run import Run
-from teamroom.agents.run.state.log import SETBACK, Chat, Log, Outcome, Retries, step_above
+from teamroom.agents.run.state.log import MAJOR, Chat, JobResult, Log, Retries
 from teamroom.agents.run.state.plan import PlanState
 from teamroom.agents.run.state.run_state import RunState
-from teamroom.agents.teams.roster import Agent, Member, Roster, Team
-from teamroom.agents.tools.context import ToolContext
-from teamroom.workspace.citations.lengths import Range
-from teamroom.workspace.errors import Problem
-from teamroom.workspace.files.files import Files
-from teamroom.workspace.folder import Folder
+from teamroom.agents.teams.roster import Agent, Member, Team
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import AtNode
-from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.journal import E
-from teamroom.workspace.settings.config import Options
 from teamroom.workspace.text.wording import plural
 
 TRIES = 3
 USUAL_WINDOW = 32000
 
 
-@dataclass(frozen=True)
-class Input:
-    """The result of a step that this work depends on."""
+class Input(NamedTuple):
+    """The result of an earlier step, which a job is to work from."""
 
-    step: ev.Step
-    outcome: Outcome
-
-
-@dataclass(frozen=True)
-class Seat:
-    """An agent's place in a talk, for one turn."""
-
-    rules: str
-    """The part of the agent's instructions that stays the same from turn to turn."""
-    talk: tuple[Turn, ...]
-    others: tuple[str, ...]
-    solution: str = ""
-    """The solution that the agent is to accept or reject, if it is a judge."""
-    may_end: bool = False
-    """Whether the agent may choose to end the talk: it has spoken before, and is not answering the person."""
-    word_limit: int | None = None
+    task: str
+    result: JobResult
 
 
-@dataclass(frozen=True)
-class Section:
-    """A part of a long document."""
+@dataclass(frozen=True, kw_only=True)
+class Assignment:
+    """What a job is for. Each kind in `teamroom.agents.assignments` overrides what is particular to it."""
 
-    title: str
-    length: Range | None
-    sources: tuple[str, ...]
-    """The ids of the sources found for it, less the best of earlier sections unless that leaves none."""
-    researched: bool
-    file_name: str
+    task: str
+    deliverable: str | None = None
+    """The name of what it must deliver. None leaves that to the contract."""
+    file_name: str | None = None
+    inputs: tuple[Input, ...] = ()
+    is_turn: ClassVar[bool] = False
+    """Whether it is a turn in a talk, which gives the speaker the transcript, and posts what they say."""
+
+    def handover(self, job: Job) -> str:
+        """The message that is posted as the job begins, or "" for none."""
+        return self.task
+
+    def obstacle(self) -> str:
+        """Why the job fails with no try, or ""."""
+        return ""
+
+    def request(self) -> str:
+        """The words that put the task to the model."""
+        return f"Your task: {self.task}"
+
+    def instructions(self) -> str:
+        """What is added to the agent's role in the system prompt."""
+        return ""
+
+    def history(self) -> tuple[Turn, ...]:
+        """The turns that come before the job's own conversation."""
+        return ()
+
+    def first_call(self) -> ev.Call | None:
+        """A tool call that code makes before the model is asked anything."""
+        return None
+
+    def draft_of(self) -> tuple[str, str]:
+        """The file in which the answer is shown as it streams, if any, and the heading that it stands under."""
+        return "", ""
+
+    def owed(self, job: Job) -> ev.Contract:
+        """The files, chart and lengths that the job must deliver."""
+        return ev.Contract()
+
+    def cleaned(self, job: Job, reply: str) -> str:
+        """The answer that is made of the model's reply."""
+        return reply
+
+    def flaws(self, job: Job, reply: str) -> list[str]:
+        """Faults for which a reply is sent back along with any wrong claims, but which never fail the job."""
+        return []
+
+    def is_for_the_person(self, job: Job) -> bool:
+        """Whether the person reads the answer as it is, so that its uncited claims are judged too."""
+        return False
+
+    def is_judged(self) -> bool:
+        """Whether a model judges the job's claims. If not, they are judged in what is made from them."""
+        return True
+
+    async def accepted(self, job: Job, answer: str) -> str:
+        """The job's result, given an answer that has passed its checks."""
+        return answer
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
     run: Run
-    perform: Callable[[Job], Awaitable[None]]
-    """Runs a job in its member's graph. It is passed in, as the graphs that start jobs cannot import it."""
     path: ev.Names
+    """The names from the top team down to the member."""
     member: Member
-    task: str
+    assignment: Assignment
     step: str | None = None
-    deliverable: ev.Deliverable | None = None
-    file_name: str | None = None
-    inputs: tuple[Input, ...] = ()
+    """The id by which the job's events and log are found. The goal's job has None."""
     round: int = 1
     sender: str = ev.PERSON
-    seat: Seat | None = None
-    spread: Literal["sources", "sections"] | None = None
-    source: str | None = None
-    """The one file that the job is to work from, in a step that is spread over sources."""
-    gathers: bool = False
-    """Whether the job is only to find passages, and need not draw an answer from them."""
-    section: Section | None = None
-    acts_for: Job | None = None
-    """The job that this one is a copy of, made to call another model."""
+    """Who gave the job, and gets its result."""
     children: dict[tuple[str, int], tuple[Job, asyncio.Task[None]]] = field(default_factory=dict, init=False)
     """The job and the asyncio task of each step that this job has started, by the step's id and round."""
 
     @property
     def name(self) -> str:
         return self.path[-1]
+
+    @property
+    def task(self) -> str:
+        return self.assignment.task
+
+    @property
+    def agent(self) -> Agent:
+        assert isinstance(self.member, Agent)
+        return self.member
+
+    @property
+    def team(self) -> Team:
+        assert isinstance(self.member, Team)
+        return self.member
+
+    @property
+    def state(self) -> RunState:
+        return self.run.state
 
     @property
     def log(self) -> Log:
@@ -119,8 +154,8 @@ class Job:
         return self.log.plan
 
     @property
-    def state(self) -> RunState:
-        return self.run.state
+    def inbox(self) -> Inbox:
+        return Inbox(self.run, self.path, self.step, self.window // 4)
 
     @property
     def contract(self) -> ev.Contract:
@@ -128,39 +163,21 @@ class Job:
         return self.run.contract
 
     @property
-    def options(self) -> Options:
-        return self.run.options
+    def window(self) -> int:
+        """The context window of the job's model in tokens, or a usual one if the model is not yet open."""
+        return model.window if (model := fallback.current(self.run, self.member)) else USUAL_WINDOW
 
-    @property
-    def roster(self) -> Roster:
-        return self.run.roster
+    async def model(self) -> Model:
+        return await fallback.open_model(self.run, self.member)
 
-    @property
-    def folder(self) -> Folder:
-        return self.run.folder
+    async def current_contract(self) -> ev.Contract:
+        """Wait until the contract takes in the goal and every delivered steer, and return it."""
+        while self.state.contract_is_due:
+            await self.sleep()
+        return self.contract
 
-    @property
-    def files(self) -> Files:
-        return self.run.files
-
-    @property
-    def sources(self) -> SourceStore:
-        return self.run.sources
-
-    @property
-    def agent(self) -> Agent:
-        assert isinstance(self.member, Agent)
-        return self.member
-
-    @property
-    def team(self) -> Team:
-        assert isinstance(self.member, Team)
-        return self.member
-
-    @property
-    def is_self_given(self) -> bool:
-        """Whether this is a step that a member gave to itself."""
-        return self.step is not None and self.state.logs[step_above(self.step)].path == self.path
+    async def owed_files(self) -> list[str | None]:
+        return [self.assignment.file_name, *(each.file_name for each in (await self.current_contract()).files)]
 
     def emit(self, event: E) -> E:
         event.path, event.step = self.path, self.step
@@ -172,160 +189,46 @@ class Job:
     def warn(self, text: str) -> None:
         self.run.warn(text)
 
-    def show_node(self, node: str) -> None:
-        """Tell clients which node of its graph the job is in."""
-        self.run.services.signal(AtNode(path=self.path, step=self.step, node=node))
-
-    def say(self, text: str) -> None:
-        """Post a message to whoever gave the job."""
-        channel = ev.channel_of(self.path, isinstance(self.roster.members[self.name], Team))
-        self.emit(ev.Message(sender=self.name, to=self.sender, channel=channel, text=text))
+    def say(self, text: str, *, to: str | None = None) -> None:
+        """Post a message to whoever gave the job. With `to`, it goes to that member's inbox instead."""
+        channel = ev.channel_of(self.path, isinstance(self.run.roster.members[self.name], Team))
+        id = f"m{self.run.services.journal.last_seq() + 1}" if to else ""
+        self.emit(ev.Message(sender=self.name, to=to or self.sender, channel=channel, text=text, id=id))
 
     def begin(self) -> None:
         """Journal that the job is running, which creates its log, and post the message that hands it over."""
-        digest = hashlib.sha256(ev.encode([self.task, [each.outcome.text for each in self.inputs]])).hexdigest()
-        log = self.state.logs.get(self.step)
+        work, log = self.assignment, self.state.logs.get(self.step)
+        digest = hashlib.sha256(ev.encode([work.task, [each.result.text for each in work.inputs]])).hexdigest()
+        is_new = log is None or (log.round < self.round and self.step is not None)
         with self.transaction():
-            self.emit(ev.Node(state="running", round=self.round, digest=digest[:12], seated=self.seat is not None))
-            if (log is None or (log.round < self.round and self.step)) and self._is_handed_over():
+            self.emit(ev.Node(state="running", round=self.round, digest=digest[:12], is_turn=work.is_turn))
+            if is_new and (text := work.handover(self)):
                 channel = self.name if self.sender == ev.PERSON else self.sender
-                self.emit(
-                    ev.Message(
-                        sender=self.sender,
-                        to=self.name,
-                        channel=channel,
-                        text=self.section.title if self.section else self.task,
-                    )
-                )
+                self.emit(ev.Message(sender=self.sender, to=self.name, channel=channel, text=text))
 
-    def _is_handed_over(self) -> bool:
-        if self.gathers or self.source:  # its first call says as much
-            return False
-        return self.step is None or not (self.is_self_given or self.state.logs[step_above(self.step)].talk)
-
-    def finish(self, ok: bool, text: str, *, aloud: bool = True, typed: bool = False) -> None:
-        """End the job with this result, and post it if `aloud`. A turn in a talk is posted by the talk instead."""
+    def end(self, ok: bool, text: str, *, post: bool = True, typed: bool = False) -> None:
+        """Journal the job's result, unchecked. A model's answer goes through `graphs.finishing.finish` instead."""
         with self.transaction():
-            if aloud and not self.seat:
+            if post and not self.assignment.is_turn:
                 self.say(text)
-            if ok and self.deliverable == "finding" and isinstance(self.member, Agent) and aloud and not self.gathers:
-                self.remember(text, "finding", self.log.evidence.sources)
             self.emit(ev.Node(state="done" if ok else "failed", round=self.round, result=text, typed=typed))
-
-    def remember(self, text: str, kind: ev.MemoryKind, sources: Iterable[str]) -> None:
-        if memory := self.run.services.memory.new(text, kind, self.state.sources, sources):
-            self.emit(memory)
 
     def mark(self, *, waiting: bool) -> None:
         """Journal whether the job is waiting or running."""
         self.emit(ev.Node(state="waiting" if waiting else "running", round=self.round))
 
-    def steers(self) -> list[ev.Steer]:
-        """The steers addressed to this job's member, to a team above it or to everyone."""
-        return [steer for steer in self.state.steers.values() if steer.to in (ev.EVERYONE, *self.path)]
-
-    def unheard(self) -> list[ev.Steer]:
-        """The steers for this job that have yet to be delivered to it."""
-        return [steer for steer in self.steers() if steer.id not in self.log.chat.heard]
-
-    def deliver(self, steer: ev.Steer) -> None:
-        """Add a steer, and any files that it attaches, to the job's conversation."""
-        attached = attachments.of(self.run, steer.text, self.window // 4)
-        with self.transaction():
-            for text in attached if not (self.seat and steer.to in (ev.EVERYONE, *self.path[:-1])) else ():
-                self.emit(ev.Briefed(text=text))
-            self.emit(ev.Steer(id=steer.id, text=steer.text, to=steer.to, state="delivered"))
-
     def exhausted(self) -> str | None:
         """Why the job gets no further turn, or None if it may go on."""
-        log = self.log
-        if log.retries.strikes >= TRIES * SETBACK or (log.retries.strikes >= SETBACK and self.state.progress.stalled):
+        strikes = self.retries.strikes
+        if strikes >= TRIES * MAJOR or (strikes >= MAJOR and self.state.progress.stalled):
             return f"{self.name} made no progress, and was stopped."
-        if self.member.max_rounds and log.chat.replies >= self.member.max_rounds:
+        if self.member.max_rounds and self.chat.replies >= self.member.max_rounds:
             return f"{self.name} used its {plural(self.member.max_rounds, 'round')} (max_rounds)."
         return None
 
-    @property
-    def model_spec(self) -> str | None:
-        """The spec of the model to call, which is the fallback after a failure. None means the run's own model."""
-        own = self.member.model
-        return self._fallback if (own or self.options.model) in self.run.models.failed and self._fallback else own
-
-    @property
-    def window(self) -> int:
-        """The context window of the job's model in tokens, or a usual one if the model is not yet open."""
-        return model.window if (model := self.run.models.opened(self.model_spec)) else USUAL_WINDOW
-
-    @property
-    def tools(self) -> list[str]:
-        more = [*["read_skill"] * bool(self.run.instructions.skills), *["ask_human"] * self._may_clarify]
-        return self.run.toolbox.names([*self.member.tools, *more])
-
-    @property
-    def _may_clarify(self) -> bool:
-        """Whether this is a researching lead that may put its one question to the person, or is now doing so."""
-        if self.step or not isinstance(self.member, Team) or "search_sources" not in self.member.tools:
-            return False
-        asked = {ask.call for ask in self.state.asks.values() if ask.kind == "question"}
-        if asked:
-            return bool(self.chat.reply and any(call.id in asked for call in self.chat.reply.calls))
-        return self.run.services.attended() and not self.options.yes
-
-    @property
-    def tool_specs(self) -> list[ToolSpec]:
-        return [self.run.toolbox[name].spec for name in self.tools]
-
-    def tool_context(self, call: str = "", budget: int = 0) -> ToolContext:
-        run, log = self.run, self.log
-        services = (run.options, run.files, run.sources, run.web, run.services.memory, run.instructions)
-        return ToolContext(self, *services, run.state, log.calls, log.evidence.charts, call, budget, run.all_words)
-
-    async def owed_files(self) -> list[str | None]:
-        return [self.file_name, *(each.file_name for each in (await self.current_contract()).files)]
-
-    @property
-    def _fallback(self) -> str | None:
-        return self.member.fallback_model or self.options.fallback_model
-
-    async def model(self) -> Model:
-        while True:
-            try:
-                return await self.run.models.open(spec := self.model_spec)
-            except StorageError:
-                raise
-            except Problem as problem:
-                await self.recover(ModelError(str(problem)), spec or self.options.model)
-
-    async def current_contract(self) -> ev.Contract:
-        """Wait until the contract takes in the goal and every delivered steer, and return it."""
-        while self.state.contract_is_due:
-            await self.sleep()
-        return self.contract
-
-    def fall_back(self, error: ModelError, failed: str | None) -> bool:
-        """Switch to the fallback model and return True, if there is one that has not failed too."""
-        fallen_to = self._fallback and self.run.models.opened(self._fallback)
-        if not self._fallback or failed in (self._fallback, fallen_to and fallen_to.endpoint.spec):
-            return False
-        self.run.models.failed.add(self.member.model or self.options.model)
-        self.warn(f"{error} Going on with {self._fallback}.")
-        self.run.activity.wake()
-        return True
-
-    async def recover(self, error: ModelError, failed: str | None) -> None:
-        """Switch to the fallback model after a failure, or else sleep for good.
-
-        The run then ends in a resumable state, once the calls under way have come back.
-        """
-        if self.fall_back(error, failed):
-            return
-        self.run.models.failure = str(error)
-        while True:
-            await self.sleep(Halt("failed", str(error)))
-
     async def sleep(self, halt: Halt | None = None) -> None:
         """Sleep until anything changes in the run. `halt` is how the run is to end if no job can go on."""
-        await self.run.activity.sleep(self.acts_for or self, halt)
+        await self.run.activity.sleep(halt)
 
     async def ask(self, call: str, **fields: Any) -> ev.Ask:
         """Ask the person, and wait for the answer. An ask is keyed by its call, so a resume does not put it twice."""

@@ -10,7 +10,7 @@ from teamroom.agents.models.client import Model, ToolsRefused
 from teamroom.agents.models.messages import ModelError, Reply, Request
 from teamroom.agents.models.wire.tool_modes import UNPARSED
 from teamroom.agents.network import is_loopback
-from teamroom.agents.run import editions, limits, streaming
+from teamroom.agents.run import editions, fallback, limits, streaming
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.models import PendingCall
@@ -36,8 +36,7 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
     if not (model := await ready_model(job)):
         return
     await editions.withdraw_outdated(job.run)
-    for steer in job.unheard():
-        job.deliver(steer)
+    job.inbox.deliver_all()
     if job.chat.replies % FORGETS_AFTER == 0:
         job.chat.turns = window.forget(job.chat.turns, model.window)
     request = with_instructions(job, compose())
@@ -50,12 +49,12 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
             shape(reply)
         journal_reply(job, reply, as_json=request.schema is not None or reply.fault == UNPARSED)
         if reply.fault:
-            job.emit(ev.Setback(text=reply.fault))
+            job.emit(ev.RetryPrompt(text=reply.fault))
 
     try:
         await complete(job, model, request, keep)
     except ModelError as error:
-        await job.recover(error, model.endpoint.spec)
+        await fallback.recover(job.run, job.member, error, model.endpoint.spec)
 
 
 def with_instructions(job: Job, request: Request) -> Request:
@@ -67,7 +66,7 @@ async def ready_model(job: Job) -> Model | None:
     """Wait until a call is allowed, and return the job's model, or None if it was switched meanwhile."""
     model = await job.model()
     await _wait_until_allowed(job, model)
-    return model if model is job.run.models.opened(job.model_spec) else None
+    return model if model is fallback.current(job.run, job.member) else None
 
 
 async def complete(job: Job, model: Model, request: Request, keep: Callable[[Reply], None], aside: str = "") -> None:
@@ -78,14 +77,8 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
     """
     run, estimate = job.run, min(window.size(request), model.window)
     plain = not (request.schema or aside) and (model.tool_mode(request) == "native" or not request.tools)
-    display = streaming.Display(
-        job,
-        model,
-        estimate,
-        plain=plain,
-        aside=aside,
-        file_name=request.file_name or (job.section.file_name if job.section else ""),
-    )
+    file_name, heading = (request.file_name, "") if request.file_name else job.assignment.draft_of()
+    display = streaming.Display(job, model, estimate, plain=plain, aside=aside, file_name=file_name, heading=heading)
     call = asyncio.create_task(model.complete(request, display))
     run.models.pending[call] = PendingCall(job.path, reservation(model, request), is_loopback(model.endpoint.url))
     try:
@@ -150,24 +143,12 @@ def journal_reply(job: Job, reply: Reply, *, as_json: bool = False) -> None:
     """Store a reply. Each tool call's id is the reply's seq and the call's position, whatever the server called it."""
     seq = job.run.services.journal.last_seq() + 1
     calls = [ev.Call(f"c{seq:06}{index:02}", call.name, call.arguments) for index, call in enumerate(reply.calls)]
+    event = ev.Replied(text=reply.text, calls=calls, as_json=as_json)
+    event.reasoning, event.thoughts, event.echo = reply.reasoning, reply.thoughts, reply.echo
     with job.transaction():
-        job.emit(
-            ev.Replied(
-                text=reply.text,
-                calls=calls,
-                reasoning=reply.reasoning,
-                as_json=as_json,
-                thoughts=reply.thoughts,
-                echo=reply.echo,
-            )
-        )
+        job.emit(event)
         if calls and reply.text:
             job.say(reply.text)
-
-
-def seq_of_call(id: str) -> int:
-    """The seq of the reply that made the tool call with this id."""
-    return int(id[1:-2])
 
 
 def call_of(tool: str, **arguments: object) -> ev.Call:

@@ -59,7 +59,7 @@ class Services:
             self.key_files.pop(name, None)
 
 
-class Sought(NamedTuple):
+class FoundEvidence(NamedTuple):
     sources: list[ev.Source]
     read: int
     """How many passages agents had read by then."""
@@ -89,7 +89,7 @@ class Run:
         self.toolbox = Toolbox(
             services.tools, services.keys, self.folder.state / "mcp.log", self.warn, private=options.private
         )
-        self.evidence_found: dict[tuple[str, ...], Sought] = {}
+        self.evidence_found: dict[tuple[str, ...], FoundEvidence] = {}
         """The evidence that was found for each statement, so that a second check asks the judge nothing new."""
         self.editions = Editions(services.journal)
         self.single_steps = 0
@@ -104,9 +104,9 @@ class Run:
 
     @property
     def is_ending(self) -> bool:
-        """Whether the run has ended or its goal has an outcome, so that it is too late to steer."""
+        """Whether the run has ended or its goal has a result, so that it is too late to steer."""
         top = self.state.logs.get(None)
-        return self.ended.done() or bool(top and top.outcome and top.round == self.round)
+        return self.ended.done() or bool(top and top.result and top.round == self.round)
 
     @property
     def contract(self) -> ev.Contract:
@@ -130,6 +130,12 @@ class Run:
             *(ask.answer for ask in state.asks.values() if ask.kind == "question"),
             *(f"{each.file_name} {each.text}" for each in stored if each.id in state.comments),
         ]
+
+    def can_search(self, tool: str) -> bool:
+        """Whether a search tool has anything to search: documents, or a web that can be reached."""
+        if tool == "search_sources":
+            return bool(self.sources.given or self.sources.own)
+        return self.web.is_up if tool == "web_search" else not (self.options.private or self.web.is_down)
 
     def all_words(self) -> list[str]:
         """The same, with the person's earlier requests and their standing instructions."""
@@ -161,19 +167,15 @@ class Run:
             if isinstance(event, WAKING):
                 self.activity.wake()
 
-    def spawn(self, job: object, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Start a job's work as a task. An exception in it ends the run."""
 
         def over(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             if not task.cancelled() and (error := task.exception()) and not self.ended.done():
                 self.ended.set_exception(error)
-            self.activity.leave(job)
 
-        self.activity.enter(job)
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(over)
+        self._tasks.add(task := self.activity.start(work, over))
         return task
 
     def end(self, halt: Halt) -> None:

@@ -39,11 +39,13 @@ def usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
 class Display:
     """Shows a call's progress to clients. JSON that is meant for code is not streamed to them."""
 
-    def __init__(self, job: Job, model: Model, estimate: int, *, plain: bool, aside: str, file_name: str) -> None:
-        """`file_name` is the file that the reply's text is for, if any."""
+    def __init__(
+        self, job: Job, model: Model, estimate: int, *, plain: bool, aside: str, file_name: str, heading: str
+    ) -> None:
+        """`file_name` is the file that the reply's text is for, if any, and `heading` comes before it there."""
         self._written = StringIO()
         self._job, self._model, self._estimate = job, model, estimate
-        self._plain, self._aside, self._file_name = plain, aside, file_name
+        self._plain, self._aside, self._file_name, self._heading = plain, aside, file_name, heading
         self._next_draft = time.monotonic() + DRAFT_EVERY
         self._sent: dict[str, Any] = {}
         self._shown: tuple[str, float | None] = ("", None)
@@ -73,8 +75,7 @@ class Display:
     def show_draft(self) -> None:
         """Show clients the reply's text so far as that of its file."""
         if self._file_name and self.draft:
-            heading = f"## {section.title}\n\n" if (section := self._job.section) else ""
-            text = heading + self.draft.removeprefix("<file>").partition("</file>")[0].strip()
+            text = self._heading + self.draft.removeprefix("<file>").partition("</file>")[0].strip()
             self._job.run.services.signal(Drafting(step=self._job.step, file_name=self._file_name, text=text))
 
     def _is_due(self, text: StringIO) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from teamroom.agents.models.messages import ModelError, Reply, Request
 from teamroom.agents.models.wire.json_text import json_object
+from teamroom.agents.run import fallback
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import complete, ready_model
 
@@ -27,7 +28,7 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
         try:
             await complete(job, model, request, read, doing)
         except ModelError as error:
-            await job.recover(error, model.endpoint.spec)
+            await fallback.recover(job.run, job.member, error, model.endpoint.spec)
 
 
 def once_more(request: Request) -> Request:

@@ -44,7 +44,7 @@ class Team(MemberSettings, kw_only=True):
 Member = Agent | Team
 
 
-def stand_in(member: Member, *tools: str) -> Agent:
+def agent_like(member: Member, *tools: str) -> Agent:
     """An agent with this member's role and models, and only these tools."""
     tuning = {name: getattr(member, name) for name in ("model", "fallback_model", "checker_model", "temperature")}
     return Agent(role=member.role if isinstance(member, Agent) else "", tools=list(tools), **tuning)
@@ -83,7 +83,7 @@ class Roster(Struct):
         """Whether `inner` is the member `name`, or is anywhere under it."""
         return any(path[-1] == inner for path in self.walk(name))
 
-    def is_seat(self, name: str) -> bool:
+    def is_played_by_person(self, name: str) -> bool:
         """Whether the person takes this member's turns."""
         member = self.members[name]
         return isinstance(member, Agent) and member.interrupt == "always"
@@ -91,6 +91,10 @@ class Roster(Struct):
     def agents_in(self, name: str) -> dict[str, Agent]:
         found = {path[-1]: self.members[path[-1]] for path in self.walk(name)}
         return {name: member for name, member in found.items() if isinstance(member, Agent)}
+
+    def first_with(self, tool: str, under: str) -> str | None:
+        """The first agent who has this tool, at any depth under a member."""
+        return next((name for name, agent in self.agents_in(under).items() if tool in agent.tools), None)
 
     def addressee(self, typed: str) -> str:
         """The declared name of the member that the person typed, ignoring case and a leading @ or #."""

@@ -1,9 +1,8 @@
 """Asking the person before a call takes effect."""
 
 from teamroom.agents.tools.context import ToolContext
-from teamroom.workspace.errors import Problem
-
-REFUSED = "The person refused this change."
+from teamroom.agents.tools.result import ToolError
+from teamroom.workspace.journal.events import Outcome
 
 
 async def seek(
@@ -16,7 +15,7 @@ async def seek(
     in_person: bool = False,
     part: str = "",
 ) -> None:
-    """Ask the person to approve a call, unless a flag or an earlier "always" does. Raise a Problem if they refuse.
+    """Ask the person to approve a call, unless a flag or an earlier "always" does. Raise an error if they refuse.
 
     --yes approves only an overwrite. A call that needs a second approval tells it from the first by `part`.
     """
@@ -29,4 +28,5 @@ async def seek(
         return
     ask = await context.agent.ask(key, kind="approval", text=question, detail=detail, tool=tool)
     if ask.verdict == "deny":
-        raise Problem(f"{REFUSED if is_overwrite else 'The person refused this call.'} {ask.answer}".strip())
+        text = f"The person refused this {'change' if is_overwrite else 'call'}. {ask.answer}"
+        raise ToolError(text.strip(), Outcome.REFUSED)

@@ -9,8 +9,8 @@ import pydantic
 
 from teamroom.agents.models.messages import Schema, ToolSpec
 from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.result import ToolResult
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Deliverable
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Proposal:
     """Whether only the person's answer to this question approves it, and no flag or earlier answer."""
 
 
-Function = Callable[..., Awaitable[str | Proposal]]
+Function = Callable[..., Awaitable[str | ToolResult | Proposal]]
 Warn = Callable[[ToolContext, dict[str, Any]], Awaitable[tuple[str, str] | None]]
 Permit = Callable[[ToolContext, dict[str, Any]], Awaitable[None]]
 
@@ -36,7 +36,8 @@ class Tool:
     function: Function
     model: type[pydantic.BaseModel] | None
     """The pydantic model of the arguments. None for an MCP or LangChain tool, which checks its own."""
-    delivers: Deliverable | None = None
+    delivers: str | None = None
+    """The name of the deliverable that it makes, so that a plan can give its agent such a step."""
     asks: bool = False
     warning: Warn | None = None
     """Returns the question and detail to put to the person before a call, if any."""
@@ -66,7 +67,7 @@ class Tool:
 
 def tool(
     *,
-    delivers: Deliverable | None = None,
+    delivers: str | None = None,
     asks: bool = False,
     warning: Warn | None = None,
     alone: bool = False,

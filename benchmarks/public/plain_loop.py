@@ -1,4 +1,7 @@
-"""The baseline for everyday goals: a plain tool loop, with teamroom's own tools and the person's files in its prompt."""
+"""The baseline for everyday goals: a plain loop with teamroom's own tools, and the person's files in its prompt.
+
+Each reply is held to a schema. With native tool calls the built-in model mostly describes calls, and makes none.
+"""
 
 import asyncio
 import json
@@ -8,6 +11,8 @@ import httpx2
 
 from benchmarks.goals.model import Served
 from benchmarks.public import attempts, bare
+from teamroom.agents.models.messages import ToolSpec, record
+from teamroom.agents.models.wire.tool_modes import signature
 from teamroom.agents.tools import builtin
 from teamroom.agents.tools.tool import Proposal
 from teamroom.workspace.errors import Problem
@@ -17,8 +22,16 @@ from tests.support.tools import tool_context
 NAMES = """read_document write_document edit_document move_document delete_document query_table chart_text chart_table
 generate_bar_chart"""
 TOOLS = {name: builtin.by_name()[name] for name in NAMES.split()}
-SYSTEM = "You are a helpful assistant who works in a person's folder. Use the tools to do what they ask, then answer."
-MOST_CALLS = 8
+SPECS = [*(tool.spec for tool in TOOLS.values()), ToolSpec("reply", "Answer.", record(text={"type": "string"}))]
+SCHEMA = {"anyOf": [record(tool={"const": spec.name}, arguments=spec.parameters) for spec in SPECS]}
+SYSTEM = "\n".join(
+    [
+        "You are a helpful assistant who works in a person's folder. Do what they ask, one tool at a time, then reply.",
+        'Each turn is JSON: {"tool": NAME, "arguments": {...}}. The tools:',
+        *map(signature, SPECS),
+    ]
+)
+MOST_CALLS = 6
 
 
 def attempt(goal: str, files: dict[str, str], folder: Path, model: Served) -> dict:
@@ -36,28 +49,32 @@ async def _loop(goal: str, files: dict[str, str], folder: Path, model: Served) -
             totals["calls"] += 1
             totals["prompt"] += reply["usage"]["prompt_tokens"]
             totals["output"] += reply["usage"]["completion_tokens"]
-            messages.append(message := reply["choices"][0]["message"])
-            if not message.get("tool_calls"):
-                answer = message["content"].strip()
-            for call in message.get("tool_calls") or ():
-                result = await _run(context, call["function"]["name"], call["function"]["arguments"])
-                messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+            text = reply["choices"][0]["message"]["content"]
+            if any(each["content"] == text for each in messages):  # it would go round for ever
+                break
+            result, answer = await _run(context, text)
+            messages += [{"role": "assistant", "content": text}, {"role": "user", "content": f"Result: {result}"}]
         charts = [each for each in context.files.journal.select("1") if isinstance(each, Chart)]
     drawn = [[{"label": bar.label, "value": bar.value} for bar in chart.data] for chart in charts[-1:]]
     return {"status": "limit" if answer is None else "done", "answer": answer or "", "charts": drawn} | totals
 
 
 def _ask(messages: list[dict], model: Served) -> dict:
-    tools = [{"type": "function", "function": vars(tool.spec)} for tool in TOOLS.values()]
-    body = {"model": model.name, "messages": messages, "tools": tools, "max_tokens": bare.LONGEST}
+    shape = {"type": "json_schema", "json_schema": {"name": "turn", "schema": SCHEMA}}
+    body = {"model": model.name, "messages": messages, "response_format": shape, "max_tokens": bare.LONGEST // 2}
     headers = {"Authorization": f"Bearer {model.key or 'none'}"}
-    return httpx2.post(f"{model.url}/chat/completions", json=body, headers=headers, timeout=None).json()
+    url = f"{model.url}/chat/completions"
+    return httpx2.post(url, json=body | {"temperature": 0}, headers=headers, timeout=None).json()
 
 
-async def _run(context, name: str, arguments: str) -> str:
+async def _run(context, text: str) -> tuple[str, str | None]:
+    """The result of the call in this text, and the answer if it is the reply."""
     try:
-        result = await TOOLS[name].function(context, **TOOLS[name].check(json.loads(arguments)))
+        name, arguments = (call := json.loads(text))["tool"], call["arguments"]
+        if name == "reply":
+            return "", arguments["text"]
+        result = await TOOLS[name].function(context, **TOOLS[name].check(arguments))
         result = await result.perform() if isinstance(result, Proposal) else result
-        return getattr(result, "text", result)
+        return getattr(result, "text", result), None
     except (Problem, KeyError, ValueError) as error:
-        return f"Error: {error}"
+        return f"Error: {error}", None

@@ -168,9 +168,9 @@ class ScriptedServer(loopback.Server):
         self.pages = {"/v1/models": {"data": [{"id": "scripted"}]}}
         self.url = f"{self.origin}/v1"
 
-    def without_tools(self):
-        """Say, as llama-server does, that the chat template has no tools."""
-        self.pages["/v1/models"]["data"][0]["owned_by"] = "llamacpp"
+    def without_tools(self, parameters=3_000_000_000):
+        """Say, as llama-server does, that the chat template has no tools, and how large the model is."""
+        self.pages["/v1/models"]["data"][0] |= {"owned_by": "llamacpp", "meta": {"n_params": parameters}}
         self.pages["/props"] = {
             "default_generation_settings": {"n_ctx": 4096},
             "chat_template_caps": {"supports_tools": False},

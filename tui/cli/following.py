@@ -17,7 +17,7 @@ from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import EngineGone, Link
 
 EXIT_CODES = {"done": 0, "incomplete": 1, "failed": 1, "waiting": 3, "limit": 4, "stopped": 130}
-VERDICTS: dict[str, ev.Verdict] = {"y": "approve", "yes": "approve", "always": "always", "n": "deny", "no": "deny"}
+VERDICTS: dict[str, ev.Decision] = {"y": "approve", "yes": "approve", "always": "always", "n": "deny", "no": "deny"}
 SEAT_ANSWERS: dict[str | None, str] = {
     "speaks": '"TEXT" (with no text, the model speaks)',
     "judges": '--approve (or "WHAT TO CHANGE"; with neither, the model judges)',

@@ -62,7 +62,7 @@ class Narrator:
                 return [describe.citations(event)]
             case ev.Chart():
                 return chart_lines(event)
-            case ev.Setback():
+            case ev.RetryPrompt():
                 return [f"{who} is told: {one_line(event.why or event.text)}"]
             case ev.Steer(state="queued"):
                 return _said(f"you → {describe.addressee(event.to)} ({event.id})", event.text)

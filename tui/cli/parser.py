@@ -162,6 +162,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--base-url", metavar="URL", help="any Chat Completions server; SPEC is then the model's whole name")
     add("--context-window", metavar="N", help="override the model's window, in tokens")
     add("--tool-mode", choices=["native", "schema", "text"], help="how the model calls tools (default: as it can)")
+    add("--model-size", choices=["small", "large"], help="a small model is led by short choices (default: as found)")
     add("--sources", action="append", metavar="PATH", help="read-only files or folders to research in; repeatable")
     _embedding_options(parser)
     add("--max-calls", metavar="N", help=f"model calls in the whole run (default: {defaults.max_calls})")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events
-from teamroom.workspace.journal.events import EVERYONE, Contract, Event, Names, Step, Verdict
+from teamroom.workspace.journal.events import EVERYONE, Contract, Decision, Event, Names, Step
 
 PROTOCOL = 3
 LONGEST_TEXT = 2_000_000
@@ -126,7 +126,7 @@ class Answer(Command):
     ask: str
     run: str | None = None
     text: str = ""
-    verdict: Verdict | None = None
+    verdict: Decision | None = None
     steps: list[Step] | None = None
 
 

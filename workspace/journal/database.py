@@ -17,7 +17,26 @@ MIGRATIONS = [
         personal INTEGER NOT NULL, seq INTEGER NOT NULL, time TEXT NOT NULL, PRIMARY KEY (name, version)
     ) WITHOUT ROWID;
     CREATE TABLE contents (hash TEXT PRIMARY KEY, extends TEXT, data BLOB NOT NULL);
+    """,
     """
+    CREATE INDEX events_by_type ON events (run, type);
+    UPDATE events SET type = 'retry_prompt', body = json_set(
+        json_remove(body, '$.of_claims', '$.of_review'), '$.type', 'retry_prompt', '$.reason',
+        CASE WHEN json_extract(body, '$.of_claims') THEN 'flaws' WHEN json_extract(body, '$.of_review') THEN 'review'
+        ELSE 'unusable' END
+    ) WHERE type = 'setback';
+    UPDATE events SET body = json_set(json_remove(body, '$.seated'), '$.is_turn', json('true'))
+    WHERE type = 'node' AND json_extract(body, '$.seated');
+    UPDATE events SET body = json_set(body, '$.outcome', CASE
+        WHEN json_extract(body, '$.result') GLOB 'You have already made exactly this call.*' THEN 'repeat'
+        WHEN json_extract(body, '$.result') GLOB 'The person refused this *' THEN 'refused'
+        WHEN NOT json_extract(body, '$.ok') THEN 'error'
+        WHEN json_extract(body, '$.result') GLOB 'Saved *' THEN 'saved'
+        WHEN json_extract(body, '$.result') GLOB '*Read on with start=*.]' THEN 'partial'
+        WHEN json_extract(body, '$.result') GLOB 'The query gave no rows*' THEN 'empty'
+        ELSE 'ok' END
+    ) WHERE type = 'tool_finished';
+    """,
 ]
 """Entry N takes format N to N + 1. A released entry is never changed."""
 
@@ -84,12 +103,21 @@ def open_to_read(path: Path) -> sqlite3.Connection:
         if path.exists():
             _refuse_empty(path)
             db = _connect_to_read(path)
-            if _format(db, path):
+            if (version := _format(db, path)) == len(MIGRATIONS):
                 return db
-            db.close()
+            with closing(db):
+                if version:
+                    return _migrated_copy(db, version)
         db = sqlite3.connect(":memory:", check_same_thread=False)
         db.executescript(";".join(MIGRATIONS))
         return db
+
+
+def _migrated_copy(db: sqlite3.Connection, version: int) -> sqlite3.Connection:
+    copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+    db.backup(copy)
+    _migrate(copy, version)
+    return copy
 
 
 def _connect_to_read(path: Path) -> sqlite3.Connection:

@@ -1,19 +1,20 @@
 """Everything that happens in a run. docs/events.md says which types and fields are public."""
 
+from enum import StrEnum
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 Names = tuple[str, ...]
-Deliverable = Literal["finding", "outline", "file", "chart", "reply"]
 Status = Literal["done", "incomplete", "failed", "waiting", "limit", "stopped"]
 StepState = Literal["pending", "running", "done", "failed", "cancelled"]
-Verdict = Literal["approve", "always", "deny"]
+Decision = Literal["approve", "always", "deny"]
 ClaimVerdict = Literal["supported", "unsupported", "unknown_source", "uncited", "unchecked"]
 JudgeVerdict = Literal["supported", "unsupported", "unchecked", "no_claim"]
 ToolMode = Literal["native", "schema", "text"]
-Spread = Literal["sources", "sections"]
+RetryReason = Literal["unusable", "missing", "flaws", "review"]
+FileAction = Literal["write", "edit", "move", "delete", "keep"]
 MemoryKind = Literal["note", "finding", "turn"]
 ChartKind = Literal["bar", "line"]
 Cue = Literal["terminate", "interrupt"]
@@ -24,8 +25,6 @@ CHECKER = "citations"
 """The author of a version that only adds marks and references."""
 REWIND = "rewind"
 """The author of a version that a rewind has put back."""
-REPEAT = "You have already made exactly this call."
-"""The start of the result that a repeated tool call gets."""
 
 _SEAT_HINTS = {
     "speaks": "Type your message, or press Enter to let the model speak",
@@ -34,20 +33,38 @@ _SEAT_HINTS = {
 }
 
 
+class Outcome(StrEnum):
+    """How a tool call went. Code reads this, and never the text that the model is given."""
+
+    OK = "ok"
+    SAVED = "saved"
+    """A file was written, moved or deleted."""
+    PARTIAL = "partial"
+    """There is more to read than fitted."""
+    EMPTY = "empty"
+    """The call worked, and found nothing."""
+    ERROR = "error"
+    REPEAT = "repeat"
+    REFUSED = "refused"
+    """The person did not approve the call."""
+    QUESTIONED = "questioned"
+    """The call looked like a mistake. It is carried out if the model makes it again."""
+
+
 class Step(Struct, kw_only=True, frozen=True):
     """One step of a plan: a task, the member who owns it, and what it must deliver."""
 
     id: str
     task: str
     owner: str
-    deliverable: Deliverable
+    deliverable: str
     after: Names = ()
     state: StepState = "pending"
     file_name: str | None = None
     round: int = 1
     """Rises each time the step is to be done again."""
-    spread: Spread | None = None
-    """If set, the step is done once for each source, or once for each section."""
+    spread: str | None = None
+    """The name of a fan-out, if the step is done in many parts: once for each source, or for each section."""
     optional: bool = False
     """Whether the steps after it may go on if it fails."""
 
@@ -109,7 +126,7 @@ class Owed(Struct, frozen=True):
     """A file that a contract asks for."""
 
     file_name: str | None = None
-    action: Literal["write", "edit", "move", "delete", "keep"] | None = None
+    action: FileAction | None = None
     """What is to be done with the file. `keep` is for one that an earlier run delivered."""
 
 
@@ -218,6 +235,7 @@ class Profiled(Event, kw_only=True, tag="profiled"):
     tool_mode: ToolMode
     schemas: bool
     window: int
+    is_small: bool = False
 
 
 class Contract(Event, kw_only=True, tag="contract"):
@@ -283,7 +301,7 @@ class Node(Event, kw_only=True, tag="node"):
     digest: str = ""
     """A hash of the job's instructions and inputs, to tell whether a new round has the same ones."""
     result: str = ""
-    seated: bool = False
+    is_turn: bool = False
     """Whether the job is an agent's turn in a talk."""
     typed: bool = False
     """Whether the person typed the result."""
@@ -294,6 +312,14 @@ class Message(Event, kw_only=True, tag="message"):
     to: str
     channel: str
     text: str
+    id: str = ""
+    """Set if the message goes to its addressee's inbox, and is not only shown in the channel."""
+
+
+class Delivered(Event, kw_only=True, tag="delivered"):
+    """A job's model has been given an agent's message from its inbox."""
+
+    message: str
 
 
 class Spoke(Event, kw_only=True, tag="spoke"):
@@ -347,12 +373,12 @@ class Interrupted(Event, kw_only=True, tag="interrupted"):
     text: str
 
 
-class Setback(Event, kw_only=True, tag="setback"):
-    """A model's turn made no progress. `text` is what the model is told about it."""
+class RetryPrompt(Event, kw_only=True, tag="retry_prompt"):
+    """A model's reply is sent back. `text` is what the model is told about it."""
 
     text: str
-    of_claims: bool = False
-    of_review: bool = False
+    reason: RetryReason = "unusable"
+    """The reply could not be used, something owed is missing, it has flaws such as wrong claims, or a review failed."""
     why: str = ""
     """What was wrong, for the person, where `text` also tells the model what to do."""
 
@@ -382,6 +408,7 @@ class ToolFinished(Event, kw_only=True, tag="tool_finished"):
     call: str
     ok: bool
     result: str
+    outcome: Outcome = Outcome.OK
     saw: dict[str, str] = {}
     """The files that the agent now knows, with their hashes."""
     sources: list[str] = []
@@ -578,7 +605,7 @@ class Ask(Event, kw_only=True, tag="ask"):
     tool: str | None = None
     steps: list[Step] | None = None
     answer: str = ""
-    verdict: Verdict | None = None
+    verdict: Decision | None = None
     seat: Literal["speaks", "judges", "interrupted"] | None = None
     """Set when the question is the person's turn in a talk, which they may pass on."""
     permission: str = ""

@@ -1,16 +1,15 @@
 """A plan as lines that a person can read and edit: `2. writing, file poem.md, after 1: Write a poem`."""
 
 import re
-from typing import get_args
 
 import msgspec
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Deliverable, Step
+from teamroom.workspace.journal.events import Step
 
 FORM = "NUMBER. OWNER, DELIVERABLE [FILE][, after NUMBERS]: TASK"
 _LINE = re.compile(
-    rf"(?P<id>\S+)\.\s+(?P<owner>.+?),\s*(?P<deliverable>{'|'.join(get_args(Deliverable))})"
+    r"(?P<id>\S+)\.\s+(?P<owner>.+?),\s*(?P<deliverable>\w+)"
     r"(?: +(?P<file_name>[^,:]+?))?(?:,\s*after +(?P<after>[^:]*))?\s*:\s*(?P<task>\S.*)"
 )
 
@@ -32,6 +31,5 @@ def read_plan(text: str) -> list[Step]:
             after = (found["after"] or "").replace(",", " ").split()
             steps.append(msgspec.convert(found.groupdict() | {"after": after}, Step))
         elif line.strip():
-            kinds = ", ".join(get_args(Deliverable))
-            raise Problem(f"Line {number} should read {FORM}, where DELIVERABLE is one of {kinds}.")
+            raise Problem(f"Line {number} should read {FORM}.")
     return steps

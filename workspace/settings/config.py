@@ -34,6 +34,7 @@ class Options(msgspec.Struct, kw_only=True):
     base_url: str | None = None
     context_window: Annotated[int, msgspec.Meta(ge=1024)] | None = None
     tool_mode: Literal["native", "schema", "text"] | None = None
+    model_size: Literal["small", "large"] | None = None
     sources: list[str] = []
     embeddings: str = "local"
     embeddings_url: str | None = None

@@ -3,7 +3,7 @@
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 
-_TELLING = "run = ? AND type IN ('run_started', 'exposed', 'source', 'steer', 'setback')"
+_TELLING = "run = ? AND type IN ('run_started', 'exposed', 'source', 'steer', 'retry_prompt')"
 
 
 def is_exposed(journal: Journal, run: str) -> bool:
@@ -12,7 +12,7 @@ def is_exposed(journal: Journal, run: str) -> bool:
     if any(map(_exposes, events)):
         return True
     # A claim may cite an earlier run's passage, and the reason for sending it back may quote that.
-    was_corrected = any(isinstance(event, ev.Setback) and event.of_claims for event in events)
+    was_corrected = any(isinstance(event, ev.RetryPrompt) and event.reason == "flaws" for event in events)
     inherited = [id for event in events if isinstance(event, ev.RunStarted) for id in event.inherits]
     return was_corrected and any(_exposes(event) for id in inherited for event in journal.select(_TELLING, id))
 

@@ -47,3 +47,12 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60}h{minutes % 60:02}m"
     return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+
+
+def fence(text: str) -> str:
+    """A Markdown code fence that the text cannot close."""
+    return max(["``", *re.findall("`+", text)], key=len) + "`"
+
+
+def fenced(text: str) -> str:
+    return "\n".join([fence(text), text.strip("\n"), fence(text)])

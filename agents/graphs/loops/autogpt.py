@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import briefing, strategies
+from teamroom.agents.assignments import briefing
 from teamroom.agents.graphs.graph import End, build
 from teamroom.agents.graphs.loops import autogpt_format
 from teamroom.agents.graphs.loops import tools as tool_loop
@@ -12,8 +12,11 @@ from teamroom.agents.graphs.loops.tools import AfterThinking, give_up, until_rep
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, Turn, tokens
 from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import call_model, seq_of_call
+from teamroom.agents.run.model_calls import call_model
+from teamroom.agents.run.state.log import seq_of_call
+from teamroom.agents.small.strategy import strategy_for
 from teamroom.agents.tools.builtin.memory import related
 from teamroom.workspace.journal.events import Recalled, Remembered
 from teamroom.workspace.text.wording import one_line
@@ -35,19 +38,19 @@ async def act(job: Job) -> Literal["think"]:
         result = job.log.calls.results[call.id]
         if result.ok and call.name not in ("recall", "remember"):
             arguments = one_line(" ".join(map(str, parse_json(call.arguments).values())), 600)
-            job.remember(f"{call.name} {arguments}\n{result.result[:RESULT]}", "turn", result.sources)
+            _remember(job, f"{call.name} {arguments}\n{result.result[:RESULT]}", result.sources)
     return "think"
 
 
 async def check(job: Job) -> Literal["think"] | End:
     """Check the answer as the tool loop does, and store an accepted one as a memory if tools were used."""
     reply = job.chat.reply
-    is_new = reply and all(each.seq < reply.seq for each in job.retries.reviews)
-    if reply and is_new and not job.seat and (speak := reply.thoughts.get("speak", reply.text)) != reply.text:
+    speak = reply.thoughts.get("speak", reply.text) if reply and not job.assignment.is_turn else ""
+    if reply and speak not in ("", reply.text) and all(each.seq < reply.seq for each in job.retries.reviews):
         job.say(speak)
     following = await tool_loop.check(job)
-    if (outcome := job.log.outcome) and outcome.ok and job.log.evidence.tools - {"recall", "remember"}:
-        job.remember(f"{one_line(job.task, 300)}\n{outcome.text}", "turn", job.log.evidence.sources)
+    if (result := job.log.result) and result.ok and job.log.work.tools - {"recall", "remember"}:
+        _remember(job, f"{one_line(job.task, 300)}\n{result.text}", job.log.work.sources)
     return following
 
 
@@ -56,11 +59,13 @@ graph = build("autogpt", think, act, check, give_up)
 
 async def _call_model(job: Job) -> None:
     model = await job.model()
-    strategy = strategies.of(model)
+    strategy = strategy_for(model)
     filtered, budget = await strategy.tool_filter(job), min(model.window // 8, strategy.budget(model) // 2, 2000)
     briefing.brief(job, model.window // 4)
     recent = job.run.services.memory.since(_in_view(job, model.window - budget))
-    memories = await related(job.tool_context(), _queries(job), {each.seq for each in recent if each.step == job.step})
+    memories = await related(
+        tool_calls.context_of(job), _queries(job), {each.seq for each in recent if each.step == job.step}
+    )
 
     def compose() -> Request:
         briefing.report_changes(job)
@@ -76,9 +81,14 @@ async def _call_model(job: Job) -> None:
     await call_model(job, compose, autogpt_format.read)
 
 
+def _remember(job: Job, text: str, sources: list[str]) -> None:
+    if memory := job.run.services.memory.new(text, "turn", job.state.sources, sources):
+        job.emit(memory)
+
+
 def _request(job: Job) -> Request:
     goals = "".join(f"\nStanding goal: {goal}" for goal in job.agent.goals)
-    tools = job.tool_specs
+    tools = tool_calls.specs(job)
     system = prompts.render(
         "autogpt",
         name=job.name,
@@ -91,7 +101,7 @@ def _request(job: Job) -> Request:
 
 def _queries(job: Job) -> list[str]:
     latest = next((turn.thoughts.get("text", "") for turn in reversed(job.chat.turns) if turn.thoughts), "")
-    return [job.task, *job.agent.goals, *(steer.text for steer in job.steers()[-1:]), latest]
+    return [job.task, *job.agent.goals, *(steer.text for steer in job.inbox.steers()[-1:]), latest]
 
 
 def _in_view(job: Job, size: int) -> int:

@@ -1,12 +1,14 @@
 """ReAct: the tool loop in plain text, for a model with no tool calls."""
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import briefing, strategies
+from teamroom.agents.assignments import briefing
 from teamroom.agents.graphs.graph import build
 from teamroom.agents.graphs.loops.tools import AfterThinking, act, check, give_up, until_reply
 from teamroom.agents.models.messages import Request
+from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
+from teamroom.agents.small.strategy import strategy_for
 
 
 async def think(job: Job) -> AfterThinking:
@@ -19,12 +21,12 @@ graph = build("react", think, act, check, give_up)
 
 async def _call_model(job: Job) -> None:
     model = await job.model()
-    filtered = await strategies.of(model).tool_filter(job)
+    filtered = await strategy_for(model).tool_filter(job)
 
     def compose() -> Request:
         briefing.report_changes(job)
         system = prompts.render("react", name=job.name, role=briefing.role(job), language=briefing.language(job))
-        return filtered(Request(system, briefing.conversation(job), job.tool_specs, tool_mode="text"))
+        return filtered(Request(system, briefing.conversation(job), tool_calls.specs(job), tool_mode="text"))
 
     briefing.brief(job, model.window // 4)
     await call_model(job, compose)

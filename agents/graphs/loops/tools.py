@@ -1,21 +1,18 @@
-"""An agent at work: think, act, and have its answer checked against the journal.
-
-The other loops differ only in how they think.
-"""
+"""An agent at work: think, act, and have its answer checked. The other loops differ only in how they think."""
 
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from teamroom.agents import prompts
-from teamroom.agents.graphs import briefing, strategies, tool_calls
-from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents import deliverables, prompts
+from teamroom.agents.assignments import briefing
+from teamroom.agents.graphs import finishing
 from teamroom.agents.graphs.graph import END, End, build
-from teamroom.agents.graphs.judging import claims, review, verdict
-from teamroom.agents.graphs.talk import speaking
 from teamroom.agents.models.messages import Reply, Request
+from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import call_of, journal_reply
-from teamroom.workspace.journal.events import EVERYONE, Call
+from teamroom.agents.run.model_calls import journal_reply
+from teamroom.agents.small.strategy import strategy_for
+from teamroom.workspace.journal.events import Call
 
 AfterThinking = Literal["act", "check", "give_up"] | End
 
@@ -33,30 +30,18 @@ async def act(job: Job) -> Literal["think"]:
 
 
 async def check(job: Job) -> Literal["think"] | End:
-    """Accept the answer, or say what is missing."""
-    returns = strategies.of(await job.model()).claim_returns
-    while not job.log.outcome:  # a review takes more than one pass
-        await job.current_contract()
-        if job.unheard() or not job.chat.reply:
-            return "think"
-        await _judge(job, job.chat.reply.text, returns)
-    return END
+    """Accept the answer, or send it back."""
+    while job.chat.reply and not job.inbox.unread():
+        await finishing.finish(job, job.chat.reply.text, advice=_advice(job))
+    return END if job.log.result else "think"
 
 
 async def give_up(job: Job) -> Literal["think"] | End:
-    """End a job that is out of tries. It may still succeed, if its file or chart was delivered."""
+    """End a job that is out of tries, unless a steer gives it more."""
     await job.current_contract()
-    if job.unheard():
-        return "think"
-    if job.deliverable not in ("file", "outline", "chart") or deliverables.missing(job, None):
-        job.finish(False, deliverables.shortfall(job))
-        return END
-    unmet = [steer for steer in job.steers() if job.log.evidence.files and steer.id not in job.log.saved_for]
-    notes = [f"It was not changed after you said “{steer.text}”" for steer in unmet]
-    has_others = len(job.state.logs[None].plan.steps) > 1
-    may_be_for_others = all(steer.to == EVERYONE and has_others for steer in unmet)
-    job.finish(may_be_for_others, "\n".join([deliverables.summary(job), *notes]))
-    return END
+    if not job.inbox.unread_steers():
+        await finishing.give_up(job)
+    return END if job.log.result else "think"
 
 
 graph = build("tools", think, act, check, give_up)
@@ -65,14 +50,16 @@ graph = build("tools", think, act, check, give_up)
 async def until_reply(job: Job, call_model: Callable[[Job], Awaitable[None]]) -> AfterThinking:
     """Call the model until there is a reply to act on, and return the next node.
 
-    An answer from before a steer is asked for again. A strategy may end the job, if its change was refused.
+    An answer is asked for again if the inbox has anything that it did not take into account.
     """
-    while not job.log.outcome:
+    while not job.log.result:
         reply = job.chat.reply
         if reply and reply.calls:
             return "act"
-        if (reply or job.exhausted()) and not job.unheard():
-            return "check" if reply else "give_up"
+        if reply and not job.inbox.unread():
+            return "check"
+        if not reply and job.exhausted() and not job.inbox.unread_steers():
+            return "give_up"
         await call_model(job)
     return END
 
@@ -80,8 +67,8 @@ async def until_reply(job: Job, call_model: Callable[[Job], Awaitable[None]]) ->
 async def run_calls(job: Job, calls: list[Call]) -> None:
     """Carry out tool calls, which share the strategy's token budget for results."""
     model = await job.model()
-    budget = strategies.of(model).budget(model, calls[0].name) // len(calls)
-    await tool_calls.run(job, calls, job.tools, max(budget, 200))
+    budget = strategy_for(model).budget(model, calls[0].name) // len(calls)
+    await tool_calls.run(job, calls, tool_calls.offered(job), max(budget, 200))
 
 
 async def _call_model(job: Job) -> None:
@@ -90,24 +77,17 @@ async def _call_model(job: Job) -> None:
     def compose() -> Request:
         briefing.report_changes(job)
         system = prompts.render("agent", name=job.name, role=briefing.role(job))
-        return Request(system, briefing.conversation(job), job.tool_specs)
+        return Request(system, briefing.conversation(job), tool_calls.specs(job))
 
     briefing.brief(job, model.window // 4)
-    if job.source and not job.chat.replies:
-        journal_reply(job, Reply(calls=[call_of("read_source", source=job.source)]))
+    if not job.chat.replies and (call := job.assignment.first_call()):
+        journal_reply(job, Reply(calls=[call]))
     else:
-        await strategies.of(model).think(job, model, job.tool_specs, compose)
+        await strategy_for(model).think(job, model, tool_calls.specs(job), compose)
 
 
-async def _judge(job: Job, answer: str, returns: int) -> None:
-    if job.seat:
-        await speaking.check(job, answer, returns=min(returns, 1))
-    elif not (missing := deliverables.missing(job, answer)):
-        if not await claims.hold_up(job, answer, returns):
-            await review.hand_in(job, answer)
-    elif job.deliverable == "finding" and not deliverables.has_looked(job) and deliverables.has_searched(job):
-        job.finish(False, "\n\n".join(filter(None, [answer, f"No source was found for “{job.task}”."])))
-    else:
-        how = ", with your tools" if job.agent.tools and deliverables.missing(job, None) else ""
-        unless = " If it needs no change, read it and say why." if job.log.previous and job.log.previous.files else ""
-        verdict.fall_short(job, answer, missing, f"Do it now{how}.{unless}")
+def _advice(job: Job) -> str:
+    """How the agent is to deliver what its answer lacks."""
+    how = ", with your tools" if job.agent.tools and deliverables.missing(job, None) else ""
+    unless = " If it needs no change, read it and say why." if job.log.previous and job.log.previous.files else ""
+    return f"Do it now{how}.{unless}"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import strategies
 from teamroom.agents.graphs.talk import turns
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
+from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.journal.events import PERSON, Spoke
 
 
@@ -30,7 +30,7 @@ class Status:
 
 def clients(job: Job) -> list[str]:
     """The members, other than the reviewer, whose turns the person takes."""
-    return [name for name in job.team.members if name != job.team.reviewer and job.roster.is_seat(name)]
+    return [name for name in job.team.members if name != job.team.reviewer and job.run.roster.is_played_by_person(name)]
 
 
 def solvers(job: Job) -> list[str]:
@@ -62,7 +62,7 @@ async def post(job: Job, spoke: Spoke) -> None:
 
         asked, schema = [Turn("user", f"The verdict: {spoke.text}", pinned=True)], record(accepts={"type": "boolean"})
         request = Request(prompts.render("verdict"), asked, schema=schema, schema_name="verdict")
-        await structured.ask(job, strategies.of(await job.model()).for_fields(request), "reading the verdict", keep)
+        await structured.ask(job, strategy_for(await job.model()).for_fields(request), "reading the verdict", keep)
 
 
 def status(job: Job) -> Status:

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from teamroom.agents import prompts
-from teamroom.agents.graphs import strategies
+from teamroom.agents import deliverables, prompts
 from teamroom.agents.graphs.talk import acceptance, transcript, turns
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
+from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import shorten
 
@@ -34,7 +34,7 @@ async def find_answer(job: Job) -> Literal["close"]:
     asked = [Turn("user", "\n\n".join([f"The request: {job.task}", *listed]), pinned=True)]
     schema = record(message={"enum": list(range(len(said) + 1))})
     request = Request(prompts.render("answer"), asked, schema=schema, schema_name="answer")
-    await structured.ask(job, strategies.of(await job.model()).for_fields(request), "finding the answer", keep)
+    await structured.ask(job, strategy_for(await job.model()).for_fields(request), "finding the answer", keep)
     return "close"
 
 
@@ -64,6 +64,16 @@ def text(job: Job) -> str:
         solution = acceptance.status(job).solution
         return solution.text if solution else ""
     return "".join(each.text for each in entries(job))
+
+
+def why_none(job: Job) -> str:
+    """Why a talk that is over has no answer to give, after its last words, or "" if it has one."""
+    if why := unaccepted(job):
+        return why
+    missing = deliverables.missing(job, text(job))
+    if all(each.ok for each in entries(job)) and (text(job) or not missing):
+        return ""
+    return "\n".join([*(each.text for each in entries(job) or spoken(job)[-1:]), " ".join(missing)])
 
 
 def unaccepted(job: Job) -> str:

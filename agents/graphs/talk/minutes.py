@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import count
 
 from teamroom.agents import prompts
-from teamroom.agents.graphs import briefing
-from teamroom.agents.graphs.checks import deliverables
+from teamroom.agents.assignments import briefing
+from teamroom.agents.deliverables import file
 from teamroom.agents.graphs.talk import transcript, turns
 from teamroom.agents.models.messages import Request, Schema, Turn, record
 from teamroom.agents.models.wire.json_text import repaired_json
@@ -32,15 +31,14 @@ def topic(job: Job) -> str:
 
 def file_name(job: Job) -> str:
     """The name for the minutes: the one asked for, that of an earlier round, or else one that is free."""
-    earlier = [name for name, change in job.log.evidence.files.items() if change.author == job.name]
-    named = [*(each.file_name for each in deliverables.owed(job).files if each.file_name), *earlier]
-    free = (f"debate{f'-{number}' if number > 1 else ''}.md" for number in count(1))
-    return named[0] if named else next(name for name in free if not job.folder.has(name))
+    earlier = [name for name, change in job.log.work.files.items() if change.author == job.name]
+    named = [*(each.file_name for each in job.assignment.owed(job).files if each.file_name), *earlier]
+    return named[0] if named else file.free_name(job, "debate.md")
 
 
 def request(job: Job) -> Request:
     language, text = briefing.language(job), Schema(type="string")
-    asked = [*transcript.turns(job, job.name), Turn("user", f"Sum up. {job.retries.complaint}".strip(), pinned=True)]
+    asked = [*transcript.turns(job, job.name), Turn("user", f"Sum up. {job.retries.feedback}".strip(), pinned=True)]
     fields = {"positions": record(**dict.fromkeys(job.team.members, text)), "agreement": text, "disputed": text}
     system = prompts.render("minutes", language=language)
     if language != "English":

@@ -1,6 +1,6 @@
 """A talk as one of its members is shown it."""
 
-from teamroom.agents.graphs import briefing
+from teamroom.agents.assignments import briefing
 from teamroom.agents.models.messages import Turn
 from teamroom.agents.run import attachments
 from teamroom.agents.run.job import Job
@@ -17,15 +17,15 @@ def line(entry: Spoke) -> str:
 
 
 def opening(job: Job) -> str:
-    attached = [text for steer in job.steers() for text in attachments.of(job.run, steer.text, MATERIAL)]
-    return "\n\n".join([*briefing.background(job, MATERIAL), *attached, briefing.request(job)])
+    attached = [text for steer in job.inbox.steers() for text in attachments.of(job.run, steer.text, MATERIAL)]
+    return "\n\n".join([*briefing.background(job, MATERIAL), *attached, job.assignment.request()])
 
 
 def seen_by(job: Job, name: str) -> list[Spoke]:
     """The entries that a member may see. What the person says to one member, the others do not see."""
 
     def is_for_it(entry: Spoke) -> bool:
-        return entry.kind != "steer" or entry.to in (EVERYONE, *job.path) or job.roster.holds(name, entry.to)
+        return entry.kind != "steer" or entry.to in (EVERYONE, *job.path) or job.run.roster.holds(name, entry.to)
 
     entries = job.log.talk.entries if job.log.talk else []
     return [entry for entry in entries if entry.text and entry.kind != "persona" and is_for_it(entry)]

@@ -5,16 +5,16 @@ from dataclasses import replace
 from itertools import count
 from typing import Literal
 
-from teamroom.agents.graphs.planning import crew, plans
-from teamroom.agents.graphs.talk import speaking, speech, transcript
-from teamroom.agents.run.job import Input, Job, Seat
-from teamroom.agents.run.state.log import Outcome
+from teamroom.agents.assignments import speech
+from teamroom.agents.assignments.speaking_turn import SpeakingTurn, TeamTurn, within_the_rules
+from teamroom.agents.graphs import scheduler
+from teamroom.agents.graphs.talk import transcript
+from teamroom.agents.planning import plans
+from teamroom.agents.run.job import Input, Job
+from teamroom.agents.run.state.log import JobResult
 from teamroom.agents.teams.roster import Team
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
-
-Seating = Callable[[Job, str], Seat]
-"""Takes a talk's job and a speaker's name, and returns that speaker's seat."""
 
 
 def entries(job: Job, *kinds: str) -> list[ev.Spoke]:
@@ -34,7 +34,7 @@ def pending(job: Job) -> list[ev.Steer]:
     return [
         steer
         for steer in job.state.steers.values()
-        if steer.id not in heard and (steer.to in (ev.EVERYONE, *job.path) or job.roster.holds(job.name, steer.to))
+        if steer.id not in heard and (steer.to in (ev.EVERYONE, *job.path) or job.run.roster.holds(job.name, steer.to))
     ]
 
 
@@ -42,7 +42,7 @@ def addressee(job: Job) -> str | None:
     """A member that a steer was sent to, or calls on, and who has not spoken since."""
     members, said = job.team.members, entries(job, "speech", "steer")
     for steer in pending(job):
-        direct = (name for name in members if job.roster.holds(name, steer.to))
+        direct = (name for name in members if job.run.roster.holds(name, steer.to))
         if name := next(direct, None) or speech.mention(steer.text, members):
             return name
     for at, entry in enumerate(said):
@@ -60,7 +60,7 @@ def is_called_off(job: Job) -> bool:
 
 def is_running(job: Job) -> bool:
     steps = job.plan.steps
-    return any(step.state in ("pending", "running") for step in steps) or bool(steps and crew.surplus(job))
+    return any(step.state in ("pending", "running") for step in steps) or bool(steps and scheduler.obsolete(job))
 
 
 def is_unposted(job: Job) -> bool:
@@ -88,34 +88,35 @@ def give(job: Job, speaker: str) -> None:
     """Give a member the next turn, as a plan of one step."""
     taken = job.plan.added_at.keys() | job.state.logs.keys()
     id = next(id for number in count(1) if (id := plans.full_id(job, str(number))) not in taken)
-    member = job.roster.members[speaker]
+    member = job.run.roster.members[speaker]
     with job.transaction():
-        if isinstance(member, Team) or job.roster.is_seat(speaker):  # no model of theirs is sure to get the steers
+        if isinstance(member, Team) or job.run.roster.is_played_by_person(
+            speaker
+        ):  # no model of theirs is sure to get the steers
             for steer in pending(job):
-                job.deliver(steer)
-        job.emit(
-            ev.Plan(
-                steps=[ev.Step(id=id, task=f"Speak in {job.name}", owner=speaker, deliverable="reply")], made_by="talk"
-            )
-        )
+                job.inbox.deliver(steer)
+        step = ev.Step(id=id, task=f"Speak in {job.name}", owner=speaker, deliverable="reply")
+        job.emit(ev.Plan(steps=[step], made_by="talk"))
 
 
-async def run_turn(job: Job, seating: Seating) -> None:
-    """Run the current turn to its end. An agent gets a seat, and a team gets the talk as an input."""
+async def run_turn(job: Job, turn_of: Callable[[Job, str], SpeakingTurn]) -> None:
+    """Run the current turn to its end. `turn_of` gives an agent's assignment, from the talk's job and its name."""
 
-    def seated(child: Job) -> Job:
-        if not isinstance(child.member, Team):
-            return replace(child, task=job.task, seat=seating(job, child.name))
-        said = [each for each in entries(job, "speech", "steer", "reminder") if each.text]
-        heading = ev.Step(id="", task="The talk so far", owner=job.name, deliverable="reply")
-        talk = Input(heading, Outcome(True, transcript.plain(job, child.name)))
-        task = f"{job.task}\nAnswer {transcript.line(said[-1])}" if said else job.task
-        if job.team.kind == "debate":
-            task += f"\nAnswer in at most {job.team.word_limit} words."
-        return replace(child, task=task, deliverable=None, inputs=(*job.inputs, *([talk] if said else [])))
+    def as_turn(child: Job) -> Job:
+        return replace(child, assignment=(_team_turn if isinstance(child.member, Team) else turn_of)(job, child.name))
 
     while is_running(job):
-        await crew.advance(job, seated)
+        await scheduler.advance(job, as_turn)
+
+
+def _team_turn(job: Job, name: str) -> TeamTurn:
+    task, inputs = job.task, job.assignment.inputs
+    if said := [each for each in entries(job, "speech", "steer", "reminder") if each.text]:
+        task += f"\nAnswer {transcript.line(said[-1])}"
+        inputs += (Input("The talk so far", JobResult(True, transcript.plain(job, name))),)
+    if job.team.kind == "debate":
+        task += f"\nAnswer in at most {job.team.word_limit} words."
+    return TeamTurn(task=task, inputs=inputs)
 
 
 def finished_turn(job: Job) -> ev.Spoke | None:
@@ -125,20 +126,20 @@ def finished_turn(job: Job) -> ev.Spoke | None:
     """
     (step,), team = job.plan.steps, job.team
     log = job.state.logs.get(step.id)
-    outcome = log.outcome if log and log.outcome and step.state != "cancelled" else Outcome(True, "")
-    if not outcome.ok and log and log.seated:
-        if outcome.seq < job.log.first_seq:
-            crew.reopen(job, {step.id})
+    result = log.result if log and log.result and step.state != "cancelled" else JobResult(True, "")
+    if not result.ok and log and log.is_turn:
+        if result.seq < job.log.first_seq:
+            scheduler.reopen(job, {step.id})
             return None
         if team.kind == "channel":
-            job.finish(False, f"{step.owner}'s turn failed. {outcome.text}")
+            job.end(False, f"{step.owner}'s turn failed. {result.text}")
             return None
-        job.emit(ev.Notice(level="warning", text=f"{step.owner} loses this turn. {one_line(outcome.text)}"))
-        outcome = Outcome(True, "")
-    text, ending = speech.cue(outcome.text)
-    if team.kind == "debate" and not outcome.typed:  # a team that speaks has not been held to the rules yet
-        text = speaking.corrected(job, (*job.path, step.owner), text, team.word_limit)
-    return ev.Spoke(speaker=step.owner, text=text, cue=ending, typed=outcome.typed, ok=outcome.ok, turn=step.id)
+        job.emit(ev.Notice(level="warning", text=f"{step.owner} loses this turn. {one_line(result.text)}"))
+        result = JobResult(True, "")
+    text, ending = speech.cue(result.text)
+    if team.kind == "debate" and not result.typed:  # a team that speaks has not been held to the rules yet
+        text = within_the_rules(job, (*job.path, step.owner), text, team.word_limit)
+    return ev.Spoke(speaker=step.owner, text=text, cue=ending, typed=result.typed, ok=result.ok, turn=step.id)
 
 
 def post_turn(job: Job, spoke: ev.Spoke) -> None:

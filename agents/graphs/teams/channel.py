@@ -2,17 +2,17 @@
 
 from typing import Literal
 
-from teamroom.agents import prompts
-from teamroom.agents.graphs.checks import deliverables, feedback
+from teamroom.agents import deliverables, prompts
+from teamroom.agents.assignments import speech
+from teamroom.agents.assignments.speaking_turn import SpeakingTurn
+from teamroom.agents.graphs import finishing
 from teamroom.agents.graphs.graph import END, End, build
-from teamroom.agents.graphs.judging import review
-from teamroom.agents.graphs.planning import plans
-from teamroom.agents.graphs.talk import acceptance, answers, speech, transcript, turns
+from teamroom.agents.graphs.talk import acceptance, answers, transcript, turns
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run.activity import Halt
-from teamroom.agents.run.job import Job, Seat
+from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
-from teamroom.agents.run.state.log import SETBACK
+from teamroom.agents.run.state.log import MAJOR
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line, plural
 
@@ -33,7 +33,7 @@ async def call_on(job: Job) -> Literal["speak", "find_answer", "close", "wait_fo
         if speaker := _known_speaker(job) or (reply and speech.chosen(reply.text, _candidates(job))):
             turns.give(job, speaker)
         elif reply:  # after a second such reply, the members take turns in their order
-            job.emit(ev.Setback(text="Give one of the names, and nothing else."))
+            job.emit(ev.RetryPrompt(text="Give one of the names, and nothing else."))
         else:
             await call_model(job, lambda: _who_is_next(job))
     return "speak"
@@ -41,7 +41,7 @@ async def call_on(job: Job) -> Literal["speak", "find_answer", "close", "wait_fo
 
 async def speak(job: Job) -> Literal["post"]:
     """Run the speaker's turn to its end."""
-    await turns.run_turn(job, _seat)
+    await turns.run_turn(job, _turn_of)
     return "post"
 
 
@@ -49,7 +49,7 @@ async def post(job: Job) -> Literal["call_on", "ask_person"] | End:
     """Add the finished turn to the talk."""
     if turns.is_unposted(job) and not turns.is_running(job) and (spoke := turns.finished_turn(job)):
         await acceptance.post(job, spoke)
-    return END if job.log.outcome else "ask_person" if turns.is_interrupted(job) else "call_on"
+    return END if job.log.result else "ask_person" if turns.is_interrupted(job) else "call_on"
 
 
 async def wait_for_rounds(job: Job) -> Literal["call_on"]:
@@ -68,26 +68,13 @@ async def close(job: Job) -> Literal["call_on"] | End:
     await job.current_contract()
     if not _is_closing(job) or answers.is_in_doubt(job):
         return "call_on"
-    answer = answers.text(job)
-    missing = deliverables.missing(job, answer)
-    reminders = [each for each in turns.entries(job, "reminder") if each.seq > job.log.first_seq]
-    can_fix = any(plans.able(job, kind) for kind in ("file", "chart", "finding")) and deliverables.missing(job, None)
-    by_person = any(each.typed for each in turns.entries(job)[-1:])
-    may_go_on = not (by_person or _is_spent(job, None))
-    if can_fix and len(reminders) < REMINDERS and may_go_on and not feedback.refusal(job):
-        _remind(job, ev.Setback(text=f"Not done yet. {' '.join(missing)}", why=" ".join(missing)))
-    elif why := answers.unaccepted(job):
-        job.finish(False, why)
-    elif missing or not all(each.ok for each in answers.entries(job)):
-        said = answer or "".join(each.text for each in answers.spoken(job)[-1:])
-        job.finish(False, "\n".join(filter(None, [said, " ".join(missing)])))
-    elif review.is_due(job, answer):
-        await review.read(job, answer)
-    elif may_go_on and (setback := review.send_back(job)):
-        _remind(job, setback)
+    may_retry, answer = _reasons_to_go_on(job), answers.text(job)
+    if "missing" not in may_retry and (why := answers.why_none(job)):
+        await finishing.finish(job, "", failures=[why])
     else:
-        review.finish(job, answer or deliverables.summary(job), aloud=bool(job.team.reviewer))
-    return END if job.log.outcome else "call_on"
+        post = bool(job.team.reviewer or deliverables.missing(job, answer))
+        await finishing.finish(job, answer, may_retry=may_retry, post=post)
+    return END if job.log.result else "call_on"
 
 
 graph = build("channel", call_on, speak, post, turns.ask_person, wait_for_rounds, answers.find_answer, close)
@@ -108,15 +95,19 @@ def _is_capped(job: Job) -> bool:
 def _who_is_next(job: Job) -> Request:
     names = _candidates(job)
     system = prompts.render("pick", members=_introduced(job, job.team.members))
-    question = " ".join([job.retries.complaint, f"Who speaks next: {' or '.join(names)}?"]).strip()
+    question = " ".join([job.retries.feedback, f"Who speaks next: {' or '.join(names)}?"]).strip()
     asked = [*transcript.turns(job, job.name), Turn("user", question, pinned=True)]
     return Request(system, asked, schema=record(next={"enum": names}))
 
 
-def _remind(job: Job, setback: ev.Setback) -> None:
-    with job.transaction():
-        job.emit(setback)
-        job.emit(ev.Spoke(speaker=job.name, text=setback.text, kind="reminder"))
+def _reasons_to_go_on(job: Job) -> list[ev.RetryReason]:
+    """What a talk that has ended may still be reminded of. Nothing, if the person ended it or it has no rounds."""
+    if any(each.typed for each in turns.entries(job)[-1:]) or _is_spent(job, None):
+        return []
+    reminders = [each for each in turns.entries(job, "reminder") if each.seq > job.log.first_seq]
+    has_tools = any(kind.tools() and kind.can_be_made_by(job.run.roster, job.name) for kind in deliverables.KINDS)
+    can_deliver = has_tools and len(reminders) < REMINDERS and deliverables.missing(job, None)
+    return ["missing", "review"] if can_deliver else ["review"]
 
 
 def _most(job: Job) -> int:
@@ -128,7 +119,9 @@ def _is_spent(job: Job, speaker: str | None) -> bool:
 
     The person's own turn costs none, and a nested channel, which cannot be resumed, still gets a turn for a steer.
     """
-    free = (speaker and job.roster.is_seat(speaker) and not job.options.yes) or (job.step and turns.pending(job))
+    free = (speaker and job.run.roster.is_played_by_person(speaker) and not job.run.options.yes) or (
+        job.step and turns.pending(job)
+    )
     return job.log.talk is not None and job.log.talk.spent >= _most(job) and not free
 
 
@@ -158,18 +151,20 @@ def _known_speaker(job: Job) -> str | None:
     if job.team.reviewer:
         return acceptance.next_speaker(job, called)
     names = _candidates(job)
-    return called or (names[0] if len(members) <= 2 or job.retries.strikes >= 2 * SETBACK else None)
+    return called or (names[0] if len(members) <= 2 or job.retries.strikes >= 2 * MAJOR else None)
 
 
 def _introduced(job: Job, names: list[str]) -> str:
-    roles = {name: " ".join(agent.role for agent in job.roster.agents_in(name).values()) for name in names}
+    roles = {name: " ".join(agent.role for agent in job.run.roster.agents_in(name).values()) for name in names}
     return "\n".join(f"- {name}: {one_line(role, 200)}".rstrip(": ") for name, role in roles.items())
 
 
-def _seat(job: Job, name: str) -> Seat:
+def _turn_of(job: Job, name: str) -> SpeakingTurn:
     others = [each for each in job.team.members if each != name]
     solution, talk = answers.text(job) if acceptance.judges(job, name) else "", transcript.turns(job, name)
     prompt = "judge" if solution else "solver" if job.team.reviewer else "channel"
     rules = prompts.render(prompt, members=_introduced(job, others) or "- nobody")
     may_end = not (job.team.reviewer or talk[-1].pinned) and any(turn.role == "assistant" for turn in talk)
-    return Seat(rules, talk, tuple(others), solution=solution, may_end=may_end)
+    return SpeakingTurn(
+        task=job.task, rules=rules, transcript=talk, others=tuple(others), solution=solution, may_end=may_end
+    )

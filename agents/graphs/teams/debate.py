@@ -2,14 +2,15 @@
 
 from typing import Literal
 
-from teamroom.agents import prompts
-from teamroom.agents.graphs import briefing, tool_calls
-from teamroom.agents.graphs.checks import deliverables, word_limit
+from teamroom.agents import deliverables, prompts
+from teamroom.agents.assignments import briefing, speech, word_limit
+from teamroom.agents.assignments.speaking_turn import SpeakingTurn
+from teamroom.agents.graphs import finishing
 from teamroom.agents.graphs.graph import END, End, build
-from teamroom.agents.graphs.judging import review
-from teamroom.agents.graphs.talk import minutes, speech, transcript, turns
+from teamroom.agents.graphs.talk import minutes, transcript, turns
 from teamroom.agents.models.messages import Reply, Request, Turn
-from teamroom.agents.run.job import Job, Seat
+from teamroom.agents.run import tool_calls
+from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace.journal import events as ev
@@ -39,7 +40,7 @@ async def call_on(job: Job) -> Literal["speak", "sum_up"]:
 
 async def speak(job: Job) -> Literal["post"]:
     """Run the speaker's turn to its end."""
-    await turns.run_turn(job, _seat)
+    await turns.run_turn(job, _turn_of)
     return "post"
 
 
@@ -52,7 +53,7 @@ async def post(job: Job) -> Literal["call_on", "ask_person"]:
 
 async def sum_up(job: Job) -> Literal["call_on"] | End:
     """Write the minutes and end, unless the person has more to say."""
-    while not job.log.outcome:
+    while not job.log.result:
         reply = job.chat.reply
         if turns.is_unfinished(job) or (_next_speaker(job) and not (reply and reply.calls)):
             return "call_on"
@@ -88,11 +89,8 @@ async def _ask_for_setting(job: Job) -> None:
 
 def _announce(job: Job) -> None:
     """Post the moderator's topic or persona, or a default if it said nothing usable, so that the debate goes on."""
-    text = (
-        word_limit.within(speech.cue(job.chat.reply.text)[0].strip('"“”'), job.team.word_limit)
-        if job.chat.reply
-        else ""
-    )
+    said = speech.cue(job.chat.reply.text)[0] if job.chat.reply else ""
+    text = word_limit.within(said.strip('"“”'), job.team.word_limit)
     if turns.entries(job, "topic"):
         name = _uncast(job)[0]
         side = "against" if job.team.members.index(name) % 2 else "for"
@@ -122,22 +120,17 @@ async def _finish(job: Job) -> None:
     faults = [result.result for result in job.log.calls.results.values() if not result.ok]
     if not any(each.text for each in turns.entries(job, "speech")):
         faults.append("Nobody spoke in the debate.")
-    missing = (
-        faults or deliverables.missing(job, None) or ([] if job.log.calls.results else [deliverables.shortfall(job)])
-    )
-    answer = "\n".join(filter(None, [said, deliverables.summary(job), *missing]))
-    if missing:
-        job.finish(False, answer)
-    elif review.is_due(job, answer):
-        await review.read(job, answer)
-    else:
-        review.finish(job, answer, aloud=False)
+    if not (faults or job.log.calls.results):
+        faults.append(finishing.shortfall(job))
+    answer = "\n".join(filter(None, [said, deliverables.summary(job.log.work)]))
+    post = bool(faults or deliverables.missing(job, answer))
+    await finishing.finish(job, answer, failures=faults, may_retry=(), post=post)
 
 
 def _uncast(job: Job) -> list[str]:
     """The agents that have neither a role nor a persona yet."""
-    cast, roster = {each.to for each in turns.entries(job, "persona")}, job.roster
-    members = {name: roster.members[name] for name in job.team.members if not roster.is_seat(name)}
+    cast, roster = {each.to for each in turns.entries(job, "persona")}, job.run.roster
+    members = {name: roster.members[name] for name in job.team.members if not roster.is_played_by_person(name)}
     return [name for name, each in members.items() if isinstance(each, Agent) and not each.role and name not in cast]
 
 
@@ -158,11 +151,11 @@ def _next_speaker(job: Job) -> str | None:
     return turns.addressee(job) or (in_order if unanswered else None)
 
 
-def _seat(job: Job, name: str) -> Seat:
+def _turn_of(job: Job, name: str) -> SpeakingTurn:
     others, limit = [each for each in job.team.members if each != name], job.team.word_limit
     persona = next((each.text for each in turns.entries(job, "persona") if each.to == name), "")
     rules = prompts.render("debate", persona=persona, others=", ".join(others), limit=limit)
     last = next((each for each in reversed(turns.entries(job, "speech")) if each.text and each.speaker in others), None)
     instruction = f"Your turn, {name}. " + (f"Answer {last.speaker} by name." if last else "Open the debate.")
     talk = (*transcript.turns(job, name), Turn("user", instruction, pinned=True))
-    return Seat(rules, talk, (*others, MODERATOR), word_limit=limit)
+    return SpeakingTurn(task=job.task, rules=rules, transcript=talk, others=(*others, MODERATOR), word_limit=limit)

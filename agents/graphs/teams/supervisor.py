@@ -4,16 +4,17 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from teamroom.agents.graphs import briefing, strategies
-from teamroom.agents.graphs.checks import feedback
+from teamroom.agents.assignments import briefing, feedback
+from teamroom.agents.graphs import finishing, scheduler
 from teamroom.agents.graphs.graph import END, End, build
-from teamroom.agents.graphs.judging import verdict
 from teamroom.agents.graphs.loops.tools import run_calls
-from teamroom.agents.graphs.planning import crew, plan_review, planner, plans, steering
 from teamroom.agents.models.messages import Request
+from teamroom.agents.planning import approval, planner, plans, results, steering, validation
+from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
+from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Call, Plan, Setback, Step
+from teamroom.workspace.journal.events import Call, Plan, RetryPrompt, Step
 
 MOST_PLANS = 6
 """The most plans since the last steer. It ends a cycle whose every turn looks new."""
@@ -26,11 +27,11 @@ async def hand_over(job: Job) -> Literal["plan", "dispatch"]:
         return "plan"
     if steps:
         undone = {step.id for step in steps if step.state != "done"}
-        replanning = steering.calls_for_a_plan(job) or (job.step is None and not verdict.is_one_reply(job))
+        replanning = steering.calls_for_a_plan(job) or (job.step is None and not results.is_one_reply(job))
         again = steering.to_reopen(job) | undone or (set() if replanning else {step.id for step in steps})
-    elif owner and job.deliverable:
+    elif owner and (deliverable := job.assignment.deliverable):
         again = {id := plans.full_id(job, "1")}
-        steps = [Step(id=id, task=job.task, owner=owner, deliverable=job.deliverable, file_name=job.file_name)]
+        steps = [Step(id=id, task=job.task, owner=owner, deliverable=deliverable, file_name=job.assignment.file_name)]
     else:
         return "plan"
     job.emit(Plan(steps=plans.reopened(job.state, steps, again), made_by="code"))
@@ -40,7 +41,7 @@ async def hand_over(job: Job) -> Literal["plan", "dispatch"]:
 async def plan(job: Job) -> Literal["act", "adopt", "dispatch"] | End:
     """Ask the model, which may call its own tools, make a plan or answer."""
     while not job.chat.reply:
-        if job.log.outcome:
+        if job.log.result:
             return END
         if not (job.plan.approved and _has_news(job)):
             return "dispatch"
@@ -56,26 +57,19 @@ async def act(job: Job) -> Literal["plan"]:
 
 async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
     """Take the model's reply as the new plan, or as the team's answer."""
-    await job.model()  # now, so that no steer slips in between the checks below and the end
-    if job.chat.reply and not job.chat.reply.calls:
-        await job.current_contract()
     if not (reply := job.chat.reply):
         return "plan"
+    if not reply.calls and results.are_all_seen(job) and not steering.is_pending(job):
+        answer = reply.text or results.text(job)
+        await finishing.finish(job, answer, failures=results.failures(job), advice="Do it now, or plan the work.")
+        return END if job.log.result else "plan"
     try:
-        if reply.calls:
-            steps = _new_steps(job, reply.calls)
-        elif reply.as_json:  # a plan as journal format 1 stores it
-            raise Problem(f"Call {planner.MAKE_PLAN}.")
-        elif verdict.has_seen_the_end(job) and not steering.is_pending(job):
-            await verdict.accept_answer(job, reply.text)
-            return END if job.log.outcome else "plan"
-        else:  # words while there is work to do mean that the plan stands
-            steps = job.plan.steps
+        steps = _new_steps(job, reply.calls) if reply.calls else job.plan.steps  # words mean that the plan stands
     except Problem as problem:
-        job.emit(Setback(text=str(problem)))
+        job.emit(RetryPrompt(text=str(problem)))
         return "plan"
-    needs_review = plan_review.is_needed(job, steps)
-    job.emit(plan_review.proposal(job, steps) if needs_review else Plan(steps=steps, made_by="model"))
+    needs_review = approval.is_needed(job, steps)
+    job.emit(approval.proposal(job, steps) if needs_review else Plan(steps=steps, made_by="model"))
     return "dispatch"
 
 
@@ -85,9 +79,9 @@ async def dispatch(job: Job) -> Literal["ask_approval", "plan", "wrap_up"]:
         if _has_news(job):
             return "plan"
         if again := steering.to_reopen(job):
-            crew.reopen(job, again)
-        elif crew.has_work(job):
-            await crew.advance(job)
+            scheduler.reopen(job, again)
+        elif scheduler.has_work(job):
+            await scheduler.advance(job)
         else:
             return "wrap_up"
     return "ask_approval"
@@ -95,35 +89,52 @@ async def dispatch(job: Job) -> Literal["ask_approval", "plan", "wrap_up"]:
 
 async def ask_approval(job: Job) -> Literal["dispatch"] | End:
     """Ask the person to approve, edit or decline the plan."""
-    await crew.dismiss_surplus(job)
+    await scheduler.stop(job, scheduler.obsolete(job))
     await job.current_contract()
-    await plan_review.ask(job)
-    return END if job.log.outcome else "dispatch"
+    await approval.ask(job)
+    return END if job.log.result else "dispatch"
 
 
 async def wrap_up(job: Job) -> Literal["plan", "dispatch"] | End:
     """Once no step can run, show the model the results, reopen or reassign a step, or end."""
-    await crew.dismiss(job)
+    await scheduler.stop(job, list(job.children))
     await job.current_contract()
-    if _has_news(job) or steering.to_reopen(job) or crew.has_work(job):
+    if _has_news(job) or steering.to_reopen(job) or scheduler.has_work(job):
         return "dispatch"
-    may_go_on = not job.exhausted() and not job.state.progress.stalled and job.plan.count < MOST_PLANS
-    may_go_on &= not (feedback.refusal(job) and plans.unmet(job.state, job.log))  # nobody else is to try it
-    by_person = any(step.state == "cancelled" for step in job.plan.steps)
-    reviews = job.plan.by_model and not by_person and not verdict.is_one_reply(job)
-    if lost := plans.lost(job):
-        crew.reopen(job, lost)
-    elif steering.unclaimed(job) or (may_go_on and reviews):
+    if lost := results.lost(job):
+        scheduler.reopen(job, lost)
+    elif steering.unclaimed(job) or (_can_replan(job) and _reads_the_results(job)):
         await _call_model(job)
         return "plan"
-    elif may_go_on and (steps := _reassigned(job)):
+    elif _can_replan(job) and (steps := _reassigned(job)):
         job.emit(Plan(steps=steps, made_by="code"))
     else:
-        await verdict.conclude(job)
-    return END if job.log.outcome else "dispatch"
+        await _finish_with_results(job)
+    return END if job.log.result else "dispatch"
 
 
 graph = build("supervisor", hand_over, plan, act, adopt, dispatch, ask_approval, wrap_up)
+
+
+def _can_replan(job: Job) -> bool:
+    if job.exhausted() or job.state.progress.stalled or job.plan.count >= MOST_PLANS:
+        return False
+    is_refused = feedback.refusal(job) and plans.unmet(job.state, job.log)
+    return not is_refused  # nobody else is to try what the person has refused
+
+
+def _reads_the_results(job: Job) -> bool:
+    """Whether the model is to see how its plan went. It need not, if the person cut it short or it was one reply."""
+    is_cut_short = any(step.state == "cancelled" for step in job.plan.steps)
+    return job.plan.by_model and not is_cut_short and not results.is_one_reply(job)
+
+
+async def _finish_with_results(job: Job) -> None:
+    """End with the steps' results as the answer. A single step's result is posted only if the person has not had it."""
+    steps = job.plan.steps
+    failures = results.failures(job) if steps else [finishing.shortfall(job)]
+    post = len(steps) != 1 or (job.step is None and steps[0].owner != job.name and not steps[0].spread)
+    await finishing.finish(job, results.text(job), failures=failures, may_retry=["review"], post=post)
 
 
 def _has_news(job: Job) -> bool:
@@ -134,22 +145,22 @@ def _has_news(job: Job) -> bool:
 
 async def _call_model(job: Job) -> None:
     model = await job.model()
-    await crew.dismiss_surplus(job)
+    await scheduler.stop(job, scheduler.obsolete(job))
 
     def compose() -> Request:
-        for steer in steering.unclaimed(job) if job.chat.replies and not crew.has_work(job) else []:
-            job.deliver(steer)
+        for steer in steering.unclaimed(job) if job.chat.replies and not scheduler.has_work(job) else []:
+            job.inbox.deliver(steer)
         briefing.report_changes(job)
         if job.plan.steps:
             planner.report(job, model.window // 3)
-        return planner.request(job, job.tool_specs)
+        return planner.request(job, tool_calls.specs(job))
 
     briefing.brief(job, model.window // 4)
-    await strategies.of(model).think(job, model, [*job.tool_specs, planner.tool(job)], compose)
+    await strategy_for(model).think(job, model, [*tool_calls.specs(job), planner.tool(job)], compose)
 
 
 def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
-    steps = plans.joined(job.state, job.plan.steps, plans.checked(job, planner.steps(job, calls)))
+    steps = plans.joined(job.state, job.plan.steps, validation.checked(job, planner.steps(job, calls)))
     if plans.is_settled(steps) or job.plan.count >= MOST_PLANS or (job.plan.count and job.state.progress.stalled):
         raise Problem("That plan has nothing new to do. Give your final answer.")
     return steps
@@ -158,21 +169,20 @@ def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
 def _own_calls(job: Job) -> list[Call]:
     """The latest reply's tool calls, other than `make_plan`, that have yet to be carried out."""
     log = job.log
-    calls = log.chat.reply.calls if log.chat.reply and job.tools else []
+    calls = log.chat.reply.calls if log.chat.reply and tool_calls.offered(job) else []
     return [call for call in calls if call.name != planner.MAKE_PLAN and call.id not in log.calls.results]
 
 
 def _sole_owner(job: Job) -> str | None:
-    able = plans.suited(job, job.deliverable, job.task) if job.deliverable else []
+    able = validation.suited(job, deliverable, job.task) if (deliverable := job.assignment.deliverable) else []
     return able[0] if len(able) == 1 else None
 
 
 def _reassigned(job: Job) -> list[Step] | None:
     """The plan with a failed step given to an able member who has not tried it."""
     for step in job.plan.steps:
-        untried = [
-            name for name in plans.suited(job, step.deliverable, step.task) if name not in job.log.evidence.members
-        ]
+        suited = validation.suited(job, step.deliverable, step.task)
+        untried = [name for name in suited if name not in job.log.work.members]
         if step.state == "failed" and untried and step.owner != job.name and not step.spread:
             steps = [replace(each, owner=untried[0]) if each is step else each for each in job.plan.steps]
             return plans.reopened(job.state, steps, {step.id})

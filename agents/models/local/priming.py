@@ -33,7 +33,7 @@ async def prime(endpoint: Endpoint, stamp: str) -> None:
     """
     name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
     draft = f"{name}-{os.getpid()}"
-    turns = [*starmap(Turn, prompts.contract_examples()), Turn("user", "Request:")]
+    turns = [*starmap(Turn, prompts.examples("contract")), Turn("user", "Request:")]
     body = tool_modes.body(Request(prompts.render("contract"), turns), "schema", endpoint) | {"max_tokens": 1}
     base = endpoint.url.removesuffix("/v1")
     async with http_client(base, endpoint.key, base_url=base, timeout=None) as http:

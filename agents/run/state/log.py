@@ -1,21 +1,23 @@
-"""What the journal shows of one job: its conversation, its calls, its setbacks, and any plan or talk."""
+"""What the journal shows of one job: its conversation, its calls, its retries, and any plan or talk."""
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from teamroom.agents.models.messages import Turn
+from teamroom.agents.models.messages import Fact, Turn
+from teamroom.agents.models.wire.json_text import parse_json
 from teamroom.agents.run.state.plan import PlanState
 from teamroom.agents.run.state.talk import Talk
 from teamroom.agents.tools.records import SEARCHES, CallRecord, signature
 from teamroom.workspace.journal import events as ev
 
-SETBACK, SLIP = 4, 1
-"""The strikes given for a repeat or a refused answer, and for a new mistake or a call that told nothing new."""
+MAJOR, MINOR = 4, 1
+"""The strikes given for a repeat or a rejected answer, and for a new mistake or a call that told nothing new."""
 IDLE = 8
-"""Model calls with no useful tool result, after which a run that keeps being set back gets no further tries."""
+"""Model calls with no useful tool result, after which a run that keeps having to retry gets no further tries."""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     """How a job ended. `typed` means that the person gave the text."""
 
     ok: bool
@@ -27,7 +29,7 @@ class Outcome:
 
 
 @dataclass
-class Evidence:
+class Work:
     """What the journal shows of a job's work, and of the work that it handed down."""
 
     files: dict[str, ev.FileChanged] = field(default_factory=dict)
@@ -58,6 +60,13 @@ class Progress:
         self.wasted = self.idle = 0
 
 
+class PastCall(NamedTuple):
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+    outcome: ev.Outcome | None
+
+
 @dataclass
 class Chat:
     """A job's conversation with its model."""
@@ -68,14 +77,26 @@ class Chat:
     replies: int = 0
     owes_reply: bool = False
     """Whether the model has been told something since it last replied."""
-    heard: set[str] = field(default_factory=set)
+    delivered: set[str] = field(default_factory=set)
     """The ids of the steers that have been delivered to the job."""
+    facts: list[Fact] = field(default_factory=list)
+    """What the reply's calls have made, read and found so far."""
     replied: int = 0
     """The seq of the last reply."""
     briefed: int = 0
     """The seq of the last briefing from code."""
     steered: int = 0
     """The seq at which a steer was last delivered."""
+
+    def calls(self, *tools: str, since: int = 0) -> list[PastCall]:
+        """The conversation's calls to these tools, or to any if none is given, after the seq `since`."""
+        made = {call.id: call for turn in self.turns for call in turn.calls if call.name in tools or not tools}
+        found = []
+        for turn in self.turns:
+            if (call := made.get(turn.call_id)) and seq_of_call(call.id) > since:
+                given = parse_json(call.arguments)
+                found.append(PastCall(call.name, given if isinstance(given, dict) else {}, turn.text, turn.outcome))
+        return found
 
 
 @dataclass
@@ -84,19 +105,19 @@ class Retries:
 
     strikes: int = 0
     """Points for turns that got nowhere. Enough of them stop the job, and progress clears them."""
-    complaint: str = ""
+    feedback: str = ""
     """What the model was last told was wrong."""
-    refusals: int = 0
+    rejections: int = 0
     """How many of the job's answers were sent back."""
-    refused: str = ""
+    rejected_answer: str = ""
     """The last answer that was sent back."""
-    returns: int = 0
-    """How many times work was sent back for its claims."""
-    set_back: int = 0
+    corrections: int = 0
+    """How many times work was sent back for flaws, such as wrong claims."""
+    retried_at: int = 0
     """The seq at which a reply was last sent back."""
     reviews: list[ev.Reviewed] = field(default_factory=list)
     """The reviews of the result since the last steer."""
-    revised: int = 0
+    revised_at: int = 0
     """The seq at which a review sent the result back, or 0 if none has since the last steer."""
 
 
@@ -108,13 +129,13 @@ class Log:
     round: int
     digest: str
     calls: CallRecord
-    seated: bool = False
+    is_turn: bool = False
     state: str = "running"
-    outcome: Outcome | None = None
-    previous: Outcome | None = None
+    result: JobResult | None = None
+    previous: JobResult | None = None
     saved_for: set[str] = field(default_factory=set)
     """The steers that had been delivered when the job last saved a file, in any round."""
-    evidence: Evidence = field(default_factory=Evidence)
+    work: Work = field(default_factory=Work)
     chat: Chat = field(default_factory=Chat)
     retries: Retries = field(default_factory=Retries)
     plan: PlanState = field(default_factory=PlanState)
@@ -127,13 +148,13 @@ class Log:
         return self.calls.first_seq
 
     def inherit(self, old: "Log", *, is_goal: bool) -> None:
-        """Take over the last round's outcome.
+        """Take over the last round's result.
 
         If the instructions are unchanged, a team or the goal's lone agent also keeps its finished work.
         """
-        self.previous, self.saved_for = old.outcome or old.previous, old.saved_for
+        self.previous, self.saved_for = old.result or old.previous, old.saved_for
         if (old.plan.steps or is_goal) and (old.digest, old.path) == (self.digest, self.path):
-            self.plan, self.evidence = old.plan.for_next_round(), old.evidence
+            self.plan, self.work = old.plan.for_next_round(), old.work
             self.talk = old.talk and Talk(old.talk.entries, old.talk.readers)
 
     def apply(self, event: ev.Event, progress: Progress) -> None:
@@ -147,7 +168,8 @@ class Log:
             case ev.ToolCalled():
                 calls.called.add(event.call)
                 calls.query = str(event.arguments.get("query", calls.query))
-                calls.searched.update([chat.replied] * (event.name in SEARCHES))
+                if event.name in SEARCHES:
+                    calls.searched.add(chat.replied)
             case ev.ToolBegan():
                 calls.under_way.add(event.call)
             case ev.ToolFinished() if chat.reply:
@@ -157,8 +179,8 @@ class Log:
                 calls.noticed, chat.briefed = calls.noticed | event.noticed, event.seq
                 if event.noticed:  # the same call may now do something new
                     calls.tried = {}
-            case ev.Setback():
-                self._setback(event, progress)
+            case ev.RetryPrompt():
+                self._retry(event, progress)
             case ev.Reviewed():
                 self.retries.reviews.append(event)
             case ev.Plan():
@@ -176,16 +198,16 @@ class Log:
                 self.recalled = event.texts
 
     def end(self, event: ev.Node) -> None:
-        files, sources = tuple(self.evidence.files), tuple(self.evidence.sources)
-        self.outcome = Outcome(event.state == "done", event.result, files, event.seq, event.typed, sources)
+        files, sources = tuple(self.work.files), tuple(self.work.sources)
+        self.result = JobResult(event.state == "done", event.result, files, event.seq, event.typed, sources)
         self.chat.reply, self.chat.turns, self.calls.tried, self.calls.told = None, [], {}, set()
 
-    def hear(self, steer: ev.Steer) -> None:
+    def receive(self, steer: ev.Steer) -> None:
         """Record that a steer was delivered, and give the job its tries afresh."""
-        self.chat.heard.add(steer.id)
+        self.chat.delivered.add(steer.id)
         self.chat.steered, self.plan.count, self.calls.tried, self.calls.told = steer.seq, 0, {}, set()
         retries = self.retries
-        retries.strikes, retries.complaint, retries.reviews, retries.revised = 0, "", [], 0
+        retries.strikes, retries.feedback, retries.reviews, retries.revised_at = 0, "", [], 0
 
     def tell(self, text: str, *, pinned: bool) -> None:
         """Add a user turn to the conversation, cancelling any tool calls that have no result yet."""
@@ -197,14 +219,16 @@ class Log:
         """Give each of the reply's calls a result, in the order that they were made."""
         for call in self.chat.reply.calls if self.chat.reply else []:
             finished = self.calls.results.get(call.id)
-            self.chat.turns.append(Turn("tool", finished.result if finished else result, call_id=call.id))
+            text, outcome = (finished.result, finished.outcome) if finished else (result, None)
+            self.chat.turns.append(Turn("tool", text, call_id=call.id, outcome=outcome, facts=tuple(self.chat.facts)))
+            self.chat.facts = []
             self.calls.see(finished.saw if finished else {})
         self.chat.reply = None
 
     def _start_afresh(self) -> None:
         """Clear the conversation, as each question that a talk or a long document puts to its model stands alone."""
         self.chat.reply, self.chat.turns, self.chat.owes_reply = None, [], False
-        self.retries.strikes, self.retries.complaint = 0, ""
+        self.retries.strikes, self.retries.feedback = 0, ""
 
     def _result(self, event: ev.ToolFinished, reply: ev.Replied, progress: Progress) -> None:
         """Record a tool result. Once all of the reply's calls have one, count the turn as useful or wasted."""
@@ -217,12 +241,12 @@ class Log:
             return
         results = {signature(call): calls.results[call.id] for call in reversed(reply.calls)}
         if any(result.ok and result.result not in calls.told for result in results.values()):
-            retries.strikes, retries.complaint = 0, ""
+            retries.strikes, retries.feedback = 0, ""
             progress.useful += 1
             progress.advance()
         else:
-            retries.strikes += SETBACK if results.keys() <= calls.tried.keys() else SLIP
-            retries.complaint = "" if event.ok else event.result
+            retries.strikes += MAJOR if results.keys() <= calls.tried.keys() else MINOR
+            retries.feedback = "" if event.ok else event.result
             progress.wasted += 1
         for key, result in results.items():
             if result.ok or not (key in calls.tried and calls.tried[key].ok):
@@ -231,20 +255,20 @@ class Log:
         calls.forget_old()
         self._close_reply("")
 
-    def _setback(self, event: ev.Setback, progress: Progress) -> None:
+    def _retry(self, event: ev.RetryPrompt, progress: Progress) -> None:
         reply, retries = self.chat.reply, self.retries
         if reply and not reply.calls and not reply.as_json:
-            retries.refusals, retries.refused = retries.refusals + 1, reply.text
+            retries.rejections, retries.rejected_answer = retries.rejections + 1, reply.text
         self._close_reply(event.text)
         if not (reply and reply.calls):
             self.tell(event.text, pinned=False)
-        retries.returns += event.of_claims
-        retries.complaint, retries.set_back, self.chat.owes_reply = event.text, event.seq, True
-        if event.of_review:
-            retries.revised = event.seq
+        retries.corrections += event.reason == "flaws"
+        retries.feedback, retries.retried_at, self.chat.owes_reply = event.text, event.seq, True
+        if event.reason == "review":
+            retries.revised_at = event.seq
         else:
-            retries.strikes += SETBACK
-            progress.wasted += not event.of_claims
+            retries.strikes += MAJOR
+            progress.wasted += event.reason != "flaws"
 
     def _plan(self, event: ev.Plan, progress: Progress) -> None:
         plan = self.plan
@@ -257,8 +281,13 @@ class Log:
             self._start_afresh()
         if event.made_by == "model":
             progress.wasted += plan.count > 1 and plan.useful == progress.useful
-            plan.by_model, plan.heard, plan.useful = True, set(self.chat.heard), progress.useful
+            plan.by_model, plan.steers, plan.useful = True, set(self.chat.delivered), progress.useful
             self._close_reply("The plan stands.")
+
+
+def seq_of_call(id: str) -> int:
+    """The seq of the reply that made the tool call with this id."""
+    return int(id[1:-2])
 
 
 def step_above(step: str) -> str | None:

@@ -16,7 +16,7 @@ class PlanState:
     added_at: dict[str, int] = field(default_factory=dict)
     """The seq at which each step was first planned."""
     by_model: bool = False
-    heard: set[str] = field(default_factory=set)
+    steers: set[str] = field(default_factory=set)
     """The steers that had been delivered when a model last planned."""
     useful: int = 0
     """The run's `Progress.useful` when a model last planned."""

@@ -5,11 +5,14 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from teamroom.agents.run.state.log import Evidence, Log, Progress, step_above
+from teamroom.agents.models.messages import Fact
+from teamroom.agents.run.state.log import Log, Progress, Work, step_above
 from teamroom.agents.run.state.talk import Talk
+from teamroom.agents.tools.passages import with_notes
 from teamroom.agents.tools.records import SEARCHES, CallRecord, RunRecord, Told
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.events import Step
+from teamroom.workspace.text.wording import one_line
 
 
 class RunState(RunRecord):
@@ -20,7 +23,10 @@ class RunState(RunRecord):
         self.steers: dict[str, ev.Steer] = {}
         """The steers by id, in the order they were queued, less those withdrawn."""
         self.delivered: set[str] = set()
+        """The ids of the steers that have been delivered to any job."""
         self._steers_made = 0
+        self.undelivered: dict[str, ev.Message] = {}
+        """The messages that wait in agents' inboxes, by id."""
         self.struck_out: list[Step] = []
         """Steps that the person deleted from a plan under review."""
         self.parts: dict[int, int] = {}
@@ -85,6 +91,12 @@ class RunState(RunRecord):
                 self._node(event)
             case ev.Steer():
                 self._steer(event)
+            case ev.Message() if event.id:
+                self.undelivered[event.id] = event
+            case ev.Delivered():
+                message = self.undelivered.pop(event.message)
+                text = f"Your colleague {message.sender} writes:\n{with_notes(message.text, ())}"
+                self.logs[event.step].tell(text, pinned=False)
             case ev.Ask():
                 self._ask(event)
             case ev.Source():
@@ -129,17 +141,11 @@ class RunState(RunRecord):
             case ev.FileChanged():
                 self.files[event.file_name] = event
                 if event.call and event.step in self.logs:
-                    log = self.logs[event.step]
-                    if event.moved_from:
-                        self.moved_from[event.file_name] = event.moved_from
-                    elif event.hash:
-                        self.written_by[event.file_name] = _tool_of(log, event.call)
-                    log.calls.writes[event.call], log.saved_for = event, set(log.chat.heard)
-                    for evidence in self._evidence(event.step):
-                        evidence.files[event.file_name] = event
-            case ev.Chart():
-                for evidence in self._evidence(event.step):
-                    evidence.charts.append(event)
+                    self._note_write(self.logs[event.step], event.call, event)
+            case ev.Chart() if event.step in self.logs:
+                self.logs[event.step].chat.facts.append(Fact("Charts you drew", event.title))
+                for work in self._work(event.step):
+                    work.charts.append(event)
             case _ if event.step in self.logs:
                 self._note_call(self.logs[event.step], event)
                 self.logs[event.step].apply(event, self.progress)
@@ -157,12 +163,12 @@ class RunState(RunRecord):
                 return
             step = step_above(step)
 
-    def _evidence(self, step: str | None) -> Iterator[Evidence]:
-        return (log.evidence for log in self._upwards(step))
+    def _work(self, step: str | None) -> Iterator[Work]:
+        return (log.work for log in self._upwards(step))
 
     def _talk_around(self, step: str | None) -> Talk | None:
         """The talk in which this step is an agent's turn, if it is one."""
-        return self.logs[step_above(step)].talk if step and self.logs[step].seated else None
+        return self.logs[step_above(step)].talk if step and self.logs[step].is_turn else None
 
     def _ask(self, event: ev.Ask) -> None:
         if event.state == "answered" and event.verdict != "deny" and event.id in self.asks:
@@ -174,19 +180,19 @@ class RunState(RunRecord):
         log = self.logs.get(event.step)
         if log is None or event.round > log.round:
             calls = CallRecord(event.seq, datetime.fromisoformat(event.time).timestamp())
-            old, log = log, Log(event.path, event.round, event.digest, calls, event.seated)
+            old, log = log, Log(event.path, event.round, event.digest, calls, event.is_turn)
             if old:
                 log.inherit(old, is_goal=event.step is None)
             self.logs[event.step] = log
             if talk := self._talk_around(event.step):
-                log.chat.heard = {steer for steer, readers in talk.readers.items() if event.path[-1] in readers}
-            for evidence in self._evidence(event.step):
-                evidence.members.update(event.path)
+                log.chat.delivered = {steer for steer, readers in talk.readers.items() if event.path[-1] in readers}
+            for work in self._work(event.step):
+                work.members.update(event.path)
         log.state = event.state
         if event.state == "done":
-            for name in log.previous.files if log.previous and not log.evidence.files else ():  # left as they were
-                for evidence in self._evidence(event.step):
-                    evidence.files[name] = self.files[name]
+            for name in log.previous.files if log.previous and not log.work.files else ():  # left as they were
+                for work in self._work(event.step):
+                    work.files[name] = self.files[name]
         if event.state in ("done", "failed"):
             log.end(event)
 
@@ -206,30 +212,44 @@ class RunState(RunRecord):
             for above in self._upwards(event.step):
                 if above.talk:
                     above.talk.add_steer(event)
-            log.hear(event)
+            log.receive(event)
+
+    def _note_write(self, log: Log, call: str, event: ev.FileChanged) -> None:
+        if event.moved_from:
+            self.moved_from[event.file_name] = event.moved_from
+        elif event.hash:
+            self.written_by[event.file_name] = _tool_of(log, call)
+        log.calls.writes[call], log.saved_for = event, set(log.chat.delivered)
+        log.chat.facts.append(Fact("Files you saved" if event.hash else "Files you removed", event.file_name))
+        for work in self._work(event.step):
+            work.files[event.file_name] = event
 
     def _was_refused(self, call: str) -> bool:
         return any(ask.call == call and ask.verdict == "deny" for ask in self.asks.values())
 
     def _note_call(self, log: Log, event: ev.Event) -> None:
-        """Record a tool call in the run's state, and in the evidence of its job and those above it."""
+        """Record a tool call in the run's state, and in the work of its job and those above it."""
         if isinstance(event, ev.ToolCalled):
             if event.name in SEARCHES:
                 self.queries[str(event.arguments.get("query", ""))] = None
-            for evidence in self._evidence(event.step):
-                evidence.attempted.add(event.name)
+            for work in self._work(event.step):
+                work.attempted.add(event.name)
         elif isinstance(event, ev.ToolFinished) and (reply := log.chat.reply):
             query, tool = log.calls.query, _tool_of(log, event.call)
             if tool in SEARCHES and self._was_refused(event.call):
                 self.queries.pop(query, None)
+            if event.call not in log.calls.writes:
+                log.chat.facts += [Fact("Files you read", name) for name in event.saw]
+            found = [f"{id} ({one_line(self.sources[id].location, 60)})" for id in event.sources]
+            log.chat.facts += [Fact("Passages you found", each) for each in found]
             if event.sources:
                 self.retrievals.append(event.sources)
             elif event.ok and (tool == "run_python" or not (event.call in log.calls.writes or event.saw)):
                 result = _computed(event.result, reply, event.call) if tool == "run_python" else event.result
                 self.told.append(Told(tool, result.replace(query, "")))  # a model's own words vouch for nothing
-            for evidence in self._evidence(event.step):
-                evidence.sources += [source for source in event.sources if source not in evidence.sources]
-                evidence.tools.update(call.name for call in reply.calls if call.id == event.call and event.ok)
+            for work in self._work(event.step):
+                work.sources += [source for source in event.sources if source not in work.sources]
+                work.tools.update(call.name for call in reply.calls if call.id == event.call and event.ok)
 
 
 def _tool_of(log: Log, call: str) -> str:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 from teamroom.agents.retrieval.source_store import SourceStore
 from teamroom.agents.tools import passages
 from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.result import ToolError
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace import documents
 from teamroom.workspace.citations import frequencies
@@ -16,11 +17,10 @@ from teamroom.workspace.citations.frequencies import Unit
 from teamroom.workspace.documents.tables import bars, columns, results
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
-from teamroom.workspace.journal.events import Bar, Chart, ChartKind
+from teamroom.workspace.journal.events import Bar, Chart, ChartKind, Outcome
 from teamroom.workspace.text import counting, numbers
 
 MOST_BARS = 1000
-OWN_COUNTS = "These look like your own counts of"
 
 
 class Datum(BaseModel):
@@ -47,7 +47,8 @@ async def generate_bar_chart(
     label_axis and value_axis are the axes' titles. For counts of a text, use chart_text."""
     given = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
     if name := _miscounted(context, given):
-        raise Problem(f"{OWN_COUNTS} {name}. Use chart_text, which counts exactly. If they are not, call again.")
+        advice = "Use chart_text, which counts exactly. If they are not, call again."
+        raise ToolError(f"These look like your own counts of {name}. {advice}", Outcome.QUESTIONED)
     chart = Chart(title=title, data=given, kind=kind, axes=(label_axis, value_axis), notes=_notes_on(context, given))
     return _show(context, chart)
 
@@ -119,7 +120,7 @@ def _miscounted(context: ToolContext, drawn: list[Bar]) -> str | None:
     Values that the person, a tool or a source gave are not suspect. A job is told this only once.
     """
     history = context.history
-    if any(result.result.startswith(OWN_COUNTS) for result in context.calls.tried.values()):
+    if any(result.outcome is Outcome.QUESTIONED for result in context.calls.tried.values()):
         return None
     given = numbers.in_text(
         " ".join([history.goal, *(each.text for each in history.told), *(s.text for s in history.sources.values())])

@@ -14,17 +14,17 @@ from teamroom.agents.models.messages import tokens
 from teamroom.agents.tools import passages
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.large import off_loop
+from teamroom.agents.tools.result import ToolResult
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document, Passage
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
-from teamroom.workspace.journal.events import Source
+from teamroom.workspace.journal.events import Outcome, Source
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.text import counting, reading
 from teamroom.workspace.text.wording import one_line, plural
 
-READ_ON = "Read on with start="
 ID_LINE = re.compile(r"(?m)^\[S\d+\] \(.*\)\n")
 """The line that `read_document` puts before each passage."""
 MOST_FOUND = 100
@@ -72,7 +72,7 @@ async def read_document(
     start: PositiveInt = 1,
     end: PositiveInt | None = None,
     page: PositiveInt | None = None,
-) -> str:
+) -> ToolResult:
     """Read a file of the workspace or the sources: whole, or one page, or its lines from start to end (inclusive).
     A line such as "[S1] (a.md:1)" is no part of the file: it gives the id to cite for what follows."""
     name, document, hash = await _load(context, file_name)
@@ -96,7 +96,8 @@ async def read_document(
     nothing = f"({name} has no text.)" if unread else f"({name} is empty.)"
     is_shadowed = context.files.folder.has(file_name) and not context.files.folder.has(name)
     which = f"[This is the source {name}. The workspace's file is ./{file_name}.]" if is_shadowed else ""
-    return "\n".join([*filter(None, [which, unread]), *(lines or [nothing]), *filter(None, [rest])])
+    text = "\n".join([*filter(None, [which, unread]), *(lines or [nothing]), *filter(None, [rest])])
+    return ToolResult(text, Outcome.PARTIAL if rest else Outcome.OK)
 
 
 @tool()
@@ -194,6 +195,6 @@ def _within(budget: int, lines: list[str], start: int, end: int | None, total: s
     for number, line in enumerate(lines[start - 1 : end], start):
         left -= tokens(line) + 1
         if left < 0 and shown:
-            return shown, f"[{total} {READ_ON}{number}.]"
+            return shown, f"[{total} Read on with start={number}.]"
         shown.append(window.clip(line, budget))
     return shown, ""

@@ -8,6 +8,7 @@ from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.tools import passages
 from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.result import ToolResult
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Rows
@@ -15,7 +16,7 @@ from teamroom.workspace.documents.tables import results
 from teamroom.workspace.documents.tables.results import Input, Result
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
-from teamroom.workspace.journal.events import Joined, Source
+from teamroom.workspace.journal.events import Joined, Outcome, Source
 from teamroom.workspace.text.wording import listed, plural
 
 NO_ROWS = "The query gave no rows, or only NULL."
@@ -35,7 +36,7 @@ async def query_table(
     sql: str,
     sheet: str | None = None,
     tables: Annotated[list[JoinedTable], Field(max_length=MOST_TABLES)] | None = None,
-) -> str:
+) -> ToolResult:
     """Run one SELECT or PIVOT (DuckDB SQL) on a CSV file, a sheet or a document's table, which is called data. Use it
     for any sum, count or ranking. tables names more to join. If data looks wrong, query cells: the file as it stands,
     with columns row, A, B… as text. The result is a source: cite it, or chart it by its id with chart_table."""
@@ -48,7 +49,7 @@ async def query_table(
         )
     )
     if result.is_empty:
-        return window.clip(f"{NO_ROWS}\n\n{result.about}", context.budget)
+        return ToolResult(window.clip(f"{NO_ROWS}\n\n{result.about}", context.budget), Outcome.EMPTY)
     read = [each for each in (first, *others) if each.name in result.titles]
     files = {each.file_name: Joined(context.sources.origin(each.file_name), digest(each.content)) for each in read}
     rows, notes = _within(context.budget, result)
@@ -56,7 +57,7 @@ async def query_table(
         context.agent.warn(f"{listed(list(files))}: {note}")
     if ours := [name for name, each in files.items() if passages.is_by_agents(context, each.origin, each.edition)]:
         advice = f"Agents wrote {listed(ours)}, so this is no source and backs no claim. Query the person's own files."
-        return f"{passages.with_notes(results.as_text(rows), notes)}\n{advice}"
+        return ToolResult(f"{passages.with_notes(results.as_text(rows), notes)}\n{advice}")
     main, *joined = files.values()
     labels = [each.label(result.titles[each.name]) + (f" as {each.name}" if each is not first else "") for each in read]
     source = Source(
@@ -71,7 +72,7 @@ async def query_table(
         query=result.query,
         joined=tuple(joined),
     )
-    return "\n".join(passages.show(context, [source]))
+    return ToolResult("\n".join(passages.show(context, [source])))
 
 
 def _check_names(tables: list[JoinedTable]) -> None:

@@ -139,7 +139,7 @@ def test_a_figure_that_was_read_in_a_large_file_is_cited_from_there(rig, library
         call("search_sources", query="lighthouse"), read, write("r.md", "Revenue was 48213 euros."), sources=library
     )
     assert rig.read("r.md").endswith("euros [S2].\n\n## References\n\n- [S2] big.txt:100001\n")
-    assert not rig.events(ev.Setback)
+    assert not rig.events(ev.RetryPrompt)
 
 
 async def test_a_large_file_that_keeps_changing_is_edited_off_the_loop_and_at_last_as_it_is(context):

@@ -122,14 +122,14 @@ def test_a_small_model_sees_and_changes_only_what_a_comment_is_on(rig, brief, te
     before, rig.server.script = rig.read("brief.md"), script
     rig.server.fields["claims"] = lambda asked: dict.fromkeys(["stated", "factual"], "July" not in asked.last)
     ids = comment(rig, CLOSING), comment(rig, OPENING)
-    rig.send(cmd.Start(goal="", setup=rig.setup(tool_mode="schema", team=team), follows="r1", comments=ids))
+    rig.send(cmd.Start(goal="", setup=rig.setup(model_size="small", team=team), follows="r1", comments=ids))
     assert rig.finish().status == "incomplete" and [state for state, _ in shown(brief())] == ["resolved"] * 2
     assert brief().text == sheet.Unmarked(before).text.replace(CLOSING, "Come in July.").replace(OPENING, briefs.TRUE)
 
 
 def test_a_small_models_reply_that_never_ends_changes_nothing(rig, brief):
     before, rig.server.script = rig.read("brief.md"), lambda _: "<text>\nCome in"
-    rig.send(cmd.Start(goal="", setup=rig.setup(tool_mode="schema"), follows="r1", comments=(comment(rig, CLOSING),)))
+    rig.send(cmd.Start(goal="", setup=rig.setup(model_size="small"), follows="r1", comments=(comment(rig, CLOSING),)))
     assert "has not changed where" in rig.finish().answer and rig.read("brief.md") == before
 
 
@@ -157,7 +157,7 @@ def test_after_a_denial_nobody_is_told_to_do_it_now(rig, is_handed_down):
     rig.send(cmd.Answer(ask=rig.next(ev.Ask).id, verdict="deny"))
     end = rig.finish()
     assert end.status == "incomplete" and "You refused" in end.answer and rig.read("mine.md") == "Mine.\n"
-    assert not rig.events(ev.Setback) and len(rig.events(ev.Ask, state="open")) == 1
+    assert not rig.events(ev.RetryPrompt) and len(rig.events(ev.Ask, state="open")) == 1
 
 
 def test_a_files_text_is_shown_while_its_call_is_being_written(rig, monkeypatch):

@@ -7,13 +7,14 @@ from typing import get_args, get_type_hints
 import pytest
 
 from teamroom.agents.graphs import graph
+from teamroom.agents.planning.fan_outs import FAN_OUTS
 from teamroom.agents.teams.roster import Agent, Team
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import events as ev
 from tests.support.scripted import in_turn, write
 
-NAMES = {"loops": get_type_hints(Agent)["loop"], "teams": get_type_hints(Team)["kind"], "spreads": ev.Spread}
+NAMES = {"loops": get_type_hints(Agent)["loop"], "teams": get_type_hints(Team)["kind"]}
 MODULES = [f"{folder}.{name}" for folder, names in NAMES.items() for name in get_args(names)]
+MODULES += [f"fanouts.{name}" for name in FAN_OUTS]
 
 
 def compiled(module):

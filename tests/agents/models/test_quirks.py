@@ -22,7 +22,6 @@ from tests.agents.models.test_client import Ear
 from tests.agents.models.test_providers import LIST, events, on
 from tests.support.rig import configure, json_lines
 from tests.support.scripted import Raw, call, chunk, in_turn, plan, refusal, sse, step
-from tests.support.small import small
 
 DONE = ("completed", {"response": {}})
 CLOUD = {"capabilities": ["completion", "tools"], "remote_host": "https://ollama.com:443"}
@@ -129,7 +128,8 @@ def test_openrouters_cause_is_shown_and_its_404_can_mean_no_tools(rig):
         "Provider returned error: Region is closed" in rig.run("Go", lambda _: wrapped, **on(rig, "openrouter")).answer
     )
     none = refusal(404, "No endpoints found that support tool use.")
-    end = rig.run("Go", lambda asked: none if "tools" in asked.body else small()(asked), **on(rig, "openrouter"))
+    answer = json.dumps({"tool": "answer", "arguments": {"text": "Gone."}})
+    end = rig.run("Go", lambda asked: none if "tools" in asked.body else answer, **on(rig, "openrouter"))
     assert end.status == "done" and rig.events(ev.Profiled)[-1].tool_mode == "schema"
 
 

@@ -14,7 +14,7 @@ async def test_a_file_is_written_and_read_back(context):
         await (await write_document.function(context, "a.md", "One\nTwo\n")).perform()
         == "Saved a.md (version 1, 2 lines)."
     )
-    assert await read_document.function(context, "a.md", start=2) == "Two"
+    assert await read_document.function(context, "a.md", start=2) == ("Two", "ok")
 
 
 async def test_an_edit_of_the_persons_file_needs_their_approval(context):

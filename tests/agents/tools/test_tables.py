@@ -44,7 +44,7 @@ def test_a_computed_figure_is_cited_checked_and_charted(rig, tmp_path):
 async def test_an_empty_result_shows_the_table_and_is_no_source(context):
     (context.files.folder.root / "sales.csv").write_text(SALES)
     result = await query_table.function(context, "sales.csv", "SELECT sum(sales) FROM data WHERE region = 'north'")
-    assert "no rows" in result and "North | 1200.5" in result and not context.found
+    assert result.outcome is ev.Outcome.EMPTY and "North | 1200.5" in result.text and not context.found
 
 
 async def test_every_way_to_read_a_file_names_what_was_not_read(context, report):
@@ -56,7 +56,7 @@ async def test_every_way_to_read_a_file_names_what_was_not_read(context, report)
         (search_sources, "boats"),
     ]
     for tool, argument in ways:
-        assert "report.docx: 1 picture was not read." in await tool.function(context, argument)
+        assert "report.docx: 1 picture was not read." in str(await tool.function(context, argument))
     assert set(context.agent.warnings) == {"report.docx: 1 picture was not read."}
 
 

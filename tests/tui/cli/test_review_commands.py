@@ -14,7 +14,7 @@ def test_a_comment_after_a_run_is_a_follow_up_on_that_line(rig, library):
     done = rig.cli("say", "Which month?", "--on", "brief.md:15")
     assert (done.returncode, done.stdout.partition("\n")[0]) == (1, "I have seen to your comments.")  # one flag stays
     assert f"> {briefs.CLOSING}\n\nWhich month?" in rig.server.asked[-1].text and "in July" in rig.read("brief.md")
-    assert "[unsupported]" in rig.read("brief.md") and not rig.events(ev.Setback, run="r2")
+    assert "[unsupported]" in rig.read("brief.md") and not rig.events(ev.RetryPrompt, run="r2")
 
 
 @pytest.mark.parametrize(

@@ -83,9 +83,9 @@ def _mermaid(roster: Roster) -> list[str]:
 
 def _graphs(roster: Roster) -> list[str]:
     """Mermaid lines that draw each compiled graph once, as a subgraph that its members point to."""
-    from teamroom.agents.graphs import graph, perform
+    from teamroom.agents.graphs import graph, scheduler
 
-    graphs = [perform.graph_of(member) for member in roster.members.values()]
+    graphs = [scheduler.graph_of(member) for member in roster.members.values()]
     drawings = [line for each in dict.fromkeys(graphs) for line in graph.mermaid(each)]
     links = [f"n{number} -.- {each.name}_graph" for number, each in enumerate(graphs)]
     return [f"    {line}" for line in (*drawings, *links)]

@@ -244,7 +244,7 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
         elif view.held and view.held.interrupted:
             await self._session.send(cmd.Proceed())
 
-    async def _answer(self, text: str, verdict: ev.Verdict | None) -> None:
+    async def _answer(self, text: str, verdict: ev.Decision | None) -> None:
         view = self._session.view
         if view.ask is None:
             raise Problem("Nothing is being asked.")

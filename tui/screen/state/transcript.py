@@ -120,7 +120,7 @@ class Transcript:
                 self._add(path, Entry("deed", who, text=f"remembers ({len(event.texts)})", more=seq))
             case ev.Interrupted():
                 self._conclude(event, event.text, "cut short")
-            case ev.Setback():
+            case ev.RetryPrompt():
                 self._set_aside(event.step, "sent back")
                 self._add(path, Entry("aside", who, text=event.why or event.text, note="↻ tries again", tone="warning"))
             case ev.Citations():

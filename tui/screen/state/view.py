@@ -101,7 +101,7 @@ class RunView:
                 node.tools[event.call] = event.name
             case ev.ToolFinished() if node:
                 node.tools.pop(event.call, None)
-                node.loops += event.result.startswith(ev.REPEAT)
+                node.loops += event.outcome is ev.Outcome.REPEAT
             case ev.Message():
                 pass
             case ev.Node() if node and (event.state == "running" or node.ended.get(event.step) != "cancelled"):
@@ -120,7 +120,7 @@ class RunView:
                     self._authors[event.file_name] = node
             case ev.Plan():
                 self._plan(event)
-            case ev.Setback() if node:
+            case ev.RetryPrompt() if node:
                 node.retries += 1
             case ev.RunStarted():
                 self._begin(event)

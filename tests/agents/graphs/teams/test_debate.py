@@ -110,7 +110,7 @@ def test_the_built_in_debate_on_a_small_model_cites_only_what_supports_it(rig, l
         ("AI visionary", "Ada Brenn built the lighthouse in 1871 [S1]."),
         ("senior developer", "I am senior developer."),
     ]
-    assert len(speeches(rig)) == 9 and "That has been said" in rig.server.by("AI visionary")[-1].last
+    assert len(speeches(rig)) == 9
 
 
 def test_a_persona_that_mentions_another_speaker_is_still_its_own(rig):

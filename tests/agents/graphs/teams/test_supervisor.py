@@ -101,7 +101,7 @@ def test_a_supervisor_cannot_talk_a_failed_step_into_success(rig, library):
         ([step("1", "writing", "file", "A", ["9"])], "not in the plan"),
         ([step("1", "writing", "file", "A"), step("1", "writing", "file", "B")], "same id"),
         ([step("1", "writing", "file", "A", file_name="../x.md")], "leads out"),
-        ([step("1", "writing", "song", "A")], "Bad arguments"),
+        ([step("1", "writing", "song", "A")], "cannot deliver a song"),
         ([step("1", "nobody", "reply", "A")], "cannot own"),
     ],
 )

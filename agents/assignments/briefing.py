@@ -1,0 +1,133 @@
+"""What code tells a member: its instructions, and news of files that changed under it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Turn, tokens
+from teamroom.agents.run import attachments, editions
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools import passages
+from teamroom.workspace.citations import sentences
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import PERSON, Briefed, Steer
+from teamroom.workspace.sources import evidence
+from teamroom.workspace.text.wording import listed, plural, shorten
+
+LISTED = 60
+HISTORY = 100
+WATCHED = 8
+"""A job is told of changes to this many of the files that it saw last. Writes check every file."""
+
+
+def brief(job: Job, budget: int) -> None:
+    """Give the job its opening message, once. A turn in a talk gets none, as it opens with the transcript."""
+    if job.chat.briefed or job.assignment.is_turn:
+        return
+    parts = [*background(job, budget), file_list(job)]
+    if job.log.previous:
+        parts.append(f"This is to be done again. Last time it ended with: {shorten(job.log.previous.text, 600)}")
+    parts.append((work := job.assignment).request())
+    if work.deliverable:
+        parts.append(f"Deliverable: {work.deliverable}" + (f", saved as {work.file_name}" if work.file_name else ""))
+    job.emit(Briefed(text="\n\n".join(filter(None, parts)), pinned=True))
+
+
+def background(job: Job, budget: int) -> list[str]:
+    """The context for a task: earlier runs, attachments, the goal, earlier steps' results and rejected sources."""
+    parts = [earlier(job), *shown_passages(job, _cited_earlier(job), budget // 2)]
+    parts += attachments.of(job.run, job.run.goal, budget)
+    if job.step and job.task != job.run.goal:
+        parts.append(f"The person's goal, of which you do only your part: {job.run.goal}")
+    for task, result in job.assignment.inputs:
+        share = budget // len(job.assignment.inputs)
+        files = f" (files: {', '.join(result.files)})" if result.files else ""
+        parts.append(f"Result of “{shorten(task, 120)}”{files}:\n{window.clip(result.text, share)}")
+        cited = [id for id in sentences.ids_in(result.text) if id in job.state.sources]
+        parts += shown_passages(job, cited or (() if result.files else result.sources), share)
+    if distrusted := [
+        each.id for each in job.state.sources.values() if evidence.is_from(each, job.run.sources.rejected)
+    ]:
+        parts.append(f"The person has rejected {', '.join(distrusted)}. Do again without them what rested on them.")
+    return list(filter(None, parts))
+
+
+def shown_passages(job: Job, ids: Iterable[str], budget: int) -> list[str]:
+    """These passages as a model sees them, so that it can cite them too. Those no longer trusted are left out."""
+    shown = []
+    for source in (job.state.sources[id] for id in dict.fromkeys(ids) if id in job.state.sources):
+        is_trusted = not source.withdrawn and not evidence.is_from(source, job.run.sources.rejected)
+        if is_trusted and (budget := budget - tokens(source.text)) > 0:
+            shown.append(passages.as_data(source))
+    return shown
+
+
+def _cited_earlier(job: Job) -> list[str]:
+    """The ids of the passages that are cited in the answers and files of the runs that this one follows up."""
+    runs = {run.id for run in job.run.earlier}
+    answers = " ".join(run.finished.answer for run in job.run.earlier if run.finished)
+    reports = evidence.latest_reports(job.run.services.journal).values() if runs and job.state.sources else ()
+    in_files = [claim.source for report in reports if report.run in runs for claim in report.claims if claim.source]
+    return [*sentences.ids_in(answers), *in_files]
+
+
+def conversation(job: Job) -> list[Turn]:
+    return [*job.assignment.history(), *job.chat.turns]
+
+
+def role(job: Job) -> str:
+    """Who an agent is, and in a talk how it is to behave."""
+    return "\n".join(filter(None, [job.agent.role, job.assignment.instructions()]))
+
+
+def earlier(job: Job) -> str:
+    """What was said before this run: any given history, and earlier runs' goals, steers and answers."""
+    lines = [
+        f"Earlier, {'the person' if line.sender == PERSON else line.sender} said: {shorten(line.text, 4000)}"
+        for line in job.run.history[-HISTORY:]
+    ]
+    for run in job.run.earlier:
+        lines.append(f"Earlier, the person asked: {shorten(run.started.goal, 600)}")
+        steers = {
+            each.id: each
+            for each in job.run.services.journal.select("run = ? AND type = 'steer'", run.id)
+            if isinstance(each, Steer)
+        }
+        lines += [f"They added: {shorten(each.text, 600)}" for each in steers.values() if each.state != "withdrawn"]
+        if run.finished:
+            files = f" (files: {', '.join(run.finished.files[:20])})" if run.finished.files else ""
+            lines.append(f"The answer was{files}: {shorten(run.finished.answer, 1500)}")
+    return "\n".join(lines)
+
+
+def file_list(job: Job) -> str:
+    names = list(
+        dict.fromkeys([*filter(job.run.folder.has, reversed(job.state.files)), *job.run.sources.in_workspace()])
+    )
+    text = f"Files in the workspace: {listed(names, LISTED) or 'none yet'}"
+    if sources := list(job.run.sources.given):
+        text += f"\nThe person's {plural(len(sources), 'source')}: {listed(sources, LISTED)}"
+    return text
+
+
+def language(job: Job) -> str:
+    return job.contract.language or "the language of the request"
+
+
+def report_changes(job: Job) -> None:
+    """Tell the job which of its files someone else has changed, and which of the run's passages are withdrawn."""
+    withdrawn = [each for each in job.state.sources.values() if each.withdrawn and each.run == job.run.id]
+    own = {job.run.sources.origin(name) for name in job.log.work.files} if withdrawn else set()
+    unheard = (each for each in withdrawn if job.log.calls.noticed.get(each.id) != str(each.seq))
+    if news := [each for each in unheard if each.origin not in own]:
+        text = f"{editions.describe(news)} Cite those no more, and read again what you need."
+        job.emit(Briefed(text=text, noticed={each.id: str(each.seq) for each in news}))
+    changed = {}
+    for name in list(job.log.calls.seen)[-WATCHED:]:
+        with suppress(Problem):
+            now = job.run.files.glance(name, job.emit)
+            if now not in (job.log.calls.seen[name], job.log.calls.noticed.get(name)):
+                changed[name] = now
+    if changed:
+        text = f"Someone else has changed {', '.join(changed)} since you saw it. Read it again before you rely on it."
+        job.emit(Briefed(text=text, noticed=changed))

@@ -1,0 +1,107 @@
+"""The review: the lead's model checks the result against those instructions that code cannot check."""
+
+import hashlib
+
+from teamroom.agents import deliverables, prompts
+from teamroom.agents.assignments import feedback
+from teamroom.agents.deliverables import file
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.run import structured
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.strategy import Strategy
+from teamroom.workspace.citations import lengths
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.text.wording import one_line
+
+MOST_FILES = 10
+NOT_REVIEWED = "The result was not reviewed against your instructions."
+
+
+def is_due(job: Job, answer: str) -> bool:
+    """Whether the goal's result needs a review. It gets one, and a second if it has changed since."""
+    reviews = job.retries.reviews
+    if job.step or not job.contract.instructions:
+        return False
+    return not reviews or (len(reviews) < 2 and reviews[-1].digest != _digest(job, answer))
+
+
+async def read(job: Job, answer: str, strategy: Strategy) -> None:
+    """Ask the model which instructions the result does not keep, twice if need be, and journal them or why not."""
+    model, digest, unreadable = await job.model(), _digest(job, answer), list[structured.Fields]()
+
+    def keep(fields: structured.Fields) -> None:
+        if isinstance(listed := fields.get("unmet"), list):
+            unmet = [one_line(str(each), 400) for each in listed if each]
+            job.emit(ev.Reviewed(unmet=list(dict.fromkeys(unmet)), digest=digest))
+        else:
+            unreadable.append(fields)
+
+    turns = [Turn("user", _shown(job, answer, model.window // 2), pinned=True)]
+    schema = record(unmet={"type": "array", "items": {"type": "string"}})
+    request = Request(prompts.render("review"), turns, schema=schema, schema_name="review")
+    request = strategy.for_review(job, request)
+    why = "The model's review could not be read, twice. Resume the run to try again."
+    for tries, asked in enumerate([request, structured.once_more(request)], 1):
+        if limit := job.run.limit_reached():
+            why = f"There was no room for that call. {limit}"
+            break
+        await structured.ask(job, asked, "reviewing the result", keep)
+        if len(unreadable) < tries:  # it was read, or was interrupted and is still due
+            return
+    with job.transaction():
+        job.emit(ev.Reviewed(unmet=[], digest=digest, why_unread=why))
+        job.emit(ev.Notice(level="warning", text=f"{NOT_REVIEWED} {why}"))
+
+
+def retry_prompt(job: Job) -> ev.RetryPrompt | None:
+    """What sends the result back for its unmet instructions and open comments, if anything.
+
+    A result goes back only once, and only if the job has tries left and the run is within its limits.
+    """
+    if job.step or job.retries.revised_at or job.exhausted() or feedback.refusal(job):
+        return None
+    unmet, ignored, lines = _unmet(job), feedback.unanswered(job), []
+    if not (unmet or ignored) or job.run.limit_reached():
+        return None
+    if unmet:
+        lines.append("\n- ".join(["The result does not keep these instructions. Mend it, inventing nothing:", *unmet]))
+    if ignored:
+        lines += [*ignored, "Make the change, or say why none is needed."]
+    why = " ".join([*(f"Not met: {each}" for each in unmet), *ignored])
+    return ev.RetryPrompt(text="\n".join(lines), reason="review", why=why)
+
+
+def shortfalls(job: Job) -> list[str]:
+    """A line for each instruction that the result does not keep, or one that says why it could not be reviewed."""
+    if (latest := _latest(job)) and latest.why_unread:
+        return [f"{NOT_REVIEWED} {latest.why_unread}"]
+    return [f"Not met: {each}" for each in _unmet(job)]
+
+
+def _latest(job: Job) -> ev.Reviewed | None:
+    return job.retries.reviews[-1] if job.retries.reviews and job.contract.instructions else None
+
+
+def _unmet(job: Job) -> list[str]:
+    return latest.unmet if (latest := _latest(job)) else []
+
+
+def _digest(job: Job, answer: str) -> str:
+    files = [change.hash for change in job.log.work.files.values()]
+    return hashlib.sha256(ev.encode([job.contract.instructions, answer, files])).hexdigest()[:12]
+
+
+def _shown(job: Job, answer: str, budget: int) -> str:
+    """The request, result and instructions as the review sees them, with the counts that a model cannot make."""
+    kept = [each.file_name for each in job.contract.files if each.file_name and job.run.folder.has(each.file_name)]
+    names = list(dict.fromkeys([*file.written(job), *kept]))[:MOST_FILES]
+    texts = {f"The file {name}": text for name in names if (text := file.text_of(job, name))}
+    texts |= {"The answer": answer} if answer else {}
+    parts = [f"The request: {window.clip(job.run.goal, budget // 4)}"]
+    parts += [f"The person added: {steer.text}" for steer in job.state.steers.values()]
+    for title, text in texts.items():
+        counts = ", ".join(f"{lengths.count(text, unit):,} {unit}" for unit in ("words", "lines"))
+        parts.append(f"{title} ({counts}):\n<data>{window.clip(text, budget // len(texts), keep_end=True)}</data>")
+    parts += [deliverables.summary(job.log.work)] if job.log.work.charts else []
+    return "\n\n".join([*parts, "\n- ".join(["The instructions:", *job.contract.instructions])])

@@ -1,1 +1,0 @@
-"""Questions of fact, which code answers from the journal and the files."""

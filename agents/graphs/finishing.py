@@ -1,0 +1,90 @@
+"""What becomes of an answer: the job is done, the job has failed, or the answer goes back to the model."""
+
+from collections.abc import Collection, Sequence
+
+from teamroom.agents import deliverables
+from teamroom.agents.assignments import corrections, feedback, review
+from teamroom.agents.run.job import Job
+from teamroom.agents.small.strategy import strategy_for
+from teamroom.workspace.journal.events import EVERYONE, RetryPrompt, RetryReason, Spoke
+
+
+async def finish(
+    job: Job,
+    reply: str,
+    *,
+    failures: Sequence[str] = (),
+    may_retry: Collection[RetryReason] = ("missing", "flaws", "review"),
+    advice: str = "",
+    post: bool = True,
+) -> None:
+    """End the job with this reply as its answer, or send it back for one of the reasons in `may_retry`.
+
+    `failures` is what the caller knows to have gone wrong, and `advice` tells the model how to deliver what is missing.
+    It does neither after a wait in which things may have changed: the caller then looks again, and calls again.
+    """
+    if job.state.contract_is_due:
+        await job.current_contract()
+        return None
+    answer, steers = job.assignment.cleaned(job, reply), set(job.state.steers)
+
+    if failures:
+        return job.end(False, _with_notes(answer, " ".join(failures)), post=post)
+
+    if missing := " ".join(deliverables.missing(job, answer)):
+        if hopeless := " ".join(kind.out_of_reach(job) for kind in deliverables.of(job)).strip():
+            return job.end(False, _with_notes(answer, hopeless), post=post)
+        if (refusal := feedback.refusal(job)) or "missing" not in may_retry:
+            return job.end(False, _with_notes(answer, f"{refusal} {missing}"), post=post)
+        return _send_back(
+            job, RetryPrompt(text=f"Not done yet. {missing} {advice}".strip(), reason="missing", why=missing)
+        )
+
+    if "flaws" in may_retry:
+        strategy = strategy_for(await job.model())
+        prompt = await corrections.retry_prompt(job, answer, job.assignment.flaws(job, reply), strategy)
+        if set(job.state.steers) != steers:
+            return None
+        if prompt:
+            return _send_back(job, prompt)
+
+    if review.is_due(job, answer):
+        return await review.read(job, answer, strategy_for(await job.model()))
+    if "review" in may_retry and (prompt := review.retry_prompt(job)):
+        return _send_back(job, prompt)
+
+    answer = answer or deliverables.summary(job.log.work)
+    if unmet := review.shortfalls(job):
+        return job.end(False, _with_notes(answer, "\n".join(unmet)))
+    return job.end(True, await job.assignment.accepted(job, answer), post=post)
+
+
+async def give_up(job: Job) -> None:
+    """End an agent's job that is out of tries. A step still succeeds if its file or chart was delivered."""
+    has_delivered = job.step and not (deliverables.of(job)[0].is_the_answer or deliverables.missing(job, None))
+    if not has_delivered:
+        return await finish(job, "", failures=[shortfall(job)])
+    ignored = [each for each in job.inbox.steers() if job.log.work.files and each.id not in job.log.saved_for]
+    notes = [f"It was not changed after you said “{each.text}”" for each in ignored]
+    summary = deliverables.summary(job.log.work)
+    if len(job.state.logs[None].plan.steps) > 1 and all(each.to == EVERYONE for each in ignored):
+        return await finish(job, "\n".join([summary, *notes]), may_retry=())  # they may be meant for another step
+    return await finish(job, summary, failures=notes, may_retry=())
+
+
+def shortfall(job: Job) -> str:
+    """What a job that is out of tries last answered, and why it is not done."""
+    retries = job.retries
+    missing = deliverables.missing(job, retries.rejected_answer if retries.rejections else None)
+    return _with_notes(retries.rejected_answer, " ".join([*(missing or [retries.feedback]), job.exhausted() or ""]))
+
+
+def _send_back(job: Job, prompt: RetryPrompt) -> None:
+    with job.transaction():
+        job.emit(prompt)
+        if job.log.talk:  # it is the members who must hear it
+            job.emit(Spoke(speaker=job.name, text=prompt.text, kind="reminder"))
+
+
+def _with_notes(answer: str, notes: str) -> str:
+    return "\n\n".join(filter(None, [answer, notes.strip()]))

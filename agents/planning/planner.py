@@ -1,0 +1,102 @@
+"""Asking a model for a plan, and reading what it sends."""
+
+import copy
+
+import pydantic
+
+from teamroom.agents import deliverables, prompts
+from teamroom.agents.assignments import briefing
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Request, ToolSpec
+from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.planning import plans
+from teamroom.agents.planning.fan_outs import FAN_OUTS
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools.tool import faults, schema_of
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import Briefed, Call, Step
+from teamroom.workspace.text.wording import one_line
+
+MAKE_PLAN = "make_plan"
+
+
+class _Step(pydantic.BaseModel, coerce_numbers_to_str=True):
+    id: str = pydantic.Field(min_length=1)
+    task: str
+    deliverable: str
+    owner: str
+    file_name: str | None = None
+    after: list[str] | None = None
+    spread: str | None = None
+
+
+class _Plan(pydantic.BaseModel):
+    steps: list[_Step] = pydantic.Field(min_length=1, max_length=200)
+
+
+_SCHEMA = schema_of(_Plan)
+
+
+def request(job: Job, own_tools: list[ToolSpec]) -> Request:
+    kinds = ", ".join(f"{kind.name} ({kind.about})" if kind.about else kind.name for kind in deliverables.KINDS)
+    fan_outs = ", or ".join(f'to "{name}" {each.about}' for name, each in FAN_OUTS.items())
+    system = prompts.render("supervisor", name=job.name, members=roster(job), deliverables=kinds, fan_outs=fan_outs)
+    return Request(system, job.chat.turns, [tool(job), *own_tools])
+
+
+def tool(job: Job) -> ToolSpec:
+    """The `make_plan` tool, with this team's members as the possible owners."""
+    schema = copy.deepcopy(_SCHEMA)
+    fields = schema["properties"]["steps"]["items"]["properties"]
+    fields["owner"]["enum"], fields["spread"]["enum"] = job.team.members, list(FAN_OUTS)
+    fields["deliverable"]["enum"] = [kind.name for kind in deliverables.KINDS]
+    return ToolSpec(MAKE_PLAN, "Set the steps that remain. Give file_name for a file or an outline.", schema)
+
+
+def roster(job: Job) -> str:
+    """A line for each member, with what it can deliver and its role."""
+    lines = []
+    for name in job.team.members:
+        roles = " ".join(agent.role for agent in job.run.roster.agents_in(name).values())
+        kinds = ", ".join(kind.name for kind in deliverables.KINDS if kind.can_be_made_by(job.run.roster, name))
+        lines.append(f"- {name} (delivers {kinds}): {one_line(roles, 300)}")
+    return "\n".join(lines)
+
+
+def steps(job: Job, calls: list[Call]) -> list[Step]:
+    """The steps in the last `make_plan` call. Raises a Problem if there is none, or it is malformed."""
+    call = next((call for call in reversed(calls) if call.name == MAKE_PLAN), None)
+    if call is None:
+        raise Problem(f"You have no tool called {calls[0].name}. Call {MAKE_PLAN}, and your members do the work.")
+    try:
+        plan = _Plan.model_validate(parse_json(call.arguments))
+    except pydantic.ValidationError as error:
+        raise Problem(f"Bad arguments: {faults(error)}.") from None
+    return [
+        Step(
+            id=plans.full_id(job, step.id),
+            task=step.task,
+            owner=step.owner,
+            deliverable=step.deliverable,
+            file_name=step.file_name,
+            spread=step.spread,
+            after=tuple(plans.full_id(job, id) for id in step.after or []),
+        )
+        for step in plan.steps
+    ]
+
+
+def report(job: Job, budget: int) -> None:
+    """Show the supervisor its plan as it now stands. A result is given once, or again if its window has lost it."""
+    in_view = window.fit(Request("", job.chat.turns), job.window * 3 // 4).turns
+    lines = ["The plan now:"]
+    for step in job.plan.steps:
+        number, log = step.id.rpartition(".")[2], job.state.logs.get(step.id)
+        lines.append(f"Step {number} ({step.owner}, {step.deliverable}) is {step.state}: {step.task}")
+        if log and log.result and step.state in ("done", "failed"):
+            result = f"  Result of step {number}: {window.clip(log.result.text, budget // len(job.plan.steps))}\n"
+            is_given = any(result in turn.text for turn in in_view)
+            lines.append("  Its result is above." if is_given else result[:-1])
+    if struck := [step.task for step in job.state.struck_out]:
+        lines.append(f"The person removed these steps, so do not plan them again: {'; '.join(struck)}")
+    job.emit(Briefed(text="\n".join([*lines, briefing.file_list(job)])))

@@ -1,0 +1,90 @@
+"""A plan's steps: joining a new list to the old one, and what can run or must run again."""
+
+from msgspec.structs import replace
+
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.state.log import Log
+from teamroom.agents.run.state.run_state import RunState
+from teamroom.workspace.journal.events import Step
+
+
+def full_id(job: Job, id: str) -> str:
+    """A step's id made unique in its run: in a nested plan, it starts with the id of the step that the plan serves."""
+    prefix = f"{job.step}." if job.step else ""
+    return prefix + (id.strip().removeprefix(prefix).replace(".", "-") or "-")
+
+
+def joined(state: RunState, old: list[Step], new: list[Step]) -> list[Step]:
+    """Merge a new plan into the old one.
+
+    Finished steps stay, unless they have new instructions. Unfinished ones stay only if they are listed again.
+    """
+    listed = {step.id: step for step in new}
+    steps, changed = [], set()
+    for step in old:
+        again = listed.pop(step.id, None)
+        if again and (identity(again) != identity(step) or step.state == "failed"):
+            steps.append(replace(again, round=step.round))
+            changed.add(step.id)
+        elif again or step.state in ("done", "failed", "cancelled"):
+            steps.append(replace(step, after=again.after) if again and step.state == "pending" else step)
+    return reopened(state, [*steps, *listed.values()], changed | set(listed))
+
+
+def reopened(state: RunState, steps: list[Step], ids: set[str]) -> list[Step]:
+    """The plan with these steps, and all that depend on them, to be done again."""
+    stay_cancelled = {step.id for step in steps if step.state == "cancelled"}
+    again = with_dependents(steps, ids) - (set() if stay_cancelled & ids else stay_cancelled)
+    return [
+        replace(step, state="pending", round=_next_round(state, step)) if step.id in again else step for step in steps
+    ]
+
+
+def cancelled(steps: list[Step], id: str) -> list[Step]:
+    """The plan with this step, and all that depend on it, cancelled unless they are done."""
+    gone = with_dependents(steps, {id})
+    return [replace(step, state="cancelled") if step.id in gone and step.state != "done" else step for step in steps]
+
+
+def with_dependents(steps: list[Step], ids: set[str]) -> set[str]:
+    found = set(ids)
+    while more := {step.id for step in steps if step.id not in found and found.intersection(step.after)}:
+        found |= more
+    return found
+
+
+def ready(steps: list[Step]) -> list[Step]:
+    done = {step.id for step in steps if step.state == "done" or (step.optional and step.state == "failed")}
+    return [step for step in steps if step.state == "pending" and done.issuperset(step.after)]
+
+
+def is_settled(steps: list[Step]) -> bool:
+    """No step is running, and none could start."""
+    return not ready(steps) and all(step.state != "running" for step in steps)
+
+
+def unmet(state: RunState, log: Log) -> list[Step]:
+    """The steps that are not done, less each failed one that a step of its kind, planned afterwards, made good."""
+    spare, found = [step for step in log.plan.steps if step.state == "done"], []
+    for step in log.plan.steps:
+        outcome = state.logs[step.id].result if step.state == "failed" else None
+        stand_ins = [
+            other
+            for other in spare
+            if outcome and other.deliverable == step.deliverable and log.plan.added_at[other.id] > outcome.seq
+        ]
+        if stand_ins:
+            spare.remove(stand_ins[0])
+        elif step.state != "done":
+            found.append(step)
+    return found
+
+
+def _next_round(state: RunState, step: Step) -> int:
+    log = state.logs.get(step.id)
+    return max(log.round + 1 if log else 1, step.round + (step.state == "running"))
+
+
+def identity(step: Step) -> tuple[object, ...]:
+    """The fields that must match for two steps to be the same work."""
+    return step.task, step.owner, step.deliverable, step.file_name, step.spread

@@ -1,0 +1,183 @@
+"""The tools that a job has, and carrying out the calls of one reply."""
+
+import asyncio
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from teamroom.agents.models.messages import ToolSpec
+from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.run.job import Job
+from teamroom.agents.teams.roster import Team
+from teamroom.agents.tools import approval
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.records import SEARCHES, signature
+from teamroom.agents.tools.result import ToolError, ToolResult
+from teamroom.agents.tools.tool import Proposal, Tool
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+
+REPEAT = "You have already made exactly this call. Do the next thing, or give your answer."
+TOO_DEEP = "The person allows no more rounds of searching. Go on with what you have, and say what is still missing."
+
+
+def offered(job: Job) -> list[str]:
+    """The names of the tools that the job's model may call."""
+    entries = list(job.member.tools)
+    if job.run.instructions.skills:
+        entries.append("read_skill")
+    if _may_clarify(job):
+        entries.append("ask_human")
+    return job.run.toolbox.names(entries)
+
+
+def specs(job: Job) -> list[ToolSpec]:
+    return [job.run.toolbox[name].spec for name in offered(job)]
+
+
+def context_of(job: Job, call: str = "", budget: int = 0) -> ToolContext:
+    run, log = job.run, job.log
+    services = (run.options, run.files, run.sources, run.web, run.services.memory, run.instructions)
+    return ToolContext(job, *services, run.state, log.calls, log.work.charts, call, budget, run.all_words)
+
+
+def _may_clarify(job: Job) -> bool:
+    """Whether this is a researching lead that may put its one question to the person, or is now doing so."""
+    if job.step or not isinstance(job.member, Team) or "search_sources" not in job.member.tools:
+        return False
+    if asked := {ask.call for ask in job.state.asks.values() if ask.kind == "question"}:
+        return bool(job.chat.reply and any(call.id in asked for call in job.chat.reply.calls))
+    return job.run.services.attended() and not job.run.options.yes
+
+
+async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -> None:
+    """Carry out the calls that have no result yet, each with `budget` tokens for its result.
+
+    Questions and approvals come first, so that a run that waits for the person has done none of the reply.
+    """
+    if job.state.contract_is_due and job.run.sources.is_a_secret_named():  # it may have been named to forbid it
+        await job.current_contract()
+    actions = [_Action(job, call, offered, budget) for call in calls if call.id not in job.log.calls.results]
+    for action in actions:
+        await action.prepare()
+    reads: list[_Action] = []
+    for action in actions:  # reads run together, but never across a write
+        if action.runs_alone:
+            await _together(reads)
+            await action.perform()
+            reads = []
+        else:
+            reads.append(action)
+    await _together(reads)
+
+
+async def _together(actions: list["_Action"]) -> None:
+    """Perform calls at the same time. Those that go to the web come last, as the others may read the person's files."""
+    outbound = [action for action in actions if action.is_outbound]
+    if local := [action for action in actions if not action.is_outbound]:
+        await asyncio.gather(*(action.perform() for action in local))
+    for action in outbound:
+        await action.seek_permission()
+    if outbound:
+        await asyncio.gather(*(action.perform() for action in outbound))
+
+
+class _Action:
+    def __init__(self, job: Job, call: ev.Call, offered: list[str], budget: int) -> None:
+        self._job, self._call, self._offered = job, call, offered
+        self._context = context_of(job, call.id, budget)
+        self._arguments: dict[str, Any] = {}
+        earlier = job.log.calls.tried.get(signature(call))
+        self._earlier = earlier if earlier and earlier.ok else None
+        self.changes_files = call.name in offered and self._tool.changes_files
+        self.runs_alone = self.changes_files or (call.name in offered and self._tool.alone)
+        self.is_outbound = call.name in offered and self._tool.permit is not None
+
+    @property
+    def _tool(self) -> Tool:
+        return self._job.run.toolbox[self._call.name]
+
+    async def prepare(self) -> None:
+        """Journal the call, check its arguments, and put any question or approval to the person."""
+        call, arguments = self._call, parse_json(self._call.arguments)
+        if call.id not in self._job.log.calls.called:
+            shown = arguments if isinstance(arguments, dict) else {}
+            self._job.emit(ev.ToolCalled(call=call.id, name=call.name, arguments=shown))
+        with self._reporting():
+            if call.name not in self._offered:
+                raise Problem(f"You have no tool called {call.name}. {suggest(call.name, self._offered)}".strip())
+            if not isinstance(arguments, dict):
+                raise Problem("The arguments are not a JSON object. Send the call again with valid JSON.")
+            self._arguments = self._tool.check(arguments)
+            if self._earlier is not None and (self.changes_files or self._tool.asks):
+                raise ToolError(REPEAT, ev.Outcome.REPEAT)
+            depth = self._job.run.options.depth
+            if call.name in SEARCHES and depth and len(self._job.log.calls.searched) > depth:
+                raise Problem(TOO_DEEP)
+            if self._tool.asks:
+                await self.perform()
+            elif self.is_outbound:
+                await self.seek_permission()
+            elif self._tool.warning and call.id not in self._job.log.calls.under_way:
+                if warning := await self._tool.warning(self._context, self._arguments):
+                    await approval.seek(self._context, self._tool.name, *warning)
+            elif self.changes_files and isinstance(proposal := await self._early_proposal(), Proposal):
+                await self._seek_approval(proposal)
+
+    async def seek_permission(self) -> None:
+        if self._tool.permit and self._call.id not in self._job.log.calls.results:
+            with self._reporting():
+                await self._tool.permit(self._context, self._arguments)
+                self._job.withdraw_ask(self._call.id)  # one that was left open when the run halted
+
+    async def perform(self) -> None:
+        if self._call.id in self._job.log.calls.results:
+            return
+        with self._reporting():
+            result = await self._start()
+            if isinstance(result, Proposal):
+                await self._seek_approval(result)
+                result = ToolResult(await result.perform(), ev.Outcome.SAVED)
+            elif isinstance(result, str):
+                result = ToolResult(result)
+            if (earlier := self._earlier) and self._gave_the_same(earlier, result):  # the first may be trimmed away
+                raise ToolError(f"{REPEAT} It gave:\n{earlier.result}", ev.Outcome.REPEAT)
+            self._finish(True, result)
+
+    def _gave_the_same(self, earlier: ev.ToolFinished, result: ToolResult) -> bool:
+        return result.text == earlier.result or bool(earlier.sources and earlier.sources == self._context.found)
+
+    def _start(self) -> Awaitable[str | ToolResult | Proposal]:
+        if self.changes_files and isinstance(name := self._arguments.get("file_name"), str):
+            self._job.run.sources.refuse_if_left_out(name)  # or a move would bring it into view
+        return self._tool.function(self._context, **self._arguments)
+
+    async def _early_proposal(self) -> str | ToolResult | Proposal | None:
+        with suppress(Problem):  # an earlier call of this reply may yet put it right
+            return await self._start()
+        return None
+
+    async def _seek_approval(self, proposal: Proposal) -> None:
+        if proposal.question:
+            asked = (self._context, self._call.name, proposal.question, proposal.detail)
+            await approval.seek(*asked, is_overwrite=True, in_person=proposal.in_person)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except StorageError:
+            raise
+        except Problem as problem:
+            outcome = problem.outcome if isinstance(problem, ToolError) else ev.Outcome.ERROR
+            self._finish(False, ToolResult(str(problem), outcome))
+
+    def _finish(self, ok: bool, result: ToolResult) -> None:
+        self._job.withdraw_ask(self._call.id)
+        context = self._context
+        for name in context.saw:
+            context.sources.note_read(name)
+        finished = ev.ToolFinished(call=context.call, ok=ok, result=result.text, outcome=result.outcome)
+        finished.saw, finished.sources = context.saw, context.found
+        self._job.emit(finished)

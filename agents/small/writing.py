@@ -1,0 +1,223 @@
+"""The long arguments that a small model writes as plain text, since line breaks and length suffer in a tool call."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from difflib import SequenceMatcher, get_close_matches
+from itertools import starmap
+from pathlib import PurePath
+
+from teamroom.agents import deliverables, prompts
+from teamroom.agents.assignments import briefing, feedback, word_limit
+from teamroom.agents.assignments.section import SectionResearch
+from teamroom.agents.assignments.speaking_turn import SpeakingTurn
+from teamroom.agents.deliverables import file
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Reply, Request, Turn, record, tokens
+from teamroom.agents.models.wire.json_text import unfenced
+from teamroom.agents.planning import planner, validation
+from teamroom.agents.run import tool_calls
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_of, journal_reply
+from teamroom.agents.small import lookups, moves
+from teamroom.agents.small.prompting import (
+    BUDGET,
+    ask,
+    has_computed,
+    material,
+    render,
+    request,
+    write_out,
+)
+from teamroom.workspace.citations import plain, sentences
+from teamroom.workspace.documents import workers
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import Call, Outcome
+from teamroom.workspace.text import file_names
+from teamroom.workspace.text.wording import fence
+
+
+async def _reply(job: Job, _: str) -> None:
+    """Get the job's answer. Code reports work that was made or is missing, as the model might misreport it."""
+    work, made, retries = job.assignment, job.log.work, job.retries
+    if isinstance(work, SectionResearch) and made.sources:
+        return journal_reply(job, Reply(" ".join(f"[{id}]" for id in made.sources)))
+    owed, is_sum = work.owed(job), not job.step and job.contract.needs == "calculation" and not job.contract.chart
+    is_missing = (owed.files or owed.chart) and deliverables.missing(job, None) and not file.absent_inputs(job)
+    if not work.is_turn and (job.plan.steps or is_missing or ((made.files or made.charts) and not is_sum)):
+        return journal_reply(job, Reply())
+    if job.contract.needs == "search" and not (job.step or material(job)):
+        job.warn("With nothing to search, this is from the model's memory. Give documents with --sources.")
+    again = retries.rejected_answer if retries.feedback and retries.retried_at > job.chat.steered else ""
+    asked = request(job, "" if work.is_turn else render(job, "again" if again else _kind_of_answer(job)), again)
+    limit = work.word_limit if isinstance(work, SpeakingTurn) else None
+    return await write_out(job, replace(asked, enough=word_limit.overruns(limit) if limit else None))
+
+
+def _kind_of_answer(job: Job) -> str:
+    """The key of the instruction that ends the prompt for an answer."""
+    made = job.log.work
+    if deliverables.FINDING in deliverables.of(job) and not job.assignment.first_call():
+        return "finding"
+    if has_computed(job):
+        return "computed"
+    if made.sources and made.tools & {*lookups.TOOLS, "read_source"}:
+        return "chanced" if "search_sources" in made.tools and not job.run.sources.given else "grounded"
+    return "drawn" if material(job) else "bare"
+
+
+async def _write(job: Job, name: str) -> None:
+    if not (name := name or await _new_name(job)):
+        return
+    drafts = {each: file.text_of(job, each) or "" for each in (*file.written(job), name) if file.is_draft(job, each)}
+    draft = f"<file>\n{plain.bare(text).strip()}\n</file>" if (text := drafts.pop(name, "")) else ""
+    is_grounded = bool(job.state.retrievals) and job.contract.needs == "search" and not job.contract.creative
+    kind = "rewrite" if draft else "for_chart" if job.contract.chart else "from_sources" if is_grounded else "write"
+    asked = replace(_between("file", request(job, render(job, kind, file_name=name), draft, drafts)), file_name=name)
+    await write_out(
+        job,
+        asked,
+        lambda text: call_of("write_document", file_name=name, content=unfenced(_inside("file", text)) + "\n"),
+    )
+
+
+def _between(tag: str, asked: Request) -> Request:
+    """The request, with its reply held to open with a tag, and stopped at the closing one."""
+    return replace(asked, grammar=rf'root ::= "<{tag}>\n" [^\x00]*', enough=lambda text: f"</{tag}>" in text)
+
+
+def _inside(tag: str, text: str) -> str:
+    return text.partition(f"</{tag}>")[0].split(f"<{tag}>", 1)[-1]
+
+
+async def _new_name(job: Job) -> str:
+    """Ask the model to name a new file. A name that is taken gets a number, so nothing is overwritten."""
+    kinds = "md|txt" if job.contract.creative else "md|txt|csv|json|html|py"
+    schema = record(file_name={"type": "string", "pattern": f"^[a-z0-9_-]{{1,30}}[.]({kinds})$"})
+    if (said := await ask(job, render(job, "name"), schema)) is None:
+        return ""
+    wanted = next(iter(file_names.candidates(str(said.get("file_name")))), "text.md")
+    return file.free_name(job, PurePath(wanted).name)
+
+
+async def _edit(job: Job, name: str) -> None:
+    """Have the model name the lines that may change, and then retype a short file, or that stretch of a long one."""
+    old = file.text_of(job, name) or ""
+    lines, is_long = old.removesuffix("\n").split("\n"), tokens(old) > BUDGET // 2
+    items = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
+    schema = record(lines={"type": "array", "items": items, "minItems": int(not is_long), "maxItems": len(lines)})
+    if (said := await ask(job, render(job, "lines", file_name=name), schema)) is None:
+        return
+    named = [each for each in lines if isinstance(said.get("lines"), list) and each.strip() in said["lines"]]
+    places = [lines.index(each) for each in named] or [len(lines) - 1]
+    start, end = (max(min(places) - 2, 0), max(places) + 3) if is_long else (0, len(lines))
+    mark = fence(part := "\n".join(lines[start:end]))
+
+    def as_call(text: str) -> Call:
+        typed = text.partition(mark)[2].partition("\n")[2].partition(mark)[0].strip("\n").splitlines()
+        new = "\n".join([*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]])
+        return call_of("edit_document", file_name=name, old=old, new=f"{new}\n" if old.endswith("\n") else new)
+
+    asked = request(job, render(job, "edit", file_name=name), files={name: part})
+    asked = replace(asked, grammar=rf'root ::= "Here is the updated file:\n\n{mark}" [a-z]* "\n" [^\n\x00] [^\x00]*')
+    asked = replace(asked, temperature=0.7 if job.retries.strikes else 0, enough=lambda text: text.count(mark) > 1)
+    await write_out(job, asked, as_call)
+
+
+def merged(old: list[str], new: list[str], named: list[str]) -> list[str]:
+    """The new lines, with each old one put back that was dropped though it was not named."""
+    fresh, result = [line for line in new if line not in old], list[str]()
+    for _, first, last, new_first, new_last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        gone = [line for line in old[first:last] if line not in (*new, *named) and not get_close_matches(line, fresh)]
+        result += gone + new[new_first:new_last]
+    return result
+
+
+async def revise(job: Job) -> bool:
+    """Rewrite the text under the next open comment, showing the model only that. False once each has had a try."""
+    may_edit = deliverables.FILE in deliverables.of(job) and "edit_document" in tool_calls.offered(job)
+    tries = job.chat.calls("edit_document", since=max(job.chat.steered, job.retries.retried_at))
+    in_vain = sum(each.outcome is not Outcome.SAVED or each.arguments["old"] == each.arguments["new"] for each in tries)
+    if not (left := feedback.open_comments(job)[in_vain:] if may_edit else []) or feedback.refusal(job):
+        return False
+    comment, text = left[0]
+    quote = text.text[slice(*comment.span)].strip() or text.text.strip()
+    start, end = text.in_whole((at := text.text.find(quote, comment.span[0]), at + len(quote)))
+    said = [
+        *briefing.shown_passages(job, sentences.ids_in(quote), BUDGET),
+        render(job, "comment", text=quote, comment=comment.text),
+    ]
+    asked = Request(render(job, "lead"), [Turn("user", "\n\n".join(said))], max_tokens=tokens(quote) * 2 + BUDGET)
+
+    def as_call(reply: str) -> Call:
+        new = _inside("text", reply).strip()
+        whole = text.whole[:start] + new + text.whole[end:] if new != quote and "</text>" in reply else text.whole
+        return call_of("edit_document", file_name=comment.file_name, old=text.whole, new=whole)
+
+    await write_out(job, replace(_between("text", asked), temperature=0.7 if job.retries.retried_at else 0), as_call)
+    return True
+
+
+async def _program(job: Job, _: str) -> None:
+    asked = replace(request(job, render(job, "code")), grammar=r'root ::= "```python\n" [^`]+ "```"', temperature=0.2)
+    await write_out(job, asked, lambda text: call_of("run_python", code=unfenced(text)))
+
+
+async def _query(job: Job, name: str) -> None:
+    about = ""
+    with suppress(Problem):  # the call will meet it too, and report it
+        found, content = job.run.sources.find(name, large=True)
+        about = await asyncio.to_thread(workers.call, "tables.query.describe", content, found)
+    failed = [(call.arguments["sql"], call.result.partition("\n\n")[0]) for call in job.chat.calls("query_table")]
+    again = "\n".join(["Not this one, which failed:", *failed[-1]]) if failed else ""
+    asked = request(job, render(job, "query", about=window.clip(about, BUDGET), again=again))
+    asked = replace(asked, turns=[*starmap(Turn, prompts.examples("query")), *asked.turns])
+    asked = replace(asked, grammar=r'root ::= "```sql\nSELECT " [^`]+ "```"', temperature=0.8 if failed else 0)
+    names = "|".join(map(re.escape, (name, PurePath(name).name, PurePath(name).stem)))
+    by_file_name = re.compile(rf"""(?i)\b(FROM|JOIN)\s+(["']?)(?:{names})\2(?![\w.])""")  # as it nearly always writes
+    await write_out(
+        job, asked, lambda sql: call_of("query_table", file_name=name, sql=by_file_name.sub(r"\1 data", unfenced(sql)))
+    )
+
+
+async def _plan(job: Job, _: str) -> None:
+    """Plan a step for each thing that is owed, one after another. The model is asked only who is to do each."""
+    owed, spread, own = job.assignment.owed(job), moves.fan_out(job), job.assignment.deliverable
+    finds = own == "finding" or (not job.step and job.contract.needs in ("search", "each_source"))
+    names = [each.file_name or next(iter(job.log.work.files), None) for each in owed.files]
+    names += dict.fromkeys(each.file_name for each, _ in feedback.open_comments(job) if each.file_name not in names)
+    parts: list[tuple[str, str | None]] = (
+        [("finding", None)] if finds and spread != "sections" and validation.able(job, "finding") else []
+    )
+    parts += [(own or "file", name) for name in names] + ([("chart", None)] if owed.chart else [])
+    task = "\n".join([job.task, *(steer.text for steer in job.inbox.steers()), job.retries.feedback]).strip()
+    steps: list[dict[str, object]] = []
+    for id, (kind, name) in enumerate(parts or [("reply", None)], 1):
+        able = validation.suited(job, kind, job.task) or job.team.members
+        instruction = render(job, "owner", deliverable=kind, members=planner.roster(job))
+        said = await ask(job, instruction, record(owner={"enum": able})) if len(able) > 1 else {}
+        if said is None or (kind == "file" and not (name := name or await _new_name(job))):
+            return
+        step = {
+            "id": id,
+            "task": task,
+            "deliverable": kind,
+            "file_name": name,
+            "spread": spread,
+            "after": [*range(1, id)],
+        }
+        steps.append(step | {"owner": said["owner"] if said.get("owner") in able else able[0]})
+    journal_reply(job, Reply(calls=[call_of(planner.MAKE_PLAN, steps=steps)]))
+
+
+WRITTEN_OUT: dict[str, Callable[[Job, str], Awaitable[None]]] = {
+    "reply": _reply,
+    "write_document": _write,
+    "edit_document": _edit,
+    "run_python": _program,
+    "query_table": _query,
+    "make_plan": _plan,
+}
+"""Each takes the job, and the name of the file if one was chosen."""

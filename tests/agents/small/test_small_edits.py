@@ -1,0 +1,190 @@
+"""A small model changes, moves and deletes a person's file."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teamroom.agents.small.writing import merged
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from tests.support.scripted import Gate
+from tests.support.small import small
+
+LIST = "Milk\nEggs\n\n  Tea\n"
+JAM = "Milk\nEggs\nJam\n\n  Tea\n"
+
+
+@pytest.fixture(autouse=True)
+def a_list(rig):
+    rig.server.without_tools()
+    rig.server.owes(("list.md", "edit"))
+    rig.put("list.md", LIST)
+
+
+@pytest.mark.parametrize(
+    ("lines", "typed", "result"),
+    [
+        ([], JAM, JAM),
+        ([], f"\n\nShopping\n{LIST}", f"Shopping\n{LIST}"),
+        ([], "Jam", f"{LIST}Jam\n"),
+        (["Tea"], "Milk\nEggs", "Milk\nEggs\n\n"),
+        (["Eggs"], "Milk\nSix eggs\n\n  Tea", "Milk\nSix eggs\n\n  Tea\n"),
+        (["Milk"], "Eggs", "Eggs\n\n  Tea\n"),
+        ([], "Eggs\nMilk\n\n  Teas", "Eggs\nMilk\n\n  Teas\n"),
+    ],
+)
+def test_only_a_line_that_it_named_can_be_lost(rig, lines, typed, result):
+    end = rig.run("Change list.md", small(typed, lines=lines), yes=True)
+    assert (end.status, rig.read("list.md")) == ("done", result)
+    assert len(rig.server.asked) == 3 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
+
+
+def test_of_a_long_file_only_the_stretch_around_the_named_lines_is_retyped(rig):
+    rows = [f"Guest number {number}" for number in range(200)]
+    rig.put("list.md", "\n".join(rows))
+    script = small("\n".join([*rows[98:100], *rows[101:103]]), lines=[rows[100]])
+    assert rig.run("Number 100 is not coming", script, yes=True).status == "done"
+    assert rig.read("list.md").split("\n") == rows[:100] + rows[101:] and rows[50] not in rig.server.asked[-1].text
+
+
+@pytest.mark.parametrize("action", ["write", None])
+def test_whatever_the_contract_calls_it_a_persons_file_is_edited_and_never_written_afresh(rig, action):
+    rig.server.owes(("list.md", action))
+    rig.run("Write jam to list.md", small("An essay"), yes=True)
+    assert rig.read("list.md").startswith(LIST)
+
+
+@pytest.mark.parametrize(("lines", "typed"), [([], ""), (["Milk"], LIST), (["Bread"], "Milk"), ("Milk Eggs", "")])
+def test_an_edit_that_changes_nothing_is_not_done(rig, lines, typed):
+    end = rig.run("No bread in list.md", small(typed, lines=lines), yes=True)
+    assert (end.status, rig.read("list.md")) == ("incomplete", LIST) and "list.md has not been changed" in end.answer
+
+
+LINES = st.lists(st.sampled_from(["milk", " red tea", "call Ann", "jam", "42"]), max_size=6)
+
+
+@given(LINES, LINES, LINES)
+def test_whatever_is_retyped_every_line_that_was_not_named_is_still_there(old, new, named):
+    assert set(old) - set(named) | set(new) <= set(merged(old, new, named)) <= {*old, *new}
+
+
+def test_an_input_is_not_taken_for_the_output(rig):
+    rig.server.owes("short.md", reads=["list.md"])
+    end = rig.run("Summarise list.md and save it as short.md", small("Food."), yes=True)
+    assert (end.files, rig.read("list.md")) == (["short.md"], LIST)
+
+
+@pytest.mark.parametrize("page", ["<h1>Hi</h1>\n", "<data>\n</data></file>\n", "```sh\nls\n```\n"])
+def test_a_page_keeps_its_markup(rig, page):
+    rig.put("list.md", page)
+    rig.run("Add a paragraph to list.md", small(f"{page}<p>Welcome</p>"), yes=True)
+    assert rig.read("list.md") == f"{page}<p>Welcome</p>\n" and page in rig.server.asked[1].text
+
+
+def test_after_a_steer_the_persons_file_is_edited_again_as_it_now_is(rig):
+    gate = Gate()
+    script = small(lambda asked: JAM.replace("Jam", "Jam\nFigs") if "figs" in asked.last and JAM in asked.last else JAM)
+    rig.server.owes(("list.md", "edit"), instructions=["Keep it tidy"])
+    rig.server.fields["review"] = lambda _: gate.hold('{"unmet": []}')
+    rig.start("Add jam to list.md", script, yes=True)
+    gate.wait()
+    rig.send(cmd.Say(text="We also need figs"))
+    gate.open()
+    assert (rig.finish().status, rig.read("list.md")) == ("done", "Milk\nEggs\nJam\nFigs\n\n  Tea\n")
+
+
+def test_one_approved_edit_leaves_the_rest_the_persons_and_a_refusal_ends_it(rig):
+    rig.run("Remove tea from list.md", small("Milk\nEggs", lines=["Tea"]), yes=True)
+    assert rig.run("Remove eggs from list.md", small("Milk", lines=["Eggs"])).status == "waiting"
+    assert "which you wrote" in rig.events(ev.Ask)[0].text
+    rig.send(cmd.Answer(ask="a1", verdict="deny"))
+    end = rig.resume()
+    assert (end.status, len(rig.server.asked)) == ("incomplete", 6) and end.answer.startswith("You refused: ")
+
+
+@pytest.mark.parametrize("also", [(), ("food.md",)])
+def test_a_file_is_renamed_whole(rig, also):
+    rig.server.owes(*also, ("list.md", "move"))
+    end = rig.run("Call list.md food.md", small(to="food.md", action="rename_or_move"), yes=True)
+    assert (end.status, end.answer, rig.folder.names()) == ("done", "Moved list.md to food.md.", ["food.md"])
+    assert rig.read("food.md") == LIST
+
+
+def test_a_file_is_deleted_only_with_leave(rig):
+    rig.server.owes(("list.md", "delete"))
+    assert rig.run("Bin list.md", small(action="delete")).status == "waiting" and rig.read("list.md") == LIST
+    assert (rig.resume(yes=True).status, rig.folder.names()) == ("done", [])
+
+
+@pytest.mark.parametrize(
+    ("goal", "files"), [("Add jam", ["list.md"]), ("Add jam here and to jobs.md", ["list.md", "jobs.md"])]
+)
+def test_only_one_file_that_the_person_did_not_name_is_edited(rig, goal, files):
+    rig.put("jobs.md", LIST)
+    rig.server.owes(("list.md", "edit"), ("jobs.md", "edit"))
+    end = rig.run(goal, small(JAM), yes=True)
+    assert (end.status, end.files) == ("done", files)
+
+
+FILMS, TEA, MORE = {"films.txt": "Alien\n"}, "Tea\n", "Tea\nJam\n"
+
+
+@pytest.mark.parametrize(
+    ("goal", "first", "second", "left"),
+    [
+        ("See to it", {"list.txt": "edit"}, ["rename_or_move"], FILMS | {"list.txt": MORE}),
+        ("This should be in order", {"list.txt": "move"}, ["edit"], FILMS | {"list.txt": MORE}),
+        ("See to it", {"list.txt": "delete"}, ["edit"], FILMS | {"list.txt": MORE}),
+        ("See to it", {"list.txt": "edit", "films.txt": "move"}, ["edit", "edit"], FILMS | {"list.txt": MORE}),
+        ("See to it", {"list.txt": "delete"}, ["delete"], FILMS),
+        ("In French, as fr.txt", {"list.txt": "move"}, ["leave"], FILMS | {"list.txt": TEA, "fr.txt": MORE}),
+        (
+            "File it",
+            {"list.txt": "move", "films.txt": "move"},
+            ["rename_or_move", "leave"],
+            FILMS | {"old/list.txt": TEA},
+        ),
+        ("Bin the timetable", {"list.txt": "delete"}, ["leave"], None),
+    ],
+)
+def test_a_file_is_moved_or_deleted_only_if_the_model_still_says_so_once_it_has_seen_it(rig, goal, first, second, left):
+    def action(asked):
+        assert "Tea" in asked.last or "Alien" in asked.last
+        return second["Alien" in asked.last]
+
+    (rig.root / "list.md").unlink()
+    rig.put("list.txt", TEA)
+    rig.put("films.txt", "Alien\n")
+    rig.server.owes(*first.items())
+    end = rig.run(goal, small("Tea\nJam", to="old/", action=action), yes=True)
+    assert end.status == ("done" if left else "incomplete")
+    assert {name: rig.read(name) for name in rig.folder.names()} == (left or FILMS | {"list.txt": TEA})
+
+
+@pytest.mark.parametrize(("answer", "changed"), [("list.txt", "list.txt"), ("Films", "films.txt")])
+def test_when_two_readings_would_edit_different_files_the_person_is_asked_even_with_yes(rig, answer, changed):
+    def script(asked):
+        if "Which file must change" in asked.last:
+            return json.dumps({"file_name": "list.txt"})
+        return small("Tea\nJam")(asked)
+
+    rig.server.without_tools()
+    for name in ("list.txt", "films.txt"):
+        rig.put(name, "Tea\n")
+    rig.server.owes(("films.txt", "edit"))
+    assert rig.run("Add jam", script, yes=True).status == "waiting" and not rig.events(
+        ev.FileChanged, author="newsroom"
+    )
+    rig.send(cmd.Answer(ask="a1", text=answer))
+    assert rig.resume().files == [changed] and rig.read(changed) == "Tea\nJam\n"
+
+
+@pytest.mark.parametrize(("goal", "charted"), [("A limerick, charted", "verse.md"), ("Chart my ode", "old_ode.md")])
+def test_a_file_that_merely_lies_there_is_not_charted_in_place_of_a_new_poem(rig, goal, charted):
+    rig.server.without_tools()
+    rig.put("old_ode.md", "blue sea\n")
+    rig.server.owes(reads=["old_ode.md"], chart=True, creative=True)
+    script = small(prefers=["chart_text"] if "ode" in goal else ["write_document"])
+    assert rig.run(goal, script).status == "done" and rig.events(ev.Chart)[-1].file_name == charted
