@@ -125,7 +125,7 @@ def test_units_and_sections(ask, save):
     rows = [["Year", "Boats", "Fees"], [None, "'000", "£m"], ["COAST"], ["2021-22", 9, 41], ["2022-23", 8, 43]]
     data = save([*rows, ["LAKES"], ["2021-22", 4, 51], ["2022-23", 3, 52]])
     found, notes = ask(data, "SELECT count(*), min(Boats), arg_min(section, Boats) FROM data")
-    assert found == [(4, 3, "LAKES")] and "thousands" in notes and "£m" in notes
+    assert found == [(4, 3, "LAKES")] and "“'000”" in notes and "“£m”" in notes
     text = documents.parse(data, "t.xlsx").text
     assert text.endswith("LAKES; Year: 2022-23; Boats ('000): 3; Fees (£m): 52")
 
@@ -201,7 +201,7 @@ def test_the_labels_may_be_named_on_a_row_of_their_own(ask, save):
 
 def test_a_dash_among_units_is_no_unit(ask):
     found, notes = ask("Port,Boats,Fee\n,-,$\nSkarn,7,2\nVardo,9,3", "SELECT count(*) FROM data")
-    assert found == [(2,)] and "in $" in notes and "in -" not in notes
+    assert found == [(2,)] and "heading is “$”" in notes and "heading is “-”" not in notes
 
 
 def test_a_numbered_title_is_no_row(ask):
@@ -254,7 +254,10 @@ def test_a_number_is_read_exactly_from_its_column_and_the_dialect(ask, text, tot
 
 
 def test_an_amount_in_dollars_is_in_no_doubt(ask):
-    assert ask('a,b\nx,"$1,263"\ny,$5', "SELECT sum(b) FROM data") == ([(1268,)], '"b": It is in $.')
+    assert ask('a,b\nx,"$1,263"\ny,$5', "SELECT sum(b) FROM data") == (
+        [(1268,)],
+        '"b": Its figures are written with “$”.',
+    )
 
 
 @pytest.mark.parametrize(("form", "total"), [("#,##0,", "9.778"), ("0.0,", "9.778"), ("0.000,,", "0.009778")])
@@ -268,7 +271,7 @@ def test_a_number_that_is_shown_in_thousands_drops_no_digit(ask, form, total):
 
 def test_a_unit_that_is_merged_over_columns_is_that_of_each(ask):
     data = workbook([["a", "In", "Out"], [None, "(000)"], ["x", 5, 6], ["y", 7, 9]], ["B2:C2"])
-    assert ask(data, "SELECT sum(Out) FROM data")[1].count("thousands") == 2
+    assert ask(data, "SELECT sum(Out) FROM data")[1].count("heading is “(000)”") == 2
 
 
 def test_rows_whose_figures_are_all_merged_are_one_row(ask):

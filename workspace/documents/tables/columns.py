@@ -101,7 +101,9 @@ class Columns:
             return Column(name, "text", texts)
         sample = _sample(texts)
         if cells.dates(sample[:50]) and (readings := cells.dates(list(filter(None, dict.fromkeys(texts))))):
-            return _dated(name, texts, readings)
+            column = _dated(name, texts, readings)
+            column.notes[:0] = filter(None, [self._remarks[at]])
+            return column
         as_text = Column(name, "text", texts, notes=list(filter(None, [self._remarks[at]])))
         if not _are_numbers(sample):
             as_text.notes += _spellings(texts)
@@ -266,7 +268,7 @@ def _units(counts: Counter[str]) -> str:
         units.append("none")
     if len(units) > 1:
         return f"Its units differ ({listed(units, 4)}), and were not converted."
-    return f"It is in {units[0]}." if units else ""
+    return f"Its figures are written with “{units[0]}”." if units else ""
 
 
 def describe_left_over(column: Column) -> str:

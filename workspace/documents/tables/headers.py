@@ -23,6 +23,8 @@ class Header:
     units: list[str]
     values: list[int]
     """The columns that hold values."""
+    labels: Rows = field(default_factory=list)
+    """The rows that the names are made of."""
     metadata: Rows = field(default_factory=list)
     """Rows that describe each column, such as its frequency or its code."""
     notes: list[str] = field(default_factory=list)
@@ -223,10 +225,7 @@ def _name(header: Header, labels: Rows) -> None:
     if spread := _spread(labels, header.values):
         names = shapes.quote_all([[each] for each in spread])
         header.notes.append(f"A heading above one column was taken to cover those to its right too: {names}.")
-    uppers = ([row[at] for at in header.values] for row in labels[:-1])
-    if partial := list(dict.fromkeys(cell for row in uppers if not all(row) for cell in row if cell)):
-        names = shapes.quote_all([[each] for each in partial])
-        header.notes.append(f"A heading was given only to the columns under it, but may be meant for more: {names}.")
+    header.labels = labels
     header.names = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*labels, strict=True)]
     for row in (header.units, *header.metadata):
         kinds: dict[str, set[str]] = {}

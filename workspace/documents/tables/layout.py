@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from itertools import compress, pairwise
 
 from teamroom.workspace.documents.document import Rows, Table
-from teamroom.workspace.documents.tables import boundaries, grid, groups, headers, merged, shapes
+from teamroom.workspace.documents.tables import boundaries, grid, groups, headers, merged, outside, shapes
 from teamroom.workspace.documents.tables.grid import SAMPLE, Grid
 from teamroom.workspace.text.wording import listed
+
+FEW = 2
+"""So few rows may be notes, though they have figures."""
 
 
 @dataclass
@@ -50,16 +53,18 @@ class Found:
 
 def tables_in(sheet: Grid) -> list[Found]:
     """The tables in a grid. Only a workbook's sheet has tables side by side."""
-    found: list[Found] = []
+    found, parts = list[Found](), list[outside.Part]()
     for columns in boundaries.side_by_side(sheet.rows) if sheet.exact else [slice(None)]:
         part = sheet.columns(columns)
         for start, end in pairwise([*boundaries.starts(part.rows), len(part.rows)]):
             if any(map(any, part.rows[start:end])):
                 found.append(_table(part, start, end))
+                parts.append(_account(found[-1], part, start))
                 if end < len(part.rows) and any(part.rows[end - 1]):
                     row = shapes.quote(part.rows[end])
                     found[-1].table.notes.append(f"Row {end + 1}, {row}, was taken for the start of another table.")
-    for at, each in enumerate(found, 1):
+    for at, (each, notes) in enumerate(zip(found, outside.notes(parts), strict=True), 1):
+        each.table.notes[:0] = notes
         each.table.name = f"{sheet.name or 'Table'} {at}" if len(found) > 1 else sheet.name
     return found
 
@@ -72,10 +77,7 @@ def _table(sheet: Grid, start: int, end: int) -> Found:
     kept = list(compress(range(header.end, len(rows)), map(any, rows[header.end :])))
     if any(rows.count(row) > 1 for row in head):  # as on each page of a printout
         kept = [at for at in kept if rows[at] not in head]
-    if titles := [row for row in rows[: header.top] if any(row)]:
-        table.notes.insert(0, f"Above the table: {shapes.quote_all(titles, 5, 160)}.")
     if foot := groups.footnotes(rows, kept, header.values):
-        table.notes.append(f"Left out as footnotes: {shapes.quote_all([rows[at] for at in foot])}.")
         found.asides, kept = set(foot), kept[: -len(foot)]
     kept = merged.apply(sheet, start, rows, kept, table.notes)
     labels = _label_columns(header.values)
@@ -96,6 +98,55 @@ def _table(sheet: Grid, start: int, end: int) -> Found:
     if any(found.sections.values()):
         table.sections = [found.sections[at] for at in kept]
     return found
+
+
+def _account(found: Found, sheet: Grid, start: int) -> outside.Part:
+    """Sort each cell of a table's part of the sheet: into its rows, its headings, or neither."""
+    header, table = found.header, found.table
+    numbers = [number - 1 for number in table.row_numbers]
+    head = range(start + header.top, start + header.end)
+    body = range(head.stop, numbers[-1] + 1 if numbers else head.stop)
+    has_figures = header.values not in ([], [0]) and len(numbers) > FEW  # a first column may number some notes
+    part = outside.Part(head, body, list(map(sheet.rows.__getitem__, numbers)), numbers, sheet.left, has_figures)
+    used = {at for at in range(len(header.names)) if not numbers or any(row[at] for row in part.rows)}
+    sections = {name for each in set(table.sections) for name in (each, *each.split(groups.SEPARATOR))}
+    bounds = pairwise([start - 1, *numbers, start + len(found.rows)])
+    for at in (at for one, other in bounds if other > one + 1 for at in range(one + 1, other)):
+        row = sheet.rows[at]
+        is_partial = len(head) > 1 and not all(row[column] for column in header.values)
+        for text in outside.texts(row, at, sheet.left):
+            if at in head:
+                columns = used.intersection(range(text.first - sheet.left, text.last - sheet.left + 1))
+                is_held = not is_partial and any(_heads(found, column, row) for column in columns)
+            else:
+                is_held = at - start in found.asides and at < body.stop and text.text in sections
+            (part.headings if is_held else part.loose).append(text)
+    if header.values and len(numbers) < boundaries.LONG:
+        for row, at in zip(part.rows, numbers, strict=True):
+            part.overlooked += outside.texts(_beside_the_figures(row, header), at, sheet.left)
+    return part
+
+
+def _heads(found: Found, column: int, row: list[str]) -> bool:
+    """Whether the cell of a header's row is in its column's name, or whole in a note on that column."""
+    header, remarks = found.header, found.table.remarks
+    if header.names[column] and any(labels[column] == row[column] for labels in header.labels):
+        return True
+    if column == 0 and row in header.metadata:  # it is the label of the others
+        return any(_heads(found, at, row) for at in header.values if at and row[at] and row[0] in remarks[at])
+    return row[column] in remarks[column] and len(remarks[column]) <= outside.LONGEST
+
+
+def _beside_the_figures(row: list[str], header: headers.Header) -> list[str]:
+    """The whole of a row that has words in place of figures, and of any other the words in a margin with no name."""
+    over = [row[at] for at in header.values if row[at]]
+    if not any(map(shapes.is_value, over)):
+        has_words = any(shapes.is_word(cell) or shapes.is_unit(cell) for cell in over)
+        if has_words or (not over and shapes.is_line(row) and len(row) > 1):
+            return row
+    if header.names[-1] or not any(header.names):
+        return []
+    return [cell if at > header.values[-1] and not header.names[at] else "" for at, cell in enumerate(row)]
 
 
 def _label_columns(values: list[int]) -> int:
@@ -130,8 +181,6 @@ def _apply_groups(found: Found, kept: list[int], labels: int, indents: dict[int,
         notes.append(f"Read as headings of the rows beneath them, and put in the column {groups.SECTION}: {names}.")
         found.asides |= heads
         kept = [at for at in kept if at not in heads]
-    elif len(lines) > 1 and lines[0] == kept[0]:
-        notes.append(f"Kept as rows, though they may be headings: {shapes.quote_all([rows[at] for at in lines])}.")
     sure_labels = min(labels, found.header.values[0])
     for column in groups.fill_down(rows, kept, sure_labels, found.sections):
         name = found.header.names[column] or f"column {column + 1}"
@@ -149,14 +198,11 @@ def _drop_spacers(header: headers.Header, rows: Rows, kept: list[int]) -> None:
 
 
 def _remark(header: headers.Header, at: int) -> str:
-    remarks = [f"It is in {_in_words(header.units[at]).removesuffix('.')}."] if header.units[at] else []
+    """What stands in a column between its name and its values, in the sheet's words."""
+    remarks = [f"Under its heading is “{header.units[at]}”."] if header.units[at] else []
     if at and (facts := [f"{row[0]}: {row[at]}" for row in header.metadata if row[at]]):
         remarks.append(f"{'; '.join(facts)}.")
     return " ".join(remarks)
-
-
-def _in_words(unit: str) -> str:
-    return f"{unit} (thousands)" if "000" in unit and ",000" not in unit else unit
 
 
 def _doubts(table: Table, header: headers.Header) -> Iterator[str]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teamroom.workspace.documents.document import Rows, Table
+from teamroom.workspace.documents.tables import outside
 from teamroom.workspace.documents.tables.shapes import quote
 from teamroom.workspace.documents.tables.sums import LONGEST_RUN, Sums
 from teamroom.workspace.text.wording import listed
@@ -122,7 +123,7 @@ def sentences(totals: Totals, rows: Rows, numbers: list[int]) -> Iterator[str]:
         return listed(texts + [""] * (len(places) - len(shown)), MOST_NAMED)
 
     if totals.sure:
-        yield f"Left out as totals: {named(totals.sure)}."
+        yield outside.totals_note([rows[at] for at in totals.sure], [numbers[at] for at in totals.sure if numbers])
     for places, why in (
         (totals.labelled, "Labelled like a total, but kept, as the figures do not bear that out"),
         (totals.adding_up, "Kept, though it equals the sum of other rows and might be a total"),
