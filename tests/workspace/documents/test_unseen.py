@@ -8,6 +8,8 @@ import pptx
 import pytest
 import xlwt
 from docx.enum.text import WD_COLOR_INDEX
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from docx.shared import RGBColor
 from openpyxl.styles import Font, PatternFill
 from PIL import Image
@@ -119,6 +121,32 @@ def test_a_slide(steps, named):
     assert unseen(saved(deck, "a.pptx")) == named
 
 
+@pytest.mark.parametrize(("has_picture", "named"), [(False, "“90”."), (True, "")])
+def test_a_group_on_a_slide(has_picture, named):
+    group = (deck := pptx.Presentation()).slides.add_slide(deck.slide_layouts[6]).shapes.add_group_shape()
+    if has_picture:
+        GREY.save(picture := io.BytesIO(), "PNG")
+        group.shapes.add_picture(picture, 0, 0, deck.slide_width, deck.slide_height)
+    add(group.shapes, "90", 1, 1, 2).text_frame.paragraphs[0].runs[0].font.color.rgb = SlideColor(255, 255, 255)
+    assert unseen(saved(deck, "a.pptx")) == named
+
+
+@pytest.mark.parametrize(("fill", "named"), [("FFFFFF", "“90”."), ("000080", "")])
+@pytest.mark.parametrize(
+    "box",
+    [
+        '<v:shape xmlns:v="urn:schemas-microsoft-com:vml" fillcolor="#{}"><v:textbox>{}</v:textbox></v:shape>',
+        '<s:wsp xmlns:s="http://schemas.microsoft.com/office/word/2010/wordprocessingShape"><s:spPr><a:solidFill>'
+        '<a:srgbClr val="{}"/></a:solidFill></s:spPr><s:txbx>{}</s:txbx></s:wsp>',
+    ],
+)
+def test_a_text_box_in_word(box, fill, named):
+    text = '<w:txbxContent><w:p><w:r><w:rPr><w:color w:val="FFFFFF"/></w:rPr><w:t>90</w:t></w:r></w:p></w:txbxContent>'
+    run = (file := docx.Document()).add_paragraph("The price is ").add_run()
+    run.element.append(parse_xml(f"<w:pict {nsdecls('w', 'a')}>{box.format(fill, text)}</w:pict>"))
+    assert unseen(saved(file, "a.docx")) == named
+
+
 def test_a_workbook():
     sheet = (book := openpyxl.Workbook()).active
     for row in (["Port", "Boats"], ["Skarn", 7], ["Vardo", 9]):
@@ -161,3 +189,24 @@ def test_open_document():
         "content.xml": f"<office:document-content {names}>{body}</office:document-content>",
     }
     assert unseen(documents.parse(samples.zipped(parts), "a.odt")) == "“90”."
+
+
+@pytest.mark.parametrize(
+    ("ground", "shape", "named"),
+    [("#ffffff", "", "“90”."), ("#000080", "", ""), ("#ffffff", "<draw:rect/>", "")],
+)
+def test_an_open_document_slide(ground, shape, named):
+    spaces = {"office": "office", "text": "text", "style": "style", "fo": "xsl-fo-compatible", "draw": "drawing"}
+    names = " ".join(f'xmlns:{key}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for key, each in spaces.items())
+    styles = '<style:style style:name="W"><style:text-properties fo:color="#ffffff"/></style:style>'
+    fill = f'<style:drawing-page-properties draw:fill="solid" draw:fill-color="{ground}"/>'
+    styles += f'<style:style style:name="P">{fill}</style:style>'
+    frame = '<draw:frame><draw:text-box><text:p text:style-name="W">90</text:p></draw:text-box></draw:frame>'
+    page = f'<draw:page draw:style-name="P">{shape}{frame}</draw:page>'
+    body = f"<office:automatic-styles>{styles}</office:automatic-styles>"
+    body += f"<office:body><office:presentation>{page}</office:presentation></office:body>"
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.presentation",
+        "content.xml": f"<office:document-content {names}>{body}</office:document-content>",
+    }
+    assert unseen(documents.parse(samples.zipped(parts), "a.odp")) == named

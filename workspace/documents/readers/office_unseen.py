@@ -15,6 +15,7 @@ WHITE = "FFFFFF"
 UNKNOWN = "unknown"
 NAMED = {"white": WHITE, "black": "000000", "auto": "", "none": "", "transparent": ""}
 FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill", "{*}noFill")
+DRAWN = [f"{{*}}{name}" for name in ("frame", "custom-shape", "rect", "ellipse", "polygon", "path", "image", "object")]
 
 
 def notices(package: Package) -> list[str]:
@@ -66,12 +67,23 @@ def _behind_run(run: Element, styles: dict[str | None, Element]) -> Iterator[str
     for each in (run, *run.iterancestors("{*}p", "{*}tc", "{*}tbl", "{*}txbxContent")):
         own = next(each.iterchildren("{*}rPr", "{*}pPr", "{*}tcPr", "{*}tblPr"), None)
         if each.tag.endswith("}txbxContent"):
-            yield UNKNOWN
+            yield _text_box_fill(each)
         elif own is not None:
             yield _colour(attribute(own.find("{*}shd"), "fill"))
             names = (attribute(name, "val") for name in own.iterchildren("{*}rStyle", "{*}pStyle", "{*}tblStyle"))
             if any(name in styles and styles[name].find(".//{*}shd") is not None for name in names):
                 yield UNKNOWN
+
+
+def _text_box_fill(content: Element) -> str:
+    """What is behind a box with no fill is known only once the pages are laid out."""
+    shape = next(content.iterancestors("{*}wsp", "{*}shape", "{*}rect"), None)
+    if shape is None or shape.get("filled") in ("f", "false"):
+        return UNKNOWN
+    colour = shape.find("{*}spPr/{*}solidFill/{*}srgbClr")
+    if colour is not None and not len(colour):
+        return _colour(colour.get("val"))
+    return _colour(shape.get("fillcolor", "").partition(" ")[0]) or UNKNOWN
 
 
 def _in_slides(package: Package) -> Iterator[str]:
@@ -87,7 +99,7 @@ def _in_slides(package: Package) -> Iterator[str]:
 
 
 def _on_slide(slide: Element, templates: list[Element], theme: dict[str, Element]) -> Iterator[str]:
-    """A slide's shapes are stored from back to front. A group's have places of their own, and are not looked at."""
+    """A slide's shapes are stored from back to front. In a group, a filled shape may be behind any later one."""
     roles = next((each for root in templates for each in root.iter("{*}clrMap")), None)
 
     def solid(holder: Element | None) -> str:
@@ -123,16 +135,19 @@ def _on_slide(slide: Element, templates: list[Element], theme: dict[str, Element
     ]
     placed = [(each, box) for each in shapes if (box := slide_order.pptx_box(each, templates))]
     for at, (shape, box) in enumerate(placed):
-        if shape.getroottree().getroot() is not slide or not shape.tag.endswith("}sp"):
+        if shape.getroottree().getroot() is not slide or not shape.tag.endswith(("}sp", "}grpSp")):
             continue
-        beneath = (fill_of(each) for each, other in reversed(placed[: at + 1]) if _overlap(box, other))
-        background = next(filter(None, beneath), ground)
+        beneath = (fill_of(each) for each, other in reversed(placed[:at]) if _overlap(box, other))
+        behind = next(filter(None, beneath), ground)
         is_covered = any(
             _overlap(box, other) > 0.95 and _is_opaque(each, fill_of(each)) for each, other in placed[at + 1 :]
         )
-        for run in shape.iter("{*}r"):
-            if is_covered or solid(run.find("{*}rPr")) == background != UNKNOWN:
-                yield run.findtext("{*}t") or ""
+        for member in shape.iter("{*}sp", "{*}pic", "{*}graphicFrame"):
+            background = fill_of(member) or behind
+            behind = UNKNOWN if fill_of(member) else behind
+            for run in member.iter("{*}r"):
+                if is_covered or solid(run.find("{*}rPr")) == background != UNKNOWN:
+                    yield run.findtext("{*}t") or ""
 
 
 def _is_opaque(shape: Element, fill: str) -> bool:
@@ -180,10 +195,36 @@ def _in_open_document(package: Package) -> Iterator[str]:
     roots = list(package.trees(r"(?:content|styles)\.xml"))
     styles = {attribute(each, "name"): each for root in roots for each in root.iter("{*}style")}
 
+    masters = {attribute(each, "name"): each for root in roots for each in root.iter("{*}master-page")}
+
+    def fill_of(shape: Element) -> str:
+        """The one colour of a shape or a slide, or "" if it has none."""
+        if shape.tag.endswith(("}image", "}object")):
+            return UNKNOWN
+        own = styles.get(attribute(shape, "style-name") or "")
+        parent = styles.get(attribute(own, "parent-style-name") or "")
+        parts = [part for style in (own, parent) if style is not None for part in style]
+        kind, colour = (
+            next(filter(None, (attribute(part, key) for part in parts)), "") for key in ("fill", "fill-color")
+        )
+        if kind == "none" or (not kind and shape.tag.endswith(("}frame", "page"))):
+            return ""
+        return (kind == "solid" and _colour(colour)) or UNKNOWN
+
+    def behind(shape: Element) -> str:
+        """The colour of a shape's slide, if neither that nor its master has a picture or a filled shape."""
+        page = next(shape.iterancestors("{*}page"), None)
+        if page is None:
+            return UNKNOWN
+        layers = [each for each in (page, masters.get(attribute(page, "master-page-name"))) if each is not None]
+        if any(fill_of(each) for layer in layers for each in layer.iter(*DRAWN)):
+            return UNKNOWN
+        return next(filter(None, map(fill_of, layers)), WHITE)
+
     def settings(element: Element, name: str) -> Iterator[str]:
         for each in (element, *element.iterancestors()):
             if name == "background-color" and each.tag.endswith(("}frame", "}custom-shape")):
-                yield UNKNOWN
+                yield fill_of(each) or behind(each)
             yield from (_colour(attribute(part, name)) for part in styles.get(attribute(each, "style-name") or "", ()))
 
     if not any(_colour(attribute(part, "color")) for style in styles.values() for part in style):
