@@ -1,11 +1,14 @@
 """No cell of a sheet is lost to a query: it is in the table, or quoted in a note, or counted in one."""
 
+import io
 import random
 import re
 from itertools import count
 
 import duckdb
+import openpyxl
 import pytest
+from openpyxl.comments import Comment
 
 from teamroom.workspace.documents.tables import layout, loading, query, results
 from teamroom.workspace.documents.tables.grid import Grid
@@ -103,3 +106,34 @@ def test_the_words_of_long_totals_are_whole():
     rows = [["Port", "In", *(f"c{at}" for at in range(80))], ["x", *[1500] * 81], ["y", *[2700] * 81]]
     notes = notes_on(as_csv([*rows, [label, *[4200] * 81]]))
     assert f"row 4 “{label}”. Not quoted: 81 of their cells" in notes
+
+
+def test_a_total_above_its_group_names_it():
+    rows = [["Size", "In"], ["All boats, total", 70], ["Small", 30], ["Large", 40]]
+    data = workbook([*rows, ["Taxed boats, total", 25], ["Small", 6], ["Large", 19]])
+    result = query.run(data, "t.xlsx", """SELECT section, "In" FROM data WHERE Size = 'Small'""", None)
+    assert result.rows[1:] == [["All boats, total", "30"], ["Taxed boats, total", "6"]]
+    assert "The column section names the totals" in " ".join(result.notes)
+
+
+def test_a_total_below_its_group_does_not_name_the_next():
+    data = b"Kind,Share\nCod,30\nLing,70\nTotal fish,100\nNets,45\nPots,55\nTotal gear,100"
+    assert query.run(data, "t.csv", "FROM data", None).rows[3] == ["Nets", "45"]
+
+
+def test_a_mark_in_the_next_column_is_noted_on_the_figures():
+    rows = [["Port", "In", None, "Out"], ["Skarn", 17, "x", 5], ["Vardo", 29, None, 8], ["Oslo", 31, "**", 6]]
+    assert 'a mark beside them, in "column 3": “x”, “**”' in notes_on(workbook(rows))
+
+
+@pytest.mark.parametrize("numbers", [[None, "(1)", "(2)", "(3)"], [1, 2, 3, 4]])
+def test_a_row_that_numbers_the_columns_is_not_added(numbers):
+    data = as_csv([["Port", "In", "Out", "Lost"], numbers, ["Skarn", 17, 5, 2], ["Vardo", 29, 8, 7]])
+    assert query.run(data, "t.csv", "SELECT count(*), sum(#2) FROM data", None).rows[1] == ["2", "46"]
+
+
+def test_a_comment_reaches_the_result():
+    sheet = openpyxl.load_workbook(io.BytesIO(workbook(PORTS))).active
+    sheet["B1"].comment = Comment("In crates", "Ada")
+    sheet.parent.save(out := io.BytesIO())
+    assert "“Comment on B1: In crates”" in notes_on(out.getvalue())

@@ -20,7 +20,7 @@ from teamroom.workspace.documents.readers.packages import Element, Package, attr
 from teamroom.workspace.documents.tables import cells, delimited, grid, layout
 from teamroom.workspace.documents.tables.grid import Grid, Place
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.text.wording import listed, plural
+from teamroom.workspace.text.wording import listed, one_line, plural
 
 WORKSHEETS = r"xl/worksheets/[^/]*\.xml"
 STRINGS = r"xl/sharedStrings\.xml"
@@ -54,6 +54,9 @@ def read(data: bytes, name: str) -> Document:
     document.tables.sort(key=lambda table: table.sheet.endswith(HIDDEN))
     if comments:
         document.pages.append("\n".join(["Comments in the workbook", *comments]))
+        quoted = listed([f"“{one_line(each, 200)}”" for each in comments], 3)
+        for table in document.tables:
+            table.notes.append(f"The workbook has comments, which its text gives in full: {quoted}.")
     document.pages = document.pages or [""]
     return document
 

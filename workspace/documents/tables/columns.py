@@ -190,6 +190,7 @@ class Columns:
         self.notes += totals.sentences(found, self._rows, self._table.row_numbers)
         if found.parents:
             names = {at: _own_label(self._rows[at], values[0]) for at in found.sure}
+            self.notes.append(f"The column {groups.SECTION} names the totals that each row stands under.")
             self._sections = [
                 groups.SEPARATOR.join(filter(None, [section, *map(names.get, found.parents.get(at, []))]))
                 for at, section in enumerate(self._sections or [""] * len(self._rows))

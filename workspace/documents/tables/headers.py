@@ -168,6 +168,8 @@ def _is_lower(row: list[str], above: list[str], values: list[int]) -> bool:
     is_incomplete = "" in names or len(set(names)) < len(names)
     if has_values(row) and (is_unlabelled or not above[0]) and values[0] > 0 and _count_off(row, above, values):
         return True
+    if values[0] > 0 and _numbers_the_columns(over if is_unlabelled else row):
+        return True
     if has_values(row):
         are_labels = sum(map(is_value, over)) * 2 < len(over)
         return is_incomplete and are_labels and values[0] > 0 and is_unlabelled
@@ -177,6 +179,11 @@ def _is_lower(row: list[str], above: list[str], values: list[int]) -> bool:
         are_distinct = len(set(over)) > 1 and all(cell.isalpha() or is_period(cell) for cell in over)
         return is_unlabelled or are_distinct or any(map(is_word, over))
     return is_unlabelled and values[0] > 0 and (any(map(is_word, over)) or all(map(is_period, over)))
+
+
+def _numbers_the_columns(cells: list[str]) -> bool:
+    numbers = [cell.strip("()") for cell in cells if cell]
+    return len(numbers) > 2 and numbers == [str(at) for at in range(1, len(numbers) + 1)]
 
 
 def _are_units(row: list[str], values: list[int]) -> bool:

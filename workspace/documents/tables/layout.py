@@ -142,7 +142,8 @@ def _beside_the_figures(row: list[str], header: headers.Header) -> list[str]:
     over = [row[at] for at in header.values if row[at]]
     if not any(map(shapes.is_value, over)):
         has_words = any(shapes.is_word(cell) or shapes.is_unit(cell) for cell in over)
-        if has_words or (not over and shapes.is_line(row) and len(row) > 1):
+        is_in_column_note = len(header.values) == 1  # which names the cells that are no number
+        if (has_words and not is_in_column_note) or (not over and shapes.is_line(row) and len(row) > 1):
             return row
     if header.names[-1] or not any(header.names):
         return []
@@ -177,7 +178,7 @@ def _apply_groups(found: Found, kept: list[int], labels: int, indents: dict[int,
     lines = [at for at in lines if shapes.is_line(rows[at])]
     if heads := groups.headings(rows, kept, lines, labels, indents):
         found.sections = groups.sections(rows, kept, heads, labels, indents)
-        names = shapes.quote_all([rows[at] for at in sorted(heads)], 5)
+        names = shapes.quote_all([[text] for text in dict.fromkeys(max(rows[at]) for at in sorted(heads))], 10)
         notes.append(f"Read as headings of the rows beneath them, and put in the column {groups.SECTION}: {names}.")
         found.asides |= heads
         kept = [at for at in kept if at not in heads]

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from datetime import time
 from decimal import MAX_PREC, Decimal, localcontext
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import duckdb
 from teamroom.workspace.documents.document import Table
 from teamroom.workspace.documents.tables import columns
 from teamroom.workspace.documents.tables.columns import Column, Columns
-from teamroom.workspace.text.wording import one_line, plural
+from teamroom.workspace.text.wording import listed, one_line, plural
 
 EXAMPLES = 3
 LARGE = 20_000
@@ -73,14 +74,25 @@ def _keys(source: Columns) -> dict[int, str]:
 def _fields(typed: dict[str, Column], notes: Notes) -> dict[str, Field]:
     """The columns in SQL, and after them a copy as text of each that has odd cells. It adds to `notes`."""
     fields = {key: _field(column) for key, column in typed.items()}
+    beside = dict(pairwise(typed))
     for key, column in typed.items():
         remarks, odd = list(column.notes), columns.describe_left_over(column)
+        if key in beside and (marks := _marks(column, typed[beside[key]])):
+            remarks.append(f"Some of its figures have a mark beside them, in {quoted(beside[key])}: {marks}.")
         if odd or column.loses_something:
             fields.setdefault(key + AS_TEXT, ("VARCHAR", column.cells))
             copy = quoted(key + AS_TEXT)
             remarks.append(f"It is NULL for {odd}; {copy} has them." if odd else f"{copy} has them as written.")
         notes += [(key, f"{quoted(key)}: {' '.join(remarks)}")] if remarks else []
     return fields
+
+
+def _marks(column: Column, right: Column) -> str:
+    """The texts in the column to the right of some figures, if it has no heading of its own."""
+    if column.kind != "number" or right.kind != "text" or not column.name or right.name not in ("", column.name):
+        return ""
+    marks = dict.fromkeys(mark for cell, mark in zip(column.cells, right.cells, strict=False) if cell and mark)
+    return listed([f"“{one_line(mark, 20)}”" for mark in marks], 5)
 
 
 def _field(column: Column) -> Field:

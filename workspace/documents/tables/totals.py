@@ -6,6 +6,7 @@ label. With only one of those two, it might be a total.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ class Totals(NamedTuple):
     statistics: list[int]
     """Labelled as an average or the like, or standing apart at the foot."""
     parents: dict[int, list[int]]
-    """For a row in an outline, the totals that it is under, the outermost first."""
+    """For a row in an outline or a group, the totals that it is under, the outermost first."""
     repeated: int | None
     """A total that the remaining rows add up to several times over."""
 
@@ -92,6 +93,7 @@ def find(table: Table, labels: list[list[str]], mixed: list[list[str]], values: 
 
     sure = set(np.flatnonzero(sums.is_total).tolist())
     labelled = {at for at in set(marked).union(*(each.totals for each in keys)) - sure if sums.values[at].any()}
+    parents = _headed(sums, sure, sure | labelled) | parents
     adding_up = {*sums.coincidences(), *sums.covering([each.cells for each in keys])} - labelled
     apart = np.flatnonzero(np.isin(table.row_numbers, table.apart)).tolist() if table.apart else []
     statistics = set(apart).union(*(each.statistics for each in worded)) - sure - labelled - adding_up
@@ -105,6 +107,22 @@ def find(table: Table, labels: list[list[str]], mixed: list[list[str]], values: 
         parents,
         sums.repeated(),
     )
+
+
+def _headed(sums: Sums, sure: set[int], ends: set[int]) -> dict[int, list[int]]:
+    """For each row in a group that stands under its total, that total. Its label is all that names the group."""
+    found, size = dict[int, list[int]](), len(sums.values)
+    if not sure:
+        return found
+    bounds = sorted(ends)
+    runs_above = [(at, list(range(before + 1, at))) for before, at in pairwise([-1, *bounds])]
+    if any(parts and at in (bounds[0], size - 1) and sums.is_sum(at, parts) for at, parts in runs_above):
+        return found  # the totals stand below their groups, and may be equal, as 100% is
+    for at, end in pairwise([*bounds, size]):
+        parts = list(range(at + 1, end))
+        if at in sure and 0 < len(parts) < size - 1 and sums.is_sum(at, parts):
+            found |= {each: [at] for each in parts}
+    return found
 
 
 def _unnamed_last(labels: list[list[str]], mixed: list[list[str]]) -> set[int]:
