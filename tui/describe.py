@@ -37,7 +37,7 @@ def call(event: ev.ToolCalled) -> str:
     return one_line(" ".join([event.name, *(shown or map(str, event.arguments.values()))]), 100)
 
 
-def run(summary: Summary, live: str | None) -> str:
+def run(summary: Summary, live: list[str]) -> str:
     status = summary.status(live)
     return f"{MARKS[status]} {summary.id} {status}: {one_line(summary.started.goal, 60)}"
 

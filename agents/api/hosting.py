@@ -25,10 +25,6 @@ class Hosted:
     server: Server
     engine: Engine
 
-    async def handle(self, command: cmd.Command) -> cmd.Accepted:
-        async with self.server.one_at_a_time:
-            return await self.engine.handle(command)
-
 
 class Hosting:
     def __init__(self, folder: Folder, own: Plugins) -> None:

@@ -102,7 +102,7 @@ class Room:
     async def say(self, text: str, *, to: str = ev.EVERYONE, now: bool = False) -> None:
         """Steer the live run. `now` cuts short the replies under way."""
         async with self._hosting.engine() as hosted:
-            await hosted.handle(cmd.Say(text=text, to=to, now=now))
+            await hosted.server.handle(cmd.Say(text=text, to=to, now=now))
 
     async def resume(self, reply: str | bool | None = None, **options: Any) -> Result:
         """Go on with the last run. `reply` answers its ask, or else steers it, or follows it up if it has ended."""
@@ -112,42 +112,43 @@ class Room:
             last = runs.find(journal, self._run)
             ask = result.read(journal, last.id).ask
             if ask and (reply is not None or ask.seat):
-                await hosted.handle(answer_to(ask, "" if reply is None else reply))
+                await hosted.server.handle(answer_to(ask, "" if reply is None else reply))
             elif isinstance(reply, bool):
                 raise Problem(f"Run {last.id} is asking nothing, so there is nothing to approve or refuse.")
             elif reply and last.status(None) in runs.RESUMABLE:
-                await hosted.handle(cmd.Say(text=reply, run=last.id))
+                await hosted.server.handle(cmd.Say(text=reply, run=last.id))
             elif reply:
-                accepted = await hosted.handle(cmd.Start(goal=reply, setup=setup, follows=last.id))
+                accepted = await hosted.server.handle(cmd.Start(goal=reply, setup=setup, follows=last.id))
                 return await self._outcome(hosted, str(accepted.run))
-            await hosted.handle(cmd.Resume(run=last.id, setup=setup))
+            await hosted.server.handle(cmd.Resume(run=last.id, setup=setup))
             return await self._outcome(hosted, last.id)
 
     async def _start(self, hosted: Hosted, goal: str, to: str | None, history: histories.Past) -> str:
         await self._stop_abandoned_stream(hosted)
         command = cmd.Start(goal=goal, setup=self._setup({}))
         roster, past = self._roster(to, command.setup), histories.lines(history)
-        async with hosted.server.one_at_a_time:
+        async with hosted.server.queue.turn(command):
             return str((await hosted.engine.start(command, roster, past)).run)
 
     async def _stop_abandoned_stream(self, hosted: Hosted) -> None:
         """Stop the run of a stream that the caller has left, as Python closes such a stream only some time later."""
-        if CALLERS.get() and hosted.engine.live and not hosted.engine.live.is_ending:
+        if any(live.hooks in CALLERS.get() and not live.run.is_ending for live in hosted.server.live):
             raise Problem("A hook cannot start or resume while its run is live. Return the answer, or use room.say.")
         if self._streamed and not self._streamed.done() and not CALLERS.get():
             with suppress(Problem):
-                await hosted.handle(cmd.Stop())
+                await hosted.server.handle(cmd.Stop(run=self._run))
             await asyncio.wait([self._streamed])
 
     async def _outcome(self, hosted: Hosted, run: str) -> Result:
         self._run = run
         try:
-            await hosted.engine.run_over()
+            if live := hosted.server.live.find(run):
+                await hosted.server.live.wait(live)
         except asyncio.CancelledError:
             with suppress(Problem):
-                await hosted.handle(cmd.Stop())
+                await hosted.server.handle(cmd.Stop(run=run))
             raise
-        await hosted.engine.plugins_notified()
+        await hosted.engine.runner.plugins_notified()
         return result.read(hosted.server.journal, run)
 
     def _setup(self, options: config.Values) -> cmd.Setup:

@@ -1,46 +1,37 @@
 """The engine's clients, and what is sent to them. The engine never waits for one."""
 
 import asyncio
+from collections import defaultdict
+
+from msgspec.structs import replace
 
 from teamroom.workspace.journal import commands
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import AtNode, Delta, Incoming, Ready, Waiting
+from teamroom.workspace.journal.commands import AtNode, Delta, Incoming, Ready, Signal, Waiting
 from teamroom.workspace.journal.drafts import Drafts
 
 BACKLOG = 8_000_000
 """Bytes that a client may fall behind. It is then cut off, and catches up from the journal when it returns."""
 
 
-class Clients:
+class InProgress:
+    """The signals of one run that still hold: what is under way, and so not yet in the journal."""
+
     def __init__(self) -> None:
-        self.all: set[asyncio.StreamWriter] = set()
-        self.attending: set[asyncio.StreamWriter] = set()
-        self._drafts: dict[str | None, list[Delta]] = {}
+        self._replies: dict[str | None, list[Delta]] = {}
+        self._files = Drafts()
         self._waits: dict[tuple[ev.Names, str | None], Waiting] = {}
         self._nodes: dict[str | None, AtNode] = {}
-        self._files = Drafts()
-        self._ready: Ready | None = None
 
-    def join(self, client: asyncio.StreamWriter, hello: commands.Hello) -> None:
-        """Greet a client, and show it what is under way and so not yet in the journal."""
-        self.all.add(client)
-        drafts = [
-            Delta(path=parts[0].path, step=step, text="".join(part.text for part in parts))
-            for step, parts in self._drafts.items()
-        ]
-        states = (*self._files.by_step.values(), *self._waits.values(), *self._nodes.values())
-        for message in (hello, *filter(None, [self._ready]), *drafts, *states):
-            self.send(client, commands.line(message))
+    def signals(self) -> list[Signal]:
+        replies = [replace(parts[0], text="".join(part.text for part in parts)) for parts in self._replies.values()]
+        return [*replies, *self._files.by_step.values(), *self._waits.values(), *self._nodes.values()]
 
-    def part(self, client: asyncio.StreamWriter) -> None:
-        self.all.discard(client)
-        self.attending.discard(client)
-
-    def broadcast(self, message: Incoming) -> None:
+    def take(self, message: Incoming) -> None:
         self._files.take(message)
         match message:
             case Delta():
-                self._drafts.setdefault(message.step, []).append(message)
+                self._replies.setdefault(message.step, []).append(message)
             case Waiting(text=""):
                 self._waits.pop((message.path, message.step), None)
             case Waiting():
@@ -49,12 +40,37 @@ class Clients:
                 self._nodes.pop(message.step, None)
             case AtNode():
                 self._nodes[message.step] = message
+            case ev.Replied() | ev.Interrupted():
+                self._replies.pop(message.step, None)
+
+
+class Clients:
+    def __init__(self) -> None:
+        self.all: set[asyncio.StreamWriter] = set()
+        self.attending: set[asyncio.StreamWriter] = set()
+        self._in_progress: defaultdict[str | None, InProgress] = defaultdict(InProgress)
+        """By run. The engine's own is under None."""
+        self._ready: Ready | None = None
+
+    def join(self, client: asyncio.StreamWriter, hello: commands.Hello) -> None:
+        """Greet a client, and show it what is in progress."""
+        self.all.add(client)
+        signals = [signal for run in (None, *hello.live) for signal in self._in_progress[run].signals()]
+        for message in (hello, *filter(None, [self._ready]), *signals):
+            self.send(client, commands.line(message))
+
+    def leave(self, client: asyncio.StreamWriter) -> None:
+        self.all.discard(client)
+        self.attending.discard(client)
+
+    def broadcast(self, message: Incoming) -> None:
+        match message:
             case Ready():
                 self._ready = message
-            case ev.Replied() | ev.Interrupted():
-                self._drafts.pop(message.step, None)
             case ev.RunFinished() | commands.Fault():
-                self._drafts.clear()
+                self._in_progress.pop(message.run, None)
+            case _:
+                self._in_progress[message.run].take(message)
         if self.all:
             data = commands.line(message)
             for client in list(self.all):

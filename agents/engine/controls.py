@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from teamroom.agents.engine import dismissing, reviewing
+from teamroom.agents.engine.live import LiveRun, LiveRuns
 from teamroom.agents.graphs import scheduler
 from teamroom.agents.models import window
 from teamroom.agents.planning import approval, plans, steering
@@ -18,40 +19,49 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text, runs
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.journal.link import NoLiveRun
 from teamroom.workspace.review import comments
 
 
-def handle(command: cmd.Command, journal: Journal, goal: Job | None) -> cmd.Accepted:
-    """Carry out one of the person's commands. `goal` is the top job of the live run, if there is one."""
-    run = goal.run if goal else None
-    if isinstance(command, cmd.Answer):
-        return _answer(command, journal, goal)
-    if isinstance(command, cmd.Amend):
-        return _amend(command, journal, run)
-    if isinstance(command, cmd.Restore):
-        return _restore(command, journal, run)
-    if isinstance(command, cmd.Dismiss):
-        return dismissing.dismiss(command, journal)
-    if isinstance(command, cmd.Comment):
-        return reviewing.comment(command, journal, run.id if run else "")
-    if isinstance(command, cmd.RemoveComment):
-        return reviewing.remove_comment(command, journal)
-    if isinstance(command, cmd.Review):
-        return reviewing.review(command, journal, run.id if run else runs.find(journal, None).id)
-    if isinstance(command, cmd.UndoReview):
-        return reviewing.undo_review(command, journal, run.id if run else runs.find(journal, None).id)
-    if isinstance(command, cmd.Forget | cmd.Readmit):
-        journal.append(
-            ev.Forgot(memories=command.memories)
-            if isinstance(command, cmd.Forget)
-            else ev.Rejected(origin=command.origin, undone=True)
-        )
-        return cmd.Accepted()
-    if isinstance(command, cmd.Say) and (run or command.run):
-        return _say(command, journal, run)
-    if run is None or goal is None:
-        raise NoLiveRun(journal.folder)
+def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accepted:
+    """Carry out one of the person's commands."""
+    match command:
+        case cmd.Answer():
+            return _answer(command, journal, live.find(command.run))
+        case cmd.Amend():
+            return _amend(command, journal, live.find(command.run))
+        case cmd.Say(run=None):
+            return _say(command, journal, live.require(None))
+        case cmd.Say():
+            return _say(command, journal, live.find(command.run))
+        case cmd.RunCommand():
+            return _control(command, live.require(command.run).goal)
+        case cmd.Dismiss():
+            return dismissing.dismiss(command, journal)
+        case cmd.Restore():
+            return _restore(command, journal, _current_run(journal, live))
+        case cmd.Comment():
+            return reviewing.comment(command, journal, live.ids[-1] if live.ids else "")
+        case cmd.RemoveComment():
+            return reviewing.remove_comment(command, journal)
+        case cmd.Review():
+            return reviewing.review(command, journal, _current_run(journal, live))
+        case cmd.UndoReview():
+            return reviewing.undo_review(command, journal, _current_run(journal, live))
+        case cmd.Forget():
+            journal.append(ev.Forgot(memories=command.memories))
+        case cmd.Readmit():
+            journal.append(ev.Rejected(origin=command.origin, undone=True))
+    return cmd.Accepted()
+
+
+def _current_run(journal: Journal, live: LiveRuns) -> str:
+    """The run under which the person's change to a file is journaled: the latest live one, or else the latest."""
+    return live.ids[-1] if live.ids else runs.find(journal, None).id
+
+
+def _control(command: cmd.RunCommand, goal: Job) -> cmd.Accepted:
+    """Carry out a command that only a live run can take."""
+    run = goal.run
     match command:
         case cmd.Withdraw():
             _withdraw(run)
@@ -68,23 +78,27 @@ def handle(command: cmd.Command, journal: Journal, goal: Job | None) -> cmd.Acce
     return cmd.Accepted(run=run.id)
 
 
-def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
-    if not (text := comments.message(journal, command.comments) if command.comments else command.text.strip()):
+def _say(command: cmd.Say, journal: Journal, live: LiveRun | None) -> cmd.Accepted:
+    """Queue a steer. `live` is the run that it is for, unless that has halted."""
+    text = comments.message(journal, command.comments) if command.comments else command.text.strip()
+    if not text:
         raise Problem("There is nothing to say. Give some text.")
-    if (run and run.checks) or (command.run and runs.find(journal, command.run).started.checks):
+    stored = runs.find(journal, live.run.id if live else command.run)
+    id = stored.id
+    if stored.started.checks:
         raise Problem("A check cannot be steered. Once it has ended, send that as a follow-up.")
-    if run and command.run in (None, run.id):
-        id, roster, state = run.id, run.roster, run.state
-    elif (halted := runs.find(journal, command.run)).status(None) in runs.RESUMABLE:
-        id, state = halted.id, RunState.of(journal.history(halted.id))
-        roster = Roster.from_stored(halted.started.team, halted.started.members)
+    if live:
+        roster, state = live.run.roster, live.run.state
+    elif stored.status(None) in runs.RESUMABLE:
+        roster = Roster.from_stored(stored.started.team, stored.started.members)
+        state = RunState.of(journal.history(id))
     else:
-        raise Problem(f"Run {halted.id} has just ended. Send that again, as a follow-up.")
+        raise Problem(f"Run {id} has ended. Send that again, as a follow-up.")
     to = roster.addressee(command.to)
     caught = isinstance(roster.members.get(to), Agent) and steering.has_step_in_hand(roster, state, to)
     steer = journal.append(replace(state.new_steer(id, text, to, caught=caught), comments=command.comments))
-    if command.now and run:
-        run.models.interrupt(to)
+    if command.now and live:
+        live.run.models.interrupt(to)
     asks = [ask for ask in state.asks.values() if ask.state == "open" and to in (ev.EVERYONE, *ask.path)]
     held = "".join(f" {ask.path[-1]} will hear it once you have answered {ask.id}." for ask in asks)
     if any(window.exceeds(text, profile.window) for profile in state.profiles.values()):
@@ -92,7 +106,7 @@ def _say(command: cmd.Say, journal: Journal, run: Run | None) -> cmd.Accepted:
     return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {'everyone' if to == ev.EVERYONE else to}.{held}")
 
 
-def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepted:
+def _amend(command: cmd.Amend, journal: Journal, live: LiveRun | None) -> cmd.Accepted:
     """Store the person's edit of the contract. The agents get it as a steer, which no model need read into it."""
     new = command.contract
     new.files = [
@@ -104,11 +118,11 @@ def _amend(command: cmd.Amend, journal: Journal, run: Run | None) -> cmd.Accepte
         for each in new.files
     ]
     terms = "\n".join(contract_text.lines(new)) or "only an answer"
-    state = run.state if run and run.id == command.run else RunState.of(journal.history(command.run))
+    state = live.run.state if live else RunState.of(journal.history(command.run))
     steer = state.new_steer(command.run, "", ev.EVERYONE).id
     taken_in = (*(state.contract.steers if state.contract else ()), steer)
     with journal.transaction():
-        _say(cmd.Say(text=f"I have edited the contract. I am now owed:\n{terms}", run=command.run), journal, run)
+        _say(cmd.Say(text=f"I have edited the contract. I am now owed:\n{terms}", run=command.run), journal, live)
         journal.append(
             replace(new, run=command.run, steers=taken_in, made_by="person", why_unread="", unread_steers=())
         )
@@ -122,8 +136,8 @@ def _withdraw(run: Run) -> None:
     run.emit(replace(queued[-1], state="withdrawn"))
 
 
-def _answer(command: cmd.Answer, journal: Journal, goal: Job | None) -> cmd.Accepted:
-    run = goal.run if goal else None
+def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> cmd.Accepted:
+    run = live.run if live else None
     id = run.id if run else runs.find(journal, command.run).id
     state = run.state if run else RunState.of(journal.history(id))
     asks = {ask.id: ask for ask in state.asks.values() if ask.state == "open"}
@@ -138,7 +152,7 @@ def _answer(command: cmd.Answer, journal: Journal, goal: Job | None) -> cmd.Acce
         raise Problem(f"{ask.id} is a question. Give the answer after its id.")
     steps = ask.steps
     if command.steps is not None and ask.kind == "plan":
-        if goal is None or (job := scheduler.find(goal, ask.step)) is None:
+        if live is None or (job := scheduler.find(live.goal, ask.step)) is None:
             raise Problem("A plan can be edited only while its run is live. Resume it first.")
         steps = approval.check_edit(job, command.steps)
     if command.verdict == "always" and ask.permission:
@@ -149,15 +163,14 @@ def _answer(command: cmd.Answer, journal: Journal, goal: Job | None) -> cmd.Acce
     return cmd.Accepted(run=id, text="" if run else "`teamroom resume` goes on with the run.")
 
 
-def _restore(command: cmd.Restore, journal: Journal, run: Run | None) -> cmd.Accepted:
+def _restore(command: cmd.Restore, journal: Journal, run: str) -> cmd.Accepted:
     files = Files(journal)
     name, _ = journal.folder.locate(command.file_name, follow=False)
     name = name if files.versions.latest(name) else journal.folder.locate(name)[0]
     version = next((each for each in files.versions.of(name) if each.version == command.version), None)
     if version is None:
         raise Problem(f"{name} has no version {command.version}.")
-    id = run.id if run else runs.find(journal, None).id
-    files.restore(version, ev.PERSON, lambda event: journal.append(replace(event, run=id)), personal=True)
+    files.restore(version, ev.PERSON, lambda event: journal.append(replace(event, run=run)), personal=True)
     return cmd.Accepted(text=f"{name} is back at version {version.version}.")
 
 

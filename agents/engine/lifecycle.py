@@ -8,7 +8,7 @@ from teamroom.agents.claims import file_check, reports
 from teamroom.agents.engine import ending
 from teamroom.agents.graphs.scheduler import perform
 from teamroom.agents.run import editions
-from teamroom.agents.run.activity import Halt
+from teamroom.agents.run.activity import STOPPED, Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.small.strategy import strategy_for
@@ -18,8 +18,6 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.commands import Fault
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.sources import evidence
-
-STOPPED = Halt("stopped", "The run was stopped.")
 
 
 def goal_job(run: Run, *, retry: bool) -> Job:
@@ -58,7 +56,7 @@ async def run_to_end(job: Job) -> None:
     try:
         ending.finish(run, halt)
     except StorageError as error:
-        run.services.signal(Fault(text=str(error)))
+        run.signal(Fault(text=str(error)))
 
 
 async def _check_file(job: Job) -> None:

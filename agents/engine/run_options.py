@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -22,6 +23,14 @@ from teamroom.workspace.settings.config import Options, Values
 from teamroom.workspace.sources import collection
 
 APPROVALS = ("yes", "allow_tool")
+
+
+class Resolved(NamedTuple):
+    """A run's checked options, with the endpoints of its own model and of its embeddings."""
+
+    options: Options
+    endpoint: Endpoint
+    embeddings: Endpoint | None
 
 
 def for_new_run(folder: Folder, setup: Setup, follows: Summary | None = None) -> Options:
@@ -48,15 +57,35 @@ def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options,
         raise Problem(f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom.") from None
 
 
-async def settle(
+async def resolve(
     options: Options, roster: Roster, setup: Setup, tools: Collection[str], earlier: Summary | None
-) -> tuple[Options, Endpoint]:
+) -> Resolved:
     """Check the options, and pin the model so that a resume uses the same. They came from `earlier`, if given."""
     secrets.register(setup.keys.values())
     collection.check_paths(options.sources)
-    entries = [tool for member in roster.members.values() for tool in member.tools]
+    _check_tools(options, roster, tools)
+    embeddings = await embedding.choose(options, setup.keys)
+    main = await main_endpoint(options, setup)
+    if options.private and main.hosted_at and not _is_named_for_private_use(options.model, setup, earlier):
+        raise Problem(
+            f"The run is private, and its model, {options.model}, is hosted at {main.hosted_at}. "
+            "Choose one with --model."
+        )
+    specs = {options.fallback_model}
+    for member in roster.members.values():
+        specs |= {member.model, member.fallback_model, member.checker_model}
+    others = [await endpoint_for(spec, options, roster, setup) for spec in specs if spec]
+    for endpoint in (main, *others):
+        if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
+            fix = f'Use --max-tokens, or give input and output under [prices."{endpoint.spec}"] in config.toml.'
+            raise Problem(f"--max-cost needs a price, and none is known for {endpoint.spec}. {fix}")
+    return Resolved(msgspec.structs.replace(options, model=main.spec), main, embeddings)
+
+
+def _check_tools(options: Options, roster: Roster, tools: Collection[str]) -> None:
+    has_external = any(external.is_external(tool) for member in roster.members.values() for tool in member.tools)
     for tool in options.allow_tool:
-        if tool not in tools and not any(map(external.is_external, entries)):
+        if tool not in tools and not has_external:
             raise Problem(f"--allow-tool names no tool: {tool}. {suggest(tool, tools)}")
     for name, member in roster.members.items():
         if lacking := [tool for tool in member.tools if tool not in tools and not external.is_external(tool)]:
@@ -64,25 +93,14 @@ async def settle(
                 f"{name} needs the tool {lacking[0]}, which a program or a plugin gave it. "
                 "Go on from that program, or install the plugin."
             )
-    await embedding.choose(options, setup.keys)
-    endpoints = [await main_endpoint(options, setup)]
+
+
+def _is_named_for_private_use(model: str | None, setup: Setup, earlier: Summary | None) -> bool:
+    """Whether the person has named this model now, or an earlier run that was already private had it."""
     before = earlier.settings.options if earlier else {}
-    named = [(setup.standing | setup.flags).get("model"), before.get("private") and before.get("model")]
-    if options.private and endpoints[0].hosted_at and options.model not in named:
-        raise Problem(
-            f"The run is private, and its model, {options.model}, is hosted at {endpoints[0].hosted_at}. "
-            "Choose one with --model."
-        )
-    members = roster.members.values()
-    others = {options.fallback_model}.union(
-        *((each.model, each.fallback_model, each.checker_model) for each in members)
-    )
-    endpoints += [await endpoint_for(spec, options, roster, setup) for spec in others if spec]
-    for endpoint in endpoints:
-        if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
-            fix = f'Use --max-tokens, or give input and output under [prices."{endpoint.spec}"] in config.toml.'
-            raise Problem(f"--max-cost needs a price, and none is known for {endpoint.spec}. {fix}")
-    return msgspec.structs.replace(options, model=endpoints[0].spec), endpoints[0]
+    if before.get("private") and before.get("model") == model:
+        return True
+    return (setup.standing | setup.flags).get("model") == model
 
 
 async def main_endpoint(options: Options, setup: Setup) -> Endpoint:

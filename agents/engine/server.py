@@ -14,6 +14,8 @@ import msgspec
 
 from teamroom.agents.engine import lock
 from teamroom.agents.engine.clients import Clients
+from teamroom.agents.engine.command_queue import CommandQueue
+from teamroom.agents.engine.live import LiveRuns
 from teamroom.agents.teams import catalogue
 from teamroom.workspace import errors
 from teamroom.workspace.errors import Problem
@@ -46,7 +48,7 @@ class Server:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._visited = self._closing = self._hosted = False
         self._changed = asyncio.Event()
-        self.one_at_a_time = asyncio.Lock()
+        self._replying: set[asyncio.Task[None]] = set()
 
     def serve(self) -> None:
         """Serve, as the whole of a process or a thread, until there is no live run and no client."""
@@ -62,16 +64,27 @@ class Server:
         from teamroom.agents.engine.engine import Engine
 
         with self._holding():
-            self._engine, self._hosted = Engine(self.journal, self._clients, self._changed.set, own), True
+            self._engine, self._hosted = Engine(self.journal, self.live, self._clients, own), True
             async with self._listening():
                 yield self._engine
+
+    async def handle(self, command: Command) -> Accepted:
+        """Carry out a command from a client, or from the program that hosts the engine."""
+        if isinstance(command, commands.Stop):
+            return await self.queue.stop(command)
+        if isinstance(command, commands.ListTeams):
+            return Accepted(teams={name: catalogue.summary(path) for name, path in catalogue.team_files().items()})
+        async with self.queue.turn(command):
+            if isinstance(command, commands.Retire):
+                return self._retire()
+            return await (await self._loaded_engine()).handle(command)
 
     @property
     def is_attended(self) -> bool:
         return bool(self._clients.attending)
 
     def close(self) -> None:
-        """Stop the live run, if any, and end. It is safe to call from any thread or a signal handler."""
+        """Stop the live runs, and end. It is safe to call from any thread or a signal handler."""
         self._closing = True
         if self._loop:
             with suppress(RuntimeError):
@@ -80,6 +93,8 @@ class Server:
     @contextmanager
     def _holding(self) -> Iterator[None]:
         with lock.hold(self.folder), Journal(self.folder, write=True) as self.journal:
+            self.live = LiveRuns(self.journal, self._changed.set)
+            self.queue = CommandQueue(self.folder, self.live)
             Files(self.journal).recover()
             runs.remember(self.folder)
             self.journal.listeners.append(self._clients.broadcast)
@@ -88,10 +103,13 @@ class Server:
     async def _serve(self) -> None:
         self._loop = asyncio.get_running_loop()
         deadline = time.monotonic() + FIRST_CLIENT
+
+        def is_needed() -> bool:
+            awaits_first_client = not self._visited and time.monotonic() < deadline
+            return bool(self._clients.all or self.live.ids or awaits_first_client)
+
         async with self._listening():
-            while not self._closing and (
-                self._clients.all or self._live() or (not self._visited and time.monotonic() < deadline)
-            ):
+            while is_needed() and not self._closing:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._changed.wait(), WATCH)
                 self._changed.clear()
@@ -110,69 +128,80 @@ class Server:
         finally:
             path.unlink(missing_ok=True)
             server.close()
+            await self.queue.stop_all()
             if self._engine:
-                await self._engine.close()
+                await self._engine.runner.close()
             with suppress(TimeoutError):
-                async with asyncio.timeout(CLIENT_GRACE), self.one_at_a_time:
+                async with asyncio.timeout(CLIENT_GRACE):
+                    await asyncio.gather(*self._replying)
                     await self._clients.close()
 
-    def _live(self) -> str | None:
-        return self._engine.live.id if self._engine and self._engine.live else None
-
     async def _serve_client(self, reader: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
-        self._clients.join(
-            client, commands.Hello(protocol=commands.PROTOCOL, seq=self.journal.last_seq(), live=self._live())
-        )
+        """Read a client's commands without waiting for their answers, so that a `Stop` is seen behind a slow one."""
+        hello = commands.Hello(protocol=commands.PROTOCOL, seq=self.journal.last_seq(), live=self.live.ids)
+        self._clients.join(client, hello)
+        last: asyncio.Task[None] | None = None
         try:
-            with suppress(OSError, ValueError, asyncio.CancelledError):
-                async for line in reader:
-                    self._visited = True
-                    async with self.one_at_a_time:
-                        answer = await self._answer(line, client)
-                    self._clients.send(client, commands.line(answer))
+            with suppress(asyncio.CancelledError):
+                with suppress(OSError, ValueError):
+                    async for line in reader:
+                        self._visited = True
+                        last = asyncio.create_task(self._reply(line, client, after=last))
+                        self._replying.add(last)
+                        last.add_done_callback(self._replying.discard)
+                if last:
+                    await last
         finally:
-            self._clients.part(client)
+            self._clients.leave(client)
             client.close()
             self._reconsider_asks()
             self._changed.set()
 
     def _reconsider_asks(self) -> None:
-        """Wake the live run, as an ask may now have nobody to wait for."""
-        if self._engine and self._engine.live:
-            self._engine.live.activity.wake()
+        """Wake the live runs, as an ask may now have nobody to wait for."""
+        for live in self.live:
+            live.run.activity.wake()
+
+    async def _reply(self, line: bytes, client: asyncio.StreamWriter, after: asyncio.Task[None] | None) -> None:
+        """Carry out a command, and send its answer after that of the client's command before it."""
+        answer = await self._answer(line, client)
+        if after:
+            await after
+        self._clients.send(client, commands.line(answer))
 
     async def _answer(self, line: bytes, client: asyncio.StreamWriter) -> Accepted | Refused:
         try:
             command = commands.read_command(line)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             return Refused(text=f"The engine does not know that command ({error}). Is the client another version?")
-        try:
-            return await self._handle(command, client)
-        except Problem as problem:
-            return Refused(text=str(problem), needs_trust=isinstance(problem, link.NeedsTrust))
-        except Exception as error:
-            return Refused(text=errors.logged(error, self.folder.log))
-
-    async def _handle(self, command: Command, client: asyncio.StreamWriter) -> Accepted:
         if isinstance(command, commands.Attend):
             (self._clients.attending.add if command.present else self._clients.attending.discard)(client)
             self._reconsider_asks()
             return Accepted()
-        if isinstance(command, commands.ListTeams):
-            return Accepted(teams={name: catalogue.summary(path) for name, path in catalogue.team_files().items()})
-        if isinstance(command, commands.Retire):
-            if self._live() or self._hosted:
-                raise Problem(
-                    f"{self.folder.root} is in use by another run or program. Wait for it, or use another workspace."
-                )
-            self.close()
-            return Accepted(text="attended" if self.is_attended else "")
+        try:
+            return await self.handle(command)
+        except Problem as problem:
+            return link.refused(problem)
+        except Exception as error:
+            return Refused(text=errors.logged(error, self.folder.log))
+
+    def _retire(self) -> Accepted:
+        if self.live.ids or self._hosted:
+            raise Problem(
+                f"{self.folder.root} is in use by another run or program. Wait for it, or use another workspace."
+            )
+        self.close()
+        return Accepted(text="attended" if self.is_attended else "")
+
+    async def _loaded_engine(self) -> "Engine":
         if self._engine is None:
             self._clients.broadcast(commands.Waiting(text="Starting the engine"))
-            engine = await asyncio.to_thread(_load_engine)
-            self._engine = engine(self.journal, self._clients, self._changed.set)
-            self._clients.broadcast(commands.Waiting())
-        return await self._engine.handle(command)
+            try:
+                engine = await asyncio.to_thread(_load_engine)
+                self._engine = engine(self.journal, self.live, self._clients)
+            finally:
+                self._clients.broadcast(commands.Waiting())
+        return self._engine
 
 
 @functools.cache

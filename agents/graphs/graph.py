@@ -63,7 +63,7 @@ def mermaid(graph: Graph) -> list[str]:
 
 
 def _show_node(job: Job, node: str) -> None:
-    job.run.services.signal(AtNode(path=job.path, step=job.step, node=node))
+    job.run.signal(AtNode(path=job.path, step=job.step, node=node))
 
 
 def _names(annotation: object) -> Iterator[str]:

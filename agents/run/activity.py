@@ -21,6 +21,9 @@ class Halt(NamedTuple):
     """How its claims fared, for the closing line."""
 
 
+STOPPED = Halt("stopped", "The run was stopped.")
+
+
 class Activity:
     """Tracks which jobs are working and which are asleep, and calls `on_idle` when none is working.
 

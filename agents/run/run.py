@@ -12,7 +12,7 @@ from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.retrieval.memory import Memory
 from teamroom.agents.retrieval.source_store import SourceStore
 from teamroom.agents.run import limits
-from teamroom.agents.run.activity import Activity, Halt
+from teamroom.agents.run.activity import STOPPED, Activity, Halt
 from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.models import Models
 from teamroom.agents.run.state.run_state import RunState
@@ -40,7 +40,7 @@ class Services:
     """What a run needs of its engine."""
 
     journal: Journal
-    signal: Callable[[Signal], None]
+    broadcast: Callable[[Signal], None]
     open_model: Callable[[str | None], Awaitable[Model]]
     attended: Callable[[], bool]
     tools: dict[str, Tool]
@@ -117,8 +117,13 @@ class Run:
         event.run = self.id
         return self.services.journal.append(event)
 
+    def signal(self, signal: Signal) -> None:
+        """Send clients a signal of this run's. Unlike an event, it is not stored."""
+        signal.run = self.id
+        self.services.broadcast(signal)
+
     def show_progress(self, text: str, fraction: float | None) -> None:
-        self.services.signal(Waiting(text=text, fraction=fraction))
+        self.signal(Waiting(text=text, fraction=fraction))
 
     def words(self) -> list[str]:
         """What the person has typed in this run. Of a comment that is its text and its file, not what it quotes."""
@@ -181,6 +186,9 @@ class Run:
     def end(self, halt: Halt) -> None:
         if not self.ended.done():
             self.ended.set_result(halt)
+
+    def stop(self) -> None:
+        self.end(STOPPED)
 
     async def close(self) -> None:
         tasks = list(self._tasks)

@@ -60,7 +60,7 @@ class Display:
         self.waiting("" if self._plain else "deciding")
         self._written.write(more)
         if self._plain:
-            self._job.run.services.signal(Delta(path=self._job.path, step=self._job.step, text=more))
+            self._job.run.signal(Delta(path=self._job.path, step=self._job.step, text=more))
             if self._file_name and self._is_due(self._written):
                 self.show_draft()
 
@@ -70,13 +70,13 @@ class Display:
             with suppress(ValueError):
                 match from_json(arguments.getvalue(), allow_partial="trailing-strings"):
                     case {"file_name": str(file_name), "content": str(text)}:
-                        self._job.run.services.signal(Drafting(step=self._job.step, file_name=file_name, text=text))
+                        self._job.run.signal(Drafting(step=self._job.step, file_name=file_name, text=text))
 
     def show_draft(self) -> None:
         """Show clients the reply's text so far as that of its file."""
         if self._file_name and self.draft:
             text = self._heading + self.draft.removeprefix("<file>").partition("</file>")[0].strip()
-            self._job.run.services.signal(Drafting(step=self._job.step, file_name=self._file_name, text=text))
+            self._job.run.signal(Drafting(step=self._job.step, file_name=self._file_name, text=text))
 
     def _is_due(self, text: StringIO) -> bool:
         """Whether it is time to send a draft again. It is sent whole, so a long one goes less often."""
@@ -89,7 +89,7 @@ class Display:
         if (what, fraction) != self._shown:
             self._shown = (what, fraction)
             step = self._aside if self._aside and job.step is None else job.step  # the goal's own call may be beside it
-            job.run.services.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
+            job.run.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
 
     def sending(self, body: dict[str, Any]) -> None:
         self._sent = body

@@ -89,11 +89,13 @@ class Follower:
             self._answer(ask)
 
     def _take(self, message: cmd.Incoming) -> None:
+        if message.run not in (None, self._run):
+            return
         if isinstance(message, cmd.Fault):
             message = ev.RunFinished(run=self._run, seq=self._seq + 1, status="failed", answer=message.text, files=[])
         if isinstance(message, cmd.Waiting) and not self._prompted:
             self._progress.show(message)
-        elif isinstance(message, ev.Event) and message.run == self._run and message.seq > self._seq:
+        elif isinstance(message, ev.Event) and message.seq > self._seq:
             self._seq = message.seq
             self._note_ask(message)
             if self._json and not self._is_quiet:
@@ -135,7 +137,7 @@ class Follower:
             for event in journal.select("run = ? AND seq > ?", self._run, self._seq):
                 self._take(event)
         if self._finished is None:
-            if link is None or link.hello.live != self._run:
+            if link is None or self._run not in link.hello.live:
                 raise EngineGone
             self._link = link
 
@@ -163,7 +165,7 @@ class Follower:
                 if (verdict := VERDICTS.get(word.lower().strip(".,!"))) is None:
                     return  # the prompt is put again
             try:
-                self._link.request(cmd.Answer(ask=ask.id, text=text, verdict=verdict))
+                self._link.request(cmd.Answer(ask=ask.id, run=self._run, text=text, verdict=verdict))
             except Problem as problem:
                 output.err(str(problem))
 

@@ -20,6 +20,7 @@ checks the set-up.
 exit codes: 0 done, 1 incomplete or failed, 2 bad usage, 3 waiting for you,
 4 limit reached, 130 stopped"""
 SHELLS = ["bash", "zsh", "fish"]
+ON_A_LIVE_RUN = ("say", "answer", "withdraw", "cancel", "retry", "pause", "resume", "stop")
 RUN = {"nargs": "?", "metavar": "RUN", "help": "default: the latest"}
 
 
@@ -52,7 +53,8 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     run.add_argument("--continue", dest="follow_up", action="store_true", help="follow up the latest run")
     _run_options(run)
     _screen_options(command("attach", "open the screen on a live or past run", run=RUN))
-    _run_options(command("resume", "go on with a run, without the screen", json=True, run=RUN))
+    unless_named = RUN | {"default": argparse.SUPPRESS}  # or leaving it out would undo --run
+    _run_options(command("resume", "go on with a run, without the screen", json=True, run=unless_named))
 
     say = command("say", "steer the live run, or comment on a file", text={"metavar": "TEXT"})
     say.add_argument(
@@ -76,6 +78,8 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     command("retry", "do a step of the live run again", step=step)
     command("pause", "hold the live run")
     command("stop", "end the live run; it can be resumed")
+    for each in ON_A_LIVE_RUN:
+        commands.choices[each].add_argument("--run", metavar="RUN", help="needed only when several runs are live")
 
     version = {"nargs": "?", "type": int, "metavar": "VERSION", "help": "with none, the versions are listed"}
     command("restore", "put a file back at an earlier version", file={"metavar": "FILE"}, number=version)

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +11,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.events import EVERYONE, Contract, Decision, Event, Names, Step
 
-PROTOCOL = 3
+PROTOCOL = 4
 LONGEST_TEXT = 2_000_000
 """The most bytes in a goal, a steer, a comment or an answer."""
 AS_A_FILE = "Save the material as a file, give it with --sources, and name it in a shorter request."
@@ -19,6 +19,13 @@ AS_A_FILE = "Save the material as a file, give it with --sources, and name it in
 
 class Command(Struct, kw_only=True, tag_field="type", tag=str.lower):
     """A request from a client. The engine answers each with `Accepted` or `Refused`, in order."""
+
+
+class RunCommand(Command, kw_only=True):
+    """A command that acts on one run."""
+
+    run: str | None = None
+    """None means the only live run. With several live, that is refused."""
 
 
 class Setup(Struct, kw_only=True):
@@ -57,8 +64,9 @@ class Start(Command):
     """Comments to make the goal of, in place of `goal`."""
 
 
-class Resume(Command):
-    run: str | None
+class Resume(RunCommand):
+    """Go on with a run. With none named and none live, it is the latest."""
+
     setup: Setup
 
 
@@ -70,14 +78,12 @@ class Rewind(Command):
     to: str = EVERYONE
 
 
-class Say(Command):
-    """Steer a run. With `now`, also cut short the replies under way."""
+class Say(RunCommand):
+    """Steer a run. With `now`, also cut short the replies under way. A halted run gets the steer when it resumes."""
 
     text: str
     to: str = EVERYONE
     now: bool = False
-    run: str | None = None
-    """The run to steer. One that has halted can be named, and gets the steer when it resumes."""
     comments: Names = ()
     """Comments to make the steer of, in place of `text`."""
 
@@ -118,39 +124,38 @@ class Amend(Command):
     contract: Contract
 
 
-class Withdraw(Command):
+class Withdraw(RunCommand):
     """Take back the last steer that is still queued."""
 
 
-class Answer(Command):
+class Answer(RunCommand):
     ask: str
-    run: str | None = None
     text: str = ""
     verdict: Decision | None = None
     steps: list[Step] | None = None
 
 
-class Pause(Command):
+class Pause(RunCommand):
     now: bool = False
     """Also close the streams that are open."""
 
 
-class Proceed(Command):
+class Proceed(RunCommand):
     """Go on after a pause."""
 
     once: bool = False
     """Allow one model call, and stay paused."""
 
 
-class Stop(Command):
-    pass
+class Stop(RunCommand):
+    """End a run so that it can be resumed. It is carried out at once, ahead of commands that are waiting."""
 
 
-class CancelStep(Command):
+class CancelStep(RunCommand):
     step: str
 
 
-class RetryStep(Command):
+class RetryStep(RunCommand):
     step: str
 
 
@@ -185,13 +190,13 @@ class Readmit(Command):
     origin: str
 
 
-class Adjust(Command):
-    """Give the live run another model, more sources or other limits."""
+class Adjust(RunCommand):
+    """Give a live run another model, more sources or other limits."""
 
     setup: Setup
 
 
-class ListModels(Command):
+class ListModels(RunCommand):
     """List the available models. The answer's text has one a line."""
 
     setup: Setup
@@ -208,7 +213,8 @@ class Retire(Command):
 class Signal(Struct, kw_only=True, tag_field="type", tag=str.lower):
     """A message from the engine that, unlike an event, is not stored."""
 
-    pass
+    run: str | None = None
+    """The run that it is about. None means the engine as a whole."""
 
 
 class Delta(Signal):
@@ -228,7 +234,7 @@ class Drafting(Signal):
 
 
 class Waiting(Signal):
-    """What a member, or with no path the engine, is waiting for. Empty text ends the wait."""
+    """What a member, or with no path the run or the engine, is waiting for. Empty text ends the wait."""
 
     path: Names = ()
     step: str | None = None
@@ -257,23 +263,27 @@ class Hello(Signal):
 
     protocol: int
     seq: int = 0
-    live: str | None = None
+    live: list[str] = []
+    """The ids of the live runs."""
 
 
 class Accepted(Signal):
     text: str = ""
-    run: str | None = None
     teams: dict[str, str] = {}
     """The answer to `ListTeams`: a line about each team, by name."""
 
 
+Reason = Literal["needs_trust", "run_is_live", "stopped"]
+
+
 class Refused(Signal):
     text: str
-    needs_trust: bool = False
+    reason: Reason | None = None
+    """Set where a client does more than show the text."""
 
 
 class Fault(Signal):
-    """The run ended because the journal could not be written, so there is no event to say so."""
+    """The run, or with none named every run, ended as the journal could not be written, so no event says so."""
 
     text: str
 
@@ -283,7 +293,7 @@ Incoming = Event | Signal
 
 @functools.cache
 def _decoder(*bases: type[Struct]) -> msgspec.json.Decoder[Any]:
-    kinds = [kind for base in bases for kind in base.__subclasses__()]
+    kinds = [kind for base in bases for kind in base.__subclasses__() if kind is not RunCommand]
     return msgspec.json.Decoder(functools.reduce(operator.or_, kinds))
 
 
@@ -303,7 +313,7 @@ def line(message: Command | Incoming) -> bytes:
 
 
 def read_command(data: bytes) -> Command:
-    command: Command = _decoder(Command).decode(data)
+    command: Command = _decoder(Command, RunCommand).decode(data)
     return command
 
 

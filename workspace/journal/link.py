@@ -15,7 +15,7 @@ import msgspec
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands
-from teamroom.workspace.journal.commands import Accepted, Command, Hello, Incoming, Refused
+from teamroom.workspace.journal.commands import Accepted, Command, Hello, Incoming, Reason, Refused
 
 TIMEOUT = 60
 """Seconds that an engine may take to start or to answer."""
@@ -31,12 +31,31 @@ class EngineGone(Problem):
 
 
 class NoLiveRun(Problem):
-    def __init__(self, folder: Folder) -> None:
-        super().__init__(f"No run is live in {folder.root}. `teamroom runs --all` shows where your runs are.")
+    def __init__(self, folder: Folder, run: str | None = None) -> None:
+        fact = f"Run {run} is not live" if run else "No run is live"
+        super().__init__(f"{fact} in {folder.root}. `teamroom runs --all` shows where your runs are.")
 
 
 class NeedsTrust(Problem):
     """Raised when a command would use a team or stored settings that this user has not yet trusted."""
+
+
+class RunIsLive(Problem):
+    """Raised when a run cannot start or resume, as another is live."""
+
+
+class Stopped(Problem):
+    """Raised when `stop` has cancelled a command that was about to start or resume a run."""
+
+    exit_code = 130
+
+
+REFUSALS: dict[Reason | None, type[Problem]] = {
+    "needs_trust": NeedsTrust,
+    "run_is_live": RunIsLive,
+    "stopped": Stopped,
+    None: Problem,
+}
 
 
 def socket_path(folder: Folder) -> Path:
@@ -153,18 +172,31 @@ class Link:
 def accepted(answer: Accepted | Refused) -> Accepted:
     """Return an `Accepted` answer, or raise a `Refused` one as a Problem."""
     if isinstance(answer, Refused):
-        raise (NeedsTrust if answer.needs_trust else Problem)(answer.text)
+        raise REFUSALS[answer.reason](answer.text)
     return answer
 
 
-def live_run(folder: Folder) -> str | None:
-    """The id of the workspace's live run, if an engine answers and has one."""
+def refused(problem: Problem) -> Refused:
+    """The answer that `accepted` raises as this Problem again."""
+    reason = next(reason for reason, kind in REFUSALS.items() if isinstance(problem, kind))
+    return Refused(text=str(problem), reason=reason)
+
+
+def only_run(live: list[str]) -> str | None:
+    """The run that a command means if it names none: the only live one, if any. Several are a Problem."""
+    if len(live) > 1:
+        raise Problem(f"Several runs are live: {', '.join(live)}. Name one, as in --run {live[0]}.")
+    return live[0] if live else None
+
+
+def live_runs(folder: Folder) -> list[str]:
+    """The ids of the workspace's live runs. There are none if no engine answers."""
     try:
         link = Link.find(folder, timeout=3)
     except Problem:
-        return None
+        return []
     if link is None:
-        return None
+        return []
     with link:
         return link.hello.live
 

@@ -32,11 +32,11 @@ class Summary:
         options, former = self.settings.options, self.settings.folder
         return options | {"sources": [moved(path, former, str(folder.root)) for path in options.get("sources", [])]}
 
-    def status(self, live: str | None) -> str:
-        """The run's status, given the id of the workspace's `live` run."""
+    def status(self, live: list[str] | None) -> str:
+        """The run's status, given the ids of the workspace's `live` runs."""
         if self.finished:
             return self.finished.status
-        return "running" if self.id == live else "interrupted"
+        return "running" if live and self.id in live else "interrupted"
 
 
 def marks(journal: Journal) -> list[Event]:
@@ -63,7 +63,7 @@ def next_id(journal: Journal) -> str:
     return f"r{(highest or 0) + 1}"
 
 
-def shown_status(journal: Journal, run: Summary, live: str | None) -> str:
+def shown_status(journal: Journal, run: Summary, live: list[str] | None) -> str:
     """The run's status for a list, in which a live one that is on hold is "paused"."""
     if (status := run.status(live)) != "running":
         return status

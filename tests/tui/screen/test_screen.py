@@ -8,7 +8,7 @@ import pytest
 
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.link import live_run
+from teamroom.workspace.journal.link import live_runs
 from tests.support.rig import configure, until
 from tests.support.scripted import Gate, call, cast, command, in_turn, plan, step, write
 from tests.support.terminal import DOWN, END, ESC, F1, F3, F4, F5, F6, Terminal, ctrl
@@ -100,7 +100,7 @@ def test_a_lost_terminal_and_a_killed_engine_lose_nothing(rig, gate):
         terminal.wait_for("✓ done")
 
 
-@pytest.mark.parametrize(("keys", "live"), [("\r", "r1"), (DOWN + "\r", None)])
+@pytest.mark.parametrize(("keys", "live"), [("\r", ["r1"]), (DOWN + "\r", [])])
 def test_quitting_offers_to_detach_or_stop(rig, gate, keys, live):
     rig.start("A poem")
     with screen(rig, "attach") as terminal:
@@ -109,7 +109,7 @@ def test_quitting_offers_to_detach_or_stop(rig, gate, keys, live):
         terminal.wait_for("Detach", "Stop the run")
         terminal.type(keys)
         assert terminal.wait_for_exit() == 0
-    assert live_run(rig.folder) == live
+    assert live_runs(rig.folder) == live
 
 
 def test_review_approve_rewind_and_restore(rig, gate):

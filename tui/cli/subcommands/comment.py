@@ -16,6 +16,7 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import live_runs, only_run
 from teamroom.workspace.review import comments
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
@@ -25,22 +26,28 @@ _PLACE = re.compile(r"(?P<name>.+?)(?::(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?
 
 def send(args: Namespace, folder: Folder) -> int:
     comment = _comment(args.on, args.text, folder)
+    live = live_runs(folder)
+    named = args.run or only_run(live)
     with Journal(folder) as journal:
-        latest = next(reversed(runs.summaries(journal).values()), None)
+        run = runs.find(journal, named) if runs.summaries(journal) or named else None
     with engine(folder) as link:
-        ids, live = (link.request(comment).text,), link.hello.live
+        ids = (link.request(comment).text,)
         try:
-            if latest and (live or (latest.status(None) in runs.RESUMABLE and not latest.started.checks)):
-                said = link.request(cmd.Say(text="", to=args.to, now=args.now, run=live or latest.id, comments=ids))
-                output.out(said.text + ("" if live else " `teamroom resume` goes on with the run."))
+            if run and _can_be_steered(run, live):
+                said = link.request(cmd.Say(text="", to=args.to, now=args.now, run=run.id, comments=ids))
+                output.out(said.text + ("" if run.id in live else " `teamroom resume` goes on with the run."))
                 return 0
-            start = cmd.Start(goal="", setup=setup_from(args), follows=latest.id if latest else None, comments=ids)
+            start = cmd.Start(goal="", setup=setup_from(args), follows=run.id if run else None, comments=ids)
             return run_and_follow(folder, start, json=False)
         except Problem:
             with Journal(folder) as journal, suppress(Problem):
                 if any(each.id in ids for each in comments.unsent(journal)):  # or the next try would double it
                     link.request(cmd.RemoveComment(id=ids[0]))
             raise
+
+
+def _can_be_steered(run: runs.Summary, live: list[str]) -> bool:
+    return run.id in live or (run.status(None) in runs.RESUMABLE and not run.started.checks)
 
 
 def _comment(place: str, text: str, folder: Folder) -> cmd.Comment:

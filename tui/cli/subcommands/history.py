@@ -47,7 +47,7 @@ def log_command(args: Namespace, folder: Folder) -> int:
 
 
 def _rows(folder: Folder) -> list[dict[str, str]]:
-    live = link.live_run(folder)
+    live = link.live_runs(folder)
     with Journal(folder) as journal:
         return [
             {

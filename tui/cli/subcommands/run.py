@@ -42,7 +42,8 @@ def _piped_goal() -> str:
 def resume_command(args: Namespace, folder: Folder) -> int:
     if args.team:
         raise Problem("A run keeps its team. For another, follow it up: `teamroom run GOAL --continue --team NAME`.")
-    return run_and_follow(folder, cmd.Resume(run=_find(folder, args.run), setup=setup_from(args)), json=args.json)
+    run = _find(folder, args.run or links.only_run(links.live_runs(folder)))
+    return run_and_follow(folder, cmd.Resume(run=run, setup=setup_from(args)), json=args.json)
 
 
 def _find(folder: Folder, run: str | None) -> str:
@@ -63,12 +64,16 @@ def run_and_follow(
         except NeedsTrust as doubt:
             _confirm(doubt)
             accepted = link.request(replace(command, setup=replace(command.setup, trust=True)))
+        except KeyboardInterrupt:  # another process's engine would go on to start the run
+            if not link.hello.live:
+                _stop(folder, None)
+            raise
         assert accepted.run
         follower = Follower(folder, link, accepted.run, json=json, attending=attending, is_quiet=is_quiet)
         if accepted.text:
             output.err(accepted.text)
             return follower.replay_end()
-        _stop_on_signals(folder)
+        _stop_on_signals(folder, accepted.run)
         return follower.follow()
 
 
@@ -80,13 +85,17 @@ def _confirm(doubt: NeedsTrust) -> None:
         raise Problem("Nothing was run.")
 
 
-def _stop_on_signals(folder: Folder) -> None:
+def _stop(folder: Folder, run: str | None) -> None:
+    with suppress(Problem):
+        if link := Link.find(folder):
+            with link:
+                link.request(cmd.Stop(run=run))
+
+
+def _stop_on_signals(folder: Folder, run: str) -> None:
     def stop(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second one does not wait
-        with suppress(Problem):
-            if link := Link.find(folder):
-                with link:
-                    link.request(cmd.Stop())
+        _stop(folder, run)
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)

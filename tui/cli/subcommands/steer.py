@@ -15,50 +15,63 @@ def say_command(args: Namespace, folder: Folder) -> int:
         from teamroom.tui.cli.subcommands import comment
 
         return comment.send(args, folder)
-    output.out(_tell(folder, cmd.Say(text=args.text, to=args.to, now=args.now)).text)
+    say = cmd.Say(text=args.text, to=args.to, now=args.now, run=args.run)
+    if args.run is None:
+        output.out(_tell(folder, say).text)
+        return 0
+    with _link_for_any_run(folder, args.run) as link:
+        said = link.request(say)
+    advice = "" if said.run in link.hello.live else f" `teamroom resume {said.run}` goes on with the run."
+    output.out(said.text + advice)
     return 0
 
 
-def withdraw_command(_: Namespace, folder: Folder) -> int:
-    _tell(folder, cmd.Withdraw())
+def withdraw_command(args: Namespace, folder: Folder) -> int:
+    _tell(folder, cmd.Withdraw(run=args.run))
     output.out("The steer is withdrawn.")
     return 0
 
 
 def cancel_command(args: Namespace, folder: Folder) -> int:
-    _tell(folder, cmd.CancelStep(step=args.step))
+    _tell(folder, cmd.CancelStep(step=args.step, run=args.run))
     output.out(f"Step {args.step} is cancelled.")
     return 0
 
 
 def retry_command(args: Namespace, folder: Folder) -> int:
-    _tell(folder, cmd.RetryStep(step=args.step))
+    _tell(folder, cmd.RetryStep(step=args.step, run=args.run))
     output.out(f"Step {args.step} will be done again.")
     return 0
 
 
-def pause_command(_: Namespace, folder: Folder) -> int:
-    output.out(f"Run {_tell(folder, cmd.Pause()).run} is paused. `teamroom resume` goes on.")
+def pause_command(args: Namespace, folder: Folder) -> int:
+    output.out(f"Run {_tell(folder, cmd.Pause(run=args.run)).run} is paused. `teamroom resume` goes on.")
     return 0
 
 
-def stop_command(_: Namespace, folder: Folder) -> int:
-    output.out(f"Run {_tell(folder, cmd.Stop()).run} is stopped. `teamroom resume` goes on.")
+def stop_command(args: Namespace, folder: Folder) -> int:
+    run = _tell(folder, cmd.Stop(run=args.run)).run
+    output.out(f"Run {run} is stopped. `teamroom resume` goes on." if run else "Stopped before any work began.")
     return 0
 
 
 def answer_command(args: Namespace, folder: Folder) -> int:
-    with Journal(folder) as journal:
-        run = runs.find(journal, None).id
-    with Link.find_or_start(folder) as link:
-        accepted = link.request(cmd.Answer(ask=args.id, run=run, text=args.text, verdict=args.verdict))
+    with _link_for_any_run(folder, args.run) as link:
+        accepted = link.request(cmd.Answer(ask=args.id, run=args.run, text=args.text, verdict=args.verdict))
     output.out(f"Answered. {accepted.text}".strip())
     return 0
 
 
-def _tell(folder: Folder, command: cmd.Command) -> cmd.Accepted:
+def _tell(folder: Folder, command: cmd.RunCommand) -> cmd.Accepted:
     link = Link.find(folder)
     if link is None:
         raise NoLiveRun(folder)
     with link:
         return link.request(command)
+
+
+def _link_for_any_run(folder: Folder, run: str | None) -> Link:
+    """A link for a command that a halted run takes too. An engine is started only if there is such a run."""
+    with Journal(folder) as journal:
+        runs.find(journal, run)
+    return Link.find_or_start(folder)

@@ -12,6 +12,7 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import live_runs, only_run
 
 
 def restore_command(args: Namespace, folder: Folder) -> int:
@@ -26,9 +27,9 @@ def restore_command(args: Namespace, folder: Folder) -> int:
 
 
 def rewind_command(args: Namespace, folder: Folder) -> int:
-    view = RunView()
+    view, named = RunView(), args.run or only_run(live_runs(folder))
     with Journal(folder) as journal:
-        for event in journal.replay(run := runs.find(journal, args.run).id, without=UNUSED):
+        for event in journal.replay(run := runs.find(journal, named).id, without=UNUSED):
             view.apply(event)
     points = view.rewind_points
     if args.point is None:

@@ -22,7 +22,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text, plan_text, runs
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.journal.link import NeedsTrust, RunIsLive
 from teamroom.workspace.settings import config
 
 
@@ -93,7 +93,7 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
         given = {name.lstrip("-").replace("-", "_"): value for name, value in zip(words[::2], words[1::2], strict=True)}
         setup = self._with(given)
         if self._session.view.live and not given:
-            await self._session.send(cmd.Proceed())
+            await self._send_live(cmd.Proceed())
         else:
             await self._take_up(cmd.Resume(run=self._run(), setup=setup))
         self._session.setup = setup
@@ -104,7 +104,10 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
 
     async def slash_stop(self, _: str) -> None:
         """End the run; it can be resumed"""
-        await self._send_live(cmd.Stop())
+        if self._session.starting and not self._session.live:
+            await self._session.send(cmd.Stop())
+        else:
+            await self._send_live(cmd.Stop())
 
     async def slash_withdraw(self, _: str) -> None:
         """Take back the last steer that is still queued"""
@@ -129,12 +132,13 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
             raise Problem("No plan is waiting for review. Start teamroom with --review-plan.")
         if not self._session.view.live:
             await self.slash_resume("")
+        run = self._run()
         form = f"One step a line: {plan_text.FORM}\nSteps with no 'after' run at once."
         await self._edit(
             "Edit the plan",
             form,
             ask.detail,
-            lambda text: cmd.Answer(ask=ask.id, verdict="approve", steps=plan_text.read_plan(text)),
+            lambda text: cmd.Answer(ask=ask.id, run=run, verdict="approve", steps=plan_text.read_plan(text)),
         )
 
     async def slash_contract(self, _: str) -> None:
@@ -217,39 +221,40 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
             return
         choices = [("detach", "Detach: the run goes on"), ("stop", "Stop the run; it can be resumed")]
         choice = await self._ask(Question("A run is live", choices))
-        if choice == "stop" and self._session.live:
-            await self._session.send(cmd.Stop())
+        while choice == "stop" and self._session.live:
+            await self._session.send(cmd.Stop(run=self._session.live[-1]))
         if choice:
             self._app.exit("The run goes on. `teamroom` here shows it again." if self._session.live else None)
 
     async def start(self, goal: str, *, follows: bool = True, comments: ev.Names = ()) -> None:
-        if live := self._session.live:
-            raise Problem(f"Run {live} is live. /runs {live} shows it.")
-        await self._take_up(
-            cmd.Start(
-                goal=goal,
-                setup=self._session.setup,
-                follows=self._session.view.run if follows else None,
-                comments=comments,
-            )
-        )
+        session = self._session
+        parent = session.view.run if follows else None
+        try:
+            await self._take_up(cmd.Start(goal=goal, setup=session.setup, follows=parent, comments=comments))
+        except RunIsLive:
+            if not session.live:
+                raise
+            raise Problem(f"Run {session.live[-1]} is live. /runs {session.live[-1]} shows it.") from None
 
     async def _steer(self, to: str, words: str, comments: ev.Names = ()) -> None:
         view = self._session.view
+        was_live = view.live
         accepted = await self._session.send(cmd.Say(text=words, to=to, run=view.run, comments=comments))
-        if view.ask:
+        was_stopped_meanwhile = was_live and view.status == "stopped"
+        if view.ask or was_stopped_meanwhile:
             self._session.tell(accepted.text, "warning")
         elif not view.live:
             await self.slash_resume("")
         elif view.held and view.held.interrupted:
-            await self._session.send(cmd.Proceed())
+            await self._send_live(cmd.Proceed())
 
     async def _answer(self, text: str, verdict: ev.Decision | None) -> None:
         view = self._session.view
         if view.ask is None:
             raise Problem("Nothing is being asked.")
+        was_halted = not view.live  # a live run may have ended by the time that the engine answers
         await self._session.send(cmd.Answer(ask=view.ask.id, run=view.run, text=text, verdict=verdict))
-        if not view.live and not view.asks:
+        if was_halted and not view.asks:
             await self.slash_resume("")
 
     async def _take_up(self, command: cmd.Start | cmd.Resume | cmd.Rewind) -> None:
@@ -262,10 +267,11 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
             accepted = await self._session.send(replace(command, setup=replace(command.setup, trust=True)))
         self._session.tell(accepted.text)
 
-    async def _send_live(self, command: cmd.Command) -> None:
+    async def _send_live(self, command: cmd.RunCommand) -> None:
+        """Send a command to the run on show, which must be live."""
         if not self._session.view.live:
             raise Problem(f"Run {self._run()} is not live.")
-        await self._session.send(command)
+        await self._session.send(replace(command, run=self._run()))
 
     def _with(self, options: dict[str, Any]) -> cmd.Setup:
         setup = self._session.setup

@@ -19,7 +19,7 @@ class ModelCommands(Base):
         session, spec = self._session, typed.strip() or None
         if not spec:
             now = session.view.model if session.view.run else session.ready.model
-            listed = (await session.send(cmd.ListModels(setup=session.setup))).text.split("\n")
+            listed = (await session.send(cmd.ListModels(run=session.view.run, setup=session.setup))).text.split("\n")
             choices = [(each, each + (" (in use)" if each == now else "")) for each in listed]
             spec = await self._ask(Picker("Switch to", choices))
         if spec:

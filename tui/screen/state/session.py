@@ -34,7 +34,6 @@ class Session:
         self.setup = setup
         self.view = RunView()
         self.ready = cmd.Ready()
-        self.waiting = cmd.Waiting(text="Starting the engine")
         self.problem = ""
         self.remark: tuple[str, Tone] | None = None
         """The answer to the last thing that the person did, until they do another."""
@@ -45,7 +44,10 @@ class Session:
         """The document of a run that has just ended, until the screen has opened it."""
         self.reviewed = 0
         """The seq of the latest event that bears on what the reading view shows."""
-        self.live: str | None = None
+        self.live: list[str] = []
+        """The ids of the live runs."""
+        self.starting = 0
+        """How many commands to start or resume a run the engine has yet to answer."""
         self.runs: list[runs.Summary] = []
         self.teams: dict[str, str] = {}
         self.revision = 0
@@ -55,6 +57,14 @@ class Session:
         self._connecting = asyncio.Lock()
         self._reconnecting: asyncio.Task[None] | None = None
         self._seq = 0
+        self._waits: dict[str | None, cmd.Waiting] = {None: cmd.Waiting(text="Starting the engine")}
+        """What each run as a whole is waiting for. The engine's own wait is under None."""
+
+    @property
+    def waiting(self) -> cmd.Waiting:
+        """What the run on show, or else the engine, is waiting for."""
+        own = self._waits.get(self.view.run)
+        return own if own and own.text else self._waits.get(None, cmd.Waiting())
 
     @property
     def team(self) -> str:
@@ -94,7 +104,7 @@ class Session:
                 for id in (*(each.id for each in earlier), run):
                     for event in journal.replay(id, until, UNUSED):
                         view.apply(event)
-            if run != self.live:
+            if run not in self.live:
                 view.lose_engine()
         self.view = view
         self.changed()
@@ -105,16 +115,22 @@ class Session:
         self.changed()
 
     async def send(self, command: cmd.Command) -> cmd.Accepted:
-        accepted = await (await self._connect()).request(command)
-        if isinstance(command, cmd.Start | cmd.Resume | cmd.Rewind) and accepted.run != self.view.run:
+        if not isinstance(command, cmd.Start | cmd.Resume | cmd.Rewind):
+            return await (await self._connect()).request(command)
+        self.starting += 1
+        try:
+            accepted = await (await self._connect()).request(command)
+        finally:
+            self.starting -= 1
+        if accepted.run != self.view.run:
             self.show(accepted.run)
         return accepted
 
     async def adjust(self, flags: dict[str, Any]) -> None:
-        """Set these options for the live run, and for the runs that this screen starts."""
+        """Set these options for the run on show if it is live, and for the runs that this screen starts."""
         setup = replace(self.setup, flags=self.setup.flags | flags)
         if self.view.live:
-            await self.send(cmd.Adjust(setup=replace(setup, flags=flags)))
+            await self.send(cmd.Adjust(run=self.view.run, setup=replace(setup, flags=flags)))
         self.setup = setup
 
     def keep_place(self, draft: str) -> None:
@@ -140,8 +156,8 @@ class Session:
                     raise database.moved(self.folder.root)
                 link = await asyncio.to_thread(Link.find_or_start, self.folder)
                 missed = self._started_meanwhile()
-                self._seq, self.live, self.waiting = link.hello.seq, link.hello.live, cmd.Waiting()
-                self.show(missed or self.view.run or self.live)
+                self._seq, self.live, self._waits = link.hello.seq, link.hello.live, {}
+                self.show(missed or self.view.run or next(reversed(self.live), None))
                 self._connection = Connection(link, self._take, self._lose)
                 await self._connection.request(cmd.Attend())
             assert self._connection
@@ -160,17 +176,17 @@ class Session:
         try:
             await self._connect()
         except Problem as problem:
-            self.problem, self.waiting = str(problem), cmd.Waiting()
+            self.problem, self._waits = str(problem), {}
             self.changed()
 
     def _lose(self) -> None:
-        self._connection, self.live, self.waiting = None, None, cmd.Waiting()
+        self._connection, self.live, self._waits = None, [], {}
         self.view.lose_engine()
         self._reconnecting = asyncio.create_task(self._try_to_connect(after=0.3))
         self.changed()
 
     def _take(self, message: cmd.Incoming) -> None:
-        watching = self.live is not None and self.view.run == self.live
+        watching = message.run == self.view.run and message.run in self.live
         match message:
             case ev.Event():
                 self._take_event(message)
@@ -181,7 +197,7 @@ class Session:
             case cmd.Drafting() if watching:
                 self.view.drafts.take(message)
             case cmd.Waiting(path=()):
-                self.waiting = message
+                self._waits[message.run] = message
             case cmd.Waiting() if watching:
                 self.view.wait(message)
             case cmd.AtNode() if watching:
@@ -189,10 +205,20 @@ class Session:
             case cmd.Ready():
                 self.ready, self.problem = message, message.problem
             case cmd.Fault():
-                self.problem, self.live = message.text, None
-                self._on_call()
-                self.view.lose_engine()
+                self._take_fault(message)
         self.changed()
+
+    def _take_fault(self, fault: cmd.Fault) -> None:
+        for run in [fault.run] if fault.run else self.live:
+            self._note_end(run)
+        if fault.run in (None, self.view.run):
+            self.problem = fault.text
+            self._on_call()
+            self.view.lose_engine()
+
+    def _note_end(self, run: str) -> None:
+        self.live = [each for each in self.live if each != run]
+        self._waits.pop(run, None)
 
     def _take_event(self, event: ev.Event) -> None:
         self._seq = event.seq
@@ -201,12 +227,14 @@ class Session:
             case ev.Ask(state="open") | ev.RunFinished(status="done" | "incomplete" | "failed" | "limit"):
                 self._on_call()
         if isinstance(event, ev.RunStarted | ev.RunResumed):
-            self.live, self.problem = event.run, ""
-            if event.run != self.view.run and not self.is_typing:  # a draft must not change its addressee
+            self.live, self.problem = list(dict.fromkeys([*self.live, event.run])), ""
+            is_occupied = self.view.live or self.is_typing  # a draft must not change its addressee
+            if event.run != self.view.run and not is_occupied:
                 self.show(event.run)
                 return
         elif isinstance(event, ev.RunFinished):
-            self.live, self.remark = None, None
+            self._note_end(event.run)
+            self.remark = None
         if event.run == self.view.run:
             self.view.apply(event)
             if isinstance(event, ev.RunFinished) and event.status in ("done", "incomplete"):

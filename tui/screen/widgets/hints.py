@@ -25,7 +25,9 @@ class WaitLine(Label):
         elif session.waiting.text:
             line = paint.text(describe.wait(session.waiting.text, session.waiting.fraction), "$text-primary")
         elif session.live and not view.live:
-            line = paint.text(f"Run {session.live} is live. /runs {session.live} shows it.", paint.TONES["warning"])
+            line = paint.text(
+                f"Run {session.live[-1]} is live. /runs {session.live[-1]} shows it.", paint.TONES["warning"]
+            )
         elif view.status == "interrupted":
             line = paint.text("The engine stopped in mid-run. Nothing is lost: enter resumes.", paint.TONES["warning"])
         elif view.status == "limit" and view.capped:

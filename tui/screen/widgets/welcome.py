@@ -135,7 +135,8 @@ def _live_elsewhere(here: Folder) -> list[str]:
     found = []
     for folder in runs.known_folders():
         with suppress(Problem):
-            if folder.key != here.key and (live := link.live_run(folder)):
+            live = link.live_runs(folder) if folder.key != here.key else []
+            for id in live:
                 with Journal(folder) as journal:
-                    found += [describe.run(runs.find(journal, live), live), f"  teamroom --workspace {folder.root}"]
+                    found += [describe.run(runs.find(journal, id), live), f"  teamroom --workspace {folder.root}"]
     return found

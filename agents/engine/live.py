@@ -1,0 +1,83 @@
+"""The table of an engine's live runs."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from teamroom.workspace.journal import link, runs
+from teamroom.workspace.journal.journal import Journal
+
+if TYPE_CHECKING:  # the server has the table before these have loaded
+    from teamroom.agents.engine.hooks import Hooks
+    from teamroom.agents.run.job import Job
+    from teamroom.agents.run.run import Run
+
+
+@dataclass(frozen=True)
+class LiveRun:
+    goal: "Job"
+    """The run's top job."""
+    task: asyncio.Task[None]
+    """It is done once the run's end is journaled and the run has left the table."""
+    hooks: "Hooks"
+
+    @property
+    def run(self) -> "Run":
+        return self.goal.run
+
+
+class LiveRuns:
+    """The live runs by id, in the order that they were started or resumed."""
+
+    def __init__(self, journal: Journal, on_end: Callable[[], None]) -> None:
+        self._journal, self._on_end = journal, on_end
+        self._by_id: dict[str, LiveRun] = {}
+
+    def __iter__(self) -> Iterator[LiveRun]:
+        return iter(list(self._by_id.values()))
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self._by_id)
+
+    def check_capacity(self) -> None:
+        """Raise a Problem if no further run may start or resume. A workspace has one live run at a time."""
+        if self._by_id:
+            raise link.RunIsLive(
+                f"Run {self.ids[0]} is live here. Watch it with `teamroom attach`, or end it with `teamroom stop`."
+            )
+
+    def add(self, live: LiveRun) -> None:
+        self._by_id[live.run.id] = live
+
+    def remove(self, id: str) -> None:
+        del self._by_id[id]
+        self._on_end()
+
+    def id_of(self, name: str | None) -> str | None:
+        """The id of the run that a command names, as in "r2" or "2". With no name, that of the only live run."""
+        if name is None:
+            return link.only_run(self.ids)
+        return name if name in self._by_id else runs.find(self._journal, name).id
+
+    def find(self, name: str | None) -> LiveRun | None:
+        """The run that a command means, if it is live."""
+        return self._by_id.get(self.id_of(name) or "")
+
+    def require(self, name: str | None) -> LiveRun:
+        """The run that a command means, or a Problem if it is not live."""
+        if live := self.find(name):
+            return live
+        raise link.NoLiveRun(self._journal.folder, self.id_of(name))
+
+    async def wait(self, *some: LiveRun) -> None:
+        """Wait until these runs have ended. Cancelling the wait leaves them going."""
+        if some:
+            await asyncio.wait([live.task for live in some])
+
+    async def stop(self, *some: LiveRun) -> None:
+        """Stop these runs, whatever they are doing, and wait until that is journaled."""
+        for live in some:
+            live.run.stop()
+        await self.wait(*some)

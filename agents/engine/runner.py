@@ -1,0 +1,134 @@
+"""Making a journaled run live, and holding what runs share: models, memory, tools and plugins."""
+
+import asyncio
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from teamroom.agents.engine import controls, lifecycle, plugins, run_options
+from teamroom.agents.engine.clients import Clients
+from teamroom.agents.engine.hooks import CALLERS, Hooks
+from teamroom.agents.engine.live import LiveRun, LiveRuns
+from teamroom.agents.engine.plugins import Plugins
+from teamroom.agents.engine.run_options import Resolved
+from teamroom.agents.models.client import Model
+from teamroom.agents.models.embedding import Embedder
+from teamroom.agents.models.pool import Pool
+from teamroom.agents.models.reply_cache import ReplyCache
+from teamroom.agents.retrieval.memory import Memory
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run, Services
+from teamroom.agents.tools import builtin
+from teamroom.agents.tools.tool import Tool
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings.config import Options
+from teamroom.workspace.sources import collection
+
+EARLIER_RUNS = 5
+"""How many earlier runs a follow-up is told of."""
+PLUGIN_GRACE = 5
+"""Seconds that an ending engine gives its plugins."""
+
+
+class Runner:
+    def __init__(self, journal: Journal, live: LiveRuns, clients: Clients, own: Plugins) -> None:
+        self._journal, self._live, self._clients = journal, live, clients
+        self._plugins = [plugins.installed(), own]
+        self._memory = Memory(journal)
+        self._pool = Pool(journal.folder.log, self._show_progress)
+        self._draining: dict[asyncio.Task[None], Hooks] = {}
+        """The hooks of ended runs that still have events to pass to plugins."""
+        self._warming: asyncio.Task[None] | None = None
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        return builtin.by_name() | {name: tool for each in self._plugins for name, tool in each.tools.items()}
+
+    def launch(self, started: ev.RunStarted, resolved: Resolved, setup: cmd.Setup, *, retry: bool = False) -> None:
+        """Make a run live. This awaits nothing, so no `stop` can fall between a run's first event and its launch."""
+        run = self._new_run(started, resolved, setup)
+        goal = lifecycle.goal_job(run, retry=retry)
+        listeners = [plugin for each in self._plugins for plugin in each.objects]
+        hooks = Hooks(listeners, run, lambda answer: controls.handle(answer, self._journal, self._live))
+        for event in (started, *run.state.asks.values()):
+            hooks.on_event(replace(event, run=run.id))
+        self._journal.listeners += [run.on_event, hooks.on_event]
+        self._live.add(LiveRun(goal, asyncio.create_task(self._run_to_end(goal, hooks)), hooks))
+        for fault in plugins.installed().faults:
+            run.warn(fault)
+
+    def warm_up(self, options: Options, setup: cmd.Setup) -> None:
+        """Choose the model and load it in the background, before there is a goal, and tell the clients."""
+        self._warming = asyncio.create_task(self._warm_up(options, setup))
+
+    async def plugins_notified(self) -> None:
+        """Wait until the plugins have had every event of the ended runs, except for hooks that led to this call."""
+        if tasks := [task for task, hooks in self._draining.items() if hooks not in CALLERS.get()]:
+            await asyncio.wait(tasks)
+
+    async def close(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.plugins_notified(), PLUGIN_GRACE)
+        await self._memory.close()
+        await self._pool.close()
+
+    def _new_run(self, started: ev.RunStarted, resolved: Resolved, setup: cmd.Setup) -> Run:
+        async def open_model(spec: str | None) -> Model:
+            options, endpoint = run.options, resolved.endpoint
+            if spec or options.model != endpoint.spec:
+                endpoint = await run_options.endpoint_for(spec or str(options.model), options, run.roster, setup)
+            model = await self._pool.open(
+                endpoint, options.context_window, options.tool_mode, options.parallel, options.model_size
+            )
+            model.cache = ReplyCache() if options.cache else None
+            return model
+
+        def attended() -> bool:
+            live = self._live.find(run.id)
+            return bool(self._clients.attending or (live and live.hooks.may_answer))
+
+        def show_progress(text: str, fraction: float | None) -> None:
+            run.show_progress(text, fraction)
+
+        services = Services(
+            self._journal,
+            self._clients.broadcast,
+            open_model,
+            attended,
+            self.tools,
+            self._memory,
+            Embedder(resolved.embeddings, show_progress),
+            setup.keys,
+            setup.key_files,
+        )
+        run = Run(services, started, resolved.options, runs.earlier(self._journal, started)[-EARLIER_RUNS:])
+        return run
+
+    async def _run_to_end(self, goal: Job, hooks: Hooks) -> None:
+        try:
+            await lifecycle.run_to_end(goal)
+        finally:
+            self._journal.listeners.remove(goal.run.on_event)
+            self._journal.listeners.remove(hooks.on_event)
+            draining = asyncio.create_task(hooks.drain())
+            self._draining[draining] = hooks
+            draining.add_done_callback(self._draining.pop)
+            self._live.remove(goal.run.id)
+
+    async def _warm_up(self, options: Options, setup: cmd.Setup) -> None:
+        try:
+            collection.check_paths(options.sources)
+            endpoint = await run_options.main_endpoint(options, setup)
+            self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
+            endpoint = await self._pool.ready(endpoint, options.context_window)
+            self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
+        except Problem as problem:
+            self._clients.broadcast(cmd.Ready(problem=str(problem)))
+
+    def _show_progress(self, text: str, fraction: float | None) -> None:
+        """Show how the built-in model is loading. Runs share that model, so the signal names none."""
+        self._clients.broadcast(cmd.Waiting(text=text, fraction=fraction))
