@@ -113,14 +113,6 @@ PANES = ("composer", "welcome", "channel", "graph", "files", "chart", "reader")
 """The scopes that are panes. The others are dialogs, where the app's keys do not work."""
 VERDICTS = ("approve", "always", "deny")
 """These have their keys only while something is to be approved. None is a letter with Alt, which Esc could make."""
-YIELDING = {
-    "read",
-    "send_comments",
-    "claim.dismiss_flag",
-    *VERDICTS,
-    *(id for id in ACTIONS if id.startswith("reader.")),
-}
-"""The actions that give up a key which the user has bound, as their config may be older than the action."""
 
 _NAMED = "f[1-9]|f1[0-2]|enter|escape|tab|delete|insert|home|end|pageup|pagedown|up|down|left|right"
 _KEY = re.compile(rf"(?:(?:ctrl|alt|shift|super)\+)+(?:[a-z0-9]|{_NAMED})|{_NAMED}")
@@ -143,17 +135,17 @@ _SHOWN = {
 
 class Keymap:
     def __init__(self, own: dict[str, Any]) -> None:
-        """Lay the user's keys, the [keys] table of config.toml, over the defaults. A clash raises a Problem."""
+        """Lay the user's keys, the [keys] table of config.toml, over the defaults.
+
+        A default gives up a key that the user has bound. Two of the user's own that clash raise a Problem.
+        """
         chosen = {id: _checked(id, keys) for id, keys in _flat(own)}
+        for id, keys in chosen.items():
+            taken = _taken_from(ACTIONS[id], chosen)
+            if key := next((key for key in keys if key in taken), None):
+                raise _fault(f"{key} is the key of both {id} and {taken[key]}. Give one of them another.")
         self._keys = {id: _left_to(action, chosen) for id, action in ACTIONS.items()} | chosen
         self._actions = {(ACTIONS[id].scope, key): ACTIONS[id] for id, keys in self._keys.items() for key in keys}
-        for id, keys in chosen.items():
-            for other, taken in self._keys.items():
-                shared = set(keys) & set(taken) - (
-                    set(ACTIONS[id].keys.split(",")) & set(ACTIONS[other].keys.split(","))
-                )
-                if other != id and shared and _overlap(ACTIONS[id].scope, ACTIONS[other].scope):
-                    raise _fault(f"{shared.pop()} is the key of both {id} and {other}. Give one of them another.")
 
     def find(self, scope: str, key: str) -> Action | None:
         return self._actions.get((scope, key))
@@ -169,12 +161,14 @@ def of(scope: str) -> list[Action]:
 
 
 def _left_to(action: Action, chosen: dict[str, list[str]]) -> list[str]:
-    """An action's default keys, less any that it gives up to the user's own."""
-    rivals = [id for id in chosen if _overlap(ACTIONS[id].scope, action.scope)]
-    taken = {key for id in rivals for key in chosen[id] if key not in ACTIONS[id].keys.split(",")}
-    return [
-        key for key in action.keys.split(",") if not (key in taken and (action.id in YIELDING or key == "alt+enter"))
-    ]
+    """An action's default keys, less any that the user has given to another."""
+    return [key for key in action.keys.split(",") if key not in _taken_from(action, chosen)]
+
+
+def _taken_from(action: Action, chosen: dict[str, list[str]]) -> dict[str, str]:
+    """The keys that the user has given to other actions in the same place, each with that action's id."""
+    rivals = [id for id in chosen if id != action.id and _overlap(ACTIONS[id].scope, action.scope)]
+    return {key: id for id in rivals for key in chosen[id] if key not in ACTIONS[id].keys.split(",")}
 
 
 def _overlap(first: str, second: str) -> bool:

@@ -148,8 +148,8 @@ def test_busy_tiles_do_not_trade_places():
         ({"search": 5}, "cannot be '5'"),
         ({"search": "ctrl+shift+f"}, "no key that every terminal"),
         ({"search": "ctrl+i"}, "no key that every terminal"),
-        ({"search": "ctrl+t"}, "both search and graph.steer"),
-        ({"files": {"edit": "ctrl+y"}}, "both files.edit and files.copy"),
+        ({"search": "ctrl+t", "graph": {"steer": "ctrl+t"}}, "both graph.steer and search"),
+        ({"files": {"edit": "alt+y", "copy": "alt+y"}}, "both files.edit and files.copy"),
     ],
 )
 def test_a_key_that_cannot_work_is_refused(own, error):

@@ -183,9 +183,12 @@ def test_a_tile_keeps_its_channel_until_a_busy_team_needs_it():
         assert shown == wanted.split()
 
 
-def test_a_new_action_gives_up_a_key_that_the_user_has_bound():
+def test_a_default_gives_up_a_key_that_the_user_has_bound():
     keymap = Keymap({"palette": "ctrl+g", "runs": "f9", "composer": {"send": "ctrl+s"}})
     assert (keymap.find("", "ctrl+g").id, keymap.shown("approve"), keymap.shown("read")) == ("palette", "", "")
+    keymap = Keymap({"search": "ctrl+t", "files": {"edit": "ctrl+y"}})
+    assert (keymap.find("", "ctrl+t").id, keymap.find("graph", "ctrl+t")) == ("search", None)
+    assert (keymap.find("files", "ctrl+y").id, keymap.shown("channel.copy")) == ("files.edit", "ctrl+y")
 
 
 @pytest.mark.parametrize(
