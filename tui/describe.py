@@ -52,7 +52,7 @@ def verdict(claim: ev.Claim) -> str:
 
 
 def citations(event: ev.Citations) -> str:
-    counts = Counter(name for _, name in dict.fromkeys((claim.text, verdict(claim)) for claim in event.claims))
+    counts = Counter(name for _, name in dict.fromkeys((claim.id, verdict(claim)) for claim in event.claims))
     return f"Claims in {event.file_name or 'the answer'}: " + (
         ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"
     )

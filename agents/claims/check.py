@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import structs
+
 from teamroom.agents.claims import findings, reports, texts
 from teamroom.agents.claims.evidence import Finder
 from teamroom.agents.claims.judge import judge
@@ -38,10 +40,11 @@ async def check(job: Job, own: list[Text], *, by_code: bool = False) -> list[lis
         await _add_verdicts(job, [case for some in cases for case in some if _needs_a_judge(job, case.finding)])
     dismissed = evidence.dismissed(run.services.journal)
 
-    def with_dismissals(finding: Finding) -> Finding:
-        return replace(finding, claims=[checking.with_dismissal(claim, dismissed) for claim in finding.claims])
+    def finished(id: int, finding: Finding) -> Finding:
+        claims = [checking.with_dismissal(structs.replace(claim, id=id), dismissed) for claim in finding.claims]
+        return replace(finding, claims=claims)
 
-    return [[with_dismissals(case.finding) for case in some] for some in cases]
+    return [[finished(id, case.finding) for id, case in enumerate(some, 1)] for some in cases]
 
 
 @dataclass

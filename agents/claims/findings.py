@@ -19,7 +19,8 @@ def by_code(run: Run, statement: Statement) -> Finding:
     whys = {each: f"{each} was never fetched" if "://" in each else f"there is no {each}" for each in statement.unknown}
     claims = [_claim(statement, each, "unknown_source", why) for each, why in whys.items()]
     rejected = [id for id in statement.cited if is_rejected(run, id)]
-    return Finding(statement, [*claims, *(_claim(statement, id, "unsupported", checking.REJECTED) for id in rejected)])
+    claims += [checking.with_rejection(_claim(statement, id, "unsupported", "")) for id in rejected]
+    return Finding(statement, claims)
 
 
 def is_rejected(run: Run, id: str | None) -> bool:
@@ -71,4 +72,4 @@ def _nearest(question: Question) -> list[Source]:
 def _claim(
     statement: Statement, source: str | None, verdict: ClaimVerdict, reason: str, quote: str = "", location: str = ""
 ) -> Claim:
-    return Claim(statement.sentence.text, source, verdict, reason, reason, quote, location=location)
+    return Claim(statement.sentence.text, source, verdict, reason, quote, location=location)

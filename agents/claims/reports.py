@@ -10,6 +10,7 @@ from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.events import CHECKER, Citations, Claim
+from teamroom.workspace.review import verdicts
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import one_line, plural
@@ -19,16 +20,16 @@ LISTED = 5
 
 def flagged(claims: Iterable[Claim]) -> list[Claim]:
     """One claim for each sentence that is flagged."""
-    return list({claim.text: claim for claim in claims if claim.is_flagged}.values())
+    return list({claim.id: claim for claim in claims if claim.is_flagged}.values())
 
 
 def line(claim: Claim) -> str:
-    return f"“{one_line(claim.text, 160)}”: {claim.why.rstrip('.。') or 'the sources do not bear it out'}."
+    return f"“{one_line(claim.text, 160)}”: {claim.reason.rstrip('.。') or 'the sources do not bear it out'}."
 
 
 def failures(name: str, claims: list[Claim], *, strict: bool) -> list[str]:
     """Lines that list the flagged claims of a file, and with `strict` the unchecked ones."""
-    unchecked = {claim.text: claim for claim in claims if strict and _state(claim) == "unchecked"}
+    unchecked = {claim.id: claim for claim in claims if strict and _state(claim) == "unchecked"}
     if not (failed := [*flagged(claims), *unchecked.values()]):
         return []
     heading = f"{plural(len(failed), 'claim')} in {name} could not be borne out:"
@@ -40,7 +41,7 @@ def tally(reports: Iterable[list[Claim]]) -> Counter[str]:
     counts = Counter[str]()
     for claims in reports:
         worst_last = sorted(claims, key=lambda claim: (claim.is_flagged, claim.verdict != "supported"))
-        counts.update({claim.text: _state(claim) for claim in worst_last}.values())
+        counts.update({claim.id: _state(claim) for claim in worst_last}.values())
     return counts
 
 
@@ -51,43 +52,55 @@ def closing_line(counts: Counter[str]) -> str:
 
 
 def save(run: Run, name: str, text: str | None, claims: list[Claim]) -> None:
-    """Journal a file's report, and save its marked text, if it has one."""
+    """Save a file's marked text, if it has one, and journal its report."""
+    version = run.files.versions.latest(name) if text is not None and _write(run, name, text) else None
+    run.emit(Citations(file_name=name, claims=claims, version=version.version if version else 0))
+
+
+def discredit(run: Run) -> None:
+    """Restate each file's report that still trusts a source which has been rejected or withdrawn since."""
+    for name, old in evidence.latest_reports(run.services.journal).items() if run.state.sources else ():
+        new = Citations(file_name=name, claims=[_discredited(run, claim) for claim in old.claims], version=old.version)
+        if changed := {claim.text for claim in set(new.claims) - set(old.claims)}:
+            _remark(run, new, changed)
+            run.emit(new)
+
+
+def _write(run: Run, name: str, text: str) -> bool:
+    """Save a marked text, and say whether the file now holds it."""
     try:
         content = run.files.peek(name) or b""
-        if text is not None and (saved := reading.encode(text, name, like=content)) != content:
+        if (saved := reading.encode(text, name, like=content)) != content:
             run.files.write(name, saved, CHECKER, run.emit, personal=run.files.is_personal(name, content))
     except StorageError:
         raise
     except Problem as problem:
         run.warn(f"The references were not added: {problem}")
-    run.emit(Citations(file_name=name, claims=claims))
-
-
-def discredit(run: Run) -> None:
-    """Restate each file's report that still trusts a source which has been rejected or withdrawn since."""
-    for name, report in evidence.latest_reports(run.services.journal).items() if run.state.sources else ():
-        claims = [_discredited(run, claim) for claim in report.claims]
-        if changed := {new.text for old, new in zip(report.claims, claims, strict=True) if old != new}:
-            save(run, name, _remarked(run, name, [claim for claim in claims if claim.text in changed]), claims)
+        return False
+    return True
 
 
 def _discredited(run: Run, claim: Claim) -> Claim:
     if (source := run.state.sources.get(claim.source or "")) is None:
         return claim
     if evidence.is_from(source, run.sources.rejected):
-        return replace(claim, verdict="unsupported", why=checking.REJECTED, reason=checking.REJECTED)
+        return checking.with_rejection(claim)
     if source.withdrawn and claim.verdict == "supported":
         why = "its source is gone" if source.withdrawn == "gone" else "its source has changed, and was not read again"
-        return replace(claim, verdict="unchecked", why=why, reason=why)
+        return replace(claim, verdict="unchecked", reason=why)
     return claim
 
 
-def _remarked(run: Run, name: str, claims: list[Claim]) -> str | None:
+def _remark(run: Run, report: Citations, changed: set[str]) -> None:
+    """Bring the marks on these sentences, and the file's references, up to date."""
+    name = str(report.file_name)
     try:
         text = reading.decode(run.files.peek(name) or b"", name)
     except Problem:
-        return None
-    return marking.relisted(marking.remarked(text, claims), run.state.sources) if marking.can_mark(name) else None
+        return
+    if marking.can_mark(name):
+        claims = [claim for claim in verdicts.claims_in(run.services.journal, text, [report]) if claim.text in changed]
+        _write(run, name, marking.relisted(marking.remarked(text, claims), run.state.sources))
 
 
 def _state(claim: Claim) -> str:

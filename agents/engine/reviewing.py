@@ -76,7 +76,9 @@ def _put_back(journal: Journal, name: str, changes: list[diffs.Change], file: Un
         text = text[:start] + was + text[end:]
     if all(each.read_only for each in reports):
         return text
-    back = [claim for claim in _claims(journal, name, text) if claim.text not in file.text]
+    restored = [each.span for each in diffs.by_sentence(file.text, Unmarked(text).text) if each.new.strip()]
+    claims = verdicts.claims_in(journal, text, reports)
+    back = [claim for claim in claims if claim.span and any(diffs.overlap(claim.span, each) for each in restored)]
     return marking.relisted(marking.remarked(text, back), verdicts.sources(journal, reports))
 
 
@@ -87,9 +89,9 @@ def _as_it_was(journal: Journal, name: str, original: bytes) -> bytes:
         return original
     rejected = evidence.rejected(journal)
     ids = {id for id, source in verdicts.sources(journal, reports).items() if evidence.is_from(source, rejected)}
-    claims = _claims(journal, name, text)
-    ruled_on = {claim.text for claim in claims if claim.dismissed or claim.source in ids}
-    marked = marking.remarked(text, [claim for claim in claims if claim.text in ruled_on])
+    claims = verdicts.claims_in(journal, text, reports)
+    ruled_on = {claim.id for claim in claims if claim.dismissed or claim.source in ids}
+    marked = marking.remarked(text, [claim for claim in claims if claim.id in ruled_on])
     return original if marked == text else reading.encode(marked, name, like=original)
 
 
@@ -104,11 +106,6 @@ def undo_review(command: cmd.UndoReview, journal: Journal, run: str) -> cmd.Acce
     return cmd.Accepted()
 
 
-def _claims(journal: Journal, name: str, text: str) -> list[ev.Claim]:
-    found = verdicts.in_file(journal, Unmarked(text), verdicts.reports(journal, name))
-    return [claim for each in found for claim in each.claims]
-
-
 def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bool = False) -> int:
     """Save the file with words from another version, bring its report up to date, and return the new version's seq.
 
@@ -117,10 +114,10 @@ def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bo
     files = Files(journal)
     personal = personal or files.is_personal(name, files.peek(name))
     event = files.write(name, content, ev.PERSON, _emitter(journal, run), personal=personal)
-    if checked := [each for each in verdicts.reports(journal, name) if not each.read_only]:
-        journal.append(
-            replace(checked[-1], claims=_claims(journal, name, reading.decode(content, name)), restated=True)
-        )
+    reports = verdicts.reports(journal, name)
+    if checked := [each for each in reports if not each.read_only]:
+        claims = verdicts.claims_in(journal, reading.decode(content, name), reports)
+        journal.append(replace(checked[-1], claims=claims, version=event.version, restated=True))
     return event.seq
 
 

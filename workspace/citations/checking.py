@@ -1,7 +1,8 @@
 """The question that a judge is asked about a claim, and the text that it is shown of a source."""
 
 import hashlib
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,7 +13,6 @@ from teamroom.workspace.citations.sentences import Sentence
 from teamroom.workspace.journal.events import Claim, Query, Source, encode
 from teamroom.workspace.text.numbers import FIGURE
 
-REJECTED = "its source was rejected"
 SAID = "What the person said"
 """The title of a passage of the person's own words."""
 PLACE = regex.compile(r"(?::(?=\d+$)|, page |#page=)([^:]+)$")
@@ -80,6 +80,18 @@ def digest(source: Source) -> str:
 
 def with_dismissal(claim: Claim, dismissed: Collection[str]) -> Claim:
     return replace(claim, dismissed=claim.verdict != "supported" and words_of(claim.text) in dismissed)
+
+
+def with_rejection(claim: Claim) -> Claim:
+    return replace(claim, verdict="unsupported", reason="its source was rejected", rejected=True)
+
+
+def by_sentence(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """One report's claims, in a list for each sentence."""
+    found = defaultdict[int, list[Claim]](list)
+    for claim in claims:
+        found[claim.id].append(claim)
+    return list(found.values())
 
 
 def words_of(claim: str) -> str:

@@ -1,8 +1,11 @@
 """What code writes into a checked text: citations that hold, a mark on each claim that fails, and the references."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
+from operator import itemgetter
 from pathlib import PurePath
 
 import regex
@@ -11,7 +14,7 @@ from msgspec.structs import replace
 from teamroom.workspace.citations import checking, sentences
 from teamroom.workspace.citations.plain import LIST, Unmarked, unlisted
 from teamroom.workspace.citations.statements import Statement
-from teamroom.workspace.citations.syntax import MARK, MARKS, REJECTED
+from teamroom.workspace.citations.syntax import MARKS, REJECTED
 from teamroom.workspace.journal.events import Claim, Source
 from teamroom.workspace.text.wording import one_line
 
@@ -21,6 +24,8 @@ _REMARK = regex.compile(rf" \((?:{'|'.join(WITHDRAWN.values())})\)$")
 _PROSE = regex.compile(r"(?i)(?!(?:requirements|constraints|robots|cmakelists).*\.txt$).*\.(?:md|markdown|txt|text)")
 LEAD_IN = 30
 """Characters before a mark by which it is known again."""
+Edit = tuple[int, int, str]
+"""The start and end of a stretch of text, and what takes its place."""
 
 
 @dataclass(frozen=True)
@@ -50,30 +55,34 @@ class Draft:
         ]
 
     def marked(self, findings: list[Finding], heading: str = f"## {HEADING}\n") -> tuple[str, list[Claim]]:
-        """The text with its citations, marks and references, and its claims as they then read."""
-        text, claims = self._edited(findings)
-        return _listed(text, self._sources, self.foreign_ids, heading), claims
+        """The text with its citations, marks and references, and its claims as they then read and stand."""
+        edits, claims = self._edits(findings), list[Claim]()
+        file = Unmarked(_listed(_edited(self.text, edits), self._sources, self.foreign_ids, heading))
+        ends, rewritten = [end for _, end, _ in edits], {(start, end): new for start, end, new in edits if start < end}
+        shifts = list(accumulate((len(new) - (end - start) for start, end, new in edits), initial=0))
+        for finding in findings:
+            sentence = finding.statement.sentence
+            text = rewritten.get((sentence.start, sentence.end), sentence.text)
+            start = file.place_of(sentence.start + shifts[bisect_right(ends, sentence.start)])
+            span = (start, start + len(text)) if sentence.end else None
+            claims += [replace(claim, text=text, span=span) for claim in finding.claims]
+        return file.whole, claims
 
     def cited(self, findings: list[Finding]) -> str:
         """The text with the citations that hold, and nothing else added."""
-        return self._edited([each for each in findings if each.citation])[0]
+        return _edited(self.text, self._edits([each for each in findings if each.citation]))
 
-    def _edited(self, findings: list[Finding]) -> tuple[str, list[Claim]]:
-        edits, claims = [(at, at, cut) for at, cut in self._kept], list[Claim]()
-        for finding in findings:
-            sentence, text = finding.statement.sentence, finding.statement.sentence.text
-            if finding.statement.can_be_marked:
-                holds_own_mark = any(sentence.start < at <= sentence.end and cut[0] == " " for at, cut in self._kept)
-                if finding.citation and not holds_own_mark:
-                    edits.append((sentence.start, sentence.end, text := _citing(text, finding.citation)))
-                elif (mark := (sentence.start + len(text.rstrip("| ")), _mark(finding.claims))) not in self._kept:
-                    edits.append((mark[0], mark[0], mark[1]))
-            claims += [replace(claim, text=text) for claim in finding.claims]
-        parts, at = [], 0
-        for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
-            parts += [self.text[at:start], new]
-            at = end
-        return "".join([*parts, self.text[at:]]), claims
+    def _edits(self, findings: list[Finding]) -> list[Edit]:
+        edits = [(at, at, cut) for at, cut in self._kept]
+        for finding in (each for each in findings if each.statement.can_be_marked):
+            sentence = finding.statement.sentence
+            holds_own_mark = any(sentence.start < at <= sentence.end and cut[0] == " " for at, cut in self._kept)
+            end, mark = _place_of_mark(sentence.start, sentence.text), _mark(finding.claims)
+            if finding.citation and not holds_own_mark:
+                edits.append((sentence.start, sentence.end, _citing(sentence.text, finding.citation)))
+            elif (end, mark) not in self._kept:
+                edits.append((end, end, mark))
+        return sorted(edits, key=lambda edit: edit[:2])
 
 
 def can_mark(file_name: str) -> bool:
@@ -131,16 +140,32 @@ def relisted(text: str, sources: Mapping[str, Source]) -> str:
 
 
 def remarked(text: str, claims: list[Claim]) -> str:
-    """A marked text with the marks of these claims brought up to date, and nothing else changed."""
-    for sentence in dict.fromkeys(claim.text for claim in claims):
-        pattern = rf"(?<={regex.escape(sentence.rstrip('| '))})(?:{MARK.pattern})*"
-        text = regex.sub(pattern, _mark([claim for claim in claims if claim.text == sentence]), text)
-    return text
+    """A marked text with the marks of these claims brought up to date, and nothing else changed.
+
+    Their spans are in this text.
+    """
+    file, groups = Unmarked(text), checking.by_sentence(claims)
+    marks = {_place_of_mark(own[0].span[0], own[0].text): _mark(own) for own in groups if own[0].span}
+    others = [(at, cut) for at, cut in file.cuts if not (at in marks and cut.startswith(" ["))]
+    return _edited(file.text, [(at, at, new) for at, new in sorted([*marks.items(), *others], key=itemgetter(0))])
+
+
+def _edited(text: str, edits: list[Edit]) -> str:
+    parts, at = [], 0
+    for start, end, new in edits:
+        parts += [text[at:start], new]
+        at = end
+    return "".join([*parts, text[at:]])
+
+
+def _place_of_mark(start: int, sentence: str) -> int:
+    """A mark follows its sentence, or stands in the last cell of a table's row."""
+    return start + len(sentence.rstrip("| "))
 
 
 def _mark(claims: list[Claim]) -> str:
     """What is to follow the sentence of these claims."""
-    marks = {REJECTED if each.why == checking.REJECTED else MARKS[each.verdict] for each in claims if each.is_flagged}
+    marks = {REJECTED if each.rejected else MARKS[each.verdict] for each in claims if each.is_flagged}
     return "".join(f" {mark}" for mark in sorted(marks))
 
 
@@ -163,7 +188,7 @@ def _marks_by_code(file: Unmarked, before: Unmarked, flagged: Collection[str]) -
     was_flagged = {at for at in old if before.text.endswith(ends, 0, at)}
     if len(found) < len(was_flagged):
         theirs = {_lead_in(before.text, at) for at in old if at not in was_flagged}
-        sentence_ends = {each.start + len(each.text.rstrip("| ")) for each in sentences.split(file.text)}
+        sentence_ends = {_place_of_mark(each.start, each.text) for each in sentences.split(file.text)}
         found |= {at for at in marks if at in sentence_ends and _lead_in(file.text, at) not in theirs}
     return found
 

@@ -89,14 +89,18 @@ class Claim(Struct, frozen=True):
     text: str
     source: str | None
     verdict: ClaimVerdict
-    why: str = ""
-    """The same as `reason`, which a claim stored in format 1 may lack."""
     reason: str = ""
     quote: str = ""
     """The source's words that the verdict rests on."""
     dismissed: bool = False
     location: str = ""
     """Where the source's passage is."""
+    rejected: bool = False
+    """Whether it fails because the person has rejected its source."""
+    id: int = 0
+    """Its sentence's number in the report. A sentence has a claim for each source, and they share the number."""
+    span: tuple[int, int] | None = None
+    """Where the sentence is in the text without its marks and references. None if it was read out of data or markup."""
 
     @property
     def is_flagged(self) -> bool:
@@ -502,6 +506,8 @@ class Citations(Event, kw_only=True, tag="citations"):
     file_name: str | None
     """None for the answer."""
     claims: list[Claim]
+    version: int = 0
+    """The version of the file that the claims' spans are in, or 0 if the text is no stored version."""
     read_only: bool = False
     """Whether the file was only checked, and is not to be marked."""
     restated: bool = False

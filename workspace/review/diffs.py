@@ -71,8 +71,6 @@ def moved(span: Span, old: str, new: str) -> Span:
     start, end = span
     if old == new:
         return span
-    if (quote := old[start:end]).strip() and old.count(quote) == new.count(quote) == 1:  # it may have been moved
-        return (at := new.index(quote)), at + len(quote)
     for each in by_sentence(old, new):
         new_end = each.start + len(each.new)
         if each.old_end <= span[0]:
@@ -81,6 +79,9 @@ def moved(span: Span, old: str, new: str) -> Span:
             start = each.start
         if each.old_start < span[1] or each.old_end <= span[0]:
             end = max(span[1] - each.old_end, 0) + new_end
+    quote = old[slice(*span)]
+    if new[start:end] != quote and quote.strip() and old.count(quote) == new.count(quote) == 1:  # it was moved
+        return (at := new.index(quote)), at + len(quote)
     return min(start, len(new)), min(max(start, end), len(new))
 
 

@@ -1,14 +1,18 @@
 """The verdicts on a text's sentences, where they stand in it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from teamroom.workspace.citations import checking, sentences
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.syntax import MARKS
+from teamroom.workspace.files.versions import Versions
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.review import diffs, revisions
 from teamroom.workspace.review.diffs import Span
 from teamroom.workspace.sources import evidence
 
@@ -41,31 +45,77 @@ def sources(journal: Journal, found: list[ev.Citations]) -> dict[str, ev.Source]
 
 
 def in_file(journal: Journal, file: Unmarked, found: list[ev.Citations]) -> list[Checked]:
-    """The latest verdict on each sentence of a file. A mark that no report explains, as in a copy, still counts."""
-    dismissed, ends = evidence.dismissed(journal), {at: cut.strip() for at, cut in file.cuts if cut.startswith(" [")}
-    known = {each.span: each for each in placed(file.text, found)}
-    for sentence in sentences.split(file.text) if ends else ():
-        span, mark = (sentence.start, sentence.end), ends.get(sentence.start + len(sentence.text.rstrip("| ")))
-        if mark and span not in known:
+    """The latest verdict on each sentence of a file. A mark that no report explains, as in a copy, still counts.
+
+    The claims come with their ids and spans in the file as it now is.
+    """
+    ends = {at: cut.strip() for at, cut in file.cuts if cut.startswith(" [")}
+    left, known = _sentences(file.text) if found or ends else {}, list[Checked]()
+    for report in reversed(found):
+        if not set(left.values()).isdisjoint(claim.text for claim in report.claims):
+            known += (new := _placed(report, _checked_text(journal, report), file.text, left))
+            for each in new:
+                left.pop(each.span, None)
+    for span, text in left.items():
+        if mark := ends.get(span[0] + len(text.rstrip("| "))):
             verdict = _VERDICTS.get(mark, "unsupported")
-            known[span] = Checked(span, [ev.Claim(sentence.text, None, verdict, "it is marked so in the file")])
+            known.append(Checked(span, [ev.Claim(text, None, verdict, "it is marked so in the file")]))
+    dismissed = evidence.dismissed(journal)
+
+    def as_it_stands(id: int, each: Checked) -> Checked:
+        claims = [replace(claim, id=id, span=each.span) for claim in each.claims]
+        return each._replace(claims=[checking.with_dismissal(claim, dismissed) for claim in claims])
+
+    return [as_it_stands(id, each) for id, each in enumerate(sorted(known, key=lambda each: each.span), 1)]
+
+
+def claims_in(journal: Journal, text: str, found: list[ev.Citations]) -> list[ev.Claim]:
+    """The claims of `in_file` for a marked text, in one list."""
+    return [claim for each in in_file(journal, Unmarked(text), found) for claim in each.claims]
+
+
+def in_answer(text: str, report: ev.Citations) -> list[Checked]:
+    """The verdicts on an answer, as it was given in the end or as it streamed, before code added citations."""
+    is_final = all(claim.text == text[slice(*claim.span)] for claim in report.claims if claim.span)
+    found = _placed(report, text if is_final else None, text, _sentences(text))
+    return sorted(found, key=lambda each: each.span)
+
+
+def _sentences(text: str) -> dict[Span, str]:
+    return {(each.start, each.end): each.text for each in sentences.split(text)}
+
+
+def _checked_text(journal: Journal, report: ev.Citations) -> str | None:
+    versions = Versions(journal).of(str(report.file_name))
+    return next((revisions.text_of(journal, each) for each in versions if each.version == report.version), None)
+
+
+def _placed(report: ev.Citations, before: str | None, text: str, among: dict[Span, str]) -> list[Checked]:
+    """A report's claims on these sentences of a text. Their spans are in `before`, if that text is known."""
+    found, unplaced, wanted = list[Checked](), list[list[ev.Claim]](), set(among.values())
+    for claims in checking.by_sentence(report.claims):
+        first = claims[0]
+        if before is None or first.span is None:
+            unplaced.append(claims)
+        elif first.text in wanted and among.get(span := diffs.moved(first.span, before, text)) == first.text:
+            found.append(Checked(span, claims, report.run))
+    taken = {each.span for each in found}
+    return found + _by_words(report, unplaced, {span: each for span, each in among.items() if span not in taken})
+
+
+def _by_words(report: ev.Citations, unplaced: list[list[ev.Claim]], among: dict[Span, str]) -> list[Checked]:
+    """Place claims on a text that is no stored version, such as that of a Word file.
+
+    Sentences with the same words take their verdicts in order. If their number has changed, each gets them all.
+    """
+    words_of = str if report.file_name else sentences.strip_citations
+    spans, verdicts = defaultdict[str, list[Span]](list), defaultdict[str, list[list[ev.Claim]]](list)
+    for span, sentence in among.items() if unplaced else ():
+        spans[words_of(sentence)].append(span)
+    for claims in unplaced:
+        verdicts[words_of(claims[0].text)].append(claims)
     return [
-        each._replace(
-            claims=[checking.with_dismissal(claim, dismissed) for claim in each.claims] if dismissed else each.claims
-        )
-        for _, each in sorted(known.items())
+        Checked(span, own[at] if len(own) == len(spans[words]) else list(chain(*own)), report.run)
+        for words, own in verdicts.items()
+        for at, span in enumerate(spans[words])
     ]
-
-
-def placed(text: str, found: Iterable[ev.Citations]) -> list[Checked]:
-    """Each sentence of the text that these reports have, with its claims from the last one that does."""
-    latest: dict[str, tuple[list[ev.Claim], str]] = {}
-    for report in found:
-        own = defaultdict[str, list[ev.Claim]](list)
-        for claim in report.claims:
-            own[claim.text].append(claim)
-        latest |= {sentence: (claims, report.run) for sentence, claims in own.items()}
-        if report.file_name is None:  # an answer is shown as it streamed, before code added citations
-            latest |= {sentences.strip_citations(sentence): (claims, report.run) for sentence, claims in own.items()}
-    found_in_text = sentences.split(text) if latest else ()
-    return [Checked((each.start, each.end), *latest[each.text]) for each in found_in_text if each.text in latest]

@@ -58,7 +58,7 @@ def adopt(job: Job, reply: str) -> None:
 def mending_request(job: Job, model: Model, flagged: list[Claim]) -> Request:
     ids = dict.fromkeys(claim.source for claim in flagged if claim.source in job.state.sources)
     shown = "\n\n".join(passages.as_data(job.state.sources[str(id)]) for id in ids)
-    faults = [f"{claim.text}\n({claim.why})" for claim in flagged]
+    faults = [f"{claim.text}\n({claim.reason})" for claim in flagged]
     asked = "\n\n".join([window.clip(shown, model.window // 2), *faults])
     return Request(prompts.render("mend"), [Turn("user", asked, pinned=True)], schema=record(edits=_EDITS))
 

@@ -47,7 +47,7 @@ def test_claims_are_judged_together_with_their_neighbours_and_apart_from_the_wri
 def test_a_verdict_counts_only_as_far_as_code_can_verify_it(rig, library, reply, verdict, reason, quote):
     rig.server.fields["claims"] = reply
     (claim,) = written(rig, library, TRUE)
-    assert (claim.verdict, claim.quote) == (verdict, quote) and reason in claim.reason and claim.why == claim.reason
+    assert (claim.verdict, claim.quote) == (verdict, quote) and reason in claim.reason
     status = "incomplete" if verdict == "unsupported" else "done"
     assert rig.events(ev.RunFinished)[-1].status == status and len(rig.server.named("claims")) == 1
 

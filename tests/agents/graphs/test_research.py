@@ -111,7 +111,7 @@ def test_a_rejected_source_leaves_retrieval_and_memory_and_its_claims_are_redone
     assert "Ada Brenn" in rig.read("brief.md")
     rig.send(cmd.Reject(run="r1", source="S1", setup=rig.setup()))
     assert rig.finish().status == "done" and "Ole Vik" in rig.read("brief.md") and "Brenn" not in rig.read("brief.md")
-    assert [each.claims[0].why for each in rig.events(ev.Citations, file_name="brief.md")][
+    assert [each.claims[0].reason for each in rig.events(ev.Citations, file_name="brief.md")][
         1
     ] == "its source was rejected"
     looks = call("recall", query="Ada Brenn"), call("read_source", source="lighthouse.md")

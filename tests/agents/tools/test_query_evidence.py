@@ -127,7 +127,7 @@ def test_a_join_falls_with_any_file_that_is_rejected(rig, given):
     rig.send(cmd.Reject(source="S2", run=end.run, setup=rig.setup(sources=[str(given)])))
     rig.finish()
     assert "The person has rejected heads.csv" in rig.events(ev.ToolFinished)[-1].result
-    assert rig.events(ev.Citations, file_name="report.md")[-1].claims[0].why == checking.REJECTED
+    assert rig.events(ev.Citations, file_name="report.md")[-1].claims[0].rejected
 
 
 def test_rejecting_a_join_rejects_each_of_its_files(rig, given):

@@ -77,7 +77,7 @@ class ClaimsBrowser(Dialog[Source | Claim]):
     def compose(self) -> ComposeResult:
         with self.box("Claims and sources") as box:
             distinct = {
-                (item.where, item.claim.text): item.claim for item in self._all if item.claim and item.where != TALK
+                (item.where, item.claim.id): item.claim for item in self._all if item.claim and item.where != TALK
             }
             box.border_title = paint.joined(
                 paint.text("Claims and sources"), claims.counts(distinct.values()), between="  "

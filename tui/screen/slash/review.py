@@ -80,7 +80,7 @@ class ReviewCommands(ResearchCommands):
         if not sheet.file_name:
             raise Problem("An answer takes no comments. Type a follow-up.")
         quote = Quote(sheet.file_name, sheet.text[slice(*checked.span)], checked.span[0])
-        await self.comment(FIX.format(why=checked.worst.why.rstrip(".") or checked.worst.verdict), quote)
+        await self.comment(FIX.format(why=checked.worst.reason.rstrip(".") or checked.worst.verdict), quote)
 
     async def reader_reject(self) -> None:
         if not (source := self._reader.sheet.sources.get(self._claim().worst.source or "")):

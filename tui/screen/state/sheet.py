@@ -113,7 +113,7 @@ def of_file(folder: Folder, name: str) -> Sheet:
 
 def of_answer(answer: str, claims: list[ev.Claim]) -> Sheet:
     file = Unmarked(answer)
-    checked = verdicts.placed(file.text, [ev.Citations(file_name=None, claims=claims)])
+    checked = verdicts.in_answer(file.text, ev.Citations(file_name=None, claims=claims))
     return Sheet(file.text, None, file.references, checked)
 
 

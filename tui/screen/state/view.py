@@ -198,7 +198,7 @@ class RunView:
         for node in self.nodes.values():
             node.unproven.pop(event.file_name, None)
         if author := self._authors.get(event.file_name) or self.nodes.get((self.team,)):
-            author.unproven[event.file_name] = len({each.text for each in event.claims if each.is_flagged})
+            author.unproven[event.file_name] = len({each.id for each in event.claims if each.is_flagged})
 
     def _set_options(self, event: ev.RunStarted | ev.RunResumed) -> None:
         self.model, self.source_paths = event.model, event.options.get("sources", [])

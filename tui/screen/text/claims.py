@@ -38,7 +38,7 @@ def counts(claims: Iterable[Claim], *, spelt_out: bool = False) -> Content:
 
 
 def verdict(claim: Claim) -> Content:
-    return paint.state(state(claim), ": ".join(filter(None, [describe.verdict(claim), claim.why])))
+    return paint.state(state(claim), ": ".join(filter(None, [describe.verdict(claim), claim.reason])))
 
 
 def passage(claim: Claim | None, source: Source, remark: str = "", lead_in: int = 160) -> Content:

@@ -57,7 +57,7 @@ def _verdicts(text: str, entry: Entry) -> list[Accent]:
     from teamroom.tui.screen.text import claims  # the checker is slow to load
     from teamroom.workspace.review import verdicts
 
-    return list(map(claims.accent, verdicts.placed(text, [entry.report])))
+    return list(map(claims.accent, verdicts.in_answer(text, entry.report)))
 
 
 def _part(part: folds.Part, width: int) -> list[Content]:
