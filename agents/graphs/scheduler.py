@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from teamroom.agents import deliverables
 from teamroom.agents.assignments.subtask import Subtask, is_self_given
 from teamroom.agents.graphs import graph, person
-from teamroom.agents.planning import plans
+from teamroom.agents.planning import approval, plans
 from teamroom.agents.run.job import Input, Job
 from teamroom.agents.teams.roster import Agent, Member, agent_like
 from teamroom.workspace.journal.events import Plan, Step
@@ -23,6 +23,9 @@ async def perform(job: Job) -> None:
     job.begin()
     if obstacle := job.assignment.obstacle():
         job.end(False, obstacle, post=False)
+    elif not job.plan.approved:  # whatever its graph, a job does no work while its plan is under review
+        await job.current_contract()
+        await approval.ask(job)
     elif isinstance(job.member, Agent) and job.member.interrupt == "always" and not is_self_given(job):
         await person.offer_turn(job)
     if job.log.result:
@@ -33,6 +36,7 @@ async def perform(job: Job) -> None:
         await graph.run(_load(f"fanouts.{fan_out}") if fan_out else graph_of(job.member), job)
     finally:
         await stop(job, list(job.children))
+    _close_steps(job)
 
 
 def graph_of(member: Member) -> graph.Graph:
@@ -86,6 +90,15 @@ def find(job: Job, step: str | None) -> Job | None:
     if job.step == step:
         return job if step in job.state.logs and not job.log.result else None
     return next(filter(None, (find(child, step) for child, _ in job.children.values())), None)
+
+
+def _close_steps(job: Job) -> None:
+    """Once a job has ended, none of its steps is running, or has a question open."""
+    if running := {step.id for step in job.plan.steps if step.state == "running"}:
+        steps = [replace(step, state="cancelled") if step.id in running else step for step in job.plan.steps]
+        job.emit(Plan(steps=steps, approved=job.plan.approved))
+    for ask in list(job.state.asks.values()) if job.step is None else ():
+        job.withdraw_ask(ask.call)
 
 
 def _load(module: str) -> graph.Graph:

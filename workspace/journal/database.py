@@ -3,9 +3,13 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 
+import msgspec
+
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import format_2
 
 MIGRATIONS = [
     """
@@ -18,28 +22,13 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     CREATE TABLE contents (hash TEXT PRIMARY KEY, extends TEXT, data BLOB NOT NULL);
     """,
-    """
-    CREATE INDEX events_by_type ON events (run, type);
-    UPDATE events SET type = 'retry_prompt', body = json_set(
-        json_remove(body, '$.of_claims', '$.of_review'), '$.type', 'retry_prompt', '$.reason',
-        CASE WHEN json_extract(body, '$.of_claims') THEN 'flaws' WHEN json_extract(body, '$.of_review') THEN 'review'
-        ELSE 'unusable' END
-    ) WHERE type = 'setback';
-    UPDATE events SET body = json_set(json_remove(body, '$.seated'), '$.is_turn', json('true'))
-    WHERE type = 'node' AND json_extract(body, '$.seated');
-    UPDATE events SET body = json_set(body, '$.outcome', CASE
-        WHEN json_extract(body, '$.result') GLOB 'You have already made exactly this call.*' THEN 'repeat'
-        WHEN json_extract(body, '$.result') GLOB 'The person refused this *' THEN 'refused'
-        WHEN NOT json_extract(body, '$.ok') THEN 'error'
-        WHEN json_extract(body, '$.result') GLOB 'Saved *' THEN 'saved'
-        WHEN json_extract(body, '$.result') GLOB '*Read on with start=*.]' THEN 'partial'
-        WHEN json_extract(body, '$.result') GLOB 'The query gave no rows*' THEN 'empty'
-        ELSE 'ok' END
-    ) WHERE type = 'tool_finished';
-    """,
+    "CREATE INDEX events_by_type ON events (run, type)",
 ]
-"""Entry N takes format N to N + 1. A released entry is never changed."""
+"""Entry N takes the tables of format N to N + 1. A released entry is never changed."""
+REWRITES = {2: format_2}
+"""By format, the module that rewrites the events of the format before."""
 
+LAST_EVENT = "SELECT seq, body FROM events ORDER BY seq DESC LIMIT 1"
 NETWORK_SYSTEMS = ("nfs", "cifs", "smb", "9p", "afs", "afp", "ceph", "lustre", "gpfs", "fuse", "drvfs", "virtiofs")
 
 
@@ -88,7 +77,13 @@ def with_companions(path: Path) -> list[Path]:
 
 def _migrate(db: sqlite3.Connection, version: int) -> None:
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
-        db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT")
+        db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}")
+        if rewrite := REWRITES.get(number):
+            sql = f"SELECT CAST(body AS BLOB) FROM events WHERE type IN {rewrite.TYPES} ORDER BY seq"
+            events = rewrite.changed(body for (body,) in db.execute(sql))
+            rows = ((each["type"], msgspec.json.encode(each).decode(), each["seq"]) for each in events)
+            db.executemany("UPDATE events SET type = ?, body = ? WHERE seq = ?", rows)
+        db.execute("COMMIT")
 
 
 def _refuse_empty(path: Path) -> None:
@@ -98,7 +93,10 @@ def _refuse_empty(path: Path) -> None:
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:
-    """Open the journal read-only. A workspace with no journal yet reads as an empty one."""
+    """Open the journal read-only. A workspace with no journal yet reads as an empty one.
+
+    Only the engine migrates the file. Until it has, a reader gets a migrated copy, which does not follow later changes.
+    """
     with explained(path):
         if path.exists():
             _refuse_empty(path)
@@ -107,16 +105,25 @@ def open_to_read(path: Path) -> sqlite3.Connection:
                 return db
             with closing(db):
                 if version:
-                    return _migrated_copy(db, version)
+                    return _copy(_migrated(path, db.execute(LAST_EVENT).fetchone()))
         db = sqlite3.connect(":memory:", check_same_thread=False)
         db.executescript(";".join(MIGRATIONS))
         return db
 
 
-def _migrated_copy(db: sqlite3.Connection, version: int) -> sqlite3.Connection:
+@lru_cache(1)
+def _migrated(path: Path, last_event: object) -> sqlite3.Connection:
+    """A migrated copy of an older journal. It is kept for the next reader, unless there is a new `last_event`."""
+    with closing(_connect_to_read(path)) as db:
+        copy = _copy(db)
+    _migrate(copy, _format(copy, path))
+    return copy
+
+
+def _copy(db: sqlite3.Connection) -> sqlite3.Connection:
+    """A copy in a temporary file, which SQLite deletes."""
     copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
     db.backup(copy)
-    _migrate(copy, version)
     return copy
 
 

@@ -72,12 +72,21 @@ def _decoded(kind: str, body: str) -> ev.Event | None:
 
 
 def _events(rows: list[Row]) -> list[ev.Event]:
-    found = {}
+    """The readable events in order, in today's format. A damaged journal does not tell which format it has."""
+    stored = {}
     for seq, _, _, kind, body in rows:
+        with suppress(msgspec.MsgspecError, TypeError, UnicodeError, KeyError):
+            if msgspec.json.decode(body)["seq"] == seq:
+                stored[seq] = kind, body
+    for rewrite in database.REWRITES.values():
+        changed = rewrite.changed(stored[seq][1] for seq in sorted(stored))
+        stored |= {each["seq"]: (each["type"], ev.encode(each)) for each in changed}
+    found = []
+    for seq in sorted(stored):
         with suppress(msgspec.MsgspecError, TypeError, UnicodeError):
-            if (event := _decoded(kind, body)) and event.seq == seq:
-                found[seq] = event
-    return [found[seq] for seq in sorted(found)]
+            if event := _decoded(*stored[seq]):
+                found.append(event)
+    return found
 
 
 def _contents(rows: Iterable[Row]) -> dict[str, Row]:
