@@ -96,7 +96,8 @@ def _checked_content(run: Run, name: str) -> bytes | None:
     is_only_moved = change and change.moved_from and given.first_name(run, name) not in run.state.written_by
     if is_only_moved and name not in run.state.written_by:
         return None
-    if run.instructions.guards(name) or suffix in documents.BINARY:
+    is_a_grid = name in run.state.tables and run.state.written_by.get(name) == "fill_table"  # its cells have verdicts
+    if run.instructions.guards(name) or suffix in documents.BINARY or is_a_grid:
         return None
     is_text = marking.can_mark(name) or suffix in (*PAGES, *MARKED_UP, *DATA)
     with suppress(Problem):

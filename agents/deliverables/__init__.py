@@ -7,6 +7,7 @@ from teamroom.agents.deliverables.file import File
 from teamroom.agents.deliverables.finding import Finding
 from teamroom.agents.deliverables.outline import Outline
 from teamroom.agents.deliverables.reply import Reply
+from teamroom.agents.deliverables.table import Table
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.state.log import Work
 
@@ -14,6 +15,7 @@ KINDS: list[Deliverable] = [
     FINDING := Finding(),
     OUTLINE := Outline(),
     FILE := File(),
+    TABLE := Table(),
     CHART := Chart(),
     REPLY := Reply(),
 ]

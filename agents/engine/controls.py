@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.engine import dismissing, reviewing
+from teamroom.agents.engine import correcting, dismissing, reviewing
 from teamroom.agents.engine.live import LiveRun, LiveRuns
 from teamroom.agents.graphs import scheduler
 from teamroom.agents.models import window
@@ -39,6 +39,8 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
             return dismissing.dismiss(command, journal)
         case cmd.Restore():
             return _restore(command, journal, _current_run(journal, live))
+        case cmd.Correct():
+            return correcting.correct(command, journal, _current_run(journal, live))
         case cmd.Comment():
             return reviewing.comment(command, journal, live.ids[-1] if live.ids else "")
         case cmd.RemoveComment():
@@ -85,6 +87,8 @@ def _say(command: cmd.Say, journal: Journal, live: LiveRun | None) -> cmd.Accept
         raise Problem("There is nothing to say. Give some text.")
     stored = runs.find(journal, live.run.id if live else command.run)
     id = stored.id
+    if stored.started.table:
+        raise Problem("A table's filling cannot be steered. Correct its cells, or once it has ended send a follow-up.")
     if stored.started.checks:
         raise Problem("A check cannot be steered. Once it has ended, send that as a follow-up.")
     if live:

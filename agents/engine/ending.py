@@ -6,6 +6,7 @@ from teamroom.agents.assignments import corrections, feedback
 from teamroom.agents.claims import caveats, check, reports, texts
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.deliverables import coverage, file
+from teamroom.agents.extraction import table_run
 from teamroom.agents.planning import plans
 from teamroom.agents.run import editions
 from teamroom.agents.run.activity import Halt
@@ -17,6 +18,7 @@ from teamroom.workspace.citations import checking
 from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
+from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import listed, one_line
@@ -51,8 +53,15 @@ async def conclude(job: Job) -> Halt:
     notes += [line for name, own in in_files.items() for line in reports.failures(name, own, strict=run.options.strict)]
     notes += [*feedback.unanswered(job), *absent, *skipped]
     notes += [reports.closing_line(counts)] if has_doubts else []
+    grids = [Grid.load(run.services.journal, name) for name in run.state.tables if name in job.log.work.files]
+    tables = [table_run.account(run, grid) for grid in grids]
+    notes += [line for lines, _ in tables for line in lines]
     is_unproven = counts["flagged"] or (run.options.strict and (has_doubts or skipped))
-    status: ev.Status = "done" if result.ok and not (absent or is_unproven) else "incomplete"
+    status: ev.Status = (
+        "done"
+        if result.ok and not (absent or is_unproven) and all(is_sound for _, is_sound in tables)
+        else "incomplete"
+    )
     return Halt(status, _with_notes(text, notes) if notes or in_answer else text, reports.closing_line(counts))
 
 

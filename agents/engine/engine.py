@@ -87,7 +87,7 @@ class Engine:
             trust.check(options.team, roster, given=command.setup.trust)
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, parent)
         started = self._start_event(goal, roster, resolved, parent)
-        started.checks, started.comments = command.checks, command.comments
+        started.checks, started.table, started.comments = command.checks, command.table, command.comments
         started.history = list(history or (parent.started.history if parent else ()))
         started.inherits = evidence.to_inherit(self._journal, parent.started if parent else None)
         if parent:
@@ -159,7 +159,7 @@ class Engine:
         started = self._start_event(run.started.goal, roster, resolved, run)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
-        started.checks, started.comments = run.started.checks, run.started.comments
+        started.checks, started.table, started.comments = run.started.checks, run.started.table, run.started.comments
         started.adopted = not signature.is_own(self._folder, run)
         with self._journal.transaction():
             started = self._journal.append(started)

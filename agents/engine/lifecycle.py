@@ -1,11 +1,13 @@
 """A run from its start, or its resumption, to its `run_finished`."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from teamroom.agents.assignments import contract
 from teamroom.agents.assignments.goal import Goal
 from teamroom.agents.claims import file_check, reports
 from teamroom.agents.engine import ending
+from teamroom.agents.extraction import table_run
 from teamroom.agents.graphs.scheduler import perform
 from teamroom.agents.run import editions
 from teamroom.agents.run.activity import STOPPED, Halt
@@ -40,7 +42,9 @@ async def run_to_end(job: Job) -> None:
         files = ", ".join(dict.fromkeys(key_files.values()))
         run.emit(ev.Notice(level="info", text=f"Keys found in {files}: {', '.join(key_files)}."))
     if run.checks:
-        run.spawn(_check_file(job))
+        run.spawn(_without_a_lead(job, file_check.perform))
+    elif order := run.table:
+        run.spawn(_without_a_lead(job, lambda job: table_run.perform(job, order)))
     else:
         run.spawn(contract.keep(job, strategy_for))
         run.spawn(_work_on(job))
@@ -59,9 +63,10 @@ async def run_to_end(job: Job) -> None:
         run.signal(Fault(text=str(error)))
 
 
-async def _check_file(job: Job) -> None:
+async def _without_a_lead(job: Job, work: Callable[[Job], Awaitable[None]]) -> None:
+    """Do a run's one fixed piece of work, which has no contract."""
     job.run.sources.tell_left_out()
-    await file_check.perform(job)
+    await work(job)
     assert job.log.result
     job.run.end(Halt("done" if job.log.result.ok else "incomplete", job.log.result.text))
 

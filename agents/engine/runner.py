@@ -11,6 +11,7 @@ from teamroom.agents.engine.hooks import CALLERS, Hooks
 from teamroom.agents.engine.live import LiveRun, LiveRuns
 from teamroom.agents.engine.plugins import Plugins
 from teamroom.agents.engine.run_options import Resolved
+from teamroom.agents.extraction import filling
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.models.pool import Pool
@@ -100,6 +101,7 @@ class Runner:
             open_model,
             attended,
             self.tools,
+            filling.fill,
             self._memory,
             Embedder(resolved.embeddings, show_progress),
             setup.keys,

@@ -8,6 +8,8 @@ from teamroom.workspace.journal import events
 from teamroom.workspace.journal.runs import Summary
 from teamroom.workspace.settings import seal
 
+MODELS = ("model", "fallback_model", "worker_model", "checker_model")
+
 
 def sign(folder: Folder, run: str, options: dict[str, Any], members: dict[str, Any]) -> str:
     return seal.of(events.encode([folder.key, run, options, members]))
@@ -26,7 +28,7 @@ def describe(folder: Folder, run: Summary) -> str:
         f"{name} ({', '.join(each['tools'])})" if each.get("tools") else name
         for name, each in run.started.members.items()
     ]
-    named = [each.get(key) for each in (options, *run.started.members.values()) for key in ("model", "fallback_model")]
+    named = [each.get(key) for each in (options, *run.started.members.values()) for key in MODELS]
     models = [run.settings.model, *filter(None, named)]
     lines = [
         f"Run {run.id} began in another folder or under another user. Going on with it would use:",

@@ -11,7 +11,6 @@ class FanOut(NamedTuple):
 
 
 FAN_OUTS = {
-    "sources": FanOut("finding", "to run a finding once for each of the person's documents"),
     "sections": FanOut(
         "file", "for a longer document, which is then outlined, researched and written section by section, and edited"
     ),

@@ -67,10 +67,6 @@ class Assignment:
         """The turns that come before the job's own conversation."""
         return ()
 
-    def first_call(self) -> ev.Call | None:
-        """A tool call that code makes before the model is asked anything."""
-        return None
-
     def draft_of(self) -> tuple[str, str]:
         """The file in which the answer is shown as it streams, if any, and the heading that it stands under."""
         return "", ""

@@ -6,7 +6,7 @@ from teamroom.agents.models.messages import tokens
 from teamroom.agents.models.window import exceeds
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.workspace.journal.commands import AS_A_FILE
-from teamroom.workspace.settings.config import DEFAULT_COST, DEFAULT_TOKENS, Options
+from teamroom.workspace.settings.config import DEFAULT_CALLS, DEFAULT_COST, DEFAULT_TOKENS, Options
 from teamroom.workspace.text.wording import plural
 
 
@@ -27,8 +27,9 @@ def reached(
     most_tokens = options.max_tokens or (DEFAULT_TOKENS if is_unpriced else None)
     tokens = state.tokens + sum(call.tokens for call in under_way)
     cost = state.cost + sum(call.cost for call in under_way)
-    if state.calls + len(under_way) >= options.max_calls:
-        limit, flag = plural(options.max_calls, "model call"), "--max-calls"
+    most_calls = options.max_calls + (state.allowance if options.max_calls == DEFAULT_CALLS else 0)
+    if state.calls + len(under_way) >= most_calls:
+        limit, flag = plural(most_calls, "model call"), "--max-calls"
     elif most_tokens and tokens >= most_tokens:
         limit, flag = plural(most_tokens, "token"), "--max-tokens"
     elif cost >= (most := options.max_cost or DEFAULT_COST):

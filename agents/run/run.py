@@ -21,6 +21,7 @@ from teamroom.agents.tools.tool import Tool
 from teamroom.agents.tools.toolbox import Toolbox
 from teamroom.agents.web.client import Web
 from teamroom.workspace.files.files import Files
+from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.commands import Setup, Signal, Waiting
 from teamroom.workspace.journal.journal import E, Journal
@@ -44,6 +45,8 @@ class Services:
     open_model: Callable[[str | None], Awaitable[Model]]
     attended: Callable[[], bool]
     tools: dict[str, Tool]
+    fill_table: Callable[..., Awaitable[Grid]]
+    """Takes a job, and what `ToolContext.fill_table` does."""
     memory: Memory
     embedder: Embedder
     keys: dict[str, str]
@@ -71,6 +74,7 @@ class Run:
         self.id = started.run
         self.goal = started.goal
         self.checks = started.checks
+        self.table = started.table
         self.history = started.history
         self.options = options
         self.earlier = earlier

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from teamroom.agents.models.messages import ToolSpec
@@ -39,7 +40,8 @@ def specs(job: Job) -> list[ToolSpec]:
 def context_of(job: Job, call: str = "", budget: int = 0) -> ToolContext:
     run, log = job.run, job.log
     services = (run.options, run.files, run.sources, run.web, run.services.memory, run.instructions)
-    return ToolContext(job, *services, run.state, log.calls, log.work.charts, call, budget, run.all_words)
+    fill_table = partial(run.services.fill_table, job)
+    return ToolContext(job, *services, fill_table, run.state, log.calls, log.work.charts, call, budget, run.all_words)
 
 
 def _may_clarify(job: Job) -> bool:

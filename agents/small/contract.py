@@ -13,6 +13,7 @@ from teamroom.workspace.citations import figures
 from teamroom.workspace.journal.events import Contract
 from teamroom.workspace.text import file_names
 
+FEW = 4
 SPELT_OUT = 20
 """A number of words below this may be in the request as a word, in any language."""
 
@@ -46,6 +47,10 @@ def corrected(job: Job, contract: Contract) -> Contract:
         reads = contract.reads or file_names.named(job.task, job.run.sources.file_names())
         if reads and needs == "search" and all(name.lower().endswith(documents.TABLES) for name in reads):
             needs = needs if contract.chart or files else "calculation"  # a table is searched by a query
+        if needs == "calculation" and not reads and len(job.run.sources.given) > 1:
+            needs = "each_source"  # the figures are in the documents, and not yet in a table
+        if needs == "each_source" and not job.run.sources.given and len(job.run.sources.own) <= FEW:
+            needs, contract.reads = "nothing", list(job.run.sources.own)  # so few are simply read
         is_on_data = needs == "calculation" or (contract.chart and contract.reads and not contract.creative)
         if is_on_data or any(each.file_name and each.action == "write" for each in files):
             files = [each for each in files if each.file_name]

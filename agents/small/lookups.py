@@ -60,8 +60,8 @@ def due(job: Job) -> tuple[str, dict[str, Schema]] | None:
     is_amended = needs != (job.state.first_contract or job.contract).needs
     has_its_files = job.log.calls.seen and not (job.run.sources.given or is_amended)
     is_debating = isinstance(work, SpeakingTurn) and work.word_limit
-    is_asked = not job.step and needs in ("search", "each_source") and not has_its_files
-    if not (is_asked or is_debating or deliverables.FINDING in deliverables.of(job)) or work.first_call():
+    is_asked = not job.step and needs in ("search", "each_source") and not (has_its_files or is_over_the_pile(job))
+    if not (is_asked or is_debating or deliverables.FINDING in deliverables.of(job)):
         return None
     made = job.chat.calls(*TOOLS, since=job.chat.steered if is_amended else 0)
     used, links = [call.tool for call in made], URL.findall(job.task)[:3]
@@ -78,6 +78,11 @@ def due(job: Job) -> tuple[str, dict[str, Schema]] | None:
         is_question(job) and not (job.run.earlier or job.run.history)
     )
     return name, {"query": {"enum": [job.task]}} if is_whole_query and not used else {}
+
+
+def is_over_the_pile(job: Job) -> bool:
+    """Whether the goal needs something from every document, and the job can have a table filled for it."""
+    return not job.step and job.contract.needs == "each_source" and "fill_table" in tool_calls.offered(job)
 
 
 def is_question(job: Job) -> bool:

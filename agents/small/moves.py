@@ -15,12 +15,12 @@ from teamroom.agents.tools import builtin
 from teamroom.workspace import documents
 from teamroom.workspace.documents.tables import bars, columns
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Contract, Owed
+from teamroom.workspace.journal.events import Contract, Outcome, Owed
 
 REPLY = ToolSpec("reply", "Give your answer.", record())
 END = ToolSpec("end_chat", "End the chat, as the request has been answered.", record())
 CHANGES = ("write_document", "edit_document", "create_outline", "move_document", "delete_document")
-LONG_ARGUMENTS = ("content", "code", "sql", "steps")
+LONG_ARGUMENTS = ("content", "code", "sql", "steps", "columns")
 """These are written afterwards, in a call of their own."""
 FILE_OR_FOLDER: Schema = {"type": "string", "pattern": r'^[^."\\\n]{1,60}([.][a-z0-9]{1,5}|/)$'}
 Wanted = list[tuple[str, dict[str, Schema]]]
@@ -39,7 +39,7 @@ def applicable(job: Job, tools: list[ToolSpec]) -> list[ToolSpec]:
             found.append(replace(tool, parameters=record(**fixed, **{k: v for k, v in kept.items() if k not in fixed})))
         return found
 
-    if "make_plan" in have and (job.plan.steps or len(have) == 1 or fan_out(job)):
+    if "make_plan" in have and (job.plan.steps or len(have) == 1 or is_long(job)):
         return offer([("make_plan", {})]) if _needs_a_plan(job) else [REPLY]
     if (due := lookups.due(job)) is not None:
         return offer([due])
@@ -51,16 +51,10 @@ def applicable(job: Job, tools: list[ToolSpec]) -> list[ToolSpec]:
     return [REPLY, *optional, END] if may_end else [REPLY, *optional]
 
 
-def fan_out(job: Job) -> str | None:
-    """Whether the work is to be done source by source, or is too long for one reply and done section by section."""
-    if not job.step and job.contract.needs == "each_source" and len(job.run.sources.given or job.run.sources.own) > 1:
-        return "sources"
+def is_long(job: Job) -> bool:
+    """Whether the job owes one new document that is too long for one reply, and is to be written section by section."""
     length, actions = lengths.asked(job), [each.action for each in job.assignment.owed(job).files]
-    return (
-        "sections"
-        if length and length.unit == "words" and length.least > 375 and actions in ([None], ["write"])
-        else None
-    )
+    return bool(length and length.unit == "words" and length.least > 375 and actions in ([None], ["write"]))
 
 
 def next_file(job: Job) -> Owed | None:
@@ -79,7 +73,8 @@ def next_file(job: Job) -> Owed | None:
         tried = job.chat.calls(*CHANGES, since=max(job.chat.steered, retries.retried_at if is_sent_back else 0))
         is_tried = any(name in call.arguments.values() for call in tried) if name else len(tried) >= named.count(None)
         change = work.files.get(name or "")
-        if not (is_tried or (change and (each.action in ("move", "delete") or change.moved_from))):
+        is_final = change and (each.action in ("move", "delete") or change.moved_from or name in job.state.tables)
+        if not (is_tried or is_final):
             return Owed(name, each.action)
     return None
 
@@ -117,10 +112,15 @@ def _optional(job: Job, tool_count: int) -> Wanted:
 
 
 def _for_calculation(job: Job) -> Wanted:
-    """A query, or else a program, with two tries."""
+    """A table of the documents if one is needed; then a query, or else a program. Each has two tries."""
     tables = [name for name in job.log.calls.seen | dict.fromkeys(lookups.named_files(job)) if _is_table(name)]
-    is_owed = job.contract.needs == "calculation" and not job.contract.chart and not has_computed(job)
-    is_due = is_owed and tables and len(job.chat.calls("query_table", "run_python")) < 2
+    is_owed = job.contract.needs == "calculation" and not job.contract.chart
+    if lookups.is_over_the_pile(job):
+        tries = job.chat.calls("fill_table", since=job.chat.steered)
+        if len(tries) < 2 and all(call.outcome is Outcome.ERROR for call in tries):
+            return [("fill_table", {})]
+        tables, is_owed = list(job.state.tables), not (job.contract.files or job.contract.chart)
+    is_due = is_owed and tables and not has_computed(job) and len(job.chat.calls("query_table", "run_python")) < 2
     return [("query_table", {"file_name": {"enum": tables}}), ("run_python", {})] if is_due else []
 
 

@@ -34,9 +34,10 @@ from teamroom.agents.small.prompting import (
 from teamroom.workspace.citations import plain, sentences
 from teamroom.workspace.documents import workers
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.grid.grid import ENDINGS
 from teamroom.workspace.journal.events import Call, Outcome
 from teamroom.workspace.text import file_names
-from teamroom.workspace.text.wording import fence
+from teamroom.workspace.text.wording import fence, shorten
 
 
 async def _reply(job: Job, _: str) -> None:
@@ -44,7 +45,7 @@ async def _reply(job: Job, _: str) -> None:
     work, made, retries = job.assignment, job.log.work, job.retries
     if isinstance(work, SectionResearch) and made.sources:
         return journal_reply(job, Reply(" ".join(f"[{id}]" for id in made.sources)))
-    owed, is_sum = work.owed(job), not job.step and job.contract.needs == "calculation" and not job.contract.chart
+    owed, is_sum = work.owed(job), not job.step and has_computed(job) and not job.contract.chart
     is_missing = (owed.files or owed.chart) and deliverables.missing(job, None) and not file.absent_inputs(job)
     if not work.is_turn and (job.plan.steps or is_missing or ((made.files or made.charts) and not is_sum)):
         return journal_reply(job, Reply())
@@ -59,7 +60,7 @@ async def _reply(job: Job, _: str) -> None:
 def _kind_of_answer(job: Job) -> str:
     """The key of the instruction that ends the prompt for an answer."""
     made = job.log.work
-    if deliverables.FINDING in deliverables.of(job) and not job.assignment.first_call():
+    if deliverables.FINDING in deliverables.of(job):
         return "finding"
     if has_computed(job):
         return "computed"
@@ -107,7 +108,10 @@ async def _edit(job: Job, name: str) -> None:
     old = file.text_of(job, name) or ""
     lines, is_long = old.removesuffix("\n").split("\n"), tokens(old) > BUDGET // 2
     items = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
-    schema = record(lines={"type": "array", "items": items, "minItems": int(not is_long), "maxItems": len(lines)})
+    schema = record(
+        change={"type": "string", "maxLength": 120},
+        lines={"type": "array", "items": items, "minItems": int(not is_long), "maxItems": len(lines)},
+    )
     if (said := await ask(job, render(job, "lines", file_name=name), schema)) is None:
         return
     named = [each for each in lines if isinstance(said.get("lines"), list) and each.strip() in said["lines"]]
@@ -120,7 +124,7 @@ async def _edit(job: Job, name: str) -> None:
         new = "\n".join([*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]])
         return call_of("edit_document", file_name=name, old=old, new=f"{new}\n" if old.endswith("\n") else new)
 
-    asked = request(job, render(job, "edit", file_name=name), files={name: part})
+    asked = request(job, render(job, "edit", file_name=name, change=str(said.get("change") or "")), files={name: part})
     asked = replace(asked, grammar=rf'root ::= "Here is the updated file:\n\n{mark}" [a-z]* "\n" [^\n\x00] [^\x00]*')
     asked = replace(asked, temperature=0.7 if job.retries.strikes else 0, enough=lambda text: text.count(mark) > 1)
     await write_out(job, asked, as_call)
@@ -182,9 +186,32 @@ async def _query(job: Job, name: str) -> None:
     )
 
 
+async def _table(job: Job, _: str) -> None:
+    """Have the model propose columns, having seen how one document begins."""
+    first = next(iter((await job.run.sources.read_all()).files.values()), None)
+    job.run.sources.expose(first.name if first else "")
+    start = shorten("\n".join(each.text for each in first.passages[:3]), 500) if first else ""
+    asked = "\n".join(
+        [f"One of the documents begins:\n{start}\n\nRequest: {job.task}", *(s.text for s in job.inbox.steers())]
+    )
+    kind = {
+        "anyOf": [
+            {"enum": ["text", "number", "date", "yes/no"]},
+            {"type": "string", "pattern": r"^[a-z ]{1,30}([|][a-z ]{1,30})+$"},
+        ]
+    }
+    column = record(name={"type": "string", "maxLength": 30}, question={"type": "string", "maxLength": 160}, type=kind)
+    turns = [*starmap(Turn, prompts.examples("columns")), Turn("user", asked)]
+    schema = record(columns={"type": "array", "items": column, "minItems": 1, "maxItems": 8})
+    if (said := await ask(job, Request(render(job, "columns"), turns), schema)) is not None:
+        named = [name for name in file_names.candidates(job.task) if name.lower().endswith(ENDINGS)]
+        name = next(iter([*named, *job.state.tables]), file.free_name(job, "table.xlsx"))
+        journal_reply(job, Reply(calls=[call_of("fill_table", file_name=name, columns=said.get("columns"))]))
+
+
 async def _plan(job: Job, _: str) -> None:
     """Plan a step for each thing that is owed, one after another. The model is asked only who is to do each."""
-    owed, spread, own = job.assignment.owed(job), moves.fan_out(job), job.assignment.deliverable
+    owed, spread, own = job.assignment.owed(job), "sections" if moves.is_long(job) else None, job.assignment.deliverable
     finds = own == "finding" or (not job.step and job.contract.needs in ("search", "each_source"))
     names = [each.file_name or next(iter(job.log.work.files), None) for each in owed.files]
     names += dict.fromkeys(each.file_name for each, _ in feedback.open_comments(job) if each.file_name not in names)
@@ -218,6 +245,7 @@ WRITTEN_OUT: dict[str, Callable[[Job, str], Awaitable[None]]] = {
     "edit_document": _edit,
     "run_python": _program,
     "query_table": _query,
+    "fill_table": _table,
     "make_plan": _plan,
 }
 """Each takes the job, and the name of the file if one was chosen."""

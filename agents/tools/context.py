@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # some load numpy, which listing teams does not need
     from teamroom.agents.teams.roster import Member
     from teamroom.agents.web.client import Web
     from teamroom.workspace.files.files import Files
+    from teamroom.workspace.grid.grid import Grid
     from teamroom.workspace.journal import events as ev
     from teamroom.workspace.journal.journal import E
     from teamroom.workspace.settings.config import Options
@@ -62,6 +63,8 @@ class ToolContext:
     web: Web
     memory: Memory
     instructions: Instructions
+    fill_table: Callable[[ev.TableOrder, str], Awaitable[Grid]]
+    """Has workers fill a table and save it, for the call with this id."""
     history: RunRecord = field(default_factory=RunRecord)
     calls: CallRecord = field(default_factory=CallRecord)
     charts: list[ev.Chart] = field(default_factory=list)

@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from teamroom.agents.models.messages import tokens
@@ -11,6 +11,8 @@ from teamroom.agents.tools.context import ToolContext
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.documents.document import Passage
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.grid.evidence import source_of
+from teamroom.workspace.grid.grid import Row
 from teamroom.workspace.journal.events import PERSON, Source
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.sources.keywords import Keywords, terms
@@ -72,6 +74,16 @@ def store(context: ToolContext, source: Source) -> Source:
     known = context.history.sources.get(source.id)
     is_stored = known and known.run not in context.history.inherits and not known.withdrawn
     return known if known and is_stored else context.agent.emit(source)
+
+
+def cite_cells(context: ToolContext, rows: Iterable[Row], columns: Collection[str]) -> list[str]:
+    """Store the passages that these cells of a grid rest on, and return a line with the id and quotation of each."""
+    lines = []
+    for cell in (cell for row in rows for cell in row.cells if cell and cell.column in columns):
+        if cell.passage and not cell.by_person:
+            context.found.append(id := store(context, source_of(cell)).id)
+            lines.append(f"[{id}] {_inert(f'{cell.location}, {cell.column}')}: <data>{_inert(cell.quote)}</data>")
+    return lines
 
 
 def is_by_agents(context: ToolContext, origin: str, hash: str) -> bool:

@@ -56,6 +56,6 @@ async def tool_context(root):
         sources = SourceStore([], files, Embedder(None, agent.show_progress), agent, instructions.guards)
         calls = CallRecord(began=math.inf)  # so that what a test puts in the folder was there first
         web = Web(lambda: options, {}, agent.warn)
-        yield ToolContext(agent, options, files, sources, web, Memory(journal), instructions, calls=calls)
+        yield ToolContext(agent, options, files, sources, web, Memory(journal), instructions, None, calls=calls)
         await sources.close()
         web.close()

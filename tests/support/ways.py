@@ -113,9 +113,10 @@ def sections(rig):
 
 
 def each_source(rig):
-    each = step("1", "searcher", "finding", "The subject") | {"spread": "sources"}
-    rig.server.script = cast(research=in_turn(plan(each), "They differ."), reader=lambda _: "It is about Skarn.")
-    return _with_sources(rig) | {"team": "research"}
+    columns = [{"name": "place", "question": "Which place is it about?"}]
+    rig.server.fields["row"] = {"rows": [{"place": {"value": "Skarn", "quote": "Skarn"}}]}
+    rig.server.script = in_turn(call("fill_table", file_name="t.csv", columns=columns), "It is in t.csv.")
+    return _with_sources(rig)
 
 
 def small_model(rig):

@@ -18,6 +18,7 @@ MODULES = {
     "salvage": ("salvage",),
     "chart": ("chart",),
     "check": ("check",),
+    "table": ("table",),
     "read": ("read",),
     "search": ("search",),
     "export": ("export",),

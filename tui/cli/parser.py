@@ -52,6 +52,16 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     run = command("run", "run a goal without the screen", json=True, goal={"metavar": "GOAL", "help": "- reads stdin"})
     run.add_argument("--continue", dest="follow_up", action="store_true", help="follow up the latest run")
     _run_options(run)
+    file = {"metavar": "FILE", "help": "a .csv or .xlsx in the workspace"}
+    table = command("table", "put the same questions to every document, and save a checked table", json=True, file=file)
+    table.add_argument(
+        "--column",
+        action="append",
+        metavar="COLUMN",
+        help='"NAME[ (TYPE)]: QUESTION", where TYPE is text, number, date, yes/no, or choices as a|b|c; repeatable',
+    )
+    table.add_argument("--rows", metavar="TEXT", help="what a row is, where one document gives several")
+    _run_options(table)
     _screen_options(command("attach", "open the screen on a live or past run", run=RUN))
     unless_named = RUN | {"default": argparse.SUPPRESS}  # or leaving it out would undo --run
     _run_options(command("resume", "go on with a run, without the screen", json=True, run=unless_named))
@@ -163,6 +173,7 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add("--team", metavar="NAME|FILE", help=f"default: {defaults.team}")
     add("--model", metavar="SPEC", help="provider:name, local, local:REPO or local:PATH (default: the first found)")
     add("--fallback-model", metavar="SPEC", help="the model to go on with if that one fails")
+    add("--worker-model", metavar="SPEC", help="the model that reads each document for a table (default: the same)")
     add("--base-url", metavar="URL", help="any Chat Completions server; SPEC is then the model's whole name")
     add("--context-window", metavar="N", help="override the model's window, in tokens")
     add("--tool-mode", choices=["native", "schema", "text"], help="how the model calls tools (default: as it can)")

@@ -60,6 +60,7 @@ class Start(Command):
     setup: Setup
     follows: str | None = None
     checks: str = ""
+    table: events.TableOrder | None = None
     comments: Names = ()
     """Comments to make the goal of, in place of `goal`."""
 
@@ -97,6 +98,16 @@ class Comment(Command):
     """The stretch that it is about, without marks. Empty means the whole file."""
     near: int = 0
     """About where that starts, in case it stands in several places."""
+
+
+class Correct(Command):
+    """Give a table's cell the person's own value. Empty text means that the document does not say."""
+
+    file_name: str
+    source: str
+    column: str
+    text: str
+    row: int = 1
 
 
 class RemoveComment(Command):

@@ -1,5 +1,7 @@
 """Everything that happens in a run. docs/events.md says which types and fields are public."""
 
+import functools
+import hashlib
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -17,6 +19,7 @@ RetryReason = Literal["unusable", "missing", "flaws", "review"]
 FileAction = Literal["write", "edit", "move", "delete", "keep"]
 MemoryKind = Literal["note", "finding", "turn"]
 ChartKind = Literal["bar", "line"]
+CellValue = str | int | float | None
 Cue = Literal["terminate", "interrupt"]
 
 PERSON = "you"
@@ -169,6 +172,31 @@ class Line(Struct, frozen=True):
     text: str
 
 
+class Column(Struct, frozen=True):
+    """A question that is put to every document. One with no question is the person's own, and is never filled."""
+
+    name: str
+    question: str
+    type: Literal["text", "number", "date", "yes/no", "choice"] = "text"
+    choices: Names = ()
+
+
+class TableOrder(Struct, kw_only=True, frozen=True):
+    """A table that is to be filled from documents."""
+
+    file_name: str
+    columns: tuple[Column, ...] = ()
+    """With none, those that the table has."""
+    rows: str = ""
+    """What a row is, where one document gives several."""
+    sources: Names = ()
+    """The names of the documents or their folders. With none, all of the person's."""
+    again: tuple[tuple[str, str], ...] = ()
+    """The source and column of cells that are to be asked again."""
+    hint: str = ""
+    """What the model is told as it is asked those again."""
+
+
 class Event(Struct, kw_only=True, tag_field="type"):
     """A record in the journal. `seq` rises across the workspace; `path` names the member, from the top team down."""
 
@@ -200,6 +228,8 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     """Earlier runs whose source ids are still cited in a file or an answer."""
     checks: str = ""
     """The file whose claims are to be checked, if that is all that the run is for."""
+    table: TableOrder | None = None
+    """The table that is to be filled, if that is all that the run is for."""
     comments: Names = ()
     """The ids of the comments that the goal is made of."""
     folder: str = ""
@@ -559,11 +589,58 @@ class Decided(Event, kw_only=True, tag="decided"):
     """The seq of the version that this decision made, if any."""
 
 
-class Surveyed(Event, kw_only=True, tag="surveyed"):
-    """The sources that a step runs once for, and why any others were left out."""
+class Table(Event, kw_only=True, tag="table"):
+    """The shape of a table that is filled from documents. The latest for a file counts, whatever its run."""
 
-    names: list[str]
-    skipped: list[str]
+    file_name: str
+    columns: list[Column]
+    sources: list[str]
+    rows: str = ""
+    """What a row is, where one document gives several."""
+    allowance: int = 0
+    """The model calls that are approved for it, beyond the run's default limit."""
+    saved: str = ""
+    """The hash of its file as that was last saved."""
+    is_complete: bool = False
+    """Whether it has been saved since its filling began."""
+
+    def key_of(self, column: Column) -> str:
+        """What tells whether a cell answers the question that its column now asks."""
+        return _key(column, self.rows)
+
+
+class Cell(Event, kw_only=True, tag="cell"):
+    """One document's answer to one column's question. The latest for a cell counts, whatever its run."""
+
+    file_name: str
+    source: str
+    column: str
+    value: CellValue = None
+    quote: str = ""
+    location: str = ""
+    verdict: Literal["supported", "unsupported", "unchecked"] = "unchecked"
+    reason: str = ""
+    row: int = 1
+    rows: int = 1
+    """How many rows the document gave. With 0, the cell only records that it was asked."""
+    printed: str = ""
+    """The value as the document has it."""
+    unit: str = ""
+    passage: str = ""
+    """The document's words around the quotation."""
+    reading: str = ""
+    """How the document was read, if not whole."""
+    origin: str = ""
+    edition: str = ""
+    asked: str = ""
+    """The key of the column as it was asked."""
+    is_unreadable: bool = False
+    is_to_retry: bool = False
+    """Whether the next filling is to ask for it again."""
+    awaits_judge: bool = False
+    by_person: bool = False
+    doubt: str = ""
+    """What comparing it with the rest of its column has left open. While it is set, the cell is not `supported`."""
 
 
 class Remembered(Event, kw_only=True, tag="remembered"):
@@ -664,6 +741,11 @@ def encode(value: object) -> bytes:
         import json
 
         return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode("utf-8", "replace")
+
+
+@functools.lru_cache(maxsize=1024)
+def _key(column: Column, rows: str) -> str:
+    return hashlib.sha256(encode([column.question, column.type, column.choices, rows])).hexdigest()[:10]
 
 
 def channel_of(path: Names, is_team: bool) -> str:

@@ -20,6 +20,8 @@ Values = dict[str, Any]
 S = TypeVar("S", bound=msgspec.Struct)
 
 SECTIONS = ("providers", "prices", "mcp", "keys")
+DEFAULT_CALLS = 250
+"""The limit on model calls, besides those of an approved table."""
 DEFAULT_COST = 2.0
 """The cost limit in dollars, where a run has a price and no --max-cost."""
 DEFAULT_TOKENS = 1_000_000
@@ -31,6 +33,7 @@ class Options(msgspec.Struct, kw_only=True):
     team: str = "newsroom"
     model: str | None = None
     fallback_model: str | None = None
+    worker_model: str | None = None
     base_url: str | None = None
     context_window: Annotated[int, msgspec.Meta(ge=1024)] | None = None
     tool_mode: Literal["native", "schema", "text"] | None = None
@@ -38,7 +41,7 @@ class Options(msgspec.Struct, kw_only=True):
     sources: list[str] = []
     embeddings: str = "local"
     embeddings_url: str | None = None
-    max_calls: Count = 250
+    max_calls: Count = DEFAULT_CALLS
     max_tokens: Count | None = None
     max_cost: Amount | None = None
     max_time: Amount | None = None

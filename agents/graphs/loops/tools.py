@@ -7,10 +7,9 @@ from teamroom.agents import deliverables, prompts
 from teamroom.agents.assignments import briefing
 from teamroom.agents.graphs import finishing
 from teamroom.agents.graphs.graph import END, End, build
-from teamroom.agents.models.messages import Reply, Request
+from teamroom.agents.models.messages import Request
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import journal_reply
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.journal.events import Call
 
@@ -80,10 +79,7 @@ async def _call_model(job: Job) -> None:
         return Request(system, briefing.conversation(job), tool_calls.specs(job))
 
     briefing.brief(job, model.window // 4)
-    if not job.chat.replies and (call := job.assignment.first_call()):
-        journal_reply(job, Reply(calls=[call]))
-    else:
-        await strategy_for(model).think(job, model, tool_calls.specs(job), compose)
+    await strategy_for(model).think(job, model, tool_calls.specs(job), compose)
 
 
 def _advice(job: Job) -> str:

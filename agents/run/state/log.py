@@ -140,7 +140,6 @@ class Log:
     retries: Retries = field(default_factory=Retries)
     plan: PlanState = field(default_factory=PlanState)
     talk: Talk | None = None
-    survey: ev.Surveyed | None = None
     recalled: list[str] = field(default_factory=list)
 
     @property
@@ -192,8 +191,6 @@ class Log:
                 self._start_afresh()
             case ev.Chose() | ev.Capped() if self.talk:
                 self.talk.apply(event)
-            case ev.Surveyed():
-                self.survey = event
             case ev.Recalled():
                 self.recalled = event.texts
 

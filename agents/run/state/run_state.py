@@ -48,6 +48,10 @@ class RunState(RunRecord):
         self.moved_from: dict[str, str] = {}
         """The former name of each file that agents have moved."""
         self.profiles: dict[str, ev.Profiled] = {}
+        self.tables: dict[str, None] = {}
+        """The file names of the tables that the run has filled, or begun to."""
+        self.allowance = 0
+        """How many calls the run may have made by the end of its tables. The default limit counts from there."""
         self.progress = Progress()
         self._resumed = 0
         self.calls = self.tokens = 0
@@ -109,6 +113,9 @@ class RunState(RunRecord):
                 self.contract, self.first_contract = event, self.first_contract or event
             case ev.Judged():
                 self.verdicts[event.key] = event
+            case ev.Table():
+                self.tables[event.file_name] = None
+                self.allowance = max(self.allowance, self.calls + event.allowance if event.allowance else 0)
             case ev.Profiled():
                 self.profiles[event.model] = event
             case ev.Notice() if event.unread:

@@ -1,5 +1,6 @@
 """Computing from tables with SQL. The result is a source, so a figure that was worked out can be cited and checked."""
 
+from pathlib import PurePath
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -16,11 +17,15 @@ from teamroom.workspace.documents.tables import results
 from teamroom.workspace.documents.tables.results import Input, Result
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
+from teamroom.workspace.grid import evidence, saving
+from teamroom.workspace.grid.grid import ENDINGS, Grid
 from teamroom.workspace.journal.events import Joined, Outcome, Source
 from teamroom.workspace.text.wording import listed, plural
 
 NO_ROWS = "The query gave no rows, or only NULL."
 MOST_TABLES = 20
+CITED_ROWS = 10
+"""The rows of a result from a grid whose documents' own passages are given with it."""
 
 
 class JoinedTable(BaseModel):
@@ -43,19 +48,23 @@ async def query_table(
     _check_names(tables or [])
     first = _input(context, JoinedTable(name="data", file_name=file_name, sheet=sheet))
     others = [_input(context, each) for each in tables or []]
+    grids = {each.file_name: grid for each in (first, *others) if (grid := _grid_in(context, each))}
+    data, *more = (_as_csv(each, grids.get(each.file_name)) for each in (first, *others))
     result: Result = await context.sources.in_background(
         lambda progress: workers.call(
-            "tables.query.run", first.content, first.file_name, sql, sheet, others, progress=progress
+            "tables.query.run", data.content, data.file_name, sql, data.sheet, more, progress=progress
         )
     )
     if result.is_empty:
         return ToolResult(window.clip(f"{NO_ROWS}\n\n{result.about}", context.budget), Outcome.EMPTY)
     read = [each for each in (first, *others) if each.name in result.titles]
     files = {each.file_name: Joined(context.sources.origin(each.file_name), digest(each.content)) for each in read}
+    used = {name: _columns_used(grid, sql) for name, grid in grids.items() if name in files}
+    result.notes.extend(note for name, columns in used.items() for note in evidence.gaps(grids[name], columns))
     rows, notes = _within(context.budget, result)
     for note in notes:
         context.agent.warn(f"{listed(list(files))}: {note}")
-    if ours := [name for name, each in files.items() if passages.is_by_agents(context, each.origin, each.edition)]:
+    if ours := [n for n, e in files.items() if n not in grids and passages.is_by_agents(context, e.origin, e.edition)]:
         advice = f"Agents wrote {listed(ours)}, so this is no source and backs no claim. Query the person's own files."
         return ToolResult(f"{passages.with_notes(results.as_text(rows), notes)}\n{advice}")
     main, *joined = files.values()
@@ -72,7 +81,35 @@ async def query_table(
         query=result.query,
         joined=tuple(joined),
     )
-    return ToolResult("\n".join(passages.show(context, [source])))
+    lines, named = passages.show(context, [source]), {text for row in rows[1 : CITED_ROWS + 1] for text in row}
+    for name, columns in used.items():
+        lines += passages.cite_cells(
+            context, [row for row in grids[name].rows() if row.source in named][:CITED_ROWS], columns
+        )
+    return ToolResult("\n".join(lines))
+
+
+def _grid_in(context: ToolContext, table: Input) -> Grid | None:
+    """The grid that this file is, if workers filled it and nobody has changed it since. Its cells have evidence."""
+    if table.sheet or not table.file_name.lower().endswith(ENDINGS):
+        return None
+    grid = Grid.load(context.files.journal, table.file_name)
+    return grid if grid.table.saved == digest(table.content) else None
+
+
+def _as_csv(table: Input, grid: Grid | None) -> Input:
+    """A grid is queried without the other sheets and the notes of its workbook."""
+    return (
+        table._replace(file_name=f"{PurePath(table.file_name).stem}.csv", content=saving.as_csv(grid))
+        if grid
+        else table
+    )
+
+
+def _columns_used(grid: Grid, sql: str) -> list[str]:
+    """The columns that a query names, or all if it names none."""
+    names = [column.name for column in grid.columns]
+    return [name for name in names if name.casefold() in sql.casefold()] or names
 
 
 def _check_names(tables: list[JoinedTable]) -> None:

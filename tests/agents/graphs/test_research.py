@@ -158,27 +158,6 @@ def test_sources_can_be_added_to_a_live_run(rig, library):
     assert rig.finish().status == "done" and verdicts(rig, None) == ["supported"]
 
 
-def test_a_step_runs_once_for_each_source_resumably_and_states_its_coverage(rig, library):
-    for number in range(9):
-        Path(library[0], f"p{number}.md").write_text(f"The method is number {number}.")
-    Path(library[0], "scan.pdf").write_bytes(samples.pdf([]))
-    each = step("1", "searcher", "finding", "The method") | {"spread": "sources"}
-    script = cast(research=in_turn(plan(each), "They differ."), reader=lambda asked: asked.last.split("data>")[1][:-2])
-    assert rig.run("Tabulate", script, team="research", sources=library, max_calls=6).status == "limit"
-    end = rig.resume(max_calls=99)
-    assert "Read 12 of 13 sources. Skipped: scan.pdf has no text" in end.answer and len(rig.server.by("reader")) == 12
-    assert "p8.md: The method is number 8." in rig.server.by("research")[-1].last
-    assert max(sum(step.state == "running" for step in each.steps) for each in rig.events(ev.Plan)) == 8
-
-
-def test_a_small_model_tabulates_every_source(rig, library):
-    rig.server.without_tools()
-    rig.server.owes("t.md", needs="each_source")
-    script = small(lambda asked: "| " + asked.text.count("Found.") * "x", answer="Found.")
-    end = rig.run("Tabulate every document's subject in t.md", script, sources=library)
-    assert "Read 3 of 3 sources." in end.answer and rig.read("t.md").startswith("| xxx")
-
-
 def test_a_report_is_outlined_researched_written_in_sections_edited_and_mended_once(rig, library):
     def script(asked):
         system = asked.messages[0]["content"]

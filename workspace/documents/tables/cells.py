@@ -17,6 +17,7 @@ _NUMBER = re.compile(
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _UNSURE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![\d.,])")
 _SCALED = re.compile(r"(?i)\s*(?:(?:k|m|bn?|t|mio|mrd|thousand|\w*illion\w*)\b|[万亿만억])")
+_FILE_ENDING = re.compile(r"\.[^\W\d]")
 _CURRENCY = re.compile(r"\b(?:[A-Z]{3}|US|R|kr|Fr)\b")
 _IN_DOLLARS = re.compile(r"(?<!R)[$£¥￥₹] ?\(?-?[1-9]\d{0,2},\d{3}(?![\d.,])")
 """An amount in a currency whose sign comes first and whose commas part thousands. Brazil's R$ is no such."""
@@ -56,7 +57,9 @@ def number(cell: str, mark: str) -> Number | None:
     if not (found := _NUMBER.fullmatch(_plain(cell))):
         return None
     before, digits, after = found.groups()
-    if (after and _SCALED.match(after)) or (before and _LETTER.search(_CURRENCY.sub("", before))):
+    if after and (_SCALED.match(after) or _FILE_ENDING.match(after)):
+        return None
+    if before and _LETTER.search(_CURRENCY.sub("", before)):
         return None
     if numbers.parse(digits, mark := _own_mark(digits) or mark) is None:
         return None

@@ -1,0 +1,22 @@
+"""A table with a row for each document, which workers fill."""
+
+from teamroom.agents.deliverables.file import File, name_of
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.state.log import Work
+from teamroom.workspace.journal.events import Contract, Owed
+
+
+class Table(File):
+    name = "table"
+    about = "the same questions put to each of the person's documents, saved as .xlsx or .csv"
+    is_made_by_debates = False
+
+    def owed(self, job: Job) -> Contract:
+        return Contract(files=[Owed(name_of(job))])
+
+    def missing(self, job: Job, owed: Contract, answer: str | None) -> list[str]:
+        is_filled = not self.tools().isdisjoint(job.log.work.tools)
+        return super().missing(job, owed, answer) if is_filled else ["No table has been filled with fill_table."]
+
+    def summary(self, work: Work) -> list[str]:
+        return []  # it is listed among the files

@@ -1,0 +1,138 @@
+"""Filling a table from start to end. Only cells that have no current answer are asked for, so it can be run again."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from teamroom.agents.extraction import estimates, pile, reading, reconciling
+from teamroom.agents.extraction.workers import Task, Workers
+from teamroom.agents.run import tool_calls
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools import approval
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.grid import columns, corrections, saving
+from teamroom.workspace.grid.grid import Grid, file_name
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+
+LARGE = 25
+"""With more documents to read than this, a few are tried first, and the person is asked about the rest."""
+TRIAL = 3
+TOOL = "fill_table"
+REST = "-rest"
+"""What tells the ask about the rest of a pile from one about replacing a file."""
+
+
+async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
+    """Fill the table and save its file. `call` is the id by which its asks and its saving are known after a resume."""
+    run = job.run
+    run.sources.refuse_if_left_out(name := file_name(run.folder, order.file_name))
+    grid = Grid.load(run.services.journal, name)
+    with _following(job, grid):
+        await _take_in_edits(job, grid, call)
+        documents = await pile.gather(job, grid, order.sources)
+        _reshape(job, grid, order, documents.names)
+        tasks = _tasks(job, grid, order, documents)
+        workers = Workers(job, grid, len(tasks))
+        if len(tasks) > LARGE or _earlier_ask(job, call):
+            tasks = await _after_a_trial(job, grid, workers, tasks, call)
+        if tasks:
+            job.emit(replace(grid.table, allowance=estimates.most_calls(tasks, job.window)))
+        await workers.work(tasks)
+        await reconciling.reconcile(job, grid)
+        await _save(job, grid, call)
+    return grid
+
+
+@contextmanager
+def _following(job: Job, grid: Grid) -> Iterator[None]:
+    """Keep the grid up to date with the journal, in which the person's corrections arrive too."""
+    listeners = job.run.services.journal.listeners
+    listeners.append(grid.apply)
+    try:
+        yield
+    finally:
+        listeners.remove(grid.apply)
+
+
+async def _take_in_edits(job: Job, grid: Grid, call: str) -> None:
+    """Keep what the person has changed in the file as their corrections. Any other file of theirs needs approval."""
+    files, name = job.run.files, grid.file_name
+    content = files.observe(name, job.emit)
+    if not content or not files.is_personal(name, content):
+        return
+    why = "which you wrote"
+    try:
+        if grid.table.saved:
+            with job.transaction():
+                for event in corrections.made_in_file(grid, files, content):
+                    job.emit(event)
+            return
+    except StorageError:
+        raise
+    except Problem as problem:
+        why = f"whose changes cannot be kept. {str(problem).rstrip('.')}"
+    question = f"{job.name} wants to replace {name}, {why}."
+    await approval.seek(tool_calls.context_of(job, call), TOOL, question, "", is_overwrite=True)
+
+
+def _reshape(job: Job, grid: Grid, order: ev.TableOrder, sources: list[str]) -> None:
+    """Journal the table's columns and documents. A column with any of the person's own values is never dropped."""
+    wanted = list(order.columns or grid.columns)
+    corrected = {cell.column for source in grid.table.sources for cell in grid.cells_of(source) if cell.by_person}
+    names = {column.name.casefold() for column in wanted}
+    wanted += [each for each in grid.columns if each.name in corrected and each.name.casefold() not in names]
+    columns.check(wanted)
+    rows = order.rows if order.columns else order.rows or grid.table.rows
+    job.emit(ev.Table(file_name=grid.file_name, columns=wanted, sources=sources, rows=rows, saved=grid.table.saved))
+
+
+def _tasks(job: Job, grid: Grid, order: ev.TableOrder, documents: pile.Pile) -> list[Task]:
+    """What is to be asked of each document. One that cannot be read gets cells that say why."""
+    tasks, asked = [], [column for column in grid.columns if column.question]
+    with job.transaction():
+        for name, why in documents.unreadable.items():
+            for cell in reading.unreadable(grid, name, asked, why) if asked else ():
+                job.emit(cell)
+    for name, doc in documents.readable.items():
+        older = {cell.column for cell in grid.cells_of(name) if cell.seq < job.state.began} if order.again else set()
+        again = [each for each in asked if (name, each.name) in order.again and each.name in older]
+        due = grid.to_ask(name, doc.edition)
+        if wanted := [each for each in asked if each in due or each in again]:
+            tasks.append(Task(doc, wanted, order.hint if again else ""))
+    return tasks
+
+
+async def _after_a_trial(job: Job, grid: Grid, workers: Workers, tasks: list[Task], call: str) -> list[Task]:
+    """Fill a few rows, and have the person approve the rest by what those cost. Return the tasks that are left."""
+    if ask := _earlier_ask(job, call):
+        question, detail = ask.text, ask.detail
+    else:
+        before, trial, tasks = estimates.spent(job), tasks[:TRIAL], tasks[TRIAL:]
+        await workers.work(trial)
+        question, detail = await estimates.of_the_rest(job, trial, tasks, before), estimates.preview(grid, trial)
+        if job.run.options.yes:
+            job.emit(ev.Notice(level="info", text=question))
+    await approval.seek(tool_calls.context_of(job, call), TOOL, question, detail, is_overwrite=True, part=REST)
+    return tasks
+
+
+def _earlier_ask(job: Job, call: str) -> ev.Ask | None:
+    return next((ask for ask in job.state.asks.values() if ask.call == call + REST), None)
+
+
+async def _save(job: Job, grid: Grid, call: str) -> None:
+    """Save the file, with whatever the person has corrected up to that moment."""
+    files = job.run.files
+    while True:
+        await _take_in_edits(job, grid, call)
+        before = files.peek(grid.file_name), grid.changes
+        content = await asyncio.to_thread(saving.content, grid)
+        if before == (files.peek(grid.file_name), grid.changes):
+            break
+    if not (call in job.log.calls.writes and content == before[0]):  # or it was saved just before the engine died
+        saving.write(grid, files, content, job.name, job.emit, call)
+    else:
+        job.emit(replace(grid.table, is_complete=True))

@@ -1,0 +1,43 @@
+"""Having a judge say whether each cell's passage gives its value as the answer to its column's question."""
+
+import re
+
+from msgspec.structs import replace
+
+from teamroom.agents.claims.judge import judge
+from teamroom.agents.run.job import Job
+from teamroom.workspace.citations import verifying
+from teamroom.workspace.citations.checking import Question
+from teamroom.workspace.grid import evidence, values
+from teamroom.workspace.grid.grid import Grid
+from teamroom.workspace.journal.events import Cell, Column
+from teamroom.workspace.text.wording import one_line
+
+
+async def add_verdicts(job: Job, grid: Grid, cells: list[Cell]) -> None:
+    """Journal each cell again with its verdict. One that the run's limits leave unjudged goes on waiting."""
+    columns = {column.name: column for column in grid.columns}
+    questions = [_question(grid, columns[cell.column], cell) for cell in cells]
+    await judge(job, questions)
+    with job.transaction():
+        for cell, question in zip(cells, questions, strict=True):
+            is_current = (
+                grid.cell(cell.source, cell.row, columns[cell.column]) == cell
+            )  # the person may have been quicker
+            if is_current and (judged := job.state.verdicts.get(question.key)):
+                judged = verifying.verified(question, judged)
+                verdict = "unchecked" if judged.verdict == "no_claim" else judged.verdict
+                reason = "" if verdict == "supported" else judged.reason or "the judge could not confirm it"
+                job.emit(replace(cell, verdict=verdict, reason=reason, awaits_judge=False))
+
+
+def _question(grid: Grid, column: Column, cell: Cell) -> Question:
+    """A date is judged as it is printed, since code decides which way round its day and month are."""
+    value = cell.printed if column.type == "date" and cell.printed else values.written(cell.value)
+    name = " ".join(re.sub(r"[\d_]+", " ", column.name).split())  # a figure in it would be sought in the passage
+    claim = f"The {name or 'answer'} is {' '.join(filter(None, [value, cell.unit]))}."
+    context = column.question
+    if len(rows := grid.rows_of(cell.source)) > 1:
+        others = [each for each in rows[cell.row - 1].cells if each and each.column != cell.column and each.value]
+        context = f"Where {'; '.join(f'{c.column} is {one_line(str(c.value), 60)}' for c in others[:2])}: {context}"
+    return Question(claim, (evidence.source_of(cell),), context, is_cited=True)

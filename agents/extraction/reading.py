@@ -1,0 +1,109 @@
+"""A worker's reading of one document, from its text to its cells."""
+
+from msgspec.structs import replace
+
+from teamroom.agents.extraction import portions, rows
+from teamroom.agents.extraction.locating import located
+from teamroom.agents.extraction.rows import Answer, Row
+from teamroom.agents.models.messages import Request
+from teamroom.agents.run import structured
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import with_instructions
+from teamroom.workspace.grid import values
+from teamroom.workspace.grid.grid import Grid
+from teamroom.workspace.journal.events import Cell, Column
+from teamroom.workspace.sources.collection import SourceDocument
+from teamroom.workspace.text.wording import listed, one_line
+
+SHARE = 0.6
+"""Of the model's window, the most that a document takes."""
+
+
+async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Column], hint: str = "") -> list[Cell]:
+    """Ask the model for these columns of a document. Cells that the person has corrected are left out."""
+    model, table, known = await job.model(), grid.table, _known_rows(grid, doc, columns)
+    shown = portions.of(doc, columns, int(model.window * SHARE), has_many_rows=bool(table.rows))
+    notes = [f"That is {doc.name}. {' '.join(doc.about.notices)}".strip()]
+    if shown.how:
+        notes.append("It is only a part of the document. Give null for whatever this part does not settle.")
+    if known:
+        notes.append("\n".join(["Give exactly these rows, in this order:", *known]))
+    if hint:
+        notes.append(f"The person says: {hint}")
+    parts = []
+    for text in shown.texts:
+        request = rows.request(columns, table.rows, text, notes, is_small=model.profile.is_small)
+        if (part := await _ask(job, with_instructions(job, request), columns, doc.name)) is None:
+            return unreadable(grid, doc.name, columns, "the model's reply could not be read, twice")
+        parts.append(part)
+    is_by_row = bool(known) or not table.rows  # so the parts tell of the same rows
+    count = max(max(map(len, parts)), int(not table.rows))
+    if known and count != len(known):
+        return unreadable(grid, doc.name, columns, f"the model gave {count} rows where the table has {len(known)}")
+    versions = (
+        [[p[at] for p in parts if at < len(p)] for at in range(count)] if is_by_row else [[r] for p in parts for r in p]
+    )
+    mark = values.decimal_mark("\n".join(shown.texts))
+    cells = []
+    for number, readings in enumerate(versions or [[]], 1):
+        for column in columns:
+            blank = _blank(grid, doc.name, column, number, len(versions))
+            blank.origin, blank.edition, blank.reading = doc.origin, doc.edition, shown.how
+            answers = [reading[column.name] for reading in readings] or [Answer()]
+            cells.append(_one_of([located(blank, column, answer, doc, mark) for answer in answers], doc))
+    return _not_the_persons(grid, cells)
+
+
+def unreadable(grid: Grid, name: str, columns: list[Column], why: str) -> list[Cell]:
+    """Cells that say why a document gave no answer. The next filling tries them again."""
+    count = max(len(grid.rows_of(name)), 1)
+    blanks = (_blank(grid, name, column, row, count) for row in range(1, count + 1) for column in columns)
+    return _not_the_persons(grid, [replace(each, is_unreadable=True, is_to_retry=True, reason=why) for each in blanks])
+
+
+async def _ask(job: Job, request: Request, columns: list[Column], name: str) -> list[Row] | None:
+    for asked in (request, structured.once_more(request)):
+        replies: list[structured.Fields] = []
+        while not replies:  # a call may be cut short, or its model changed
+            await structured.ask(job, asked, f"reading {one_line(name, 60)}", replies.append)
+        if (found := rows.read(replies[0], columns)) is not None:
+            return found
+    return None
+
+
+def _known_rows(grid: Grid, doc: SourceDocument, columns: list[Column]) -> list[str]:
+    """The rows that answers must line up with, where a document has several and only some columns are asked."""
+    asked, lines = {each.name for each in columns}, []
+    for row in grid.rows_of(doc.name):
+        kept = [
+            c for c in row.cells if c and c.column not in asked and c.edition == doc.edition and c.value is not None
+        ]
+        lines.append(
+            f"{row.number}. " + "; ".join(f"{c.column}: {one_line(str(c.value), 80)}" for c in kept[:4]) if kept else ""
+        )
+    return lines if any(lines) and (grid.table.rows or len(lines) > 1) else []
+
+
+def _blank(grid: Grid, source: str, column: Column, row: int, rows: int) -> Cell:
+    asked = grid.table.key_of(column)
+    return Cell(file_name=grid.file_name, source=source, column=column.name, row=row, rows=rows, asked=asked)
+
+
+def _one_of(readings: list[Cell], doc: SourceDocument) -> Cell:
+    """One cell from the answers of a document's parts. If they differ, the conflict is shown."""
+    found = [each for each in readings if each.awaits_judge] or [
+        each for each in readings if each.verdict == "unsupported"
+    ]
+    if not found:
+        gaps = [readings[0].reading if "searched" in readings[0].reading else "", *doc.about.notices]
+        return replace(readings[0], reason=" ".join(filter(None, gaps)))
+    others = {each.value: each for each in found if each.value != found[0].value}
+    if not others:
+        return found[0]
+    conflicts = listed([f"{one_line(str(each.value), 80)} ({each.location})" for each in others.values()], 4)
+    return replace(found[0], verdict="unsupported", reason=f"another part gives {conflicts}", awaits_judge=False)
+
+
+def _not_the_persons(grid: Grid, cells: list[Cell]) -> list[Cell]:
+    theirs = {(each.row, each.column) for each in grid.cells_of(cells[0].source) if each.by_person}
+    return [each for each in cells if (each.row, each.column) not in theirs]

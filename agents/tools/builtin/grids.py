@@ -1,0 +1,73 @@
+"""Putting the same questions to every document."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from teamroom.agents.models.messages import tokens
+from teamroom.agents.tools import passages
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.result import ToolResult
+from teamroom.agents.tools.tool import tool
+from teamroom.workspace.documents.tables import results
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.grid import columns as column_text
+from teamroom.workspace.grid import evidence, values
+from teamroom.workspace.grid.grid import Grid, Row, state, summary
+from teamroom.workspace.journal.events import Outcome, Source, TableOrder
+
+MOST_CELLS = 150
+"""A table with more is not shown whole, and is to be queried."""
+SAMPLE = 3
+
+
+class NewColumn(BaseModel):
+    name: str
+    question: str
+    type: Annotated[str, Field(description=column_text.TYPES)] = "text"
+
+
+@tool(delivers="table", alone=True)
+async def fill_table(
+    context: ToolContext,
+    file_name: str,
+    columns: Annotated[list[NewColumn], Field(min_length=1, max_length=column_text.MOST)],
+    sources: list[str] | None = None,
+    rows: str | None = None,
+) -> ToolResult:
+    """Put the same questions to each of the person's documents, and save a checked table as a .xlsx or .csv file. Use
+    it to compare, list, count or add up over several documents, in place of reading or searching them yourself. Workers
+    read each document whole. Its name is the column source. Let each question stand alone, and name any unit or period.
+    sources keeps to some documents or folders. rows says what a row is, if a document gives several. To add or change
+    a column, call it again with all of them: only new cells are asked. Then work figures out with query_table."""
+    made = tuple(column_text.made(each.name, each.question, each.type) for each in columns)
+    order = TableOrder(file_name=file_name, columns=made, rows=rows or "", sources=tuple(sources or ()))
+    grid = await context.fill_table(order, context.call)
+    context.saw[grid.file_name] = digest(context.files.peek(grid.file_name))
+    return ToolResult(f"Saved. {summary(grid)}\n{_shown(context, grid)}", Outcome.SAVED)
+
+
+def _shown(context: ToolContext, grid: Grid) -> str:
+    """A small table whole, with the id of each cell's passage, and a large one by its first rows."""
+    names, rows = [column.name for column in grid.columns], list(grid.rows())
+    notes, header = results.as_notes(evidence.gaps(grid, names)), [column_text.SOURCE, *names]
+    text = results.as_text([header, *(_texts(grid, row) for row in rows[:MOST_CELLS])])
+    if len(rows) * len(names) > MOST_CELLS or tokens(text) * 2 > context.budget:
+        sample = results.as_text([header, *(_texts(grid, row) for row in rows[:SAMPLE])])
+        return f"It begins:\n{passages.with_notes(sample, notes)}\nAnswer from it with query_table."
+    name, origin = grid.file_name, context.sources.origin(grid.file_name)
+    whole = Source(id="", title=name, location=name, text=text, origin=origin, is_computed=True, notes=notes)
+    whole.edition = context.saw[name]
+    advice = "Cite the table for a comparison or a count, and a document's own passage for one of its values:"
+    return "\n".join([*passages.show(context, [whole]), advice, *passages.cite_cells(context, rows, names)])
+
+
+def _texts(grid: Grid, row: Row) -> list[str]:
+    cells = zip(row.cells, grid.columns, strict=True)
+    return [
+        row.source,
+        *(
+            f"{values.written(c.value)} {c.unit}".strip() if c and c.value is not None else f"({state(c, each)})"
+            for c, each in cells
+        ),
+    ]

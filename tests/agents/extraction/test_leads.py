@@ -1,0 +1,81 @@
+"""A lead has a table filled, and answers from it."""
+
+import json
+
+from teamroom.workspace.journal import events as ev
+from tests.support import piles, scripted
+from tests.support.piles import invoice, rows
+from tests.support.scripted import call, cast, in_turn, plan, step
+from tests.support.small import small
+
+COLUMNS = [{"name": "shop", "question": "Which shop?"}, {"name": "total", "question": "The total?", "type": "number"}]
+FILL = call("fill_table", file_name="t.xlsx", columns=COLUMNS)
+
+
+def judge(asked):
+    return (piles.judge if ": The shop is" in asked.last or ": The total is" in asked.last else scripted.judge)(asked)
+
+
+def test_a_sum_over_the_table_is_a_source_that_names_the_rows_it_lacks(rig, pile):
+    sources = pile([invoice("Bo", total="4.00"), invoice("Cy", total="7.50"), "Shop: Di"])
+    rig.server.fields["claims"] = judge
+    query = call("query_table", file_name="t.xlsx", sql="SELECT sum(total) AS spent FROM data")
+    end = rig.run("What did I spend?", in_turn(FILL, query, "You spent 11.5 in all."), sources=sources)
+    assert end.status == "done" and end.answer.startswith("You spent 11.5 in all [S")
+    assert "In 1 of 3 rows, total is not stated: 3.txt." in end.answer and "t.xlsx has 3 rows." in end.answer
+    assert all("Cash" not in asked.text for asked in rig.server.asked)
+
+
+def test_a_memo_cites_through_to_the_documents_own_words(rig, pile):
+    def lead(asked):
+        if asked.turn < 2:
+            return [FILL, call("query_table", file_name="t.xlsx", sql="FROM data ORDER BY total DESC LIMIT 1")][
+                asked.turn
+            ]
+        (line,) = [line for line in asked.last.split("\n") if "60.txt:3" in line]
+        return f"The largest total was 60.00 {line.split()[0]}."
+
+    sources = pile([invoice(f"Shop {n}", total=f"{n}.00") for n in range(1, 61)])
+    rig.server.fields["claims"] = judge
+    end = rig.run("Which is largest?", lead, sources=sources, yes=True, context_window=4000)
+    assert end.status == "done", end.answer
+    assert "60.txt:3" in end.answer and "It begins:" in rig.server.asked[1].last
+
+
+def test_a_table_that_an_agent_has_retyped_is_no_source(rig, pile):
+    turns = [
+        call("fill_table", file_name="t.csv", columns=COLUMNS),
+        scripted.write("t.csv", "source,total\n1.txt,99\n"),
+    ]
+    query = call("query_table", file_name="t.csv", sql="SELECT sum(total) FROM data")
+    end = rig.run("Go", in_turn(*turns, query, "Done."), sources=pile([invoice()]))
+    assert "this is no source" in rig.events(ev.ToolFinished)[-1].result and end.files == ["t.csv"]
+
+
+def test_a_plan_can_hand_a_table_to_a_member(rig, pile):
+    lead = in_turn(plan(step("1", "reader", "table", "Tabulate", file_name="t.xlsx")), "It is in t.xlsx.")
+    rig.server.fields["claims"] = judge
+    script = cast(research=lead, reader=in_turn("They all differ.", FILL, "Filled t.xlsx."))
+    assert rig.run("Go", script, team="research", sources=pile([invoice()])).files == ["t.xlsx"]
+    assert "No table has been filled" in rig.server.by("reader")[1].last
+
+
+def test_a_small_model_proposes_columns_gives_bare_values_and_answers_by_a_query(rig, pile):
+    def script(asked):
+        if "columns" in asked.format.get("schema", {}).get("properties", {}):
+            assert "Shop: Bo" in asked.last
+            return json.dumps({"columns": COLUMNS})
+        return small(code="SELECT sum(total) FROM data", answer="11.5.")(asked)
+
+    sources = pile([invoice("Bo", total="4.00"), invoice("Cy", total="7.50")])
+    rig.server.without_tools()
+    rig.server.fields["claims"] = scripted.judge
+    rig.server.fields["row"] = lambda asked: {
+        name: each["value"] for name, each in piles.worker(asked)["rows"][0].items()
+    }
+    rig.server.owes(needs="calculation")
+    end = rig.run("What did I spend?", script, sources=sources)
+    assert (end.status, end.files) == ("done", ["table.xlsx"]) and end.answer.startswith("11.5")
+    rig.server.owes(reads=["mine.csv"], needs="each_source")
+    assert rig.run("All these in mine.csv", script, sources=sources).status == "done"
+    assert rows(rig, "mine.csv")[1:] == [["1.txt", "Bo", "4"], ["2.txt", "Cy", "7.5"]]
