@@ -10,6 +10,7 @@ from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run.job import Job
 from teamroom.workspace import documents
 from teamroom.workspace.citations import figures
+from teamroom.workspace.grid import grid as grids
 from teamroom.workspace.journal.events import Contract
 from teamroom.workspace.text import file_names
 
@@ -44,6 +45,9 @@ def corrected(job: Job, contract: Contract) -> Contract:
     """The contract without a file or a length that nobody asked for. An amended one loses nothing."""
     files, needs, lengths = list(dict.fromkeys(contract.files)), contract.needs, contract.lengths
     if job.state.contract is None:
+        filled = grids.names(job.run.services.journal) if job.run.sources.given else []
+        if needs != "nothing" and contract.reads and set(contract.reads) <= set(filled):
+            needs, contract.reads = "each_source", []  # so that the table is brought up to date first
         reads = contract.reads or file_names.named(job.task, job.run.sources.file_names())
         if reads and needs == "search" and all(name.lower().endswith(documents.TABLES) for name in reads):
             needs = needs if contract.chart or files else "calculation"  # a table is searched by a query

@@ -101,7 +101,7 @@ def material(job: Job, files: dict[str, str] | None = None) -> list[str]:
         elif tool in ("run_python", "query_table"):  # a query's notes are cut, as it takes their figures for the answer
             rows = "".join(result.partition("</data>")[:2])
             shown[tool] = f"This was worked out:\n{rows}" if outcome is Outcome.OK or tool == "run_python" else ""
-        elif tool != "make_plan" and (outcome is not Outcome.SAVED or (tool == "fill_table" and not has_computed(job))):
+        elif tool != "make_plan" and (outcome is not Outcome.SAVED or (tool == "fill_table" and job.contract.files)):
             shown[f"/{at}"] = result
     shown |= {name: f"{name}:\n{fenced(text)}" for name, text in (files or {}).items()}
     return [*filter(None, shown.values()), *(() if job.step else file.absent_inputs(job))]

@@ -1,27 +1,22 @@
 """The long arguments that a small model writes as plain text, since line breaks and length suffer in a tool call."""
 
-import asyncio
-import re
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
-from itertools import starmap
 from pathlib import PurePath
 
-from teamroom.agents import deliverables, prompts
+from teamroom.agents import deliverables
 from teamroom.agents.assignments import briefing, feedback, word_limit
 from teamroom.agents.assignments.section import SectionResearch
 from teamroom.agents.assignments.speaking_turn import SpeakingTurn
 from teamroom.agents.deliverables import file
-from teamroom.agents.models import window
 from teamroom.agents.models.messages import Reply, Request, Turn, record, tokens
 from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.planning import planner, validation
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
-from teamroom.agents.small import lookups, moves
+from teamroom.agents.small import lookups, moves, tables
 from teamroom.agents.small.prompting import (
     BUDGET,
     ask,
@@ -32,12 +27,9 @@ from teamroom.agents.small.prompting import (
     write_out,
 )
 from teamroom.workspace.citations import plain, sentences
-from teamroom.workspace.documents import workers
-from teamroom.workspace.errors import Problem
-from teamroom.workspace.grid.grid import ENDINGS
 from teamroom.workspace.journal.events import Call, Outcome
 from teamroom.workspace.text import file_names
-from teamroom.workspace.text.wording import fence, shorten
+from teamroom.workspace.text.wording import fence
 
 
 async def _reply(job: Job, _: str) -> None:
@@ -169,46 +161,6 @@ async def _program(job: Job, _: str) -> None:
     await write_out(job, asked, lambda text: call_of("run_python", code=unfenced(text)))
 
 
-async def _query(job: Job, name: str) -> None:
-    about = ""
-    with suppress(Problem):  # the call will meet it too, and report it
-        found, content = job.run.sources.find(name, large=True)
-        about = await asyncio.to_thread(workers.call, "tables.query.describe", content, found)
-    failed = [(call.arguments["sql"], call.result.partition("\n\n")[0]) for call in job.chat.calls("query_table")]
-    again = "\n".join(["Not this one, which failed:", *failed[-1]]) if failed else ""
-    asked = request(job, render(job, "query", about=window.clip(about, BUDGET), again=again))
-    asked = replace(asked, turns=[*starmap(Turn, prompts.examples("query")), *asked.turns])
-    asked = replace(asked, grammar=r'root ::= "```sql\nSELECT " [^`]+ "```"', temperature=0.8 if failed else 0)
-    names = "|".join(map(re.escape, (name, PurePath(name).name, PurePath(name).stem)))
-    by_file_name = re.compile(rf"""(?i)\b(FROM|JOIN)\s+(["']?)(?:{names})\2(?![\w.])""")  # as it nearly always writes
-    await write_out(
-        job, asked, lambda sql: call_of("query_table", file_name=name, sql=by_file_name.sub(r"\1 data", unfenced(sql)))
-    )
-
-
-async def _table(job: Job, _: str) -> None:
-    """Have the model propose columns, having seen how one document begins."""
-    first = next(iter((await job.run.sources.read_all()).files.values()), None)
-    job.run.sources.expose(first.name if first else "")
-    start = shorten("\n".join(each.text for each in first.passages[:3]), 500) if first else ""
-    asked = "\n".join(
-        [f"One of the documents begins:\n{start}\n\nRequest: {job.task}", *(s.text for s in job.inbox.steers())]
-    )
-    kind = {
-        "anyOf": [
-            {"enum": ["text", "number", "date", "yes/no"]},
-            {"type": "string", "pattern": r"^[a-z ]{1,30}([|][a-z ]{1,30})+$"},
-        ]
-    }
-    column = record(name={"type": "string", "maxLength": 30}, question={"type": "string", "maxLength": 160}, type=kind)
-    turns = [*starmap(Turn, prompts.examples("columns")), Turn("user", asked)]
-    schema = record(columns={"type": "array", "items": column, "minItems": 1, "maxItems": 8})
-    if (said := await ask(job, Request(render(job, "columns"), turns), schema)) is not None:
-        named = [name for name in file_names.candidates(job.task) if name.lower().endswith(ENDINGS)]
-        name = next(iter([*named, *job.state.tables]), file.free_name(job, "table.xlsx"))
-        journal_reply(job, Reply(calls=[call_of("fill_table", file_name=name, columns=said.get("columns"))]))
-
-
 async def _plan(job: Job, _: str) -> None:
     """Plan a step for each thing that is owed, one after another. The model is asked only who is to do each."""
     owed, spread, own = job.assignment.owed(job), "sections" if moves.is_long(job) else None, job.assignment.deliverable
@@ -244,8 +196,8 @@ WRITTEN_OUT: dict[str, Callable[[Job, str], Awaitable[None]]] = {
     "write_document": _write,
     "edit_document": _edit,
     "run_python": _program,
-    "query_table": _query,
-    "fill_table": _table,
+    "query_table": tables.query,
+    "fill_table": tables.fill,
     "make_plan": _plan,
 }
 """Each takes the job, and the name of the file if one was chosen."""

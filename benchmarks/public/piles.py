@@ -96,7 +96,8 @@ def receipts(labelled: dict[str, dict], pile: Path, model: Served) -> None:
         f"Rows: {sum(1 for _ in grid.rows())} of {len(labelled)}. Cells right: {figures.share(right, right + wrong)}."
     )
     print(
-        f"Right and supported: {tally[True, True]} of {right}. Wrong and not supported: {tally[False, False]} of {wrong}."
+        f"Right and supported: {tally[True, True]} of {right}.",
+        f"Wrong, not supported: {tally[False, False]} of {wrong}.",
     )
 
 

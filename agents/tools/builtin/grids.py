@@ -52,7 +52,8 @@ def _shown(context: ToolContext, grid: Grid) -> str:
     names, rows = [column.name for column in grid.columns], list(grid.rows())
     notes, header = results.as_notes(evidence.gaps(grid, names)), [column_text.SOURCE, *names]
     text = results.as_text([header, *(_texts(grid, row) for row in rows[:MOST_CELLS])])
-    if len(rows) * len(names) > MOST_CELLS or tokens(text) * 2 > context.budget:
+    cells = [cell for row in rows for cell in row.cells if cell]
+    if len(cells) > MOST_CELLS or tokens(text) + sum(tokens(c.quote + c.location) + 15 for c in cells) > context.budget:
         sample = results.as_text([header, *(_texts(grid, row) for row in rows[:SAMPLE])])
         return f"It begins:\n{passages.with_notes(sample, notes)}\nAnswer from it with query_table."
     name, origin = grid.file_name, context.sources.origin(grid.file_name)

@@ -1,0 +1,67 @@
+"""A small model's work with tables: the columns to ask of a pile of documents, and a query."""
+
+import asyncio
+import re
+from contextlib import suppress
+from dataclasses import replace
+from itertools import starmap
+from pathlib import PurePath
+
+from teamroom.agents import prompts
+from teamroom.agents.deliverables import file
+from teamroom.agents.models import window
+from teamroom.agents.models.messages import Reply, Request, Turn, record
+from teamroom.agents.models.wire.json_text import unfenced
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_of, journal_reply
+from teamroom.agents.small.prompting import BUDGET, ask, render, request, write_out
+from teamroom.workspace.documents import workers
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.grid import grid as grids
+from teamroom.workspace.grid import saving
+from teamroom.workspace.text import file_names
+from teamroom.workspace.text.wording import shorten
+
+_TYPE = {
+    "anyOf": [{"enum": ["text", "number", "date", "yes/no"]}, {"type": "string", "pattern": "^[a-z ]+([|][a-z ]+)+$"}]
+}
+_COLUMN = record(name={"type": "string", "maxLength": 30}, question={"type": "string", "maxLength": 160}, type=_TYPE)
+
+
+async def fill(job: Job, _: str) -> None:
+    """Have the model propose columns, having seen how a document begins. A question adds to the table that is there."""
+    journal, docs = job.run.services.journal, list((await job.run.sources.read_all()).files.values())[:1]
+    named = [name for name in file_names.candidates(job.task) if name.lower().endswith(grids.ENDINGS)]
+    earlier = [name for name in grids.names(journal) if job.run.folder.has(name)][-1:]
+    name = next(iter(named or earlier), file.free_name(job, "table.xlsx"))
+    known = [c for c in grids.Grid.load(journal, name).columns if c.question and job.run.folder.has(name)]
+    job.run.sources.expose("fill_table")
+    lines = ["One of the documents begins:", shorten("\n".join(p.text for doc in docs for p in doc.passages[:3]), 500)]
+    lines.append(f"\nThe table has already: {', '.join(each.name for each in known)}" if known else "")
+    lines += [f"Request: {job.task}", *(steer.text for steer in job.inbox.steers())]
+    turns = [*starmap(Turn, prompts.examples("columns")), Turn("user", "\n".join(lines))]
+    schema = record(columns={"type": "array", "items": _COLUMN, "minItems": int(not known), "maxItems": 8})
+    if (said := await ask(job, Request(render(job, "columns"), turns), schema)) is not None:
+        new = [each for each in said.get("columns") or [] if isinstance(each, dict)]
+        kept = [{"name": c.name, "question": c.question, "type": "|".join(c.choices) or c.type} for c in known]
+        columns = {str(each.get("name")).casefold(): each for each in [*kept, *new, *kept]}
+        journal_reply(job, Reply(calls=[call_of("fill_table", file_name=name, columns=list(columns.values()))]))
+
+
+async def query(job: Job, name: str) -> None:
+    about = ""
+    with suppress(Problem):  # the call will meet it too, and report it
+        found, content = job.run.sources.find(name, large=True)
+        if name in job.state.tables:
+            found, content = "data.csv", saving.as_csv(grids.Grid.load(job.run.services.journal, name))
+        about = await asyncio.to_thread(workers.call, "tables.query.describe", content, found)
+    failed = [(call.arguments["sql"], call.result.partition("\n\n")[0]) for call in job.chat.calls("query_table")]
+    again = "\n".join(["Not this one, which failed:", *failed[-1]]) if failed else ""
+    asked = request(job, render(job, "query", about=window.clip(about, BUDGET), again=again))
+    asked = replace(asked, turns=[*starmap(Turn, prompts.examples("query")), *asked.turns])
+    asked = replace(asked, grammar=r'root ::= "```sql\nSELECT " [^`]+ "```"', temperature=0.8 if failed else 0)
+    names = "|".join(map(re.escape, (name, PurePath(name).name, PurePath(name).stem)))
+    by_file_name = re.compile(rf"""(?i)\b(FROM|JOIN)\s+(["']?)(?:{names})\2(?![\w.])""")  # as it nearly always writes
+    await write_out(
+        job, asked, lambda sql: call_of("query_table", file_name=name, sql=by_file_name.sub(r"\1 data", unfenced(sql)))
+    )
