@@ -115,7 +115,11 @@ async def endpoint_for(spec: str, options: Options, roster: Roster, setup: Setup
 
     With --base-url it is that server, unless a member's model or a fallback names its provider.
     """
-    is_fallback = spec in (options.fallback_model, options.worker_model, *(member.fallback_model for member in roster.members.values()))
+    is_fallback = spec in (
+        options.fallback_model,
+        options.worker_model,
+        *(member.fallback_model for member in roster.members.values()),
+    )
     is_members = ":" in spec and any(spec in (each.model, each.checker_model) for each in roster.members.values())
     elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, setup.exported_keys)
     return await choice.choose(spec, None if elsewhere else options.base_url, setup.keys)

@@ -32,14 +32,13 @@ def test_a_memo_cites_through_to_the_documents_own_words(rig, pile):
             return [FILL, call("query_table", file_name="t.xlsx", sql="FROM data ORDER BY total DESC LIMIT 1")][
                 asked.turn
             ]
-        (line,) = [line for line in asked.last.split("\n") if "60.txt:3" in line]
-        return f"The largest total was 60.00 {line.split()[0]}."
+        (line,) = [line for line in asked.last.split("\n") if "80.txt:3" in line]
+        return f"The largest total was 80.00 {line.split()[0]}."
 
-    sources = pile([invoice(f"Shop {n}", total=f"{n}.00") for n in range(1, 61)])
+    sources = pile([invoice(f"Shop {n}", total=f"{n}.00") for n in range(1, 81)])
     rig.server.fields["claims"] = judge
-    end = rig.run("Which is largest?", lead, sources=sources, yes=True, context_window=4000)
-    assert end.status == "done", end.answer
-    assert "60.txt:3" in end.answer and "It begins:" in rig.server.asked[1].last
+    end = rig.run("Which is largest?", lead, sources=sources, yes=True)
+    assert end.status == "done" and "80.txt:3" in end.answer and "It begins:" in rig.server.asked[1].last
 
 
 def test_a_table_that_an_agent_has_retyped_is_no_source(rig, pile):
