@@ -87,6 +87,14 @@ def test_retries_outcomes_and_turns_are_typed_and_halted_runs_resume(rig):
     assert rig.finish().status == "done" and "Ideas?" in rig.server.by("ann")[0].text
 
 
+def test_a_goal_that_went_unread_is_read_at_the_next_resume(rig):
+    unpack(rig, "format-1-reviewed")
+    with closing(sqlite3.connect(rig.folder.journal)) as db, db:
+        db.execute("UPDATE events SET body = json_set(body, '$.made_by', 'nobody') WHERE type = 'contract'")
+    rig.server.script = lambda _: "Tidied."
+    assert rig.resume(trust=True, yes=True).status == "done" and len(rig.server.named("contract")) == 1
+
+
 def writes_what_is_left(*names):
     def script(asked):
         assert '"do"' not in json.dumps(asked.messages).replace("\\", "") and "JSON only" not in asked.text

@@ -67,6 +67,8 @@ class _Migration:
                 self._runs[event["run"]] = _Run(event["members"], parent.plans_in_json, set(parent.fan_outs))
             case "profiled" | "contract":
                 run.plans_in_json = False
+                if event.get("made_by") == "nobody" and "why_unread" not in event:
+                    self._keep(event, why_unread="The model did not give a contract.")
             case "node" if event.pop("seated", False):
                 self._keep(event, is_turn=True)
             case "setback":

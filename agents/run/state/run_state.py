@@ -78,7 +78,7 @@ class RunState(RunRecord):
     @property
     def contract_is_unread(self) -> bool:
         """Whether the last try to read the goal or a steer into the contract failed."""
-        return bool(self.contract and (self.contract.why_unread or self.contract.made_by == "nobody"))
+        return bool(self.contract and self.contract.why_unread)
 
     @property
     def comments(self) -> list[str]:
