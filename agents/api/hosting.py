@@ -16,8 +16,9 @@ from teamroom.workspace.journal import link as links
 
 HANDOVER = 15
 """Seconds that another engine may take to let go of the workspace."""
-RETURN = 3
+RECONNECT = 3
 """Seconds that the other engine's screen may take to connect to this one."""
+POLL = 0.02
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,11 @@ class Hosting:
             with suppress(Taken):
                 server = Server(self._folder)
                 hosted = Hosted(server, await self._stack.enter_async_context(server.hosted(self._own)))
-                for _ in range(RETURN * 50 * attended):
-                    if server.is_attended:
-                        break
-                    await asyncio.sleep(0.02)
+                if attended:
+                    await _wait_for_screen(server)
                 return hosted
             attended |= await asyncio.to_thread(self._retire_other)
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(POLL)
         raise links.unreachable(self._folder)
 
     def _retire_other(self) -> bool:
@@ -73,3 +72,10 @@ class Hosting:
             with link, suppress(links.EngineGone):
                 return bool(link.request(cmd.Retire()).text)
         return False
+
+
+async def _wait_for_screen(server: Server) -> None:
+    for _ in range(round(RECONNECT / POLL)):
+        if server.is_attended:
+            return
+        await asyncio.sleep(POLL)

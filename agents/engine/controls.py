@@ -104,10 +104,11 @@ def _say(command: cmd.Say, journal: Journal, live: LiveRun | None) -> cmd.Accept
     if command.now and live:
         live.run.models.interrupt(to)
     asks = [ask for ask in state.asks.values() if ask.state == "open" and to in (ev.EVERYONE, *ask.path)]
-    held = "".join(f" {ask.path[-1]} will hear it once you have answered {ask.id}." for ask in asks)
+    notes = "".join(f" {ask.path[-1]} will hear it once you have answered {ask.id}." for ask in asks)
     if any(window.exceeds(text, profile.window) for profile in state.profiles.values()):
-        held += " It is larger than the model's window, so only its start and end are read. Give the rest as a file."
-    return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {'everyone' if to == ev.EVERYONE else to}.{held}")
+        notes += " It is larger than the model's window, so only its start and end are read. Give the rest as a file."
+    addressee = "everyone" if to == ev.EVERYONE else to
+    return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {addressee}.{notes}")
 
 
 def _amend(command: cmd.Amend, journal: Journal, live: LiveRun | None) -> cmd.Accepted:
@@ -152,7 +153,8 @@ def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> cmd.
         )
     if ask.kind != "question" and command.verdict is None:
         raise Problem(f"{ask.id} needs --approve, --always or --deny. Words alone approve nothing.")
-    if ask.kind == "question" and not (ask.seat or command.verdict or command.text.strip()):
+    is_empty = not (command.verdict or command.text.strip())
+    if ask.kind == "question" and is_empty and not ask.seat:
         raise Problem(f"{ask.id} is a question. Give the answer after its id.")
     steps = ask.steps
     if command.steps is not None and ask.kind == "plan":
@@ -187,8 +189,10 @@ def _change_step(goal: Job, command: cmd.CancelStep | cmd.RetryStep) -> None:
         id = above
     job = scheduler.find(goal, step_above(id))
     step = next((step for step in job.plan.steps if step.id == id), None) if job else None
-    if job and job.log.talk and (step is None or any(each.turn == id for each in job.log.talk.entries)):
-        raise Problem("That turn is over. /rewind goes back to it.")
+    if job and job.log.talk:
+        has_spoken = any(each.turn == id for each in job.log.talk.entries)
+        if step is None or has_spoken:
+            raise Problem("That turn is over. /rewind goes back to it.")
     if job is None or step is None:
         raise Problem(f"There is no step {command.step} in the plan.")
     if isinstance(command, cmd.RetryStep):

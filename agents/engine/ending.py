@@ -25,7 +25,7 @@ from teamroom.workspace.text.wording import listed, one_line
 
 LISTED = 5
 NO_EVIDENCE = "No source was found, so none of this rests on one."
-CHASES = 3
+MAX_CHECKS = 3
 """How often the claims are checked, if files keep changing meanwhile."""
 
 
@@ -78,7 +78,7 @@ async def _checked(job: Job) -> list[tuple[Text, list[Finding]]]:
     run = job.run
     await editions.withdraw_outdated(run)
     names = list(dict.fromkeys([*job.log.work.files, *await _outdated_files(run)]))
-    for _ in range(CHASES):
+    for _ in range(MAX_CHECKS):
         before = _hashes(run, names)
         own = [*[await texts.of_file(run, name) for name in names], _answer(job)]
         found = await check.check(job, own)
@@ -142,7 +142,8 @@ async def _notes(job: Job, answer: str, found: list[ev.Claim]) -> list[str]:
     has_a_source = any(claim.source and not claim.is_flagged for claim in found)
     only_answers = job.contract.needs == "search" and not (made.files or made.charts or job.contract.creative)
     is_ok = bool(job.log.result and job.log.result.ok)
-    if is_ok and run.state.queries and (not run.state.retrievals or (only_answers and not has_a_source)):
+    found_nothing_to_cite = not run.state.retrievals or (only_answers and not has_a_source)
+    if is_ok and run.state.queries and found_nothing_to_cite:
         notes.append(_searched(run))
     for note in notes:
         run.emit(ev.Notice(level="info", text=note))
@@ -197,8 +198,11 @@ def _progress(run: Run, files: list[str]) -> list[str]:
     top = run.state.logs.get(None)
     steps = top.plan.steps if top and not top.talk else []
     done = [one_line(step.task, 80) for step in steps if step.state == "done"]
-    left = (
-        [one_line(step.task, 80) for step in plans.unmet(run.state, top)] if top and steps else [one_line(run.goal, 80)]
-    )
-    parts = {"Done": done, "Left": [] if top and top.talk else left or ["the final answer"], "Files": files}
+    if top and top.talk:
+        left = []
+    elif top and steps:
+        left = [one_line(step.task, 80) for step in plans.unmet(run.state, top)] or ["the final answer"]
+    else:
+        left = [one_line(run.goal, 80)]
+    parts = {"Done": done, "Left": left, "Files": files}
     return [f"{title}: {'; '.join(items)}" for title, items in parts.items() if items]

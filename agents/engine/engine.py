@@ -34,7 +34,7 @@ MODEL_OPTIONS = ("model", "base_url", "context_window", "tool_mode", "model_size
 class Engine:
     """Its caller holds a turn of the `CommandQueue`.
 
-    `stop` can cancel a command at any `await`, so none journals a start or a resumption before its last one.
+    `stop` can cancel a command at any `await`, so each journals nothing until after its last one.
     """
 
     def __init__(self, journal: Journal, live: LiveRuns, clients: Clients, own: Plugins | None = None) -> None:
@@ -95,17 +95,13 @@ class Engine:
         self.runner.launch(self._journal.append(started), resolved, command.setup)
         return cmd.Accepted(run=started.run)
 
-    async def _resume(self, command: cmd.Resume, *, again: bool = False) -> cmd.Accepted:
+    async def _resume(self, command: cmd.Resume) -> cmd.Accepted:
         self._live.check_capacity()
         run = runs.find(self._journal, command.run)
-        if run.finished and run.finished.status == "done" and not again:
+        if run.status(None) == "done":
             return cmd.Accepted(run=run.id, text=f"Run {run.id} is already done.")
-        options, roster = run_options.for_stored_run(self._folder, command.setup, run)
-        resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, run)
-        if run.started.rewound and not self._has_begun(run.id):
-            rewind.restore_files(self._journal, run.started)  # the engine may have died while it was doing so
-        self._record_options(run, resolved)
-        self.runner.launch(run.started, resolved, command.setup, retry=again or run.status(None) == "incomplete")
+        resolved = await self._resolve_stored(run, command.setup)
+        self._relaunch(run, resolved, command.setup, retry=run.status(None) == "incomplete")
         return cmd.Accepted(run=run.id)
 
     async def _reject(self, command: cmd.Reject) -> cmd.Accepted:
@@ -113,17 +109,27 @@ class Engine:
         known = evidence.inherited(self._journal, run.started) | RunState.of(self._journal.history(run.id)).sources
         if command.source not in known:
             raise Problem(f"Run {run.id} has no source {command.source}. /sources lists them.")
-        is_live = run.id in self._live.ids
-        if not is_live:  # refuse before anything is journaled, if the run could not be resumed
+        resolved = None
+        if run.id not in self._live.ids:  # nothing is rejected unless the run can do its work again
             self._live.check_capacity()
-            run_options.for_stored_run(self._folder, command.setup, run)
+            resolved = await self._resolve_stored(run, command.setup)
         for origin in known[command.source].origins:
             self._journal.append(ev.Rejected(origin=origin))
         for live in self._live:  # a source is rejected for the whole workspace
             reports.discredit(live.run)
-        if is_live:
-            return cmd.Accepted(run=run.id)
-        return await self._resume(cmd.Resume(run=run.id, setup=command.setup), again=True)
+        if resolved:
+            self._relaunch(run, resolved, command.setup, retry=True)
+        return cmd.Accepted(run=run.id)
+
+    async def _resolve_stored(self, run: runs.Summary, setup: cmd.Setup) -> Resolved:
+        options, roster = run_options.for_stored_run(self._folder, setup, run)
+        return await run_options.resolve(options, roster, setup, self.runner.tools, run)
+
+    def _relaunch(self, run: runs.Summary, resolved: Resolved, setup: cmd.Setup, *, retry: bool) -> None:
+        if run.started.rewound and not self._has_begun(run.id):
+            rewind.restore_files(self._journal, run.started)  # the engine may have died while it was doing so
+        self._record_options(run, resolved)
+        self.runner.launch(run.started, resolved, setup, retry=retry)
 
     async def _adjust(self, run: Run, setup: cmd.Setup, *, unpause: bool = False) -> cmd.Accepted:
         """Give a live run new options."""

@@ -34,7 +34,9 @@ class Hooks:
         self._plugins, self._run, self._handle = plugins, run, handle
         self._queue: asyncio.Queue[ev.Event | None] = asyncio.Queue()
         self._asks: set[str] = set()
+        """The ids of the open asks that have yet to be put to every plugin."""
         self._asking: tuple[str, asyncio.Task[None]] | None = None
+        """The id of the ask that is being put to them, and the task that does so."""
         self._notifying = asyncio.create_task(self._notify_all())
 
     @property
@@ -49,8 +51,7 @@ class Hooks:
             self._asks.add(event.id)
         elif isinstance(event, ev.Ask | ev.RunFinished):
             self._asks -= {event.id} if isinstance(event, ev.Ask) else self._asks
-            if self._asking and self._asking[0] not in self._asks and self._asking[1] is not asyncio.current_task():
-                self._asking[1].cancel()
+            self._cancel_closed_ask()
         if isinstance(event, ev.RunStarted | ev.Message | ev.Ask | ev.RunFinished):
             self._queue.put_nowait(event)
 
@@ -58,6 +59,13 @@ class Hooks:
         """Wait until the plugins have had every queued event, and stop."""
         self._queue.put_nowait(None)
         await self._notifying
+
+    def _cancel_closed_ask(self) -> None:
+        """Stop putting an ask to the plugins once it has been answered elsewhere, or its run has ended."""
+        if self._asking:
+            id, task = self._asking
+            if id not in self._asks and task is not asyncio.current_task():
+                task.cancel()
 
     async def _notify_all(self) -> None:
         CALLERS.set((*CALLERS.get(), self))

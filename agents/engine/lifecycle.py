@@ -28,10 +28,11 @@ def goal_job(run: Run, *, retry: bool) -> Job:
     One that has ended gets another round with `retry`, for an undelivered steer, or for an unread contract.
     """
     log = run.state.logs.get(None)
-    is_undelivered = run.state.steers.keys() - run.state.delivered
-    again = log and log.result and (retry or is_undelivered or run.state.contract_is_unread)
+    undelivered_steers = run.state.steers.keys() - run.state.delivered
+    has_more_to_do = retry or undelivered_steers or run.state.contract_is_unread
+    if log:
+        run.round = log.round + 1 if log.result and has_more_to_do else log.round
     start = run.roster.start
-    run.round = log.round + bool(again) if log else 1
     return Job(run, (start,), run.roster.members[start], Goal(task=run.goal), round=run.round)
 
 

@@ -19,7 +19,7 @@ HOOKS = ("on_start", "on_message", "on_error", "on_interrupt", "on_terminate")
 class Plugins:
     objects: list[object] = field(default_factory=list)
     tools: dict[str, Tool] = field(default_factory=dict)
-    faults: list[str] = field(default_factory=list)
+    load_errors: list[str] = field(default_factory=list)
     """A sentence for each installed plugin that could not be loaded."""
     _functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
 
@@ -58,7 +58,7 @@ def installed() -> Plugins:
             found.add_plugin(entry.load())
         except (Exception, SystemExit) as error:
             why = one_line(str(error) if isinstance(error, Problem) else repr(error)).rstrip(".")
-            found.faults.append(f"The plugin {entry.name} could not be loaded: {why}.")
+            found.load_errors.append(f"The plugin {entry.name} could not be loaded: {why}.")
     return found
 
 
@@ -67,4 +67,4 @@ def check_tool(name: str, own: Collection[str] = ()) -> str:
     known = {*builtin.by_name(), *own}
     if name in known or name in installed().tools:
         return ""
-    return " ".join([suggest(name, [*sorted(known), *installed().tools]), *installed().faults])
+    return " ".join([suggest(name, [*sorted(known), *installed().tools]), *installed().load_errors])

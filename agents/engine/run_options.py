@@ -39,7 +39,7 @@ def for_new_run(folder: Folder, setup: Setup, follows: Summary | None = None) ->
     if follows and not signature.is_own(folder, follows):
         inside = [path for path in follows.options_in(folder)["sources"] if _is_inside(folder, path)]
         kept = {"sources": inside} if inside else {}
-    return _merge(setup.exported_keys, setup.standing, _kept_private(setup, _without(kept, *APPROVALS)), setup.flags)
+    return _merge(setup.exported_keys, setup.standing, _made_private(setup, _without(kept, *APPROVALS)), setup.flags)
 
 
 def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options, Roster]:
@@ -49,7 +49,7 @@ def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options,
         if not setup.trust:
             raise NeedsTrust(signature.describe(folder, run))
         stored = _without(run.options_in(folder), *APPROVALS)
-    stored = _kept_private(setup, _without(stored, *config.SERVICES))
+    stored = _made_private(setup, _without(stored, *config.SERVICES))
     try:
         options = _merge(setup.exported_keys, setup.standing, stored, _without(setup.flags, "team"))
         return options, Roster.from_stored(run.started.team, run.started.members)
@@ -138,9 +138,10 @@ def _is_inside(folder: Folder, path: str) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(folder.root)
 
 
-def _kept_private(setup: Setup, stored: Values) -> Values:
+def _made_private(setup: Setup, stored: Values) -> Values:
     """The stored options, adjusted if the run is being made private: a hosted model goes, unless it is named again."""
-    if not (setup.standing | setup.flags).get("private") or stored.get("private"):
+    is_being_made_private = (setup.standing | setup.flags).get("private") and not stored.get("private")
+    if not is_being_made_private:
         return stored
     provider = providers.table().get((stored.get("model") or "").partition(":")[0])
     is_hosted = provider and provider.key_variable and not stored.get("base_url")

@@ -59,8 +59,8 @@ class Runner:
             hooks.on_event(replace(event, run=run.id))
         self._journal.listeners += [run.on_event, hooks.on_event]
         self._live.add(LiveRun(goal, asyncio.create_task(self._run_to_end(goal, hooks)), hooks))
-        for fault in plugins.installed().faults:
-            run.warn(fault)
+        for error in plugins.installed().load_errors:
+            run.warn(error)
 
     def warm_up(self, options: Options, setup: cmd.Setup) -> None:
         """Choose the model and load it in the background, before there is a goal, and tell the clients."""

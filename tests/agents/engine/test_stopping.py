@@ -18,6 +18,7 @@ from teamroom.workspace.sources import collection
 from tests.support.rig import until
 from tests.support.scripted import Gate, call, in_turn, judge, write
 from tests.support.small import small
+from tests.support.terminal import Terminal
 
 CLAIM = "Ada Brenn built the lighthouse in 1871 [S1]."
 RESEARCH = in_turn(call("search_sources", query="lighthouse built"), write("a.md", CLAIM), CLAIM)
@@ -104,13 +105,27 @@ def test_while_the_model_of_a_new_run_is_chosen(rig, block, how):
     assert rig.run("Hi", lambda _: "Hello.").run == "r1"
 
 
-@pytest.mark.parametrize("kind", [cmd.Resume, cmd.Rewind])
-def test_while_the_model_is_chosen_to_go_on_with(rig, block, library, kind):
+def test_from_the_screen_while_the_model_is_chosen(rig, block):
+    hold_discovery(rig, block)
+    rig.serve()
+    with Terminal(rig.command("open", "--base-url", rig.server.url), 80, 24) as terminal:
+        terminal.wait_for("What should the team do?")
+        terminal.type("Write a limerick\r")
+        until(lambda: terminal.pump() or rig._engine.queue._launches)
+        terminal.type("/stop\r")
+        terminal.wait_for("stopped before any work began", "│ Write a limerick")
+    assert not rig.events()
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"), [(cmd.Resume, {}), (cmd.Rewind, {"seq": 1}), (cmd.Reject, {"source": "S1"})]
+)
+def test_while_the_model_is_chosen_to_go_on_with(rig, block, library, kind, fields):
     assert rig.run("Who?", RESEARCH, team="assistant", sources=library, max_calls=2).status == "limit"
-    before, point = rig.events(), {"seq": 1} if kind is cmd.Rewind else {}
+    before = rig.events()
     hold_discovery(rig, block)
     with Link.find(rig.folder) as other:
-        other.send(kind(run="r1", setup=rig.setup(model=None), **point))
+        other.send(kind(run="r1", setup=rig.setup(model=None), **fields))
         block.wait()
         rig.send(cmd.Stop(run="r1"))
         with pytest.raises(Stopped):
