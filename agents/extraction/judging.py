@@ -21,10 +21,8 @@ async def add_verdicts(job: Job, grid: Grid, cells: list[Cell]) -> None:
     await judge(job, questions)
     with job.transaction():
         for cell, question in zip(cells, questions, strict=True):
-            is_current = (
-                grid.cell(cell.source, cell.row, columns[cell.column]) == cell
-            )  # the person may have been quicker
-            if is_current and (judged := job.state.verdicts.get(question.key)):
+            is_current = grid.cell(cell.source, cell.row, columns[cell.column]) == cell
+            if is_current and (judged := job.state.verdicts.get(question.key)):  # the person may have been quicker
                 judged = verifying.verified(question, judged)
                 verdict = "unchecked" if judged.verdict == "no_claim" else judged.verdict
                 reason = "" if verdict == "supported" else judged.reason or "the judge could not confirm it"

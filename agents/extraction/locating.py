@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from teamroom.agents.extraction import surroundings
 from teamroom.agents.extraction.rows import Answer
 from teamroom.workspace.citations import quotes, sentences
 from teamroom.workspace.documents.document import Passage
@@ -12,22 +13,18 @@ from teamroom.workspace.journal.events import Cell, CellValue, Column
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.text.wording import one_line, printable
 
-AROUND = 300
-"""Characters on each side of a quotation that are kept with it."""
-HEAD = 250
-"""Characters of a passage's start that are kept too, as a table's headings are there."""
 LONGEST_QUOTE = 600
+PAGE_BREAK = 200
+"""Characters of a page's number, footer and header that may stand in the middle of a quotation."""
+FROM_SILENCE = "it rests on what the document does not say, so there is no passage to check"
 
 
 class _Place(NamedTuple):
-    passage: Passage
-    start: int
-    end: int
+    at: int
+    """The index of the passage in which the quotation starts."""
+    span: quotes.Span
+    quote: str
     printed: str = ""
-
-    @property
-    def quote(self) -> str:
-        return self.passage.text[self.start : self.end]
 
 
 def located(blank: Cell, column: Column, answer: Answer, doc: SourceDocument, mark: str) -> Cell:
@@ -37,66 +34,77 @@ def located(blank: Cell, column: Column, answer: Answer, doc: SourceDocument, ma
     given = one_line(printable(str(answer.value)), 200)
     if (read := values.read(column, answer.value, mark)) is None:
         return replace(blank, verdict="unsupported", printed=given, reason=f"“{given}” does not fit the column's type")
-    cell = replace(blank, value=read.value, unit=one_line(answer.unit or read.unit, 20))
-    if not (place := _place(column, read.value, answer.quote, doc)):
+    cell = replace(blank, value=read.value, unit=one_line(answer.unit or read.unit, values.LONGEST_UNIT))
+    may_be_an_absence = column.type == "choice" or (column.type == "yes/no" and read.value == "no")
+    if may_be_an_absence and answer.has_nothing_to_quote:
+        return replace(cell, reason=FROM_SILENCE)
+    if column.type == "date" and answer.quote and len(values.dates(given)) == 1:
+        cell.date_as_read = str(read.value)
+    if not (place := _place(column, read.value, answer.quote, doc.passages)):
         why = "the quotation for it is not in the document" if answer.quote else "it is not in the document"
         return replace(cell, verdict="unsupported", reason=why)
-    line = place.passage.line + place.passage.text.count("\n", 0, place.start)
+    passage = doc.passages[place.at]
+    line = passage.line + passage.text.count("\n", 0, place.span[0])
     return replace(
         cell,
-        quote=one_line(place.quote, LONGEST_QUOTE),
+        quote=one_line(" ".join(place.quote.split()), LONGEST_QUOTE),
         printed=place.printed,
-        location=doc.place(replace(place.passage, line=line)),
-        passage=_around(place),
+        location=doc.place(replace(passage, line=line)),
+        passage=surroundings.of(doc.passages, place.at, place.span),
         awaits_judge=True,
     )
 
 
-def _place(column: Column, value: CellValue, quote: str, doc: SourceDocument) -> _Place | None:
+def _place(column: Column, value: CellValue, quote: str, passages: list[Passage]) -> _Place | None:
     """The model's quotation if it is real and has the value. Else the line with the value that best fits the question.
 
     Where the value is nowhere in so many words, it is a real quotation, or for a judgement the nearest sentence.
     """
-    quoted = next(
-        (_Place(each, *span) for each in doc.passages if quote and (span := quotes.find(quote, each.text))), None
-    )
+    quoted = (_within_one(quote, passages) or _across_two(quote, passages)) if quote else None
     if quoted and (spans := values.places(column, value, quoted.quote)):
         return quoted._replace(printed=quoted.quote[slice(*spans[0])])
     if quoted and column.type == "text":  # the value may sum it up
         return quoted
     asked = f"{column.name} {column.question}"
-    lines = [_line(each, *span) for each in doc.passages for span in values.places(column, value, each.text)]
-    if lines or quoted or quote or column.type in ("number", "date"):
-        return max(lines, key=lambda each: quotes.overlap(f"{asked} {quote}", each.quote), default=quoted)
-    whole = [_Place(each, part.start, part.end) for each in doc.passages for part in sentences.split(each.text)]
+    texts = list(enumerate(each.text for each in passages))
+    if lines := [_line(at, text, span) for at, text in texts for span in values.places(column, value, text)]:
+        return max(lines, key=lambda each: quotes.overlap(f"{asked} {quote}", each.quote))
+    if quote or column.type in ("number", "date"):
+        return quoted
     return max(
-        whole,
+        (_Place(at, (each.start, each.end), each.text) for at, text in texts for each in sentences.split(text)),
         key=lambda each: 2 * quotes.overlap(str(value), each.quote) + quotes.overlap(asked, each.quote),
         default=None,
     )
 
 
-def _line(passage: Passage, start: int, end: int) -> _Place:
-    """The line that has this stretch, or in a long line the words around it."""
-    text = passage.text
+def _within_one(quote: str, passages: list[Passage]) -> _Place | None:
+    for at, passage in enumerate(passages):
+        if span := quotes.find(quote, passage.text):
+            return _Place(at, span, passage.text[slice(*span)])
+    return None
+
+
+def _across_two(quote: str, passages: list[Passage]) -> _Place | None:
+    """A quotation that runs on into the next passage, perhaps over the end of a page."""
+    words = quote.split()
+    for at, passage in enumerate(passages[:-1]):
+        if not quotes.find(" ".join(words[:2]), passage.text):
+            continue
+        text = surroundings.joined(passages[at : at + 3])
+        for cut in range(1, len(words)):
+            head, tail = " ".join(words[:cut]), " ".join(words[cut:])
+            span = quotes.find(f"{head} … {tail}", text)
+            if span and span[0] < len(passage.text) < span[1] <= span[0] + len(quote) + PAGE_BREAK:
+                return _Place(at, span, text[slice(*span)])
+    return None
+
+
+def _line(at: int, text: str, value: quotes.Span) -> _Place:
+    """The line that has the value, or in a long line the sentence."""
+    start, end = value
     first, last = text.rfind("\n", 0, start) + 1, f"{text}\n".index("\n", end)
     if last - first > LONGEST_QUOTE // 2:
         holding = [each for each in sentences.split(text) if each.start < end and start < each.end]
-        first, last = (holding[0].start, holding[-1].end) if holding else (start, end)
-    return _Place(passage, first, last, text[start:end])
-
-
-def _around(place: _Place) -> str:
-    """The quotation in its surroundings, in whole lines if it can be, after the start of its passage."""
-    text = place.passage.text
-    start, end = max(place.start - AROUND, 0), place.end + AROUND
-    if start <= HEAD:
-        return text[: _break(text, end)]
-    return f"{text[: _break(text, HEAD)]}\n…\n{text[_break(text, start) : _break(text, end)].strip()}"
-
-
-def _break(text: str, at: int) -> int:
-    """The last line break a little before this position, or else the last space."""
-    if at >= len(text):
-        return len(text)
-    return next((found for mark in "\n " if (found := text.rfind(mark, max(at - 120, 0), at)) > 0), at)
+        first, last = (holding[0].start, holding[-1].end) if holding else value
+    return _Place(at, (first, last), text[first:last], text[start:end])

@@ -20,6 +20,8 @@ class Portions(NamedTuple):
     """One for each model call."""
     how: str = ""
     """How the document is read, if not whole."""
+    is_searched: bool = False
+    """Whether some of it is not read at all."""
 
 
 def of(doc: SourceDocument, columns: list[Column], budget: int, *, has_many_rows: bool) -> Portions:
@@ -35,7 +37,8 @@ def of(doc: SourceDocument, columns: list[Column], budget: int, *, has_many_rows
     if has_many_rows or len(parts) <= MOST_PARTS:
         return Portions([_text(doc, part) for part in parts], f"read in {len(parts)} parts")
     found = _searched(doc, columns, budget)
-    return Portions([_text(doc, found)], f"searched, and {len(found)} of its {len(doc.passages):,} passages read")
+    how = f"searched, and {len(found)} of its {len(doc.passages):,} passages read"
+    return Portions([_text(doc, found)], how, is_searched=True)
 
 
 def _searched(doc: SourceDocument, columns: list[Column], budget: int) -> list[Passage]:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from teamroom.agents.extraction import portions, rows
 from teamroom.agents.extraction.locating import located
+from teamroom.agents.extraction.portions import Portions
 from teamroom.agents.extraction.rows import Answer, Row
 from teamroom.agents.models.messages import Request
 from teamroom.agents.run import structured
@@ -23,6 +24,30 @@ async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Colu
     """Ask the model for these columns of a document. Cells that the person has corrected are left out."""
     model, table, known = await job.model(), grid.table, _known_rows(grid, doc, columns)
     shown = portions.of(doc, columns, int(model.window * SHARE), has_many_rows=bool(table.rows))
+    notes, parts = _notes(doc, shown, known, hint), []
+    for text in shown.texts:
+        request = rows.request(columns, table.rows, text, notes, is_small=model.profile.is_small)
+        if (part := await _ask(job, with_instructions(job, request), columns, doc.name)) is None:
+            return unreadable(grid, doc.name, columns, "the model's reply could not be read, twice")
+        parts.append(part)
+    if table.rows and not known:  # each part has rows of its own
+        found = [[row] for part in parts for row in part]
+    else:
+        found = _lined_up(parts, at_least=0 if table.rows else 1)
+    if known and len(found) != len(known):
+        return unreadable(grid, doc.name, columns, f"the model gave {len(found)} rows where the table has {len(known)}")
+    mark, cells = values.decimal_mark("\n".join(shown.texts)), []
+    for number, readings in enumerate(found or [[]], 1):  # with no rows, empty cells record that it was asked
+        for column in columns:
+            blank = _blank(grid, doc.name, column, number, len(found))
+            blank.origin, blank.edition, blank.reading = doc.origin, doc.edition, shown.how
+            answers = [reading[column.name] for reading in readings] or [Answer()]
+            cells.append(_one_of([located(blank, column, answer, doc, mark) for answer in answers], doc, shown))
+    return _not_the_persons(grid, cells)
+
+
+def _notes(doc: SourceDocument, shown: Portions, known: list[str], hint: str) -> list[str]:
+    """What the model is told after the document."""
     notes = [f"That is {doc.name}. {' '.join(doc.about.notices)}".strip()]
     if shown.how:
         notes.append("It is only a part of the document. Give null for whatever this part does not settle.")
@@ -30,28 +55,13 @@ async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Colu
         notes.append("\n".join(["Give exactly these rows, in this order:", *known]))
     if hint:
         notes.append(f"The person says: {hint}")
-    parts = []
-    for text in shown.texts:
-        request = rows.request(columns, table.rows, text, notes, is_small=model.profile.is_small)
-        if (part := await _ask(job, with_instructions(job, request), columns, doc.name)) is None:
-            return unreadable(grid, doc.name, columns, "the model's reply could not be read, twice")
-        parts.append(part)
-    is_by_row = bool(known) or not table.rows  # so the parts tell of the same rows
-    count = max(max(map(len, parts)), int(not table.rows))
-    if known and count != len(known):
-        return unreadable(grid, doc.name, columns, f"the model gave {count} rows where the table has {len(known)}")
-    versions = (
-        [[p[at] for p in parts if at < len(p)] for at in range(count)] if is_by_row else [[r] for p in parts for r in p]
-    )
-    mark = values.decimal_mark("\n".join(shown.texts))
-    cells = []
-    for number, readings in enumerate(versions or [[]], 1):
-        for column in columns:
-            blank = _blank(grid, doc.name, column, number, len(versions))
-            blank.origin, blank.edition, blank.reading = doc.origin, doc.edition, shown.how
-            answers = [reading[column.name] for reading in readings] or [Answer()]
-            cells.append(_one_of([located(blank, column, answer, doc, mark) for answer in answers], doc))
-    return _not_the_persons(grid, cells)
+    return notes
+
+
+def _lined_up(parts: list[list[Row]], at_least: int) -> list[list[Row]]:
+    """For each row, what each part of the document gave for it."""
+    count = max(at_least, *map(len, parts))
+    return [[part[at] for part in parts if at < len(part)] for at in range(count)]
 
 
 def unreadable(grid: Grid, name: str, columns: list[Column], why: str) -> list[Cell]:
@@ -75,12 +85,9 @@ def _known_rows(grid: Grid, doc: SourceDocument, columns: list[Column]) -> list[
     """The rows that answers must line up with, where a document has several and only some columns are asked."""
     asked, lines = {each.name for each in columns}, []
     for row in grid.rows_of(doc.name):
-        kept = [
-            c for c in row.cells if c and c.column not in asked and c.edition == doc.edition and c.value is not None
-        ]
-        lines.append(
-            f"{row.number}. " + "; ".join(f"{c.column}: {one_line(str(c.value), 80)}" for c in kept[:4]) if kept else ""
-        )
+        current = [cell for cell in row.cells if cell and cell.edition == doc.edition and cell.value is not None]
+        kept = [f"{cell.column}: {one_line(str(cell.value), 80)}" for cell in current if cell.column not in asked]
+        lines.append(f"{row.number}. {'; '.join(kept[:4])}" if kept else "")
     return lines if any(lines) and (grid.table.rows or len(lines) > 1) else []
 
 
@@ -89,14 +96,13 @@ def _blank(grid: Grid, source: str, column: Column, row: int, rows: int) -> Cell
     return Cell(file_name=grid.file_name, source=source, column=column.name, row=row, rows=rows, asked=asked)
 
 
-def _one_of(readings: list[Cell], doc: SourceDocument) -> Cell:
+def _one_of(readings: list[Cell], doc: SourceDocument, shown: Portions) -> Cell:
     """One cell from the answers of a document's parts. If they differ, the conflict is shown."""
-    found = [each for each in readings if each.awaits_judge] or [
-        each for each in readings if each.verdict == "unsupported"
-    ]
-    if not found:
-        gaps = [readings[0].reading if "searched" in readings[0].reading else "", *doc.about.notices]
-        return replace(readings[0], reason=" ".join(filter(None, gaps)))
+    placed = [each for each in readings if each.awaits_judge]
+    if not (found := placed or [each for each in readings if each.verdict == "unsupported"]):
+        silent = next((each for each in readings if each.value is not None), readings[0])
+        gaps = [silent.reason, shown.how if shown.is_searched else "", *doc.about.notices]
+        return replace(silent, reason="; ".join(filter(None, gaps)))
     others = {each.value: each for each in found if each.value != found[0].value}
     if not others:
         return found[0]

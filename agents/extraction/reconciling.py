@@ -12,9 +12,10 @@ from teamroom.agents import prompts
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
+from teamroom.agents.tools.passages import with_notes
 from teamroom.workspace.grid import values
 from teamroom.workspace.grid.grid import Grid
-from teamroom.workspace.journal.events import Cell
+from teamroom.workspace.journal.events import Cell, Column
 from teamroom.workspace.text import counting
 
 MOST_NAMES = 300
@@ -33,7 +34,7 @@ async def reconcile(job: Job, grid: Grid) -> None:
             case "number":
                 changed = list(_units(cells))
             case "text":
-                changed = await _spellings(job, cells)
+                changed = await _spellings(job, column, cells)
             case _:
                 changed = []
         with job.transaction():
@@ -43,23 +44,27 @@ async def reconcile(job: Job, grid: Grid) -> None:
 
 
 def _dates(cells: list[Cell]) -> Iterator[Cell]:
-    """Read 6/4/2018 as the column's unmistakable dates are written. If none is, or they differ, it stays in doubt."""
+    """Read 6/4/2018 as the column's unmistakable dates are written.
+
+    It stays in doubt if none is, if they differ, or if the model read it the other way from its own document.
+    """
     digits = [(cell, found) for cell in cells if (found := _DAY_OR_MONTH_FIRST.fullmatch(cell.printed))]
     day_first = sum(int(found[1]) > 12 for _, found in digits)
     month_first = sum(int(found[2]) > 12 for _, found in digits)
     for cell, _ in digits:
         if len(readings := values.dates(cell.printed)) < 2:
             continue
-        value = cell.value if day_first == month_first else readings[month_first > day_first]
-        is_settled = bool(day_first) != bool(month_first)
+        by_the_column = readings[1] if month_first > day_first else readings[0]
+        value = cell.date_as_read or (cell.value if day_first == month_first else by_the_column)
+        is_settled = bool(day_first) != bool(month_first) and value == by_the_column
         doubt = "" if is_settled else f"{cell.printed} could also be {next(each for each in readings if each != value)}"
         yield _with_doubt(replace(cell, value=value), doubt)
 
 
 def _units(cells: list[Cell]) -> Iterator[Cell]:
     """No rate is made up: a number in another unit or currency than most of its column is put in doubt."""
-    units = Counter(counting.fold(cell.unit) for cell in cells if cell.unit)
-    usual = next((cell.unit for cell in cells if units and counting.fold(cell.unit) == units.most_common(1)[0][0]), "")
+    counts = Counter(counting.fold(cell.unit) for cell in cells if cell.unit)
+    usual = max((cell.unit for cell in cells), key=lambda unit: counts[counting.fold(unit)], default="")
     for cell in cells:
         differs = cell.unit and counting.fold(cell.unit) != counting.fold(usual)
         yield _with_doubt(cell, f"it is in {cell.unit}, and most of its column in {usual}" if differs else "")
@@ -73,13 +78,13 @@ def _with_doubt(cell: Cell, doubt: str) -> Cell:
     return replace(cell, verdict="unchecked" if doubt else "supported", reason=doubt, doubt=doubt)
 
 
-async def _spellings(job: Job, cells: list[Cell]) -> list[Cell]:
+async def _spellings(job: Job, column: Column, cells: list[Cell]) -> list[Cell]:
     """Give a name its commonest spelling. Code sees through case and punctuation, and a model judges the rest."""
     names = Counter(str(cell.value) for cell in cells if len(str(cell.value)) <= LONGEST_NAME)
     by_words: dict[str, str] = {}
     usual = {name: by_words.setdefault(_words(name), name) for name, _ in names.most_common()}
     if len(by_words) <= MOST_NAMES and (alike := _alike(by_words)) and not (await job.model()).profile.is_small:
-        same = await _same_names(job, alike)
+        same = await _same_names(job, column, alike)
         usual = {name: same.get(spelling, spelling) for name, spelling in usual.items()}
     changed = (cell for cell in cells if usual.get(str(cell.value), cell.value) != cell.value)
     return [replace(cell, value=usual[str(cell.value)], printed=cell.printed or str(cell.value)) for cell in changed]
@@ -100,17 +105,15 @@ def _alike(names: dict[str, str]) -> list[str]:
     return list(found)
 
 
-async def _same_names(job: Job, names: list[str]) -> dict[str, str]:
+async def _same_names(job: Job, column: Column, names: list[str]) -> dict[str, str]:
     """The best spelling for each of these that a model takes for another's."""
     schema = record(groups={"type": "array", "items": {"type": "array", "items": {"type": "string"}}})
-    turns, replies = [Turn("user", "\n".join(names), pinned=True)], list[structured.Fields]()
+    turns, replies = [Turn("user", with_notes("\n".join(names), ()), pinned=True)], list[structured.Fields]()
     if not job.run.limit_reached():
-        request = Request(prompts.render("names"), turns, schema=schema, schema_name="names")
+        request = Request(prompts.render("names", question=column.question), turns, schema=schema, schema_name="names")
         await structured.ask(job, request, "comparing names", replies.append)
     groups = replies[0].get("groups") if replies else None
-    known = (
-        [[n for n in group if n in names] for group in groups if isinstance(group, list)]
-        if isinstance(groups, list)
-        else []
-    )
+    if not isinstance(groups, list):
+        return {}
+    known = ([name for name in group if name in names] for group in groups if isinstance(group, list))
     return {name: group[0] for group in known for name in group}

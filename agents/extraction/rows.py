@@ -18,6 +18,8 @@ class Answer(NamedTuple):
     value: Any = None
     quote: str = ""
     unit: str = ""
+    has_nothing_to_quote: bool = False
+    """Whether the model said so, with a null. A small model is not asked for quotations."""
 
 
 Row = dict[str, Answer]
@@ -51,7 +53,8 @@ def _answer(given: object) -> Answer:
     fields = given if isinstance(given, dict) else {"value": given}
     value = fields.get("value")
     is_empty = value in ([], {}) or (isinstance(value, str) and not value.strip())
-    return Answer(None if is_empty else value, str(fields.get("quote") or ""), str(fields.get("unit") or ""))
+    quote, unit = (str(fields.get(key) or "").strip() for key in ("quote", "unit"))
+    return Answer(None if is_empty else value, quote, unit, has_nothing_to_quote="quote" in fields and not quote)
 
 
 def _with_quote(column: Column) -> Schema:

@@ -626,6 +626,8 @@ class Cell(Event, kw_only=True, tag="cell"):
     printed: str = ""
     """The value as the document has it."""
     unit: str = ""
+    date_as_read: str = ""
+    """The date that the model took it for, if it chose one with the whole document before it."""
     passage: str = ""
     """The document's words around the quotation."""
     reading: str = ""

@@ -170,3 +170,48 @@ def test_a_document_may_give_several_rows_or_none_and_a_new_column_lines_up(rig,
     assert rows(rig)[1:] == [["1.txt", "tea", "2"], ["1.txt", "jam", "3"]]
     again = [asked for asked in rig.server.named("row")[2:] if "tea" in asked.last]
     assert piles.columns_in(*again) == ["price"] and "1. item: tea\n2. item: jam" in again[0].last
+
+
+def test_the_judge_is_shown_the_caption_and_headings_of_a_long_table(rig, pile, fill):
+    lines = [f"Cost number {n}{' ' * 60}{n}.1{' ' * 20}{n}.2" for n in range(60)]
+    table = "\n".join(["Quarter ended     2023     2022", *lines, "Total: 5.80", *lines])
+    pile([f"Opening words. {filler(3)}\n\n{'Statement of income. ' * 6}In millions.\n\n{table}{filler(3)}"])
+    fill(piles.COLUMNS[2:])
+    shown = rig.server.named("claims")[0].last
+    assert "In millions.\n\nQuarter ended     2023     2022\n" in shown and f"\n{lines[-1]}\nTotal: 5.80\n" in shown
+    assert "Opening words" not in shown and "Cost number 30" not in shown
+
+
+@pytest.mark.parametrize(("ending", "is_found"), [("paid in arrears", True), ("paid in advance", False)])
+def test_a_quotation_may_run_over_the_end_of_a_page(rig, pile, fill, tmp_path, ending, is_found):
+    pile({})
+    pages = ["The rent for the shop is", "Page 1 of 2"], ["paid in arrears each month."]
+    (tmp_path / "pile" / "a.pdf").write_bytes(samples.pdf(*pages))
+    rig.server.fields["row"] = {"rows": [{"terms": {"value": "late", "quote": f"The rent for the shop is {ending}"}}]}
+    fill(["terms: When is it paid?"])
+    (cell,) = latest(rig, "terms")
+    assert (cell.location, "each month" in cell.passage) == (("a.pdf, page 1", True) if is_found else ("", False))
+
+
+def test_a_no_with_nothing_to_quote_is_unchecked_and_is_given_no_passage(rig, pile, fill):
+    pile([invoice()])
+    rig.server.fields["row"] = {"rows": [{"tip": {"value": "no", "quote": None}}]}
+    assert fill(["tip (yes/no): Does it mention a tip?"]).status == "done" and not rig.server.named("claims")
+    assert [(each.value, each.verdict, each.quote) for each in latest(rig, "tip")] == [("no", "unchecked", "")]
+
+
+def test_another_countrys_date_does_not_turn_round_one_that_the_model_has_read(rig, pile, fill):
+    def worker(asked):
+        printed, value = ("6/4/2018", "2018-06-04") if "Texas" in asked.last else ("24.05.2017", "2017-05-24")
+        return {"rows": [{"date": {"value": value, "quote": f"Date: {printed}"}}]}
+
+    pile([invoice("Texas Oil", date="6/4/2018"), invoice(date="24.05.2017")])
+    rig.server.fields["row"] = worker
+    assert "1 supported, 1 unchecked" in fill(piles.COLUMNS[1:2]).answer and rows(rig)[1][1] == "2018-06-04"
+
+
+def test_an_api_key_in_a_document_reaches_neither_the_judge_nor_the_journal_nor_the_file(rig, pile, fill):
+    key = rig.keys["TAVILY_API_KEY"] = "tvly-0123456789abcdef0123"
+    pile([invoice(f"Bo {key}", more=f"Key: {key}")])
+    fill()
+    assert key not in rig.read("t.csv") + repr(rig.events(ev.Cell)) + rig.server.named("claims")[0].last
