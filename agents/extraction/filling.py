@@ -6,16 +6,14 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from teamroom.agents.extraction import estimates, pile, reading, reconciling
+from teamroom.agents.extraction import estimates, keeping, pile, reading, reconciling
 from teamroom.agents.extraction.workers import Task, Workers
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools import approval
-from teamroom.workspace.errors import Problem
-from teamroom.workspace.grid import columns, corrections, saving
+from teamroom.workspace.grid import columns, saving
 from teamroom.workspace.grid.grid import Grid, file_name
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.database import StorageError
 
 LARGE = 25
 """With more documents to read than this, a few are tried first, and the person is asked about the rest."""
@@ -31,7 +29,8 @@ async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
     run.sources.refuse_if_left_out(name := file_name(run.folder, order.file_name))
     grid = Grid.load(run.services.journal, name)
     with _following(job, grid):
-        await _take_in_edits(job, grid, call)
+        keeping.follow_a_move(job, grid)
+        await keeping.take_in_edits(job, grid, call, TOOL)
         documents = await pile.gather(job, grid, order.sources)
         _reshape(job, grid, order, documents.names)
         tasks = _tasks(job, grid, order, documents)
@@ -57,30 +56,10 @@ def _following(job: Job, grid: Grid) -> Iterator[None]:
         listeners.remove(grid.apply)
 
 
-async def _take_in_edits(job: Job, grid: Grid, call: str) -> None:
-    """Keep what the person has changed in the file as their corrections. Any other file of theirs needs approval."""
-    files, name = job.run.files, grid.file_name
-    content = files.observe(name, job.emit)
-    if not content or not files.is_personal(name, content):
-        return
-    why = "which you wrote"
-    try:
-        if grid.table.saved:
-            with job.transaction():
-                for event in corrections.made_in_file(grid, files, content):
-                    job.emit(event)
-            return
-    except StorageError:
-        raise
-    except Problem as problem:
-        why = f"whose changes cannot be kept. {str(problem).rstrip('.')}"
-    question = f"{job.name} wants to replace {name}, {why}."
-    await approval.seek(tool_calls.context_of(job, call), TOOL, question, "", is_overwrite=True)
-
-
 def _reshape(job: Job, grid: Grid, order: ev.TableOrder, sources: list[str]) -> None:
     """Journal the table's columns and documents. A column with any of the person's own values is never dropped."""
-    wanted = list(order.columns or grid.columns)
+    spelt = {column.name.casefold(): column.name for column in grid.columns}  # its cells are kept under that name
+    wanted = [replace(each, name=spelt.get(each.name.casefold(), each.name)) for each in order.columns or grid.columns]
     corrected = {cell.column for source in grid.table.sources for cell in grid.cells_of(source) if cell.by_person}
     names = {column.name.casefold() for column in wanted}
     wanted += [each for each in grid.columns if each.name in corrected and each.name.casefold() not in names]
@@ -127,12 +106,12 @@ async def _save(job: Job, grid: Grid, call: str) -> None:
     """Save the file, with whatever the person has corrected up to that moment."""
     files = job.run.files
     while True:
-        await _take_in_edits(job, grid, call)
+        await keeping.take_in_edits(job, grid, call, TOOL)
         before = files.peek(grid.file_name), grid.changes
         content = await asyncio.to_thread(saving.content, grid)
         if before == (files.peek(grid.file_name), grid.changes):
             break
-    if not (call in job.log.calls.writes and content == before[0]):  # or it was saved just before the engine died
-        saving.write(grid, files, content, job.name, job.emit, call)
-    else:
+    if call in job.log.calls.writes and content == before[0]:  # it was saved just before the engine died
         job.emit(replace(grid.table, is_complete=True))
+    else:
+        saving.write(grid, files, content, job.name, job.emit, call)

@@ -35,7 +35,7 @@ def _question(grid: Grid, column: Column, cell: Cell) -> Question:
     name = " ".join(re.sub(r"[\d_]+", " ", column.name).split())  # a figure in it would be sought in the passage
     claim = f"The {name or 'answer'} is {' '.join(filter(None, [value, cell.unit]))}."
     context = column.question
-    if len(rows := grid.rows_of(cell.source)) > 1:
+    if len(rows := grid.all_rows_of(cell.source)) > 1:
         others = [each for each in rows[cell.row - 1].cells if each and each.column != cell.column and each.value]
         context = f"Where {'; '.join(f'{c.column} is {one_line(str(c.value), 60)}' for c in others[:2])}: {context}"
     return Question(claim, (evidence.source_of(cell),), context, is_cited=True)

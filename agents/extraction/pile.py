@@ -5,6 +5,7 @@ import re
 from pathlib import PurePath
 from typing import NamedTuple
 
+from teamroom.agents.extraction import keeping
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.grid import grid as grids
@@ -26,11 +27,10 @@ async def gather(job: Job, grid: Grid, wanted: tuple[str, ...]) -> Pile:
     sources, tables = await store.read_all(), grids.names(job.run.services.journal)
     at_hand = [name for name in store.given or store.own if store.given or name not in (*tables, grid.file_name)]
     asked = [name for each in wanted for name in _matching(each, at_hand)] if wanted else at_hand
-    kept = [
-        name
-        for name in grid.table.sources
-        if name in store.given or name in store.own or _is_elsewhere(job, grid, name)
-    ]
+    gone = [name for name in grid.table.sources if name not in store.given and name not in store.own]
+    renamed = keeping.follow_renames(job, grid, gone, [sources.files[name] for name in asked if name in sources.files])
+    dropped = {name for name in gone if name in renamed or not _is_elsewhere(job, grid, name)}
+    kept = [name for name in grid.table.sources if name not in dropped]
     own_path = store.origin(grid.file_name) if job.run.folder.has(grid.file_name) else ""
     ruled_out = {name for name, doc in sources.files.items() if doc.origin in store.rejected or doc.origin == own_path}
     if not (names := sorted({*kept, *asked} - ruled_out, key=lambda name: (_in_order(name), name))):

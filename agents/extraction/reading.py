@@ -66,7 +66,7 @@ def _lined_up(parts: list[list[Row]], at_least: int) -> list[list[Row]]:
 
 def unreadable(grid: Grid, name: str, columns: list[Column], why: str) -> list[Cell]:
     """Cells that say why a document gave no answer. The next filling tries them again."""
-    count = max(len(grid.rows_of(name)), 1)
+    count = max(len(grid.all_rows_of(name)), 1)
     blanks = (_blank(grid, name, column, row, count) for row in range(1, count + 1) for column in columns)
     return _not_the_persons(grid, [replace(each, is_unreadable=True, is_to_retry=True, reason=why) for each in blanks])
 
@@ -84,7 +84,7 @@ async def _ask(job: Job, request: Request, columns: list[Column], name: str) -> 
 def _known_rows(grid: Grid, doc: SourceDocument, columns: list[Column]) -> list[str]:
     """The rows that answers must line up with, where a document has several and only some columns are asked."""
     asked, lines = {each.name for each in columns}, []
-    for row in grid.rows_of(doc.name):
+    for row in grid.all_rows_of(doc.name):
         current = [cell for cell in row.cells if cell and cell.edition == doc.edition and cell.value is not None]
         kept = [f"{cell.column}: {one_line(str(cell.value), 80)}" for cell in current if cell.column not in asked]
         lines.append(f"{row.number}. {'; '.join(kept[:4])}" if kept else "")

@@ -21,7 +21,6 @@ from teamroom.workspace.text import counting
 MOST_NAMES = 300
 """A column with more different values has only their case and punctuation reconciled."""
 LONGEST_NAME = 80
-_DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[-./](\d\d?)[-./]\d+")
 
 
 async def reconcile(job: Job, grid: Grid) -> None:
@@ -48,7 +47,7 @@ def _dates(cells: list[Cell]) -> Iterator[Cell]:
 
     It stays in doubt if none is, if they differ, or if the model read it the other way from its own document.
     """
-    digits = [(cell, found) for cell in cells if (found := _DAY_OR_MONTH_FIRST.fullmatch(cell.printed))]
+    digits = [(cell, found) for cell in cells if (found := values.DAY_OR_MONTH_FIRST.fullmatch(cell.printed))]
     day_first = sum(int(found[1]) > 12 for _, found in digits)
     month_first = sum(int(found[2]) > 12 for _, found in digits)
     for cell, _ in digits:

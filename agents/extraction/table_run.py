@@ -4,11 +4,10 @@ from teamroom.agents.extraction import filling
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools.result import ToolError
+from teamroom.workspace.grid import evidence
 from teamroom.workspace.grid import grid as grids
-from teamroom.workspace.grid import values
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import TableOrder
-from teamroom.workspace.text.wording import one_line
 
 LISTED = 10
 
@@ -26,16 +25,8 @@ async def perform(job: Job, order: TableOrder) -> None:
 
 
 def account(run: Run, grid: Grid) -> tuple[list[str], bool]:
-    """Lines that count a table's cells and list those that need the person, and whether there are none such."""
-    failing = ["flagged", "unreadable", "not yet asked", *(["unchecked"] if run.options.strict else [])]
-    faults: dict[str, None] = {}
-    for row in grid.rows():
-        for cell, column in zip(row.cells, grid.columns, strict=True):
-            if (state := grids.state(cell, column)) == "unreadable" and cell:
-                faults[f"- {row.source} could not be read: {one_line(cell.reason, 160)}"] = None
-            elif state in failing and (cell or any(each and each.origin for each in row.cells)):
-                value = one_line(values.written(cell.value if cell else None), 40) or "empty"
-                why = one_line(cell.reason, 160) if cell else "its document is not among this run's sources"
-                faults[f"- {row.source}, {column.name} ({value}): {why}"] = None
-    more = [f"- and {len(faults) - LISTED:,} more"] if len(faults) > LISTED else []
-    return [grids.summary(grid), *list(faults)[:LISTED], *more], not faults
+    """Lines that count a table's cells and list those that need the person, and whether none of those fails the run."""
+    faults = evidence.faults(grid, with_unchecked=run.options.strict)
+    lines = [*faults, *evidence.outdated_corrections(grid)]
+    more = [f"and {len(lines) - LISTED:,} more"] if len(lines) > LISTED else []
+    return [grids.summary(grid), *(f"- {line}" for line in [*lines[:LISTED], *more])], not faults

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple, Self
 
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.grid.columns import SOURCE
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.text.wording import plural
+from teamroom.workspace.journal.journal import LAST, Journal
+from teamroom.workspace.text.wording import listed, plural
 
 State = Literal["supported", "flagged", "unchecked", "corrected", "not stated", "unreadable", "not yet asked"]
 ENDINGS = (".csv", ".xlsx")
@@ -31,15 +32,17 @@ class Grid:
         self.table = ev.Table(file_name=file_name, columns=[], sources=[])
         self.changes = 0
         """How many events have been applied."""
+        self.saves: set[str] = set()
+        """The hash of each version of its file that it has saved, or has taken the person's edits from."""
         self._cells: dict[str, dict[tuple[int, str], ev.Cell]] = {}
         self._row_counts: dict[str, int] = {}
 
     @classmethod
-    def load(cls, journal: Journal, file_name: str) -> Self:
-        """The grid that is saved under this name. If there is none, it has no columns."""
+    def load(cls, journal: Journal, file_name: str, until: int = LAST) -> Self:
+        """The grid that is saved under this name, up to an event. If there is none, it has no columns."""
         grid = cls(file_name)
-        where = "type IN ('table', 'cell') AND json_extract(body, '$.file_name') = ?"
-        for event in journal.select(where, file_name):
+        where = "type IN ('table', 'cell') AND json_extract(body, '$.file_name') = ? AND seq <= ?"
+        for event in journal.select(where, file_name, until):
             grid.apply(event)
         return grid
 
@@ -54,6 +57,8 @@ class Grid:
     def apply(self, event: ev.Event) -> None:
         if isinstance(event, ev.Table) and event.file_name == self.file_name:
             self.table, self.changes = event, self.changes + 1
+            if event.saved:
+                self.saves.add(event.saved)
         elif isinstance(event, ev.Cell) and event.file_name == self.file_name:
             self._cells.setdefault(event.source, {})[event.row, event.column] = event
             self.changes += 1
@@ -66,12 +71,25 @@ class Grid:
         return cell if cell and (cell.by_person or cell.asked == self.table.key_of(column)) else None
 
     def cells_of(self, source: str) -> list[ev.Cell]:
-        return [cell for row in self.rows_of(source) for cell in row.cells if cell]
+        return [cell for row in self.all_rows_of(source) for cell in row.cells if cell]
 
-    def rows_of(self, source: str) -> list[Row]:
-        corrected = [row for (row, _), cell in list(self._cells.get(source, {}).items()) if cell.by_person]
+    def events_of(self, source: str) -> list[ev.Cell]:
+        """The latest event for each of a document's cells, in their order. Applied again, they give the same rows."""
+        return sorted(self._cells.get(source, {}).values(), key=lambda cell: cell.seq)
+
+    def all_rows_of(self, source: str) -> list[Row]:
+        """A document's rows, with any that the person has deleted."""
+        corrected = [cell.row for cell in list(self._cells.get(source, {}).values()) if cell.by_person]
         numbers = range(1, max([self._row_counts.get(source, 1), *corrected]) + 1)
         return [Row(source, number, [self.cell(source, number, each) for each in self.columns]) for number in numbers]
+
+    def rows_of(self, source: str) -> list[Row]:
+        return [row for row in self.all_rows_of(source) if not self.is_deleted(row)]
+
+    def is_deleted(self, row: Row) -> bool:
+        """The person's deletion of a row is journaled as an empty cell in the column of sources."""
+        cell = self._cells.get(row.source, {}).get((row.number, SOURCE))
+        return cell is not None and cell.value is None
 
     def rows(self) -> Iterator[Row]:
         for source in self.table.sources:
@@ -83,7 +101,7 @@ class Grid:
         def is_answered(cell: ev.Cell | None) -> bool:
             return cell is not None and (cell.by_person or (cell.edition == edition and not cell.is_to_retry))
 
-        numbers = [row.number for row in self.rows_of(source)] or [1]
+        numbers = [row.number for row in self.rows_of(source)] if self.all_rows_of(source) else [1]
         asked = (column for column in self.columns if column.question)
         return [each for each in asked if not all(is_answered(self.cell(source, row, each)) for row in numbers)]
 
@@ -111,7 +129,19 @@ def summary(grid: Grid) -> str:
     order: list[State] = ["supported", "flagged", "unchecked", "corrected", "not stated", "unreadable", "not yet asked"]
     parts = ", ".join(f"{counts[each]:,} {words.get(each, each)}" for each in order if counts[each])
     rows = f"{grid.file_name} has {plural(sum(1 for _ in grid.rows()), 'row')}."
-    return f"{rows} Of {plural(counts.total(), 'cell')}: {parts}." if parts else rows
+    cells = [f"Of {plural(counts.total(), 'cell')}: {parts}."] if parts else []
+    return " ".join([rows, *cells, *left_out(grid)])
+
+
+def left_out(grid: Grid) -> list[str]:
+    """Sentences that name the documents that gave no row, and those with a row that the person has deleted."""
+    rows = {source: grid.all_rows_of(source) for source in grid.table.sources}
+    notes = []
+    if silent := [source for source, own in rows.items() if not own]:
+        notes.append(f"{plural(len(silent), 'document')} gave no row: {listed(silent, 5)}.")
+    if deleted := [row.source for own in rows.values() for row in own if grid.is_deleted(row)]:
+        notes.append(f"Left out, as deleted by hand: {plural(len(deleted), 'row')}, of {listed(deleted, 5)}.")
+    return notes
 
 
 def file_name(folder: Folder, given: str) -> str:

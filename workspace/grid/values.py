@@ -17,11 +17,12 @@ from teamroom.workspace.text.wording import one_line, printable
 
 LONGEST = 4000
 """Characters in a text cell."""
+LONGEST_UNIT = 20
+DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)[-./](\d\d?)[-./]\d+")
 SCALES = (1e3, 1e6, 1e9, 1e-3, 1e-6, 1e-9)
 """What a printed figure may be counted in, or the column may ask for."""
 _AMOUNT = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[ '’]\d{3}(?!\d))+|\d*[.,]?\d+)(?:[.,]\d+)*")
 _MINUS = re.compile(r"^\s*[-−△▲]|[-−]\s*$")
-LONGEST_UNIT = 20
 _DATE = re.compile(
     r"(?<!\d)(?:\d{1,4}[-./]\d{1,2}[-./]\d{1,4}"
     r"|\d{1,2}(?:st|nd|rd|th)?[-./ ]?(?:of )?[A-Za-z]{3,9}[-.,/ ]{0,2}\d{2,4}"
@@ -103,9 +104,9 @@ def _number(text: str, mark: str) -> Value | None:
     is_negative = bool(_MINUS.search(before)) or after.strip() == "-" or ("(" in before and ")" in after)
     unit = " ".join(each.strip("-−()△▲ ") for each in (before, after)).strip()
     found = cells.number(f"{'-' if is_negative else ''}{digits[0]}", mark)
-    return (
-        Value(_plain(float(found.value * Decimal(repr(scale)))), unit) if found and len(unit) <= LONGEST_UNIT else None
-    )
+    if not found or len(unit) > LONGEST_UNIT:
+        return None
+    return Value(_plain(float(found.value * Decimal(repr(scale)))), unit)
 
 
 def _plain(number: float) -> int | float:

@@ -7,14 +7,16 @@ from typing import Annotated
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from teamroom.agents.retrieval.source_store import SourceStore
-from teamroom.agents.tools import passages
+from teamroom.agents.tools import filled_tables, passages
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.result import ToolError
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace import documents
 from teamroom.workspace.citations import frequencies
 from teamroom.workspace.citations.frequencies import Unit
+from teamroom.workspace.documents.document import Table
 from teamroom.workspace.documents.tables import bars, columns, results
+from teamroom.workspace.documents.tables.results import Input
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Bar, Chart, ChartKind, Outcome
@@ -58,7 +60,10 @@ async def chart_table(
     context: ToolContext, file_name: str, label_column: str, value_column: str, kind: ChartKind = "bar"
 ) -> str:
     """Chart two columns of a table, as bars or a line. file_name is a file, or the source id of a query's result."""
-    if result := context.history.sources.get(file_name.strip("[] ").upper()):
+    result = context.history.sources.get(file_name.strip("[] ").upper())
+    if result and result.is_computed and not result.query:  # a filled table, as fill_table showed it
+        file_name, result = result.title, None
+    if result:
         if result.withdrawn:
             raise Problem(f"{result.id} is withdrawn, as its file is no longer as it was read. Run the query again.")
         name, origins, hash = result.title, result.origins, ""
@@ -67,7 +72,7 @@ async def chart_table(
         name, content = context.sources.find(file_name)
         origins, hash = [context.sources.origin(name)], digest(content)
         hash = "" if passages.is_by_agents(context, origins[0], hash) else hash
-        tables, notices = await asyncio.to_thread(columns.tables_of, content, name)
+        tables, notices = await _tables_in(context, Input("data", name, content, None), [label_column, value_column])
     if any(each in context.sources.rejected for each in origins):
         raise Problem(f"The person has rejected {name}. Use another source.")
     found = await asyncio.to_thread(bars.bars, tables, name, label_column, value_column)
@@ -79,6 +84,16 @@ async def chart_table(
     for note in chart.notes:
         context.agent.warn(f"{name}: {note}")
     return " ".join([_show(context, chart), *chart.notes])
+
+
+async def _tables_in(context: ToolContext, file: Input, charted: list[str]) -> tuple[list[Table], list[str]]:
+    """A file's tables, and what is to be said of them."""
+    if not (grid := filled_tables.grid_in(context, file)):
+        return await asyncio.to_thread(columns.tables_of, file.content, file.file_name)
+    left_out, cells = filled_tables.leave_out_rejected(context, grid), filled_tables.as_csv(file, grid)
+    tables, notices = await asyncio.to_thread(columns.tables_of, cells.content, cells.file_name)
+    names = [each.name for each in grid.columns if each.name.casefold() in map(str.casefold, charted)]
+    return tables, [*notices, *await filled_tables.notes(context, grid, names), *left_out]
 
 
 async def count_file(sources: SourceStore, file_name: str, unit: Unit, top: int | None) -> Chart:

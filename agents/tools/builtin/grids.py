@@ -14,11 +14,12 @@ from teamroom.workspace.files.versions import digest
 from teamroom.workspace.grid import columns as column_text
 from teamroom.workspace.grid import evidence, values
 from teamroom.workspace.grid.grid import Grid, Row, state, summary
-from teamroom.workspace.journal.events import Outcome, Source, TableOrder
+from teamroom.workspace.journal.events import Cell, Column, Outcome, Source, TableOrder
 
 MOST_CELLS = 150
 """A table with more is not shown whole, and is to be queried."""
 SAMPLE = 3
+MOST_FAULTS = 10
 
 
 class NewColumn(BaseModel):
@@ -52,23 +53,26 @@ def _shown(context: ToolContext, grid: Grid) -> str:
     names, rows = [column.name for column in grid.columns], list(grid.rows())
     notes, header = results.as_notes(evidence.gaps(grid, names)), [column_text.SOURCE, *names]
     text = results.as_text([header, *(_texts(grid, row) for row in rows[:MOST_CELLS])])
+    faults = evidence.faults(grid, with_unchecked=False)[:MOST_FAULTS]
+    why = ["Why cells are in doubt:", passages.with_notes("\n".join(faults), ())] if faults else []
     cells = [cell for row in rows for cell in row.cells if cell]
-    if len(cells) > MOST_CELLS or tokens(text) + sum(tokens(c.quote + c.location) + 15 for c in cells) > context.budget:
+    size = tokens(text) + sum(tokens(cell.quote + cell.location) + 15 for cell in cells[:MOST_CELLS])
+    if len(cells) > MOST_CELLS or size > context.budget:
         sample = results.as_text([header, *(_texts(grid, row) for row in rows[:SAMPLE])])
-        return f"It begins:\n{passages.with_notes(sample, notes)}\nAnswer from it with query_table."
+        advice = "Answer from it with query_table. Select source too, to be given the documents' own passages to cite."
+        return "\n".join(["It begins:", passages.with_notes(sample, notes), *why, advice])
     name, origin = grid.file_name, context.sources.origin(grid.file_name)
     whole = Source(id="", title=name, location=name, text=text, origin=origin, is_computed=True, notes=notes)
-    whole.edition = context.saw[name]
+    whole.edition, whole.before = context.saw[name], evidence.legend(grid, names)
     advice = "Cite the table for a comparison or a count, and a document's own passage for one of its values:"
-    return "\n".join([*passages.show(context, [whole]), advice, *passages.cite_cells(context, rows, names)])
+    return "\n".join([*passages.show(context, [whole]), *why, advice, *passages.cite_cells(context, rows, names)])
 
 
 def _texts(grid: Grid, row: Row) -> list[str]:
-    cells = zip(row.cells, grid.columns, strict=True)
-    return [
-        row.source,
-        *(
-            f"{values.written(c.value)} {c.unit}".strip() if c and c.value is not None else f"({state(c, each)})"
-            for c, each in cells
-        ),
-    ]
+    return [row.source, *(_text(cell, column) for cell, column in zip(row.cells, grid.columns, strict=True))]
+
+
+def _text(cell: Cell | None, column: Column) -> str:
+    if cell is None or cell.value is None:
+        return "(not stated)" if cell and cell.by_person else f"({state(cell, column)})"
+    return f"{values.written(cell.value)} {cell.unit}".strip()

@@ -1,13 +1,13 @@
 """Computing from tables with SQL. The result is a source, so a figure that was worked out can be cited and checked."""
 
-from pathlib import PurePath
+import asyncio
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
-from teamroom.agents.tools import passages
+from teamroom.agents.tools import filled_tables, passages, saved_results
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.result import ToolResult
 from teamroom.agents.tools.tool import tool
@@ -17,8 +17,9 @@ from teamroom.workspace.documents.tables import results
 from teamroom.workspace.documents.tables.results import Input, Result
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
-from teamroom.workspace.grid import evidence, saving
-from teamroom.workspace.grid.grid import ENDINGS, Grid
+from teamroom.workspace.grid import evidence
+from teamroom.workspace.grid import results as result_files
+from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import Joined, Outcome, Source
 from teamroom.workspace.text.wording import listed, plural
 
@@ -34,46 +35,63 @@ class JoinedTable(BaseModel):
     sheet: str | None = None
 
 
-@tool(delivers="finding")
+@tool(delivers="finding", alone=True)
 async def query_table(
     context: ToolContext,
     file_name: str,
     sql: str,
     sheet: str | None = None,
     tables: Annotated[list[JoinedTable], Field(max_length=MOST_TABLES)] | None = None,
+    save_as: str | None = None,
 ) -> ToolResult:
     """Run one SELECT or PIVOT (DuckDB SQL) on a CSV file, a sheet or a document's table, which is called data. Use it
     for any sum, count or ranking. tables names more to join. If data looks wrong, query cells: the file as it stands,
-    with columns row, A, B… as text. The result is a source: cite it, or chart it by its id with chart_table."""
+    with columns row, A, B… as text. The result is a source: cite it, or chart it by its id with chart_table. save_as
+    also saves all of it, as a .xlsx or .csv file."""
     _check_names(tables or [])
-    first = _input(context, JoinedTable(name="data", file_name=file_name, sheet=sheet))
-    others = [_input(context, each) for each in tables or []]
-    grids = {each.file_name: grid for each in (first, *others) if (grid := _grid_in(context, each))}
-    data, *more = (_as_csv(each, grids.get(each.file_name)) for each in (first, *others))
-    result: Result = await context.sources.in_background(
-        lambda progress: workers.call(
-            "tables.query.run", data.content, data.file_name, sql, data.sheet, more, progress=progress
-        )
-    )
+    wanted = [JoinedTable(name="data", file_name=file_name, sheet=sheet), *(tables or [])]
+    inputs = [_input(context, each) for each in wanted]
+    target = saved_results.target(context, save_as, [each.file_name for each in inputs]) if save_as else ""
+    grids = {each.name: grid for each in inputs if (grid := filled_tables.grid_in(context, each))}
+    left_out = {name: filled_tables.leave_out_rejected(context, grid) for name, grid in grids.items()}
+    result = await _run(context, sql, inputs, grids, keeps_all=bool(target))
     if result.is_empty:
-        return ToolResult(window.clip(f"{NO_ROWS}\n\n{result.about}", context.budget), Outcome.EMPTY)
-    read = [each for each in (first, *others) if each.name in result.titles]
+        unsaved = " Nothing was saved." if target else ""
+        return ToolResult(window.clip(f"{NO_ROWS}{unsaved}\n\n{result.about}", context.budget), Outcome.EMPTY)
+    read = [each for each in inputs if each.name in result.titles]
+    grids = {name: grid for name, grid in grids.items() if name in result.titles}
+    for name, grid in grids.items():
+        result.notes.extend([*await filled_tables.notes(context, grid, _columns_used(grid, sql)), *left_out[name]])
+    source = _as_source(context, result, read, grids)
+    saved = [await _save(context, target, result, source)] if target else []
+    for note in source.notes:
+        context.agent.warn(f"{source.title}: {note}")
+    shown = _shown(context, source, [each for each in read if each.name not in grids], list(grids.values()), sql)
+    return ToolResult("\n".join([*saved, *shown]))
+
+
+async def _run(context: ToolContext, sql: str, inputs: list[Input], grids: dict[str, Grid], keeps_all: bool) -> Result:
+    data, *more = (filled_tables.as_csv(each, grids[each.name]) if each.name in grids else each for each in inputs)
+    arguments = (data.content, data.file_name, sql, data.sheet, more, keeps_all)
+    result: Result = await context.sources.in_background(
+        lambda progress: workers.call("tables.query.run", *arguments, progress=progress)
+    )
+    return result
+
+
+def _as_source(context: ToolContext, result: Result, read: list[Input], grids: dict[str, Grid]) -> Source:
     files = {each.file_name: Joined(context.sources.origin(each.file_name), digest(each.content)) for each in read}
-    used = {name: _columns_used(grid, sql) for name, grid in grids.items() if name in files}
-    result.notes.extend(note for name, columns in used.items() for note in evidence.gaps(grids[name], columns))
-    rows, notes = _within(context.budget, result)
-    for note in notes:
-        context.agent.warn(f"{listed(list(files))}: {note}")
-    if ours := [n for n, e in files.items() if n not in grids and passages.is_by_agents(context, e.origin, e.edition)]:
-        advice = f"Agents wrote {listed(ours)}, so this is no source and backs no claim. Query the person's own files."
-        return ToolResult(f"{passages.with_notes(results.as_text(rows), notes)}\n{advice}")
     main, *joined = files.values()
-    labels = [each.label(result.titles[each.name]) + (f" as {each.name}" if each is not first else "") for each in read]
-    source = Source(
+    labels = [
+        each.label(result.titles[each.name]) + ("" if each.name == "data" else f" as {each.name}") for each in read
+    ]
+    rows, notes = _within(context.budget, result)
+    return Source(
         id="",
         title=listed(list(files)),
         location=f"{'; '.join(labels)}: {result.query.sql}",
         text=results.as_text(rows),
+        before="\n".join(evidence.legend(grid, _columns_used(grid, result.query.sql)) for grid in grids.values()),
         origin=main.origin,
         edition=main.edition,
         is_computed=True,
@@ -81,29 +99,31 @@ async def query_table(
         query=result.query,
         joined=tuple(joined),
     )
-    lines, named = passages.show(context, [source]), {text for row in rows[1 : CITED_ROWS + 1] for text in row}
-    for name, columns in used.items():
-        lines += passages.cite_cells(
-            context, [row for row in grids[name].rows() if row.source in named][:CITED_ROWS], columns
-        )
-    return ToolResult("\n".join(lines))
 
 
-def _grid_in(context: ToolContext, table: Input) -> Grid | None:
-    """The grid that this file is, if workers filled it and nobody has changed it since. Its cells have evidence."""
-    if table.sheet or not table.file_name.lower().endswith(ENDINGS):
-        return None
-    grid = Grid.load(context.files.journal, table.file_name)
-    return grid if grid.table.saved == digest(table.content) else None
+async def _save(context: ToolContext, name: str, result: Result, source: Source) -> str:
+    rows, notes = result.whole or [], [note for note in result.notes if note not in result.cuts]
+    about = [("From", source.title), ("Query", result.query.sql), *(("Note", note) for note in notes)]
+    content = await asyncio.to_thread(result_files.content, name, result.rows[0], rows, about)
+    version = await saved_results.save(context, name, content, "query_table")
+    return f"Saved {name} (version {version}, {plural(len(rows), 'row')})."
 
 
-def _as_csv(table: Input, grid: Grid | None) -> Input:
-    """A grid is queried without the other sheets and the notes of its workbook."""
-    return (
-        table._replace(file_name=f"{PurePath(table.file_name).stem}.csv", content=saving.as_csv(grid))
-        if grid
-        else table
-    )
+def _shown(context: ToolContext, source: Source, plain: list[Input], grids: list[Grid], sql: str) -> list[str]:
+    """The result as a source, and the passages behind any rows of grids that it names. `plain` are its other inputs."""
+
+    def is_by_agents(table: Input) -> bool:
+        return passages.is_by_agents(context, context.sources.origin(table.file_name), digest(table.content))
+
+    if ours := list(dict.fromkeys(each.file_name for each in plain if is_by_agents(each))):
+        advice = f"Agents wrote {listed(ours)}, so this is no source and backs no claim. Query the person's own files."
+        return [passages.with_notes(source.text, source.notes), advice]
+    lines = passages.show(context, [source])
+    named = {text for row in results.as_table(source.text).rows[1 : CITED_ROWS + 1] for text in row}
+    for grid in grids:
+        rows = [row for row in grid.rows() if row.source in named][:CITED_ROWS]
+        lines += passages.cite_cells(context, rows, _columns_used(grid, sql))
+    return lines
 
 
 def _columns_used(grid: Grid, sql: str) -> list[str]:

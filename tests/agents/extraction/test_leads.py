@@ -78,3 +78,23 @@ def test_a_small_model_proposes_columns_gives_bare_values_and_answers_by_a_query
     rig.server.owes(reads=["mine.csv"], needs="each_source")
     assert rig.run("All these in mine.csv", script, sources=sources).status == "done"
     assert rows(rig, "mine.csv")[1:] == [["1.txt", "Bo", "4"], ["2.txt", "Cy", "7.5"]]
+
+
+def test_a_filled_workbook_is_charted_with_notes_on_its_gaps_and_none_on_its_comments(rig, pile):
+    rig.server.fields["claims"] = judge
+    charts = [
+        call("chart_table", file_name=each, label_column="shop", value_column="total") for each in ("t.xlsx", "S1")
+    ]
+    rig.run("Go", in_turn(FILL, *charts, "Done."), sources=pile([invoice("Bo", total="4.00"), "Shop: Di"]))
+    (chart,) = rig.events(ev.Chart)
+    assert chart.data == [ev.Bar("Bo", 4)] and all(each.ok for each in rig.events(ev.ToolFinished))
+    assert chart.notes == ("Left out 1 row with no number: Di.", "In 1 of 2 rows, total is not stated: 2.txt.")
+
+
+def test_the_judge_of_a_sum_is_told_what_its_column_asks_and_of_another_currency(rig, pile):
+    sources = pile([invoice(total="$4.00"), invoice(total="$5.00"), invoice(total="€7.00")])
+    rig.server.fields["claims"] = judge
+    query = call("query_table", file_name="t.xlsx", sql="SELECT sum(total) AS spent FROM data")
+    end = rig.run("What did I spend?", in_turn(FILL, query, "You spent 16 in all."), sources=sources)
+    assert "total: The total? ($, €)\nspent\n16" in rig.server.named("claims")[-1].last
+    assert "total is unchecked: 3.txt (it is in €, and most of its column in $)" in end.answer

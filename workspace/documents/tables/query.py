@@ -14,6 +14,8 @@ from teamroom.workspace.text.wording import listed, one_line, shorten
 
 SECONDS = 20
 MOST_ROWS = 200
+MOST_SAVED = 1_000_000
+"""Cells in a result that is wanted whole."""
 LONGEST_CELL = 500
 SETTINGS: dict[str, Any] = {
     "memory_limit": "600MB",
@@ -24,7 +26,9 @@ SETTINGS: dict[str, Any] = {
 }
 
 
-def run(data: bytes, name: str, sql: str, sheet: str | None, joined: Sequence[Input] = ()) -> Result:
+def run(
+    data: bytes, name: str, sql: str, sheet: str | None, joined: Sequence[Input] = (), keeps_all: bool = False
+) -> Result:
     """The result of a query. Any error in it shows the columns, their types and a few rows."""
     with duckdb.connect(config=SETTINGS) as db:
         tables = database.fill(db, [Input("data", name, data, sheet), *joined], sql)
@@ -32,7 +36,7 @@ def run(data: bytes, name: str, sql: str, sheet: str | None, joined: Sequence[In
         timer = threading.Timer(SECONDS, db.interrupt)
         timer.start()
         try:
-            return _select(db, sql, tables, about)
+            return _select(db, sql, tables, about, keeps_all)
         except Problem as problem:
             raise Problem(f"{problem}\n\n{about}") from None
         except duckdb.Error as error:
@@ -47,12 +51,13 @@ def describe(data: bytes, name: str) -> str:
         return database.fill(db, [Input("data", name, data, None)], "SELECT")["data"].about
 
 
-def _select(db: duckdb.DuckDBPyConnection, sql: str, tables: dict[str, Made], about: str) -> Result:
+def _select(db: duckdb.DuckDBPyConnection, sql: str, tables: dict[str, Made], about: str, keeps_all: bool) -> Result:
     sql = _one_query(db, sql)
     db.execute("BEGIN TRANSACTION READ ONLY")
     found = db.execute(sql)
     header = [each[0] for each in found.description]
-    whole = [list(map(printing.cell, row)) for row in found.fetchmany(MOST_ROWS + 1)]
+    values = _all_rows(found, len(header)) if keeps_all else found.fetchmany(MOST_ROWS + 1)
+    whole = [list(map(printing.cell, row)) for row in values[: MOST_ROWS + 1]]
     rows = [header, *([shorten(cell, LONGEST_CELL) for cell in row] for row in whole[:MOST_ROWS])]
     read, constants = provenance.tables_read(db, sql, list(tables)), provenance.constants(db, sql)
     cells = {cell for row in rows[1:] for cell in row if cell}
@@ -64,11 +69,21 @@ def _select(db: duckdb.DuckDBPyConnection, sql: str, tables: dict[str, Made], ab
     notes = _notes([tables[name] for name in read])
     if typed := sorted(cell for cell in cells if cell.lstrip("-") in query.typed and cell not in query.held):
         notes.append(f"Written in the query, and not read from the table: {listed(typed, 10)}.")
+    cuts = []
     if len(whole) > MOST_ROWS:
-        notes.append(f"Only the first {MOST_ROWS} rows are shown.")
+        cuts.append(f"Only the first {MOST_ROWS} rows are shown.")
     if rows[1:] != whole[:MOST_ROWS]:
-        notes.append(f"Cells are cut short at {LONGEST_CELL} characters.")
-    return Result(rows, notes, about, query, {tables[name].input.name: tables[name].title for name in read})
+        cuts.append(f"Cells are cut short at {LONGEST_CELL} characters.")
+    titles = {tables[name].input.name: tables[name].title for name in read}
+    kept = list(map(list, values)) if keeps_all else None
+    return Result(rows, [*notes, *cuts], about, query, titles, kept, tuple(cuts))
+
+
+def _all_rows(found: duckdb.DuckDBPyConnection, width: int) -> list[tuple[Any, ...]]:
+    rows = found.fetchmany(MOST_SAVED // width + 1)
+    if len(rows) * width > MOST_SAVED:
+        raise Problem(f"The result has over {MOST_SAVED:,} cells, which is too many to save. Save it in parts.")
+    return rows
 
 
 def _one_query(db: duckdb.DuckDBPyConnection, sql: str) -> str:

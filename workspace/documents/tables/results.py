@@ -36,6 +36,10 @@ class Result(NamedTuple):
     query: Query
     titles: dict[str, str]
     """The title in its file of each input that the query read, by the input's name."""
+    whole: list[list[object]] | None = None
+    """If they were asked for, all the rows after the header, as DuckDB's own values."""
+    cuts: tuple[str, ...] = ()
+    """Those of the notes that tell only how `rows` is less than the whole."""
 
     @property
     def is_empty(self) -> bool:

@@ -1,0 +1,163 @@
+"""Reading a grid's file back, after any program may have saved it in its own way."""
+
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from teamroom.workspace.documents.tables import delimited
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.grid import saving, values
+from teamroom.workspace.grid.columns import SOURCE
+from teamroom.workspace.grid.grid import Grid
+from teamroom.workspace.journal.events import CellValue, Column
+from teamroom.workspace.text.wording import listed, one_line
+
+Record = dict[str, CellValue]
+"""One row's values, by column."""
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+
+
+class Edited(NamedTuple):
+    names: list[str]
+    """Its columns besides the source, spelt as the grid spells them."""
+    records: dict[str, list[Record]]
+    """Each source's rows."""
+    extras: list[str]
+    """What else it has, which saving the grid over it would lose."""
+    has_formulas: bool
+
+
+class _Sheet(NamedTuple):
+    rows: list[list[str]]
+    marks: str = "."
+    """The decimal marks that it may have, the likeliest first."""
+    others: tuple[str, ...] = ()
+    """The names of the sheets that the person has added."""
+    has_formulas: bool = False
+
+
+class _Typed(NamedTuple):
+    """A cell's text, beside the values that the grid has for its column and source."""
+
+    text: str
+    column: Column
+    known: list[CellValue]
+
+
+def read(content: bytes, grid: Grid) -> Edited:
+    """Raises a Problem if the file is no longer such a table."""
+    name = grid.file_name
+    sheet = _first_sheet(content, name) if saving.is_workbook(name) else _csv(content, name)
+    names, texts, strays = _texts(sheet.rows, grid)
+    columns = {each: Column(each, "") for each in names} | {each.name: each for each in grid.columns}
+    typed = list(_beside_the_grid(texts, grid))
+    mark, date_order = _decimal_mark(typed, sheet.marks), _date_order(typed)
+    records = {
+        source: [{key: _value(text, columns[key], mark, date_order) for key, text in row.items()} for row in rows]
+        for source, rows in texts.items()
+    }
+    extras = [f"the sheet {one_line(each, 40)}" for each in sheet.others]
+    if sheet.has_formulas:
+        extras.append("formulas")
+    if strays:
+        extras.append(f"text outside the table ({listed([f'“{one_line(each, 40)}”' for each in strays], 3)})")
+    return Edited(names, records, extras, sheet.has_formulas)
+
+
+def _texts(rows: list[list[str]], grid: Grid) -> tuple[list[str], dict[str, list[dict[str, str]]], list[str]]:
+    """The columns' names, the text of each source's rows, and any text that is in no row or column."""
+    spelt = {each.casefold(): each for each in (SOURCE, *(column.name for column in grid.columns))}
+    rows = [[_unguarded(text) for text in row] for row in rows]
+    top = next((at for at, row in enumerate(rows) if SOURCE in map(str.casefold, row)), None)
+    if top is None:
+        raise Problem(f"{grid.file_name} has no column called {SOURCE}.")
+    header = [spelt.get(" ".join(title.split()).casefold(), title) for title in rows[top]]
+    if twice := [title for title, count in Counter(map(str.casefold, header)).items() if title and count > 1]:
+        raise Problem(f"{grid.file_name} has two columns called {twice[0]}.")
+    found: dict[str, list[dict[str, str]]] = {}
+    strays = [text for row in rows[:top] for text in row]
+    for row in (each for each in rows[top + 1 :] if each != rows[top]):
+        cells = dict(zip(header, row, strict=True))
+        source = cells.pop(SOURCE)
+        strays += [text for title, text in zip(header, row, strict=True) if not (source and title)]
+        if source:
+            found.setdefault(source, []).append({title: text for title, text in cells.items() if title})
+    return [title for title in header if title and title != SOURCE], found, list(filter(None, strays))
+
+
+def _beside_the_grid(texts: dict[str, list[dict[str, str]]], grid: Grid) -> Iterator[_Typed]:
+    for source, rows in texts.items():
+        filled = [row.values for row in grid.rows_of(source)]
+        for at, column in enumerate(grid.columns):
+            known = [each[at] for each in filled]
+            yield from (_Typed(text, column, known) for row in rows if (text := row.get(column.name)))
+
+
+def _decimal_mark(typed: list[_Typed], marks: str) -> str:
+    """The mark with which most numbers are as they were. A number such as 5,8 can have only one, and counts for it."""
+    numbers = [each for each in typed if each.column.type == "number"]
+
+    def votes(mark: str) -> int:
+        plain = sum(bool(re.search(rf"\d[{mark}]\d\d?(?![\d.,])", each.text)) for each in numbers)
+        return plain + sum(_value(each.text, each.column, mark, None) in each.known for each in numbers)
+
+    return max(marks, key=votes)
+
+
+def _date_order(typed: list[_Typed]) -> int | None:
+    """0 if the file has the day first, 1 if the month, and None if nothing tells."""
+    dates, votes = [each for each in typed if each.column.type == "date"], Counter[int]()
+    is_rewritten = not any(re.fullmatch(r"\d{4}-\d\d-\d\d", each.text) for each in dates)
+    for each in dates:
+        if digits := values.DAY_OR_MONTH_FIRST.match(each.text):
+            votes.update(order for order in (0, 1) if int(digits[order + 1]) > 12)
+        if is_rewritten and len(readings := values.dates(each.text)) > 1:
+            votes.update(order for order in (0, 1) if readings[order] in each.known)
+    return None if votes[0] == votes[1] else int(votes[1] > votes[0])
+
+
+def _value(text: str, column: Column, mark: str, date_order: int | None) -> CellValue:
+    """Words that do not fit the column's type are kept as they are, and so is a date that could be two."""
+    if not text:
+        return None
+    if column.type == "date" and len(readings := values.dates(text)) > 1:
+        return text if date_order is None else readings[date_order]
+    return (values.read(column, text, mark) or values.Value(text)).value
+
+
+def _csv(content: bytes, name: str) -> _Sheet:
+    found = delimited.read(content, name)
+    return _Sheet(found.rows, ",." if found.delimiter == ";" else ".,")
+
+
+def _first_sheet(content: bytes, name: str) -> _Sheet:
+    """The workbook's sheet that is called Table, or else its first."""
+    import python_calamine as calamine
+
+    try:
+        book = calamine.load_workbook(io.BytesIO(content))
+        title = saving.TABLE if saving.TABLE in book.sheet_names else book.sheet_names[0]
+        rows = book.get_sheet_by_name(title).to_python()
+        with zipfile.ZipFile(io.BytesIO(content)) as parts:
+            sheets = [each for each in parts.namelist() if each.startswith("xl/worksheets/")]
+            has_formulas = any(_FORMULA.search(parts.read(each)) for each in sheets)
+    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        raise Problem(f"{name} cannot be read as a workbook: {error}.") from None
+    others = tuple(each for each in book.sheet_names if each not in (title, saving.EVIDENCE, saving.ABOUT))
+    return _Sheet([[_text(each) for each in row] for row in rows], others=others, has_formulas=has_formulas)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, date):
+        return value.isoformat()[:10]
+    return values.written(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _unguarded(text: str) -> str:
+    """The text without the apostrophe that kept it from being a formula."""
+    text = text.strip()
+    return text[1:] if text.startswith("'") and text[1:].startswith(saving.FORMULA_STARTS) else text
