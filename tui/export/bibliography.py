@@ -83,7 +83,7 @@ class Bibliography:
     def cite(self, ids: list[str]) -> list[tuple[str, str]]:
         """For each document that these passages are in: how it is cited, and the id of the first of them."""
         passages = defaultdict[Entry, list[Source]](list)
-        for entry in self.entries:
+        for entry in sorted({self.entry_of[id] for id in ids if id in self.entry_of}, key=self.entries.index):
             passages[entry] += [each for each in entry.passages if each.id in ids]
         return [(f"{entry.label}{_pages(own)}", own[0].id) for entry, own in passages.items() if own]
 

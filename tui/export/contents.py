@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import PurePath
 
 from msgspec.structs import replace
 
 from teamroom.tui import describe
-from teamroom.tui.export import owed
+from teamroom.tui.export import owed, tables
 from teamroom.tui.export.bibliography import Style
 from teamroom.tui.export.redaction import Redaction
 from teamroom.workspace import documents
@@ -15,6 +16,10 @@ from teamroom.workspace.citations import frequencies, marking, plain, sentences
 from teamroom.workspace.citations.syntax import ALL_MARKS, MARKS
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
+from teamroom.workspace.files.versions import Version
+from teamroom.workspace.grid import lookup
+from teamroom.workspace.grid.grid import ENDINGS
+from teamroom.workspace.grid.saving import is_workbook
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
@@ -31,10 +36,12 @@ class Text:
     file_name: str | None
     """None for the answer."""
     text: str
+    is_table: bool = False
+    """Whether the text is a table's file, set out in Markdown."""
 
     @property
     def is_markdown(self) -> bool:
-        return PurePath(self.file_name or "").suffix.lower() in MARKDOWN
+        return self.is_table or PurePath(self.file_name or "").suffix.lower() in MARKDOWN
 
 
 @dataclass
@@ -68,21 +75,26 @@ class Contents:
 def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str | None = None) -> Contents:
     """A run's documents, or else its answer. With a `file_name` it is that file alone, as it now is."""
     if file_name and not runs.summaries(journal):
-        return Contents("", "", "", "", [_as_it_is(journal, file_name)])
+        return Contents("", "", "", "", [_as_it_is(journal, file_name, {})])
     run = runs.find(journal, id)
     if id is None and run.started.checks:  # it is the work that is wanted, and not the check of it
         run = next((each for each in reversed(runs.earlier(journal, run.started)) if not each.started.checks), run)
     events, redaction = journal.history(run.id), Redaction(journal)
     answer = printable(run.finished.answer) if run.finished else ""
     found = Contents(run.id, redaction.of(run.started.goal), run.status(None), redaction.of(answer))
+    known = evidence.inherited(journal, run.started) | {each.id: each for each in events if isinstance(each, ev.Source)}
+    own = set(known)
     if file_name:
-        found.documents = [_as_it_is(journal, file_name)]
+        found.documents = [_as_it_is(journal, file_name, known)]
     elif not transcript:
         names = owed.documents(journal, events)
-        found.documents = [_as_written(journal, name, events) for name in names]
+        found.documents = sorted(
+            (_as_written(journal, name, events, known) for name in names), key=attrgetter("is_table")
+        )
         found.left_out = [name for name in owed.written(events) if name not in names]
-        if not names and found.status in ("done", "incomplete"):
-            found.documents = [Text(None, answer)]
+        has_an_answer = found.status in ("done", "incomplete") and not (run.started.table and names)
+        if has_an_answer and all(each.is_table for each in found.documents):
+            found.documents.insert(0, Text(None, answer))
     found.charts = _charts(journal, run, found.documents, is_whole=not file_name)
     if transcript:
         found.transcript = [said for event in events if (said := _said(event, redaction))]
@@ -92,9 +104,9 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
         reports = found.citations = [each for text in found.documents if (each := _report(journal, text, events))]
     else:
         raise Problem(f"Run {run.id} has no document or answer yet. Resume it, or export its --transcript.")
-    known = evidence.inherited(journal, run.started) | {each.id: each for each in events if isinstance(each, ev.Source)}
     texts = [*(plain.unlisted(each.text) for each in found.documents), *(each.text for each in found.transcript)]
-    found.sources = [_as_quoted(known[id], reports) for id in sentences.ids_in("\n".join(texts)) if id in known]
+    cited = [known[id] for id in sentences.ids_in("\n".join(texts)) if id in known]
+    found.sources = [_as_quoted(each, reports) if each.id in own else each for each in cited]  # a cell's is a quotation
     if transcript:
         found.sources = [
             replace(each, text=redaction.of(each.text), notes=tuple(map(redaction.of, each.notes)))
@@ -149,8 +161,11 @@ def _redacted(chart: ev.Chart, redaction: Redaction) -> ev.Chart:
     return replace(chart, title=redaction.of(chart.title), data=bars, notes=tuple(map(redaction.of, chart.notes)))
 
 
-def _as_it_is(journal: Journal, name: str) -> Text:
-    content = reading.read_bytes(journal.folder.locate(name)[1], name, documents.limit_for(name))
+def _as_it_is(journal: Journal, name: str, known: dict[str, ev.Source]) -> Text:
+    canonical, place = journal.folder.locate(name)
+    content = reading.read_bytes(place, name, documents.limit_for(name))
+    if grid := lookup.in_file(Files(journal), canonical, content):
+        return Text(name, tables.of_grid(grid, name, known), is_table=True)
     decode = documents.text_of if name.lower().endswith(documents.BINARY) else reading.decode
     return Text(name, printable(decode(content, name)))
 
@@ -169,16 +184,27 @@ def _charts(journal: Journal, run: runs.Summary, written: list[Text], *, is_whol
     ]
 
 
-def _as_written(journal: Journal, name: str, events: list[ev.Event]) -> Text:
+def _as_written(journal: Journal, name: str, events: list[ev.Event], known: dict[str, ev.Source]) -> Text:
     """A file as the run left it, with the person's later edits but not a later run's."""
     changes = (each for each in reversed(events) if isinstance(each, ev.FileChanged) and each.author != ev.PERSON)
     files, last = Files(journal), next(each for each in changes if each.file_name == name)
     versions = [each for each in files.versions.of(name) if each.author != ev.PERSON]
     own = next(each for each in versions if each.version == last.version)
+    if name.lower().endswith(ENDINGS) and (table := _table(files, own, known, is_latest=own == versions[-1])):
+        return Text(name, table, is_table=True)
     text = files.versions.text(own)
     with suppress(Problem):
         text = reading.decode(content, name) if own == versions[-1] and (content := files.peek(name)) else text
     return Text(name, printable(text))
+
+
+def _table(files: Files, version: Version, known: dict[str, ev.Source], *, is_latest: bool) -> str:
+    """A filled table or a workbook in Markdown, or "" for any other CSV file."""
+    name = version.name
+    content = (is_latest and files.peek(name)) or files.versions.content(version.hash) or b""
+    if grid := lookup.in_file(files, name, content):
+        return tables.of_grid(grid, name, known)
+    return tables.of_workbook(content, name) if is_workbook(name) else ""
 
 
 def _said(event: ev.Event, redaction: Redaction) -> Said | None:

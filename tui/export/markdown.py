@@ -2,18 +2,17 @@
 
 import re
 
-import regex
-
 from teamroom.tui import plots
 from teamroom.tui.export import parsing
 from teamroom.tui.export.bibliography import Bibliography
 from teamroom.tui.export.contents import Contents, Text
+from teamroom.tui.export.parsing import plain
 from teamroom.workspace.citations import marking, sentences
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.syntax import CITATION, MARK
 from teamroom.workspace.journal.events import Chart
 from teamroom.workspace.text import counting
-from teamroom.workspace.text.wording import one_line, printable
+from teamroom.workspace.text.wording import one_line
 
 MOST_BARS = 40
 
@@ -104,15 +103,11 @@ def _transcript(contents: Contents) -> str:
     return "\n\n".join(parts)
 
 
-def plain(text: str) -> str:
-    """The text with all Markdown syntax escaped, except citations."""
-    marks = r"[\\`*_<>&#|~]|\[(?!S\d+(?:, S\d+)*\](?![(:]))|^[-+=]|(?<=^\d{1,9})[.)]"
-    return regex.sub(marks, r"\\\g<0>", printable(text).strip())
-
-
 def _document(each: Text, *, named: bool) -> str:
     title = (
-        f"# {plain(each.file_name or '')}\n\n" if named and not (each.is_markdown and each.text.startswith("#")) else ""
+        f"# {plain(each.file_name or 'Answer')}\n\n"
+        if named and not (each.is_markdown and each.text.startswith("#"))
+        else ""
     )
     if each.is_markdown:
         return title + _with_flags_in_rows(each.text.strip())

@@ -26,6 +26,7 @@ def documents(journal: Journal, events: list[ev.Event]) -> list[str]:
     """The written files that the person asked for, or if they named none, those that hold none of their own writing.
 
     An outline is left out if it led to a document. So is a file of the person's that was only added to.
+    A filled table is always in, as what was written rests on it.
     """
     versions, names, asked = Versions(journal), written(events), _asked_for(journal, events)
     latest = {name: version for name in names if (version := versions.latest(name, events[-1].seq))}
@@ -36,7 +37,9 @@ def documents(journal: Journal, events: list[ev.Event]) -> list[str]:
         found = [name for name, version in latest.items() if name in found or not version.personal]
     found = [name for name in found if name not in outlines] or found
     added_to = {name for name in found if latest[name].personal and _was_only_added_to(journal, name, events)}
-    return [name for name in found if name not in added_to] or found
+    found = [name for name in found if name not in added_to] or found
+    filled = {each.file_name for each in events if isinstance(each, ev.Table)}
+    return [name for name in latest if name in found or name in filled]
 
 
 def _asked_for(journal: Journal, events: list[ev.Event]) -> set[str | None]:

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 
+import regex
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import escapedSplit, getLine, table
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
+
+from teamroom.workspace.text.wording import printable
 
 DEEPEST = 18
 """Levels of nesting, of which a list takes two and a quotation one. Word has nine levels of list."""
@@ -32,6 +35,12 @@ def tree(text: str) -> SyntaxTreeNode:
         elif token.type == "fence" and not re.fullmatch(r"[\w+#.-]*", token.info.strip()):  # more than a language
             token.content = f"{token.info.strip()}\n{token.content}"
     return SyntaxTreeNode(list(_numbered_as_written(tokens)))
+
+
+def plain(text: str) -> str:
+    """The text with all Markdown syntax escaped, except citations."""
+    marks = r"[\\`*_<>&#|~]|\[(?!S\d+(?:, S\d+)*\](?![(:]))|^[-+=]|(?<=^\d{1,9})[.)](?!\w)"
+    return regex.sub(marks, r"\\\g<0>", printable(text).strip())
 
 
 def _too_deep(state: StateBlock, start: int, end: int, _silent: bool) -> bool:

@@ -6,7 +6,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teamroom.workspace.documents.tables import delimited
 from teamroom.workspace.errors import Problem
@@ -51,7 +51,7 @@ class _Typed(NamedTuple):
 def read(content: bytes, grid: Grid) -> Edited:
     """Raises a Problem if the file is no longer such a table."""
     name = grid.file_name
-    sheet = _first_sheet(content, name) if saving.is_workbook(name) else _csv(content, name)
+    sheet = _table_sheet(content, name) if saving.is_workbook(name) else _csv(content, name)
     names, texts, strays = _texts(sheet.rows, grid)
     columns = {each: Column(each, "") for each in names} | {each.name: each for each in grid.columns}
     typed = list(_beside_the_grid(texts, grid))
@@ -134,21 +134,26 @@ def _csv(content: bytes, name: str) -> _Sheet:
     return _Sheet(found.rows, ",." if found.delimiter == ";" else ".,")
 
 
-def _first_sheet(content: bytes, name: str) -> _Sheet:
-    """The workbook's sheet that is called Table, or else its first."""
+def sheets(content: bytes, name: str) -> dict[str, list[list[Any]]]:
+    """The values in each sheet of a workbook."""
     import python_calamine as calamine
 
     try:
         book = calamine.load_workbook(io.BytesIO(content))
-        title = saving.TABLE if saving.TABLE in book.sheet_names else book.sheet_names[0]
-        rows = book.get_sheet_by_name(title).to_python()
-        with zipfile.ZipFile(io.BytesIO(content)) as parts:
-            sheets = [each for each in parts.namelist() if each.startswith("xl/worksheets/")]
-            has_formulas = any(_FORMULA.search(parts.read(each)) for each in sheets)
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        return {title: book.get_sheet_by_name(title).to_python() for title in book.sheet_names}
+    except calamine.CalamineError as error:
         raise Problem(f"{name} cannot be read as a workbook: {error}.") from None
-    others = tuple(each for each in book.sheet_names if each not in (title, saving.EVIDENCE, saving.ABOUT))
-    return _Sheet([[_text(each) for each in row] for row in rows], others=others, has_formulas=has_formulas)
+
+
+def _table_sheet(content: bytes, name: str) -> _Sheet:
+    """The workbook's sheet that is called Table, or else its first."""
+    if not zipfile.is_zipfile(io.BytesIO(content)) or not (found := sheets(content, name)):
+        raise Problem(f"{name} cannot be read as a workbook.")
+    title = saving.TABLE if saving.TABLE in found else next(iter(found))
+    with zipfile.ZipFile(io.BytesIO(content)) as parts:
+        has_formulas = any(_FORMULA.search(parts.read(each)) for each in parts.namelist() if "worksheets/" in each)
+    others = tuple(each for each in found if each not in (title, saving.EVIDENCE, saving.ABOUT))
+    return _Sheet([[_text(each) for each in row] for row in found[title]], others=others, has_formulas=has_formulas)
 
 
 def _text(value: object) -> str:

@@ -1,0 +1,141 @@
+"""A filled table or a saved result as Markdown. A wide one is cut into several, each of which fits across a page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from teamroom.tui.export.parsing import plain
+from teamroom.workspace.citations import marking
+from teamroom.workspace.citations.syntax import MARKS
+from teamroom.workspace.grid import edited_file, evidence, saving, values
+from teamroom.workspace.grid.grid import Grid, State, state, summary
+from teamroom.workspace.journal.events import Cell, Column, Source
+from teamroom.workspace.text.wording import one_line
+
+MOST_ROWS = 300
+MOST_REMARKS = 50
+PAGE = 88
+"""Characters across a page."""
+WIDEST, CITATION, PADDING = 22, 9, 3
+"""The characters that a column is given for its text, for a citation, and around them."""
+EMPTY: dict[State, str] = {"unreadable": "could not be read", "not yet asked": "not yet asked"}
+
+
+class _Column(NamedTuple):
+    title: str
+    cells: list[str]
+    """In Markdown."""
+    width: int
+    is_numeric: bool = False
+
+
+def of_grid(grid: Grid, name: str, known: dict[str, Source]) -> str:
+    """The table, what its columns ask, and why any cell is in doubt. What it cites is added to `known`."""
+    rows, cited = list(grid.rows()), _Cited(known)
+    shown = rows[:MOST_ROWS]
+    columns = [_plain_column("Source", [row.source.replace("_", " ") for row in shown])]  # so that a long name wraps
+    for at, column in enumerate(grid.columns):
+        cells = [row.cells[at] for row in shown]
+        width = _width(column.name, [_value(cell) for cell in cells], least=CITATION)
+        texts = [_marked(cell, column, cited) for cell in cells]
+        columns.append(_Column(column.name, texts, width, column.type == "number"))
+    key = [f"- {_text(line)}" for line in evidence.legend(grid, [each.name for each in grid.columns]).split("\n")]
+    doubts = [*evidence.faults(grid, with_unchecked=True), *evidence.outdated_corrections(grid)]
+    remarks = [f"- {_text(line)}" for line in doubts[:MOST_REMARKS]]
+    if len(doubts) > MOST_REMARKS:
+        remarks.append(f"- and {len(doubts) - MOST_REMARKS:,} more")
+    parts = [_title(name), _text(summary(grid)), _cut_short(len(rows), name), *_tables(columns)]
+    sections = {"Columns": key, "Cells in doubt": remarks, marking.HEADING: marking.references(cited.sources)}
+    parts += [f"## {heading}\n\n" + "\n".join(lines) for heading, lines in sections.items() if lines]
+    return "\n\n".join(filter(None, parts))
+
+
+def of_workbook(content: bytes, name: str) -> str:
+    """A workbook's first sheet, and the notes that were saved with a query's result."""
+    sheets = edited_file.sheets(content, name)
+    header, *rows = next(iter(sheets.values())) or [[]]
+    columns = [_plain_column(str(title), [row[at] for row in rows[:MOST_ROWS]]) for at, title in enumerate(header)]
+    notes = [_text(f"Note: {row[1]}") for row in sheets.get(saving.ABOUT, []) if row[0] == "Note" and row[1:]]
+    return "\n\n".join(filter(None, [_title(name), _cut_short(len(rows), name), *_tables(columns), *notes]))
+
+
+class _Cited:
+    """The passages that cells cite, each with an id that no source of the run has. They hold only the quoted words."""
+
+    def __init__(self, known: dict[str, Source]) -> None:
+        self.sources: list[Source] = []
+        self._known, self._ids = known, dict[tuple[str, str], str]()
+        self._last = max((int(id[1:]) for id in known), default=0)
+
+    def id_of(self, cell: Cell) -> str:
+        if (key := (cell.location, cell.quote)) not in self._ids:
+            id = self._ids[key] = f"S{self._last + len(self._ids) + 1}"
+            self._known[id] = replace(evidence.source_of(cell), id=id, text=cell.quote)
+            self.sources.append(self._known[id])
+        return self._ids[key]
+
+
+def _marked(cell: Cell | None, column: Column, cited: _Cited) -> str:
+    how = state(cell, column)
+    if cell is None or cell.value is None:
+        flag = f" {MARKS['unsupported']}" if how == "flagged" else ""
+        return f"*{'no value' if flag else EMPTY.get(how, 'not stated')}*{flag}"
+    citation = f" [{cited.id_of(cell)}]" if cell.quote and not cell.by_person else ""
+    remark = {"flagged": f" {MARKS['unsupported']}", "unchecked": " *(unchecked)*", "corrected": " *(corrected)*"}
+    return f"{_text(_value(cell))}{citation}{remark.get(how, '')}"
+
+
+def _value(cell: Cell | None) -> str:
+    """A number has its unit beside it only where that is in doubt. The key gives the column's."""
+    if cell is None:
+        return ""
+    return f"{_shown(cell.value)} {cell.unit}".strip() if cell.doubt else _shown(cell.value)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        whole, point, decimals = values.written(value).removesuffix(".0").partition(".")
+        could_be_a_year = not decimals and 1000 <= value <= 2100
+        return whole if could_be_a_year else re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole) + point + decimals
+    return "" if value is None else str(value)
+
+
+def _plain_column(title: str, cells: Sequence[object]) -> _Column:
+    texts, is_numeric = list(map(_shown, cells)), any(isinstance(each, int | float) for each in cells)
+    return _Column(title, list(map(_text, texts)), _width(title, texts), is_numeric)
+
+
+def _width(title: str, texts: list[str], least: int = 0) -> int:
+    longest = min(max(map(len, texts), default=0), WIDEST)
+    return max(longest, least, *map(len, title.split()), 1) + PADDING
+
+
+def _tables(columns: list[_Column]) -> Iterator[str]:
+    """As few tables as fit the page. Each begins with the first column, which tells the rows apart."""
+    groups = [columns[:1]]
+    for column in columns[1:]:
+        if len(groups[-1]) > 1 and sum(each.width for each in groups[-1]) + column.width > PAGE:
+            groups.append(columns[:1])
+        groups[-1].append(column)
+    for group in filter(None, groups):
+        header, rule = [_text(each.title) for each in group], ["--:" if each.is_numeric else "---" for each in group]
+        lines = [header, rule, *zip(*(each.cells for each in group), strict=True)]
+        yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _title(name: str) -> str:
+    return f"# {_text(PurePath(name).stem.replace('_', ' '))}"
+
+
+def _cut_short(count: int, name: str) -> str:
+    return (
+        _text(f"These are the first {MOST_ROWS} of {count:,} rows. {name} has them all.") if count > MOST_ROWS else ""
+    )
+
+
+def _text(text: str) -> str:
+    """A document's words on one line, where they cannot pass for markup, a citation or a flag."""
+    return plain(one_line(text, values.LONGEST).translate(str.maketrans("[]【】", "()()")))
