@@ -11,6 +11,8 @@ from teamroom.agents.run.state.log import Work
 from teamroom.agents.teams.roster import Roster, Team
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import formats
+from teamroom.workspace.grid import saving
+from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import PERSON, Contract, Owed, Step
 from teamroom.workspace.text import reading
 
@@ -127,6 +129,9 @@ def free_name(job: Job, wanted: str) -> str:
 
 
 def text_of(job: Job, name: str) -> str | None:
+    """A file's text, if it has any. That of a workbook which the run has filled is its rows."""
+    if name in job.state.tables and name.lower().endswith(".xlsx"):
+        return saving.as_csv(Grid.load(job.run.services.journal, name)).decode()
     with suppress(Problem):
         return reading.decode(job.run.files.peek(name) or b"", name)
     return None

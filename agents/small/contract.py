@@ -11,7 +11,7 @@ from teamroom.agents.run.job import Job
 from teamroom.workspace import documents
 from teamroom.workspace.citations import figures
 from teamroom.workspace.grid import grid as grids
-from teamroom.workspace.journal.events import Contract
+from teamroom.workspace.journal.events import Contract, Length
 from teamroom.workspace.text import file_names
 
 FEW = 4
@@ -41,27 +41,39 @@ def with_examples(request: Request, existing: list[str], new: list[str]) -> Requ
     return replace(request, system=prompts.render("contract"), turns=turns, schema=schema)
 
 
-def corrected(job: Job, contract: Contract) -> Contract:
+def corrected(job: Job, read: Contract) -> Contract:
     """The contract without a file or a length that nobody asked for. An amended one loses nothing."""
-    files, needs, lengths = list(dict.fromkeys(contract.files)), contract.needs, contract.lengths
+    contract = msgspec.structs.replace(read, files=list(dict.fromkeys(read.files)))
     if job.state.contract is None:
-        filled = grids.names(job.run.services.journal) if job.run.sources.given else []
-        if needs != "nothing" and contract.reads and set(contract.reads) <= set(filled):
-            needs, contract.reads = "each_source", []  # so that the table is brought up to date first
-        reads = contract.reads or file_names.named(job.task, job.run.sources.file_names())
-        if reads and needs == "search" and all(name.lower().endswith(documents.TABLES) for name in reads):
-            needs = needs if contract.chart or files else "calculation"  # a table is searched by a query
-        if needs == "calculation" and not reads and len(job.run.sources.given) > 1:
-            needs = "each_source"  # the figures are in the documents, and not yet in a table
-        if needs == "each_source" and not job.run.sources.given and len(job.run.sources.own) <= FEW:
-            needs, contract.reads = "nothing", list(job.run.sources.own)  # so few are simply read
-        is_on_data = needs == "calculation" or (contract.chart and contract.reads and not contract.creative)
-        if is_on_data or any(each.file_name and each.action == "write" for each in files):
-            files = [each for each in files if each.file_name]
-        only_writes = files and all(each.action == "write" for each in files) and not (reads or contract.creative)
-        if only_writes and job.run.sources.given and needs == "nothing":  # or it would write from memory
-            needs = "search"
-        given = [e for e in lengths if e.unit != "words" or e.amount < SPELT_OUT or e.amount in figures.known(job.task)]
-        lengths = [] if needs == "calculation" else lengths if job.run.earlier else given
-    is_research = needs != "nothing" or bool(job.run.sources.given or (job.run.earlier and job.state.sources))
-    return msgspec.structs.replace(contract, files=files, needs=needs, lengths=lengths, citations=is_research)
+        _correct_needs(job, contract)
+        is_on_data = contract.needs == "calculation" or (contract.chart and contract.reads and not contract.creative)
+        if is_on_data or any(each.file_name and each.action == "write" for each in contract.files):
+            contract.files = [each for each in contract.files if each.file_name]
+        contract.lengths = [each for each in contract.lengths if _may_be_meant(job, contract, each)]
+    has_sources = bool(job.run.sources.given or (job.run.earlier and job.state.sources))
+    contract.citations = contract.needs != "nothing" or has_sources  # everyday writing from a file gets none
+    return contract
+
+
+def _correct_needs(job: Job, contract: Contract) -> None:
+    """Make what the work needs fit the material that there is."""
+    given, own = job.run.sources.given, job.run.sources.own
+    reads = contract.reads or file_names.named(job.task, job.run.sources.file_names())
+    is_on_tables = reads and all(name.lower().endswith(documents.TABLES) for name in reads)
+    is_on_the_pile = len(given) > 1 and set(reads) <= set(grids.names(job.run.services.journal))
+    only_writes = contract.files and all(each.action == "write" for each in contract.files)
+    if contract.needs == "search" and is_on_tables and not (contract.chart or contract.files):
+        contract.needs = "calculation"
+    if contract.needs == "calculation" and is_on_the_pile:  # its figures are first brought into a table
+        contract.needs, contract.reads = "each_source", []
+    elif contract.needs == "each_source" and not given and len(own) <= FEW:  # so few are simply read
+        contract.needs, contract.reads = "nothing", list(own)
+    elif contract.needs == "nothing" and given and only_writes and not (reads or contract.creative):
+        contract.needs = "search"  # or it would write from memory
+
+
+def _may_be_meant(job: Job, contract: Contract, length: Length) -> bool:
+    """The model takes a figure in a sum, or the number of documents, for a length."""
+    is_in_request = bool(job.run.earlier) or length.amount in figures.known(job.task)
+    may_be_in_words = contract.needs != "each_source" and (length.unit != "words" or length.amount < SPELT_OUT)
+    return contract.needs != "calculation" and (is_in_request or may_be_in_words)

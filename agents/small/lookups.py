@@ -44,7 +44,8 @@ def read_files(job: Job) -> bool:
     ]
     to_change = [e.file_name for e in owed.files if e.file_name and job.run.folder.has(e.file_name)]
     to_change = [name for name in to_change if not file.is_draft(job, name)]
-    names = [name for name in names if name not in attachments.names(job.run, job.run.goal)] + to_change
+    known = [*attachments.names(job.run, job.run.goal), *job.state.tables]
+    names = [name for name in names if name not in known] + to_change
     names += job.run.sources.own if not file_names.named(job.task, to_change) and to_change else []
     tried = [call.arguments.get("file_name") for call in job.chat.calls("read_document")]
     is_known = {name: digest(job.run.files.peek(name)) == hash for name, hash in job.log.calls.seen.items()}

@@ -39,7 +39,9 @@ def applicable(job: Job, tools: list[ToolSpec]) -> list[ToolSpec]:
             found.append(replace(tool, parameters=record(**fixed, **{k: v for k, v in kept.items() if k not in fixed})))
         return found
 
-    if "make_plan" in have and (job.plan.steps or len(have) == 1 or is_long(job)):
+    if "make_plan" in have and (
+        job.plan.steps or len(have) == 1 or (is_long(job) and not lookups.is_over_the_pile(job))
+    ):
         return offer([("make_plan", {})]) if _needs_a_plan(job) else [REPLY]
     if (due := lookups.due(job)) is not None:
         return offer([due])
