@@ -7,6 +7,7 @@ from teamroom.agents.models.messages import Request, Schema, Turn, record
 from teamroom.agents.run.structured import Fields
 from teamroom.agents.tools.passages import with_notes
 from teamroom.workspace.grid import columns as column_text
+from teamroom.workspace.grid import values
 from teamroom.workspace.journal.events import Column
 
 _TEXT: Schema = {"type": ["string", "null"]}
@@ -32,7 +33,7 @@ def request(columns: list[Column], what_a_row_is: str, text: str, notes: list[st
     )
     listed = "\n".join(f"- {column_text.written(each)}" for each in columns)
     system = prompts.render("row_small" if is_small else "row", rows=rows, columns=listed)
-    row = record(**{each.name: _printed(each) if is_small else _with_quote(each) for each in columns})
+    row = record(**{each.name: _printed(each, text) if is_small else _with_quote(each) for each in columns})
     schema = row if is_small and not what_a_row_is else record(rows={"type": "array", "items": row})
     turns = [Turn("user", "\n".join([with_notes(text, ()), *notes]), pinned=True)]
     return Request(system, turns, schema=schema, schema_name="row", temperature=0 if is_small else None)
@@ -63,9 +64,14 @@ def _with_quote(column: Column) -> Schema:
     return record(quote=_TEXT, value=_choices(column) or _TEXT)
 
 
-def _printed(column: Column) -> Schema:
-    longest = 300 if column.type == "text" else 30
-    return _choices(column) or {"anyOf": [{"type": "string", "maxLength": longest}, {"type": "null"}]}
+def _printed(column: Column, text: str) -> Schema:
+    """A date is one of those that the text has, if code finds any. A number may keep its unit and a word for its scale."""
+    options: list[Schema] = [{"type": "string", "maxLength": 300}]
+    if column.type == "number":
+        options = [{"type": "number"}, {"type": "string", "pattern": r'^[^"0-9]{0,5}[0-9][0-9., ]{0,20}[^"0-9]{0,14}$'}]
+    elif column.type == "date" and (dates := values.printed_dates(text)):
+        options = [{"type": "string", "enum": dates}]
+    return _choices(column) or {"anyOf": [*options, {"type": "null"}]}
 
 
 def _choices(column: Column) -> Schema | None:

@@ -71,6 +71,11 @@ def dates(text: str) -> list[str]:
     return list(dict.fromkeys(readings))
 
 
+def printed_dates(text: str) -> list[str]:
+    """The whole dates in a text, as it writes them."""
+    return [each for each in dict.fromkeys(_DATE.findall(text)) if any(len(iso) == 10 for iso in dates(each))]
+
+
 def places(column: Column, value: CellValue, text: str) -> list[quotes.Span]:
     """Where a text has this value, however it writes it. A choice is a judgement, and has no place of its own."""
     if column.type == "date":
