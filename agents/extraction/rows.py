@@ -65,7 +65,7 @@ def _with_quote(column: Column) -> Schema:
 
 
 def _printed(column: Column, text: str) -> Schema:
-    """A date is one of those that the text has, if code finds any. A number may keep its unit and a word for its scale."""
+    """A date is one that the text has, if code finds any. A number may keep its unit and a word for its scale."""
     options: list[Schema] = [{"type": "string", "maxLength": 300}]
     if column.type == "number":
         options = [{"type": "number"}, {"type": "string", "pattern": r'^[^"0-9]{0,5}[0-9][0-9., ]{0,20}[^"0-9]{0,14}$'}]

@@ -15,6 +15,7 @@ from teamroom.workspace.text import file_names
 from teamroom.workspace.text.wording import fenced, listed, shorten
 
 ACTIONS: dict[str, FileAction] = {"edit": "edit", "rename_or_move": "move", "delete": "delete", "leave": "keep"}
+MOST_RIVALS = 5
 _GIST = {"type": "string", "maxLength": 50}
 _SCHEMA = record(file_holds=_GIST, request_is_about=_GIST, action={"enum": list(ACTIONS)})
 
@@ -49,8 +50,12 @@ async def settle(job: Job) -> bool:
     return not job.log.result
 
 
+def _start(job: Job, name: str) -> str:
+    return shorten(file.text_of(job, name) or "", 240)
+
+
 async def _read_again(job: Job, name: str) -> Owed | None:
-    asked = f"File: {name}\n{fenced(shorten(file.text_of(job, name) or '', 240))}\nRequest: {job.task}"
+    asked = f"File: {name}\n{fenced(_start(job, name))}\nRequest: {job.task}"
     turns = [*starmap(Turn, prompts.examples("change")), Turn("user", asked)]
     said = await prompting.ask(job, Request(prompting.render(job, "change"), turns), _SCHEMA)
     return None if said is None else Owed(name, ACTIONS.get(str(said.get("action")), "keep"))
@@ -58,9 +63,11 @@ async def _read_again(job: Job, name: str) -> Owed | None:
 
 async def _which_file(job: Job, guess: str) -> str:
     """The one file to edit, where the request names none. If the model now picks another, the person is asked."""
-    names = [name for name in job.log.calls.seen if name == guess or not file_names.named(job.task, [name])]
-    schema = record(file_name={"enum": names})
-    said = await prompting.ask(job, prompting.render(job, "which"), schema) if names[1:] else {}
+    rivals = [name for name in job.run.sources.own if name != guess and not file_names.named(job.task, [name])]
+    names = [guess, *rivals[:MOST_RIVALS]]
+    asked = prompting.request(job, prompting.render(job, "which"), files={name: _start(job, name) for name in names})
+    schema = record(request_is_about=_GIST, file_name={"enum": names})
+    said = await prompting.ask(job, asked, schema) if rivals else {}
     if said is None or (other := str(said.get("file_name"))) not in names or other == guess:
         return "" if said is None else guess
     ask = await job.ask("which-file", kind="question", text=f"Which file should change: {guess} or {other}?")

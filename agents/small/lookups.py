@@ -32,7 +32,7 @@ def named_files(job: Job) -> list[str]:
 
 
 def read_files(job: Job) -> bool:
-    """Read the files that the work is about, unless they are known as they are. If one is a guess, read its rivals."""
+    """Read the files that the work is about, unless they are known as they are."""
     for call in (call for call in job.chat.calls("read_document") if call.outcome is Outcome.PARTIAL):
         job.warn(f"Only the start of {call.arguments['file_name']} fits this model; {job.name} sees no more.")
     if isinstance(job.assignment, SpeakingTurn | SectionResearch) or "read_document" not in tool_calls.offered(job):
@@ -46,7 +46,6 @@ def read_files(job: Job) -> bool:
     to_change = [name for name in to_change if not file.is_draft(job, name)]
     known = [*attachments.names(job.run, job.run.goal), *job.state.tables]
     names = [name for name in names if name not in known] + to_change
-    names += job.run.sources.own if not file_names.named(job.task, to_change) and to_change else []
     tried = [call.arguments.get("file_name") for call in job.chat.calls("read_document")]
     is_known = {name: digest(job.run.files.peek(name)) == hash for name, hash in job.log.calls.seen.items()}
     wanted = [name for name in list(dict.fromkeys(names))[:MOST_FILES] if not is_known.get(name, name in tried)]
