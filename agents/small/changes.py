@@ -27,27 +27,28 @@ async def settle(job: Job) -> bool:
     has_begun = job.retries.retried_at or any(call.tool != "read_document" for call in job.chat.calls())
     if job.step or job.inbox.steers() or has_begun or not first:
         return True
-    if (second := [await _read_again(job, str(each.file_name)) for each in first]).count(None):
+    second = [await _read_again(job, str(each.file_name)) for each in first]
+    if None in second:
         return False
     others = [each for each in contract.files if each not in first]
-    new = [Owed(name, "write") for name in file_names.candidates(job.task) if not file.exists(job, name)]
-    milder = [
-        Owed(old.file_name, "edit")
-        for old, now in zip(first, second, strict=True)
-        if now != Owed(old.file_name, "keep")
-    ]
-    kept = [each for each in first if each in second] or ([] if others else new[:1] or milder[:1])
-    if guesses := [
-        each for each in kept if each.action == "edit" and not file_names.named(job.task, [str(each.file_name)])
-    ]:
+    owes_more = any(each.action != "keep" for each in others)
+    kept = [each for each in first if each in second] or ([] if owes_more else _milder(job, second))
+    guesses = [each for each in kept if each.action == "edit" and not file_names.named(job.task, [str(each.file_name)])]
+    if guesses:
         if not (name := await _which_file(job, str(guesses[0].file_name))):
             return False
         kept = [Owed(name, "edit"), *(each for each in kept if each not in guesses)]
-    if not (kept or [each for each in others if each.action != "keep"]):
+    if not (kept or owes_more):
         job.end(False, f"No file was changed, as you do not seem to mean {listed([str(e.file_name) for e in first])}.")
     elif kept != first and job.contract is contract:
         job.emit(replace(contract, files=list(dict.fromkeys([*kept, *others]))))
     return not job.log.result
+
+
+def _milder(job: Job, second: list[Owed | None]) -> list[Owed]:
+    """What to do where the readings agree on nothing: write a new file that the request names, or else edit."""
+    new = [Owed(name, "write") for name in file_names.candidates(job.task) if not file.exists(job, name)]
+    return new[:1] or [Owed(each.file_name, "edit") for each in second if each and each.action != "keep"][:1]
 
 
 def _start(job: Job, name: str) -> str:

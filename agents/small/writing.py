@@ -113,7 +113,7 @@ async def _edit(job: Job, name: str) -> None:
 
     def as_call(text: str) -> Call:
         typed = text.partition(mark)[2].partition("\n")[2].partition(mark)[0].strip("\n").splitlines()
-        typed = typed[1:] if typed[:1] == [f"{name}:"] != lines[:1] else typed  # it may copy the prompt's label
+        typed = [line for line in typed if line != f"{name}:" or line in lines]  # it may copy the prompt's label
         new = "\n".join([*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]])
         return call_of("edit_document", file_name=name, old=old, new=f"{new}\n" if old.endswith("\n") else new)
 

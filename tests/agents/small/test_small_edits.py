@@ -135,7 +135,7 @@ FILMS, TEA, MORE = {"films.txt": "Alien\n"}, "Tea\n", "Tea\nJam\n"
     ("goal", "first", "second", "left"),
     [
         ("See to it", {"list.txt": "edit"}, ["rename_or_move"], FILMS | {"list.txt": MORE}),
-        ("This should be in order", {"list.txt": "move"}, ["edit"], FILMS | {"list.txt": MORE}),
+        ("This should be in order", {"list.txt": "move", "films.txt": "keep"}, ["edit"], FILMS | {"list.txt": MORE}),
         ("See to it", {"list.txt": "delete"}, ["edit"], FILMS | {"list.txt": MORE}),
         ("See to it", {"list.txt": "edit", "films.txt": "move"}, ["edit", "edit"], FILMS | {"list.txt": MORE}),
         ("See to it", {"list.txt": "delete"}, ["delete"], FILMS),
