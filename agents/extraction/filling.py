@@ -31,7 +31,7 @@ async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
     with _following(job, grid):
         keeping.follow_a_move(job, grid)
         await keeping.take_in_edits(job, grid, call, TOOL)
-        documents = await pile.gather(job, grid, order.sources)
+        documents = await pile.gather(job, grid, order)
         _reshape(job, grid, order, documents.names)
         tasks = _tasks(job, grid, order, documents)
         workers = Workers(job, grid, len(tasks))

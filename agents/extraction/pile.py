@@ -10,6 +10,7 @@ from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.grid import grid as grids
 from teamroom.workspace.grid.grid import Grid
+from teamroom.workspace.journal.events import TableOrder
 from teamroom.workspace.sources.collection import SourceDocument
 
 
@@ -20,15 +21,17 @@ class Pile(NamedTuple):
     """Why each of the others could not be read."""
 
 
-async def gather(job: Job, grid: Grid, wanted: tuple[str, ...]) -> Pile:
+async def gather(job: Job, grid: Grid, order: TableOrder) -> Pile:
     """The documents that are asked for, and those that the table has already, unless they are gone or rejected."""
     store = job.run.sources
     await store.refresh()
     sources, tables = await store.read_all(), grids.names(job.run.services.journal)
     at_hand = [name for name in store.given or store.own if store.given or name not in (*tables, grid.file_name)]
-    asked = [name for each in wanted for name in _matching(each, at_hand)] if wanted else at_hand
+    asked = [name for each in order.sources for name in _matching(each, at_hand)] if order.sources else at_hand
     gone = [name for name in grid.table.sources if name not in store.given and name not in store.own]
     renamed = keeping.follow_renames(job, grid, gone, [sources.files[name] for name in asked if name in sources.files])
+    if not order.adds_documents:
+        asked = [name for name in asked if grid.events_of(name)]  # which a renamed one has by now
     dropped = {name for name in gone if name in renamed or not _is_elsewhere(job, grid, name)}
     kept = [name for name in grid.table.sources if name not in dropped]
     own_path = store.origin(grid.file_name) if job.run.folder.has(grid.file_name) else ""

@@ -191,6 +191,8 @@ class TableOrder(Struct, kw_only=True, frozen=True):
     """What a row is, where one document gives several."""
     sources: Names = ()
     """The names of the documents or their folders. With none, all of the person's."""
+    adds_documents: bool = True
+    """If not, it keeps to those that the table has."""
     again: tuple[tuple[str, str], ...] = ()
     """The source and column of cells that are to be asked again."""
     hint: str = ""

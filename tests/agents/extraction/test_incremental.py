@@ -40,6 +40,13 @@ def test_rows_stay_when_only_a_further_document_is_given(rig, pile, fill, tmp_pa
     assert [row[1] for row in rows(rig)[1:]] == ["A", "B"]
 
 
+def test_a_table_of_some_of_the_documents_can_keep_to_those(rig, pile, fill):
+    pile([invoice("A"), invoice("B")])
+    fill(piles.COLUMNS[:1], order={"sources": ("2.txt",)})
+    fill(order={"adds_documents": False})
+    assert rows(rig)[1:] == [["2.txt", "B", "2017-05-24", "5.8"]]
+
+
 def test_after_a_limit_no_document_is_read_twice(rig, pile, fill):
     pile([invoice(f"Shop {number}") for number in range(9)])
     assert fill(max_calls=4).status == "limit"
