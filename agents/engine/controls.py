@@ -15,6 +15,7 @@ from teamroom.agents.teams.roster import Agent, Roster
 from teamroom.agents.web import permissions
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
+from teamroom.workspace.grid import columns
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text, runs
 from teamroom.workspace.journal import events as ev
@@ -161,6 +162,9 @@ def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> cmd.
         if live is None or (job := scheduler.find(live.goal, ask.step)) is None:
             raise Problem("A plan can be edited only while its run is live. Resume it first.")
         steps = approval.check_edit(job, command.steps)
+    if command.columns and ask.table:
+        columns.check(command.columns)
+        ask = replace(ask, columns=command.columns)
     if command.verdict == "always" and ask.permission:
         permissions.keep(journal.folder, ask.permission)
     journal.append(

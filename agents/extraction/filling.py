@@ -32,11 +32,16 @@ async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
         keeping.follow_a_move(job, grid)
         await keeping.take_in_edits(job, grid, call, TOOL)
         documents = await pile.gather(job, grid, order)
-        _reshape(job, grid, order, documents.names)
-        tasks = _tasks(job, grid, order, documents)
-        workers = Workers(job, grid, len(tasks))
-        if len(tasks) > LARGE or _earlier_ask(job, call):
-            tasks = await _after_a_trial(job, grid, workers, tasks, call)
+        while True:
+            if edits := _edits(job, call):
+                order = replace(order, columns=edits[-1], rows=order.rows or grid.table.rows)
+            _reshape(job, grid, order, documents.names)
+            tasks, key = _tasks(job, grid, order, documents), call + "+" * len(edits)
+            workers = Workers(job, grid, len(tasks))
+            if len(tasks) > (TRIAL if edits else LARGE) or _earlier_ask(job, key):
+                tasks = await _after_a_trial(job, grid, workers, tasks, key)
+            if edits == _edits(job, call):
+                break
         if tasks:
             job.emit(replace(grid.table, allowance=estimates.most_calls(tasks, job.window)))
         await workers.work(tasks)
@@ -94,8 +99,14 @@ async def _after_a_trial(job: Job, grid: Grid, workers: Workers, tasks: list[Tas
         question, detail = await estimates.of_the_rest(job, trial, tasks, before), estimates.preview(grid, trial)
         if job.run.options.yes:
             job.emit(ev.Notice(level="info", text=question))
-    await approval.seek(tool_calls.context_of(job, call), TOOL, question, detail, is_overwrite=True, part=REST)
+    context = tool_calls.context_of(job, call)
+    await approval.seek(context, TOOL, question, detail, is_overwrite=True, part=REST, table=grid.file_name)
     return tasks
+
+
+def _edits(job: Job, call: str) -> list[tuple[ev.Column, ...]]:
+    """The columns that the person has given after each trial. Each further trial's ask has a "+" more in its key."""
+    return [ask.columns for ask in job.state.asks.values() if ask.columns and ask.call.replace("+", "") == call + REST]
 
 
 def _earlier_ask(job: Job, call: str) -> ev.Ask | None:

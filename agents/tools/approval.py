@@ -14,6 +14,7 @@ async def seek(
     is_overwrite: bool = False,
     in_person: bool = False,
     part: str = "",
+    table: str = "",
 ) -> None:
     """Ask the person to approve a call, unless a flag or an earlier "always" does. Raise an error if they refuse.
 
@@ -26,7 +27,7 @@ async def seek(
     if standing and not in_person and not (own and own.verdict == "deny"):
         context.agent.withdraw_ask(key)
         return
-    ask = await context.agent.ask(key, kind="approval", text=question, detail=detail, tool=tool)
+    ask = await context.agent.ask(key, kind="approval", text=question, detail=detail, tool=tool, table=table)
     if ask.verdict == "deny":
         text = f"The person refused this {'change' if is_overwrite else 'call'}. {ask.answer}"
         raise ToolError(text.strip(), Outcome.REFUSED)

@@ -144,6 +144,7 @@ class Answer(RunCommand):
     text: str = ""
     verdict: Decision | None = None
     steps: list[Step] | None = None
+    columns: tuple[events.Column, ...] = ()
 
 
 class Pause(RunCommand):

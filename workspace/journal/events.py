@@ -697,6 +697,10 @@ class Ask(Event, kw_only=True, tag="ask"):
     """Set when the question is the person's turn in a talk, which they may pass on."""
     permission: str = ""
     """For a request to the web, what the verdict `always` allows in this workspace from then on."""
+    table: str = ""
+    """The file name of the table, if it asks whether to read the rest of that table's documents."""
+    columns: tuple[Column, ...] = ()
+    """The columns that the person gave that table in answer. They are tried, and the person is asked again."""
 
     @property
     def hint(self) -> str:

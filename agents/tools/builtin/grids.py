@@ -45,7 +45,8 @@ async def fill_table(
     order = TableOrder(file_name=file_name, columns=made, rows=rows or "", sources=tuple(sources or ()))
     grid = await context.fill_table(order, context.call)
     context.saw[grid.file_name] = digest(context.files.peek(grid.file_name))
-    return ToolResult(f"Saved. {summary(grid)}\n{_shown(context, grid)}", Outcome.SAVED)
+    edited = "" if tuple(grid.columns) == made else " The person has set its columns, so keep them as they are."
+    return ToolResult(f"Saved. {summary(grid)}{edited}\n{_shown(context, grid)}", Outcome.SAVED)
 
 
 def _shown(context: ToolContext, grid: Grid) -> str:

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.grid import columns
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support import piles
@@ -60,6 +61,17 @@ def test_a_large_pile_is_tried_first_and_the_default_limit_does_not_stop_it_once
     assert "The other 267 will take about 273 model calls" in ask.text and "1.txt | Shop 0" in ask.detail
     rig.send(cmd.Answer(ask=ask.id, verdict="approve"))
     assert rig.resume().status == "done" and len(rig.server.named("row")) == len(rows(rig)) - 1 == 270
+
+
+def test_columns_that_are_edited_after_a_trial_are_tried_in_their_turn(rig, pile, fill):
+    pile([invoice()] * 26)
+    fill(piles.COLUMNS[:2])
+    edited = tuple(map(columns.parse, piles.COLUMNS[::2]))
+    rig.send(cmd.Answer(ask="a1", verdict="approve", columns=edited))
+    assert rig.resume().status == "waiting" and asked_since(rig, 3) == [(f"{n}.txt", "total") for n in (1, 2, 3)]
+    rig.send(cmd.Answer(ask="a2", verdict="approve"))
+    assert rig.resume().status == "done" and rows(rig)[0] == ["source", "shop", "total"]
+    assert len(rig.server.named("row")) == 29
 
 
 def test_a_refusal_reads_no_more(rig, pile, fill):
