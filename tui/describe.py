@@ -4,7 +4,7 @@ from collections import Counter
 
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.runs import Summary
-from teamroom.workspace.text.wording import one_line
+from teamroom.workspace.text.wording import listed, one_line, plural
 
 MARKS = {
     "idle": "○",
@@ -29,12 +29,25 @@ MARKS = {
 
 
 def call(event: ev.ToolCalled) -> str:
+    if event.name == "fill_table" and isinstance(columns := event.arguments.get("columns"), list):
+        names = [str(each.get("name", "")) for each in columns if isinstance(each, dict)]
+        return one_line(f"fill_table {event.arguments.get('file_name', '')}: {', '.join(names)}", 100)
     shown = [
         str(event.arguments[key])
         for key in ("file_name", "query", "url", "source", "title", "question", "unit", "text")
         if key in event.arguments
     ]
     return one_line(" ".join([event.name, *(shown or map(str, event.arguments.values()))]), 100)
+
+
+def filling(table: ev.Table) -> str:
+    names = listed([each.name for each in table.columns], 8)
+    return f"Filling {table.file_name} from {plural(len(table.sources), 'document')}: {names}"
+
+
+def decision(ask: ev.Ask) -> str | None:
+    """How the person answered an ask, apart from their words. An edit of a table's columns approves no more."""
+    return f"try the columns {listed([each.name for each in ask.columns], 8)}" if ask.columns else ask.verdict
 
 
 def run(summary: Summary, live: list[str]) -> str:

@@ -14,7 +14,7 @@ import pyte
 ENVIRONMENT = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "COLUMNS": "", "LINES": "", "NO_COLOR": ""}
 ESC, TAB, UP, DOWN, RIGHT, LEFT, HOME, END = "\x1b", "\t", *(f"\x1b[{last}" for last in "ABCDHF")
 F1, F2, F3, F4 = (f"\x1bO{last}" for last in "PQRS")
-F5, F6, F7, F8, F9, F12, PAGE_UP, PAGE_DOWN = (f"\x1b[{number}~" for number in (15, 17, 18, 19, 20, 24, 5, 6))
+F5, F6, F7, F8, F9, F10, F12, PAGE_UP, PAGE_DOWN = (f"\x1b[{number}~" for number in (15, 17, 18, 19, 20, 21, 24, 5, 6))
 
 
 def ctrl(letter):

@@ -1,8 +1,9 @@
 import pytest
 
+from tests.support import piles
 from tests.support.scripted import Gate
 from tests.support.terminal import Terminal
-from tests.tui.screen import job
+from tests.tui.screen import job, receipts
 
 
 @pytest.fixture
@@ -23,6 +24,15 @@ def at_work(rig, library):
     rig.start(job.GOAL, job.script(gate := Gate()), sources=library, private=True)
     gate.wait()
     return gate
+
+
+@pytest.fixture
+def pile(rig, tmp_path):
+    """A folder of receipts, and a model that reads them."""
+    rig.server.fields |= {"row": receipts.worker, "claims": receipts.judge, "names": {"groups": []}}
+    (tmp_path / "pile").mkdir()
+    (tmp_path / "pile" / "6.pdf").write_bytes(b"%PDF-1.4 cut short")
+    return piles.make(tmp_path / "pile", receipts.TEXTS)
 
 
 @pytest.fixture

@@ -14,6 +14,9 @@ from teamroom.workspace.settings.config import DEFAULT_COST
 from teamroom.workspace.text.wording import duration, one_line, plural, printable
 
 MOST_BARS = 40
+TABLE_TOOLS = ("fill_table", "query_table")
+MOST_PASSAGES = 3
+"""Of those that one call gives from a table, which may be one for each cell."""
 
 
 def chart_lines(chart: ev.Chart) -> list[str]:
@@ -30,6 +33,9 @@ class Narrator:
         self._terms: list[str] = []
         self._calls: dict[str, ev.ToolCalled] = {}
         self._model_calls, self._spend = 0, Spend()
+        self._filling, self._passages = "", 0
+        self._notices: set[str] = set()
+        """Those that have come while a table is filled. Each worker may give the same."""
 
     def lines(self, event: ev.Event) -> list[str]:
         who = event.path[-1] if event.path else ""
@@ -52,10 +58,20 @@ class Narrator:
                 return [f"{who} thinks: {one_line(thought)}"]
             case ev.Recalled() if event.texts:
                 return [f"{who} remembers: {one_line(text, 100)}" for text in event.texts]
+            case ev.Table(is_complete=True):
+                self._filling, self._notices = "", set()
+            case ev.Table() if self._filling != describe.filling(event):
+                self._filling = describe.filling(event)
+                return [self._filling]
             case ev.ToolCalled():
                 self._calls[event.call] = event
             case ev.ToolFinished() if call := self._calls.pop(event.call, None):
-                return [f"{who} ▸ {describe.call(call)} " + ("✓" if event.ok else f"✗ {one_line(event.result)}")]
+                more, self._passages = self._passages - MOST_PASSAGES, 0
+                line = f"{who} ▸ {describe.call(call)} " + ("✓" if event.ok else f"✗ {one_line(event.result)}")
+                return [f"  and {plural(more, 'more passage')}", line] if more > 0 else [line]
+            case ev.Source(withdrawn=None) if any(each.name in TABLE_TOOLS for each in self._calls.values()):
+                self._passages += 1
+                return [f"  [{event.id}] {event.location}"] if self._passages <= MOST_PASSAGES else []
             case ev.Source(withdrawn=None):
                 return [f"  [{event.id}] {event.location}"]
             case ev.Citations():
@@ -74,10 +90,12 @@ class Narrator:
                     lines.append(f"“Always” allows {event.permission} in this workspace from now on.")
                 return lines
             case ev.Ask():
-                return [" ".join(filter(None, [f"  {event.id} {event.state}", event.verdict, event.answer]))]
+                return [" ".join(filter(None, [f"  {event.id} {event.state}", describe.decision(event), event.answer]))]
             case ev.Held():
                 return ["Paused." if event.paused else "Going on."]
-            case ev.Notice():
+            case ev.Notice() if event.text not in self._notices:
+                if self._filling:
+                    self._notices.add(event.text)
                 return [event.text]
             case ev.Usage():
                 self._model_calls += 1
@@ -105,8 +123,13 @@ class ProgressLine:
     def __init__(self) -> None:
         self._drawn = False
         self._last: tuple[str, int] | None = None
+        self._has_progress = False
 
     def show(self, waiting: Waiting) -> None:
+        if not waiting.path:
+            self._has_progress = waiting.fraction is not None and bool(waiting.text)
+        elif self._has_progress:  # which says more than what any one worker waits for
+            return
         text = f"{waiting.path[-1]}: " if waiting.path else ""
         text += describe.wait(waiting.text, waiting.fraction)
         if sys.stderr.isatty():
@@ -119,7 +142,7 @@ class ProgressLine:
             waiting.text
             and not waiting.path
             and waiting.fraction is not None
-            and self._last != (now := (waiting.text, int((waiting.fraction or 0) * 10)))
+            and self._last != (now := (waiting.text.partition(": ")[0], int((waiting.fraction or 0) * 10)))
         ):
             self._last = now
             output.err(text)

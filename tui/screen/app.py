@@ -4,7 +4,7 @@ import asyncio
 import gc
 import time
 from collections.abc import Awaitable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -29,8 +29,10 @@ from teamroom.workspace.settings import secrets
 if TYPE_CHECKING:
     from teamroom.tui.screen.controls import Controls
     from teamroom.tui.screen.slash.commands import SlashCommands
+    from teamroom.tui.screen.table_watch import TableWatch
     from teamroom.tui.screen.widgets.files import FileTree
     from teamroom.tui.screen.widgets.graph import GraphTree
+    from teamroom.tui.screen.widgets.grid_rows import GridRows
     from teamroom.tui.screen.widgets.reader import Reader
     from teamroom.tui.screen.widgets.welcome import Picked
     from teamroom.tui.screen.widgets.workbench import Workbench
@@ -81,6 +83,13 @@ class TeamroomApp(BaseApp):
 
         return Controls(self, self.session, self._bench, self._composer, self._ask, self._submit)
 
+    @cached_property
+    def _table_watch(self) -> "TableWatch":
+        from teamroom.tui.screen.table_watch import TableWatch
+
+        in_background = partial(self._attempt, is_command=False)
+        return TableWatch(self, self.session, self._bench, in_background, lambda each: self._slash.start_request(each))
+
     @property
     def _commands(self) -> dict[str, str]:
         from teamroom.tui.screen.slash.commands import COMMANDS
@@ -118,6 +127,7 @@ class TeamroomApp(BaseApp):
             self._opened.set()
         await self._restore_draft()
         if not self.session.problem:
+            self._attempt(self.session.tables.read_names(), is_command=False)
             await self.session.list_teams()
         if self._goal:
             await self._slash.start(self._goal, follows=False)
@@ -173,20 +183,34 @@ class TeamroomApp(BaseApp):
             if self._has_panes:
                 self._bench.show()
                 self._keep_focus()
+                self._table_watch.look()
                 self._open_document()
-            review = self._bench.review if self._has_panes and self._bench.is_reading else None
-            self._waits.show(session, review.hint if review else "")
-            zoomed = self._has_panes and self._bench.zoomed
-            self._keys.show(session, self.scope, zoomed=zoomed, reading=review.keys if review else None)
+            self._show_hints()
         elif self._has_panes:
             self._bench.channels.stream()
         clocks_run = session.view.live and any(node.since for node in session.view.nodes.values())
         self._pacer.drawn(self.rows_repainted, ticking=clocks_run)
 
+    def _show_hints(self) -> None:
+        bench = self._bench if self._has_panes else None
+        review = bench.review if bench and bench.is_reading else None
+        table = bench.table if bench and bench.is_on_table else None
+        self._ask.set_class(bool(table), "brief")
+        self._waits.show(self.session, pane.hint if (pane := review or table) else "", table.progress if table else "")
+        self._keys.show(
+            self.session,
+            self.scope,
+            zoomed=bool(bench and bench.zoomed),
+            reading=review.keys if review else None,
+            table=table.keys if table else None,
+            opens_table=bool(bench and bench.files.is_on_a_table),
+        )
+
     def _open_document(self) -> None:
         """Give the screen to the document of a run that has just ended, unless the person is busy with another."""
         name, self.session.to_read = self.session.to_read, None
-        if name and not (self.session.is_typing or self.session.quote or len(self.screen_stack) > 1):
+        is_in_table = self._bench.is_on_table and not self._bench.table.rows.is_untouched
+        if name and not (self.session.is_typing or self.session.quote or len(self.screen_stack) > 1 or is_in_table):
             self._bench.opened_itself = time.monotonic() * (not self._bench.is_reading)
             self._attempt(self._bench.read(name))
 
@@ -207,6 +231,7 @@ class TeamroomApp(BaseApp):
                 "theme": dict.fromkeys(self.theme_names, ""),
                 "channel": dict.fromkeys(view.transcript.channels, ""),
                 "calls": {node.path[-1]: "" for node in view.nodes.values() if node.calls},
+                "table": dict.fromkeys(reversed(self.session.tables.names), ""),
                 "runs": {run.id: run.started.goal for run in reversed(self.session.runs)},
             },
         )
@@ -284,6 +309,10 @@ class TeamroomApp(BaseApp):
     def on_reader_requested(self, event: "Reader.Requested") -> None:
         self.session.tell("")
         self._attempt(getattr(self._slash, f"reader_{event.action}")())
+
+    def on_grid_rows_requested(self, event: "GridRows.Requested") -> None:
+        self.session.tell("")
+        self._attempt(getattr(self._slash, f"grid_{event.action}")())
 
     def on_picked(self, event: "Picked") -> None:
         self._submit(event.command)

@@ -20,7 +20,7 @@ from teamroom.workspace.errors import Problem
 
 NO_RUN = "That needs a run on show. Give a goal, or pick one with /runs."
 REACTION = 1
-"""Seconds. A key that would close the reading view so soon after it opened by itself was meant to open it."""
+"""Seconds. A key that would close a document or table so soon after it opened by itself was meant to open it."""
 
 
 class Controls:
@@ -47,6 +47,8 @@ class Controls:
                 await self._app.run_action(name, self._app.screen)
             elif scope == "reader":
                 self._in_reader(name)
+            elif scope == "grid":
+                self._in_grid(name)
             else:
                 await self._app.run_action(name, self._go_to(scope))
         except Problem as problem:
@@ -62,6 +64,9 @@ class Controls:
             self._ask.remove_class("large")
         elif bench.zoomed:
             bench.zoomed = False
+        elif bench.is_on_table and not self._session.view.live:
+            bench.leave_table()
+            screen.set_focus(self._composer)
         elif bench.is_reading and self._session.quote and self._composer.text:
             add, discard = map(self._app.keymap.shown, ("composer.send", "copy_or_clear"))
             self._session.tell(f"Press {add} to add this comment, or {discard} to discard it.", "warning")
@@ -80,6 +85,16 @@ class Controls:
             self._submit("/read")
         elif time.monotonic() > self._bench.opened_itself + REACTION:
             self._bench.stop_reading()
+            self._app.screen.set_focus(self._composer)
+
+    def table(self) -> None:
+        bench = self._bench
+        if not bench.is_on_table:
+            self._submit("/table")
+        elif self._app.scope != "grid":
+            self._app.screen.set_focus(bench.table.rows)
+        elif time.monotonic() > bench.opened_itself + REACTION:
+            bench.leave_table()
             self._app.screen.set_focus(self._composer)
 
     def send_comments(self) -> None:
@@ -111,6 +126,8 @@ class Controls:
     def search(self) -> None:
         if self._bench.is_reading:
             self._bench.review.reader.request("search")
+        elif self._bench.is_on_table:
+            self._in_grid("search")
         else:
             self._submit("/find")
 
@@ -196,6 +213,12 @@ class Controls:
         self._app.screen.set_focus(self._composer if name == "comment" else reader)
         if name != "comment":
             getattr(reader, f"action_{name}", partial(reader.request, name))()
+
+    def _in_grid(self, name: str) -> None:
+        if not self._bench.is_on_table:
+            raise Problem(f"That is in a table: {self._app.keymap.shown('table')} opens it.")
+        self._app.screen.set_focus(rows := self._bench.table.rows)
+        getattr(rows, f"action_{name}", partial(rows.request, name))()
 
     def _go_to(self, scope: str) -> Widget:
         if scope != self._app.scope:

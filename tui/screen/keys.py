@@ -39,6 +39,7 @@ ACTIONS = {
         ("show_files", "f4", "", "Go to the files"),
         ("show_chart", "f5", "", "Go to the chart"),
         ("read", "f9", "read", "Read and review the document, or go back"),
+        ("table", "f10", "table", "Show the table, or go back"),
         ("send_comments", "ctrl+s", "send comments", "Send the comments that you have added"),
         ("approve", "ctrl+g", "approve", "Approve what is asked, this once"),
         ("always", "f12", "always", "Approve this tool for the rest of the run"),
@@ -50,7 +51,7 @@ ACTIONS = {
         ("previous_pane", "shift+tab", "", "Go to the previous pane in view"),
         ("next_channel", "ctrl+n", "", "Bring the next channel into view, an unread one first"),
         ("layout", "ctrl+l", "", "Show channels as tiles, or as tabs"),
-        ("search", "ctrl+f", "search", "Search the run's messages, or the document that you are reading"),
+        ("search", "ctrl+f", "search", "Search the run's messages, or the document or table on show"),
         ("folds", "ctrl+o", "", "Open or close every fold"),
         ("page_up", "pageup", "", "Scroll back a page"),
         ("page_down", "pagedown", "", "Scroll on a page"),
@@ -72,7 +73,7 @@ ACTIONS = {
         ("graph.retry", "ctrl+r", "retry", "Do its step again"),
         ("graph.rewind", "ctrl+z", "rewind", "Branch from before one of its steps"),
         ("graph.calls", "ctrl+k", "calls", "Show its model calls, as sent and returned"),
-        ("files.history", "enter", "history", "Show the file's versions and diffs; open or close a folder"),
+        ("files.history", "enter", "history", "Show the file's versions and diffs; open a table or a folder"),
         ("files.edit", "ctrl+e", "edit", "Open the file in $EDITOR"),
         ("files.chart", "ctrl+t", "chart", "Chart the file's words; again, its characters"),
         ("files.copy", "ctrl+y", "copy", "Copy the file's text"),
@@ -99,9 +100,21 @@ ACTIONS = {
         ("reader.undo", "ctrl+u", "undo", "Take back your last keep or put back"),
         ("reader.headings", "ctrl+t", "headings", "Go to a heading"),
         ("reader.export", "ctrl+e", "export", "Export this document as PDF, Word or HTML"),
+        ("grid.correct", "enter", "correct", "Correct this cell, or confirm a flagged one"),
+        ("grid.ask_again", "ctrl+r", "ask again", "Ask for this cell again, with a hint; on a name, for its row"),
+        ("grid.next", "tab", "next flag", "Go to the next flagged, unchecked or unreadable cell"),
+        ("grid.previous", "shift+tab", "", "Go to the previous such cell"),
+        ("grid.filter", "ctrl+k", "filter", "List only the rows that have such a cell, or all again"),
+        ("grid.sort", "ctrl+t", "sort", "Sort by this column: up, down, and not at all"),
+        ("grid.add_column", "ctrl+a", "add column", "Add a column"),
+        ("grid.edit_columns", "ctrl+e", "edit columns", "Change, move or remove columns"),
+        ("grid.next_column", "right", "", "Go to the next column"),
+        ("grid.previous_column", "left", "", "Go to the previous column"),
+        ("grid.copy", "ctrl+y", "", "Copy this cell"),
         ("dialog.close", "escape,f1", "closes", "Close the dialog"),
         ("history.restore", "ctrl+r", "restores", "Restore this version"),
-        ("plan_editor.run", "ctrl+s", "runs it", "Go on with the edited plan or contract"),
+        ("plan_editor.run", "ctrl+s", "runs it", "Go on with the edited plan, contract or columns"),
+        ("prompt.accept", "enter", "accepts", "Go on with what you have typed"),
         ("claim.reject", "ctrl+x", "rejects the source", "Reject this source, or take that back"),
         ("claim.dismiss_flag", "ctrl+o", "dismisses the flag", "Dismiss this claim's flag for good, or put it back"),
         ("calls.raw", "ctrl+o", "shows the JSON", "Show the call as JSON, or as text"),
@@ -109,7 +122,7 @@ ACTIONS = {
         ("memory.forget_all", "ctrl+t", "all that match", "Delete all that match"),
     ]
 }
-PANES = ("composer", "welcome", "channel", "graph", "files", "chart", "reader")
+PANES = ("composer", "welcome", "channel", "graph", "files", "chart", "reader", "grid")
 """The scopes that are panes. The others are dialogs, where the app's keys do not work."""
 VERDICTS = ("approve", "always", "deny")
 """These have their keys only while something is to be approved. None is a letter with Alt, which Esc could make."""

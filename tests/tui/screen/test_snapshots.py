@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.terminal import DOWN, ESC, F1, F2, F3, F4, F5, F7, F9, TAB, ctrl
+from tests.support.terminal import DOWN, ESC, F1, F2, F3, F4, F5, F7, F9, F10, TAB, ctrl
+from tests.tui.screen import receipts
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "120x36"])
 
@@ -63,3 +64,14 @@ def test_each_pane_of_a_finished_job(screen, finished, size):
         terminal.type(ESC)
         terminal.wait_for(without=["Help: "])
         matches(terminal, "palette", ctrl("p") + "chart")
+
+
+@SIZES
+def test_a_table(rig, screen, pile, size):
+    receipts.fill(rig, pile)
+    rig.finish()
+    with screen("attach", size=size) as terminal:
+        terminal.wait_for("f10")
+        matches(terminal, "table", F10)
+        matches(terminal, "cell", TAB)
+        matches(terminal, "correcting", "\r")

@@ -31,6 +31,11 @@ PANES = {
     "comment on your choice: enter adds the comment, and all are sent together. Afterwards each change is shown, with "
     "what went struck out, for you to keep or put back.\n"
     "✓ borne out  ✗ not borne out  ! no source cited  ? unchecked  ⊘ dismissed",
+    "grid": "A table that is filled from your documents. The arrow keys choose a cell, and show the passage that it "
+    "rests on. Your corrections are never overwritten. Asking again and changing columns take a run of their own, "
+    "which reads only what is new, and waits for any run that is live.\n"
+    "✓ supported  ✗ flagged  ? unchecked  * corrected by you  ◐ not yet checked\n"
+    "– not stated  ! could not be read  ○ not yet asked",
 }
 
 

@@ -2,11 +2,16 @@
 
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.dialogs.dialog import Dialog
+from teamroom.tui.screen.dialogs.picker import Question
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.workbench import Workbench
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal.link import NeedsTrust
 
 T = TypeVar("T")
 
@@ -22,3 +27,13 @@ class Base:
         if self._session.view.run is None:
             raise Problem("No run is on show. /runs picks one.")
         return self._session.view.run
+
+    async def _take_up(self, command: cmd.Start | cmd.Resume | cmd.Rewind) -> None:
+        """Send a command that starts or resumes a run, asking the person for trust if it needs that."""
+        try:
+            accepted = await self._session.send(command)
+        except NeedsTrust as doubt:
+            if not await self._ask(Question(str(doubt), [(False, "No"), (True, "Go on")])):
+                return
+            accepted = await self._session.send(replace(command, setup=replace(command.setup, trust=True)))
+        self._session.tell(accepted.text)

@@ -14,6 +14,7 @@ from teamroom.tui.screen.slash.display import DisplayCommands
 from teamroom.tui.screen.slash.files import FileCommands
 from teamroom.tui.screen.slash.models import ModelCommands
 from teamroom.tui.screen.slash.review import ReviewCommands
+from teamroom.tui.screen.slash.tables import TableCommands
 from teamroom.tui.screen.state import routing
 from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.text import paint
@@ -22,11 +23,11 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text, plan_text, runs
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.journal.link import NeedsTrust, RunIsLive
+from teamroom.workspace.journal.link import RunIsLive
 from teamroom.workspace.settings import config
 
 
-class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands):
+class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, DisplayCommands):
     async def submit(self, text: str) -> None:
         """Act on what the person typed: a slash command, an answer, a steer or a goal."""
         view = self._session.view
@@ -52,6 +53,7 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
         else:
             await self.start(words)
             self._bench.stop_reading()
+            self._bench.leave_table()
 
     async def send_comments(self, typed: str) -> None:
         """Send the comments that have been collected, with any that is `typed`, as a steer or a follow-up."""
@@ -126,8 +128,13 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
         await self._answer(reason, "deny")
 
     async def slash_edit(self, _: str) -> None:
-        """Edit the plan under review, then run it"""
+        """Edit the plan under review, or a table's columns"""
         ask = self._session.view.ask
+        if ask and ask.table:
+            await self._bench.show_table(ask.table)
+        if self._bench.is_on_table and not (ask and ask.kind == "plan"):
+            await self.grid_edit_columns()
+            return
         if ask is None or ask.kind != "plan":
             raise Problem("No plan is waiting for review. Start teamroom with --review-plan.")
         if not self._session.view.live:
@@ -192,6 +199,7 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
             )
         if run:
             self._bench.stop_reading()
+            self._bench.leave_table()
             with Journal(self._session.folder) as journal:
                 self._session.show(runs.find(journal, run).id)
 
@@ -201,6 +209,7 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
             raise Problem("A run is live. /stop it first.")
         await asyncio.to_thread(self._session.read_runs)
         self._bench.stop_reading()
+        self._bench.leave_table()
         self._session.show(None)
         await (self.start(goal) if goal else self._session.send(cmd.Warm(setup=self._session.setup)))
 
@@ -256,16 +265,6 @@ class SlashCommands(ReviewCommands, FileCommands, ModelCommands, DisplayCommands
         await self._session.send(cmd.Answer(ask=view.ask.id, run=view.run, text=text, verdict=verdict))
         if was_halted and not view.asks:
             await self.slash_resume("")
-
-    async def _take_up(self, command: cmd.Start | cmd.Resume | cmd.Rewind) -> None:
-        """Send a command that starts or resumes a run, asking the person for trust if it needs that."""
-        try:
-            accepted = await self._session.send(command)
-        except NeedsTrust as doubt:
-            if not await self._ask(Question(str(doubt), [(False, "No"), (True, "Go on")])):
-                return
-            accepted = await self._session.send(replace(command, setup=replace(command.setup, trust=True)))
-        self._session.tell(accepted.text)
 
     async def _send_live(self, command: cmd.RunCommand) -> None:
         """Send a command to the run on show, which must be live."""

@@ -52,6 +52,9 @@ def _part(event: ev.Event, store: Versions) -> Part:
             return Part("\n\n".join(event.texts))
         case ev.Source():
             return Part(f"[{event.id}] {event.location}")
+        case ev.ToolCalled(name="fill_table", arguments={"columns": list(columns), **others}):
+            lines = [f"{name}: {_plain(value)}" for name, value in others.items() if value]
+            return Part("\n".join([*lines, *map(_column, columns)]))
         case ev.ToolCalled():
             return Part("\n".join(f"{name}: {_plain(value)}" for name, value in event.arguments.items()))
         case ev.ToolFinished():
@@ -61,6 +64,13 @@ def _part(event: ev.Event, store: Versions) -> Part:
             texts = [store.text(version) if version else "" for version in (before, after)]
             return Part(file_history.difference(texts[0], texts[1], event.file_name), is_diff=True)
     return Part("")
+
+
+def _column(given: object) -> str:
+    match given:
+        case {"name": name, "question": question, **rest}:
+            return f"- {name} ({rest.get('type', 'text')}): {question}"
+    return f"- {_plain(given)}"
 
 
 def _plain(value: object) -> str:

@@ -34,7 +34,7 @@ def route(text: str, view: RunView, quote: Quote | None) -> Route:
 
 def is_steered(view: RunView) -> bool:
     """Whether what is sent goes to the run on show, and does not start another."""
-    return view.live or (view.status in RESUMABLE and not view.is_check)
+    return view.live or (view.status in RESUMABLE and not (view.is_check or view.is_table))
 
 
 def addressed(text: str, view: RunView) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from teamroom.tui.screen.state.bookmark import Bookmark, Quote
 from teamroom.tui.screen.state.connection import Connection
+from teamroom.tui.screen.state.tables import Tables
 from teamroom.tui.screen.state.transcript import Tone
 from teamroom.tui.screen.state.view import UNUSED, RunView
 from teamroom.workspace.errors import Problem
@@ -33,6 +34,7 @@ class Session:
         self.folder = folder
         self.setup = setup
         self.view = RunView()
+        self.tables = Tables(folder)
         self.ready = cmd.Ready()
         self.problem = ""
         self.remark: tuple[str, Tone] | None = None
@@ -157,6 +159,7 @@ class Session:
                 link = await asyncio.to_thread(Link.find_or_start, self.folder)
                 missed = self._started_meanwhile()
                 self._seq, self.live, self._waits = link.hello.seq, link.hello.live, {}
+                self.tables.is_stale = True  # cells may have been missed
                 self.show(missed or self.view.run or next(reversed(self.live), None))
                 self._connection = Connection(link, self._take, self._lose)
                 await self._connection.request(cmd.Attend())
@@ -222,6 +225,7 @@ class Session:
 
     def _take_event(self, event: ev.Event) -> None:
         self._seq = event.seq
+        self.tables.take(event)
         self.reviewed = event.seq if isinstance(event, UNDER_REVIEW) else self.reviewed
         match event:
             case ev.Ask(state="open") | ev.RunFinished(status="done" | "incomplete" | "failed" | "limit"):

@@ -61,12 +61,15 @@ class Transcript:
         """The step of the event or the delta that is being applied."""
         self._unopened: set[ev.Names] = set()
         self._found: Entry | None = None
+        self._filling = ""
+        self._notices: dict[str, tuple[Entry, int]] = {}
+        """The notices since anything else was said, by their text, each with how often it came."""
 
     def begin(self, nodes: list[NodeView]) -> None:
         """Make a channel for each team, keeping what earlier runs said in those of the same name."""
         self._top, self._homes = nodes[0].path[0], {node.path: node.channel for node in nodes}
         self.channels = {name: self.channels.get(name, []) for name in self._homes.values()}
-        self.openings, self._jobs = {}, {}
+        self.openings, self._jobs, self._filling = {}, {}, ""
         self._open.clear()
         for node in sorted(nodes, key=lambda node: node.is_team):
             self._colour(node.path[-1])
@@ -89,8 +92,11 @@ class Transcript:
         if isinstance(event, ev.Node) and event.step:
             (self._open[path].add if event.state in ("running", "waiting") else self._open[path].discard)(event.step)
         match event:
-            case ev.Usage():
+            case ev.Usage() | ev.Cell():
                 pass
+            case ev.Table(is_complete=False) if not self._calls and self._filling != describe.filling(event):
+                self._filling = describe.filling(event)  # a lead's table has the line of its tool call
+                self._tell(self._filling, "plain")
             case ev.Replied():
                 self._reply(event)
             case ev.ToolCalled():
@@ -130,7 +136,7 @@ class Transcript:
                 sound = all(claim.verdict == "supported" or claim.dismissed for claim in event.claims)
                 self._tell(describe.citations(event), "good" if sound else "warning")
             case ev.Notice():
-                self._tell(event.text, TONES[event.level])
+                self._notice(event)
             case ev.Steer():
                 self._steer(event, who)
             case ev.Ask() if event.seat:  # what the person says there is a message
@@ -138,7 +144,7 @@ class Transcript:
             case ev.Ask(state="open"):
                 self._add(path, Entry("message", who, ev.PERSON, event.text, f"ask {event.id}", "warning"))
             case ev.Ask(state="answered"):
-                answer = ": ".join(filter(None, [event.verdict, event.answer]))
+                answer = ": ".join(filter(None, [describe.decision(event), event.answer]))
                 self._add(path, Entry("message", ev.PERSON, who, answer))
             case ev.RunStarted(rewound=True):
                 self._tell(f"↶ Rewound from {event.parent} as {event.run}", "plain")
@@ -148,6 +154,16 @@ class Transcript:
                 self._tell(f"{describe.MARKS[event.status]} {event.status}{why}", TONES.get(event.status, "warning"))
                 if event.made:
                     self._tell(event.made, "plain")
+
+    def _notice(self, event: ev.Notice) -> None:
+        """Count a notice that comes again, as when a busy server turns away many workers."""
+        entry, count = self._notices.get(event.text, (None, 0))
+        if entry:
+            entry.text = f"{event.text} ({count + 1:,} times)"
+        else:
+            earlier, entry = self._notices, self._add((), Entry("notice", text=event.text, tone=TONES[event.level]))
+            self._notices = earlier
+        self._notices[event.text] = entry, count + 1
 
     def _reply(self, event: ev.Replied) -> None:
         draft = self._conclude(event, "" if event.as_json else event.text, "")
@@ -222,7 +238,7 @@ class Transcript:
         self.channels.setdefault(channel or home, []).append(entry)
         if self._step and len(self._open[path]) > 1 and path[-1] in (entry.who, entry.to):
             entry.step = self._step
-        self._count += 1
+        self._count, self._notices = self._count + 1, {}
         self.heard[channel or home] = self._count
         if path in self._unopened and channel in (None, home):
             self._unopened.remove(path)

@@ -16,7 +16,18 @@ from teamroom.workspace.journal.drafts import Drafts
 from teamroom.workspace.settings.config import DEFAULT_COST
 from teamroom.workspace.text.wording import one_line, shorten
 
-UNUSED = ("exchanged", "briefed", "spoke", "remembered", "tool_began", "surveyed", "profiled", "reviewed", "chose")
+UNUSED: tuple[str, ...] = (
+    "exchanged",
+    "briefed",
+    "spoke",
+    "remembered",
+    "tool_began",
+    "surveyed",
+    "profiled",
+    "reviewed",
+    "chose",
+)
+UNUSED += ("cell", "judged")
 """The event types that the screen need not read."""
 LONGEST_RESULT = 2000
 PROSE = (".md", ".markdown", ".txt")
@@ -44,7 +55,8 @@ class RunView:
         """The turns of each talk, by the step that it serves."""
         self.transcript = Transcript()
         self.sources: dict[str, ev.Source] = {}
-        self.is_check = False
+        self.is_check = self.is_table = False
+        """Whether the run only checks a file, or only fills a table."""
         self.claims: dict[str | None, list[ev.Claim]] = {}
         """The checked claims, by file. Those of the answer are under None."""
         self.source_paths: list[str] = []
@@ -53,6 +65,10 @@ class RunView:
         self.drafts = Drafts()
         self.document: str | None = None
         """The text file that this run, or one that it follows up, last wrote or checked."""
+        self.table = ""
+        """The table that this run, or one that it follows up, last filled."""
+        self.filling = ""
+        """The table that this run has begun to fill, and not yet saved."""
         self.asks: dict[str, ev.Ask] = {}
         """The open asks, by id."""
         self.steps: dict[str, ev.Step] = {}
@@ -102,6 +118,12 @@ class RunView:
             case ev.ToolFinished() if node:
                 node.tools.pop(event.call, None)
                 node.loops += event.outcome is ev.Outcome.REPEAT
+            case ev.Table() if event.is_complete:
+                self.filling = ""
+            case ev.Table():
+                self.table = self.filling = event.file_name
+                if node and not node.tools:  # or the tree would name each document as it is read
+                    node.tools[event.file_name] = f"filling {event.file_name}"
             case ev.Message():
                 pass
             case ev.Node() if node and (event.state == "running" or node.ended.get(event.step) != "cancelled"):
@@ -212,6 +234,7 @@ class RunView:
         self.first_run = event.time if event.rewound else self.first_run or event.time
         self._set_options(event)
         self.claims.pop(None, None)
+        self.filling, self.is_table = "", bool(event.table)
         if event.checks:
             self.document = None if PurePath(event.checks).is_absolute() else event.checks
         self.calls, self.spend = 0, Spend()

@@ -11,7 +11,7 @@ from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import markdown, paint
 from teamroom.workspace.journal.events import Step, Usage
-from teamroom.workspace.text.wording import duration, one_line, plural, shorten
+from teamroom.workspace.text.wording import duration, listed, one_line, plural, shorten
 
 TURNS = 12
 """How many of a talk's latest turns are listed."""
@@ -71,7 +71,7 @@ def inspection(view: RunView, node: NodeView, width: int) -> list[Content]:
     member, steers = node.member, view.transcript.steers.values()
     kind = f"A {member.get('kind', 'supervisor')} team of {', '.join(member['members'])}." if node.is_team else ""
     sections = {
-        "Doing": muted(": ".join(filter(None, [node.graph_node, ", ".join(node.activities)]))),
+        "Doing": muted(": ".join(filter(None, [node.graph_node, listed(node.activities, 3)]))),
         "Task": prose(view.task_of(node)),
         "Plan": list(plan(view, node.step, width)) if started else [],
         "Result": prose(view.results.get(node.step, "") * started),

@@ -12,6 +12,7 @@ CHOICES = {
     "question": "type your answer below",
     "approval": "/approve · /always · /deny REASON",
     "plan": "/approve · /edit · /deny REASON",
+    "table": "/approve · /edit the columns · /deny REASON",
 }
 SEATS = {
     "speaks": "type your turn · /always leaves the seat to the model · /deny ends the talk",
@@ -54,7 +55,7 @@ class AskPane(Page):
             is_hidden = self.top is not None and self.top.block > 0
             about = f"{ask.id}: {ask.text.partition(',')[0]}" if is_hidden else f"{ask.path[-1]} asks ({ask.id})"
             title = paint.joined(paint.line(about), *keys * self.overflows, between=" · ")
-            entitle(self, title, _choices(SEATS[ask.seat] if ask.seat else CHOICES[ask.kind]))
+            entitle(self, title, _choices(SEATS[ask.seat] if ask.seat else CHOICES["table" if ask.table else ask.kind]))
 
     def _open_at_difference(self) -> None:
         if (block := self._first_difference) is not None and block < len(self.blocks):

@@ -51,9 +51,11 @@ class Composer(Editor):
             self.placeholder = view.ask.hint
         elif view.ask:
             self.placeholder = "/approve, or /deny and a reason"
+        elif view.live and view.is_table:
+            self.placeholder = "/pause or /stop; a question can follow once the table is filled"
         elif view.live:
             self.placeholder = "Steer everyone, or start with @agent or #team"
-        elif view.status in RESUMABLE:
+        elif view.status in RESUMABLE and not view.is_table:
             self.placeholder = "Steer it and go on, or /new to start afresh"
         else:
             self.placeholder = "Follow up, or /new to start afresh" if view.run else "What should the team do?"

@@ -53,6 +53,10 @@ class FileTree(Rows):
         return self._rows[self.highlighted].name if self.highlighted is not None and self._rows else None
 
     @property
+    def is_on_a_table(self) -> bool:
+        return self.chosen in self._session.tables.names
+
+    @property
     def _is_browsed(self) -> bool:
         return self.has_focus or self._preview.has_focus
 
@@ -82,13 +86,15 @@ class FileTree(Rows):
 
     def on_option_list_option_highlighted(self) -> None:
         self._load_preview()
+        if self._session.tables.names:  # the key line says what Enter does to this file
+            self._session.changed()
 
     def action_history(self) -> None:
         if self.chosen and self.chosen.endswith("/"):
             self._opened ^= {self.chosen}
             self._draw(self.chosen)
         else:
-            self._request("history")
+            self._request("table" if self.is_on_a_table else "history")
 
     def action_edit(self) -> None:
         self._request("open")

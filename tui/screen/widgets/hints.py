@@ -15,14 +15,17 @@ CHOOSE = "reader.next_sentence"
 
 
 class WaitLine(Label):
-    def show(self, session: Session, hint: str) -> None:
-        """`hint` is what the reading view has to say, if it is open."""
+    def show(self, session: Session, hint: str, progress: str = "") -> None:
+        """`hint` is what the reading view or a table has to say, if one is open, and `progress` is the table's."""
         view = session.view
         waits = [(node.path[-1], wait) for node in view.nodes.values() for wait in node.waits.values()]
         if session.remark or session.problem:
             text, tone = session.remark or (session.problem, "error")
             line = paint.text(text[:2000], paint.TONES[tone])
-        elif session.waiting.text:
+            line = paint.joined(paint.text(progress, "$text-primary"), line, between="\n")
+        elif progress:
+            line = paint.text(progress, "$text-primary")
+        elif session.waiting.text and not view.held:
             line = paint.text(describe.wait(session.waiting.text, session.waiting.fraction), "$text-primary")
         elif session.live and not view.live:
             line = paint.text(
@@ -51,8 +54,20 @@ class WaitLine(Label):
 class KeyLine(Label):
     shell = getters.app(BaseApp)
 
-    def show(self, session: Session, scope: str, *, zoomed: bool, reading: list[str] | None) -> None:
-        """Show as many of the keys that work now as fit. Each can be clicked. `reading` has the reading view's."""
+    def show(
+        self,
+        session: Session,
+        scope: str,
+        *,
+        zoomed: bool,
+        reading: list[str] | None,
+        table: list[str] | None = None,
+        opens_table: bool = False,
+    ) -> None:
+        """Show as many of the keys that work now as fit. Each can be clicked.
+
+        `reading` has the reading view's, and `table` the table's. `opens_table` is whether the chosen file is one.
+        """
         view, keymap = session.view, self.shell.keymap
         own = {action.id: action.label for action in keys.of(scope) if action.label and scope}
         halted = view.status in RESUMABLE and (view.status != "limit" or view.capped) and not view.ask
@@ -60,13 +75,19 @@ class KeyLine(Label):
             own = {"composer.send": "go on"}
         if scope == "reader" and reading is not None:
             own = {id: "choose" if id == CHOOSE else keys.ACTIONS[id].label for id in reading}
+        elif scope == "grid" and table is not None:
+            own = {id: keys.ACTIONS[id].label for id in table}
+        elif scope == "files" and opens_table:
+            own["files.history"] = "table"
         elif session.quote:
             own = {"composer.send": "add the comment", "send_comments": "add it, and send all"}
         if view.ask and view.ask.kind != "question":
             own = {id: id for id in keys.VERDICTS if id != "always" or view.ask.kind == "approval"} | own
         is_reading = reading is not None
+        goes_back = is_reading or zoomed or (table is not None and not view.live)
         wanted = {
-            "interrupt": "back" if is_reading or zoomed else view.live and not view.held and "interrupt",
+            "interrupt": "back" if goes_back else view.live and not view.held and "interrupt",
+            "table": ("back" if view.live else "") if scope == "grid" else view.table and "table",
             "read": not is_reading and (view.document or view.drafts.file_name) and "read",
             "zoom": "unzoom" if zoomed else scope not in ("composer", "welcome", "reader") and "zoom",
             "claims": view.sources and not is_reading and "claims",
@@ -90,7 +111,9 @@ class KeyLine(Label):
             "quit",
             "palette",
             "read",
+            *(["table", *reversed((table or [])[2:])] if scope == "grid" else ()),
             "" if is_reading else "interrupt",
+            "table",
             *reversed(own),
         ):
             if overflows():

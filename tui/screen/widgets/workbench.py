@@ -1,5 +1,6 @@
 """The panes: side by side on a wide terminal, and as tabs on a narrow one or when zoomed."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ from teamroom.tui.screen.widgets.welcome import Welcome
 
 if TYPE_CHECKING:
     from teamroom.tui.screen.widgets.review import Review
+    from teamroom.tui.screen.widgets.table import TablePane
 
 WIDE, VERY_WIDE = 116, 150
 """Columns. With the first the panes are side by side, and with the second the graph is beside the reading view."""
@@ -37,6 +39,7 @@ TABS = {
     "files": ("files", "preview"),
     "chart": ("chart",),
     "read": ("reader",),
+    "table": ("grid",),
 }
 """Each tab, with the scopes of its panes."""
 
@@ -48,7 +51,7 @@ class Workbench(Vertical):
         super().__init__()
         self.tab, self.zoomed = "channels", False
         self.opened_itself = 0.0
-        """When the reading view last opened unasked."""
+        """When the reading view or a table last opened unasked."""
         self.welcome, self.channels = Welcome(session), Channels(session)
         self.graph, self.chart, self._preview = GraphTree(), ChartPane(session), Preview(session.folder)
         self.files = FileTree(session, self._preview)
@@ -96,6 +99,28 @@ class Workbench(Vertical):
         if self.is_reading:
             self.select("channels")
 
+    @cached_property
+    def table(self) -> "TablePane":
+        from teamroom.tui.screen.widgets.table import TablePane
+
+        return TablePane(self._session)
+
+    @property
+    def is_on_table(self) -> bool:
+        return self.tab == "table"
+
+    async def show_table(self, file_name: str, *, unless: Callable[[], bool] = bool) -> None:
+        """Give the screen to a table, `unless` there is a reason not to by the time that it is loaded."""
+        await self._session.tables.load(file_name)
+        if self.table.parent is None:
+            await self.query_one("#columns").mount(self.table)
+        if not unless():
+            self.screen.set_focus(self.select("table"))
+
+    def leave_table(self) -> None:
+        if self.is_on_table:
+            self.select("channels")
+
     def choose_nothing(self) -> None:
         if self.is_reading:
             self.review.reader.choose(None)
@@ -110,6 +135,8 @@ class Workbench(Vertical):
         tabbed: dict[str, Page] = {"graph": self._inspector, "files": self._preview, "chart": self.chart}
         if self.is_reading:
             self.review.reader.action_page(by)
+        elif self.is_on_table:
+            self.table.rows.action_page(by)
         elif self.tab == "channels" and not self._session.view.run:
             self.welcome.menu.scroll_relative(y=by * self.welcome.menu.size.height, animate=False)
         elif pane := tabbed.get(self.tab) or self.channels.current:
@@ -122,6 +149,8 @@ class Workbench(Vertical):
         self.show()
         if self.is_reading:
             return self.review.reader
+        if self.is_on_table:
+            return self.table.rows
         first = self.channels.current if has_run else self.welcome.menu
         return {"graph": self.graph, "files": self.files, "chart": self.chart}.get(self.tab, first)
 
@@ -129,13 +158,14 @@ class Workbench(Vertical):
         """Switch to the tab of the focused pane.
 
         With the composer focused, a narrow screen keeps its tab, and a wide one goes to the channels.
-        The reading view stays, and the teams beside it are only to be looked at.
+        A table stays. So does the reading view, and the teams beside it are only to be looked at.
         """
         if self.is_reading:
             if scope in TABS["graph"]:
                 self.screen.set_focus(self.review.reader)
             return
-        tab = next((tab for tab, scopes in TABS.items() if scope in scopes), "channels" if self.is_wide else self.tab)
+        otherwise = "channels" if self.is_wide and not self.is_on_table else self.tab
+        tab = next((tab for tab, scopes in TABS.items() if scope in scopes), otherwise)
         if tab != self.tab:
             self.tab = tab
             self.show()
@@ -190,6 +220,8 @@ class Workbench(Vertical):
             self.review.show(file and file.stamp, is_wide=self.is_wide)
         elif self._session.quote:
             self.review.reader.choose(None)
+        if self.is_on_table:
+            self.table.show()
         if not view.run:
             self.welcome.show()
         if self.is_wide:
@@ -211,10 +243,12 @@ class Workbench(Vertical):
         }
         titles = []
         absent = ["graph"] * (not view.run) + ["read"] * (not (view.document or view.drafts.file_name))
+        if not self._session.tables.names:
+            absent.append("table")
         for name in (tab for tab in TABS if tab not in absent):
             title = name.capitalize() if view.run or name != "channels" else "Start"
             title += f" ({counts[name]})" if counts.get(name) and not is_slim else ""
-            action = name if name == "read" else f"show_{name}"
+            action = name if name in ("read", "table") else f"show_{name}"
             key = paint.text("" if is_slim else self.shell.keymap.shown(action), paint.MUTED)
             label = paint.text(f" {title} ", "bold reverse" if name == self.tab else "")
             titles.append(paint.clickable(key + label, action=action))
