@@ -15,7 +15,8 @@ from teamroom.workspace.text.wording import printable
 
 def write(contents: Contents) -> bytes:
     made = paper.of(contents)
-    parts = [_html(made, made.tree), *(f"<figure>{pictures.svg(chart)}</figure>" for chart in made.charts)]
+    parts = [_html(made, node) for node in made.tree.children]
+    parts[made.charts_at : made.charts_at] = [f"<figure>{pictures.svg(chart)}</figure>" for chart in made.charts]
     if entries := "".join(map(_entry, made.bibliography.entries)):
         tag = "ol" if made.bibliography.style == "numbered" else "ul"
         parts.append(f'<h2>{marking.HEADING}</h2>\n<{tag} class="references">{entries}</{tag}>')

@@ -27,6 +27,8 @@ class Paper:
     charts: list[Chart]
     bibliography: Bibliography
     is_rtl: bool
+    charts_at: int
+    """How many of the tree's blocks come before the charts, which belong with the writing and not after its tables."""
 
     def cited_by(self, link: SyntaxTreeNode) -> int | None:
         """The index of the entry that a link cites, if it is a citation."""
@@ -42,7 +44,12 @@ def of(contents: Contents) -> Paper:
     heading = next((node for node in tree.children[:1] if node.type == "heading"), None)
     name = next((PurePath(each.file_name).stem for each in contents.documents if each.file_name), "Answer")
     title = one_line(words(heading) if heading else name)
-    return Paper(title, tree, heading, contents.charts, bibliography, is_rtl(text))
+    table_count = sum(each.is_table for each in contents.documents)
+    rules = [
+        at for at, node in enumerate(tree.children) if node.type == "hr"
+    ]  # one precedes each document but the first
+    charts_at = rules[-table_count] if 0 < table_count <= len(rules) else len(tree.children)
+    return Paper(title, tree, heading, contents.charts, bibliography, is_rtl(text), charts_at)
 
 
 def words(node: SyntaxTreeNode) -> str:

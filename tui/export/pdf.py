@@ -15,6 +15,8 @@ from teamroom.workspace.text import language
 WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quoted"}
 SHORT_CELL = 25
 """Letters. A table with a longer cell takes the page's width."""
+SHORT_CITATION = 12
+"""Letters. A shorter one is not broken over two lines."""
 LINE, LONG_LINE, PADDING = 80, 120, 3
 """The letters that fit across the page, upright and sideways, and those that a cell's padding takes."""
 
@@ -26,8 +28,9 @@ def write(contents: Contents) -> bytes:
     parts = [
         f"set document(title: {string(made.title)})",
         f"set text(lang: {string(spoken)}, dir: {'rtl' if made.is_rtl else 'ltr'})",
-        *(_expression(made, node) for node in made.tree.children),
+        *(_expression(made, node) for node in made.tree.children[: made.charts_at]),
         *(f"block(above: 2em, {typesetting.picture(pictures.svg(each), each.title)})" for each in made.charts),
+        *(_expression(made, node) for node in made.tree.children[made.charts_at :]),
         *_references(made),
     ]
     preamble = Path(__file__).with_name("preamble.txt").read_text(encoding="utf-8")
@@ -54,7 +57,8 @@ def _expression(made: Paper, node: SyntaxTreeNode) -> str:
         case "paragraph" if not node.hidden:
             return f"par({inner(node)})"
         case "link" if (entry := made.cited_by(node)) is not None:
-            return f"link(<entry-{entry}>, {inner(node)})"
+            link = f"link(<entry-{entry}>, {inner(node)})"
+            return f"box({link})" if len(paper.words(node)) < SHORT_CITATION else link
         case "link" if paper.is_web(node):
             return f"link({string(str(node.attrs['href']))}, {inner(node)})"
         case "bullet_list":

@@ -1,6 +1,5 @@
 """A filled table or a saved result as Markdown. A wide one is cut into several, each of which fits across a page."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 from teamroom.tui.export.parsing import plain
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.syntax import MARKS
-from teamroom.workspace.grid import edited_file, evidence, saving, values
+from teamroom.workspace.grid import edited_file, evidence, saving, values, workbook
 from teamroom.workspace.grid.grid import Grid, State, state, summary
 from teamroom.workspace.journal.events import Cell, Column, Source
 from teamroom.workspace.text.wording import one_line
@@ -21,7 +20,16 @@ PAGE = 88
 """Characters across a page."""
 WIDEST, CITATION, PADDING = 22, 9, 3
 """The characters that a column is given for its text, for a citation, and around them."""
-EMPTY: dict[State, str] = {"unreadable": "could not be read", "not yet asked": "not yet asked"}
+EMPTY: dict[State, str] = {
+    "unreadable": "*could not be read*",
+    "not yet asked": "*not yet asked*",
+    "flagged": f"*no value* {MARKS['unsupported']}",
+}
+REMARKS: dict[State, str] = {
+    "flagged": f" {MARKS['unsupported']}",
+    "unchecked": " *(unchecked)*",
+    "corrected": " *(corrected)*",
+}
 
 
 class _Column(NamedTuple):
@@ -39,9 +47,9 @@ def of_grid(grid: Grid, name: str, known: dict[str, Source]) -> str:
     columns = [_plain_column("Source", [row.source.replace("_", " ") for row in shown])]  # so that a long name wraps
     for at, column in enumerate(grid.columns):
         cells = [row.cells[at] for row in shown]
-        width = _width(column.name, [_value(cell) for cell in cells], least=CITATION)
-        texts = [_marked(cell, column, cited) for cell in cells]
-        columns.append(_Column(column.name, texts, width, column.type == "number"))
+        texts = _written([row.values[at] for row in shown])
+        marked = [_marked(cell, text, column, cited) for cell, text in zip(cells, texts, strict=True)]
+        columns.append(_Column(column.name, marked, _width(column.name, texts, CITATION), column.type == "number"))
     key = [f"- {_text(line)}" for line in evidence.legend(grid, [each.name for each in grid.columns]).split("\n")]
     doubts = [*evidence.faults(grid, with_unchecked=True), *evidence.outdated_corrections(grid)]
     remarks = [f"- {_text(line)}" for line in doubts[:MOST_REMARKS]]
@@ -78,33 +86,30 @@ class _Cited:
         return self._ids[key]
 
 
-def _marked(cell: Cell | None, column: Column, cited: _Cited) -> str:
+def _marked(cell: Cell | None, text: str, column: Column, cited: _Cited) -> str:
     how = state(cell, column)
     if cell is None or cell.value is None:
-        flag = f" {MARKS['unsupported']}" if how == "flagged" else ""
-        return f"*{'no value' if flag else EMPTY.get(how, 'not stated')}*{flag}"
+        return EMPTY.get(how, "*not stated*")
     citation = f" [{cited.id_of(cell)}]" if cell.quote and not cell.by_person else ""
-    remark = {"flagged": f" {MARKS['unsupported']}", "unchecked": " *(unchecked)*", "corrected": " *(corrected)*"}
-    return f"{_text(_value(cell))}{citation}{remark.get(how, '')}"
+    unit = f" {cell.unit}" if cell.doubt else ""  # the key gives the column's usual one
+    return f"{_text(text + unit)}{citation}{REMARKS.get(how, '')}"
 
 
-def _value(cell: Cell | None) -> str:
-    """A number has its unit beside it only where that is in doubt. The key gives the column's."""
-    if cell is None:
-        return ""
-    return f"{_shown(cell.value)} {cell.unit}".strip() if cell.doubt else _shown(cell.value)
+def _written(column: Sequence[workbook.Value]) -> list[str]:
+    """A column's values. Its numbers are grouped and have their decimals as in a workbook, and none is rounded."""
+    number_format = workbook.number_format(column)
+    least, grouping = number_format.partition(".")[2].count("0"), "," if number_format else ""
+
+    def written(value: workbook.Value) -> str:
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return "" if value is None else str(value)
+        return f"{value:{grouping}.{max(least, len(values.decimals(value)))}f}"
+
+    return list(map(written, column))
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        whole, point, decimals = values.written(value).removesuffix(".0").partition(".")
-        could_be_a_year = not decimals and 1000 <= value <= 2100
-        return whole if could_be_a_year else re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole) + point + decimals
-    return "" if value is None else str(value)
-
-
-def _plain_column(title: str, cells: Sequence[object]) -> _Column:
-    texts, is_numeric = list(map(_shown, cells)), any(isinstance(each, int | float) for each in cells)
+def _plain_column(title: str, cells: Sequence[workbook.Value]) -> _Column:
+    texts, is_numeric = _written(cells), any(isinstance(each, int | float) for each in cells)
     return _Column(title, list(map(_text, texts)), _width(title, texts), is_numeric)
 
 

@@ -35,10 +35,12 @@ class _Writer:
         about, normal = self._document.core_properties, self._document.styles["Normal"]
         about.title, about.author, about.comments, about.last_modified_by = _xml(self._paper.title), "", "", ""
         normal.font.name = "Calibri"
-        for node in self._paper.tree.children:
+        for node in self._paper.tree.children[: self._paper.charts_at]:
             self._block(node, None, 0)
         for chart in self._paper.charts:
             self._chart(chart)
+        for node in self._paper.tree.children[self._paper.charts_at :]:
+            self._block(node, None, 0)
         self._references()
         if self._paper.is_rtl:
             word_markup.right_to_left(self._document)

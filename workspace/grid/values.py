@@ -98,6 +98,11 @@ def written(value: CellValue) -> str:
     return "" if value is None else value if isinstance(value, str) else format(Decimal(repr(value)), "f")
 
 
+def decimals(number: float) -> str:
+    """The digits after a number's point."""
+    return written(number).partition(".")[2].rstrip("0")
+
+
 def _number(text: str, mark: str) -> Value | None:
     """The one number in a text, with its sign and unit. A word such as "million" is multiplied in."""
     if len(amounts := list(_AMOUNT.finditer(text))) != 1:

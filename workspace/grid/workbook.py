@@ -95,8 +95,8 @@ class Sheet:
 
 def number_format(column: Iterable[Value]) -> str:
     """The decimals that most of these numbers have, and more where one has. What could be years are not grouped."""
-    found = [each for each in column if isinstance(each, int | float)]
-    places = Counter(len(decimals) for each in found if (decimals := values.written(each).partition(".")[2]))
+    found = [each for each in column if isinstance(each, int | float) and not isinstance(each, bool)]
+    places = Counter(len(decimals) for each in found if (decimals := values.decimals(each)))
     if not places:
         return "#,##0" if any(abs(each) > 9999 for each in found) else ""
     usual = min(max(places, key=lambda count: (places[count], count)), 4)

@@ -47,9 +47,16 @@ def test_a_table_follows_the_memo_with_its_flags_and_citations(rig, run, form):
     rig.server.owes("memo.md")
     run(write("memo.md", "# Spending\n\nSee the table."), "Done.")
     text = " ".join(READ[form](exported(rig, form, style="numbered")).split())
-    assert text.index("See the table") < text.index("12,000.5 [1]") < text.index("900 [2] [unsupported]")
+    assert text.index("See the table") < text.index("12,000.5 [1]") < text.index("900.0 [2] [unsupported]")
     assert "2.txt, total (900): that is another figure" in text and "not stated" in text
     assert "total: The total?" in text and "3.txt" in text.partition("References")[2] and "4711" not in text
+
+
+def test_a_chart_stays_with_the_memo_and_comes_before_the_table(rig, run):
+    chart = call("chart_table", file_name="t.xlsx", label_column="shop", value_column="total")
+    run(write("memo.md", "# Spending\n\nOne.\n\n---\n\nTwo."), chart, "Done.")
+    page = exported(rig, "html").decode()
+    assert page.index("Two.") < page.index("<figure>") < page.index("<table>")
 
 
 def test_a_cells_words_stay_words_and_its_citation_opens_its_quotation(rig, run):
