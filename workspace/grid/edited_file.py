@@ -1,14 +1,16 @@
 """Reading a grid's file back, after any program may have saved it in its own way."""
 
 import io
+import math
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from teamroom.workspace.documents.tables import delimited
+from teamroom.workspace.documents.tables import cells, delimited
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.grid import saving, values
 from teamroom.workspace.grid.columns import SOURCE
@@ -18,6 +20,8 @@ from teamroom.workspace.text.wording import listed, one_line
 
 Record = dict[str, CellValue]
 """One row's values, by column."""
+_DAY_ZERO = date(1899, 12, 30)
+"""A spreadsheet counts its dates in days from this."""
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 
 
@@ -63,6 +67,9 @@ def read(content: bytes, grid: Grid) -> Edited:
     extras = [f"the sheet {one_line(each, 40)}" for each in sheet.others]
     if sheet.has_formulas:
         extras.append("formulas")
+    for source in _totals(records, grid):
+        del records[source]
+        extras.append(f"the row of totals “{one_line(source, 40)}”")
     if strays:
         extras.append(f"text outside the table ({listed([f'“{one_line(each, 40)}”' for each in strays], 3)})")
     return Edited(names, records, extras, sheet.has_formulas)
@@ -70,8 +77,9 @@ def read(content: bytes, grid: Grid) -> Edited:
 
 def _texts(rows: list[list[str]], grid: Grid) -> tuple[list[str], dict[str, list[dict[str, str]]], list[str]]:
     """The columns' names, the text of each source's rows, and any text that is in no row or column."""
-    spelt = {each.casefold(): each for each in (SOURCE, *(column.name for column in grid.columns))}
-    rows = [[_unguarded(text) for text in row] for row in rows]
+    spelt = {_composed(each).casefold(): each for each in (SOURCE, *(column.name for column in grid.columns))}
+    sources = {_composed(each): each for each in grid.table.sources}
+    rows = [[_composed(_unguarded(text)) for text in row] for row in rows]
     top = next((at for at, row in enumerate(rows) if SOURCE in map(str.casefold, row)), None)
     if top is None:
         raise Problem(f"{grid.file_name} has no column called {SOURCE}.")
@@ -81,11 +89,11 @@ def _texts(rows: list[list[str]], grid: Grid) -> tuple[list[str], dict[str, list
     found: dict[str, list[dict[str, str]]] = {}
     strays = [text for row in rows[:top] for text in row]
     for row in (each for each in rows[top + 1 :] if each != rows[top]):
-        cells = dict(zip(header, row, strict=True))
-        source = cells.pop(SOURCE)
+        texts = dict(zip(header, row, strict=True))
+        source = texts.pop(SOURCE)
         strays += [text for title, text in zip(header, row, strict=True) if not (source and title)]
         if source:
-            found.setdefault(source, []).append({title: text for title, text in cells.items() if title})
+            found.setdefault(sources.get(source, source), []).append({key: text for key, text in texts.items() if key})
     return [title for title in header if title and title != SOURCE], found, list(filter(None, strays))
 
 
@@ -124,9 +132,29 @@ def _value(text: str, column: Column, mark: str, date_order: int | None) -> Cell
     """Words that do not fit the column's type are kept as they are, and so is a date that could be two."""
     if not text:
         return None
-    if column.type == "date" and len(readings := values.dates(text)) > 1:
+    plain = text if column.type == "text" else unicodedata.normalize("NFKC", text)
+    if column.type == "date" and re.fullmatch(r"\d{5}", plain):  # its cell has lost its format
+        return (_DAY_ZERO + timedelta(days=int(plain))).isoformat()
+    if column.type == "date" and len(readings := values.dates(plain)) > 1:
         return text if date_order is None else readings[date_order]
-    return (values.read(column, text, mark) or values.Value(text)).value
+    if not (found := values.read(column, plain, mark)):
+        return text
+    is_a_remark = any(map(str.isalpha, found.unit)) and not cells.number(plain, mark)  # "see note 2", or "#DIV/0!"
+    return text if is_a_remark else found.value
+
+
+def _totals(records: dict[str, list[Record]], grid: Grid) -> list[str]:
+    """The added rows that only add up the others."""
+    known, rows = set(grid.table.sources), [row for source in grid.table.sources for row in records.get(source, [])]
+
+    def numbers(row: Record) -> dict[str, float]:
+        return {name: value for name, value in row.items() if isinstance(value, int | float)}
+
+    def is_a_total(row: Record) -> bool:
+        parts = {name: [own[name] for each in rows if name in (own := numbers(each))] for name in numbers(row)}
+        return any(len(each) > 1 and math.isclose(sum(each), numbers(row)[name]) for name, each in parts.items())
+
+    return [source for source, added in records.items() if source not in known and is_a_total(added[0])]
 
 
 def _csv(content: bytes, name: str) -> _Sheet:
@@ -160,6 +188,11 @@ def _text(value: object) -> str:
     if isinstance(value, date):
         return value.isoformat()[:10]
     return values.written(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _composed(text: str) -> str:
+    """An accent may be saved as part of its letter or after it."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _unguarded(text: str) -> str:

@@ -44,6 +44,7 @@ def total(rig, sources, name="t.csv"):
         ("source;shop;date;total\n1.txt;7;24.05.2017;1.234\n2.txt;B;3.4.2020;5,8", {("2.txt", "date"): "2020-04-03"}),
         (f"{HEADER}1.txt,007,2017-05-24,1.234\n2.txt,B,2017-05-24,5.8", {("1.txt", "total"): 1.234}),
         (f"{HEADER}1.txt,007,2017-05-24,1234\n2.txt,B,3/4/2020,5.8", {("2.txt", "date"): "3/4/2020"}),
+        (f"{HEADER}1.txt,007,42879,１２３４\n2.txt,B,42879,#DIV/0!", {("2.txt", "total"): "#DIV/0!"}),
     ],
 )
 def test_an_edit_is_read_as_the_rest_of_the_file_is_written(rig, pile, fill, saved, changed):
@@ -103,6 +104,15 @@ def test_a_sheet_or_a_formula_of_the_persons_is_not_lost_unasked(rig, pile, fill
     assert fill(name="t.xlsx").status == "waiting" and "the sheet Mine, formulas" in rig.events(ev.Ask)[0].text
     rig.send(cmd.Answer(ask="a1", verdict="approve"))
     assert "1 row. Of 3 cells: 2 supported, 1 corrected by you." in rig.resume().answer
+
+
+def test_a_row_of_totals_is_not_taken_for_a_row_nor_another_form_of_an_accent_for_an_edit(rig, pile, fill):
+    pile({"é.txt": invoice("Café"), "2.txt": invoice("B")})
+    fill()
+    saved = rig.read("t.csv")
+    rig.put("t.csv", saved.replace("é", "e\u0301") + "All,,,11.6\n")
+    assert fill().status == "waiting" and "the row of totals “All”" in rig.events(ev.Ask)[0].text
+    assert rig.resume(yes=True).status == "done" and rig.read("t.csv") == saved and not corrections(rig)
 
 
 def test_the_question_is_dropped_once_the_person_has_mended_the_file(rig, pile, fill):
