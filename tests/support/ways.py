@@ -114,7 +114,7 @@ def sections(rig):
 
 def each_source(rig):
     columns = [{"name": "place", "question": "Which place is it about?"}]
-    rig.server.fields["row"] = {"rows": [{"place": {"value": "Skarn", "quote": "Skarn"}}]}
+    rig.server.fields["row"] = lambda asked: {"rows": [{"place": {"value": asked.last.split()[1]}}]}
     rig.server.script = in_turn(call("fill_table", file_name="t.csv", columns=columns), "It is in t.csv.")
     return _with_sources(rig)
 
