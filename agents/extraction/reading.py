@@ -24,12 +24,13 @@ async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Colu
     """Ask the model for these columns of a document. Cells that the person has corrected are left out."""
     model, table, known = await job.model(), grid.table, _known_rows(grid, doc, columns)
     shown = portions.of(doc, columns, int(model.window * SHARE), has_many_rows=bool(table.rows))
-    notes, parts = _notes(doc, shown, known, hint), []
+    notes, replies = _notes(doc, shown, known, hint), []
     for text in shown.texts:
         request = rows.request(columns, table.rows, text, notes, is_small=model.profile.is_small)
-        if (part := await _ask(job, with_instructions(job, request), columns, doc.name)) is None:
+        if (reply := await _ask(job, with_instructions(job, request), columns, doc.name)) is None:
             return unreadable(grid, doc.name, columns, "the model's reply could not be read, twice")
-        parts.append(part)
+        replies.append(reply)
+    parts, illegible = [each.rows for each in replies], "; ".join(filter(None, (each.illegible for each in replies)))
     if table.rows and not known:  # each part has rows of its own
         found = [[row] for part in parts for row in part]
     else:
@@ -43,7 +44,14 @@ async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Colu
             blank.origin, blank.edition, blank.reading = doc.origin, doc.edition, shown.how
             answers = [reading[column.name] for reading in readings] or [Answer()]
             cells.append(_one_of([located(blank, column, answer, doc, mark) for answer in answers], doc, shown))
-    return _not_the_persons(grid, cells)
+    return _not_the_persons(grid, [_if_illegible(cell, illegible) for cell in cells])
+
+
+def _if_illegible(cell: Cell, illegible: str) -> Cell:
+    """Where a part of the document is garbled, a missing answer may be in it, and so is not "not stated"."""
+    if not illegible or cell.value is not None or cell.verdict == "unsupported":
+        return cell
+    return replace(cell, is_unreadable=True, reason=f"a part of it is garbled: {illegible}", rows=max(cell.rows, 1))
 
 
 def _notes(doc: SourceDocument, shown: Portions, known: list[str], hint: str) -> list[str]:
@@ -71,7 +79,7 @@ def unreadable(grid: Grid, name: str, columns: list[Column], why: str) -> list[C
     return _not_the_persons(grid, [replace(each, is_unreadable=True, is_to_retry=True, reason=why) for each in blanks])
 
 
-async def _ask(job: Job, request: Request, columns: list[Column], name: str) -> list[Row] | None:
+async def _ask(job: Job, request: Request, columns: list[Column], name: str) -> rows.Reply | None:
     for asked in (request, structured.once_more(request)):
         replies: list[structured.Fields] = []
         while not replies:  # a call may be cut short, or its model changed

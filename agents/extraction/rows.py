@@ -9,6 +9,7 @@ from teamroom.agents.tools.passages import with_notes
 from teamroom.workspace.grid import columns as column_text
 from teamroom.workspace.grid import values
 from teamroom.workspace.journal.events import Column
+from teamroom.workspace.text.wording import one_line, printable
 
 _TEXT: Schema = {"type": ["string", "null"]}
 
@@ -26,6 +27,12 @@ class Answer(NamedTuple):
 Row = dict[str, Answer]
 
 
+class Reply(NamedTuple):
+    rows: list[Row]
+    illegible: str = ""
+    """What the model found too garbled to read, such as the pages of a PDF whose fonts give no real letters."""
+
+
 def request(columns: list[Column], what_a_row_is: str, text: str, notes: list[str], *, is_small: bool) -> Request:
     """A small model gives bare values, as its quotations are often of other lines, and take as long again to write."""
     rows = (
@@ -34,12 +41,16 @@ def request(columns: list[Column], what_a_row_is: str, text: str, notes: list[st
     listed = "\n".join(f"- {column_text.written(each)}" for each in columns)
     system = prompts.render("row_small" if is_small else "row", rows=rows, columns=listed)
     row = record(**{each.name: _printed(each, text) if is_small else _with_quote(each) for each in columns})
-    schema = row if is_small and not what_a_row_is else record(rows={"type": "array", "items": row})
+    several: Schema = {"type": "array", "items": row}
+    if is_small:
+        schema = record(rows=several) if what_a_row_is else row
+    else:
+        schema = record(rows=several, illegible=_TEXT)
     turns = [Turn("user", "\n".join([with_notes(text, ()), *notes]), pinned=True)]
     return Request(system, turns, schema=schema, schema_name="row", temperature=0 if is_small else None)
 
 
-def read(fields: Fields, columns: list[Column]) -> list[Row] | None:
+def read(fields: Fields, columns: list[Column]) -> Reply | None:
     """The rows in a reply, or None if it is not of the form that was asked for."""
     is_bare = any(each.name in fields for each in columns) and not isinstance(fields.get("rows"), list)
     rows = [fields] if is_bare else fields.get("rows")
@@ -47,7 +58,9 @@ def read(fields: Fields, columns: list[Column]) -> list[Row] | None:
         return None
     if any(row and row.keys().isdisjoint(each.name for each in columns) for row in rows):
         return None
-    return [{each.name: _answer(row.get(each.name)) for each in columns} for row in rows]
+    illegible = "" if is_bare else fields.get("illegible")
+    answers = [{each.name: _answer(row.get(each.name)) for each in columns} for row in rows]
+    return Reply(answers, one_line(printable(illegible), 160) if isinstance(illegible, str) else "")
 
 
 def _answer(given: object) -> Answer:

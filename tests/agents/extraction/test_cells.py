@@ -215,3 +215,11 @@ def test_an_api_key_in_a_document_reaches_neither_the_judge_nor_the_journal_nor_
     pile([invoice(f"Bo {key}", more=f"Key: {key}")])
     fill()
     assert key not in rig.read("t.csv") + repr(rig.events(ev.Cell)) + rig.server.named("claims")[0].last
+
+
+def test_what_a_garbled_document_may_hold_is_not_called_not_stated(rig, pile, fill):
+    pile(["Shop: Bo\n\n) S > K 4 = J 3"])
+    rig.server.fields["row"] = lambda asked: piles.worker(asked) | {"illegible": "all but line 1"}
+    end = fill()
+    assert "1 supported, 2 could not be read" in end.answer and "a part of it is garbled: all but line 1" in end.answer
+    assert fill().status == "incomplete" and len(rig.server.named("row")) == 1
