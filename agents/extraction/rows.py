@@ -42,10 +42,8 @@ def request(columns: list[Column], what_a_row_is: str, text: str, notes: list[st
     system = prompts.render("row_small" if is_small else "row", rows=rows, columns=listed)
     row = record(**{each.name: _printed(each, text) if is_small else _with_quote(each) for each in columns})
     several: Schema = {"type": "array", "items": row}
-    if is_small:
-        schema = record(rows=several) if what_a_row_is else row
-    else:
-        schema = record(rows=several, illegible=_TEXT)
+    bare = record(rows=several) if what_a_row_is else row
+    schema = bare if is_small else record(rows=several, illegible=_TEXT)
     turns = [Turn("user", "\n".join([with_notes(text, ()), *notes]), pinned=True)]
     return Request(system, turns, schema=schema, schema_name="row", temperature=0 if is_small else None)
 
