@@ -97,7 +97,8 @@ def _checked_content(run: Run, name: str) -> bytes | None:
     if is_only_moved and name not in run.state.written_by:
         return None
     is_a_grid = name in run.state.tables and run.state.written_by.get(name) == "fill_table"  # its cells have verdicts
-    if run.instructions.guards(name) or suffix in documents.BINARY or is_a_grid:
+    is_a_result = run.state.written_by.get(name) == "query_table"  # code worked it out, and its notes go to the answer
+    if run.instructions.guards(name) or suffix in documents.BINARY or is_a_grid or is_a_result:
         return None
     is_text = marking.can_mark(name) or suffix in (*PAGES, *MARKED_UP, *DATA)
     with suppress(Problem):

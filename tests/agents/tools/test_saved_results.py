@@ -71,3 +71,10 @@ def test_the_persons_file_is_replaced_only_with_approval(rig, verdict, text):
     rig.resume()
     versions = [each.version for each in rig.events(ev.FileChanged, file_name="r.csv")]
     assert rig.read("r.csv") == text and versions == ([1, 2] if verdict == "approve" else [1])
+
+
+def test_a_saved_result_is_not_judged_row_by_row(rig):
+    rig.put("sales.csv", SALES)
+    query = call("query_table", file_name="sales.csv", sql="SELECT item, price * 2 AS two FROM data", save_as="r.csv")
+    assert rig.run("Go", in_turn(query, "Done.")).files == ["r.csv"]
+    assert not any("item: tea" in asked.last for asked in rig.server.named("claims"))
