@@ -67,7 +67,7 @@ async def _which_file(job: Job, guess: str) -> str:
     rivals = [name for name in job.run.sources.own if name != guess and not file_names.named(job.task, [name])]
     names = [guess, *rivals[:MOST_RIVALS]]
     asked = prompting.request(job, prompting.render(job, "which"), files={name: _start(job, name) for name in names})
-    schema = record(request_is_about=_GIST, file_name={"enum": names})
+    schema = record(holds=record(**dict.fromkeys(names, _GIST | {"maxLength": 30})), file_name={"enum": names})
     said = await prompting.ask(job, asked, schema) if rivals else {}
     if said is None or (other := str(said.get("file_name"))) not in names or other == guess:
         return "" if said is None else guess

@@ -68,12 +68,30 @@ async def _write(job: Job, name: str) -> None:
     draft = f"<file>\n{plain.bare(text).strip()}\n</file>" if (text := drafts.pop(name, "")) else ""
     is_grounded = bool(job.state.retrievals) and job.contract.needs == "search" and not job.contract.creative
     kind = "rewrite" if draft else "for_chart" if job.contract.chart else "from_sources" if is_grounded else "write"
+    if kind == "write" and job.log.calls.seen and len(job.assignment.owed(job).files) == 1:
+        await _write_from_files(job, name)
+        return
     asked = replace(_between("file", request(job, render(job, kind, file_name=name), draft, drafts)), file_name=name)
     await write_out(
         job,
         asked,
         lambda text: call_of("write_document", file_name=name, content=unfenced(_inside("file", text)) + "\n"),
     )
+
+
+async def _write_from_files(job: Job, name: str) -> None:
+    """Put the bare request, and take the code block of the reply. Told to fill a file, the model copies what it read."""
+    mark = fence("\n".join(call.result for call in job.chat.calls("read_document")))
+    grammar = rf'root ::= "Here is " [^\n:`]{{3,80}} ":\n\n{mark}" [a-z]* "\n" [^\n\x00] [^\x00]*'
+    asked = replace(request(job, render(job, "drawn")), grammar=grammar, enough=lambda text: text.count(mark) > 1)
+    await write_out(
+        job, asked, lambda text: call_of("write_document", file_name=name, content=_in_block(mark, text) + "\n")
+    )
+
+
+def _in_block(mark: str, text: str) -> str:
+    """What is in a reply's code block, or all of it if it has none."""
+    return (text.partition(mark)[2].partition("\n")[2].partition(mark)[0] if mark in text else text).strip("\n")
 
 
 def _between(tag: str, asked: Request) -> Request:
@@ -112,7 +130,7 @@ async def _edit(job: Job, name: str) -> None:
     mark = fence(part := "\n".join(lines[start:end]))
 
     def as_call(text: str) -> Call:
-        typed = text.partition(mark)[2].partition("\n")[2].partition(mark)[0].strip("\n").splitlines()
+        typed = _in_block(mark, text).splitlines() if mark in text else []
         typed = [line for line in typed if line != f"{name}:" or line in lines]  # it may copy the prompt's label
         new = "\n".join([*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]])
         return call_of("edit_document", file_name=name, old=old, new=f"{new}\n" if old.endswith("\n") else new)

@@ -35,6 +35,8 @@ def small(text="red red sky", *, answer="Ada Brenn built it.", lines=(), prefers
         if "Give the updated" in asked.last:
             fence = re.findall("`{3,}", asked.last)[-1]
             return f"Here is the updated file:\n\n{fence}\n{value(text, asked)}\n{fence}\nAnything else?"
+        if asked.body.get("grammar", "").startswith('root ::= "Here is " '):
+            return f"Here is the text:\n\n```\n{value(text, asked)}\n```\nAnything else?"
         if "between <file>" in asked.last:
             said = value(text, asked)
             return f"<file>\n{said}\n</file>" if isinstance(said, str) and "<file>" not in said else said

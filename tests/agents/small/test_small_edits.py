@@ -166,7 +166,7 @@ def test_a_file_is_moved_or_deleted_only_if_the_model_still_says_so_once_it_has_
 @pytest.mark.parametrize(("answer", "changed"), [("list.txt", "list.txt"), ("Films", "films.txt")])
 def test_when_two_readings_would_edit_different_files_the_person_is_asked_even_with_yes(rig, answer, changed):
     def script(asked):
-        if "Which file must change" in asked.last:
+        if "which file the request belongs in" in asked.last:
             return json.dumps({"file_name": "list.txt"})
         return small("Tea\nJam")(asked)
 
