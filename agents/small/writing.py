@@ -80,7 +80,7 @@ async def _write(job: Job, name: str) -> None:
 
 
 async def _write_from_files(job: Job, name: str) -> None:
-    """Put the bare request, and take the code block of the reply. Told to fill a file, the model copies what it read."""
+    """Put the bare request, and take the reply's code block. Told to fill a file, the model copies what it read."""
     mark = fence("\n".join(call.result for call in job.chat.calls("read_document")))
     grammar = rf'root ::= "Here is " [^\n:`]{{3,80}} ":\n\n{mark}" [a-z]* "\n" [^\n\x00] [^\x00]*'
     asked = replace(request(job, render(job, "drawn")), grammar=grammar, enough=lambda text: text.count(mark) > 1)
