@@ -17,6 +17,7 @@ from teamroom.tui.screen.widgets.composer import Composer
 from teamroom.tui.screen.widgets.scroller import Scroller
 from teamroom.tui.screen.widgets.workbench import TABS, Workbench
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.runs import RESUMABLE
 
 NO_RUN = "That needs a run on show. Give a goal, or pick one with /runs."
 REACTION = 1
@@ -218,7 +219,11 @@ class Controls:
         if not self._bench.is_on_table:
             raise Problem(f"That is in a table: {self._app.keymap.shown('table')} opens it.")
         self._app.screen.set_focus(rows := self._bench.table.rows)
-        getattr(rows, f"action_{name}", partial(rows.request, name))()
+        view = self._session.view
+        if name == "correct" and rows.view.chosen is None and (view.held or view.status in RESUMABLE):
+            self._submit("")  # the screen says that Enter goes on
+        else:
+            getattr(rows, f"action_{name}", partial(rows.request, name))()
 
     def _go_to(self, scope: str) -> Widget:
         if scope != self._app.scope:

@@ -149,3 +149,16 @@ def test_a_wide_table_scrolls_past_its_source_column_and_its_marks_differ_in_asc
         terminal.click("2.txt")
         terminal.wait_for("+ total: 1,204.00")
         assert terminal.text.isascii()
+
+
+def test_a_stopped_table_is_shown_as_far_as_it_got_and_enter_goes_on(rig, screen, pile):
+    gate = hold(rig, "5.txt")
+    receipts.fill(rig, pile, parallel=1)
+    with screen() as terminal:
+        terminal.wait_for("t.csv · 6 rows", "○ 3 not yet asked")
+        terminal.type("/stop\r")
+        terminal.wait_for("■ stopped", "○ 3 not yet asked")
+        gate.open()
+        terminal.type(F10 + "\r")
+        terminal.wait_for("✗ incomplete", "3.10 ✓", without=["not yet"])
+    assert len(rig.events(ev.RunStarted)) == 1

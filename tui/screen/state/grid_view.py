@@ -83,7 +83,9 @@ class GridView:
         self._rows: dict[str, list[Row]] = {source: [] for source in grid.table.sources}
         self._unanswered = set(self._rows)
         self._places: dict[tuple[str, int], int] = {}
-        self._changed: set[str] = set()
+        self._to_review: set[str] = set()
+        self._changed: dict[str, float] = {}
+        """When each document first had a cell that is not yet counted, the earliest first."""
         self._answered_at = deque([time.monotonic()], maxlen=RECENT)
         self._arranged_at: float | None = None
         """When the rows were arranged, if they have changed since."""
@@ -134,13 +136,13 @@ class GridView:
         is_new_shape = isinstance(event, ev.Table) and event.seq > self.grid.table.seq
         if isinstance(event, ev.Cell) and event.file_name == self.file_name and event.source in self._rows:
             self.grid.apply(event)
-            self._changed.add(event.source)
+            self._changed.setdefault(event.source, time.monotonic())
         elif is_new_shape or isinstance(event, ev.Held):
             self.grid.apply(event)
             self._answered_at = deque([time.monotonic()], maxlen=RECENT)
 
     def catch_up(self, *, is_filling: bool) -> None:
-        changed, self._changed, now = self._changed, set(), time.monotonic()
+        changed, self._changed, now = self._changed, {}, time.monotonic()
         has_other_rows, answered = False, []
         for source in changed:
             numbers, was_unanswered = [row.number for row in self._rows[source]], source in self._unanswered
@@ -153,7 +155,7 @@ class GridView:
         is_due = self._arranged_at is not None and (not is_filling or now >= self._arranged_at + REARRANGE_EVERY)
         if has_other_rows or is_due:
             self.arrange()
-        self._answered_at.extend(now for _ in answered)
+        self._answered_at.extend(changed[each] for each in answered if changed[each] >= self._answered_at[0])
         self.latest = max([self.latest, *(self._places.get((source, 1), 0) for source in answered)])
 
     def take_over(self, old: Self) -> None:
@@ -176,7 +178,11 @@ class GridView:
         """List the rows again. The choice stays on its row, or if that has gone, where it was."""
         rows = [row for rows in self._rows.values() for row in rows]
         if self.is_filtered:
-            rows = [row for row in rows if any(each in TO_REVIEW for each in self.looks(row))]
+            rows = [
+                row
+                for row in rows
+                if row.source in self._to_review and any(each in TO_REVIEW for each in self.looks(row))
+            ]
         if self.sorting:
             rows = _sorted(rows, self.sorting)
         chosen = None if self.chosen is None else self.listed[self.chosen]
@@ -219,6 +225,7 @@ class GridView:
         looks = [each for row in rows for each in self.looks(row)]
         self.tally.update(looks)
         (self._unanswered.add if "not yet asked" in looks else self._unanswered.discard)(source)
+        (self._to_review.discard if set(looks).isdisjoint(TO_REVIEW) else self._to_review.add)(source)
         for row in rows:
             for measure, cell in zip(self.measures[1:], row.cells, strict=True):
                 if cell:

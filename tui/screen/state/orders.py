@@ -23,6 +23,8 @@ def edited(grid: Grid, text: str) -> list[ev.Column]:
     """The columns that are written one a line, and then the person's own, which have no question to edit."""
     unchanged = {columns.written(each): each for each in grid.columns}  # a name may hold a colon
     new = [unchanged.get(line.strip()) or columns.parse(line) for line in text.split("\n") if line.strip()]
+    if not new:
+        raise Problem("A table needs at least one column.")
     columns.check(new)
     names = {each.name.casefold() for each in new}
     for at, column in enumerate(grid.columns):

@@ -116,7 +116,8 @@ class RunView:
             case ev.ToolCalled() if node:
                 node.tools[event.call] = event.name
             case ev.ToolFinished() if node:
-                node.tools.pop(event.call, None)
+                if node.tools.pop(event.call, None) == "fill_table":  # it may have been refused
+                    self.filling = ""
                 node.loops += event.outcome is ev.Outcome.REPEAT
             case ev.Table() if event.is_complete:
                 self.filling = ""

@@ -32,9 +32,10 @@ def account(view: GridView, row: Row, column: int, width: int, height: int | Non
         return [paint.text(f"{sign.mark} {sign.words}", sign.style), *question]
     reason = cell.reason if cell.reason or cell.value is not None or cell.by_person else "the document does not say"
     verdict = paint.text(": ".join(filter(None, [f"{sign.mark} {sign.words}", reason])), sign.style)
-    reading = cell.reading or ("" if cell.is_unreadable or not cell.edition else "The document was read whole.")
-    place = paint.joined(paint.line(cell.location, "bold"), paint.line(reading, paint.MUTED), between=" · ")
+    reading = f"The document was {cell.reading or 'read whole'}." if cell.edition else ""
     is_roomy = height is None or height > 12
+    where = paint.line(cell.location, "bold"), paint.line(reading, paint.MUTED)
+    place = paint.joined(*where, between="\n" if is_roomy else " · ")
     if is_roomy:
         parts = [paint.joined(_value(view, cell, column), verdict, between="\n"), place]
         lines = [*question, *(line for part in parts if part for line in [paint.BLANK, *paint.wrapped(part, width)])]

@@ -1,5 +1,6 @@
 """A grid's rows, with a cursor that goes from cell to cell. Only those in view are laid out."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import grids
 from teamroom.tui.screen.widgets.scroller import Place, Scroller
 from teamroom.workspace.grid.grid import Row
+
+PAGE_STAYS = 2
+"""Seconds. The view follows the filling a page at a time, as rows that creep or race cannot be read."""
 
 
 class GridRows(Scroller[int]):
@@ -32,8 +36,11 @@ class GridRows(Scroller[int]):
         self.is_untouched = True
         """Until the person moves in it, the view follows the filling."""
         self._session = session
+        self._drawn: GridView | None = None
+        """What the slots were made for. A table that is loaded anew may have other columns."""
         self._first_column = 1
         self._revealed: object = None
+        self._turned = 0.0
         self._laid_out: LRUCache[object, tuple[Row, Content]] = LRUCache(300)
 
     @property
@@ -47,21 +54,24 @@ class GridRows(Scroller[int]):
 
     def show(self, *, is_filling: bool) -> None:
         view, height = self.view, max(self.size.height, 1)
-        self.blocks = range(len(view.listed))
+        if self._drawn and self._drawn.file_name != view.file_name:
+            self.is_untouched, self._first_column = True, 1
+        self._drawn, self.blocks = view, range(len(view.listed))
         self._fit_columns()
         top = self._first().block if self.blocks else 0
+        follows = view.chosen is None and self.is_untouched
         if view.chosen is not None and self._revealed != (view.chosen, view.column, height):
             top = min(max(top, view.chosen - height + 1), view.chosen)
-        elif view.chosen is None and self.is_untouched and not is_filling:
+        elif follows and not is_filling:
             top = 0
-        elif view.chosen is None and self.is_untouched and view.latest >= top + height - 1:
-            top = view.latest - height // 3  # by most of a page, as rows that creep are hard to read
+        elif follows and view.latest >= top + height - 1 and time.monotonic() >= self._turned + PAGE_STAYS:
+            top, self._turned = view.latest - height // 3, time.monotonic()
         self._revealed = (view.chosen, view.column, height)
         self.go_to(Place(top, 0))
 
     def lines_of(self, block: int, width: int) -> Sequence[Content]:
-        view = self.view
-        if block >= len(view.listed) or not self.slots:
+        view = self._drawn
+        if view is None or block >= len(view.listed):
             return [Content("")]
         row, chosen = view.row(block), view.column if block == view.chosen else None
         formats = tuple((each.decimals, each.largest > 9999) for each in view.measures)
