@@ -127,7 +127,6 @@ class TeamroomApp(BaseApp):
             self._opened.set()
         await self._restore_draft()
         if not self.session.problem:
-            self._attempt(self.session.tables.read_names(), is_command=False)
             await self.session.list_teams()
         if self._goal:
             await self._slash.start(self._goal, follows=False)

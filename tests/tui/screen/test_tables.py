@@ -60,7 +60,7 @@ def test_a_table_stays_out_of_the_way_of_typing_and_a_request_waits_for_the_live
         terminal.type(ctrl("c") + F10 + ctrl("a") + "cash (number): How much cash?\r")
         terminal.wait_for("1 request queued", "starts when this run is done")
         terminal.type(DOWN + "\rAcme Limited\r")
-        terminal.wait_for("* corrected")
+        terminal.wait_for("* corrected", without=["saving"])
         gate.open()
         terminal.wait_for("Add cash to t.csv", "✗ incomplete", "cash · 1.txt", without=["queued"])
     assert rows(rig)[:2] == [["source", "shop", "total", "cash"], ["1.txt", "Acme Limited", "5.8", "900"]]
@@ -162,3 +162,15 @@ def test_a_stopped_table_is_shown_as_far_as_it_got_and_enter_goes_on(rig, screen
         terminal.type(F10 + "\r")
         terminal.wait_for("✗ incomplete", "3.10 ✓", without=["not yet"])
     assert len(rig.events(ev.RunStarted)) == 1
+
+
+def test_a_correction_that_cannot_be_saved_is_taken_back(rig, screen, pile):
+    receipts.fill(rig, pile)
+    rig.finish()
+    rig.put("t.csv", "something,else\n1,2\n")
+    with screen() as terminal:
+        terminal.wait_for("f10 Table")
+        terminal.type(F10)
+        terminal.wait_for("t.csv · 6 rows")
+        terminal.type(DOWN + "\rMine\r")
+        terminal.wait_for("“Mine” could not be saved", "Acme Ltd", without=["corrected"])

@@ -49,7 +49,9 @@ class TableCommands(Base):
         else:
             name = name or names[0]
         if name:
+            session.tell(f"Opening {name}…", "plain")
             await self._bench.show_table(name)
+            session.tell("")
 
     async def grid_correct(self) -> None:
         from teamroom.tui.screen.state.grid_view import TO_REVIEW
@@ -72,13 +74,22 @@ class TableCommands(Base):
         is_confirmed = text and view.looks(row)[at - 1] in TO_REVIEW
         if text is not None and (text != old or is_confirmed):
             command = cmd.Correct(file_name=view.file_name, source=row.source, row=row.number, column=name, text=text)
-            self._app.run_worker(self._correct(command))  # a long table is slow to save, and keys must not wait
+            self._view.apply(corrections.typed(view.grid, row.source, row.number, name, text))
+            self._app.run_worker(self._save(command))
 
-    async def _correct(self, command: cmd.Correct) -> None:
+    async def _save(self, command: cmd.Correct) -> None:
+        """A long table is slow to save, so a correction is shown at once, and taken back if it is refused."""
+        session = self._session
+        session.tables.saving += 1
+        session.changed(urgent=True)
         try:
-            await self._session.send(command)
+            await session.send(command)
         except Problem as problem:
-            self._session.tell(f"“{one_line(command.text, 40)}” could not be saved. {problem}", "error")
+            session.tables.is_stale = True
+            session.tell(f"“{one_line(command.text, 40)}” could not be saved. {problem}", "error")
+        finally:
+            session.tables.saving -= 1
+            session.changed()
 
     async def grid_ask_again(self) -> None:
         """Ask for the chosen cell again, or from the source column for the whole row."""

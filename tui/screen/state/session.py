@@ -77,6 +77,8 @@ class Session:
 
     async def open(self, run: str | None) -> None:
         """Show the named run, or else the live one, or else one that was left with a draft or needing the person."""
+        with suppress(Problem):  # connecting says what is wrong with the journal
+            await self.tables.read_names()
         await self._try_to_connect()
         self.read_runs()
         latest = next(reversed(self.runs), None)

@@ -30,6 +30,8 @@ class Tables:
         self.open: GridView | None = None
         self.queued: list[Request] = []
         """What waits for a live run to end."""
+        self.saving = 0
+        """How many corrections the engine has yet to answer."""
         self.is_stale = False
         """Whether the open table must be loaded again."""
         self._folder = folder

@@ -158,6 +158,8 @@ class FileTree(Rows):
             self._previewed = now
             if name and not file:
                 self._preview.show(None, f"A folder of {plural(len(self._rows[self.highlighted or 0].files), 'file')}.")
+            elif self.is_on_a_table and str(name).lower().endswith(".xlsx"):  # a long one would stall the keys
+                self._preview.show(None, f"{name} is filled from documents. /table shows it, with each cell's passage.")
             else:
                 self._preview.show(name)
 

@@ -78,7 +78,9 @@ class TablePane(Container):
         self._header.put(grids.header(view, self.rows.slots))
         self._footer.put(grids.footer(view, self.rows.slots, self.rows.room))
         queued = f"{plural(len(tables.queued), 'request')} queued" if tables.queued else ""
-        entitle(self._frame, grids.title(view), paint.text(queued, paint.TONES["warning"]))
+        saving = f"saving {plural(tables.saving, 'correction')}" if tables.saving else ""
+        pending = " · ".join(filter(None, [saving, queued]))
+        entitle(self._frame, grids.title(view), paint.text(pending, paint.TONES["warning"]))
         self._show_evidence()
 
     def on_click(self, event: events.Click) -> None:
