@@ -16,6 +16,8 @@ async def retry_prompt(job: Job, answer: str, flaws: list[str], strategy: Strate
 
     Claims that are still wrong are marked as the run ends.
     """
+    if job.assignment.is_turn and job.retries.corrections:  # a speaker gets one, so the judge need not be asked
+        return None
     written = [name for name, change in job.log.work.files.items() if change.step == job.step]
     own = [*[await texts.of_file(job.run, name) for name in written], answer_text(job, answer)]
     found = await check.check(job, own, by_code=not job.assignment.is_judged())
@@ -27,7 +29,7 @@ async def retry_prompt(job: Job, answer: str, flaws: list[str], strategy: Strate
         or (_is_new(job, text, claim) and strategy.can_correct(job, claim))
     ]
     faults = "\n".join([*wrong[:LISTED], *flaws])
-    if not faults or job.retries.corrections >= (1 if job.assignment.is_turn else strategy.max_corrections):
+    if not faults or job.retries.corrections >= strategy.max_corrections:
         return None
     return RetryPrompt(text=f"{ADVICE}\n{faults}" if wrong else faults, reason="flaws", why=faults.removeprefix("- "))
 

@@ -20,30 +20,33 @@ async def finish(
 ) -> None:
     """End the job with this reply as its answer, or send it back for one of the reasons in `may_retry`.
 
+    It does neither if a steer or a message may have come while it waited. The caller then looks again, and calls again.
+
     `failures` is what the caller knows to have gone wrong, and `advice` tells the model how to deliver what is missing.
-    It does neither after a wait in which things may have changed: the caller then looks again, and calls again.
+    `post=False` is for an answer that has been posted already. It is still posted if a check here finds a fault.
     """
     if job.state.contract_is_due:
         await job.current_contract()
         return None
-    answer, steers = job.assignment.cleaned(job, reply), set(job.state.steers)
+    answer = job.assignment.cleaned(job, reply)
 
     if failures:
         return job.end(False, _with_notes(answer, " ".join(failures)), post=post)
 
     if missing := " ".join(deliverables.missing(job, answer)):
         if hopeless := " ".join(kind.out_of_reach(job) for kind in deliverables.of(job)).strip():
-            return job.end(False, _with_notes(answer, hopeless), post=post)
-        if (refusal := feedback.refusal(job)) or "missing" not in may_retry:
-            return job.end(False, _with_notes(answer, f"{refusal} {missing}"), post=post)
-        return _send_back(
-            job, RetryPrompt(text=f"Not done yet. {missing} {advice}".strip(), reason="missing", why=missing)
-        )
+            return job.end(False, _with_notes(answer, hopeless))
+        refusal = "" if job.assignment.is_turn else feedback.refusal(job)  # a speaker owes only words
+        if refusal or "missing" not in may_retry:
+            return job.end(False, _with_notes(answer, f"{refusal} {missing}"))
+        text = f"Not done yet. {missing} {advice}".strip()
+        return _send_back(job, RetryPrompt(text=text, reason="missing", why=missing))
 
     if "flaws" in may_retry:
+        before = _steers_and_messages(job)
         strategy = strategy_for(await job.model())
         prompt = await corrections.retry_prompt(job, answer, job.assignment.flaws(job, reply), strategy)
-        if set(job.state.steers) != steers:
+        if _steers_and_messages(job) != before:
             return None
         if prompt:
             return _send_back(job, prompt)
@@ -61,8 +64,8 @@ async def finish(
 
 async def give_up(job: Job) -> None:
     """End an agent's job that is out of tries. A step still succeeds if its file or chart was delivered."""
-    has_delivered = job.step and not (deliverables.of(job)[0].is_the_answer or deliverables.missing(job, None))
-    if not has_delivered:
+    needs_words = job.step is None or deliverables.of(job)[0].is_the_answer
+    if needs_words or deliverables.missing(job, None):
         return await finish(job, "", failures=[shortfall(job)])
     ignored = [each for each in job.inbox.steers() if job.log.work.files and each.id not in job.log.saved_for]
     notes = [f"It was not changed after you said “{each.text}”" for each in ignored]
@@ -77,6 +80,10 @@ def shortfall(job: Job) -> str:
     retries = job.retries
     missing = deliverables.missing(job, retries.rejected_answer if retries.rejections else None)
     return _with_notes(retries.rejected_answer, " ".join([*(missing or [retries.feedback]), job.exhausted() or ""]))
+
+
+def _steers_and_messages(job: Job) -> set[str]:
+    return {*job.state.steers, *(each.id for each in job.inbox.unread())}
 
 
 def _send_back(job: Job, prompt: RetryPrompt) -> None:

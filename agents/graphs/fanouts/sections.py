@@ -31,8 +31,9 @@ async def outline(job: Job) -> Literal["write"] | End:
             await _run_calls(job)
         elif reply and not reply.as_json:
             _adopt_outline(job, reply.text)
-        elif job.exhausted():
-            await _finish(job)
+        elif (why := job.exhausted()) and not job.inbox.unread_steers():
+            what = "The outline was not revised for your steer." if job.plan.steps else "No outline was made."
+            await finishing.finish(job, deliverables.summary(job.log.work), failures=[f"{what} {why}"])
             return END if job.log.result else "write"
         else:
             await _ask_for_outline(job)
@@ -153,9 +154,7 @@ def _adopt_outline(job: Job, text: str) -> None:
 
 async def _finish(job: Job) -> None:
     results = outlines.results(job)
-    if not job.plan.steps:
-        await finishing.finish(job, "", failures=[f"No outline was made. {job.exhausted()}"])
-    elif not _written(job):
+    if not _written(job):
         await finishing.finish(job, "", failures=[each.text for each in results.values()][:1] or [NOTHING_WRITTEN])
     else:
         gaps = [f"The section “{title}” is left out. {each.text}" for title, each in results.items() if not each.ok]

@@ -68,12 +68,11 @@ async def close(job: Job) -> Literal["call_on"] | End:
     await job.current_contract()
     if not _is_closing(job) or answers.is_in_doubt(job):
         return "call_on"
-    may_retry, answer = _reasons_to_go_on(job), answers.text(job)
+    may_retry = _reasons_to_go_on(job)
     if "missing" not in may_retry and (why := answers.why_none(job)):
         await finishing.finish(job, "", failures=[why])
     else:
-        post = bool(job.team.reviewer or deliverables.missing(job, answer))
-        await finishing.finish(job, answer, may_retry=may_retry, post=post)
+        await finishing.finish(job, answers.text(job), may_retry=may_retry, post=bool(job.team.reviewer))
     return END if job.log.result else "call_on"
 
 

@@ -123,8 +123,7 @@ async def _finish(job: Job) -> None:
     if not (faults or job.log.calls.results):
         faults.append(finishing.shortfall(job))
     answer = "\n".join(filter(None, [said, deliverables.summary(job.log.work)]))
-    post = bool(faults or deliverables.missing(job, answer))
-    await finishing.finish(job, answer, failures=faults, may_retry=(), post=post)
+    await finishing.finish(job, answer, failures=faults, may_retry=(), post=bool(faults))
 
 
 def _uncast(job: Job) -> list[str]:

@@ -14,7 +14,7 @@ from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Call, Plan, RetryPrompt, Step
+from teamroom.workspace.journal.events import Call, Plan, RetryPrompt, RetryReason, Step
 
 MOST_PLANS = 6
 """The most plans since the last steer. It ends a cycle whose every turn looks new."""
@@ -60,8 +60,7 @@ async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
     if not (reply := job.chat.reply):
         return "plan"
     if not reply.calls and results.are_all_seen(job) and not steering.is_pending(job):
-        answer = reply.text or results.text(job)
-        await finishing.finish(job, answer, failures=results.failures(job), advice="Do it now, or plan the work.")
+        await _finish_with_reply(job, reply.text)
         return END if job.log.result else "plan"
     try:
         steps = _new_steps(job, reply.calls) if reply.calls else job.plan.steps  # words mean that the plan stands
@@ -127,6 +126,13 @@ def _reads_the_results(job: Job) -> bool:
     """Whether the model is to see how its plan went. It need not, if the person cut it short or it was one reply."""
     is_cut_short = any(step.state == "cancelled" for step in job.plan.steps)
     return job.plan.by_model and not is_cut_short and not results.is_one_reply(job)
+
+
+async def _finish_with_reply(job: Job, reply: str) -> None:
+    """End with the model's answer. If that is empty, the steps' results stand in, and their flaws are not its own."""
+    answer, advice = reply or results.text(job), "Do it now, or plan the work."
+    reasons: list[RetryReason] = ["missing", "flaws", "review"] if answer == reply else ["missing", "review"]
+    await finishing.finish(job, answer, failures=results.failures(job), may_retry=reasons, advice=advice)
 
 
 async def _finish_with_results(job: Job) -> None:

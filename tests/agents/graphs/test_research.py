@@ -66,12 +66,13 @@ def test_rejection_marks_an_earlier_runs_file(rig, library):
     assert all("[rejected source]" in rig.read(name) for name in ("a.md", "b.md"))
 
 
-@pytest.mark.parametrize("during", ["outline", "review"])
-def test_a_steer_changes_a_reports_outline(rig, during):
+@pytest.mark.parametrize(("during", "rounds"), [("outline", 20), ("review", 20), ("review", 3)])
+def test_a_steer_changes_a_reports_outline(rig, during, rounds):
     gate = Gate()
+    team = rig.team(f'start = "desk"\n[teams.desk]\nmembers = ["writer"]\nmax_rounds = {rounds}')
 
     def script(asked):
-        if asked.who == "writing":
+        if asked.who == "desk":
             return (
                 "In r.md."
                 if "is done" in asked.last
@@ -82,7 +83,7 @@ def test_a_steer_changes_a_reports_outline(rig, during):
             return gate.hold(outline) if during == "outline" else outline
         return "Some text." if asked.who == "writer" else gate.hold("{}")
 
-    rig.start("Go", script, team="writing")
+    rig.start("Go", script, team=team)
     gate.wait()
     rig.send(cmd.Say(text="Replace the last section with one on the Market"))
     gate.open()

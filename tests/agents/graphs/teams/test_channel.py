@@ -294,3 +294,13 @@ def test_a_turn_that_has_been_posted_cannot_be_retried(rig):
         rig.send(cmd.RetryStep(step="1"))
     gate.open()
     assert (rig.finish().status, len(rig.server.by("ann"))) == ("done", 1)
+
+
+def test_a_speaker_who_says_nothing_after_a_refusal_is_asked_again(rig):
+    rig.put("mine.md", "Mine")
+    team = rig.team(PAIR.replace("[agents.ann]", '[agents.ann]\ntools = ["delete_document"]'))
+    ann = in_turn(call("delete_document", file_name="mine.md"), "", "I left it.\nTERMINATE")
+    assert rig.run("Tidy up", cast(ann=ann), team=team).status == "waiting"
+    rig.send(cmd.Answer(ask="a1", verdict="deny"))
+    end = rig.resume()
+    assert (end.status, end.answer) == ("done", "I left it.")

@@ -119,3 +119,11 @@ def test_a_persona_that_mentions_another_speaker_is_still_its_own(rig):
 
     assert rig.run("The lighthouse", script, team=rig.team(TEAM)).status == "done"
     assert [each.to for each in rig.events(ev.Spoke, kind="persona")] == ["con"]
+
+
+def test_a_speech_that_has_had_its_correction_is_not_judged_again(rig, library):
+    pro = in_turn(call("search_sources", query="lighthouse"), "It dates from 1900 [S1].", "It dates from 1871 [S1].")
+    rig.run("Go", debate(pro=pro), team=rig.team(TEAM + "rounds = 1"), sources=library)
+    ended = rig.events(ev.Node, step="1", state="done")[0]
+    assert ended.result == "It dates from 1871 [S1]."
+    assert [each.verdict for each in rig.events(ev.Judged) if each.seq < ended.seq] == ["unsupported"]

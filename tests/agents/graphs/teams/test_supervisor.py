@@ -147,3 +147,11 @@ def test_a_step_that_deletes_its_file_is_not_done_again(rig):
     clerk = in_turn(call("delete_document", file_name="old.md"), "Deleted.")
     end = rig.run("Delete old.md", cast(desk=desk, clerk=clerk), team=rig.team(team), yes=True)
     assert (end.status, end.answer, len(rig.server.by("clerk"))) == ("done", "It is gone.", 2)
+
+
+def test_a_lead_with_nothing_to_add_is_not_sent_back_for_its_members_claims(rig, library):
+    searcher = in_turn(call("search_sources", query="lighthouse"), "Ada Brenn built it in 1900 [S1].")
+    lead = in_turn(plan(step("1", "research", "finding", "When?")), "")
+    end = rig.run("When?", cast(newsroom=lead, searcher=searcher), sources=library)
+    assert end.status == "incomplete" and "1900 [S1]. [unsupported]" in end.answer
+    assert not rig.events(ev.RetryPrompt, step=None)
