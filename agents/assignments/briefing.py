@@ -45,10 +45,9 @@ def background(job: Job, budget: int) -> list[str]:
         parts.append(f"Result of “{shorten(task, 120)}”{files}:\n{window.clip(result.text, share)}")
         cited = [id for id in sentences.ids_in(result.text) if id in job.state.sources]
         parts += shown_passages(job, cited or (() if result.files else result.sources), share)
-    if distrusted := [
-        each.id for each in job.state.sources.values() if evidence.is_from(each, job.run.sources.rejected)
-    ]:
-        parts.append(f"The person has rejected {', '.join(distrusted)}. Do again without them what rested on them.")
+    rejected = [each.id for each in job.state.sources.values() if evidence.is_from(each, job.run.sources.rejected)]
+    if rejected:
+        parts.append(f"The person has rejected {', '.join(rejected)}. Do again without them what rested on them.")
     return list(filter(None, parts))
 
 
@@ -101,9 +100,8 @@ def earlier(job: Job) -> str:
 
 
 def file_list(job: Job) -> str:
-    names = list(
-        dict.fromkeys([*filter(job.run.folder.has, reversed(job.state.files)), *job.run.sources.in_workspace()])
-    )
+    changed = filter(job.run.folder.has, reversed(job.state.files))
+    names = list(dict.fromkeys([*changed, *job.run.sources.in_workspace()]))
     text = f"Files in the workspace: {listed(names, LISTED) or 'none yet'}"
     if sources := list(job.run.sources.given):
         text += f"\nThe person's {plural(len(sources), 'source')}: {listed(sources, LISTED)}"

@@ -76,7 +76,7 @@ async def _read(job: Job, model: Model, strategy: Strategy) -> None:
     taken_in = set(before.steers) - set(before.unread_steers) if before and is_amendment else set()
     new = [run.state.steers[id] for id in delivered if id not in taken_in]
     said = [steer.text for steer in new if not steer.comments]
-    if not said and (is_amendment or run.state.goal_comments):  # a comment is on its own text, and is no term
+    if not said and (is_amendment or run.state.goal_comments):  # a comment never changes the contract
         known = before if before and is_amendment else _for_comments(base)
         job.emit(replace(strategy.corrected(job, known), steers=delivered))
         return
@@ -109,7 +109,7 @@ async def _ask(job: Job, model: Model, request: Request, adopt: Callable[[ev.Con
             adopt(read)
 
     for tries, asked in enumerate([request, structured.once_more(request)], 1):
-        for_the_work = [] if run.models.pending else [Reservation(0, 0)]  # the last call goes to the work
+        for_the_work = [] if run.models.pending else [Reservation(0, 0)]  # keep one call for the work itself
         if limit := run.limit_reached(*for_the_work):
             return f"There was no room for the call that reads it. {limit}"
         try:

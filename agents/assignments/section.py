@@ -11,10 +11,10 @@ class SectionResearch(Subtask):
     """Finding passages for a section. Its writer reads those, so no answer need be drawn from them."""
 
     def handover(self, job: Job) -> str:
-        return ""  # its first search says as much
+        return ""  # the search that it makes shows its topic
 
     async def accepted(self, job: Job, answer: str) -> str:
-        return answer  # and nothing is worth remembering
+        return answer  # unlike other findings, it is not stored as a memory
 
 
 @dataclass(frozen=True, kw_only=True)

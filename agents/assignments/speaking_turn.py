@@ -9,7 +9,7 @@ from teamroom.agents.models.messages import Turn
 from teamroom.agents.run.job import Assignment, Job
 from teamroom.workspace.journal.events import Names
 
-_CITATION = re.compile(r" ?\[(S\d+)\]| ?\bhttps?://[^\s)>\]]*[\w/]")
+_CITATION = re.compile(r" ?\[(?P<id>S\d+)\]| ?\bhttps?://[^\s)>\]]*[\w/]")
 
 
 class TeamTurn(Assignment):
@@ -80,6 +80,8 @@ def _unseen(job: Job, speaker: Names, text: str) -> list[str]:
     sources = job.state.sources
     own = {id for log in job.state.logs.values() if log.path == speaker for id in log.work.sources}
     shown = " ".join([job.task, *(f"{sources[id].location} {sources[id].text}" for id in own)])
-    return [
-        each[0] for each in _CITATION.finditer(text) if each[1] not in own and (each[1] or each[0].strip() not in shown)
-    ]
+
+    def is_seen(citation: re.Match[str]) -> bool:
+        return citation["id"] in own if citation["id"] else citation[0].strip() in shown
+
+    return [each[0] for each in _CITATION.finditer(text) if not is_seen(each)]

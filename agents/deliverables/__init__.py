@@ -42,4 +42,4 @@ def missing(job: Job, answer: str | None) -> list[str]:
 
 def summary(work: Work) -> str:
     """What the journal shows was made, with a line for each thing."""
-    return "\n".join(line for kind in KINDS for line in kind.summary(work))
+    return "\n".join(dict.fromkeys(line for kind in KINDS for line in kind.summary(work)))

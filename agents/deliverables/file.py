@@ -30,11 +30,12 @@ class File(Deliverable):
         """The step's file, and any length that can only be meant for it."""
         name = name_of(job)
         planned = [step.file_name for step in job.state.logs[None].plan.steps if step.deliverable == self.name]
+        lengths = []
         if len(planned) == 1:
             lengths = [each for each in job.contract.lengths if each.file_name in (None, name)]
-        else:
-            lengths = [each for each in job.contract.lengths if name and each.file_name == name]
-        return Contract(files=[Owed(name)], lengths=lengths if len(planned) == 1 or planned.count(name) == 1 else [])
+        elif name and planned.count(name) == 1:
+            lengths = [each for each in job.contract.lengths if each.file_name == name]
+        return Contract(files=[Owed(name)], lengths=lengths)
 
     def missing(self, job: Job, owed: Contract, answer: str | None) -> list[str]:
         absent = [self._lacking(job, each) for each in undelivered(job, _needing_no_change(job, answer))]
@@ -154,7 +155,8 @@ def _has_changed(job: Job, name: str) -> bool:
 def _needing_no_change(job: Job, answer: str | None) -> tuple[str, ...]:
     """The files of a reopened step that may stay as they are: its agent has read them, and says so a second time."""
     log = job.log
-    if not (answer and log.previous and log.previous.ok and log.retries.rejections):
+    insists = answer and log.retries.rejections
+    if not (insists and log.previous and log.previous.ok):
         return ()
     return tuple(name for name in log.previous.files if name in log.calls.seen)
 

@@ -2,7 +2,6 @@
 
 from teamroom.agents.deliverables.file import File, name_of
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.state.log import Work
 from teamroom.workspace.journal.events import Contract, Owed
 
 
@@ -12,6 +11,3 @@ class Outline(File):
 
     def owed(self, job: Job) -> Contract:
         return Contract(files=[Owed(name_of(job))])  # the contract's lengths are for the finished text
-
-    def summary(self, work: Work) -> list[str]:
-        return []  # it is listed among the files

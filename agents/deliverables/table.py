@@ -2,7 +2,6 @@
 
 from teamroom.agents.deliverables.file import File, name_of
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.state.log import Work
 from teamroom.workspace.journal.events import Contract, Owed
 
 
@@ -17,6 +16,3 @@ class Table(File):
     def missing(self, job: Job, owed: Contract, answer: str | None) -> list[str]:
         is_filled = not self.tools().isdisjoint(job.log.work.tools)
         return super().missing(job, owed, answer) if is_filled else ["No table has been filled with fill_table."]
-
-    def summary(self, work: Work) -> list[str]:
-        return []  # it is listed among the files

@@ -69,7 +69,7 @@ def check_edit(job: Job, steps: list[Step]) -> list[Step]:
     ]
     if taken := [step.id for step in steps if step.id in begun]:
         raise Problem(f"Step {taken[0]} has already begun. Give the new step another number.")
-    for step in steps:  # a model's slip is corrected, but the person's is more likely to mean something else
+    for step in steps:  # `checked` would pick another owner, which the person may not want
         validation.check_deliverable(step)
         if step.owner.casefold() not in map(str.casefold, able := validation.able(job, step.deliverable)):
             raise Problem(

@@ -64,7 +64,7 @@ def is_settled(steps: list[Step]) -> bool:
 
 
 def unmet(state: RunState, log: Log) -> list[Step]:
-    """The steps that are not done, less each failed one that a step of its kind, planned afterwards, made good."""
+    """The steps that are not done. A failed one is left out if a later plan's step of the same kind has succeeded."""
     spare, found = [step for step in log.plan.steps if step.state == "done"], []
     for step in log.plan.steps:
         outcome = state.logs[step.id].result if step.state == "failed" else None

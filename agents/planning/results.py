@@ -20,9 +20,8 @@ def failures(job: Job) -> list[str]:
         if step.state == "failed" and (result := job.state.logs[step.id].result):
             found.append(result.text)
         else:
-            found.append(
-                f"{'Cancelled' if step.state == 'cancelled' else 'Not started'}: “{one_line(step.task, 100)}”."
-            )
+            fate = "Cancelled" if step.state == "cancelled" else "Not started"
+            found.append(f"{fate}: “{one_line(step.task, 100)}”.")
     return list(dict.fromkeys(found))
 
 

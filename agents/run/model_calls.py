@@ -44,7 +44,8 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
         request = replace(request, temperature=job.member.temperature)
 
     def keep(reply: Reply) -> None:
-        reply.fault = CUT_OFF if reply.cut_off else LOOPED if reply.looped else reply.fault
+        if reply.cut_off or reply.looped:
+            reply.fault = CUT_OFF if reply.cut_off else LOOPED
         if shape and not reply.cut_off:
             shape(reply)
         journal_reply(job, reply, as_json=request.schema is not None or reply.fault == UNPARSED)

@@ -43,8 +43,10 @@ def adopt(job: Job, reply: str) -> None:
         for key in ("title", "opening", "closing_heading", "closing")
     )
     drafts = [each for each in outlines.results(job).values() if each.ok]
-    holders = ((edit, [each.seq for each in drafts if edit.old in each.text]) for edit in _edits(fields))
-    edits = [Edit(edit.old, edit.new, seqs[-1]) for edit, seqs in holders if seqs]  # of a repeat, the later one goes
+    edits = []
+    for edit in _edits(fields):
+        if holders := [each for each in drafts if edit.old in each.text]:
+            edits.append(Edit(edit.old, edit.new, holders[-1].seq))  # a repeat is cut where it comes last
     editing = Editing(opening, one_line(heading, 80), closing, edits)
     fixes = _fixes(job, fields)
     steps = [

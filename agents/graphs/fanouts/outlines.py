@@ -22,8 +22,8 @@ from teamroom.workspace.journal.events import Call, Edit, Step
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import one_line
 
-MOST = 40
-NOTES = 8
+MAX_SECTIONS = 40
+MAX_NOTES = 8
 _POINT = re.compile(r"(?m)^(?:#{2,3} +(?:\d+[.)] +)?|\d+[.)] +|[-*•] +)(.+)")
 GLIMPSE = 240
 """The characters that a section's writer sees of what was found for each other section."""
@@ -65,8 +65,8 @@ def research_tools(job: Job) -> list[str]:
 
 def outline_request(job: Job, model: Model) -> Request:
     strategy, length = strategy_for(model), lengths.asked(job)
-    count = min(max(round(length.aim / strategy.section_words), 3), MOST) if length else 5
-    found = [job.state.sources[id].text for id in _leads(job)[:NOTES]]
+    count = min(max(round(length.aim / strategy.section_words), 3), MAX_SECTIONS) if length else 5
+    found = [job.state.sources[id].text for id in _first_found(job)[:MAX_NOTES]]
     size = min(strategy.budget(model) * 3 // max(len(found), 1), 800)
     notes = [f"Note {number}: {one_line(text, size)}" for number, text in enumerate(found, 1)]
     asked = [*briefing.background(job, model.window // 4), *notes, job.assignment.request()]
@@ -79,7 +79,7 @@ def outline_request(job: Job, model: Model) -> Request:
     return Request(system, said, grammar=None if job.plan.steps else rf'root ::= "# " [^\n]{{3,100}} "\n" {lines}')
 
 
-def _leads(job: Job) -> list[str]:
+def _first_found(job: Job) -> list[str]:
     """The ids of the sources that the first search found, less any that were rejected."""
     ids = next((each for each in job.state.retrievals if each[0] in job.log.work.sources[:1]), [])
     return [id for id in ids if not evidence.is_from(job.state.sources[id], job.run.sources.rejected)]
@@ -93,7 +93,7 @@ def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
     outline = unfenced(outline)
     name = re.search(r"(?m)^# +(.+)", outline)
     points = (one_line(re.split(" [-–—] ", point)[0].strip('*#". '), 120) for point in _POINT.findall(outline))
-    titles = list(filter(None, dict.fromkeys(points)))[:MOST]
+    titles = list(filter(None, dict.fromkeys(points)))[:MAX_SECTIONS]
     finder, writer = researcher(job), job.run.roster.first_with("write_document", job.name) or job.name
     research = [
         Step(id=f"{job.step}.r{number}", task=each, owner=finder, deliverable="finding", optional=True)
@@ -105,7 +105,8 @@ def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
         Step(id=f"{job.step}.{number}", task=each, owner=writer, deliverable="reply", after=after)
         for number, each in enumerate(titles, 1)
     ]
-    return one_line(name[1].strip("*"), 120) if name else "", research + written if len(titles) > 1 else []
+    heading = one_line(name[1].strip("*"), 120) if name else ""
+    return heading, (research + written if len(titles) > 1 else [])
 
 
 def adapted(job: Job, child: Job) -> Job:
@@ -118,7 +119,8 @@ def adapted(job: Job, child: Job) -> Job:
     own = _research_for(str(child.step))
     total = lengths.asked(job)
     count = sum(map(bool, sources.values())) or len(writing(job))
-    length = total and total.share(count + (0 if job.contract.creative else min(count / 5, 1)))  # room for the editor
+    editors_share = 0 if job.contract.creative else min(count / 5, 1)  # for an opening and a close
+    length = total and total.share(count + editors_share)
     found = {step: sources.get(_research_for(step.id), ()) for step in writing(job) if step.id != child.step}
     others = "\n".join(
         ": ".join([f"- {title(step)}", *(one_line(job.state.sources[id].text, GLIMPSE) for id in ids[:1])])
@@ -162,6 +164,7 @@ def joined(job: Job) -> str:
 
 
 def _edited(text: str, edits: list[Edit], draft: int) -> str:
+    """The text with the edits made that are for it. `draft` is the seq of a section's result, or 0 for the whole."""
     for edit in (edit for edit in edits if edit.draft == draft):
         before, old, after = text.rpartition(edit.old)
         if old and edit.new:
@@ -172,6 +175,7 @@ def _edited(text: str, edits: list[Edit], draft: int) -> str:
 
 
 def writing(job: Job) -> list[Step]:
+    """The steps that write sections. The others research them."""
     return [step for step in job.plan.steps if step.deliverable == "reply"]
 
 
@@ -181,7 +185,7 @@ def _research_for(section: str) -> str:
 
 
 def _sources(job: Job) -> dict[str, tuple[str, ...]]:
-    """The source ids of each research step, without the best of earlier sections unless that leaves none."""
+    """The source ids that each research step found, less the two best of each earlier step, if any others are left."""
     found, taken = {}, set[str]()
     for step in (step for step in job.plan.steps if step.deliverable == "finding"):
         result = job.state.logs[step.id].result

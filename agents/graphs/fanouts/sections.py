@@ -19,7 +19,6 @@ from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Plan, RetryPrompt
 
-NOTHING_WRITTEN = "No section was written."
 BUDGET = 3000
 """The token budget for the first search's results, of which the outliner sees only the openings."""
 
@@ -63,7 +62,7 @@ async def assemble(job: Job) -> Literal["edit"]:
 async def edit(job: Job) -> Literal["write", "check"] | End:
     """Have the editor read the whole, once. It adds a title, an opening and a close, and may send sections back."""
     model = await job.model()
-    while not (_is_unfinished(job) or _has_changed(job)):
+    while _is_assembled(job):
         if not _written(job) or job.retries.feedback:
             await _finish(job)
             break
@@ -79,7 +78,7 @@ async def edit(job: Job) -> Literal["write", "check"] | End:
 async def check(job: Job) -> Literal["write"] | End:
     """Have the document's claims judged, and give the editor one turn to mend those that fail."""
     model = await job.model()
-    while not (_is_unfinished(job) or _has_changed(job)):
+    while _is_assembled(job):
         if job.chat.reply:
             editing.adopt_mending(job, job.chat.reply.text)
             continue
@@ -103,9 +102,10 @@ def _name(job: Job) -> str:
 
 
 def _has_changed(job: Job) -> bool:
-    """Whether a section or the editor's work is newer than the last saving, and the text differs for it."""
-    written = max(_written(job), default=0)
-    return written > job.log.calls.acted or bool(written and job.plan.edited > job.log.calls.acted and _unsaved(job))
+    """Whether a section has been written since the document was last saved, or the editor has since changed it."""
+    written, saved = max(_written(job), default=0), job.log.calls.acted
+    is_edited = written and job.plan.edited > saved
+    return written > saved or bool(is_edited and _why_unsaved(job))
 
 
 def _needs_outline(job: Job) -> bool:
@@ -118,6 +118,10 @@ def _needs_outline(job: Job) -> bool:
 
 def _is_unfinished(job: Job) -> bool:
     return _needs_outline(job) or bool(_to_redo(job)) or scheduler.has_work(job)
+
+
+def _is_assembled(job: Job) -> bool:
+    return not (_is_unfinished(job) or _has_changed(job))
 
 
 def _written(job: Job) -> list[int]:
@@ -155,14 +159,16 @@ def _adopt_outline(job: Job, text: str) -> None:
 async def _finish(job: Job) -> None:
     results = outlines.results(job)
     if not _written(job):
-        await finishing.finish(job, "", failures=[each.text for each in results.values()][:1] or [NOTHING_WRITTEN])
+        why = next((each.text for each in results.values()), "No section was written.")
+        await finishing.finish(job, "", failures=[why])
     else:
         gaps = [f"The section “{title}” is left out. {each.text}" for title, each in results.items() if not each.ok]
         answer = "\n".join([deliverables.summary(job.log.work), *gaps]).strip()
-        await finishing.finish(job, answer, failures=[why] if (why := _unsaved(job)) else [], may_retry=())
+        await finishing.finish(job, answer, failures=[why] if (why := _why_unsaved(job)) else [], may_retry=())
 
 
-def _unsaved(job: Job) -> str:
+def _why_unsaved(job: Job) -> str:
+    """What to tell the person if no version of the file has the sections as they now stand, or else ""."""
     name, content = _name(job), outlines.joined(job).encode("utf-8", "replace")
     hashes = {digest(content), digest(content.replace(b"\n", b"\r\n"))}
     if any(version.hash in hashes for version in job.run.files.versions.of(name)):
@@ -177,10 +183,10 @@ def _to_redo(job: Job) -> set[str]:
     """
     research = {step.id for step in job.plan.steps if step.deliverable == "finding"}
     to_researcher = any(steer.to == outlines.researcher(job) != job.name for steer in job.state.steers.values())
-    again = (steering.overtaken(job) - (set() if to_researcher else research)) | steering.discredited(job)
+    steered = steering.overtaken(job) if to_researcher else steering.overtaken(job) - research
     failed_before = {
         step.id
         for step in job.plan.steps
         if step.state == "failed" and (each := job.state.logs[step.id].result) and each.seq < job.log.first_seq
     }
-    return again | failed_before
+    return steered | steering.discredited(job) | failed_before

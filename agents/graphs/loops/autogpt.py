@@ -45,9 +45,10 @@ async def act(job: Job) -> Literal["think"]:
 async def check(job: Job) -> Literal["think"] | End:
     """Check the answer as the tool loop does, and store an accepted one as a memory if tools were used."""
     reply = job.chat.reply
-    speak = reply.thoughts.get("speak", reply.text) if reply and not job.assignment.is_turn else ""
-    if reply and speak not in ("", reply.text) and all(each.seq < reply.seq for each in job.retries.reviews):
-        job.say(speak)
+    if reply and not job.assignment.is_turn:
+        is_new = all(each.seq < reply.seq for each in job.retries.reviews)
+        if is_new and (speak := reply.thoughts.get("speak", "")) not in ("", reply.text):
+            job.say(speak)
     following = await tool_loop.check(job)
     if (result := job.log.result) and result.ok and job.log.work.tools - {"recall", "remember"}:
         _remember(job, f"{one_line(job.task, 300)}\n{result.text}", job.log.work.sources)
@@ -63,9 +64,8 @@ async def _call_model(job: Job) -> None:
     filtered, budget = await strategy.tool_filter(job), min(model.window // 8, strategy.budget(model) // 2, 2000)
     briefing.brief(job, model.window // 4)
     recent = job.run.services.memory.since(_in_view(job, model.window - budget))
-    memories = await related(
-        tool_calls.context_of(job), _queries(job), {each.seq for each in recent if each.step == job.step}
-    )
+    in_view = {each.seq for each in recent if each.step == job.step}
+    memories = await related(tool_calls.context_of(job), _queries(job), in_view)
 
     def compose() -> Request:
         briefing.report_changes(job)

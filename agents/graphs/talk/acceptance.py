@@ -1,4 +1,7 @@
-"""A channel with a reviewer: where its solution stands, and so who speaks next."""
+"""A channel with a reviewer: where its solution stands, and so who speaks next.
+
+Solvers offer solutions, and the reviewer accepts or rejects each. Any client, played by the person, has the last word.
+"""
 
 from dataclasses import dataclass
 
@@ -18,14 +21,13 @@ class Status:
     """The latest solution, and who has accepted it or objected to it."""
 
     solution: Spoke | None = None
-    reviewed: bool = False
-    signed: bool = False
-    """Whether a client has accepted the solution."""
+    reviewer_accepts: bool = False
+    client_accepts: bool = False
     objection: Spoke | None = None
 
     @property
     def accepted(self) -> bool:
-        return self.solution is not None and not self.objection and (self.reviewed or self.signed)
+        return self.solution is not None and not self.objection and (self.reviewer_accepts or self.client_accepts)
 
 
 def clients(job: Job) -> list[str]:
@@ -46,11 +48,12 @@ def judges(job: Job, name: str) -> bool:
 async def post(job: Job, spoke: Spoke) -> None:
     """Post a turn, noting whether a judge's words accept the solution.
 
-    A model decides that in a structured reply, unless the words are none, or the person's "ok" or "accepted".
+    A model decides that in a structured reply, unless there are no words, or the person typed "ok" or "accepted".
     """
+    is_plain_yes = spoke.typed and spoke.text.casefold().strip(".!") in ("ok", "accepted")
     if not (judges(job, spoke.speaker) and spoke.ok) or spoke.cue == "interrupt":
         turns.post_turn(job, spoke)
-    elif not spoke.text or (spoke.typed and spoke.text.casefold().strip(".!") in ("ok", "accepted")):
+    elif is_plain_yes or not spoke.text:
         turns.post_turn(job, replace(spoke, accepts=bool(spoke.text or spoke.cue)))
     else:
         steps = job.plan.steps
@@ -66,33 +69,38 @@ async def post(job: Job, spoke: Spoke) -> None:
 
 
 def status(job: Job) -> Status:
-    now = Status()
+    """Go through the talk from its start. Each new solution clears what was said of the one before."""
+    now, reviewer = Status(), job.team.reviewer
     for entry in turns.entries(job):
+        is_bare_cue = entry.cue and entry.speaker != PERSON
         if entry.speaker in solvers(job):
             if entry.ok and entry.cue != "interrupt" and entry.text:
                 now = Status(entry)
         elif entry.accepts and judges(job, entry.speaker):
-            now.reviewed |= entry.speaker == job.team.reviewer
-            now.signed |= entry.speaker != job.team.reviewer and (entry.typed or now.reviewed)
-            now.objection = None if entry.typed else now.objection
-        elif entry.cue == "interrupt" or (entry.speaker == PERSON and entry.to == job.team.reviewer):
-            now.reviewed &= entry.speaker != PERSON
-        elif entry.text or (entry.cue and entry.speaker != PERSON):
+            if entry.speaker == reviewer:
+                now.reviewer_accepts = True
+            elif entry.typed or now.reviewer_accepts:  # a model that plays the client cannot overrule the reviewer
+                now.client_accepts = True
+            if entry.typed:
+                now.objection = None
+        elif (entry.speaker, entry.to) == (PERSON, reviewer):  # the reviewer is to look again
+            now.reviewer_accepts = False
+        elif entry.cue != "interrupt" and (entry.text or is_bare_cue):
             now.objection = entry
     return now
 
 
 def awaits_review(job: Job) -> bool:
     """Whether the last entry is a solution for the reviewer. A solver's TERMINATE does not spare it the review."""
-    now = status(job)
-    return bool(job.team.reviewer) and now.solution is turns.entries(job)[-1]
+    return bool(job.team.reviewer) and status(job).solution is turns.entries(job)[-1]
 
 
 def next_speaker(job: Job, called: str | None) -> str | None:
-    """Who speaks next, or None once all have accepted. `called`, a mention, chooses only among the solvers."""
+    """Who speaks next, or None once all have accepted. `called` is who was mentioned, and counts if a solver."""
     now = status(job)
     if now.solution is None or now.objection or turns.pending(job):
-        return called if called in solvers(job) else now.solution.speaker if now.solution else solvers(job)[0]
+        author = now.solution.speaker if now.solution else solvers(job)[0]
+        return called if called in solvers(job) else author
     if not now.accepted:
         return job.team.reviewer
-    return None if now.signed else next(iter(clients(job)), None)
+    return None if now.client_accepts else next(iter(clients(job)), None)

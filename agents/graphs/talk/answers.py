@@ -44,6 +44,7 @@ def spoken(job: Job) -> list[ev.Spoke]:
 
 
 def _chosen(job: Job) -> ev.Chose | None:
+    """The model's choice of the answer, unless somebody has spoken since."""
     chosen = job.log.talk and job.log.talk.chosen
     return chosen if chosen and all(each.seq <= chosen.after for each in spoken(job)) else None
 
@@ -53,27 +54,28 @@ def is_in_doubt(job: Job) -> bool:
     return not job.team.reviewer and len(spoken(job)) > 1 and not _chosen(job)
 
 
-def entries(job: Job) -> list[ev.Spoke]:
-    """The entry that is the answer, if any."""
+def _entry(job: Job) -> ev.Spoke | None:
+    """The message that the model chose as the answer, or the last if it was not asked."""
     chosen = _chosen(job)
-    return [each for each in spoken(job) if each.seq == chosen.entry] if chosen else spoken(job)[-1:]
+    return next((each for each in reversed(spoken(job)) if not chosen or each.seq == chosen.entry), None)
 
 
 def text(job: Job) -> str:
-    if job.team.reviewer:
-        solution = acceptance.status(job).solution
-        return solution.text if solution else ""
-    return "".join(each.text for each in entries(job))
+    """The talk's answer as it stands, or "". With a reviewer, that is the latest solution."""
+    entry = acceptance.status(job).solution if job.team.reviewer else _entry(job)
+    return entry.text if entry else ""
 
 
 def why_none(job: Job) -> str:
-    """Why a talk that is over has no answer to give, after its last words, or "" if it has one."""
+    """The last words of a talk that is over, and why they are no answer; or "" if it has an answer."""
     if why := unaccepted(job):
         return why
-    missing = deliverables.missing(job, text(job))
-    if all(each.ok for each in entries(job)) and (text(job) or not missing):
-        return ""
-    return "\n".join([*(each.text for each in entries(job) or spoken(job)[-1:]), " ".join(missing)])
+    entry, missing = _entry(job), " ".join(deliverables.missing(job, text(job)))
+    if entry and not entry.ok:  # it is a nested team's, which failed
+        return f"{entry.text}\n{missing}"
+    if missing and not text(job):
+        return "\n".join([*(each.text for each in spoken(job)[-1:]), missing])
+    return ""
 
 
 def unaccepted(job: Job) -> str:

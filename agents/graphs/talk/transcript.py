@@ -21,7 +21,7 @@ def opening(job: Job) -> str:
     return "\n\n".join([*briefing.background(job, MATERIAL), *attached, job.assignment.request()])
 
 
-def seen_by(job: Job, name: str) -> list[Spoke]:
+def _seen_by(job: Job, name: str) -> list[Spoke]:
     """The entries that a member may see. What the person says to one member, the others do not see."""
 
     def is_for_it(entry: Spoke) -> bool:
@@ -37,10 +37,10 @@ def turns(job: Job, name: str) -> tuple[Turn, ...]:
         Turn("assistant", entry.text)
         if entry.speaker == name and entry.kind == "speech"
         else Turn("user", line(entry), pinned=entry.typed or entry.kind == "topic")
-        for entry in seen_by(job, name)
+        for entry in _seen_by(job, name)
     ]
     return (Turn("user", opening(job), pinned=True), *said)
 
 
 def plain(job: Job, name: str) -> str:
-    return "\n".join(map(line, seen_by(job, name)))
+    return "\n".join(map(line, _seen_by(job, name)))

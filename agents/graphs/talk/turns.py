@@ -1,4 +1,4 @@
-"""What channels and debates share: giving a turn, waiting for it, posting it, and handing over to the person."""
+"""Taking turns in a channel or a debate: giving one, waiting for it, posting it, and handing over to the person."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,19 +22,27 @@ def entries(job: Job, *kinds: str) -> list[ev.Spoke]:
     return [each for each in (job.log.talk.entries if job.log.talk else []) if not kinds or each.kind in kinds]
 
 
+def recent(job: Job, *kinds: str) -> list[ev.Spoke]:
+    """Those of the entries that were made since the job last began. A job that is done again keeps its older ones."""
+    return [each for each in entries(job, *kinds) if each.seq > job.log.first_seq]
+
+
 def cue(job: Job) -> ev.Cue | None:
-    """The TERMINATE or INTERRUPT that ended the last entry, unless that was before this round."""
-    last = next(reversed(entries(job)), None)
-    return last.cue if last and last.seq > job.log.first_seq else None
+    """The TERMINATE or INTERRUPT that ended the last recent entry."""
+    return said[-1].cue if (said := recent(job)) else None
+
+
+def others_than(job: Job, name: str) -> list[str]:
+    return [each for each in job.team.members if each != name]
 
 
 def pending(job: Job) -> list[ev.Steer]:
     """Steers to anyone in the talk that are not yet part of it."""
-    heard = job.log.talk.readers if job.log.talk else {}
+    posted = job.log.talk.readers if job.log.talk else {}
     return [
         steer
         for steer in job.state.steers.values()
-        if steer.id not in heard and (steer.to in (ev.EVERYONE, *job.path) or job.run.roster.holds(job.name, steer.to))
+        if steer.id not in posted and (steer.to in (ev.EVERYONE, *job.path) or job.run.roster.holds(job.name, steer.to))
     ]
 
 
@@ -53,18 +61,18 @@ def addressee(job: Job) -> str | None:
 
 
 def is_called_off(job: Job) -> bool:
-    """Whether the person's last steer, in this round, was nothing but TERMINATE."""
-    last = next(reversed(entries(job, "steer")), None)
-    return last is not None and last.seq > job.log.first_seq and speech.cue(last.text) == ("", "terminate")
+    """Whether the person's last recent steer was nothing but TERMINATE."""
+    return any(speech.cue(last.text) == ("", "terminate") for last in recent(job, "steer")[-1:])
 
 
-def is_running(job: Job) -> bool:
+def _is_running(job: Job) -> bool:
     steps = job.plan.steps
     return any(step.state in ("pending", "running") for step in steps) or bool(steps and scheduler.obsolete(job))
 
 
-def is_unposted(job: Job) -> bool:
-    return any(all(each.turn != step.id for each in reversed(entries(job, "speech"))) for step in job.plan.steps)
+def _is_unposted(job: Job) -> bool:
+    posted = {each.turn for each in entries(job, "speech")}
+    return any(step.id not in posted for step in job.plan.steps)
 
 
 def is_interrupted(job: Job) -> bool:
@@ -75,7 +83,7 @@ def is_interrupted(job: Job) -> bool:
 
 def is_unfinished(job: Job) -> bool:
     """Whether the last turn has yet to be taken, posted or answered. The person can retry it at any time."""
-    return is_running(job) or is_unposted(job) or is_interrupted(job)
+    return _is_running(job) or _is_unposted(job) or is_interrupted(job)
 
 
 def begin(job: Job) -> None:
@@ -88,11 +96,10 @@ def give(job: Job, speaker: str) -> None:
     """Give a member the next turn, as a plan of one step."""
     taken = job.plan.added_at.keys() | job.state.logs.keys()
     id = next(id for number in count(1) if (id := plans.full_id(job, str(number))) not in taken)
-    member = job.run.roster.members[speaker]
+    roster = job.run.roster
+    may_call_no_model = isinstance(roster.members[speaker], Team) or roster.is_played_by_person(speaker)
     with job.transaction():
-        if isinstance(member, Team) or job.run.roster.is_played_by_person(
-            speaker
-        ):  # no model of theirs is sure to get the steers
+        if may_call_no_model:  # steers are otherwise delivered as the speaker's model is called
             for steer in pending(job):
                 job.inbox.deliver(steer)
         step = ev.Step(id=id, task=f"Speak in {job.name}", owner=speaker, deliverable="reply")
@@ -105,7 +112,7 @@ async def run_turn(job: Job, turn_of: Callable[[Job, str], SpeakingTurn]) -> Non
     def as_turn(child: Job) -> Job:
         return replace(child, assignment=(_team_turn if isinstance(child.member, Team) else turn_of)(job, child.name))
 
-    while is_running(job):
+    while _is_running(job):
         await scheduler.advance(job, as_turn)
 
 
@@ -120,10 +127,12 @@ def _team_turn(job: Job, name: str) -> TeamTurn:
 
 
 def finished_turn(job: Job) -> ev.Spoke | None:
-    """The talk's entry for the turn that has ended, or None if there is to be none.
+    """The entry for a turn that has ended and is yet to be posted, if there is one.
 
-    An agent's failed turn ends a channel, and is skipped in a debate. One that failed in an earlier round is reopened.
+    An agent's failed turn ends a channel, and is skipped in a debate. One that failed before a resume is taken again.
     """
+    if _is_running(job) or not _is_unposted(job):
+        return None
     (step,), team = job.plan.steps, job.team
     log = job.state.logs.get(step.id)
     result = log.result if log and log.result and step.state != "cancelled" else JobResult(True, "")
@@ -148,13 +157,13 @@ def post_turn(job: Job, spoke: ev.Spoke) -> None:
 
 def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None:
     """Add an entry to the talk, and post its text as a message to whoever it addresses."""
-    others = [name for name in job.team.members if name != spoke.speaker]
-    if spoke.kind != "persona":  # whose `to` is the member that it describes
+    others = others_than(job, spoke.speaker)
+    if spoke.kind != "persona":  # a persona's `to` is the member that it describes
         spoke.to = speech.mention(spoke.text, others) or spoke.to
-    last = next(reversed(entries(job)), None)
+    answers_a_steer = any((last.kind, last.to) == ("steer", spoke.speaker) for last in entries(job)[-1:])
     if spoke.to != ev.EVERYONE:
         to = spoke.to
-    elif last and (last.kind, last.to) == ("steer", spoke.speaker):
+    elif answers_a_steer:
         to = ev.PERSON
     else:
         to = others[0] if len(job.team.members) == 2 and len(others) == 1 else job.name
@@ -168,7 +177,7 @@ def publish(job: Job, spoke: ev.Spoke, path: ev.Names, step: str | None) -> None
 async def ask_person(job: Job) -> Literal["call_on"]:
     """Ask the person for their message after an INTERRUPT, and post it. Both kinds of talk have this node."""
     last = entries(job)[-1]
-    if pending(job) or is_running(job):  # the person has steered or retried instead
+    if pending(job) or _is_running(job):  # the person has steered or retried instead
         job.withdraw_ask(f"talk{last.seq}")
         return "call_on"
     text = f"{last.speaker} hands the talk to you."

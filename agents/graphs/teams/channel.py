@@ -47,9 +47,11 @@ async def speak(job: Job) -> Literal["post"]:
 
 async def post(job: Job) -> Literal["call_on", "ask_person"] | End:
     """Add the finished turn to the talk."""
-    if turns.is_unposted(job) and not turns.is_running(job) and (spoke := turns.finished_turn(job)):
+    if spoke := turns.finished_turn(job):
         await acceptance.post(job, spoke)
-    return END if job.log.result else "ask_person" if turns.is_interrupted(job) else "call_on"
+    if job.log.result:
+        return END
+    return "ask_person" if turns.is_interrupted(job) else "call_on"
 
 
 async def wait_for_rounds(job: Job) -> Literal["call_on"]:
@@ -58,7 +60,8 @@ async def wait_for_rounds(job: Job) -> Literal["call_on"]:
     if _is_capped(job):
         if not job.log.talk.capped:
             job.emit(ev.Capped())
-        used = f"{job.name} has used its {plural(_most(job), 'round')} (max_rounds). Resuming grants as many again."
+        rounds = plural(_max_rounds(job), "round")
+        used = f"{job.name} has used its {rounds} (max_rounds). Resuming grants as many again."
         await job.sleep(Halt("limit", "\n".join(filter(None, [used, answers.unaccepted(job) or answers.text(job)]))))
     return "call_on"
 
@@ -83,12 +86,15 @@ def _is_closing(job: Job) -> bool:
     """Whether the talk is over. A nested channel cannot be resumed, so it is also over when its rounds are used."""
     if turns.is_unfinished(job):
         return False
-    is_ended = not turns.pending(job) and (turns.is_called_off(job) or (_is_over(job) and not turns.addressee(job)))
-    return is_ended or bool(job.step and _is_spent(job, _known_speaker(job)))
+    is_over = turns.is_called_off(job) or (_have_members_finished(job) and not turns.addressee(job))
+    if is_over and not turns.pending(job):
+        return True
+    return job.step is not None and _is_out_of_rounds(job, _known_speaker(job))
 
 
 def _is_capped(job: Job) -> bool:
-    return not (turns.is_unfinished(job) or _is_closing(job)) and _is_spent(job, _known_speaker(job))
+    """Whether the talk would go on, but for its `max_rounds`."""
+    return not (turns.is_unfinished(job) or _is_closing(job)) and _is_out_of_rounds(job, _known_speaker(job))
 
 
 def _who_is_next(job: Job) -> Request:
@@ -101,30 +107,29 @@ def _who_is_next(job: Job) -> Request:
 
 def _reasons_to_go_on(job: Job) -> list[ev.RetryReason]:
     """What a talk that has ended may still be reminded of. Nothing, if the person ended it or it has no rounds."""
-    if any(each.typed for each in turns.entries(job)[-1:]) or _is_spent(job, None):
+    if any(each.typed for each in turns.entries(job)[-1:]) or _is_out_of_rounds(job, None):
         return []
-    reminders = [each for each in turns.entries(job, "reminder") if each.seq > job.log.first_seq]
     has_tools = any(kind.tools() and kind.can_be_made_by(job.run.roster, job.name) for kind in deliverables.KINDS)
-    can_deliver = has_tools and len(reminders) < REMINDERS and deliverables.missing(job, None)
+    can_deliver = has_tools and len(turns.recent(job, "reminder")) < REMINDERS and deliverables.missing(job, None)
     return ["missing", "review"] if can_deliver else ["review"]
 
 
-def _most(job: Job) -> int:
+def _max_rounds(job: Job) -> int:
     return job.team.max_rounds or MAX_ROUNDS
 
 
-def _is_spent(job: Job, speaker: str | None) -> bool:
+def _is_out_of_rounds(job: Job, speaker: str | None) -> bool:
     """Whether the channel has no round left for this speaker.
 
     The person's own turn costs none, and a nested channel, which cannot be resumed, still gets a turn for a steer.
     """
-    free = (speaker and job.run.roster.is_played_by_person(speaker) and not job.run.options.yes) or (
-        job.step and turns.pending(job)
-    )
-    return job.log.talk is not None and job.log.talk.spent >= _most(job) and not free
+    is_the_person = speaker and job.run.roster.is_played_by_person(speaker) and not job.run.options.yes
+    if is_the_person or (job.step and turns.pending(job)):
+        return False
+    return job.log.talk is not None and job.log.talk.spent >= _max_rounds(job)
 
 
-def _is_over(job: Job) -> bool:
+def _have_members_finished(job: Job) -> bool:
     if turns.cue(job) == "terminate":
         return not acceptance.awaits_review(job)
     if job.team.reviewer:
@@ -146,11 +151,12 @@ def _known_speaker(job: Job) -> str | None:
     members, said = job.team.members, turns.entries(job, "speech", "reminder")
     if direct := turns.addressee(job):
         return direct
-    called = (said[-1].to if said[-1].to in members else None) if said else speech.mention(job.task, members)
+    addressed = said[-1].to if said else speech.mention(job.task, members)
+    called = addressed if addressed in members else None
     if job.team.reviewer:
         return acceptance.next_speaker(job, called)
-    names = _candidates(job)
-    return called or (names[0] if len(members) <= 2 or job.retries.strikes >= 2 * MAJOR else None)
+    goes_in_order = len(members) <= 2 or job.retries.strikes >= 2 * MAJOR  # the model has twice named nobody
+    return called or (_candidates(job)[0] if goes_in_order else None)
 
 
 def _introduced(job: Job, names: list[str]) -> str:
@@ -159,10 +165,10 @@ def _introduced(job: Job, names: list[str]) -> str:
 
 
 def _turn_of(job: Job, name: str) -> SpeakingTurn:
-    others = [each for each in job.team.members if each != name]
-    solution, talk = answers.text(job) if acceptance.judges(job, name) else "", transcript.turns(job, name)
-    prompt = "judge" if solution else "solver" if job.team.reviewer else "channel"
-    rules = prompts.render(prompt, members=_introduced(job, others) or "- nobody")
+    others, talk = turns.others_than(job, name), transcript.turns(job, name)
+    solution = answers.text(job) if acceptance.judges(job, name) else ""
+    usual = "solver" if job.team.reviewer else "channel"
+    rules = prompts.render("judge" if solution else usual, members=_introduced(job, others) or "- nobody")
     may_end = not (job.team.reviewer or talk[-1].pinned) and any(turn.role == "assistant" for turn in talk)
     return SpeakingTurn(
         task=job.task, rules=rules, transcript=talk, others=tuple(others), solution=solution, may_end=may_end

@@ -32,7 +32,7 @@ async def set_up(job: Job) -> Literal["call_on"]:
 async def call_on(job: Job) -> Literal["speak", "sum_up"]:
     """Give the next turn to a member, or go on to sum up."""
     if not turns.is_unfinished(job):
-        if (job.chat.reply and job.chat.reply.calls) or not (speaker := _next_speaker(job)):
+        if _calls_due(job) or not (speaker := _next_speaker(job)):
             return "sum_up"
         turns.give(job, speaker)
     return "speak"
@@ -46,7 +46,7 @@ async def speak(job: Job) -> Literal["post"]:
 
 async def post(job: Job) -> Literal["call_on", "ask_person"]:
     """Add the finished turn to the talk."""
-    if turns.is_unposted(job) and not turns.is_running(job) and (spoke := turns.finished_turn(job)):
+    if spoke := turns.finished_turn(job):
         turns.post_turn(job, spoke)
     return "ask_person" if turns.is_interrupted(job) else "call_on"
 
@@ -54,12 +54,12 @@ async def post(job: Job) -> Literal["call_on", "ask_person"]:
 async def sum_up(job: Job) -> Literal["call_on"] | End:
     """Write the minutes and end, unless the person has more to say."""
     while not job.log.result:
-        reply = job.chat.reply
-        if turns.is_unfinished(job) or (_next_speaker(job) and not (reply and reply.calls)):
+        is_written = job.log.calls.results and job.chat.turns and not job.chat.owes_reply
+        if turns.is_unfinished(job) or (_next_speaker(job) and not _calls_due(job)):
             return "call_on"
-        if reply and reply.calls:
-            await tool_calls.run(job, reply.calls, ["write_document"], 200)
-        elif (job.log.calls.results and job.chat.turns and not job.chat.owes_reply) or job.exhausted():
+        if calls := _calls_due(job):
+            await tool_calls.run(job, calls, ["write_document"], 200)
+        elif is_written or job.exhausted():
             await _finish(job)
         else:
             await _ask_for_summary(job)
@@ -67,6 +67,11 @@ async def sum_up(job: Job) -> Literal["call_on"] | End:
 
 
 graph = build("debate", set_up, call_on, speak, post, turns.ask_person, sum_up)
+
+
+def _calls_due(job: Job) -> list[ev.Call]:
+    """The call that saves the minutes, if it has yet to be carried out."""
+    return job.chat.reply.calls if job.chat.reply else []
 
 
 async def _ask_for_setting(job: Job) -> None:
@@ -140,18 +145,20 @@ def _next_speaker(job: Job) -> str | None:
     """
     members, said = job.team.members, turns.entries(job, "speech")
     if not any(each.text for each in said if each.seq < job.log.first_seq):  # a silent debate is begun again
-        said = [each for each in said if each.seq > job.log.first_seq]
-    in_order = members[(spoken := sum(bool(each.turn) for each in said)) % len(members)]
+        said = turns.recent(job, "speech")
+    taken = sum(bool(each.turn) for each in said)
+    in_order = members[taken % len(members)]
     if turns.is_called_off(job) and not turns.pending(job):
         return None
-    if spoken < job.team.rounds * len(members) and not any(each.typed and each.cue == "terminate" for each in said):
+    is_ended_early = any(each.typed and each.cue == "terminate" for each in said)
+    if taken < job.team.rounds * len(members) and not is_ended_early:
         return in_order
     unanswered = turns.pending(job) or turns.entries(job)[-1].kind == "steer"
     return turns.addressee(job) or (in_order if unanswered else None)
 
 
 def _turn_of(job: Job, name: str) -> SpeakingTurn:
-    others, limit = [each for each in job.team.members if each != name], job.team.word_limit
+    others, limit = turns.others_than(job, name), job.team.word_limit
     persona = next((each.text for each in turns.entries(job, "persona") if each.to == name), "")
     rules = prompts.render("debate", persona=persona, others=", ".join(others), limit=limit)
     last = next((each for each in reversed(turns.entries(job, "speech")) if each.text and each.speaker in others), None)

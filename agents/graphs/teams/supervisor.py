@@ -26,9 +26,10 @@ async def hand_over(job: Job) -> Literal["plan", "dispatch"]:
     if job.plan.latest or job.chat.reply:
         return "plan"
     if steps:
-        undone = {step.id for step in steps if step.state != "done"}
-        replanning = steering.calls_for_a_plan(job) or (job.step is None and not results.is_one_reply(job))
-        again = steering.to_reopen(job) | undone or (set() if replanning else {step.id for step in steps})
+        again = steering.to_reopen(job) | {step.id for step in steps if step.state != "done"}
+        model_decides = steering.calls_for_a_plan(job) or (job.step is None and not results.is_one_reply(job))
+        if not (again or model_decides):
+            again = {step.id for step in steps}
     elif owner and (deliverable := job.assignment.deliverable):
         again = {id := plans.full_id(job, "1")}
         steps = [Step(id=id, task=job.task, owner=owner, deliverable=deliverable, file_name=job.assignment.file_name)]
@@ -139,7 +140,8 @@ async def _finish_with_results(job: Job) -> None:
     """End with the steps' results as the answer. A single step's result is posted only if the person has not had it."""
     steps = job.plan.steps
     failures = results.failures(job) if steps else [finishing.shortfall(job)]
-    post = len(steps) != 1 or (job.step is None and steps[0].owner != job.name and not steps[0].spread)
+    went_to_the_lead = job.step is None and all(step.owner != job.name and not step.spread for step in steps)
+    post = len(steps) != 1 or went_to_the_lead
     await finishing.finish(job, results.text(job), failures=failures, may_retry=["review"], post=post)
 
 
@@ -167,7 +169,8 @@ async def _call_model(job: Job) -> None:
 
 def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
     steps = plans.joined(job.state, job.plan.steps, validation.checked(job, planner.steps(job, calls)))
-    if plans.is_settled(steps) or job.plan.count >= MOST_PLANS or (job.plan.count and job.state.progress.stalled):
+    is_going_in_circles = job.plan.count >= MOST_PLANS or (job.plan.count and job.state.progress.stalled)
+    if plans.is_settled(steps) or is_going_in_circles:
         raise Problem("That plan has nothing new to do. Give your final answer.")
     return steps
 
@@ -186,10 +189,10 @@ def _sole_owner(job: Job) -> str | None:
 
 def _reassigned(job: Job) -> list[Step] | None:
     """The plan with a failed step given to an able member who has not tried it."""
-    for step in job.plan.steps:
+    failed = [step for step in job.plan.steps if step.state == "failed" and step.owner != job.name and not step.spread]
+    for step in failed:
         suited = validation.suited(job, step.deliverable, step.task)
-        untried = [name for name in suited if name not in job.log.work.members]
-        if step.state == "failed" and untried and step.owner != job.name and not step.spread:
+        if untried := [name for name in suited if name not in job.log.work.members]:
             steps = [replace(each, owner=untried[0]) if each is step else each for each in job.plan.steps]
             return plans.reopened(job.state, steps, {step.id})
     return None

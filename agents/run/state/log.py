@@ -128,11 +128,13 @@ class Log:
     path: ev.Names
     round: int
     digest: str
+    """A hash of the job's task and inputs."""
     calls: CallRecord
     is_turn: bool = False
     state: str = "running"
     result: JobResult | None = None
     previous: JobResult | None = None
+    """The result of the round before."""
     saved_for: set[str] = field(default_factory=set)
     """The steers that had been delivered when the job last saved a file, in any round."""
     work: Work = field(default_factory=Work)
@@ -232,7 +234,7 @@ class Log:
         calls, retries = self.calls, self.retries
         calls.results[event.call], calls.acted = event, event.seq
         calls.given.update(event.sources)
-        if event.call in calls.writes:  # what it reads, the model sees only after the whole reply
+        if event.call in calls.writes:  # the model knows what it wrote, but sees what it read only later
             calls.see(event.saw)
         if len(calls.results) < len(reply.calls):
             return
@@ -277,7 +279,8 @@ class Log:
         if event.made_by in ("talk", "outline", "review"):
             self._start_afresh()
         if event.made_by == "model":
-            progress.wasted += plan.count > 1 and plan.useful == progress.useful
+            if plan.count > 1 and plan.useful == progress.useful:  # the plan before led to nothing new
+                progress.wasted += 1
             plan.by_model, plan.steers, plan.useful = True, set(self.chat.delivered), progress.useful
             self._close_reply("The plan stands.")
 

@@ -34,7 +34,8 @@ class PlanState:
             self.added_at.setdefault(step.id, event.seq)
         if event.made_by:
             self.latest, self.count = event, self.count + 1
-        self.outlined = event.seq if event.made_by == "outline" else self.outlined
+        if event.made_by == "outline":
+            self.outlined = event.seq
         self.title = event.title or self.title
         if event.editing or event.made_by == "outline":
             self.editing, self.edited = event.editing or ev.Editing(), event.seq

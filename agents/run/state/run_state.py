@@ -11,7 +11,6 @@ from teamroom.agents.run.state.talk import Talk
 from teamroom.agents.tools.passages import with_notes
 from teamroom.agents.tools.records import SEARCHES, CallRecord, RunRecord, Told
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.events import Step
 from teamroom.workspace.text.wording import one_line
 
 
@@ -27,7 +26,7 @@ class RunState(RunRecord):
         self._steers_made = 0
         self.undelivered: dict[str, ev.Message] = {}
         """The messages that wait in agents' inboxes, by id."""
-        self.struck_out: list[Step] = []
+        self.struck_out: list[ev.Step] = []
         """Steps that the person deleted from a plan under review."""
         self.parts: dict[int, int] = {}
         """The number of each stored part of a model request, by the part's hash."""
@@ -132,19 +131,7 @@ class RunState(RunRecord):
                 self.seconds, self.paused = max(self.seconds, event.seconds), False
                 self.progress.advance()
             case ev.RunStarted() | ev.RunResumed():
-                self.began, self.paused, self._resumed = self.began or event.seq, False, event.seq
-                self.verdicts = {key: each for key, each in self.verdicts.items() if each.verdict != "unchecked"}
-                if top := self.logs.get(None):
-                    self._reopen_review(top)
-                if top and top.talk and top.talk.capped:
-                    top.talk.capped, top.talk.spent = False, 0
-                for ask in self.asks.values() if event.adopted else ():
-                    if ask.kind == "approval" and ask.verdict in ("approve", "always"):
-                        self.asks[ask.id] = replace(ask, state="withdrawn", verdict=None)
-                if isinstance(event, ev.RunStarted):  # a rewound run pays only for its own calls
-                    self.calls, self.tokens, self.cost, self.seconds = 0, 0, 0.0, 0.0
-                    self.goal, self.inherits, self.goal_comments = event.goal, event.inherits, event.comments
-                    self.run = event.run
+                self._start(event)
             case ev.FileChanged():
                 self.files[event.file_name] = event
                 if event.call and event.step in self.logs:
@@ -157,10 +144,22 @@ class RunState(RunRecord):
                 self._note_call(self.logs[event.step], event)
                 self.logs[event.step].apply(event, self.progress)
 
-    def _reopen_review(self, top: Log) -> None:
-        """On a resume, forget a review that could not be had, and any against a contract that is to be read again."""
-        kept = [] if self.contract_is_unread else top.retries.reviews
-        top.retries.reviews = [each for each in kept if not each.why_unread]
+    def _start(self, event: ev.RunStarted | ev.RunResumed) -> None:
+        """Begin or go on with the run. Claims and reviews that could not be judged are forgotten, to be tried again."""
+        self.began, self.paused, self._resumed = self.began or event.seq, False, event.seq
+        self.verdicts = {key: each for key, each in self.verdicts.items() if each.verdict != "unchecked"}
+        if top := self.logs.get(None):
+            reviews = [] if self.contract_is_unread else top.retries.reviews
+            top.retries.reviews = [each for each in reviews if not each.why_unread]
+            if top.talk and top.talk.capped:
+                top.talk.capped, top.talk.spent = False, 0
+        for ask in self.asks.values() if event.adopted else ():  # approvals given elsewhere do not count
+            if ask.kind == "approval" and ask.verdict in ("approve", "always"):
+                self.asks[ask.id] = replace(ask, state="withdrawn", verdict=None)
+        if isinstance(event, ev.RunStarted):  # a rewound run pays only for its own calls
+            self.calls, self.tokens, self.cost, self.seconds = 0, 0, 0.0, 0.0
+            self.run, self.goal = event.run, event.goal
+            self.inherits, self.goal_comments = event.inherits, event.comments
 
     def _upwards(self, step: str | None) -> Iterator[Log]:
         """The log of a step, and then of each job above it."""
@@ -196,8 +195,8 @@ class RunState(RunRecord):
             for work in self._work(event.step):
                 work.members.update(event.path)
         log.state = event.state
-        if event.state == "done":
-            for name in log.previous.files if log.previous and not log.work.files else ():  # left as they were
+        if event.state == "done" and log.previous and not log.work.files:  # it left its files as they were
+            for name in log.previous.files:
                 for work in self._work(event.step):
                     work.files[name] = self.files[name]
         if event.state in ("done", "failed"):
@@ -214,7 +213,9 @@ class RunState(RunRecord):
                 self.progress.advance()
             self.delivered.add(event.id)
             to = "" if event.to in (ev.EVERYONE, *log.path) else f" to {event.to}"
-            if not ((talk := self._talk_around(event.step)) and talk.had(event.id, log.first_seq)):
+            talk = self._talk_around(event.step)
+            is_in_transcript = talk and talk.had(event.id, log.first_seq)
+            if not is_in_transcript:
                 log.tell(f"The person says{to}: {event.text}", pinned=True)
             for above in self._upwards(event.step):
                 if above.talk:
@@ -249,11 +250,12 @@ class RunState(RunRecord):
                 log.chat.facts += [Fact("Files you read", name) for name in event.saw]
             found = [f"{id} ({one_line(self.sources[id].location, 60)})" for id in event.sources]
             log.chat.facts += [Fact("Passages you found", each) for each in found]
+            has_used_files = event.call in log.calls.writes or event.saw
             if event.sources:
                 self.retrievals.append(event.sources)
-            elif event.ok and (tool == "run_python" or not (event.call in log.calls.writes or event.saw)):
+            elif event.ok and (tool == "run_python" or not has_used_files):
                 result = _computed(event.result, reply, event.call) if tool == "run_python" else event.result
-                self.told.append(Told(tool, result.replace(query, "")))  # a model's own words vouch for nothing
+                self.told.append(Told(tool, result.replace(query, "")))  # the model's query is no evidence
             for work in self._work(event.step):
                 work.sources += [source for source in event.sources if source not in work.sources]
                 work.tools.update(call.name for call in reply.calls if call.id == event.call and event.ok)
@@ -264,6 +266,6 @@ def _tool_of(log: Log, call: str) -> str:
 
 
 def _computed(printed: str, reply: ev.Replied, call: str) -> str:
-    """What a program printed, less the lines that stand in its code. A very short one may be there by chance."""
+    """What a program printed, less lines that it only copied from its code. Very short ones may match by chance."""
     code = next((each.arguments for each in reply.calls if each.id == call), "")
     return "\n".join(line for line in printed.split("\n") if len(line.strip()) < 4 or line.strip() not in code)

@@ -15,7 +15,9 @@ class Talk:
     spent: int = 0
     """How many turns agents have taken since the talk was last granted its `max_rounds`."""
     capped: bool = False
+    """Whether the run has halted at those rounds."""
     chosen: ev.Chose | None = None
+    """The model's choice of the message that is the answer."""
 
     def apply(self, event: ev.Spoke | ev.Chose | ev.Capped) -> None:
         match event:
@@ -29,17 +31,9 @@ class Talk:
 
     def add_steer(self, steer: ev.Steer) -> None:
         if steer.id not in self.readers:
-            self.entries.append(
-                ev.Spoke(
-                    seq=steer.seq,
-                    speaker=ev.PERSON,
-                    text=steer.text,
-                    kind="steer",
-                    to=steer.to,
-                    typed=True,
-                    turn=steer.id,
-                )
-            )
+            entry = ev.Spoke(speaker=ev.PERSON, text=steer.text, kind="steer", to=steer.to, typed=True, turn=steer.id)
+            entry.seq = steer.seq
+            self.entries.append(entry)
         self.readers.setdefault(steer.id, set()).add(steer.path[-1])
 
     def had(self, steer: str, before: int) -> bool:
