@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.engine import correcting, dismissing, reviewing
+from teamroom.agents.engine import dismissing, reviewing
 from teamroom.agents.engine.live import LiveRun, LiveRuns
 from teamroom.agents.graphs import scheduler
 from teamroom.agents.models import window
@@ -39,17 +39,15 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
         case cmd.Dismiss():
             return dismissing.dismiss(command, journal)
         case cmd.Restore():
-            return _restore(command, journal, _current_run(journal, live))
-        case cmd.Correct():
-            return correcting.correct(command, journal, _current_run(journal, live))
+            return _restore(command, journal, current_run(journal, live))
         case cmd.Comment():
             return reviewing.comment(command, journal, live.ids[-1] if live.ids else "")
         case cmd.RemoveComment():
             return reviewing.remove_comment(command, journal)
         case cmd.Review():
-            return reviewing.review(command, journal, _current_run(journal, live))
+            return reviewing.review(command, journal, current_run(journal, live))
         case cmd.UndoReview():
-            return reviewing.undo_review(command, journal, _current_run(journal, live))
+            return reviewing.undo_review(command, journal, current_run(journal, live))
         case cmd.Forget():
             journal.append(ev.Forgot(memories=command.memories))
         case cmd.Readmit():
@@ -57,7 +55,7 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
     return cmd.Accepted()
 
 
-def _current_run(journal: Journal, live: LiveRuns) -> str:
+def current_run(journal: Journal, live: LiveRuns) -> str:
     """The run under which the person's change to a file is journaled: the latest live one, or else the latest."""
     return live.ids[-1] if live.ids else runs.find(journal, None).id
 

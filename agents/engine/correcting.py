@@ -1,7 +1,10 @@
 """The person's correction of a table's cell."""
 
+import asyncio
+
 from msgspec.structs import replace
 
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.grid import corrections, saving
 from teamroom.workspace.grid.grid import Grid
@@ -10,7 +13,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import E, Journal
 
 
-def correct(command: cmd.Correct, journal: Journal, run: str) -> cmd.Accepted:
+async def correct(command: cmd.Correct, journal: Journal, run: str) -> cmd.Accepted:
     """Store the correction, and save the file with it, unless the table is being filled and will be saved then."""
     grid, files = Grid.load(journal, command.file_name), Files(journal)
 
@@ -20,11 +23,14 @@ def correct(command: cmd.Correct, journal: Journal, run: str) -> cmd.Accepted:
         return stored
 
     cell = corrections.typed(grid, command.source, command.row, command.column, command.text)
-    content = files.observe(grid.file_name, emit)
+    before = files.observe(grid.file_name, emit)
     with journal.transaction():
-        for event in corrections.made_in_file(grid, files, content) if grid.table.saved and content else ():
+        for event in corrections.made_in_file(grid, files, before) if grid.table.saved and before else ():
             emit(event)
         emit(replace(cell, path=(), step=None))
     if grid.table.is_complete:
-        saving.write(grid, files, saving.content(grid), ev.PERSON, emit)
+        content = await asyncio.to_thread(saving.content, grid)  # a large workbook takes seconds
+        if files.peek(grid.file_name) != before:
+            raise Problem(f"The correction is kept, but {grid.file_name} changed as it was being saved. Fill it again.")
+        saving.write(grid, files, content, ev.PERSON, emit)
     return cmd.Accepted(run=run)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from teamroom.agents.claims import reports
-from teamroom.agents.engine import controls, rewind, run_options, signature
+from teamroom.agents.engine import controls, correcting, rewind, run_options, signature
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.engine.live import LiveRuns
 from teamroom.agents.engine.plugins import Plugins, check_tool
@@ -63,6 +63,8 @@ class Engine:
                 return cmd.Accepted(text="\n".join(await choice.available(options.base_url, command.setup.keys)))
             case cmd.Adjust():
                 return await self._adjust(self._live.require(command.run).run, command.setup)
+            case cmd.Correct():
+                return await correcting.correct(command, self._journal, controls.current_run(self._journal, self._live))
             case cmd.Reject():
                 return await self._reject(command)
         return controls.handle(command, self._journal, self._live)

@@ -98,3 +98,11 @@ def test_the_judge_of_a_sum_is_told_what_its_column_asks_and_of_another_currency
     end = rig.run("What did I spend?", in_turn(FILL, query, "You spent 16 in all."), sources=sources)
     assert "total: The total? ($, €)\nspent\n16" in rig.server.named("claims")[-1].last
     assert "total is unchecked: 3.txt (it is in €, and most of its column in $)" in end.answer
+
+
+def test_a_count_has_the_rows_that_are_empty(rig, pile):
+    sources = pile([*(invoice(f"Shop {n}", total=f"{n}.00") for n in range(1, 8)), "Nothing here."])
+    rig.server.fields["claims"] = judge
+    query = call("query_table", file_name="t.xlsx", sql="SELECT count(*) AS rows, count(total) AS totals FROM data")
+    rig.run("How many?", in_turn(FILL, query, "Done."), sources=sources)
+    assert rig.events(ev.Source, is_computed=True)[-1].text == "rows | totals\n8 | 7"
