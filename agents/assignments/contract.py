@@ -154,8 +154,8 @@ def _carried(new: ev.Contract, old: ev.Contract) -> ev.Contract:
     delivered = {each.file_name for each in old.files if each.action == "keep"}
     unsaid = [each for each in new.files if each.action is None and each.file_name in delivered]
     is_revised = len(unsaid) == len(new.files) and not set(new.instructions) <= set(old.instructions)
-    files = [replace(each, action="edit" if is_revised else "keep") if each in unsaid else each for each in new.files]
-    return replace(new, files=files)
+    action = "edit" if is_revised else "keep"
+    return replace(new, files=[replace(each, action=action) if each in unsaid else each for each in new.files])
 
 
 def _request(job: Job, strategy: Strategy, base: ev.Contract | None, said: list[str], *, is_amendment: bool) -> Request:

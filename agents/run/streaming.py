@@ -88,7 +88,7 @@ class Display:
         what, job = what and (self._aside or what), self._job
         if (what, fraction) != self._shown:
             self._shown = (what, fraction)
-            step = self._aside if self._aside and job.step is None else job.step  # the goal's own call may be beside it
+            step = self._aside if self._aside and job.step is None else job.step  # apart from the goal's own call
             job.run.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
 
     def sending(self, body: dict[str, Any]) -> None:

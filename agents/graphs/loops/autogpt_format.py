@@ -51,7 +51,9 @@ def read(reply: Reply) -> None:
 
 
 def _prose(value: object) -> str:
-    return "\n".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value).strip()
+    if isinstance(value, list):
+        return "\n".join(map(str, value))
+    return "" if value is None else str(value).strip()
 
 
 def _written(turn: Turn) -> Turn:
