@@ -26,11 +26,11 @@ def is_due(job: Job, answer: str) -> bool:
     return not reviews or (len(reviews) < 2 and reviews[-1].digest != _digest(job, answer))
 
 
-async def read(job: Job, answer: str, strategy: Strategy) -> None:
-    """Ask the model which instructions the result does not keep, twice if need be, and journal them or why not."""
+async def run(job: Job, answer: str, strategy: Strategy) -> None:
+    """Journal the instructions that the result breaks, or why it could not be reviewed. It is tried twice."""
     model, digest, unreadable = await job.model(), _digest(job, answer), list[structured.Fields]()
 
-    def keep(fields: structured.Fields) -> None:
+    def record_reply(fields: structured.Fields) -> None:
         if isinstance(listed := fields.get("unmet"), list):
             unmet = [one_line(str(each), 400) for each in listed if each]
             job.emit(ev.Reviewed(unmet=list(dict.fromkeys(unmet)), digest=digest))
@@ -46,8 +46,8 @@ async def read(job: Job, answer: str, strategy: Strategy) -> None:
         if limit := job.run.limit_reached():
             why = f"There was no room for that call. {limit}"
             break
-        await structured.ask(job, asked, "reviewing the result", keep)
-        if len(unreadable) < tries:  # it was read, or was interrupted and is still due
+        await structured.ask(job, asked, "reviewing the result", record_reply)
+        if len(unreadable) < tries:  # this reply was usable, or the person cut the call short
             return
     with job.transaction():
         job.emit(ev.Reviewed(unmet=[], digest=digest, why_unread=why))
@@ -93,7 +93,7 @@ def _digest(job: Job, answer: str) -> str:
 
 
 def _shown(job: Job, answer: str, budget: int) -> str:
-    """The request, result and instructions as the review sees them, with the counts that a model cannot make."""
+    """The request, result and instructions as the review sees them, with the number of words and lines in each text."""
     kept = [each.file_name for each in job.contract.files if each.file_name and job.run.folder.has(each.file_name)]
     names = list(dict.fromkeys([*file.written(job), *kept]))[:MOST_FILES]
     texts = {f"The file {name}": text for name in names if (text := file.text_of(job, name))}

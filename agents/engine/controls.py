@@ -98,7 +98,7 @@ def _say(command: cmd.Say, journal: Journal, live: LiveRun | None) -> cmd.Accept
     else:
         raise Problem(f"Run {id} has ended. Send that again, as a follow-up.")
     to = roster.addressee(command.to)
-    caught = isinstance(roster.members.get(to), Agent) and steering.has_step_in_hand(roster, state, to)
+    caught = isinstance(roster.members.get(to), Agent) and steering.has_or_awaits_a_step(roster, state, to)
     steer = journal.append(replace(state.new_steer(id, text, to, caught=caught), comments=command.comments))
     if command.now and live:
         live.run.models.interrupt(to)

@@ -173,7 +173,7 @@ class Engine:
             started = self._journal.append(started)
             if feedback := command.feedback.strip():
                 state = RunState.of(self._journal.history(started.run))
-                caught = steering.has_step_in_hand(roster, state, to)
+                caught = steering.has_or_awaits_a_step(roster, state, to)
                 self._journal.append(state.new_steer(started.run, feedback, to, caught=caught))
         rewind.restore_files(self._journal, started)
         self.runner.launch(started, resolved, command.setup)

@@ -52,7 +52,7 @@ async def finish(
             return _send_back(job, prompt)
 
     if review.is_due(job, answer):
-        return await review.read(job, answer, strategy_for(await job.model()))
+        return await review.run(job, answer, strategy_for(await job.model()))
     if "review" in may_retry and (prompt := review.retry_prompt(job)):
         return _send_back(job, prompt)
 

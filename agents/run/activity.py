@@ -1,4 +1,4 @@
-"""Which jobs can proceed. A run halts only when none can."""
+"""Tracking which jobs are working and which are waiting. A run halts only when none is working."""
 
 import asyncio
 import time
@@ -18,7 +18,7 @@ class Halt(NamedTuple):
     status: Status
     text: str
     tally: str = ""
-    """How its claims fared, for the closing line."""
+    """A count of its claims by verdict, such as "Of 5 claims: 4 supported, 1 flagged, 0 unchecked."."""
 
 
 STOPPED = Halt("stopped", "The run was stopped.")
@@ -39,7 +39,7 @@ class Activity:
 
     @property
     def seconds(self) -> float:
-        """Time spent running: waits for a person do not count."""
+        """The time during which at least one job was working, in this and earlier resumes."""
         return self._seconds + (0 if self._since is None else time.monotonic() - self._since)
 
     def start(
@@ -76,6 +76,7 @@ class Activity:
             self._asleep.pop(job, None)
 
     def wake(self) -> None:
+        """Wake every sleeping job, so that each looks again at what it is waiting for."""
         asleep, self._asleep = self._asleep, {}
         for job, (woken, _) in asleep.items():
             if not woken.done():

@@ -13,6 +13,7 @@ from teamroom.agents.tools.records import SEARCHES
 from teamroom.workspace.citations.sentences import URL
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Outcome
+from teamroom.workspace.sources import exposure
 from teamroom.workspace.text import file_names
 
 TOOLS = (*SEARCHES, "scrape_webpage")
@@ -66,7 +67,8 @@ def due(job: Job) -> tuple[str, dict[str, Schema]] | None:
     made = job.chat.calls(*TOOLS, since=job.chat.steered if is_amended else 0)
     used, links = [call.tool for call in made], URL.findall(job.task)[:3]
     if used[-1:] == ["web_search"] and made[-1].outcome is Outcome.OK and not is_debating:
-        links = [job.state.sources[id].origin for id in job.log.work.sources[:1]]
+        found = [job.state.sources[id] for id in job.log.work.sources]
+        links = [each.origin for each in found if exposure.is_from_web(each)][:1]
     unread = [url for url in links if all(call.arguments.get("url") != url for call in made)]
     if unread and "scrape_webpage" in offered:
         return "scrape_webpage", {"url": {"enum": unread[:1]}}

@@ -33,20 +33,27 @@ from teamroom.workspace.text.wording import fence
 
 
 async def _reply(job: Job, _: str) -> None:
-    """Get the job's answer. Code reports work that was made or is missing, as the model might misreport it."""
     work, made, retries = job.assignment, job.log.work, job.retries
     if isinstance(work, SectionResearch) and made.sources:
         return journal_reply(job, Reply(" ".join(f"[{id}]" for id in made.sources)))
-    owed, is_sum = work.owed(job), not job.step and has_computed(job) and not job.contract.chart
-    is_missing = (owed.files or owed.chart) and deliverables.missing(job, None) and not file.absent_inputs(job)
-    if not work.is_turn and (job.plan.steps or is_missing or ((made.files or made.charts) and not is_sum)):
+    if not work.is_turn and _is_reported_by_code(job):
         return journal_reply(job, Reply())
     if job.contract.needs == "search" and not (job.step or material(job)):
         job.warn("With nothing to search, this is from the model's memory. Give documents with --sources.")
     again = retries.rejected_answer if retries.feedback and retries.retried_at > job.chat.steered else ""
-    asked = request(job, "" if work.is_turn else render(job, "again" if again else _kind_of_answer(job)), again)
+    instruction = render(job, "again" if again else _kind_of_answer(job))
+    asked = request(job, "" if work.is_turn else instruction, again)
     limit = work.word_limit if isinstance(work, SpeakingTurn) else None
     return await write_out(job, replace(asked, enough=word_limit.overruns(limit) if limit else None))
+
+
+def _is_reported_by_code(job: Job) -> bool:
+    """Whether files, charts or steps were made or are missing. The model might misreport those, so it says nothing."""
+    owed, made = job.assignment.owed(job), job.log.work
+    has_a_figure_to_give = not job.step and has_computed(job) and not job.contract.chart
+    is_made = (made.files or made.charts) and not has_a_figure_to_give
+    is_missing = (owed.files or owed.chart) and deliverables.missing(job, None) and not file.absent_inputs(job)
+    return bool(job.plan.steps or is_made or is_missing)
 
 
 def _kind_of_answer(job: Job) -> str:
@@ -66,8 +73,7 @@ async def _write(job: Job, name: str) -> None:
         return
     drafts = {each: file.text_of(job, each) or "" for each in (*file.written(job), name) if file.is_draft(job, each)}
     draft = f"<file>\n{plain.bare(text).strip()}\n</file>" if (text := drafts.pop(name, "")) else ""
-    is_grounded = bool(job.state.retrievals) and job.contract.needs == "search" and not job.contract.creative
-    kind = "rewrite" if draft else "for_chart" if job.contract.chart else "from_sources" if is_grounded else "write"
+    kind = "rewrite" if draft else _kind_of_text(job)
     if kind == "write" and job.log.calls.seen and len(job.assignment.owed(job).files) == 1:
         await _write_from_files(job, name)
         return
@@ -77,6 +83,14 @@ async def _write(job: Job, name: str) -> None:
         asked,
         lambda text: call_of("write_document", file_name=name, content=unfenced(_inside("file", text)) + "\n"),
     )
+
+
+def _kind_of_text(job: Job) -> str:
+    """The key of the instruction that ends the prompt for a new file."""
+    if job.contract.chart:
+        return "for_chart"
+    is_researched = job.state.retrievals and job.contract.needs == "search" and not job.contract.creative
+    return "from_sources" if is_researched else "write"
 
 
 async def _write_from_files(job: Job, name: str) -> None:

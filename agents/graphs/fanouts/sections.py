@@ -183,10 +183,10 @@ def _to_redo(job: Job) -> set[str]:
     """
     research = {step.id for step in job.plan.steps if step.deliverable == "finding"}
     to_researcher = any(steer.to == outlines.researcher(job) != job.name for steer in job.state.steers.values())
-    steered = steering.overtaken(job) if to_researcher else steering.overtaken(job) - research
+    steered = steering.outdated_by_steers(job) if to_researcher else steering.overtaken(job) - research
     failed_before = {
         step.id
         for step in job.plan.steps
         if step.state == "failed" and (each := job.state.logs[step.id].result) and each.seq < job.log.first_seq
     }
-    return steered | steering.discredited(job) | failed_before
+    return steered | steering.on_rejected_sources(job) | failed_before

@@ -27,7 +27,7 @@ async def hand_over(job: Job) -> Literal["plan", "dispatch"]:
         return "plan"
     if steps:
         again = steering.to_reopen(job) | {step.id for step in steps if step.state != "done"}
-        model_decides = steering.calls_for_a_plan(job) or (job.step is None and not results.is_one_reply(job))
+        model_decides = steering.needs_a_new_plan(job) or (job.step is None and not results.is_one_reply(job))
         if not (again or model_decides):
             again = {step.id for step in steps}
     elif owner and (deliverable := job.assignment.deliverable):
@@ -60,7 +60,7 @@ async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
     """Take the model's reply as the new plan, or as the team's answer."""
     if not (reply := job.chat.reply):
         return "plan"
-    if not reply.calls and results.are_all_seen(job) and not steering.is_pending(job):
+    if not reply.calls and results.are_all_seen(job) and not steering.is_anything_left(job):
         await _finish_with_reply(job, reply.text)
         return END if job.log.result else "plan"
     try:
@@ -103,7 +103,7 @@ async def wrap_up(job: Job) -> Literal["plan", "dispatch"] | End:
         return "dispatch"
     if lost := results.lost(job):
         scheduler.reopen(job, lost)
-    elif steering.unclaimed(job) or (_can_replan(job) and _reads_the_results(job)):
+    elif steering.undelivered(job) or (_can_replan(job) and _reads_the_results(job)):
         await _call_model(job)
         return "plan"
     elif _can_replan(job) and (steps := _reassigned(job)):
@@ -148,7 +148,7 @@ async def _finish_with_results(job: Job) -> None:
 def _has_news(job: Job) -> bool:
     """Whether there is something that the supervisor's model has yet to reply to."""
     is_owed = job.chat.owes_reply or not job.plan.steps or job.log.calls.acted > job.chat.replied
-    return steering.calls_for_a_plan(job) or (is_owed and not job.exhausted())
+    return steering.needs_a_new_plan(job) or (is_owed and not job.exhausted())
 
 
 async def _call_model(job: Job) -> None:
@@ -156,7 +156,7 @@ async def _call_model(job: Job) -> None:
     await scheduler.stop(job, scheduler.obsolete(job))
 
     def compose() -> Request:
-        for steer in steering.unclaimed(job) if job.chat.replies and not scheduler.has_work(job) else []:
+        for steer in steering.undelivered(job) if job.chat.replies and not scheduler.has_work(job) else []:
             job.inbox.deliver(steer)
         briefing.report_changes(job)
         if job.plan.steps:
