@@ -11,6 +11,7 @@ from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.grid import evidence, values
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import Cell, Column
+from teamroom.workspace.text import numbers
 from teamroom.workspace.text.wording import one_line
 
 
@@ -30,8 +31,7 @@ async def add_verdicts(job: Job, grid: Grid, cells: list[Cell]) -> None:
 
 
 def _question(grid: Grid, column: Column, cell: Cell) -> Question:
-    """A date is judged as it is printed, since code decides which way round its day and month are."""
-    value = cell.printed if column.type == "date" and cell.printed else values.written(cell.value)
+    value = _as_judged(column, cell)
     name = " ".join(re.sub(r"[\d_]+", " ", column.name).split())  # a figure in it would be sought in the passage
     claim = f"The {name or 'answer'} is {' '.join(filter(None, [value, cell.unit]))}."
     context = column.question
@@ -39,3 +39,14 @@ def _question(grid: Grid, column: Column, cell: Cell) -> Question:
         others = [each for each in rows[cell.row - 1].cells if each and each.column != cell.column and each.value]
         context = f"Where {'; '.join(f'{c.column} is {one_line(str(c.value), 60)}' for c in others[:2])}: {context}"
     return Question(claim, (evidence.source_of(cell),), context, is_cited=True)
+
+
+def _as_judged(column: Column, cell: Cell) -> str:
+    """The value as the document prints it, unless its sign or scale differs there. To a small judge, 4.5 is not 4.50.
+
+    A date is always as printed, since code decides which way round its day and month are.
+    """
+    is_the_same_number = column.type == "number" and cell.value in numbers.readings(cell.printed)
+    return (
+        cell.printed if cell.printed and (column.type == "date" or is_the_same_number) else values.written(cell.value)
+    )

@@ -41,7 +41,7 @@ def judge(asked):
     passages = dict(re.findall(r"(?s)\[(S\d+)\] [^\n]*\n<data>(.*?)</data>", asked.last))
     for number, id, name, value in re.findall(r"Claim (\d+), on (S\d+): The (.+?) is (.*)\.\n", f"{asked.last}\n"):
         line = re.search(rf"(?im)^{re.escape(name)}: .*", passages[id])
-        is_there = line and value.split()[0].casefold() in line[0].casefold().replace(",", "")
+        is_there = line and value.split()[0].casefold().replace(",", "") in line[0].casefold().replace(",", "")
         verdict = {"verdict": "supported", "quotes": [line[0]]} if is_there else {"verdict": "unsupported"}
         verdicts.append({"claim": int(number), "reason": "" if is_there else "that is another figure"} | verdict)
     return {"verdicts": verdicts}

@@ -64,6 +64,12 @@ def test_code_finds_the_values_place_and_presence_alone_proves_nothing(rig, pile
     assert end.status == ("done" if verdict == "supported" else "incomplete")
 
 
+def test_a_number_is_put_to_the_judge_as_the_document_prints_it(rig, pile, fill):
+    pile([invoice(total="4.50")])
+    fill(piles.COLUMNS[2:])
+    assert "The total is 4.50." in rig.server.named("claims")[0].last
+
+
 def test_a_judge_cannot_pass_a_figure_that_the_document_lacks(rig, pile, fill):
     pile([invoice()])
     rig.server.fields["row"] = {"rows": [{"total": {"value": 77, "quote": "Total: 5.80"}}]}
