@@ -14,7 +14,13 @@ from teamroom.workspace.journal.events import FileAction, Owed
 from teamroom.workspace.text import file_names
 from teamroom.workspace.text.wording import fenced, listed, shorten
 
-ACTIONS: dict[str, FileAction] = {"edit": "edit", "rename_or_move": "move", "delete": "delete", "leave": "keep"}
+ACTIONS: dict[str, FileAction] = {
+    "edit": "edit",
+    "use_for_new_text": "write",
+    "rename_or_move": "move",
+    "delete": "delete",
+    "leave": "keep",
+}
 MOST_RIVALS = 5
 _GIST = {"type": "string", "maxLength": 50}
 _SCHEMA = record(file_holds=_GIST, request_is_about=_GIST, action={"enum": list(ACTIONS)})
@@ -23,7 +29,8 @@ _SCHEMA = record(file_holds=_GIST, request_is_about=_GIST, action={"enum": list(
 async def settle(job: Job) -> bool:
     """Keep the changes on which both readings agree, or else a milder one. False means that it must think again."""
     contract, seen = job.contract, job.log.calls.seen
-    first = [each for each in contract.files if each.file_name in seen and each.action in ("edit", "move", "delete")]
+    first = [each for each in contract.files if each.file_name in seen and each.action != "keep"]
+    first = [each for each in first if not file.is_draft(job, str(each.file_name))]
     has_begun = job.retries.retried_at or any(call.tool != "read_document" for call in job.chat.calls())
     if job.step or job.inbox.steers() or has_begun or not first:
         return True
@@ -32,7 +39,9 @@ async def settle(job: Job) -> bool:
         return False
     others = [each for each in contract.files if each not in first]
     owes_more = any(each.action != "keep" for each in others)
-    kept = [each for each in first if each in second] or ([] if owes_more else _milder(job, second))
+    kept = [each for each in first if each in second and each.action != "write"] or (
+        [] if owes_more else _milder(job, second)
+    )
     guesses = [each for each in kept if each.action == "edit" and not file_names.named(job.task, [str(each.file_name)])]
     if guesses:
         if not (name := await _which_file(job, str(guesses[0].file_name))):
@@ -46,9 +55,11 @@ async def settle(job: Job) -> bool:
 
 
 def _milder(job: Job, second: list[Owed | None]) -> list[Owed]:
-    """What to do where the readings agree on nothing: write a new file that the request names, or else edit."""
+    """What to do where the readings agree on nothing: write a new file if one is named or wanted, or else edit."""
     new = [Owed(name, "write") for name in file_names.candidates(job.task) if not file.exists(job, name)]
-    return new[:1] or [Owed(each.file_name, "edit") for each in second if each and each.action != "keep"][:1]
+    if new or any(each and each.action == "write" for each in second):
+        return new[:1] or [Owed(None, "write")]
+    return [Owed(each.file_name, "edit") for each in second if each and each.action != "keep"][:1]
 
 
 def _start(job: Job, name: str) -> str:

@@ -22,7 +22,7 @@ SPELT_OUT = 20
 def with_examples(request: Request, existing: list[str], new: list[str]) -> Request:
     """The request with worked examples, and a schema that opens with a gist in English and has no made-up file name."""
     fields = {key: each for key, each in (request.schema or {})["properties"].items() if key != "citations"}
-    on_existing = ["read", "edit", "rename_file", "delete_file", "keep"]
+    on_existing = ["read", "write", "edit", "rename_file", "delete_file", "keep"]  # barred from "write", it renames
     kinds = [([None], ["write"]), (new, ["write", "read"]), (existing, on_existing)]
     files = [record(file_name={"enum": names}, action={"enum": actions}) for names, actions in kinds if names]
     fields["files"] = {"type": "array", "items": {"anyOf": files}, "maxItems": min(len(existing + new) + 1, 6)}

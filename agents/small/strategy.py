@@ -38,6 +38,8 @@ class Small(Strategy):
         if not await changes.settle(job) or not (chosen := await prompting.choose(job, moves.applicable(job, tools))):
             return None
         name, arguments = chosen
+        if name == "move_document" and job.run.folder.has(to := str(arguments.get("to"))):
+            return job.end(False, f"Nothing was moved, as {to} is there already and would be lost.")
         if name in writing.WRITTEN_OUT:
             return await writing.WRITTEN_OUT[name](job, str(arguments.get("file_name") or ""))
         reply = Reply("TERMINATE") if name == moves.END.name else Reply(calls=[call_of(name, **arguments)])

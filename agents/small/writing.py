@@ -134,6 +134,7 @@ async def _edit(job: Job, name: str) -> None:
     items = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
     schema = record(
         change={"type": "string", "maxLength": 120},
+        deletes_an_item={"type": "boolean"},
         lines={"type": "array", "items": items, "minItems": int(not is_long), "maxItems": len(lines)},
     )
     if (said := await ask(job, render(job, "lines", file_name=name), schema)) is None:
@@ -146,7 +147,10 @@ async def _edit(job: Job, name: str) -> None:
     def as_call(text: str) -> Call:
         typed = _in_block(mark, text).splitlines() if mark in text else []
         typed = [line for line in typed if line != f"{name}:" or line in lines]  # it may copy the prompt's label
-        new = "\n".join([*lines[:start], *merged(lines[start:end], typed, named), *lines[end:]])
+        has_lost_some = said.get("deletes_an_item") is False and len(typed) < len(lines[start:end])
+        new = "\n".join(
+            [*lines[:start], *merged(lines[start:end], typed, [] if has_lost_some else named), *lines[end:]]
+        )
         return call_of("edit_document", file_name=name, old=old, new=f"{new}\n" if old.endswith("\n") else new)
 
     asked = request(job, render(job, "edit", file_name=name, change=str(said.get("change") or "")), files={name: part})

@@ -112,6 +112,23 @@ def test_a_file_is_renamed_whole(rig, also):
     assert rig.read("food.md") == LIST
 
 
+def test_a_move_never_replaces_a_file_even_with_yes(rig):
+    rig.put("food.md", "Mine\n")
+    rig.server.owes(("list.md", "move"))
+    end = rig.run("Tack list.md onto the other", small(to="food.md", action="rename_or_move"), yes=True)
+    assert (end.status, rig.read("list.md"), rig.read("food.md")) == ("incomplete", LIST, "Mine\n")
+
+
+def test_a_sort_that_names_every_line_still_loses_none(rig):
+    def script(asked):
+        if "deletes_an_item" in asked.last:
+            return json.dumps({"deletes_an_item": False, "lines": ["Milk", "Eggs", "Tea"]})
+        return small("Eggs\nMilk")(asked)
+
+    rig.run("Sort list.md", script, yes=True)
+    assert sorted(rig.read("list.md").split()) == ["Eggs", "Milk", "Tea"]
+
+
 def test_a_file_is_deleted_only_with_leave(rig):
     rig.server.owes(("list.md", "delete"))
     assert rig.run("Bin list.md", small(action="delete")).status == "waiting" and rig.read("list.md") == LIST
@@ -146,6 +163,8 @@ FILMS, TEA, MORE = {"films.txt": "Alien\n"}, "Tea\n", "Tea\nJam\n"
             ["rename_or_move", "leave"],
             FILMS | {"old/list.txt": TEA},
         ),
+        ("A French copy", {"list.txt": "move"}, ["use_for_new_text"], FILMS | {"list.txt": TEA, "verse.md": MORE}),
+        ("A letter from it", {"list.txt": "write"}, ["use_for_new_text"], FILMS | {"list.txt": TEA, "verse.md": MORE}),
         ("Bin the timetable", {"list.txt": "delete"}, ["leave"], None),
     ],
 )

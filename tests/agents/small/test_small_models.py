@@ -66,7 +66,7 @@ def test_its_contract_can_name_only_files_that_the_request_or_the_workspace_has(
         (each["file_name"]["enum"], "write" in each["action"]["enum"])
         for each in (one["properties"] for one in file["anyOf"])
     ]
-    assert kinds == [([None], True), (["poem.md"], True), (["notes.md"], False)]
+    assert kinds == [([None], True), (["poem.md"], True), (["notes.md"], True)]
 
 
 def test_a_made_up_name_never_lands_on_an_existing_file(rig):
