@@ -183,7 +183,7 @@ def _to_redo(job: Job) -> set[str]:
     """
     research = {step.id for step in job.plan.steps if step.deliverable == "finding"}
     to_researcher = any(steer.to == outlines.researcher(job) != job.name for steer in job.state.steers.values())
-    steered = steering.outdated_by_steers(job) if to_researcher else steering.overtaken(job) - research
+    steered = steering.outdated_by_steers(job) if to_researcher else steering.outdated_by_steers(job) - research
     failed_before = {
         step.id
         for step in job.plan.steps

@@ -1,6 +1,7 @@
 """`stop` is heard in every phase. Each phase is held at a gate, which stays shut until the stop has been answered."""
 
 import asyncio
+import functools
 import signal
 import subprocess
 import threading
@@ -92,7 +93,9 @@ def test_while_the_engine_loads(rig, block, monkeypatch):
 def test_while_the_model_of_a_new_run_is_chosen(rig, block, how):
     hold_discovery(rig, block)
     rig.serve()
-    with subprocess.Popen(rig.command("run", "Hi", "--base-url", rig.server.url), stderr=subprocess.PIPE) as starting:
+    command = rig.command("run", "Hi", "--base-url", rig.server.url)
+    hear_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c) as starting:
         block.wait()
         if how == "stop":
             assert "Stopped before any work began" in rig.cli("stop").stdout
