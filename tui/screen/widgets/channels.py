@@ -91,7 +91,8 @@ class Channels(Vertical):
         for name, pane in self.panes.items():
             pane.show(view.transcript.channels[name])
         self.set_class(len(self.panes) < 2, "single")
-        self._bar.put(self._names(busy))
+        self._bar.put(names := self._names(busy))
+        self._bar.styles.height = names.plain.count("\n") + 1  # an automatic one can keep that of an earlier width
 
     def _arrange(self, busy: set[str]) -> None:
         if not self.panes:
