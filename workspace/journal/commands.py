@@ -11,7 +11,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.events import EVERYONE, Contract, Decision, Event, Names, Step
 
-PROTOCOL = 4
+PROTOCOL = 5
 LONGEST_TEXT = 2_000_000
 """The most bytes in a goal, a steer, a comment or an answer."""
 AS_A_FILE = "Save the material as a file, give it with --sources, and name it in a shorter request."
@@ -80,13 +80,34 @@ class Rewind(Command):
 
 
 class Say(RunCommand):
-    """Steer a run. With `now`, also cut short the replies under way. A halted run gets the steer when it resumes."""
+    """Say something to a run, which reads it as a steer, a question or a new job. A halted run reads it on resuming."""
 
     text: str
     to: str = EVERYONE
+    """A member's name, or a step's name or id."""
     now: bool = False
+    """Take it for a steer, and cut short the replies under way."""
     comments: Names = ()
     """Comments to make the steer of, in place of `text`."""
+
+
+class Question(RunCommand):
+    """Ask an agent something, during its run or after it. With none named and none live, the run is the latest.
+
+    The answer's text is the id of the question's message. The reply is the message whose `reply_to` is that id.
+    """
+
+    text: str
+    setup: Setup
+    to: str = EVERYONE
+    """As for `Say`. Everyone means the lead."""
+
+
+class Clarify(RunCommand):
+    """Say what was meant by something that was typed to a live run, given the id of its steer."""
+
+    steer: str
+    intent: events.Intent
 
 
 class Comment(Command):

@@ -21,6 +21,7 @@ MemoryKind = Literal["note", "finding", "turn"]
 ChartKind = Literal["bar", "line"]
 CellValue = str | int | float | None
 Cue = Literal["terminate", "interrupt"]
+Intent = Literal["steer", "question", "new_job"]
 
 PERSON = "you"
 EVERYONE = "all"
@@ -339,6 +340,8 @@ class Node(Event, kw_only=True, tag="node"):
     result: str = ""
     is_turn: bool = False
     """Whether the job is an agent's turn in a talk."""
+    answers: str = ""
+    """The id of a message, if the job is only to reply to that. Its `step` is then in no plan."""
     typed: bool = False
     """Whether the person typed the result."""
 
@@ -349,13 +352,32 @@ class Message(Event, kw_only=True, tag="message"):
     channel: str
     text: str
     id: str = ""
-    """Set if the message goes to its addressee's inbox, and is not only shown in the channel."""
+    """Set if it is sent to someone, and not only shown: by `send_message`, as the person's question, or as a reply."""
+    reply_to: str = ""
+    """The id of the message that it answers."""
+    wait: bool = False
+    """Whether its sender waits for a reply."""
+    readers: tuple[str | None, ...] = ()
+    """The steps whose jobs were at work, and are to hear it."""
+    to_step: str | None = None
+    """The one step of its addressee's that it is meant for, if any."""
+    call: str = ""
+    """The call that sent it."""
 
 
 class Delivered(Event, kw_only=True, tag="delivered"):
     """A job's model has been given an agent's message from its inbox."""
 
     message: str
+
+
+class TeammateAdded(Event, kw_only=True, tag="teammate_added"):
+    """The team at `path` has a new member, for this run."""
+
+    name: str
+    role: str
+    tools: Names = ()
+    model: str | None = None
 
 
 class Spoke(Event, kw_only=True, tag="spoke"):
@@ -544,6 +566,8 @@ class Citations(Event, kw_only=True, tag="citations"):
     """Whether the file was only checked, and is not to be marked."""
     restated: bool = False
     """Whether this is an earlier report again, with only its dismissals changed."""
+    question: str = ""
+    """The id of the person's question, if the claims are in the reply to that, and not in the run's answer."""
 
 
 class Judged(Event, kw_only=True, tag="judged"):
@@ -677,6 +701,22 @@ class Steer(Event, kw_only=True, tag="steer"):
     """Whether its addressee was working on a step, so that it is meant for that one and not for finished ones."""
     comments: Names = ()
     """The ids of the comments that it is made of."""
+    to_step: str | None = None
+    """The one step of its addressee's that it is meant for, if any."""
+    is_unread: bool = False
+    """Whether it may yet turn out to be a question or a new job. Nobody hears it until `Understood` says."""
+
+
+class Understood(Event, kw_only=True, tag="understood"):
+    """What the person meant by the steer with this id. The latest counts. If it is no steer, it is also withdrawn."""
+
+    steer: str
+    intent: Intent
+    by_person: bool = False
+    spared: Names = ()
+    """The steps that it has no bearing on. They neither hear it nor are done again."""
+    became: str = ""
+    """The id of the question's message, or of the new job's run."""
 
 
 class Ask(Event, kw_only=True, tag="ask"):
