@@ -5,6 +5,7 @@ import copy
 import os
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -27,6 +28,19 @@ from teamroom.workspace.settings import config
 Path = str | os.PathLike[str]
 
 
+@dataclass
+class _Stream:
+    run: str
+    outcome: asyncio.Task[Result]
+    reader: asyncio.Task[Any] | None = None
+    """The task that was given the last event, until it asks for the next."""
+
+    @property
+    def is_left(self) -> bool:
+        """Whether its reader has ended, or has gone on to the call that asks this."""
+        return self.reader is not None and (self.reader.done() or self.reader is asyncio.current_task())
+
+
 class Room:
     """Agents and teams in a workspace. `options` are the command line's, as in `max_calls=50`."""
 
@@ -39,7 +53,9 @@ class Room:
         self._hosting = Hosting(self._folder, self._own)
         self._held = AsyncExitStack()
         self._run: str | None = None
-        self._streamed: asyncio.Task[Result] | None = None
+        self._awaited: set[str] = set()
+        """The ids of the runs whose outcome a call is waiting for."""
+        self._streams: list[_Stream] = []
 
     async def __aenter__(self) -> Self:
         """Keep the workspace, and a built-in model, from one run to the next."""
@@ -89,27 +105,33 @@ class Room:
             hosted.server.journal.listeners.append(queue.put_nowait)
             stack.callback(hosted.server.journal.listeners.remove, queue.put_nowait)
             run = self._run = await self._start(hosted, goal, to, history)
-            outcome = self._streamed = asyncio.create_task(self._outcome(hosted, run))
-            outcome.add_done_callback(lambda _: queue.put_nowait(None))
+            stream = _Stream(run, asyncio.create_task(self._outcome(hosted, run)))
+            stream.outcome.add_done_callback(lambda _: queue.put_nowait(None))
+            self._streams.append(stream)
             try:
                 while event := await queue.get():
                     if event.run == run:
+                        stream.reader = asyncio.current_task()
                         yield copy.deepcopy(event)
+                        stream.reader = None
             finally:
-                outcome.cancel()
-                await asyncio.wait([outcome])
+                stream.outcome.cancel()
+                await asyncio.wait([stream.outcome])
+                self._streams.remove(stream)
 
-    async def say(self, text: str, *, to: str = ev.EVERYONE, now: bool = False) -> None:
-        """Steer the live run. `now` cuts short the replies under way."""
+    async def say(self, text: str, *, to: str = ev.EVERYONE, now: bool = False, run: str | None = None) -> None:
+        """Steer the room's live run, or with several the one that `run` names. `now` cuts short replies under way."""
         async with self._hosting.engine() as hosted:
-            await hosted.server.handle(cmd.Say(text=text, to=to, now=now))
+            own = [id for id in hosted.server.live.ids if id in self._awaited]
+            run = run or runs.only_live(hosted.server.journal, own)
+            await hosted.server.handle(cmd.Say(text=text, to=to, now=now, run=run))
 
-    async def resume(self, reply: str | bool | None = None, **options: Any) -> Result:
-        """Go on with the last run. `reply` answers its ask, or else steers it, or follows it up if it has ended."""
+    async def resume(self, reply: str | bool | None = None, *, run: str | None = None, **options: Any) -> Result:
+        """Go on with `run`, or the last. `reply` answers its ask, or steers it, or follows it up if it has ended."""
         async with self._hosting.engine() as hosted:
             await self._stop_abandoned_stream(hosted)
             journal, setup = hosted.server.journal, self._setup(_checked(options))
-            last = runs.find(journal, self._run)
+            last = runs.find(journal, run or self._run)
             ask = result.read(journal, last.id).ask
             if ask and (reply is not None or ask.seat):
                 await hosted.server.handle(answer_to(ask, "" if reply is None else reply))
@@ -134,13 +156,15 @@ class Room:
         """Stop the run of a stream that the caller has left, as Python closes such a stream only some time later."""
         if any(live.hooks in CALLERS.get() and not live.run.is_ending for live in hosted.server.live):
             raise Problem("A hook cannot start or resume while its run is live. Return the answer, or use room.say.")
-        if self._streamed and not self._streamed.done() and not CALLERS.get():
-            with suppress(Problem):
-                await hosted.server.handle(cmd.Stop(run=self._run))
-            await asyncio.wait([self._streamed])
+        for stream in [] if CALLERS.get() else list(self._streams):
+            if stream.is_left and not stream.outcome.done():
+                with suppress(Problem):
+                    await hosted.server.handle(cmd.Stop(run=stream.run))
+                await asyncio.wait([stream.outcome])
 
     async def _outcome(self, hosted: Hosted, run: str) -> Result:
         self._run = run
+        self._awaited.add(run)
         try:
             if live := hosted.server.live.find(run):
                 await hosted.server.live.wait(live)
@@ -148,6 +172,8 @@ class Room:
             with suppress(Problem):
                 await hosted.server.handle(cmd.Stop(run=run))
             raise
+        finally:
+            self._awaited.discard(run)
         await hosted.engine.runner.plugins_notified()
         return result.read(hosted.server.journal, run)
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools import builtin
 from teamroom.agents.tools.builtin.charts import chart_summary
@@ -12,8 +14,10 @@ from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.statements import Citable
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.files.versions import Version
+from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.events import PERSON, Citations, Source
 from teamroom.workspace.review import verdicts
+from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import counting
 
 INFORMATIVE = ("run_python", "read_skill", "chart_text", "list_documents", "list_sources")
@@ -102,6 +106,21 @@ def _texts(run: Run) -> Iterator[tuple[str, str]]:
     for memory in run.services.memory.since(0) if recalled else ():
         if memory.kind == "note" and memory.seq < state.began and any(memory.text in text for text in recalled):
             yield "A note from an earlier run", memory.text
+
+
+def adopt_cited(run: Run, name: str, text: str) -> None:
+    """Make this run's own the sources that other runs have cited in a file, so that their citations still hold."""
+    if not (unknown := set(sentences.ids_in(text)) - run.state.sources.keys()):
+        return
+    versions, adopted = run.files.versions, dict[str, Source]()
+    last_by = {versions.run_of(each): each for each in versions.of(name) if each.author != PERSON}
+    for other in runs.summaries(run.services.journal).values():
+        if other.id != run.id and other.id in last_by:
+            cited = unknown.intersection(sentences.ids_in(versions.text(last_by[other.id])))
+            known = evidence.known_to(run.services.journal, other.started) if cited else {}
+            adopted |= {id: known[id] for id in sorted(cited) if id in known}
+    for source in adopted.values():
+        run.emit(replace(source, path=(), step=None))
 
 
 def was_personal(run: Run, name: str) -> bool:

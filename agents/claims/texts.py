@@ -67,6 +67,7 @@ async def of_file(run: Run, name: str) -> Text:
         text = reading.decode(content, name)
     except Problem:
         return Text(name)
+    given.adopt_cited(run, name, text)
     reports = given.reports_on(run, name)
     if not (is_checked or reports or _may_cite(text)):
         return Text(name)

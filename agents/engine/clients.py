@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -44,10 +45,20 @@ class InProgress:
                 self._replies.pop(message.step, None)
 
 
+@dataclass
+class Foreground:
+    """The runs of a client such as `teamroom run`."""
+
+    followed: set[str] = field(default_factory=set)
+    launched: set[str] = field(default_factory=set)
+    """Those that it set going, and that have not halted since."""
+
+
 class Clients:
     def __init__(self) -> None:
         self.all: set[asyncio.StreamWriter] = set()
         self.attending: set[asyncio.StreamWriter] = set()
+        self.foreground: dict[asyncio.StreamWriter, Foreground] = {}
         self._in_progress: defaultdict[str | None, InProgress] = defaultdict(InProgress)
         """By run. The engine's own is under None."""
         self._ready: Ready | None = None
@@ -62,6 +73,16 @@ class Clients:
     def leave(self, client: asyncio.StreamWriter) -> None:
         self.all.discard(client)
         self.attending.discard(client)
+        self.foreground.pop(client, None)
+
+    def attend(self, client: asyncio.StreamWriter, command: commands.Attend) -> None:
+        (self.attending.add if command.present else self.attending.discard)(client)
+        if command.foreground:
+            self.foreground.setdefault(client, Foreground())
+
+    def is_attended(self, run: str) -> bool:
+        """Whether a person is at a client that would put this run's asks to them."""
+        return any(each not in self.foreground or run in self.foreground[each].followed for each in self.attending)
 
     def broadcast(self, message: Incoming) -> None:
         match message:
@@ -69,6 +90,8 @@ class Clients:
                 self._ready = message
             case ev.RunFinished() | commands.Fault():
                 self._in_progress.pop(message.run, None)
+                for each in self.foreground.values():
+                    each.launched.discard(message.run or "")
             case _:
                 self._in_progress[message.run].take(message)
         if self.all:
@@ -78,6 +101,7 @@ class Clients:
 
     def send(self, client: asyncio.StreamWriter, data: bytes) -> None:
         if client.transport.get_write_buffer_size() > BACKLOG:
+            self.foreground.pop(client, None)  # it is slow and not dead, so its run goes on
             client.transport.abort()
         if not client.is_closing():
             client.write(data)

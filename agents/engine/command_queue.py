@@ -1,66 +1,114 @@
-"""The order in which commands are carried out: one at a time, except for `Stop`, which waits for none."""
+"""The order in which commands are carried out: one at a time for each run. `Stop` waits for none."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from teamroom.agents.engine.live import LiveRuns
-from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import NoLiveRun, Stopped
 
 Launch = cmd.Start | cmd.Resume | cmd.Rewind | cmd.Reject
 """The commands that can set a run going."""
+OnFile = cmd.Comment | cmd.Correct | cmd.Restore | cmd.Review | cmd.UndoReview
 
 
 class CommandQueue:
-    def __init__(self, folder: Folder, live: LiveRuns) -> None:
-        self._folder, self._live = folder, live
-        self._one_at_a_time = asyncio.Lock()
+    def __init__(self, journal: Journal, live: LiveRuns) -> None:
+        self._journal, self._live = journal, live
+        self._run_locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        self._file_locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
         self._launches: dict[asyncio.Task[Any], str | None] = {}
         """The task of each `Launch` that is queued or under way, with the id of the run that it names."""
+        self._launch_ended = asyncio.Event()
+
+    @property
+    def is_launching(self) -> bool:
+        return bool(self._launches)
 
     @asynccontextmanager
     async def turn(self, command: cmd.Command) -> AsyncIterator[None]:
         """Wait for the command's turn, and hold it while the block carries the command out."""
+        earlier = set(self._launches)
         with self._stoppable(command):
-            async with self._one_at_a_time:
-                await self._wait_for_ending_runs(command)
+            if isinstance(command, OnFile):
+                async with self._file_turn(command.file_name):
+                    yield
+            elif name := _run_named(command):
+                async with self._run_turn(self._live.id_named(name)):
+                    yield
+            elif isinstance(command, cmd.RunCommand):
+                async with self._turn_of_the_only_run(earlier):
+                    yield
+            else:
                 yield
 
     async def stop(self, command: cmd.Stop) -> cmd.Accepted:
-        """Stop a run, and cancel each command that would set it going. With no run named, that is every `Launch`."""
+        """Stop a run, and cancel each command that would set it going. With none named or going, that is every one."""
         id, live = self._live.id_of(command.run), self._live.find(command.run)
-        launches = [task for task, run in self._launches.items() if command.run is None or run == id]
-        self._cancel(launches)
+        was_running = bool(live and not live.run.ended.done())
+        means_any = command.run is None and not was_running
+        launches = [task for task, run in self._launches.items() if means_any or run == id]
+        self.cancel(launches)
         if live:
-            was_running = not live.run.ended.done()
             await self._live.stop(live)
-            if was_running:
-                return cmd.Accepted(run=id)
+        if was_running:
+            return cmd.Accepted(run=id)
         if not launches:
-            raise NoLiveRun(self._folder, id if command.run else None)
+            raise NoLiveRun(self._journal.folder, id if command.run else None)
         return cmd.Accepted()
 
     async def stop_all(self) -> None:
-        self._cancel(list(self._launches))
+        self.cancel(list(self._launches))
         await self._live.stop(*self._live)
 
-    async def _wait_for_ending_runs(self, command: cmd.Command) -> None:
-        """Wait for the end of a run that has its answer: it is too late to steer it, and its files are being marked."""
-        name = _run_named(command)
-        concerned = filter(None, [self._live.find(name)]) if name else self._live
-        await self._live.wait(*(live for live in concerned if live.run.is_ending))
+    def cancel(self, tasks: Collection[asyncio.Task[Any]]) -> None:
+        """Cancel those of these tasks that are about to set a run going."""
+        for task in self._launches.keys() & tasks:
+            del self._launches[task]
+            task.cancel()
+
+    @asynccontextmanager
+    async def _run_turn(self, id: str) -> AsyncIterator[None]:
+        async with self._run_locks[id]:
+            if (live := self._live.find(id)) and live.run.is_ending:  # it has its answer, so it is too late to steer
+                await self._live.wait(live)
+            yield
+
+    @asynccontextmanager
+    async def _turn_of_the_only_run(self, earlier: set[asyncio.Task[Any]]) -> AsyncIterator[None]:
+        """The turn of a command that names no run. With none live, it may mean one that is about to start."""
+        while not self._live.ids and self._launches.keys() & earlier:
+            self._launch_ended.clear()
+            await self._launch_ended.wait()
+        id = self._live.id_of(None) or next(reversed(runs.summaries(self._journal)), None)
+        if id is None:
+            yield
+            return
+        async with self._run_turn(id):
+            if self._live.ids and id not in self._live.ids:  # another has started meanwhile, and was not meant
+                raise NoLiveRun(self._journal.folder, id)
+            yield
+
+    @asynccontextmanager
+    async def _file_turn(self, name: str) -> AsyncIterator[None]:
+        async with self._file_locks[name]:
+            marking = [live for live in self._live if live.run.is_ending and name in live.run.state.files]
+            await self._live.wait(*marking)
+            yield
 
     @contextmanager
     def _stoppable(self, command: cmd.Command) -> Iterator[None]:
         """Let `stop` cancel the block if the command is a `Launch`. The block then raises `Stopped`."""
-        task, name = asyncio.current_task(), _run_named(command)
+        task, name = asyncio.current_task(), getattr(command, "run", None)
         if task is None or not isinstance(command, Launch):
             yield
             return
-        self._launches[task] = self._live.id_of(name) if name else None
+        self._launches[task] = self._live.id_named(name) if name else None
         try:
             yield
         except asyncio.CancelledError:
@@ -70,12 +118,8 @@ class CommandQueue:
             raise
         finally:
             self._launches.pop(task, None)
-
-    def _cancel(self, launches: list[asyncio.Task[Any]]) -> None:
-        for task in launches:
-            del self._launches[task]
-            task.cancel()
+            self._launch_ended.set()
 
 
 def _run_named(command: cmd.Command) -> str | None:
-    return getattr(command, "run", None)
+    return command.follows if isinstance(command, cmd.Start) else getattr(command, "run", None)

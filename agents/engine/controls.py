@@ -39,15 +39,15 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
         case cmd.Dismiss():
             return dismissing.dismiss(command, journal)
         case cmd.Restore():
-            return _restore(command, journal, current_run(journal, live))
+            return _restore(command, journal, run_for_file(command.file_name, journal, live))
         case cmd.Comment():
-            return reviewing.comment(command, journal, live.ids[-1] if live.ids else "")
+            return reviewing.comment(command, journal, _live_run_for_file(command.file_name, live))
         case cmd.RemoveComment():
             return reviewing.remove_comment(command, journal)
         case cmd.Review():
-            return reviewing.review(command, journal, current_run(journal, live))
+            return reviewing.review(command, journal, run_for_file(command.file_name, journal, live))
         case cmd.UndoReview():
-            return reviewing.undo_review(command, journal, current_run(journal, live))
+            return reviewing.undo_review(command, journal, run_for_file(command.file_name, journal, live))
         case cmd.Forget():
             journal.append(ev.Forgot(memories=command.memories))
         case cmd.Readmit():
@@ -55,9 +55,16 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
     return cmd.Accepted()
 
 
-def current_run(journal: Journal, live: LiveRuns) -> str:
-    """The run under which the person's change to a file is journaled: the latest live one, or else the latest."""
-    return live.ids[-1] if live.ids else runs.find(journal, None).id
+def run_for_file(name: str, journal: Journal, live: LiveRuns) -> str:
+    """The run under which the person's change to a file is journaled: a live one, or else the latest."""
+    return _live_run_for_file(name, live) or runs.find(journal, None).id
+
+
+def _live_run_for_file(name: str, live: LiveRuns) -> str:
+    """The live run that last changed the file, or else the latest live one, if any."""
+    if writers := [each.run for each in live if name in each.run.state.files]:
+        return max(writers, key=lambda run: run.state.files[name].seq).id
+    return live.ids[-1] if live.ids else ""
 
 
 def _control(command: cmd.RunCommand, goal: Job) -> cmd.Accepted:
@@ -168,7 +175,7 @@ def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> cmd.
     journal.append(
         replace(ask, run=id, state="answered", answer=command.text.strip(), verdict=command.verdict, steps=steps)
     )
-    return cmd.Accepted(run=id, text="" if run else "`teamroom resume` goes on with the run.")
+    return cmd.Accepted(run=id, text="" if run else f"`teamroom resume {id}` goes on with the run.")
 
 
 def _restore(command: cmd.Restore, journal: Journal, run: str) -> cmd.Accepted:

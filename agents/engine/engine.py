@@ -22,6 +22,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import RunIsLive
 from teamroom.workspace.review import comments
 from teamroom.workspace.sources import evidence, exposure
 from teamroom.workspace.text.wording import printable
@@ -64,7 +65,8 @@ class Engine:
             case cmd.Adjust():
                 return await self._adjust(self._live.require(command.run).run, command.setup)
             case cmd.Correct():
-                return await correcting.correct(command, self._journal, controls.current_run(self._journal, self._live))
+                run = controls.run_for_file(command.file_name, self._journal, self._live)
+                return await correcting.correct(command, self._journal, run)
             case cmd.Reject():
                 return await self._reject(command)
         return controls.handle(command, self._journal, self._live)
@@ -79,6 +81,11 @@ class Engine:
         if not goal:
             raise Problem("The goal is empty. Say what the team is to do.")
         parent = runs.find(self._journal, command.follows) if command.follows else None
+        if parent and parent.id in self._live.ids:
+            raise RunIsLive(
+                f"Run {parent.id} is still live, so it cannot be followed up. Wait for it, steer it with "
+                f"`teamroom say --run {parent.id}`, or start a run of its own."
+            )
         options = run_options.for_new_run(self._folder, command.setup, parent)
         if roster:
             options = msgspec.structs.replace(options, team="")
@@ -88,6 +95,7 @@ class Engine:
             roster = library.load(options.team, check_tool)
             trust.check(options.team, roster, given=command.setup.trust)
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, parent)
+        self._live.check_capacity()  # others may have started meanwhile
         started = self._start_event(goal, roster, resolved, parent)
         started.checks, started.table, started.comments = command.checks, command.table, command.comments
         started.history = list(history or (parent.started.history if parent else ()))
@@ -98,7 +106,6 @@ class Engine:
         return cmd.Accepted(run=started.run)
 
     async def _resume(self, command: cmd.Resume) -> cmd.Accepted:
-        self._live.check_capacity()
         run = runs.find(self._journal, command.run)
         if run.status(None) == "done":
             return cmd.Accepted(run=run.id, text=f"Run {run.id} is already done.")
@@ -108,12 +115,11 @@ class Engine:
 
     async def _reject(self, command: cmd.Reject) -> cmd.Accepted:
         run = runs.find(self._journal, command.run)
-        known = evidence.inherited(self._journal, run.started) | RunState.of(self._journal.history(run.id)).sources
+        known = evidence.known_to(self._journal, run.started)
         if command.source not in known:
             raise Problem(f"Run {run.id} has no source {command.source}. /sources lists them.")
         resolved = None
         if run.id not in self._live.ids:  # nothing is rejected unless the run can do its work again
-            self._live.check_capacity()
             resolved = await self._resolve_stored(run, command.setup)
         for origin in known[command.source].origins:
             self._journal.append(ev.Rejected(origin=origin))
@@ -125,7 +131,9 @@ class Engine:
 
     async def _resolve_stored(self, run: runs.Summary, setup: cmd.Setup) -> Resolved:
         options, roster = run_options.for_stored_run(self._folder, setup, run)
-        return await run_options.resolve(options, roster, setup, self.runner.tools, run)
+        resolved = await run_options.resolve(options, roster, setup, self.runner.tools, run)
+        self._live.check_capacity()
+        return resolved
 
     def _relaunch(self, run: runs.Summary, resolved: Resolved, setup: cmd.Setup, *, retry: bool) -> None:
         if run.started.rewound and not self._has_begun(run.id):
@@ -163,7 +171,9 @@ class Engine:
         options, roster = run_options.for_stored_run(self._folder, command.setup, run)
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, run)
         to = roster.addressee(command.to)
-        await self._live.stop(*self._live)  # the files go back for the whole workspace
+        self._live.check_capacity(in_place_of=run.id)
+        if live := self._live.find(run.id):
+            await self._live.stop(live)
         started = self._start_event(run.started.goal, roster, resolved, run)
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
@@ -195,6 +205,7 @@ class Engine:
             seal=signature.sign(self._folder, run, stored, members),
             folder=printable(str(self._folder.root)),
             starts_unexposed=not (parent and exposure.is_exposed(self._journal, parent.id)),
+            beside=self._live.others(run),
         )
 
     def _record_options(self, run: runs.Summary, resolved: Resolved) -> None:
@@ -208,5 +219,6 @@ class Engine:
                 adopted=not signature.is_own(folder, run),
                 while_live=run.id in self._live.ids,
                 folder=printable(str(folder.root)),
+                beside=self._live.others(run.id),
             )
         )

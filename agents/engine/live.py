@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import link, runs
 from teamroom.workspace.journal.journal import Journal
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:  # the server has the table before these have loaded
     from teamroom.agents.engine.hooks import Hooks
     from teamroom.agents.run.job import Job
     from teamroom.agents.run.run import Run
+
+MOST_LIVE = 8
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,15 @@ class LiveRuns:
     def ids(self) -> list[str]:
         return list(self._by_id)
 
-    def check_capacity(self) -> None:
-        """Raise a Problem if no further run may start or resume. A workspace has one live run at a time."""
-        if self._by_id:
-            raise link.RunIsLive(
-                f"Run {self.ids[0]} is live here. Watch it with `teamroom attach`, or end it with `teamroom stop`."
+    def others(self, id: str) -> tuple[str, ...]:
+        return tuple(each for each in self._by_id if each != id)
+
+    def check_capacity(self, in_place_of: str = "") -> None:
+        """Raise a Problem if no further run may start or resume."""
+        if len(live := self.others(in_place_of)) >= MOST_LIVE:
+            raise Problem(
+                f"A workspace can have {MOST_LIVE} live runs, and these are live: {', '.join(live)}. "
+                f"Wait for one, or end one, as in `teamroom stop --run {live[0]}`."
             )
 
     def add(self, live: LiveRun) -> None:
@@ -57,8 +64,9 @@ class LiveRuns:
 
     def id_of(self, name: str | None) -> str | None:
         """The id of the run that a command names, as in "r2" or "2". With no name, that of the only live run."""
-        if name is None:
-            return link.only_run(self.ids)
+        return runs.only_live(self._journal, self.ids) if name is None else self.id_named(name)
+
+    def id_named(self, name: str) -> str:
         return name if name in self._by_id else runs.find(self._journal, name).id
 
     def find(self, name: str | None) -> LiveRun | None:

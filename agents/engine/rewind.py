@@ -9,8 +9,10 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import Version, digest
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.text.wording import listed
 
 
 def point(journal: Journal, run: str, seq: int) -> ev.Event:
@@ -22,8 +24,12 @@ def point(journal: Journal, run: str, seq: int) -> ev.Event:
 
 
 def restore_files(journal: Journal, started: ev.RunStarted) -> None:
-    """Put the files back as they were at the branch. One that the person has edited since stays, and they are told."""
+    """Put the files back as they were at the branch.
+
+    One stays if the person has edited it since, or a run that was live beside this one. The person is told.
+    """
     files, moment = Files(journal), started.parent_seq or 0
+    spared = runs.beside(journal, started.run)
 
     def emit(event: ev.FileChanged) -> ev.FileChanged:
         return journal.append(replace(event, run=started.run))
@@ -42,6 +48,12 @@ def restore_files(journal: Journal, started: ev.RunStarted) -> None:
                 continue
             if any(each.author == ev.PERSON for each in later):
                 tell(f"{name} was not rewound, as you have edited it since. Its history has the earlier versions.")
+                continue
+            if others := spared & {files.versions.run_of(each) for each in later if each.author != ev.CHECKER}:
+                tell(
+                    f"{name} was not rewound, as it holds the work of {listed(sorted(others))}, which ran beside "
+                    "this run. Its history has the earlier versions."
+                )
                 continue
             if then:
                 files.restore(then, ev.REWIND, emit, personal=then.personal)

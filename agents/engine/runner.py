@@ -41,6 +41,7 @@ class Runner:
         self._plugins = [plugins.installed(), own]
         self._memory = Memory(journal)
         self._pool = Pool(journal.folder.log, self._show_progress)
+        self._fillings: list[tuple[str, str]] = []
         self._draining: dict[asyncio.Task[None], Hooks] = {}
         """The hooks of ended runs that still have events to pass to plugins."""
         self._warming: asyncio.Task[None] | None = None
@@ -90,7 +91,7 @@ class Runner:
 
         def attended() -> bool:
             live = self._live.find(run.id)
-            return bool(self._clients.attending or (live and live.hooks.may_answer))
+            return self._clients.is_attended(run.id) or bool(live and live.hooks.may_answer)
 
         def show_progress(text: str, fraction: float | None) -> None:
             run.show_progress(text, fraction)
@@ -106,6 +107,7 @@ class Runner:
             Embedder(resolved.embeddings, show_progress),
             setup.keys,
             setup.key_files,
+            self._fillings,
         )
         run = Run(services, started, resolved.options, runs.earlier(self._journal, started)[-EARLIER_RUNS:])
         return run

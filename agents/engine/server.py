@@ -4,9 +4,8 @@ import asyncio
 import functools
 import gc
 import logging
-import threading
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ import msgspec
 
 from teamroom.agents.engine import lock
 from teamroom.agents.engine.clients import Clients
-from teamroom.agents.engine.command_queue import CommandQueue
+from teamroom.agents.engine.command_queue import CommandQueue, Launch
 from teamroom.agents.engine.live import LiveRuns
 from teamroom.agents.teams import catalogue
 from teamroom.workspace import errors
@@ -40,14 +39,14 @@ LONGEST_COMMAND = 64_000_000
 
 
 class Server:
-    def __init__(self, folder: Folder) -> None:
-        self.folder = folder
-        self.listening = threading.Event()
+    def __init__(self, folder: Folder, die: Callable[[], None] | None = None) -> None:
+        """`die` ends the process at once, for an engine that is all of one."""
+        self.folder, self._die = folder, die
         self._clients = Clients()
         self._engine: Engine | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._visited = self._closing = self._hosted = False
-        self._changed = asyncio.Event()
+        self._changed, self._loading = asyncio.Event(), asyncio.Lock()
         self._replying: set[asyncio.Task[None]] = set()
 
     def serve(self) -> None:
@@ -66,7 +65,10 @@ class Server:
         with self._holding():
             self._engine, self._hosted = Engine(self.journal, self.live, self._clients, own), True
             async with self._listening():
-                yield self._engine
+                try:
+                    yield self._engine
+                finally:
+                    self._hand_over()
 
     async def handle(self, command: Command) -> Accepted:
         """Carry out a command from a client, or from the program that hosts the engine."""
@@ -74,9 +76,9 @@ class Server:
             return await self.queue.stop(command)
         if isinstance(command, commands.ListTeams):
             return Accepted(teams={name: catalogue.summary(path) for name, path in catalogue.team_files().items()})
+        if isinstance(command, commands.Retire):
+            return self._retire(command)
         async with self.queue.turn(command):
-            if isinstance(command, commands.Retire):
-                return self._retire()
             return await (await self._loaded_engine()).handle(command)
 
     @property
@@ -94,7 +96,7 @@ class Server:
     def _holding(self) -> Iterator[None]:
         with lock.hold(self.folder), Journal(self.folder, write=True) as self.journal:
             self.live = LiveRuns(self.journal, self._changed.set)
-            self.queue = CommandQueue(self.folder, self.live)
+            self.queue = CommandQueue(self.journal, self.live)
             Files(self.journal).recover()
             runs.remember(self.folder)
             self.journal.listeners.append(self._clients.broadcast)
@@ -122,10 +124,10 @@ class Server:
         path = link.socket_path(self.folder)
         path.unlink(missing_ok=True)
         server = await asyncio.start_unix_server(self._serve_client, path, limit=LONGEST_COMMAND)
-        self.listening.set()
         try:
             yield
         finally:
+            self._closing = True
             path.unlink(missing_ok=True)
             server.close()
             await self.queue.stop_all()
@@ -138,17 +140,25 @@ class Server:
 
     async def _serve_client(self, reader: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
         """Read a client's commands without waiting for their answers, so that a `Stop` is seen behind a slow one."""
+        if self._closing:  # without a greeting, it looks for the next engine
+            client.close()
+            return
         hello = commands.Hello(protocol=commands.PROTOCOL, seq=self.journal.last_seq(), live=self.live.ids)
         self._clients.join(client, hello)
         last: asyncio.Task[None] | None = None
+        pending: set[asyncio.Task[None]] = set()
         try:
             with suppress(asyncio.CancelledError):
                 with suppress(OSError, ValueError):
                     async for line in reader:
                         self._visited = True
                         last = asyncio.create_task(self._reply(line, client, after=last))
-                        self._replying.add(last)
-                        last.add_done_callback(self._replying.discard)
+                        for tasks in (self._replying, pending):
+                            tasks.add(last)
+                            last.add_done_callback(tasks.discard)
+                if foreground := self._clients.foreground.get(client):
+                    self.queue.cancel(pending)
+                    self._abandon(foreground.launched)
                 if last:
                     await last
         finally:
@@ -156,6 +166,22 @@ class Server:
             client.close()
             self._reconsider_asks()
             self._changed.set()
+
+    def _hand_over(self) -> None:
+        """Have each foreground client go on with its run in another engine."""
+        going = {live.run.id for live in self.live if not (live.run.ended.done() or live.run.state.paused)}
+        for client, foreground in list(self._clients.foreground.items()):
+            for id in foreground.launched & going:
+                self._clients.send(client, commands.line(commands.Moving(run=id)))
+
+    def _abandon(self, ids: set[str]) -> None:
+        """End the runs of a foreground client that was killed. If nobody else is served, the kill takes the engine."""
+        is_all_there_is = ids == set(self.live.ids) and len(self._clients.all) == 1
+        if ids and is_all_there_is and self._die:
+            self._die()
+        for live in self.live:
+            if live.run.id in ids:
+                live.run.stop()
 
     def _reconsider_asks(self) -> None:
         """Wake the live runs, as an ask may now have nobody to wait for."""
@@ -175,18 +201,25 @@ class Server:
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             return Refused(text=f"The engine does not know that command ({error}). Is the client another version?")
         if isinstance(command, commands.Attend):
-            (self._clients.attending.add if command.present else self._clients.attending.discard)(client)
+            self._clients.attend(client, command)
             self._reconsider_asks()
             return Accepted()
         try:
-            return await self.handle(command)
+            was_live = self.live.ids
+            accepted = await self.handle(command)
         except Problem as problem:
             return link.refused(problem)
         except Exception as error:
             return Refused(text=errors.logged(error, self.folder.log))
+        if isinstance(command, Launch) and accepted.run and (foreground := self._clients.foreground.get(client)):
+            foreground.followed.add(accepted.run)
+            if accepted.run in self.live.ids and accepted.run not in was_live:
+                foreground.launched.add(accepted.run)
+        return accepted
 
-    def _retire(self) -> Accepted:
-        if self.live.ids or self._hosted:
+    def _retire(self, command: commands.Retire) -> Accepted:
+        is_shared = command.unless_shared and len(self._clients.all) > 1
+        if self.live.ids or self.queue.is_launching or self._hosted or is_shared:
             raise Problem(
                 f"{self.folder.root} is in use by another run or program. Wait for it, or use another workspace."
             )
@@ -194,14 +227,15 @@ class Server:
         return Accepted(text="attended" if self.is_attended else "")
 
     async def _loaded_engine(self) -> "Engine":
-        if self._engine is None:
-            self._clients.broadcast(commands.Waiting(text="Starting the engine"))
-            try:
-                engine = await asyncio.to_thread(_load_engine)
-                self._engine = engine(self.journal, self.live, self._clients)
-            finally:
-                self._clients.broadcast(commands.Waiting())
-        return self._engine
+        async with self._loading:
+            if self._engine is None:
+                self._clients.broadcast(commands.Waiting(text="Starting the engine"))
+                try:
+                    engine = await asyncio.to_thread(_load_engine)
+                    self._engine = engine(self.journal, self.live, self._clients)
+                finally:
+                    self._clients.broadcast(commands.Waiting())
+            return self._engine
 
 
 @functools.cache

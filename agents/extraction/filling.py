@@ -11,6 +11,7 @@ from teamroom.agents.extraction.workers import Task, Workers
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools import approval
+from teamroom.agents.tools.result import ToolError
 from teamroom.workspace.grid import columns, saving
 from teamroom.workspace.grid.grid import Grid, file_name
 from teamroom.workspace.journal import events as ev
@@ -28,7 +29,7 @@ async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
     run = job.run
     run.sources.refuse_if_left_out(name := file_name(run.folder, order.file_name))
     grid = Grid.load(run.services.journal, name)
-    with _following(job, grid):
+    with _reserved(job, name), _following(job, grid):
         keeping.follow_a_move(job, grid)
         await keeping.take_in_edits(job, grid, call, TOOL)
         documents = await pile.gather(job, grid, order)
@@ -48,6 +49,19 @@ async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
         await reconciling.reconcile(job, grid)
         await _save(job, grid, call)
     return grid
+
+
+@contextmanager
+def _reserved(job: Job, name: str) -> Iterator[None]:
+    """Keep other runs from filling the table meanwhile, as each would reshape it under the other."""
+    fillings = job.run.services.fillings
+    if others := [run for table, run in fillings if table == name and run != job.run.id]:
+        raise ToolError(f"Run {others[0]} is filling {name}. Wait for that, or choose another name.", ev.Outcome.ERROR)
+    fillings.append((name, job.run.id))
+    try:
+        yield
+    finally:
+        fillings.remove((name, job.run.id))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The models that an engine has ready. A built-in one stays loaded from run to run."""
 
 import asyncio
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ class Pool:
     def __init__(self, log: Path, progress: Progress) -> None:
         self._log = log
         self._progress = progress
-        self._gates: dict[tuple[str, int], Gate] = {}
+        self._gates = defaultdict[str, Gate](Gate)
         self._local: dict[tuple[str, int | None], LocalModel] = {}
 
     async def open(
@@ -41,8 +42,7 @@ class Pool:
         endpoint = replace(endpoint, is_small=size == "small" if size else _needs_guiding(endpoint))
         if key and endpoint.is_small:
             await self._local[key].prime()
-        parallel = parallel or endpoint.provider.parallel
-        return Model(endpoint, self._gates.setdefault((endpoint.url, parallel), Gate(parallel)))
+        return Model(endpoint, self._gates[endpoint.url.rstrip("/")], parallel)
 
     async def ready(self, endpoint: Endpoint, window: int | None) -> Endpoint:
         """The endpoint with a URL to call, once the built-in model has started if it is that one."""

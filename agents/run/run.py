@@ -23,6 +23,7 @@ from teamroom.agents.web.client import Web
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.commands import Setup, Signal, Waiting
 from teamroom.workspace.journal.journal import E, Journal
 from teamroom.workspace.journal.runs import Summary
@@ -52,6 +53,8 @@ class Services:
     keys: dict[str, str]
     key_files: dict[str, str]
     """The file that each of `keys` was read from, for those that the person did not export."""
+    fillings: list[tuple[str, str]]
+    """The file name of each table that is being filled, with the id of the run that fills it."""
 
     def add_keys(self, setup: Setup) -> None:
         """Take another client's keys. One from a file never replaces one that the run has."""
@@ -85,6 +88,10 @@ class Run:
         sources = evidence.inherited(services.journal, started).values()
         verdicts = evidence.inherited_verdicts(services.journal, started)
         self.state = RunState.of([*sources, *verdicts, *services.journal.history(self.id)])
+        self.state.beside = runs.beside(services.journal, self.id)
+        has_later_runs = any(each.run != self.id and each.seq > started.seq for each in runs.marks(services.journal))
+        if self.state.beside or has_later_runs:
+            self.state.ids_taken = evidence.highest_id(services.journal)
         self.activity = Activity(self._on_idle, self.state.seconds)
         self.models = Models(self._open_model)
         self.instructions = Instructions(self.folder, self.warn)
@@ -175,6 +182,11 @@ class Run:
                 self.sources.admit_named()
             if isinstance(event, WAKING):
                 self.activity.wake()
+        elif isinstance(event, ev.RunStarted | ev.RunResumed):
+            self.state.beside.add(event.run)
+            self.state.ids_taken = evidence.highest_id(self.services.journal)
+        elif isinstance(event, ev.Source):
+            self.state.ids_taken = max(self.state.ids_taken, int(event.id[1:]))
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Start a job's work as a task. An exception in it ends the run."""

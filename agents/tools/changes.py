@@ -110,18 +110,30 @@ def guard_instructions(context: ToolContext, proposal: Proposal, question: str, 
 
 
 def is_stale(context: ToolContext, name: str, content: bytes | None) -> bool:
-    """Whether the file is not as this job last knew it, or else as it was when the job began."""
+    """Whether the file is not as this job last knew it, or else as it was when the job began.
+
+    What a run beside this one has written must be read first, however long ago that was.
+    """
     if content is None:
         return False
     hash = versions.digest(content)
     if name in context.calls.seen:
         return hash != context.calls.seen[name]
+    if is_another_runs(context, name):
+        return True
     latest = context.history.files.get(name)
     if latest and latest.hash == hash:
         return latest.seq > context.calls.first_seq and (
             latest.modified is None or latest.modified > context.calls.began
         )
     return (context.files.modified(name) or 0) > context.calls.began
+
+
+def is_another_runs(context: ToolContext, name: str) -> bool:
+    """Whether the file was last written by a run that has been live together with this one."""
+    stored = context.files.versions
+    written = [each for each in stored.of(name) if each.is_by_agent] if context.history.beside else []
+    return bool(written) and stored.run_of(written[-1]) in context.history.beside
 
 
 def keeps_a_line(before: str, after: str) -> bool:

@@ -147,4 +147,4 @@ def _nearest(passages: list[Passage], task: str) -> list[Passage]:
 
 
 def _next_id(context: ToolContext) -> str:
-    return f"S{max((int(id[1:]) for id in context.history.sources), default=0) + 1}"
+    return f"S{max([context.history.ids_taken, *(int(id[1:]) for id in context.history.sources)]) + 1}"

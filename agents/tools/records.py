@@ -25,6 +25,10 @@ class RunRecord:
     goal: str = ""
     inherits: ev.Names = ()
     """Earlier runs whose source ids are still in use."""
+    beside: set[str] = field(default_factory=set)
+    """The other runs that have been live together with this one."""
+    ids_taken: int = 0
+    """The highest number in a source id that is another run's, and might meet this run's ids in a file."""
     sources: dict[str, ev.Source] = field(default_factory=dict)
     source_ids: dict[tuple[str, str, str], str] = field(default_factory=dict)
     """The id of each source, by its key."""

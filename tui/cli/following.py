@@ -33,7 +33,11 @@ def has_person() -> bool:
 
 
 BATCH = 0.03
-"""Seconds to let events gather. The engine may share this process, and waking for each event slows it."""
+"""Seconds to let events gather. Waking for each one takes processor time from the engine."""
+
+
+class Moved(Exception):
+    """The run has stopped only because its engine is ending, and is to be resumed in another."""
 
 
 class Follower:
@@ -50,6 +54,7 @@ class Follower:
         self._prompted: str | None = None
         self._held: ev.Message | None = None
         self._finished: ev.RunFinished | None = None
+        self._is_moving = False
         with Journal(folder) as journal:
             self._past = journal.read(run, self._seq)
         for event in self._past:
@@ -91,6 +96,11 @@ class Follower:
     def _take(self, message: cmd.Incoming) -> None:
         if message.run not in (None, self._run):
             return
+        if isinstance(message, cmd.Moving):
+            self._is_moving = True
+        if self._is_moving and isinstance(message, ev.RunFinished) and message.status == "stopped":
+            self._progress.clear()
+            raise Moved
         if isinstance(message, cmd.Fault):
             message = ev.RunFinished(run=self._run, seq=self._seq + 1, status="failed", answer=message.text, files=[])
         if isinstance(message, cmd.Waiting) and not self._prompted:
@@ -180,9 +190,9 @@ class Follower:
             output.err(finished.answer)
             for ask in self._asks.values():
                 how = '"TEXT"' if ask.kind == "question" else '--approve (or --deny "REASON")'
-                output.err(f"Answer with: teamroom answer {ask.id} {SEAT_ANSWERS.get(ask.seat, how)}")
+                output.err(f"Answer with: teamroom answer {ask.id} --run {self._run} {SEAT_ANSWERS.get(ask.seat, how)}")
                 if ask.permission:
                     output.err(f"A run with --allow-tool {ask.tool} does not ask this.")
             if finished.status != "limit":
-                output.err("To go on: teamroom resume")
+                output.err(f"To go on: teamroom resume {self._run}")
         return EXIT_CODES[finished.status]

@@ -20,8 +20,10 @@ checks the set-up.
 exit codes: 0 done, 1 incomplete or failed, 2 bad usage, 3 waiting for you,
 4 limit reached, 130 stopped"""
 SHELLS = ["bash", "zsh", "fish"]
-ON_A_LIVE_RUN = ("say", "answer", "withdraw", "cancel", "retry", "pause", "resume", "stop")
-RUN = {"nargs": "?", "metavar": "RUN", "help": "default: the latest"}
+ON_A_LIVE_RUN = ("say", "answer", "withdraw", "cancel", "retry", "pause", "stop")
+ON_ANY_RUN = ("attach", "resume", "rewind", "log", "export")
+WHICH_RUN = "default: the only live run, or else the latest"
+RUN = {"nargs": "?", "metavar": "RUN", "help": WHICH_RUN, "default": argparse.SUPPRESS}  # a default would undo --run
 
 
 def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
@@ -51,6 +53,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     _screen_options(command("open", "open the screen; attach if a run is live", goal=goal))
     run = command("run", "run a goal without the screen", json=True, goal={"metavar": "GOAL", "help": "- reads stdin"})
     run.add_argument("--continue", dest="follow_up", action="store_true", help="follow up the latest run")
+    run.add_argument("--run", metavar="RUN", help="with --continue, the run to follow up")
     _run_options(run)
     file = {"metavar": "FILE", "help": "a .csv or .xlsx in the workspace"}
     table = command("table", "put the same questions to every document, and save a checked table", json=True, file=file)
@@ -63,8 +66,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     table.add_argument("--rows", metavar="TEXT", help="what a row is, where one document gives several")
     _run_options(table)
     _screen_options(command("attach", "open the screen on a live or past run", run=RUN))
-    unless_named = RUN | {"default": argparse.SUPPRESS}  # or leaving it out would undo --run
-    _run_options(command("resume", "go on with a run, without the screen", json=True, run=unless_named))
+    _run_options(command("resume", "go on with a run, without the screen", json=True, run=RUN))
 
     say = command("say", "steer the live run, or comment on a file", text={"metavar": "TEXT"})
     say.add_argument(
@@ -95,7 +97,6 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     command("restore", "put a file back at an earlier version", file={"metavar": "FILE"}, number=version)
     point = {"nargs": "?", "type": int, "metavar": "POINT", "help": "with none, the points are listed"}
     rewind = command("rewind", "branch from an earlier step of a run", json=True, point=point)
-    rewind.add_argument("--run", metavar="RUN", help="default: the latest")
     rewind.add_argument("--say", dest="text", default="", metavar="TEXT", help="feedback for the new branch")
     rewind.add_argument("--to", default="all", metavar="NAME", help="who gets the feedback (default: all)")
     _run_options(rewind)
@@ -130,6 +131,8 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     teams.add_argument("--mermaid", action="store_true", help="show the team as a Mermaid flowchart")
     teams.add_argument("--graphs", action="store_true", help="the same, with the graph that each member works in")
     command("completion", "print a script that completes commands in your shell", shell={"choices": SHELLS})
+    for each in ON_ANY_RUN:
+        commands.choices[each].add_argument("--run", metavar="RUN", help=WHICH_RUN)
     return parser, commands.choices
 
 

@@ -52,6 +52,11 @@ class Versions:
         rows = self._journal.query(sql, name, until)
         return Version(*rows[0]) if rows else None
 
+    def run_of(self, version: Version) -> str:
+        """The id of the run that made a version. It is empty for one of the person's."""
+        rows = self._journal.query("SELECT run FROM events WHERE seq = ?", version.seq)
+        return str(rows[0][0]) if rows and version.author != PERSON else ""
+
     def changed_since(self, seq: int) -> list[str]:
         return [name for (name,) in self._journal.query("SELECT DISTINCT name FROM versions WHERE seq > ?", seq)]
 

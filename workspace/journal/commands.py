@@ -11,7 +11,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.events import EVERYONE, Contract, Decision, Event, Names, Step
 
-PROTOCOL = 5
+PROTOCOL = 6
 LONGEST_TEXT = 2_000_000
 """The most bytes in a goal, a steer, a comment or an answer."""
 AS_A_FILE = "Save the material as a file, give it with --sources, and name it in a shorter request."
@@ -47,6 +47,8 @@ class Attend(Command):
     """Say whether a person is at this client. While one is, asks wait for them."""
 
     present: bool = True
+    foreground: bool = False
+    """The client attends only the runs that it starts or resumes, and those that it set going end if it dies."""
 
 
 class Warm(Command):
@@ -242,6 +244,9 @@ class ListTeams(Command):
 class Retire(Command):
     """Ask the engine to exit if no run is live, so that a program can be the workspace's engine."""
 
+    unless_shared: bool = False
+    """Refuse also if it has another client."""
+
 
 class Signal(Struct, kw_only=True, tag_field="type", tag=str.lower):
     """A message from the engine that, unlike an event, is not stored."""
@@ -313,6 +318,10 @@ class Refused(Signal):
     text: str
     reason: Reason | None = None
     """Set where a client does more than show the text."""
+
+
+class Moving(Signal):
+    """The run is about to stop, only because the program that hosts the engine is leaving. Its client may resume it."""
 
 
 class Fault(Signal):

@@ -239,6 +239,8 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     """Where the workspace was, so that paths inside it can follow when it is moved."""
     starts_unexposed: bool = False
     """Whether it is known to take nothing of the person's files from the run that it follows or was rewound from."""
+    beside: Names = ()
+    """The other runs that were live."""
 
 
 class RunResumed(Event, kw_only=True, tag="run_resumed"):
@@ -250,6 +252,8 @@ class RunResumed(Event, kw_only=True, tag="run_resumed"):
     while_live: bool = False
     """Whether the run was already live, and only its options have changed."""
     folder: str = ""
+    beside: Names = ()
+    """The other runs that were live."""
 
 
 class RunFinished(Event, kw_only=True, tag="run_finished"):

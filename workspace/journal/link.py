@@ -41,7 +41,7 @@ class NeedsTrust(Problem):
 
 
 class RunIsLive(Problem):
-    """Raised when a run cannot start or resume, as another is live."""
+    """Raised when a run cannot be followed up, as it is still live."""
 
 
 class Stopped(Problem):
@@ -77,6 +77,8 @@ class Link:
         """The messages that have been received and not yet handled."""
         self._partial = bytearray()
         self._folder = folder
+        self.engine: subprocess.Popen[bytes] | None = None
+        """The engine's process, if it was started for this link."""
         self.hello = self._greeting()
 
     @classmethod
@@ -100,14 +102,23 @@ class Link:
         deadline = time.monotonic() + TIMEOUT
         engine = None
         while (link := cls.find(folder)) is None:
-            if engine is None or engine.poll() in (0, ANOTHER_ENGINE):
+            if engine is None:
+                engine = _spawn(folder)
+            elif engine.poll() in (0, ANOTHER_ENGINE):
+                engine.communicate()
                 engine = _spawn(folder)
             elif engine.returncode is not None:
-                last = folder.log.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise Problem(last or f"The engine could not start (exit code {engine.returncode}).")
+                why = engine.communicate()[0].decode(errors="replace").strip()
+                raise Problem(why or f"The engine could not start (exit code {engine.returncode}). See {folder.log}.")
             if time.monotonic() > deadline:
                 raise unreachable(folder)
             time.sleep(0.03)
+        if engine and engine.stdout and _pid(folder) == str(engine.pid):
+            engine.stdout.close()
+            link.engine = engine
+        elif engine:  # another client's was quicker
+            engine.kill()
+            engine.communicate()
         return link
 
     def __enter__(self) -> Self:
@@ -182,13 +193,6 @@ def refused(problem: Problem) -> Refused:
     return Refused(text=str(problem), reason=reason)
 
 
-def only_run(live: list[str]) -> str | None:
-    """The run that a command means if it names none: the only live one, if any. Several are a Problem."""
-    if len(live) > 1:
-        raise Problem(f"Several runs are live: {', '.join(live)}. Name one, as in --run {live[0]}.")
-    return live[0] if live else None
-
-
 def live_runs(folder: Folder) -> list[str]:
     """The ids of the workspace's live runs. There are none if no engine answers."""
     try:
@@ -216,12 +220,13 @@ def _pid(folder: Folder) -> str:
 
 
 def _spawn(folder: Folder) -> subprocess.Popen[bytes]:
+    """Start a detached engine. If it cannot serve, it says why on its stdout, as the log may be unwritable too."""
     folder.prepare()
     with folder.log.open("ab") as log:
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "teamroom.agents.engine", str(folder.root)],
             stdin=subprocess.DEVNULL,
-            stdout=log,
+            stdout=subprocess.PIPE,
             stderr=log,
             start_new_session=True,
         )

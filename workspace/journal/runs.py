@@ -8,8 +8,9 @@ from typing import Any
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder, moved
 from teamroom.workspace.journal.events import Event, Held, RunFinished, RunResumed, RunStarted
-from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.journal import LAST, Journal
 from teamroom.workspace.settings import home
+from teamroom.workspace.text.wording import one_line
 
 RESUMABLE = ("waiting", "limit", "stopped", "failed", "interrupted")
 
@@ -72,7 +73,7 @@ def shown_status(journal: Journal, run: Summary, live: list[str] | None) -> str:
 
 
 def find(journal: Journal, run: str | None) -> Summary:
-    """The named run, or else the latest."""
+    """The named run, or else the one that was last started or resumed."""
     known = summaries(journal)
     if not known:
         raise Problem(f"There are no runs in {journal.folder.root}. Start one, or name another --workspace.")
@@ -91,6 +92,30 @@ def earlier(journal: Journal, started: RunStarted) -> list[Summary]:
             found.append(parent)
         started = parent.started
     return found[::-1]
+
+
+def beside(journal: Journal, run: str, until: int = LAST) -> set[str]:
+    """The other runs that were ever live together with this one, or with one that it was rewound from."""
+    launches = [each for each in marks(journal) if isinstance(each, RunStarted | RunResumed) and each.seq <= until]
+    own = {run}
+    for each in reversed(launches):
+        if isinstance(each, RunStarted) and each.rewound and each.parent and each.run in own:
+            own.add(each.parent)
+    before = {other for each in launches if each.run in own for other in each.beside}
+    after = {each.run for each in launches if not own.isdisjoint(each.beside)}
+    as_it_began = {other for each in launches if each.run == run for other in each.beside}
+    return ((before | after) - own) | as_it_began
+
+
+def only_live(journal: Journal, live: list[str]) -> str | None:
+    """The id of the only live run, if any. Several are a Problem that lists them."""
+    if len(live) <= 1:
+        return live[0] if live else None
+    known = summaries(journal)
+    rows = [
+        f"  {id}  {shown_status(journal, known[id], live):7}  {one_line(known[id].started.goal, 70)}" for id in live
+    ]
+    raise Problem("\n".join([f"Several runs are live. Name one, as in --run {live[0]}.", *rows]))
 
 
 def remember(folder: Folder) -> None:

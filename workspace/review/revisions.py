@@ -58,10 +58,11 @@ def before_revision(journal: Journal, versions: list[Version]) -> Version | None
     """The version that the last run to change the file began with. If that run made it, the one at its first steer."""
     if not (written := [each for each in versions if each.is_by_agent]):
         return None
-    began = journal.query("SELECT max(seq) FROM events WHERE type = 'run_started' AND seq < ?", written[-1].seq)[0][0]
+    run = Versions(journal).run_of(written[-1])
+    began = journal.query("SELECT min(seq) FROM events WHERE run = ?", run)[0][0]
     first = next(each for each in written if each.seq > (began or 0))
     if first.version == 1 or not versions[first.version - 2].hash:
-        steers = journal.select("type = 'steer' AND seq > ? AND seq < ?", first.seq, written[-1].seq)
+        steers = journal.select("run = ? AND type = 'steer' AND seq > ? AND seq < ?", run, first.seq, written[-1].seq)
         if not steers:
             return None
         first = next(each for each in written if each.seq > steers[0].seq)

@@ -58,6 +58,12 @@ def to_inherit(journal: Journal, follows: ev.RunStarted | None) -> ev.Names:
     return tuple(dict.fromkeys([*citing, *((*follows.inherits, follows.run) if follows else ())]))
 
 
+def highest_id(journal: Journal) -> int:
+    """The highest number in any source id of the workspace."""
+    sql = "SELECT max(CAST(substr(json_extract(body, '$.id'), 2) AS INTEGER)) FROM events WHERE type = 'source'"
+    return int(journal.query(sql)[0][0] or 0)
+
+
 def inherited_verdicts(journal: Journal, started: ev.RunStarted) -> list[ev.Event]:
     """The verdicts that were reached in the runs that this run inherits. A check judges afresh, with its own model."""
     earlier = () if started.checks else started.inherits
@@ -70,3 +76,9 @@ def inherited(journal: Journal, started: ev.RunStarted) -> dict[str, ev.Source]:
     events = (event for run in started.inherits for event in journal.history(run))
     found = sorted((event for event in events if isinstance(event, ev.Source)), key=lambda event: event.seq)
     return {event.id: event for event in found}
+
+
+def known_to(journal: Journal, started: ev.RunStarted) -> dict[str, ev.Source]:
+    """The sources that a run has found or inherited, by id."""
+    own = (event for event in journal.replay(started.run) if isinstance(event, ev.Source))
+    return inherited(journal, started) | {event.id: event for event in own}

@@ -1,7 +1,8 @@
 """Which memories a workspace has. They are events, less those deleted, discredited or undone by a rewind."""
 
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.journal import LAST, Journal
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.sources.evidence import rejected
 
 
@@ -9,15 +10,16 @@ def read(journal: Journal) -> list[ev.Remembered]:
     """The workspace's current memories, oldest first."""
     events = journal.select("type IN ('remembered', 'forgot', 'run_started')")
     forgotten = {seq for event in events if isinstance(event, ev.Forgot) for seq in event.memories}
-    kept, until, distrusted = [], LAST, rejected(journal)
+    kept, distrusted = [], rejected(journal)
+    rewinds: list[tuple[int, set[str]]] = []
     withdrawn = journal.select("type = 'source' AND json_extract(body, '$.withdrawn') = 'changed'")
     sources = (event for event in withdrawn if isinstance(event, ev.Source))
     changed = {origin: each.seq for each in sources for origin in each.outdated or [each.origin]}
     for event in reversed(events):
-        if event.seq > until:
+        if any(event.seq > moment and event.run not in spared for moment, spared in rewinds):
             continue
         if isinstance(event, ev.RunStarted) and event.rewound:
-            until = event.parent_seq or 0
+            rewinds.append((event.parent_seq or 0, runs.beside(journal, event.run, event.seq)))
         elif (
             isinstance(event, ev.Remembered)
             and event.seq not in forgotten

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.tools.changes import guard_instructions, is_stale
+from teamroom.agents.tools.changes import guard_instructions, is_another_runs, is_stale
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import Proposal, tool
 from teamroom.workspace.errors import Problem, suggest
@@ -25,6 +25,8 @@ async def move_document(context: ToolContext, file_name: str, to: str) -> Propos
     content, replaced = _current(context, name), files.observe(target, context.agent.emit)
     if place.exists() and new_place.exists() and place.samefile(new_place):
         raise Problem(f"{name} and {target} are one file on this disk. Move it to another name first.")
+    if is_another_runs(context, target) and is_stale(context, target, replaced):
+        raise Problem(f"Another run has written {target}, so nothing was moved. Read it first, or choose another name.")
     personal = files.is_personal(name, content)
 
     async def perform() -> str:

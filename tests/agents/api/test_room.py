@@ -235,6 +235,37 @@ async def test_a_room_takes_over_from_an_idle_engine_and_not_from_a_busy_one(roo
     assert rig.finish().status == "done" and rig.server.asked[-1].who == "a"
 
 
+async def test_a_room_has_several_runs_at_once_and_steers_the_one_that_is_named(room, rig):
+    gates = {"One": Gate(), "Two": Gate()}
+    rig.server.script = lambda asked: "Bonjour" if "French" in asked.text else gates[asked.task].hold("Hello")
+
+    async def streamed():
+        return [event async for event in room.stream("One")][-1]
+
+    room.agent("a")
+    first = asyncio.create_task(streamed())
+    await asyncio.to_thread(gates["One"].wait)
+    second = asyncio.create_task(room.run("Two"))
+    await asyncio.to_thread(gates["Two"].wait)
+    with pytest.raises(Problem, match="Several runs are live"):
+        await room.say("In French")
+    await room.say("In French", now=True, run="r2")
+    assert (await second).answer == "Bonjour"
+    gates["One"].open()
+    assert (await first).answer == "Hello" and (await room.resume(run="r1")).answer == "Hello"
+
+
+async def test_a_run_command_goes_on_when_the_program_that_hosted_it_leaves(room, rig):
+    gate = Gate()
+    rig.server.script = lambda _: gate.hold("Hello")
+    async with room:
+        command = asyncio.create_task(asyncio.to_thread(rig.cli, "run", "Go", "--team", "assistant", *rig.model))
+        await asyncio.to_thread(gate.wait)
+    gate.open()
+    done = await command
+    assert (done.returncode, done.stdout) == (0, "Hello\n") and "stopped" not in done.stderr
+
+
 async def test_the_screen_attaches_to_a_room_and_takes_the_persons_turn(desk, rig):
     def person():
         with Terminal(rig.command("attach"), 120, 30) as terminal:

@@ -1,29 +1,42 @@
-"""Commands and signals belong to a run. Most tests here lift the rule that a workspace has one live run."""
+"""Several runs are live at once. Commands, signals, files and source ids keep them apart."""
 
 import asyncio
+import signal
 import subprocess
 
 import pytest
 
-from teamroom.agents.engine.live import LiveRuns
+from teamroom.agents.engine import live, run_options
 from teamroom.tui.screen.state.session import Session
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link, RunIsLive
+from teamroom.workspace.sources import memories
 from tests.support.rig import json_lines, until
-from tests.support.scripted import Gate, in_turn, write
+from tests.support.scripted import Gate, call, in_turn, write
 
 TOPICS = {"r1": "apples", "r2": "pears"}
 
 
-@pytest.fixture
-def lifted(monkeypatch):
-    monkeypatch.setattr(LiveRuns, "check_capacity", lambda _: None)
+def rewind(rig, run):
+    return cmd.Rewind(run=run, seq=rig.events(ev.RunStarted, run=run)[0].seq, setup=rig.setup())
+
+
+def by_goal(**scripts):
+    """A script for each goal. A reply may be a pair of a gate and what it holds."""
+
+    def script(asked):
+        reply = in_turn(*scripts[asked.task])(asked)
+        reply = reply(asked) if callable(reply) else reply
+        return reply[0].hold(reply[1]) if isinstance(reply, tuple) else reply
+
+    return script
 
 
 @pytest.fixture
-def gates(rig, lifted):
+def gates(rig):
     """A gate for each run. It holds the first reply, which has begun with the run's topic and goes on to write it."""
     gates = {run: Gate() for run in TOPICS}
 
@@ -42,13 +55,16 @@ def both_live(rig, gates):
         rig.next(cmd.Delta, run=run, text=topic)
 
 
-def test_a_second_run_is_refused_while_one_is_live(rig):
-    rig.run("Hi", lambda _: "Hello.", max_calls=1)
-    gate = Gate()
-    rig.start("Hi", lambda _: gate.hold("Hello."))
-    for command in (cmd.Start(goal="More", setup=rig.setup()), cmd.Resume(run="r1", setup=rig.setup())):
-        with pytest.raises(RunIsLive, match="Run r2 is live here"):
+def test_live_runs_have_a_limit_and_none_can_be_followed_up(rig, gates, both_live, monkeypatch):
+    with pytest.raises(RunIsLive, match="Run r2 is still live, so it cannot be followed up"):
+        rig.start("Write on pears again", follows="r2")
+    rig.send(cmd.Stop(run="r1"))
+    monkeypatch.setattr(live, "MOST_LIVE", 1)
+    setup = rig.setup()
+    for command in (cmd.Start(goal="More", setup=setup), cmd.Resume(run="r1", setup=setup), rewind(rig, "r1")):
+        with pytest.raises(Problem, match="can have 1 live runs, and these are live: r2"):
             rig.send(command)
+    assert rig.send(rewind(rig, "r2")).run == "r3"
 
 
 def test_a_command_for_a_halted_run_leaves_the_live_one_alone(rig):
@@ -97,12 +113,13 @@ def test_with_several_live_a_command_that_names_none_lists_them_and_does_nothing
         *(cmd.Stop(), cmd.Pause(), cmd.Proceed(), cmd.Withdraw(), cmd.Say(text="Hurry"), cmd.Answer(ask="a1")),
         *(cmd.CancelStep(step="1"), cmd.RetryStep(step="1"), cmd.Adjust(setup=setup), cmd.Resume(setup=setup)),
     ):
-        with pytest.raises(Problem, match=r"Several runs are live: r1, r2\. Name one, as in --run r1"):
+        with pytest.raises(Problem, match=r"Several runs are live\. Name one, as in --run r1"):
             rig.send(command)
     rig.put("a.md", "Text.")
-    for arguments in (["stop"], ["resume"], ["rewind", "1"], ["say", "Shorter", "--on", "a.md"]):
+    for arguments in (["stop"], ["resume"], ["rewind", "1"], ["say", "Shorter", "--on", "a.md"], ["attach"], ["log"]):
         refused = rig.cli(*arguments)
-        assert refused.returncode == 2 and "r1, r2" in refused.stderr
+        assert refused.returncode == 2
+        assert refused.stderr.endswith("  r1  running  Write on apples\n  r2  running  Write on pears\n")
     assert not rig.events(ev.RunFinished | ev.Held | ev.Steer | ev.RunResumed | ev.Commented)
 
     assert "Run r1 is paused" in rig.cli("pause", "--run", "r1").stdout
@@ -153,3 +170,168 @@ async def test_the_screen_takes_only_the_signals_of_the_run_on_show(rig, gates):
     rig.send(cmd.Stop(run="r2"))
     assert await shown() == ("r1", ["r1"], ["apples"]) and session.view.live
     session.close()
+
+
+def test_a_slow_start_or_ending_holds_up_no_other_runs_commands(rig, gates, both_live, library, monkeypatch):
+    judging, resolve = Gate(), run_options.resolve
+    rig.server.fields["claims"] = lambda _: judging.hold("{}")
+    rig.server.script = in_turn(call("search_sources", query="lighthouse"), "It was built in 1871 [S1].")
+    rig.start("When?", team="assistant", sources=library)
+    judging.wait()
+
+    async def never(*_):
+        await asyncio.Event().wait()
+
+    with Link.find(rig.folder) as slow:
+        monkeypatch.setattr(run_options, "resolve", never)
+        slow.send(cmd.Start(goal="Slow", setup=rig.setup()))
+        slow.send(cmd.Adjust(run="r2", setup=rig.setup()))
+        assert rig.send(cmd.Pause(run="r1")).run == "r1"
+        monkeypatch.setattr(run_options, "resolve", resolve)
+        assert rig.start("Quick", lambda _: "Hello.", team="assistant") == "r4"
+        assert rig.next(ev.RunFinished).run == "r4"
+
+
+def test_runs_share_the_lowest_bound_on_calls_to_their_server(rig):
+    gate = Gate()
+    rig.start("One", by_goal(One=[(gate, "Hello.")], Two=["Hello."]), team="assistant", parallel=1)
+    gate.wait()
+    rig.start("Two", team="assistant", parallel=4)
+    rig.next(cmd.Waiting, run="r2", text="waiting for its turn")
+    assert not any("Two" in each.text for each in (*rig.server.asked, *rig.server.structured))
+    rig.send(cmd.Stop(run="r1"))
+    assert rig.next(ev.RunFinished, run="r2").status == "done"
+
+
+@pytest.mark.parametrize("blindly", [write("a.md", "Two"), call("move_document", file_name="b.md", to="a.md")])
+def test_what_another_run_wrote_must_be_read_before_it_is_replaced_and_again_once_it_changes(rig, blindly):
+    one, two, read = Gate(), Gate(), call("read_document", file_name="a.md")
+    rig.server.script = by_goal(
+        One=[write("a.md", "One"), (one, write("a.md", "More", append=True)), "Over."],
+        Two=[write("b.md", "Two"), blindly, read, (two, write("a.md", "2")), read, write("a.md", "Both"), "Over."],
+    )
+    rig.start("One", team="assistant")
+    one.wait()
+    rig.start("Two", team="assistant")
+    two.wait()
+    one.open()
+    assert rig.next(ev.RunFinished, run="r1") and rig.read("a.md") == "One\nMore"
+    two.open()
+    assert rig.next(ev.RunFinished, run="r2") and rig.read("a.md") == "Both"
+    assert [each.ok for each in rig.events(ev.ToolFinished, run="r2")] == [True, False, True, False, True, True]
+
+
+def test_source_ids_stay_apart_in_a_shared_file_through_a_restart_and_in_a_follow_up(rig, library):
+    one, two = Gate(), Gate()
+    facts = {
+        "lighthouse": "The lighthouse at Skarn was built in 1871 by Ada Brenn [S1].",
+        "harbour": "The harbour freezes in January, and the ferry stops until spring [S2].",
+        "market": "The market sells herring and rope on Saturdays [S3].",
+    }
+    search = {word: call("search_sources", query=word) for word in facts}
+    add = {word: write("a.md", f"\n{fact}\n", append=True) for word, fact in facts.items()}
+    rig.server.script = by_goal(
+        One=[search["lighthouse"], add["lighthouse"], (one, search["market"]), add["market"], "See a.md."],
+        Two=[(two, search["harbour"]), add["harbour"], "See a.md."],
+        Three=[write("a.md", "# Skarn\n", append=True), "See a.md."],
+    )
+    rig.start("One", team="assistant", sources=library)
+    rig.start("Two", team="assistant", sources=library)
+    one.wait()
+    two.open()
+    assert rig.next(ev.RunFinished, run="r2").status == "done"
+    rig.close()
+    one.open()
+    rig.send(cmd.Resume(run="r1", setup=rig.setup()))
+    assert rig.finish().status == rig.run("Three", follows="r2").status == "done"
+    found = {(each.id, each.text.split()[1]) for each in rig.events(ev.Source)}
+    assert found == {("S1", "lighthouse"), ("S2", "harbour"), ("S3", "market")}
+    last = rig.events(ev.Citations, file_name="a.md")[-1]
+    assert [(each.source, each.verdict) for each in last.claims] == [(f"S{n}", "supported") for n in (1, 2, 3)]
+    assert rig.read("a.md").count("## References") == 1
+
+
+@pytest.mark.parametrize("has_ended", [False, True])
+def test_a_rewind_leaves_the_run_beside_it_and_its_files_and_memories(rig, has_ended):
+    one, two = Gate(), Gate()
+    team = rig.team('[agents.a]\ntools = ["write_document", "remember"]')
+    work = {
+        name: [write(f"{name}.md", name), write("both.md", name, append=True), call("remember", text=f"Note {name}")]
+        for name in ("one", "two")
+    }
+    rig.server.script = by_goal(One=[work["one"], (one, "Over.")], Two=[work["two"], (two, "Over.")])
+    for goal, gate in (("One", one), ("Two", two)):
+        rig.start(goal, team=team)
+        gate.wait()
+    if has_ended:
+        two.open()
+        rig.next(ev.RunFinished, run="r2")
+    rig.server.script = lambda _: Gate().hold()
+    rig.send(rewind(rig, "r1"))
+    assert rig.folder.names() == ["both.md", "two.md"] and rig.read("both.md") == "one\ntwo"
+    left = [each.text for each in rig.events(ev.Notice, run="r3", level="warning")]
+    assert [text.split(",")[:2] for text in sorted(left)] == [
+        [f"{name} was not rewound", " as it holds the work of r2"] for name in ("both.md", "two.md")
+    ]
+    with Journal(rig.folder) as journal:
+        assert [each.text for each in memories.read(journal) if each.kind == "note"] == ["Note two"]
+    two.open()
+    assert until(lambda: rig.events(ev.RunFinished, run="r2"))[0].status == "done"
+
+
+def test_a_table_is_filled_by_one_run_at_a_time(rig, library):
+    gate = Gate()
+    rig.server.fields["row"] = lambda _: gate.hold('{"rows": []}')
+    order = ev.TableOrder(file_name="t.csv", columns=(ev.Column("year", "When?"),))
+    start = cmd.Start(goal="Fill", setup=rig.setup(sources=library), table=order)
+    rig.send(start)
+    gate.wait()
+    rig.send(start)
+    refused = rig.next(ev.RunFinished, run="r2")
+    assert refused.status == "incomplete" and "Run r1 is filling t.csv" in refused.answer
+    assert not rig.events(ev.Table, run="r2")
+
+
+def launch(rig, topic, *more):
+    command = rig.command("run", f"Write on {topic}", "--team", "assistant", *rig.model, *more)
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+
+
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGHUP, "done"), (signal.SIGINT, "stopped"), (signal.SIGKILL, "stopped")]
+)
+def test_a_second_run_command_outlives_the_one_that_started_the_engine(rig, gates, number, status):
+    with launch(rig, "apples") as first:
+        gates["r1"].wait()
+        with launch(rig, "pears", "--json") as second:
+            gates["r2"].wait()
+            first.send_signal(number)
+            if status == "done":
+                gates["r1"].open()
+            assert "pears" not in "".join(first.communicate())
+            assert until(lambda: rig.events(ev.RunFinished))[0].status == status
+            gates["r2"].open()
+            printed = json_lines(second.communicate()[0])
+    assert second.returncode == 0 and printed == json_lines(rig.cli("log", "r2", "--json").stdout)
+    assert not rig.events(ev.RunResumed)
+    until(lambda: not (rig.folder.state / "engine.pid").exists())
+
+
+def test_a_lone_run_command_that_is_killed_takes_its_engine_with_it(rig, gates):
+    with launch(rig, "apples") as only:
+        gates["r1"].wait()
+        only.kill()
+    until(rig.server.asked[0].dropped.is_set)
+    assert json_lines(rig.cli("runs", "--json").stdout)[0]["status"] == "interrupted"
+    gates["r1"].open()
+    assert rig.resume().files == ["apples.md"]
+
+
+def test_a_person_at_one_run_command_keeps_no_other_run_waiting(rig):
+    rig.server.script = by_goal(One=[(Gate(), "Over.")], Two=[call("ask_human", question="Which city?")])
+    rig.serve()
+    with Link.find(rig.folder) as terminal:
+        terminal.request(cmd.Attend(foreground=True))
+        terminal.request(cmd.Start(goal="One", setup=rig.setup(team="assistant")))
+        assert rig.run("Two", team="assistant").status == "waiting"

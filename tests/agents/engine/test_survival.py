@@ -108,15 +108,6 @@ def test_a_stale_lock_socket_and_pid_in_a_very_long_path(tmp_path, server):
     assert not (rig.folder.state / "engine.pid").exists() and not socket_path(rig.folder).exists()
 
 
-def test_a_second_engine_leaves_the_first_alone(rig):
-    gate = Gate()
-    rig.start("Hi", lambda _: gate.hold("Hello."))
-    second = rig.cli("run", "Another", *rig.model)
-    assert second.returncode == 2 and "r1 is live here" in second.stderr
-    gate.open()
-    assert rig.finish().status == "done"
-
-
 @pytest.mark.parametrize("fault", ["damaged", "newer", "linked"])
 @pytest.mark.parametrize("command", [["log"], ["run", "Hi", "--model", "local:./none.gguf"]])
 def test_state_that_cannot_be_used_is_named_and_left_alone(rig, fault, command):

@@ -89,20 +89,21 @@ def test_the_model_serves_behind_a_key_and_dies_with_the_engine(hub, rig, monkey
     paused = threading.Event()  # or the run, and its model, could end before they are looked at
     hub.mangle = lambda name, data: paused.wait(60) and data
     command = rig.command("run", "Hi", "--model", "local:test/tiny")
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as engine:
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         until(lambda: hub.downloads and rig.events(ev.RunStarted))
         assert rig.cli("pause").returncode == 0
         paused.set()
         assert until(lambda: rig.events(ev.ModelChosen))[0].model == "local:test/tiny"
+        pid = int((rig.folder.state / "engine.pid").read_text())
         (model,) = [  # libraries start short-lived children of their own, such as uname
             each
             for each in psutil.process_iter(["ppid", "cmdline"])
-            if each.info["ppid"] == engine.pid and child.__name__ in (each.info["cmdline"] or ())
+            if each.info["ppid"] == pid and child.__name__ in (each.info["cmdline"] or ())
         ]
         (address,) = [each.laddr for each in model.net_connections() if each.status == "LISTEN"]
         assert address.ip == "127.0.0.1" and "OPENAI_API_KEY" not in model.environ()
         assert httpx2.post(f"http://127.0.0.1:{address.port}/v1/chat/completions", json={}).status_code == 401
-        engine.kill()
+        run.kill()
     until(lambda: not model.is_running() or model.status() == "zombie")
 
 

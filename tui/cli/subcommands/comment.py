@@ -16,7 +16,7 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.journal.link import live_runs, only_run
+from teamroom.workspace.journal.link import live_runs
 from teamroom.workspace.review import comments
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
@@ -27,15 +27,15 @@ _PLACE = re.compile(r"(?P<name>.+?)(?::(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?
 def send(args: Namespace, folder: Folder) -> int:
     comment = _comment(args.on, args.text, folder)
     live = live_runs(folder)
-    named = args.run or only_run(live)
     with Journal(folder) as journal:
+        named = args.run or runs.only_live(journal, live)
         run = runs.find(journal, named) if runs.summaries(journal) or named else None
     with engine(folder) as link:
         ids = (link.request(comment).text,)
         try:
             if run and _can_be_steered(run, live):
                 said = link.request(cmd.Say(text="", to=args.to, now=args.now, run=run.id, comments=ids))
-                output.out(said.text + ("" if run.id in live else " `teamroom resume` goes on with the run."))
+                output.out(said.text + ("" if run.id in live else f" `teamroom resume {run.id}` goes on with the run."))
                 return 0
             start = cmd.Start(goal="", setup=setup_from(args), follows=run.id if run else None, comments=ids)
             return run_and_follow(folder, start, json=False)

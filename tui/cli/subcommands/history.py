@@ -4,6 +4,7 @@ from argparse import Namespace
 from datetime import datetime
 
 from teamroom.tui.cli import output
+from teamroom.tui.cli.choosing import run_meant
 from teamroom.tui.cli.narration import Narrator
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
@@ -36,7 +37,7 @@ def runs_command(args: Namespace, folder: Folder) -> int:
 
 def log_command(args: Namespace, folder: Folder) -> int:
     with Journal(folder) as journal:
-        events = journal.history(runs.find(journal, args.run).id)
+        events = journal.history(run_meant(folder, args.run))
     narrator = Narrator()
     for event in events:
         if args.json:

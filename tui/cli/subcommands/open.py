@@ -6,11 +6,10 @@ import sys
 from argparse import Namespace
 
 from teamroom.tui.cli import output
+from teamroom.tui.cli.choosing import run_meant
 from teamroom.tui.cli.setup import setup_from
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import runs
-from teamroom.workspace.journal.journal import Journal
 
 
 def open_command(args: Namespace, folder: Folder) -> int:
@@ -18,9 +17,7 @@ def open_command(args: Namespace, folder: Folder) -> int:
 
 
 def attach_command(args: Namespace, folder: Folder) -> int:
-    with Journal(folder) as journal:
-        run = runs.find(journal, args.run).id
-    return _show(args, folder, run=run)
+    return _show(args, folder, run=run_meant(folder, args.run))
 
 
 def _show(args: Namespace, folder: Folder, *, goal: str | None = None, run: str | None = None) -> int:

@@ -1,36 +1,39 @@
-"""`run` and `resume`: the engine in the foreground, or else the one that is already here."""
+"""`run` and `resume`: setting a run going in the workspace's engine, and following it."""
 
 import signal
 import sys
-import threading
-import time
 from argparse import Namespace
 from collections.abc import Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from subprocess import Popen
 
 from msgspec.structs import replace
 
 from teamroom.tui.cli import output
-from teamroom.tui.cli.following import Follower, has_person
+from teamroom.tui.cli.choosing import run_meant
+from teamroom.tui.cli.following import Follower, Moved, has_person
 from teamroom.tui.cli.setup import setup_from
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import link as links
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link, NeedsTrust
 from teamroom.workspace.text import reading
 
-HANDOVER = 5
-"""Seconds to wait for an engine that holds the lock but is starting or ending."""
-
 
 def run_command(args: Namespace, folder: Folder) -> int:
     goal = _piped_goal() if args.goal == "-" else args.goal
-    follows = _find(folder, None) if args.follow_up else None
+    if args.run and not args.follow_up:
+        raise Problem("--run names the run to follow up. Add --continue, or leave it out.")
+    follows = _to_follow_up(folder, args.run) if args.follow_up else None
     return run_and_follow(folder, cmd.Start(goal=goal, setup=setup_from(args), follows=follows), json=args.json)
+
+
+def _to_follow_up(folder: Folder, named: str | None) -> str:
+    """The named run, or else the latest. A live one cannot be followed up, so it is no default."""
+    with Journal(folder) as journal:
+        return runs.find(journal, named).id
 
 
 def _piped_goal() -> str:
@@ -42,13 +45,8 @@ def _piped_goal() -> str:
 def resume_command(args: Namespace, folder: Folder) -> int:
     if args.team:
         raise Problem("A run keeps its team. For another, follow it up: `teamroom run GOAL --continue --team NAME`.")
-    run = _find(folder, args.run or links.only_run(links.live_runs(folder)))
+    run = run_meant(folder, args.run)
     return run_and_follow(folder, cmd.Resume(run=run, setup=setup_from(args)), json=args.json)
-
-
-def _find(folder: Folder, run: str | None) -> str:
-    with Journal(folder) as journal:
-        return runs.find(journal, run).id
 
 
 def run_and_follow(
@@ -56,25 +54,30 @@ def run_and_follow(
 ) -> int:
     """Start or resume a run, follow it and return its exit code. With `is_quiet`, only its progress is shown."""
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a closed terminal leaves the run going
-    with engine(folder) as link:
-        attending = has_person() and not json
-        link.request(cmd.Attend(present=attending))
-        try:
-            accepted = link.request(command)
-        except NeedsTrust as doubt:
-            _confirm(doubt)
-            accepted = link.request(replace(command, setup=replace(command.setup, trust=True)))
-        except KeyboardInterrupt:  # another process's engine would go on to start the run
-            if not link.hello.live:
-                _stop(folder, None)
-            raise
-        assert accepted.run
-        follower = Follower(folder, link, accepted.run, json=json, attending=attending, is_quiet=is_quiet)
-        if accepted.text:
-            output.err(accepted.text)
-            return follower.replay_end()
-        _stop_on_signals(folder, accepted.run)
-        return follower.follow()
+    attending = has_person() and not json
+    while True:
+        with engine(folder) as link, suppress(Moved):
+            link.request(cmd.Attend(present=attending, foreground=True))
+            accepted = request_with_trust(link, command)
+            assert accepted.run
+            follower = Follower(folder, link, accepted.run, json=json, attending=attending, is_quiet=is_quiet)
+            if accepted.text:
+                output.err(accepted.text)
+                return follower.replay_end()
+            _stop_on_signals(folder, accepted.run)
+            return follower.follow()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        command = cmd.Resume(run=accepted.run, setup=replace(command.setup, flags={}))
+
+
+def request_with_trust(link: Link, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question) -> cmd.Accepted:
+    """Send a command, and again if it needs the person's trust and they give it."""
+    try:
+        return link.request(command)
+    except NeedsTrust as doubt:
+        _confirm(doubt)
+        return link.request(replace(command, setup=replace(command.setup, trust=True)))
 
 
 def _confirm(doubt: NeedsTrust) -> None:
@@ -85,7 +88,7 @@ def _confirm(doubt: NeedsTrust) -> None:
         raise Problem("Nothing was run.")
 
 
-def _stop(folder: Folder, run: str | None) -> None:
+def _stop(folder: Folder, run: str) -> None:
     with suppress(Problem):
         if link := Link.find(folder):
             with link:
@@ -103,41 +106,21 @@ def _stop_on_signals(folder: Folder, run: str) -> None:
 
 @contextmanager
 def engine(folder: Folder) -> Iterator[Link]:
-    """A link to the workspace's engine. If there is none, this process is the engine for a while."""
-    deadline = time.monotonic() + HANDOVER
-    while (link := Link.find(folder)) is None:
-        with _own_engine(folder) as serving:
-            if serving and (link := Link.find(folder)):
-                with link:
-                    yield link
-                return
-        if time.monotonic() > deadline:
-            raise links.unreachable(folder)
-        time.sleep(0.1)
-    with link:
-        yield link
-
-
-@contextmanager
-def _own_engine(folder: Folder) -> Iterator[bool]:
-    from teamroom.agents.engine.lock import Taken
-    from teamroom.agents.engine.server import Server
-
-    server, outcome = Server(folder), Future[None]()
-
-    def serve() -> None:
+    """A link to the workspace's engine. One that was started for this ends with it, unless others have come to it."""
+    with Link.find_or_start(folder) as link:
         try:
-            server.serve()
-            outcome.set_result(None)
-        except BaseException as error:
-            outcome.set_exception(error)
-        server.listening.set()
+            yield link
+        except KeyboardInterrupt:  # the link may still be owed an answer. Closing it ends what it set going
+            link.engine = None
+            raise
+        finally:
+            if link.engine:
+                _retire(link, link.engine)
 
-    threading.Thread(target=serve, name="engine", daemon=True).start()
-    server.listening.wait()
+
+def _retire(link: Link, process: Popen[bytes]) -> None:
     try:
-        yield not outcome.done()
-    finally:
-        server.close()
-        with suppress(Taken):
-            outcome.result()
+        link.request(cmd.Retire(unless_shared=True))
+    except Problem:
+        return
+    process.wait()

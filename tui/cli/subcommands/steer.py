@@ -45,13 +45,14 @@ def retry_command(args: Namespace, folder: Folder) -> int:
 
 
 def pause_command(args: Namespace, folder: Folder) -> int:
-    output.out(f"Run {_tell(folder, cmd.Pause(run=args.run)).run} is paused. `teamroom resume` goes on.")
+    run = _tell(folder, cmd.Pause(run=args.run)).run
+    output.out(f"Run {run} is paused. `teamroom resume {run}` goes on.")
     return 0
 
 
 def stop_command(args: Namespace, folder: Folder) -> int:
     run = _tell(folder, cmd.Stop(run=args.run)).run
-    output.out(f"Run {run} is stopped. `teamroom resume` goes on." if run else "Stopped before any work began.")
+    output.out(f"Run {run} is stopped. `teamroom resume {run}` goes on." if run else "Stopped before any work began.")
     return 0
 
 

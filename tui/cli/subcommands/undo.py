@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from teamroom.tui.cli import output
+from teamroom.tui.cli.choosing import run_meant
 from teamroom.tui.cli.setup import setup_from
 from teamroom.tui.cli.subcommands.run import engine, run_and_follow
 from teamroom.tui.screen.state import file_history
@@ -10,9 +11,7 @@ from teamroom.tui.screen.state.view import UNUSED, RunView
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.journal.link import live_runs, only_run
 
 
 def restore_command(args: Namespace, folder: Folder) -> int:
@@ -27,9 +26,9 @@ def restore_command(args: Namespace, folder: Folder) -> int:
 
 
 def rewind_command(args: Namespace, folder: Folder) -> int:
-    view, named = RunView(), args.run or only_run(live_runs(folder))
+    view, run = RunView(), run_meant(folder, args.run)
     with Journal(folder) as journal:
-        for event in journal.replay(run := runs.find(journal, named).id, without=UNUSED):
+        for event in journal.replay(run, without=UNUSED):
             view.apply(event)
     points = view.rewind_points
     if args.point is None:
@@ -38,7 +37,7 @@ def rewind_command(args: Namespace, folder: Folder) -> int:
                 output.json_line({"point": number, "label": point.label})
             else:
                 output.out(f"{number:>3}  {point.label}")
-        output.err("To branch from just before one: teamroom rewind POINT")
+        output.err(f"To branch from just before one: teamroom rewind POINT --run {run}")
         return 0
     if not 1 <= args.point <= len(points):
         raise Problem(f"Run {run} has the points 1 to {len(points)}. `teamroom rewind` lists them.")
