@@ -222,7 +222,11 @@ def _pid(folder: Folder) -> str:
 def _spawn(folder: Folder) -> subprocess.Popen[bytes]:
     """Start a detached engine. If it cannot serve, it says why on its stdout, as the log may be unwritable too."""
     folder.prepare()
-    with folder.log.open("ab") as log:
+    try:
+        log = folder.log.open("ab")
+    except OSError as error:
+        raise folder.unwritable(error) from None
+    with log:
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "teamroom.agents.engine", str(folder.root)],
             stdin=subprocess.DEVNULL,
