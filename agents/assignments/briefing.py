@@ -1,13 +1,13 @@
 """What code tells a member: its instructions, and news of files that changed under it."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
+from teamroom.agents import prompts
 from teamroom.agents.models import window
-from teamroom.agents.models.messages import Turn, tokens
-from teamroom.agents.run import attachments, editions
+from teamroom.agents.models.messages import Turn
+from teamroom.agents.run import attachments, editions, tool_calls
 from teamroom.agents.run.job import Job
-from teamroom.agents.tools import passages
+from teamroom.agents.run.teamwork import board
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import PERSON, Briefed, Steer
@@ -25,17 +25,20 @@ def brief(job: Job, budget: int) -> None:
     if job.chat.briefed or job.assignment.is_turn:
         return
     parts = [*background(job, budget), file_list(job)]
+    is_in_a_team = "read_finding" in tool_calls.offered(job)
+    if is_in_a_team:
+        parts += [board.overview(job), board.earlier_messages(job)]
     if job.log.previous:
         parts.append(f"This is to be done again. Last time it ended with: {shorten(job.log.previous.text, 600)}")
     parts.append((work := job.assignment).request())
     if work.deliverable:
         parts.append(f"Deliverable: {work.deliverable}" + (f", saved as {work.file_name}" if work.file_name else ""))
-    job.emit(Briefed(text="\n\n".join(filter(None, parts)), pinned=True))
+    job.emit(Briefed(text="\n\n".join(filter(None, parts)), pinned=True, lists_findings=is_in_a_team))
 
 
 def background(job: Job, budget: int) -> list[str]:
     """The context for a task: earlier runs, attachments, the goal, earlier steps' results and rejected sources."""
-    parts = [earlier(job), *shown_passages(job, _cited_earlier(job), budget // 2)]
+    parts = [earlier(job), *attachments.passages(job.run, _cited_earlier(job), budget // 2)]
     parts += attachments.of(job.run, job.run.goal, budget)
     if job.step and job.task != job.run.goal:
         parts.append(f"The person's goal, of which you do only your part: {job.run.goal}")
@@ -44,21 +47,11 @@ def background(job: Job, budget: int) -> list[str]:
         files = f" (files: {', '.join(result.files)})" if result.files else ""
         parts.append(f"Result of “{shorten(task, 120)}”{files}:\n{window.clip(result.text, share)}")
         cited = [id for id in sentences.ids_in(result.text) if id in job.state.sources]
-        parts += shown_passages(job, cited or (() if result.files else result.sources), share)
+        parts += attachments.passages(job.run, cited or (() if result.files else result.sources), share)
     rejected = [each.id for each in job.state.sources.values() if evidence.is_from(each, job.run.sources.rejected)]
     if rejected:
         parts.append(f"The person has rejected {', '.join(rejected)}. Do again without them what rested on them.")
     return list(filter(None, parts))
-
-
-def shown_passages(job: Job, ids: Iterable[str], budget: int) -> list[str]:
-    """These passages as a model sees them, so that it can cite them too. Those no longer trusted are left out."""
-    shown = []
-    for source in (job.state.sources[id] for id in dict.fromkeys(ids) if id in job.state.sources):
-        is_trusted = not source.withdrawn and not evidence.is_from(source, job.run.sources.rejected)
-        if is_trusted and (budget := budget - tokens(source.text)) > 0:
-            shown.append(passages.as_data(source))
-    return shown
 
 
 def _cited_earlier(job: Job) -> list[str]:
@@ -75,8 +68,9 @@ def conversation(job: Job) -> list[Turn]:
 
 
 def role(job: Job) -> str:
-    """Who an agent is, and in a talk how it is to behave."""
-    return "\n".join(filter(None, [job.agent.role, job.assignment.instructions()]))
+    """Who a member is, and how it is to behave in a talk or a team."""
+    manners = prompts.render("teamwork") if "send_message" in tool_calls.offered(job) else ""
+    return "\n".join(filter(None, [job.member.role, job.assignment.instructions(), manners]))
 
 
 def earlier(job: Job) -> str:
@@ -113,7 +107,9 @@ def language(job: Job) -> str:
 
 
 def report_changes(job: Job) -> None:
-    """Tell the job which of its files someone else has changed, and which of the run's passages are withdrawn."""
+    """Tell the job what its colleagues have found, which passages are withdrawn, and which of its files changed."""
+    if job.chat.shown_findings and (found := board.news(job)):
+        job.emit(Briefed(text=found, lists_findings=True))
     withdrawn = [each for each in job.state.sources.values() if each.withdrawn and each.run == job.run.id]
     own = {job.run.sources.origin(name) for name in job.log.work.files} if withdrawn else set()
     unheard = (each for each in withdrawn if job.log.calls.noticed.get(each.id) != str(each.seq))

@@ -1,17 +1,14 @@
 """The contract: a model reads the goal, and each steer, into what the person is owed."""
 
-import json
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
 
-import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from teamroom.agents import prompts
+from teamroom.agents.assignments import contract_fields, intent
 from teamroom.agents.models import window
 from teamroom.agents.models.client import Model
-from teamroom.agents.models.messages import ModelError, Reply, Request, Turn, record
+from teamroom.agents.models.messages import ModelError, Reply, Request, Turn
 from teamroom.agents.run import fallback, structured
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
@@ -20,43 +17,25 @@ from teamroom.agents.run.model_calls import complete
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.strategy import Strategy
 from teamroom.agents.teams.roster import Agent
-from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text import file_names
 from teamroom.workspace.text.wording import one_line, shorten
 
-T = TypeVar("T")
 LISTED = 30
-_SPELT = {"move": "rename_file", "delete": "delete_file"}
-"""These actions as a model sees them, so that it does not take them for what is done to a line."""
-_TEXT, _NAME, _FLAG = ({"type": each} for each in ("string", ["string", "null"], "boolean"))
-_FILE = record(file_name=_NAME, action={"enum": ["read", "write", "edit", *_SPELT.values(), "keep"]})
-_LENGTH = record(
-    amount={"type": "integer"},
-    # A length in "other" is dropped. Without it, a count of bullets would have to be given as one of lines.
-    unit={"enum": ["words", "characters", "pages", "lines", "sentences", "paragraphs", "other"]},
-    bound={"enum": ["exactly", "about", "at_least", "at_most", "under"]},
-)
-_LENGTH["properties"]["file_name"] = _NAME
-_SCHEMA = record(
-    language=_TEXT,
-    files={"type": "array", "items": _FILE},
-    chart=_FLAG,
-    needs={"enum": ["nothing", "search", "each_source", "calculation"]},
-    creative=_FLAG,
-    lengths={"type": "array", "items": _LENGTH},
-    instructions={"type": "array", "items": _TEXT},
-    citations=_FLAG,
-)
 
 
 async def keep(job: Job, strategy_for: Callable[[Model], Strategy]) -> None:
-    """Keep the contract up to date for as long as the run lasts, reading the goal and then each delivered steer."""
+    """Keep the contract up to date for as long as the run lasts, reading the goal and then what the person says."""
+    state = job.state
     while True:
-        if _is_held(job.run) or not job.state.contract_is_due:
+        if _is_held(job.run) or not state.contract_is_due:
             await job.sleep()
-        else:
-            await _read(job, model := await job.model(), strategy_for(model))
+            continue
+        model = await job.model()
+        if state.contract_is_behind:
+            await _read(job, model, strategy_for(model))
+        elif typed := next(iter(state.typed.values()), None):
+            await _read_typed(job, model, strategy_for(model), typed)
 
 
 def unless_unread(run: Run, halt: Halt) -> Halt:
@@ -70,7 +49,8 @@ def unless_unread(run: Run, halt: Halt) -> Halt:
 async def _read(job: Job, model: Model, strategy: Strategy) -> None:
     """Ask the model for a new or amended contract and journal it, or else journal why there is none."""
     run = job.run
-    before, delivered = run.state.contract, tuple(id for id in run.state.steers if id in run.state.delivered)
+    before, heard = run.state.contract, {*run.state.delivered, *run.contract.steers}
+    delivered = tuple(id for id in run.state.steers if id in heard)
     is_amendment = before is not None and before.made_by != "nobody"
     base = before if is_amendment else _inherited(run)
     taken_in = set(before.steers) - set(before.unread_steers) if before and is_amendment else set()
@@ -82,20 +62,50 @@ async def _read(job: Job, model: Model, strategy: Strategy) -> None:
         return
     request = _request(job, strategy, base, said, is_amendment=is_amendment)
 
-    def adopt(read: ev.Contract) -> None:
+    def adopt(read: ev.Contract, _: structured.Fields) -> None:
         if run.state.contract is before:  # or else the person has edited it meanwhile
             read = strategy.corrected(job, read)
             job.emit(replace(_carried(read, base) if base and not is_amendment else read, steers=delivered))
 
     if (why := await _ask(job, model, request, adopt)) and run.state.contract is before:
-        kept = before if before and is_amendment else ev.Contract(made_by="nobody")
-        what = "The contract stays as it was" if is_amendment else "There is no contract"
+        _note_unread(job, why, delivered, tuple(steer.id for steer in new))
+
+
+async def _read_typed(job: Job, model: Model, strategy: Strategy, typed: ev.Steer) -> None:
+    """Ask what the person meant by what they typed and, if it is a steer, for the contract as it amends that."""
+    run, before = job.run, job.contract
+    steps = [] if model.profile.is_small else intent.steps_to_list(job, typed)
+    request = intent.added_to(_request(job, strategy, before, [typed.text], is_amendment=True), steps)
+    others = list[ev.Understood]()
+
+    def adopt(read: ev.Contract, fields: structured.Fields) -> None:
+        if typed.id not in run.state.typed or run.state.contract is not before:  # the person has been quicker
+            return
+        if (understood := intent.read(fields, typed, steps)).intent != "steer":
+            others.append(understood)
+            return
+        if not before.why_unread:  # or else all that is unread is read again, once this has been delivered
+            job.emit(replace(strategy.corrected(job, read), steers=(*before.steers, typed.id)))
+        run.emit(understood)
+
+    if (why := await _ask(job, model, request, adopt)) and typed.id in run.state.typed:
         with job.transaction():
-            job.emit(replace(kept, steers=delivered, why_unread=why, unread_steers=tuple(steer.id for steer in new)))
-            job.emit(ev.Notice(level="warning", text=f"{what}, as the request could not be read. {why}"))
+            run.emit(ev.Understood(steer=typed.id, intent="steer"))
+            _note_unread(job, why, (*run.contract.steers, typed.id), (*run.contract.unread_steers, typed.id))
+    for understood in others:
+        await intent.act_or_warn(run, understood)
 
 
-async def _ask(job: Job, model: Model, request: Request, adopt: Callable[[ev.Contract], None]) -> str:
+def _note_unread(job: Job, why: str, steers: ev.Names, unread: ev.Names) -> None:
+    what = "There is no contract" if job.contract.made_by == "nobody" else "The contract stays as it was"
+    with job.transaction():
+        job.emit(replace(job.contract, steers=steers, why_unread=why, unread_steers=unread))
+        job.emit(ev.Notice(level="warning", text=f"{what}, as the request could not be read. {why}"))
+
+
+async def _ask(
+    job: Job, model: Model, request: Request, adopt: Callable[[ev.Contract, structured.Fields], None]
+) -> str:
     """Ask for a contract, twice if need be, and pass it to `adopt`. Return why none can be had, or else "".
 
     After an interruption or a change of model there is neither, and the contract is still due.
@@ -103,10 +113,12 @@ async def _ask(job: Job, model: Model, request: Request, adopt: Callable[[ev.Con
     run, unreadable = job.run, list[Reply]()
 
     def keep(reply: Reply) -> None:
-        if (read := _parsed(run, structured.fields(reply, request))) is None:
-            unreadable.append(reply)
+        fields = structured.fields(reply, request)
+        is_no_steer = "intent" in (request.schema or {})["properties"] and fields.get("intent") in intent.INTENTS[1:]
+        if read := run.contract if is_no_steer else contract_fields.parsed(run, fields):
+            adopt(read, fields)
         else:
-            adopt(read)
+            unreadable.append(reply)
 
     for tries, asked in enumerate([request, structured.once_more(request)], 1):
         for_the_work = [] if run.models.pending else [Reservation(0, 0)]  # keep one call for the work itself
@@ -168,7 +180,7 @@ def _request(job: Job, strategy: Strategy, base: ev.Contract | None, said: list[
     lines = [f"Their files: {', '.join(present)}"] if present else []
     lines += [f"Their documents to search: {len(run.sources.given)}"] if run.sources.given else []
     lines += [f"Request: {goal}"]
-    so_far = [f"Contract so far: {_as_json(base)}"] if base else []
+    so_far = [f"Contract so far: {contract_fields.as_json(base)}"] if base else []
     earlier = [f"Earlier request: {shorten(each.started.goal, 600)}" for each in run.earlier[-1:]]
     lines = [*lines, *so_far] if is_amendment else [*earlier, *so_far, *lines]
     turns = [Turn("user", "\n".join([*lines, *(f"The person now adds: {text}" for text in said)]), pinned=True)]
@@ -176,59 +188,5 @@ def _request(job: Job, strategy: Strategy, base: ev.Contract | None, said: list[
     existing = [name for name in present if name not in drafts]
     named = [*file_names.candidates(words), *(each.file_name for each in (base.files if base else ())), *drafts]
     system = "\n".join(map(prompts.render, ["contract", "contract_citations"]))
-    request = Request(system, turns, schema=_SCHEMA, schema_name="contract")
+    request = Request(system, turns, schema=contract_fields.SCHEMA, schema_name="contract")
     return strategy.for_contract(request, existing, [n for n in dict.fromkeys(named) if n and n not in existing])
-
-
-def _as_json(contract: ev.Contract) -> str:
-    """The contract in the JSON form that a model is to write."""
-    fields = msgspec.to_builtins(contract)
-    files = [*((name, "read") for name in contract.reads), *map(astuple, contract.files)]
-    fields["files"] = [{"file_name": name, "action": _SPELT.get(action, action)} for name, action in files]
-    order = ("amount", "unit", "bound", "file_name")
-    fields["lengths"] = [{key: each[key] for key in order if each[key]} for each in fields["lengths"]]
-    shown = [key for key in _SCHEMA["properties"] if key != "citations" or not contract.citations]
-    return json.dumps({key: fields[key] for key in shown}, ensure_ascii=False)
-
-
-class _File(msgspec.Struct):
-    file_name: str | None = None
-    action: Any = None
-
-
-class _Public(msgspec.Struct):
-    files: list[_File | str] | None = None
-    chart: bool | None = None
-    instructions: list[str] | None = None
-
-
-def _parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
-    """The contract in a reply's fields, or None if `files`, `chart` or `instructions` is malformed or all are absent.
-
-    Any other malformed field is left out.
-    """
-    if not (said := _converted(fields, _Public)) or said == _Public():
-        return None
-    instructions = list(dict.fromkeys(filter(None, map(str.strip, said.instructions or []))))
-    contract, owed = ev.Contract(chart=bool(said.chart), instructions=instructions), dict[object, ev.Owed]()
-    for at, file in enumerate(_File(each) if isinstance(each, str) else each for each in said.files or []):
-        name = file.file_name or None
-        with suppress(Problem):
-            name = name and run.folder.locate(name, follow=file.action not in ("move", "delete"))[0]
-        action = next((ours for ours, spelt in _SPELT.items() if spelt == file.action), file.action)
-        if action != "read":
-            owed[name or at] = _converted({"file_name": name, "action": action}, ev.Owed) or ev.Owed(name)
-        elif name and name not in contract.reads:
-            contract.reads.append(name)
-    for key in ("language", "needs", "creative", "citations"):
-        setattr(contract, key, getattr(_converted({key: fields.get(key)}, ev.Contract) or contract, key))
-    lengths = (_converted(each, ev.Length) for each in _converted(fields.get("lengths"), list[Any]) or [])
-    contract.lengths = [each for each in lengths if each and each.amount > 0]
-    return replace(contract, files=list(owed.values()), language=one_line(contract.language, 40))
-
-
-def _converted(value: object, kind: type[T]) -> T | None:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError:
-        return None

@@ -37,7 +37,8 @@ async def retry_prompt(job: Job, answer: str, flaws: list[str], strategy: Strate
 def answer_text(job: Job, answer: str) -> Text:
     """The statements of an answer, less the lines that code wrote. A colleague's is checked only where it cites."""
     made, only_cited = job.state.logs[None].work, not job.assignment.is_for_the_person(job)
-    text = texts.of_answer(job.run, answer, asked=not (made.files or made.charts), only_cited=only_cited)
+    asked = "" if made.files or made.charts else texts.request_of(job.run)
+    text = texts.of_answer(job.run, answer, asked=asked, only_cited=only_cited)
     summaries = (deliverables.summary(log.work) for log in job.state.logs.values() if text.statements)
     by_code = [line for summary in summaries for line in summary.split("\n") if line in answer]
     text.statements = [each for each in text.statements if not any(each.sentence.text in line for line in by_code)]

@@ -23,17 +23,17 @@ def is_due(job: Job, answer: str) -> bool:
     reviews = job.retries.reviews
     if job.step or not job.contract.instructions:
         return False
-    return not reviews or (len(reviews) < 2 and reviews[-1].digest != _digest(job, answer))
+    return not reviews or (len(reviews) < 2 and reviews[-1].digest != digest(job, answer))
 
 
 async def run(job: Job, answer: str, strategy: Strategy) -> None:
     """Journal the instructions that the result breaks, or why it could not be reviewed. It is tried twice."""
-    model, digest, unreadable = await job.model(), _digest(job, answer), list[structured.Fields]()
+    model, hashed, unreadable = await job.model(), digest(job, answer), list[structured.Fields]()
 
     def record_reply(fields: structured.Fields) -> None:
         if isinstance(listed := fields.get("unmet"), list):
             unmet = [one_line(str(each), 400) for each in listed if each]
-            job.emit(ev.Reviewed(unmet=list(dict.fromkeys(unmet)), digest=digest))
+            job.emit(ev.Reviewed(unmet=list(dict.fromkeys(unmet)), digest=hashed))
         else:
             unreadable.append(fields)
 
@@ -50,7 +50,7 @@ async def run(job: Job, answer: str, strategy: Strategy) -> None:
         if len(unreadable) < tries:  # this reply was usable, or the person cut the call short
             return
     with job.transaction():
-        job.emit(ev.Reviewed(unmet=[], digest=digest, why_unread=why))
+        job.emit(ev.Reviewed(unmet=[], digest=hashed, why_unread=why))
         job.emit(ev.Notice(level="warning", text=f"{NOT_REVIEWED} {why}"))
 
 
@@ -87,7 +87,8 @@ def _unmet(job: Job) -> list[str]:
     return latest.unmet if (latest := _latest(job)) else []
 
 
-def _digest(job: Job, answer: str) -> str:
+def digest(job: Job, answer: str) -> str:
+    """A hash of the result, and of the instructions that it is held to."""
     files = [change.hash for change in job.log.work.files.values()]
     return hashlib.sha256(ev.encode([job.contract.instructions, answer, files])).hexdigest()[:12]
 

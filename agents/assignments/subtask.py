@@ -15,6 +15,9 @@ class Subtask(Assignment):
     fan_out: str | None = None
     """The name of the fan-out that does it in many parts, if it is not done by its owner alone."""
 
+    def graph(self) -> str | None:
+        return self.fan_out and f"fanouts.{self.fan_out}"
+
     def handover(self, job: Job) -> str:
         return "" if is_self_given(job) else self.task
 

@@ -94,8 +94,8 @@ def _texts(run: Run) -> Iterator[tuple[str, str]]:
     yield from ((SAID, text) for text in _said(run))
     yield from (("The conversation so far", each.text) for each in run.history if each.sender != PERSON)
     yield from (("Standing instructions", text) for text in run.instructions.texts.values())
-    at_work, agents = {log.path[-1] for log in state.logs.values()}, run.roster.agents_in(run.roster.start)
-    yield from (("An agent's role", agent.role) for name, agent in agents.items() if name in at_work)
+    at_work = {log.path[-1] for log in state.logs.values()}
+    yield from (("An agent's role", role) for name, role in run.roles().items() if name in at_work and role)
     for each in state.told:
         if each.tool in INFORMATIVE or each.tool not in tools:
             yield f"What {each.tool} returned", each.text

@@ -42,18 +42,23 @@ class Text:
     """Why its claims are not checked, if they should have been."""
 
 
-def of_answer(run: Run, answer: str, *, asked: bool = False, only_cited: bool = False) -> Text:
-    """With `asked` it answers the person's request, without which a bare "1871" says nothing."""
+def of_answer(run: Run, answer: str, *, asked: str = "", only_cited: bool = False) -> Text:
+    """`asked` is the person's request that it answers, without which a bare "1871" says nothing."""
     is_checked = scope.checks_uncited(run) and not only_cited
     if len(answer) > LONGEST:
         return Text(None, why_skipped=_too_long("the answer") if is_checked else "")
     if not (is_checked or _may_cite(answer)):
         return Text(None)
-    said = [*(each.started.goal for each in run.earlier[-1:]), run.goal, *(s.text for s in run.state.steers.values())]
-    opening = f"The person asked: {' '.join(shorten(each, statements.CONTEXT) for each in said)}" if asked else ""
+    opening = f"The person asked: {asked}" if asked else ""
     draft, is_wanted = marking.Draft(answer, run.state.sources), scope.uncited_filter(run)
     found = statements.in_prose(draft.text, given.citable(run), opening)
     return Text(None, [each for each in found if each.cites or (is_checked and is_wanted(each))], draft)
+
+
+def request_of(run: Run) -> str:
+    """The run's goal and steers, after the goal that it follows up."""
+    said = [*(each.started.goal for each in run.earlier[-1:]), run.goal, *(s.text for s in run.state.steers.values())]
+    return " ".join(shorten(each, statements.CONTEXT) for each in said)
 
 
 async def of_file(run: Run, name: str) -> Text:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from teamroom.agents.assignments import intent
 from teamroom.agents.engine import dismissing, reviewing
 from teamroom.agents.engine.live import LiveRun, LiveRuns
 from teamroom.agents.graphs import scheduler
@@ -11,7 +12,7 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.state.log import step_above
 from teamroom.agents.run.state.run_state import RunState
-from teamroom.agents.teams.roster import Agent, Roster
+from teamroom.agents.teams.roster import Roster
 from teamroom.agents.web import permissions
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
@@ -86,8 +87,8 @@ def _control(command: cmd.RunCommand, goal: Job) -> cmd.Accepted:
     return cmd.Accepted(run=run.id)
 
 
-def _say(command: cmd.Say, journal: Journal, live: LiveRun | None) -> cmd.Accepted:
-    """Queue a steer. `live` is the run that it is for, unless that has halted."""
+def _say(command: cmd.Say, journal: Journal, live: LiveRun | None, *, is_a_steer: bool = False) -> cmd.Accepted:
+    """Queue what the person says. `live` is the run that it is for, unless that has halted."""
     text = comments.message(journal, command.comments) if command.comments else command.text.strip()
     if not text:
         raise Problem("There is nothing to say. Give some text.")
@@ -104,16 +105,16 @@ def _say(command: cmd.Say, journal: Journal, live: LiveRun | None) -> cmd.Accept
         state = RunState.of(journal.history(id))
     else:
         raise Problem(f"Run {id} has ended. Send that again, as a follow-up.")
-    to = roster.addressee(command.to)
-    caught = isinstance(roster.members.get(to), Agent) and steering.has_or_awaits_a_step(roster, state, to)
-    steer = journal.append(replace(state.new_steer(id, text, to, caught=caught), comments=command.comments))
+    steer = steering.new_steer(roster, state, id, text, command.to)
+    is_unread = not (is_a_steer or command.now or command.comments)
+    steer, to = journal.append(replace(steer, comments=command.comments, is_unread=is_unread)), steer.to
     if command.now and live:
-        live.run.models.interrupt(to)
+        live.run.models.interrupt(to, steer.to_step)
     asks = [ask for ask in state.asks.values() if ask.state == "open" and to in (ev.EVERYONE, *ask.path)]
     notes = "".join(f" {ask.path[-1]} will hear it once you have answered {ask.id}." for ask in asks)
     if any(window.exceeds(text, profile.window) for profile in state.profiles.values()):
         notes += " It is larger than the model's window, so only its start and end are read. Give the rest as a file."
-    addressee = "everyone" if to == ev.EVERYONE else to
+    addressee = state.steps.names.of(steer.to_step) if steer.to_step else "everyone" if to == ev.EVERYONE else to
     return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {addressee}.{notes}")
 
 
@@ -133,7 +134,8 @@ def _amend(command: cmd.Amend, journal: Journal, live: LiveRun | None) -> cmd.Ac
     steer = state.new_steer(command.run, "", ev.EVERYONE).id
     taken_in = (*(state.contract.steers if state.contract else ()), steer)
     with journal.transaction():
-        _say(cmd.Say(text=f"I have edited the contract. I am now owed:\n{terms}", run=command.run), journal, live)
+        said = cmd.Say(text=f"I have edited the contract. I am now owed:\n{terms}", run=command.run)
+        _say(said, journal, live, is_a_steer=True)
         journal.append(
             replace(new, run=command.run, steers=taken_in, made_by="person", why_unread="", unread_steers=())
         )
@@ -141,10 +143,12 @@ def _amend(command: cmd.Amend, journal: Journal, live: LiveRun | None) -> cmd.Ac
 
 
 def _withdraw(run: Run) -> None:
-    queued = [steer for steer in run.state.steers.values() if steer.id not in run.state.delivered]
+    state = run.state
+    queued = [each for each in (state.steers | state.typed).values() if each.id not in state.delivered]
     if not queued:
         raise Problem("No such steer is queued.")
-    run.emit(replace(queued[-1], state="withdrawn"))
+    with run.services.journal.transaction():
+        intent.take_back(run, max(queued, key=lambda each: each.seq))
 
 
 def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> cmd.Accepted:

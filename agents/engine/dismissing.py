@@ -17,7 +17,9 @@ from teamroom.workspace.text import reading
 def dismiss(command: cmd.Dismiss, journal: Journal) -> cmd.Accepted:
     run, words = runs.find(journal, command.run), checking.words_of(command.claim)
     events = (event for each in (*runs.earlier(journal, run.started), run) for event in journal.history(each.id))
-    latest = {(each.file_name, each.read_only): each for each in events if isinstance(each, ev.Citations)}
+    latest = {
+        (each.file_name, each.read_only, each.question): each for each in events if isinstance(each, ev.Citations)
+    }
     reports = [each for each in latest.values() if any(checking.words_of(c.text) == words for c in each.claims)]
     if not reports:
         raise Problem(f"Run {run.id} has no such claim. /sources lists them.")

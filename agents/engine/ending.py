@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from teamroom.agents.assignments import corrections, feedback
+from teamroom.agents.assignments.answer import job_for
 from teamroom.agents.claims import caveats, check, reports, texts
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.deliverables import coverage, file
@@ -176,13 +177,22 @@ def finish(run: Run, halt: Halt) -> None:
     top = run.state.logs.get(None)
     files = [name for name in (top.work.files if top else ()) if run.folder.has(name)]
     text = halt.text if halt.status in ("done", "incomplete") else "\n".join([halt.text, *_progress(run, files)])
+    for question in list(run.state.mail.questions.values()):
+        leave_unanswered(run, question, halt)
     with run.services.journal.transaction():
         for step, log in run.state.logs.items():
             if log.state == "running":
-                run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round))
+                run.emit(ev.Node(path=log.path, step=step, state="waiting", round=log.round, answers=log.answers))
         seconds, made = round(run.activity.seconds, 3), _made(top.work if top else Work(), files)
         made = f"{made} {halt.tally}".strip()
         run.emit(ev.RunFinished(status=halt.status, answer=text, files=files, seconds=seconds, made=made))
+
+
+def leave_unanswered(run: Run, question: ev.Message, halt: Halt) -> None:
+    """Tell the person why their question gets no answer."""
+    job, text = job_for(run, question), f"{question.to} could not answer. {halt.text}"
+    job.begin()
+    job.end(False, text)
 
 
 def _made(work: Work, files: list[str]) -> str:

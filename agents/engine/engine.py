@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from teamroom.agents.claims import reports
-from teamroom.agents.engine import controls, correcting, rewind, run_options, signature
+from teamroom.agents.engine import controls, correcting, questions, rewind, run_options, signature
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.engine.live import LiveRuns
 from teamroom.agents.engine.plugins import Plugins, check_tool
@@ -40,7 +40,7 @@ class Engine:
 
     def __init__(self, journal: Journal, live: LiveRuns, clients: Clients, own: Plugins | None = None) -> None:
         self._journal, self._folder, self._live = journal, journal.folder, live
-        self.runner = Runner(journal, live, clients, own or Plugins())
+        self.runner = Runner(journal, live, clients, own or Plugins(), self._start_beside)
 
     async def handle(self, command: cmd.Command) -> cmd.Accepted:
         cmd.check_text(command)
@@ -69,6 +69,10 @@ class Engine:
                 return await correcting.correct(command, self._journal, run)
             case cmd.Reject():
                 return await self._reject(command)
+            case cmd.Question():
+                return await self._ask(command)
+            case cmd.Clarify():
+                return await questions.clarify(self._live.require(command.run).run, command, self._live)
         return controls.handle(command, self._journal, self._live)
 
     async def start(
@@ -104,6 +108,29 @@ class Engine:
             started.parent, started.parent_seq = parent.id, self._journal.last_seq(parent.id)
         self.runner.launch(self._journal.append(started), resolved, command.setup)
         return cmd.Accepted(run=started.run)
+
+    async def _start_beside(self, run: Run, setup: cmd.Setup, typed: ev.Steer) -> str:
+        """Start what was typed to a live run as a job of its own, with the same team and options, and only once."""
+        known = runs.summaries(self._journal)
+        if made := [id for id, each in known.items() if each.started.typed_at == typed.seq]:
+            is_after_a_kill = typed.id not in run.state.understood
+            if is_after_a_kill or made[-1] in self._live.ids:
+                return made[-1]
+        roster = Roster.from_stored(known[run.id].started.team, known[run.id].started.members)
+        resolved = await run_options.resolve(run.options, roster, setup, self.runner.tools, known[run.id])
+        self._live.check_capacity()
+        started = self._start_event(typed.text, roster, resolved, None)
+        started.typed_at, started.inherits = typed.seq, evidence.to_inherit(self._journal, None)
+        self.runner.launch(self._journal.append(started), resolved, setup)
+        return started.run
+
+    async def _ask(self, command: cmd.Question) -> cmd.Accepted:
+        if live := self._live.find(command.run):
+            return cmd.Accepted(run=live.run.id, text=questions.put(live.run, command).id)
+        run = runs.find(self._journal, command.run)
+        options, roster = run_options.for_stored_run(self._folder, command.setup, run)
+        resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, run)
+        return cmd.Accepted(run=run.id, text=self.runner.answer(command, run.started, resolved).id)
 
     async def _resume(self, command: cmd.Resume) -> cmd.Accepted:
         run = runs.find(self._journal, command.run)
@@ -170,7 +197,8 @@ class Engine:
         point = rewind.point(self._journal, run.id, command.seq)
         options, roster = run_options.for_stored_run(self._folder, command.setup, run)
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, run)
-        to = roster.addressee(command.to)
+        then = RunState.of(self._journal.history(point.run, point.seq))
+        steer = steering.new_steer(roster, then, "", command.feedback.strip(), command.to)
         self._live.check_capacity(in_place_of=run.id)
         if live := self._live.find(run.id):
             await self._live.stop(live)
@@ -181,10 +209,8 @@ class Engine:
         started.adopted = not signature.is_own(self._folder, run)
         with self._journal.transaction():
             started = self._journal.append(started)
-            if feedback := command.feedback.strip():
-                state = RunState.of(self._journal.history(started.run))
-                caught = steering.has_or_awaits_a_step(roster, state, to)
-                self._journal.append(state.new_steer(started.run, feedback, to, caught=caught))
+            if steer.text:
+                self._journal.append(msgspec.structs.replace(steer, run=started.run))
         rewind.restore_files(self._journal, started)
         self.runner.launch(started, resolved, command.setup)
         return cmd.Accepted(run=started.run)

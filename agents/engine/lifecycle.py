@@ -8,6 +8,7 @@ from teamroom.agents.assignments.goal import Goal
 from teamroom.agents.claims import file_check, reports
 from teamroom.agents.engine import ending
 from teamroom.agents.extraction import table_run
+from teamroom.agents.graphs import waking
 from teamroom.agents.graphs.scheduler import perform
 from teamroom.agents.run import editions
 from teamroom.agents.run.activity import STOPPED, Halt
@@ -29,7 +30,7 @@ def goal_job(run: Run, *, retry: bool) -> Job:
     """
     log = run.state.logs.get(None)
     undelivered_steers = run.state.steers.keys() - run.state.delivered
-    has_more_to_do = retry or undelivered_steers or run.state.contract_is_unread
+    has_more_to_do = retry or undelivered_steers or run.state.typed or run.state.contract_is_unread
     if log:
         run.round = log.round + 1 if log.result and has_more_to_do else log.round
     start = run.roster.start
@@ -42,6 +43,7 @@ async def run_to_end(job: Job) -> None:
     if key_files := run.services.key_files:
         files = ", ".join(dict.fromkeys(key_files.values()))
         run.emit(ev.Notice(level="info", text=f"Keys found in {files}: {', '.join(key_files)}."))
+    run.spawn(waking.keep(run))
     if run.checks:
         run.spawn(_without_a_lead(job, file_check.perform))
     elif order := run.table:
@@ -49,6 +51,15 @@ async def run_to_end(job: Job) -> None:
     else:
         run.spawn(contract.keep(job, strategy_for))
         run.spawn(_work_on(job))
+    halt = await halt_of(run)
+    try:
+        ending.finish(run, halt)
+    except StorageError as error:
+        run.signal(Fault(text=str(error)))
+
+
+async def halt_of(run: Run) -> Halt:
+    """Wait until the run ends, for whatever reason, and close it."""
     try:
         halt = await run.ended
     except asyncio.CancelledError:  # the program that hosts the engine is ending
@@ -58,16 +69,14 @@ async def run_to_end(job: Job) -> None:
     except Exception as error:
         halt = Halt("failed", errors.logged(error, run.folder.log))
     await run.close()
-    try:
-        ending.finish(run, halt)
-    except StorageError as error:
-        run.signal(Fault(text=str(error)))
+    return halt
 
 
 async def _without_a_lead(job: Job, work: Callable[[Job], Awaitable[None]]) -> None:
     """Do a run's one fixed piece of work, which has no contract."""
     job.run.sources.tell_left_out()
     await work(job)
+    await waking.until_all_are_answered(job.run)
     assert job.log.result
     job.run.end(Halt("done" if job.log.result.ok else "incomplete", job.log.result.text))
 
@@ -81,4 +90,5 @@ async def _work_on(job: Job) -> None:
         reports.discredit(job.run)
     await editions.withdraw_outdated(job.run)
     await perform(job)
+    await waking.until_all_are_answered(job.run)
     job.run.end(contract.unless_unread(job.run, await ending.conclude(job)))

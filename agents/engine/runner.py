@@ -1,11 +1,12 @@
 """Making a journaled run live, and holding what runs share: models, memory, tools and plugins."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from msgspec.structs import replace
 
-from teamroom.agents.engine import controls, lifecycle, plugins, run_options
+from teamroom.agents.engine import controls, lifecycle, plugins, questions, run_options
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.engine.hooks import CALLERS, Hooks
 from teamroom.agents.engine.live import LiveRun, LiveRuns
@@ -33,10 +34,15 @@ EARLIER_RUNS = 5
 """How many earlier runs a follow-up is told of."""
 PLUGIN_GRACE = 5
 """Seconds that an ending engine gives its plugins."""
+StartBeside = Callable[[Run, cmd.Setup, ev.Steer], Awaitable[str]]
+"""Starts a run like this one, for what was typed to it, and returns its id."""
 
 
 class Runner:
-    def __init__(self, journal: Journal, live: LiveRuns, clients: Clients, own: Plugins) -> None:
+    def __init__(
+        self, journal: Journal, live: LiveRuns, clients: Clients, own: Plugins, start_beside: StartBeside
+    ) -> None:
+        self._start_beside = start_beside
         self._journal, self._live, self._clients = journal, live, clients
         self._plugins = [plugins.installed(), own]
         self._memory = Memory(journal)
@@ -44,6 +50,8 @@ class Runner:
         self._fillings: list[tuple[str, str]] = []
         self._draining: dict[asyncio.Task[None], Hooks] = {}
         """The hooks of ended runs that still have events to pass to plugins."""
+        self._answering: dict[asyncio.Task[None], Run] = {}
+        """The tasks that answer questions to runs which are not live."""
         self._warming: asyncio.Task[None] | None = None
 
     @property
@@ -52,6 +60,7 @@ class Runner:
 
     def launch(self, started: ev.RunStarted, resolved: Resolved, setup: cmd.Setup, *, retry: bool = False) -> None:
         """Make a run live. This awaits nothing, so no `stop` can fall between a run's first event and its launch."""
+        self._stop_answering(started.run)  # the run takes its open questions over
         run = self._new_run(started, resolved, setup)
         goal = lifecycle.goal_job(run, retry=retry)
         listeners = [plugin for each in self._plugins for plugin in each.objects]
@@ -63,6 +72,21 @@ class Runner:
         for error in plugins.installed().load_errors:
             run.warn(error)
 
+    def answer(self, command: cmd.Question, started: ev.RunStarted, resolved: Resolved) -> ev.Message:
+        """Journal a question to a run that is not live, and have it answered in the background."""
+        run = self._new_run(started, resolved, command.setup)
+        question = questions.put(run, command)
+        run.on_event(question)
+        self._journal.listeners.append(run.on_event)
+
+        def forget(task: asyncio.Task[None]) -> None:
+            self._journal.listeners.remove(self._answering.pop(task).on_event)
+
+        task = asyncio.create_task(questions.answer_alone(run, question))
+        self._answering[task] = run
+        task.add_done_callback(forget)
+        return question
+
     def warm_up(self, options: Options, setup: cmd.Setup) -> None:
         """Choose the model and load it in the background, before there is a goal, and tell the clients."""
         self._warming = asyncio.create_task(self._warm_up(options, setup))
@@ -73,10 +97,15 @@ class Runner:
             await asyncio.wait(tasks)
 
     async def close(self) -> None:
+        await asyncio.gather(*self._stop_answering(), return_exceptions=True)
         with suppress(TimeoutError):
             await asyncio.wait_for(self.plugins_notified(), PLUGIN_GRACE)
         await self._memory.close()
         await self._pool.close()
+
+    def _stop_answering(self, run: str | None = None) -> list[asyncio.Task[None]]:
+        """Cancel the tasks that answer questions to this run, or to any, and return them."""
+        return [task for task, each in self._answering.items() if run in (None, each.id) and task.cancel()]
 
     def _new_run(self, started: ev.RunStarted, resolved: Resolved, setup: cmd.Setup) -> Run:
         async def open_model(spec: str | None) -> Model:
@@ -108,6 +137,7 @@ class Runner:
             setup.keys,
             setup.key_files,
             self._fillings,
+            lambda typed: self._start_beside(run, setup, typed),
         )
         run = Run(services, started, resolved.options, runs.earlier(self._journal, started)[-EARLIER_RUNS:])
         return run

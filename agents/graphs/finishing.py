@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from teamroom.agents import deliverables
-from teamroom.agents.assignments import corrections, feedback, review
+from teamroom.agents.assignments import corrections, feedback, peer_review, review
 from teamroom.agents.run.job import Job
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.journal.events import EVERYONE, RetryPrompt, RetryReason, Spoke
@@ -56,8 +56,13 @@ async def finish(
     if "review" in may_retry and (prompt := review.retry_prompt(job)):
         return _send_back(job, prompt)
 
+    if peer_review.is_due(job, answer):
+        return await peer_review.run(job, answer, strategy_for(await job.model()))
+    if "review" in may_retry and (prompt := peer_review.retry_prompt(job)):
+        return _send_back(job, prompt)
+
     answer = answer or deliverables.summary(job.log.work)
-    if unmet := review.shortfalls(job):
+    if unmet := [*review.shortfalls(job), *peer_review.objections(job)]:
         return job.end(False, _with_notes(answer, "\n".join(unmet)))
     return job.end(True, await job.assignment.accepted(job, answer), post=post)
 
@@ -83,7 +88,7 @@ def shortfall(job: Job) -> str:
 
 
 def _steers_and_messages(job: Job) -> set[str]:
-    return {*job.state.steers, *(each.id for each in job.inbox.unread())}
+    return {*job.state.steers, *job.state.typed, *(each.id for each in job.inbox.unread())}
 
 
 def _send_back(job: Job, prompt: RetryPrompt) -> None:

@@ -34,8 +34,11 @@ def build(name: str, *nodes: Node) -> Graph:
 
     def add(node: Node) -> None:
         async def run(state: State) -> Command[Any]:
-            _show_node(state["job"], node.__name__)
-            return Command(goto=await node(state["job"]))
+            job = state["job"]
+            while job.state.typed and not job.assignment.answers():  # it may be a steer, and change what comes next
+                await job.sleep()
+            _show_node(job, node.__name__)
+            return Command(goto=await node(job))
 
         graph.add_node(node.__name__, run, destinations=tuple(_names(get_type_hints(node)["return"])))
 

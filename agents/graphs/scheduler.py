@@ -31,9 +31,9 @@ async def perform(job: Job) -> None:
     if job.log.result:
         return
     await job.run.toolbox.open(job.member.tools)
-    fan_out = job.assignment.fan_out if isinstance(job.assignment, Subtask) else None
+    own_graph = job.assignment.graph()
     try:
-        await graph.run(_load(f"fanouts.{fan_out}") if fan_out else graph_of(job.member), job)
+        await graph.run(_load(own_graph) if own_graph else graph_of(job.member), job)
     finally:
         await stop(job, list(job.children))
     _close_steps(job)
@@ -111,8 +111,7 @@ def _child(job: Job, step: Step) -> Job:
     earlier = [each for each in job.plan.steps if each.id in step.after]
     inputs = [Input(each.task, result) for each in earlier if (result := job.state.logs[each.id].result)]
     owner = job.name if step.spread else step.owner  # a fan-out draws on the whole team
-    path = min((path for path in job.run.roster.walk(job.name, job.path[:-1]) if path[-1] == owner), key=len)
-    member = job.run.roster.members[owner]
+    path, member = job.run.roster.path_of(owner, job.path), job.run.roster.members[owner]
     if owner == job.name and step.deliverable == deliverables.REPLY.name and not step.spread:  # it needs no tools
         member = agent_like(member)
     subtask = Subtask(

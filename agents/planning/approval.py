@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from teamroom.agents import deliverables
-from teamroom.agents.planning import plans, validation
+from teamroom.agents.planning import cost, plans, validation
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal.events import EVERYONE, Plan, Step
@@ -35,7 +35,7 @@ async def ask(job: Job) -> None:
     answer = None
     if answered or (options.review_plan and not options.yes):
         stops = f" It stops step {', '.join(dropping)}." if dropping else ""
-        text = f"Run this plan for {job.name}?{stops}"
+        text = f"Run this plan for {job.name}?{stops} {cost.warning(job, pending)}".strip()
         answer = await job.ask(call, kind="plan", text=text, detail=write_plan(pending), steps=pending)
     job.withdraw_ask(call)
     if answer is None or answer.verdict != "deny":

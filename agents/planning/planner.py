@@ -30,8 +30,9 @@ class _Step(pydantic.BaseModel, coerce_numbers_to_str=True):
     spread: str | None = None
 
 
-class _Plan(pydantic.BaseModel):
-    steps: list[_Step] = pydantic.Field(min_length=1, max_length=200)
+class _Plan(pydantic.BaseModel, coerce_numbers_to_str=True):
+    steps: list[_Step] = pydantic.Field(max_length=200)
+    keep: list[str] | None = None
 
 
 _SCHEMA = schema_of(_Plan)
@@ -40,7 +41,9 @@ _SCHEMA = schema_of(_Plan)
 def request(job: Job, own_tools: list[ToolSpec]) -> Request:
     kinds = ", ".join(f"{kind.name} ({kind.about})" if kind.about else kind.name for kind in deliverables.KINDS)
     fan_outs = ", or ".join(f'to "{name}" {each.about}' for name, each in FAN_OUTS.items())
-    system = prompts.render("supervisor", name=job.name, members=roster(job), deliverables=kinds, fan_outs=fan_outs)
+    leading = prompts.render("leading") if any(each.name == "send_message" for each in own_tools) else ""
+    values = {"members": roster(job), "deliverables": kinds, "fan_outs": fan_outs, "leading": leading}
+    system = prompts.render("supervisor", name=job.name, role=job.team.role, **values)
     return Request(system, job.chat.turns, [tool(job), *own_tools])
 
 
@@ -59,7 +62,8 @@ def roster(job: Job) -> str:
     for name in job.team.members:
         roles = " ".join(agent.role for agent in job.run.roster.agents_in(name).values())
         kinds = ", ".join(kind.name for kind in deliverables.KINDS if kind.can_be_made_by(job.run.roster, name))
-        lines.append(f"- {name} (delivers {kinds}): {one_line(roles, 300)}")
+        reviews = "; reads your final result, with no step" if name == job.team.reviewer else ""
+        lines.append(f"- {name} (delivers {kinds}{reviews}): {one_line(roles, 300)}")
     return "\n".join(lines)
 
 
@@ -72,7 +76,7 @@ def steps(job: Job, calls: list[Call]) -> list[Step]:
         plan = _Plan.model_validate(parse_json(call.arguments))
     except pydantic.ValidationError as error:
         raise Problem(f"Bad arguments: {faults(error)}.") from None
-    return [
+    listed = [
         Step(
             id=plans.full_id(job, step.id),
             task=step.task,
@@ -84,6 +88,12 @@ def steps(job: Job, calls: list[Call]) -> list[Step]:
         )
         for step in plan.steps
     ]
+    kept = {plans.full_id(job, id) for id in plan.keep or []} - {step.id for step in listed}
+    if unknown := sorted(kept - job.plan.by_id.keys()):
+        raise Problem(f"The plan has no step {unknown[0]} to keep.")
+    if not (listed or kept or job.plan.steps):
+        raise Problem("Bad arguments: steps is empty. Give at least one.")
+    return [*(step for step in job.plan.steps if step.id in kept and step.state in ("pending", "running")), *listed]
 
 
 def report(job: Job, budget: int) -> None:

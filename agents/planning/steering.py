@@ -6,7 +6,8 @@ It plans again for one to the whole team, and reopens the finished steps of a me
 from teamroom.agents import deliverables
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.state.run_state import RunState
-from teamroom.agents.teams.roster import Roster
+from teamroom.agents.run.teamwork import addressing
+from teamroom.agents.teams.roster import Roster, Team
 from teamroom.workspace.journal.events import EVERYONE, Steer
 
 
@@ -24,8 +25,8 @@ def outdated_by_steers(job: Job) -> set[str]:
     for step in job.plan.steps:
         log = job.state.logs.get(step.id)
         if log and log.result and step.state in ("done", "failed"):
-            addressed = (EVERYONE, *log.work.members)
-            if any(steer.seq > log.result.seq and steer.to in addressed for steer in steers):
+            later = [each for each in steers if each.seq > log.result.seq and each.to in (EVERYONE, *log.work.members)]
+            if any(job.state.bears_on(steer, step.id) for steer in later):
                 found.add(step.id)
     return found
 
@@ -51,11 +52,9 @@ def has_or_awaits_a_step(roster: Roster, state: RunState, name: str, under: str 
     It searches the plan of the step `under`, or else the goal's, and the plans within that.
     """
     for step in state.logs[under].plan.steps if under in state.logs else []:
-        log = state.logs.get(step.id)
-        log = log if log and log.round == step.round else None  # one from before the step was reopened is stale
-        if step.state != "running" or (log and log.result):
+        if step.state != "running" or state.steps.result_of(step):
             continue
-        if log and log.plan.steps:
+        if state.steps.is_handed_on(step):
             is_handed_down = has_or_awaits_a_step(roster, state, name, step.id)
         else:
             kind = deliverables.named(step.deliverable)
@@ -73,5 +72,16 @@ def undelivered(job: Job) -> list[Steer]:
 
 
 def is_anything_left(job: Job) -> bool:
-    """Whether a steer or a rejected source has yet to be acted on, so that the team may not finish."""
-    return bool(job.inbox.unread_steers() or to_reopen(job) or undelivered(job))
+    """Whether a steer, a message or a rejected source has yet to be acted on, so that the team may not finish."""
+    return bool(job.inbox.unread() or to_reopen(job) or undelivered(job))
+
+
+def new_steer(roster: Roster, state: RunState, run: str, text: str, to: str) -> Steer:
+    """The steer to journal for what the person says to this name. An unknown name is a Problem."""
+    roster = roster.with_teammates(state.teammates)  # a stored one lacks them
+    name, step = addressing.find(roster, state, to)
+    is_an_agent = name != EVERYONE and not isinstance(roster.members.get(name), Team)
+    caught = state.steps.is_at_work(step) if step else is_an_agent and has_or_awaits_a_step(roster, state, name)
+    steer = state.new_steer(run, text, name, caught=caught)
+    steer.to_step = step
+    return steer

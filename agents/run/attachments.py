@@ -1,10 +1,15 @@
-"""Files that the person attaches to a goal or a steer, as @name."""
+"""What comes with a text: the files that the person attaches as @name, and the passages that it cites."""
+
+from collections.abc import Iterable
 
 from teamroom.agents.models import window
+from teamroom.agents.models.messages import tokens
 from teamroom.agents.run.run import Run
+from teamroom.agents.tools.passages import as_data
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import file_names, reading
 
 
@@ -29,3 +34,13 @@ def of(run: Run, text: str, budget: int) -> list[str]:
             run.warn(f"Only the start of {name} fits as an attachment. Agents can read the rest.")
         found.append(f"The person attached {name}:\n<data>{shown.replace('</data>', '')}</data>")
     return found
+
+
+def passages(run: Run, ids: Iterable[str], budget: int) -> list[str]:
+    """These passages as a model sees them, so that it can cite them too. Those no longer trusted are left out."""
+    shown = []
+    for source in (run.state.sources[id] for id in dict.fromkeys(ids) if id in run.state.sources):
+        is_trusted = not source.withdrawn and not evidence.is_from(source, run.sources.rejected)
+        if is_trusted and (budget := budget - tokens(source.text)) > 0:
+            shown.append(as_data(source))
+    return shown

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from teamroom.agents.run import attachments
 from teamroom.agents.run.run import Run
+from teamroom.workspace.citations.sentences import ids_in
 from teamroom.workspace.journal import events as ev
 
 
@@ -17,35 +18,49 @@ class Inbox:
     path: ev.Names
     step: str | None
     budget: int
-    """Tokens for the files that a steer attaches."""
+    """Tokens for the files that a steer attaches, or the passages that a message cites."""
 
     def steers(self) -> list[ev.Steer]:
-        """The steers addressed to the job's member, to a team above it or to everyone."""
-        return [steer for steer in self.run.state.steers.values() if steer.to in (ev.EVERYONE, *self.path)]
+        """The steers addressed to the job's member, to a team above it or to everyone, that bear on its step."""
+        state = self.run.state
+        if (log := state.logs.get(self.step)) and log.answers:
+            return []
+        addressed = (steer for steer in state.steers.values() if steer.to in (ev.EVERYONE, *self.path))
+        return [steer for steer in addressed if state.bears_on(steer, self.step)]
 
     def unread_steers(self) -> list[ev.Steer]:
         return [steer for steer in self.steers() if steer.id not in self.run.state.logs[self.step].chat.delivered]
 
+    def messages(self) -> list[ev.Message]:
+        """The messages that the job has yet to hear."""
+        return list(self.run.state.mail.unread[self.step].values())
+
     def unread(self) -> list[ev.Steer | ev.Message]:
-        """All that has yet to be delivered to the job, oldest first."""
-        messages = [each for each in self.run.state.undelivered.values() if each.to == self.path[-1]]
-        waiting: list[ev.Steer | ev.Message] = [*self.unread_steers(), *messages]
-        return sorted(waiting, key=lambda each: each.seq)
+        """What the job must hear before its answer is taken. A colleague's question can be answered afterwards."""
+        return [*self.unread_steers(), *(each for each in self.messages() if not each.wait)]
 
     def deliver_all(self) -> None:
-        for each in self.unread():
+        waiting: list[ev.Steer | ev.Message] = [*self.unread_steers(), *self.messages()]
+        for each in sorted(waiting, key=lambda each: each.seq):
             self.deliver(each)
 
     def deliver(self, item: ev.Steer | ev.Message) -> None:
-        """Add a message to the job's conversation, or a steer and any files that it attaches."""
-        if isinstance(item, ev.Message):
-            self.run.emit(ev.Delivered(path=self.path, step=self.step, message=item.id))
-            return
-        is_in_transcript = self.run.state.logs[self.step].is_turn and item.to != self.path[-1]
-        attached = [] if is_in_transcript else attachments.of(self.run, item.text, self.budget)
+        """Add a steer to the job's conversation after any files that it attaches, or a message and its passages."""
+        log = self.run.state.logs[self.step]
         with self.run.services.journal.transaction():
-            for text in attached:
-                self.run.emit(ev.Briefed(path=self.path, step=self.step, text=text))
-            delivered = ev.Steer(id=item.id, text=item.text, to=item.to, state="delivered")
-            delivered.path, delivered.step = self.path, self.step
-            self.run.emit(delivered)
+            if isinstance(item, ev.Message):
+                self._emit(ev.Delivered(message=item.id))
+                unseen = [id for id in ids_in(item.text) if id not in log.calls.given]
+                self._brief(attachments.passages(self.run, unseen, self.budget))
+            else:
+                is_in_transcript = log.is_turn and item.to != self.path[-1]
+                self._brief([] if is_in_transcript else attachments.of(self.run, item.text, self.budget))
+                self._emit(ev.Steer(id=item.id, text=item.text, to=item.to, to_step=item.to_step, state="delivered"))
+
+    def _brief(self, texts: list[str]) -> None:
+        for text in texts:
+            self._emit(ev.Briefed(text=text))
+
+    def _emit(self, event: ev.Event) -> None:
+        event.path, event.step = self.path, self.step
+        self.run.emit(event)

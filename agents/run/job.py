@@ -6,7 +6,7 @@ import asyncio
 import hashlib
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -46,6 +46,14 @@ class Assignment:
     inputs: tuple[Input, ...] = ()
     is_turn: ClassVar[bool] = False
     """Whether it is a turn in a talk, which gives the speaker the transcript, and posts what they say."""
+
+    def graph(self) -> str | None:
+        """The module in `teamroom.agents.graphs` that does it, if not that of the member's own way of working."""
+        return None
+
+    def answers(self) -> ev.Message | None:
+        """The message to reply to, if that is all that the job is for."""
+        return None
 
     def handover(self, job: Job) -> str:
         """The message that is posted as the job begins, or "" for none."""
@@ -185,11 +193,21 @@ class Job:
     def warn(self, text: str) -> None:
         self.run.warn(text)
 
-    def say(self, text: str, *, to: str | None = None) -> None:
-        """Post a message to whoever gave the job. With `to`, it goes to that member's inbox instead."""
-        channel = ev.channel_of(self.path, isinstance(self.run.roster.members[self.name], Team))
-        id = f"m{self.run.services.journal.last_seq() + 1}" if to else ""
-        self.emit(ev.Message(sender=self.name, to=to or self.sender, channel=channel, text=text, id=id))
+    @property
+    def channel(self) -> str:
+        return ev.channel_of(self.path, isinstance(self.run.roster.members[self.name], Team))
+
+    def say(self, text: str) -> None:
+        """Post a message in the channel, for whoever gave the job. It goes to no inbox."""
+        self.emit(ev.Message(sender=self.name, to=self.sender, channel=self.channel, text=text))
+
+    def reply(self, asked: ev.Message, text: str, *, wait: bool = False, call: str = "") -> ev.Message:
+        """Reply to a message, in its channel. Its sender hears that if still at work."""
+        is_heard = asked.sender != ev.PERSON and self.state.steps.is_at_work(asked.step)
+        reply = ev.Message(sender=self.name, to=asked.sender, channel=asked.channel, text=text, wait=wait, call=call)
+        reply.id, reply.reply_to, reply.to_step = self.run.next_message_id(), asked.id, asked.step
+        reply.readers = (asked.step,) if is_heard else ()
+        return self.emit(reply)
 
     def begin(self) -> None:
         """Journal that the job is running, which creates its log, and post the message that hands it over."""
@@ -197,7 +215,7 @@ class Job:
         digest = hashlib.sha256(ev.encode([work.task, [each.result.text for each in work.inputs]])).hexdigest()
         is_new = log is None or (log.round < self.round and self.step is not None)
         with self.transaction():
-            self.emit(ev.Node(state="running", round=self.round, digest=digest[:12], is_turn=work.is_turn))
+            self._mark("running", digest=digest[:12], is_turn=work.is_turn)
             if is_new and (text := work.handover(self)):
                 channel = self.name if self.sender == ev.PERSON else self.sender
                 self.emit(ev.Message(sender=self.sender, to=self.name, channel=channel, text=text))
@@ -205,13 +223,19 @@ class Job:
     def end(self, ok: bool, text: str, *, post: bool = True, typed: bool = False) -> None:
         """Journal the job's result, unchecked. A model's answer goes through `graphs.finishing.finish` instead."""
         with self.transaction():
-            if post and not self.assignment.is_turn:
+            if asked := self.assignment.answers():
+                self.reply(asked, text)
+            elif post and not self.assignment.is_turn:
                 self.say(text)
-            self.emit(ev.Node(state="done" if ok else "failed", round=self.round, result=text, typed=typed))
+            self._mark("done" if ok else "failed", result=text, typed=typed)
 
     def mark(self, *, waiting: bool) -> None:
         """Journal whether the job is waiting or running."""
-        self.emit(ev.Node(state="waiting" if waiting else "running", round=self.round))
+        self._mark("waiting" if waiting else "running")
+
+    def _mark(self, state: Literal["running", "waiting", "done", "failed"], **fields: Any) -> None:
+        asked = self.assignment.answers()
+        self.emit(ev.Node(state=state, round=self.round, answers=asked.id if asked else "", **fields))
 
     def exhausted(self) -> str | None:
         """Why the job gets no further turn, or None if it may go on."""

@@ -81,7 +81,9 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
     file_name, heading = (request.file_name, "") if request.file_name else job.assignment.draft_of()
     display = streaming.Display(job, model, estimate, plain=plain, aside=aside, file_name=file_name, heading=heading)
     call = asyncio.create_task(model.complete(request, display))
-    run.models.pending[call] = PendingCall(job.path, reservation(model, request), is_loopback(model.endpoint.url))
+    run.models.pending[call] = PendingCall(
+        job.path, job.step, reservation(model, request), is_loopback(model.endpoint.url)
+    )
     try:
         try:
             reply = await _within_time(job, call)
@@ -158,20 +160,30 @@ def call_of(tool: str, **arguments: object) -> ev.Call:
 
 
 async def _wait_until_allowed(job: Job, model: Model) -> None:
-    """Sleep while the run is paused, is at a limit, or has a model that has failed or cannot hold the goal."""
-    run, waited = job.run, False
+    """Sleep while the run is paused, is at a limit, or has a model that has failed or cannot hold the goal.
+
+    What the person has just typed is read first, so that a steer is in this call. Their question waits for neither.
+    """
+    run, waited, asked = job.run, False, job.assignment.answers()
+    is_for_a_question = asked is not None and asked.sender == ev.PERSON
     while True:
         if failure := run.models.failure or limits.overflow(run.goal, model.endpoint.window):
             halt = Halt("failed", failure)
         elif limit := run.limit_reached():
             halt = Halt("limit", limit)
+        elif is_for_a_question:
+            break
         elif run.state.paused and not (run.single_steps or run.is_ending):
             halt = None
+        elif run.state.typed:
+            await job.sleep()
+            continue
         else:
             break
         if not waited:
             job.mark(waiting=(waited := True))
         await job.sleep(halt)
-    run.single_steps = max(run.single_steps - 1, 0)
+    if not is_for_a_question:
+        run.single_steps = max(run.single_steps - 1, 0)
     if waited:
         job.mark(waiting=False)

@@ -9,12 +9,14 @@ from teamroom.agents.models.client import Model
 from teamroom.agents.models.local import entailment
 from teamroom.agents.models.local.process import Progress
 from teamroom.agents.run.limits import Reservation
+from teamroom.agents.run.state.steps import is_within
 from teamroom.workspace.journal import events as ev
 
 
 @dataclass(frozen=True)
 class PendingCall:
     path: ev.Names
+    step: str | None
     reservation: Reservation
     is_local: bool
 
@@ -54,10 +56,10 @@ class Models:
         self._retired += filter(None, [self._opening.pop(None, None)])
         self.failure = None
 
-    def interrupt(self, to: str) -> None:
-        """Cancel the calls under way for this member and any below it, or for everyone."""
+    def interrupt(self, to: str, step: str | None = None) -> None:
+        """Cancel the calls under way for this member and any below it, or for everyone, within `step` if given."""
         for task, call in self.pending.items():
-            if to == ev.EVERYONE or to in call.path:
+            if to in (ev.EVERYONE, *call.path) and is_within(call.step, step):
                 task.cancel()
 
     async def close(self) -> None:

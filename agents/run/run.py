@@ -32,7 +32,7 @@ from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.sources.editions import Editions
 
-WAKING = (ev.Plan, ev.Steer, ev.Ask, ev.Held, ev.Usage, ev.Contract)
+WAKING = (ev.Plan, ev.Steer, ev.Ask, ev.Held, ev.Usage, ev.Contract, ev.Understood)
 WEB_TOOLS = ("web_search", "arxiv", "wikipedia", "scrape_webpage")
 PRECEDENCE = ("failed", "limit", "waiting")
 
@@ -55,6 +55,8 @@ class Services:
     """The file that each of `keys` was read from, for those that the person did not export."""
     fillings: list[tuple[str, str]]
     """The file name of each table that is being filled, with the id of the run that fills it."""
+    start_run: Callable[[ev.Steer], Awaitable[str]]
+    """Starts another run like this one, for what the person has typed, and returns its id."""
 
     def add_keys(self, setup: Setup) -> None:
         """Take another client's keys. One from a file never replaces one that the run has."""
@@ -92,6 +94,8 @@ class Run:
         has_later_runs = any(each.run != self.id and each.seq > started.seq for each in runs.marks(services.journal))
         if self.state.beside or has_later_runs:
             self.state.ids_taken = evidence.highest_id(services.journal)
+        for each in self.state.teammates:
+            self.roster.admit(each, self.allowed_models())
         self.activity = Activity(self._on_idle, self.state.seconds)
         self.models = Models(self._open_model)
         self.instructions = Instructions(self.folder, self.warn)
@@ -128,6 +132,20 @@ class Run:
         event.run = self.id
         return self.services.journal.append(event)
 
+    def next_message_id(self) -> str:
+        """The id for a message that is to be the next event."""
+        return f"m{self.services.journal.last_seq() + 1}"
+
+    def roles(self) -> dict[str, str]:
+        """The role of each member that the person declared, by name. A model wrote those of any others."""
+        added = {each.name for each in self.state.teammates}
+        return {name: member.role for name, member in self.roster.members.items() if name not in added}
+
+    def allowed_models(self) -> list[str]:
+        """The models that the person has named for this run's work, its own first."""
+        named = [self.options.model, self.options.worker_model, *(each.model for each in self.roster.members.values())]
+        return list(dict.fromkeys(filter(None, named)))
+
     def signal(self, signal: Signal) -> None:
         """Send clients a signal of this run's. Unlike an event, it is not stored."""
         signal.run = self.id
@@ -161,7 +179,7 @@ class Run:
             *(each.started.goal for each in self.earlier if not each.started.comments),
             *(line.text for line in self.history if line.sender == ev.PERSON),
             *self.instructions.texts.values(),
-            *(agent.role for agent in self.roster.agents_in(self.roster.start).values()),
+            *self.roles().values(),
         ]
 
     def warn(self, text: str, *, unread: bool = False) -> None:
@@ -178,9 +196,11 @@ class Run:
         if event.run == self.id:
             self.state.apply(event)
             has_spoken = isinstance(event, ev.Steer | ev.Ask) and event.state in ("queued", "withdrawn", "answered")
-            if has_spoken or isinstance(event, ev.Contract):
+            if has_spoken or isinstance(event, ev.Contract | ev.Understood):
                 self.sources.admit_named()
-            if isinstance(event, WAKING):
+            if isinstance(event, ev.TeammateAdded):
+                self.roster.admit(event, self.allowed_models())
+            if isinstance(event, WAKING) or (isinstance(event, ev.Message) and event.id):
                 self.activity.wake()
         elif isinstance(event, ev.RunStarted | ev.RunResumed):
             self.state.beside.add(event.run)

@@ -8,11 +8,13 @@ from typing import Any
 
 from teamroom.agents.models.messages import ToolSpec
 from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.run import fallback
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.teamwork import board, messages, teammates
 from teamroom.agents.teams.roster import Team
 from teamroom.agents.tools import approval
-from teamroom.agents.tools.context import ToolContext
-from teamroom.agents.tools.records import SEARCHES, signature
+from teamroom.agents.tools.context import Teamwork, ToolContext
+from teamroom.agents.tools.records import SEARCHES, TEAMWORK, signature
 from teamroom.agents.tools.result import ToolError, ToolResult
 from teamroom.agents.tools.tool import Proposal, Tool
 from teamroom.workspace.errors import Problem, suggest
@@ -25,7 +27,7 @@ TOO_DEEP = "The person allows no more rounds of searching. Go on with what you h
 
 def offered(job: Job) -> list[str]:
     """The names of the tools that the job's model may call."""
-    entries = list(job.member.tools)
+    entries = [*(each for each in job.member.tools if each not in TEAMWORK), *_for_teamwork(job)]
     if job.run.instructions.skills:
         entries.append("read_skill")
     if _may_clarify(job):
@@ -34,14 +36,27 @@ def offered(job: Job) -> list[str]:
 
 
 def specs(job: Job) -> list[ToolSpec]:
-    return [job.run.toolbox[name].spec for name in offered(job)]
+    plain = (job.run.toolbox[name].spec for name in offered(job))
+    return [teammates.narrowed(job, spec) if spec.name == "add_teammate" else spec for spec in plain]
 
 
 def context_of(job: Job, call: str = "", budget: int = 0) -> ToolContext:
     run, log = job.run, job.log
     services = (run.options, run.files, run.sources, run.web, run.services.memory, run.instructions)
     fill_table = partial(run.services.fill_table, job)
-    return ToolContext(job, *services, fill_table, run.state, log.calls, log.work.charts, call, budget, run.all_words)
+    teamwork = Teamwork(partial(messages.send, job), partial(board.read, job), partial(teammates.add, job))
+    records = (run.state, log.calls, log.work.charts)
+    return ToolContext(job, *services, fill_table, *records, call, budget, run.all_words, teamwork)
+
+
+def _for_teamwork(job: Job) -> list[str]:
+    """The tools that a supervisor and its workers have unlisted. A small model does no better with them."""
+    model = fallback.current(job.run, job.member)
+    if (model and model.profile.is_small) or job.assignment.is_turn or job.assignment.answers():
+        return []
+    if isinstance(job.member, Team):
+        return ["send_message", "add_teammate"]
+    return ["send_message", "read_finding"] if job.step else []
 
 
 def _may_clarify(job: Job) -> bool:
@@ -148,6 +163,8 @@ class _Action:
             self._finish(True, result)
 
     def _gave_the_same(self, earlier: ev.ToolFinished, result: ToolResult) -> bool:
+        if result.outcome is ev.Outcome.SENT:  # it has been sent, and may answer another question
+            return False
         return result.text == earlier.result or bool(earlier.sources and earlier.sources == self._context.found)
 
     def _start(self) -> Awaitable[str | ToolResult | Proposal]:

@@ -6,14 +6,14 @@ from difflib import SequenceMatcher, get_close_matches
 from pathlib import PurePath
 
 from teamroom.agents import deliverables
-from teamroom.agents.assignments import briefing, feedback, word_limit
+from teamroom.agents.assignments import feedback, word_limit
 from teamroom.agents.assignments.section import SectionResearch
 from teamroom.agents.assignments.speaking_turn import SpeakingTurn
 from teamroom.agents.deliverables import file
 from teamroom.agents.models.messages import Reply, Request, Turn, record, tokens
 from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.planning import planner, validation
-from teamroom.agents.run import tool_calls
+from teamroom.agents.run import attachments, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
 from teamroom.agents.small import lookups, moves, tables
@@ -179,7 +179,7 @@ async def revise(job: Job) -> bool:
     quote = text.text[slice(*comment.span)].strip() or text.text.strip()
     start, end = text.in_whole((at := text.text.find(quote, comment.span[0]), at + len(quote)))
     said = [
-        *briefing.shown_passages(job, sentences.ids_in(quote), BUDGET),
+        *attachments.passages(job.run, sentences.ids_in(quote), BUDGET),
         render(job, "comment", text=quote, comment=comment.text),
     ]
     asked = Request(render(job, "lead"), [Turn("user", "\n\n".join(said))], max_tokens=tokens(quote) * 2 + BUDGET)

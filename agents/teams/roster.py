@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from msgspec import Meta, Struct, convert, to_builtins
 from msgspec.structs import replace
 
-from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.journal.events import EVERYONE, Names
+from teamroom.workspace.journal.events import EVERYONE, PERSON, Names, TeammateAdded
 from teamroom.workspace.settings.config import Count
 
 
@@ -33,8 +32,10 @@ class Agent(MemberSettings, kw_only=True):
 
 class Team(MemberSettings, kw_only=True):
     members: list[str]
+    """Empty for a debate that casts its own speakers."""
+    role: str = ""
     tools: list[str] = []
-    """A supervisor's own tools, for work that needs no plan."""
+    """A supervisor's own tools, for work that needs no plan, or those of the speakers that a debate casts."""
     kind: Literal["supervisor", "channel", "debate"] = "supervisor"
     reviewer: str | None = None
     rounds: Count = 3
@@ -47,7 +48,16 @@ Member = Agent | Team
 def agent_like(member: Member, *tools: str) -> Agent:
     """An agent with this member's role and models, and only these tools."""
     tuning = {name: getattr(member, name) for name in ("model", "fallback_model", "checker_model", "temperature")}
-    return Agent(role=member.role if isinstance(member, Agent) else "", tools=list(tools), **tuning)
+    return Agent(role=member.role, tools=list(tools), **tuning)
+
+
+def name_fault(name: object, taken: Collection[str]) -> str:
+    """Why this cannot be a member's name, given the case-folded names that are taken, or ""."""
+    if not isinstance(name, str) or not name.isprintable() or not name or name != name.strip().lstrip("@#"):
+        return f"{name!r} cannot be a name. Start it with a letter."
+    if name.casefold() in (EVERYONE, PERSON):
+        return f"the name {name!r} is reserved. Choose another."
+    return f"two members are called {name!r}, case aside. Rename one." if name.casefold() in taken else ""
 
 
 class Roster(Struct):
@@ -79,6 +89,37 @@ class Roster(Struct):
         }
         return Roster(self.start, members)
 
+    def admit(self, added: TeammateAdded, models: Collection[str] = ()) -> None:
+        """Add a teammate, with only its team's tools and one of `models`: the event may be from someone else."""
+        if isinstance(team := self.members.get(added.path[-1]), Team) and added.name not in self.members:
+            tools = [tool for tool in added.tools if tool in self.tools_in(added.path[-1])]
+            model = added.model if added.model in models else None
+            self.members[added.name] = Agent(role=added.role, tools=tools, model=model)
+            team.members = [*team.members, added.name]
+
+    def with_teammates(self, added: list[TeammateAdded]) -> "Roster":
+        """A copy of the roster that these have joined."""
+        roster = self.without(())
+        for each in added:
+            roster.admit(each)
+        return roster
+
+    def why_taken(self, name: str) -> str:
+        """Why a new member cannot have this name, or ""."""
+        return name_fault(name, {each.casefold() for each in self.members})
+
+    def tools_in(self, name: str) -> list[str]:
+        """The tools of this member and of everyone under it."""
+        return list(dict.fromkeys(tool for path in self.walk(name) for tool in self.members[path[-1]].tools))
+
+    def path_of(self, name: str, near: Names = ()) -> Names:
+        """Where a member is. One who is in several teams is taken from the innermost of the teams in `near`."""
+        for depth in range(len(near), -1, -1):
+            walk = self.walk(near[depth - 1], near[: depth - 1]) if depth else self.walk(self.start)
+            if found := [path for path in walk if path[-1] == name]:
+                return min(found, key=len)
+        raise KeyError(name)
+
     def holds(self, name: str, inner: str) -> bool:
         """Whether `inner` is the member `name`, or is anywhere under it."""
         return any(path[-1] == inner for path in self.walk(name))
@@ -95,11 +136,3 @@ class Roster(Struct):
     def first_with(self, tool: str, under: str) -> str | None:
         """The first agent who has this tool, at any depth under a member."""
         return next((name for name, agent in self.agents_in(under).items() if tool in agent.tools), None)
-
-    def addressee(self, typed: str) -> str:
-        """The declared name of the member that the person typed, ignoring case and a leading @ or #."""
-        names = {name.casefold(): name for name in (EVERYONE, *self.members)}
-        bare = typed.strip().lstrip("@#")
-        if bare.casefold() not in names:
-            raise Problem(f"Nobody in this run is called {bare}. {suggest(bare, names.values())}")
-        return names[bare.casefold()]

@@ -8,9 +8,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
-from teamroom.agents.teams.roster import Agent, Member, MemberSettings, Team
+from teamroom.agents.teams.roster import Agent, Member, MemberSettings, Team, name_fault
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.journal.events import EVERYONE, PERSON
 from teamroom.workspace.settings.config import expected, read_toml
 from teamroom.workspace.text.reading import read_text
 
@@ -19,7 +18,6 @@ SECTIONS = ("start", "defaults", "agents", "teams")
 HEADER = re.compile(r"""(?:agents|teams)\.(?:"([^"\n]+)|'([^'\n]+)|([\w-]+))(?=["']?\s*[\].=])""")
 ONLY_FOR = {
     "goals": ("loop", "autogpt"),
-    "reviewer": ("kind", "channel"),
     "rounds": ("kind", "debate"),
     "word_limit": ("kind", "debate"),
 }
@@ -58,7 +56,8 @@ class TeamFile:
 
     def declare(self, name: str, fields: object, kind: type[Member], defaults: dict[str, Any]) -> None:
         """Check a member's name and fields, and add it to the file's members."""
-        self._check_name(name)
+        if why := name_fault(name, self._folded):
+            raise self.fault(why, self.header_of(str(name)))
         member = self._convert(name, fields, kind, defaults)
         if isinstance(member, Team):
             self._check_team(name, member)
@@ -93,32 +92,31 @@ class TeamFile:
         for key, (other, value) in ONLY_FOR.items():
             if key in fields and fields.get(other) != value:
                 raise self.fault(f'{key} needs {other} = "{value}". Add that to {name}, or remove {key}.', header, key)
-        if kind is Team and fields.get("tools") and fields.get("kind", "supervisor") != "supervisor":
-            raise self.fault(
-                f"only a supervisor has tools of its own. Give them to a member of {name}.", header, "tools"
-            )
-        if kind is Team and not fields.get("members"):
-            raise self.fault(f'the team {name} is empty. Give it members = ["…"].', header)
         try:
-            return msgspec.convert(defaults | fields, kind)
+            return msgspec.convert(({"members": []} if kind is Team else {}) | defaults | fields, kind)
         except msgspec.ValidationError as error:
             key = str(error).partition("`$.")[2].partition("[")[0].rstrip("`")
             raise self.fault(f"{key} of {name} is wrong: {expected(error)}.", header, key) from None
 
-    def _check_name(self, name: str) -> None:
-        if not isinstance(name, str) or not name.isprintable() or not name or name != name.strip().lstrip("@#"):
-            raise self.fault(f"{name!r} cannot be a name. Start it with a letter.", self.header_of(str(name)))
-        if name.casefold() in (EVERYONE, PERSON):
-            raise self.fault(f"the name {name!r} is reserved. Choose another.", self.header_of(name))
-        if name.casefold() in self._folded:
-            raise self.fault(f"two members are called {name!r}, case aside. Rename one.", self.header_of(name))
-
     def _check_team(self, name: str, team: Team) -> None:
         header, members = self.header_of(name), {each.casefold() for each in team.members}
+        casts = team.kind == "debate" and not members
+        if not (members or casts):
+            raise self.fault(f'the team {name} is empty. Give it members = ["…"].', header)
+        if team.tools and team.kind != "supervisor" and not casts:
+            why = f"only a supervisor has tools of its own. Give them to a member of {name}."
+            raise self.fault(why, header, "tools")
+        if team.role and team.kind != "supervisor":
+            raise self.fault(f"only a supervisor has a role of its own. Give it to a member of {name}.", header, "role")
+        if team.reviewer and team.kind == "debate":
+            raise self.fault(
+                f"a debate has no reviewer. Remove it from {name}, or change its kind.", header, "reviewer"
+            )
         if team.reviewer and team.reviewer.casefold() not in members:
             near = suggest(team.reviewer, team.members)
             raise self.fault(f"the reviewer {team.reviewer!r} is not a member of {name}. {near}", header, "reviewer")
-        if len(members) < 2 and (team.reviewer or team.kind == "debate"):
+        needs_two = team.kind == "debate" or (team.kind == "channel" and team.reviewer)
+        if len(members) == 1 and needs_two:
             raise self.fault(f"{name} needs at least two members. Add another.", header, "members")
 
 

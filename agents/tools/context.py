@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from teamroom.agents.tools.records import CallRecord, RunRecord
 
@@ -54,6 +54,14 @@ class Caller(Protocol):
     def withdraw_ask(self, call: str) -> None: ...
 
 
+class Teamwork(NamedTuple):
+    """What the tools in `builtin/teamwork.py` have the run do for their caller."""
+
+    send_message: Callable[[ToolContext, str, str, bool], Awaitable[str]]
+    read_finding: Callable[[ToolContext, str], str]
+    add_teammate: Callable[[str, str, list[str], str | None], str]
+
+
 @dataclass
 class ToolContext:
     agent: Caller
@@ -75,6 +83,8 @@ class ToolContext:
     """Tokens that the result may take."""
     persons_words: Callable[[], list[str]] = list
     """Gives all that the person has written for the run, and for the runs that it follows up."""
+    teamwork: Teamwork | None = None
+    """None outside a run."""
     saw: dict[str, str] = field(default_factory=dict)
     """Filled in by the tool: the hash of each file that the agent has read or written in this call."""
     found: list[str] = field(default_factory=list)

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.tools.context import ToolContext
-from teamroom.workspace.citations.sentences import URL
+from teamroom.workspace.citations.sentences import URL, ids_in
 from teamroom.workspace.documents.document import Passage
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.grid.evidence import source_of
 from teamroom.workspace.grid.grid import Row
 from teamroom.workspace.journal.events import PERSON, Source
 from teamroom.workspace.sources.collection import SourceDocument
+from teamroom.workspace.sources.evidence import is_from
 from teamroom.workspace.sources.keywords import Keywords, terms
 from teamroom.workspace.text.wording import one_line, plural
 
@@ -36,6 +37,18 @@ def as_data(source: Source) -> str:
 def with_notes(text: str, notes: Iterable[str]) -> str:
     """A text in <data> tags, and then a line for each note on it."""
     return "\n".join([f"<data>{_inert(text)}</data>", *(f"Note: {_inert(each)}" for each in notes)])
+
+
+def quoted(text: str) -> str:
+    """A colleague's words in <data> tags. They keep their citations."""
+    return f"<data>{re.sub(r'(?i)<(?=/?data>)', '(', text)}</data>"
+
+
+def cited_in(context: ToolContext, text: str, otherwise: Iterable[str] = ()) -> list[str]:
+    """Show the passages that a colleague's text cites, or else those with these ids, unless no longer trusted."""
+    known, rejected = context.history.sources, context.sources.rejected
+    cited = [known[id] for id in dict.fromkeys(ids_in(text) or otherwise) if id in known]
+    return show(context, [each for each in cited if not (each.withdrawn or is_from(each, rejected))], once=True)
 
 
 def _inert(text: str) -> str:
@@ -60,7 +73,9 @@ def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> 
         stored = store(context, source)
         context.found.append(stored.id)
         shown.append(as_data(stored))
-    return [*shown, *[f"Also found, and already given to you: {' '.join(again)}"] * bool(again)]
+    if again:
+        shown.append(f"Also found, and already given to you: {' '.join(again)}")
+    return shown
 
 
 def store(context: ToolContext, source: Source) -> Source:

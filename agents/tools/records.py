@@ -8,6 +8,8 @@ from typing import NamedTuple
 from teamroom.workspace.journal import events as ev
 
 SEARCHES = ("search_sources", "web_search", "wikipedia", "arxiv")
+TEAMWORK = ("send_message", "read_finding", "add_teammate")
+"""What these return is a colleague's word, and never evidence."""
 REMEMBERED = 100
 """A repeat of a read or a write is noticed for at least this many later ones."""
 

@@ -47,6 +47,8 @@ class Outcome(StrEnum):
     """There is more to read than fitted."""
     EMPTY = "empty"
     """The call worked, and found nothing."""
+    SENT = "sent"
+    """A message was sent. That is no progress, and no mistake."""
     ERROR = "error"
     REPEAT = "repeat"
     REFUSED = "refused"
@@ -241,6 +243,8 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     """Whether it is known to take nothing of the person's files from the run that it follows or was rewound from."""
     beside: Names = ()
     """The other runs that were live."""
+    typed_at: int = 0
+    """The seq of the steer that it was made of, if its goal was typed to another run."""
 
 
 class RunResumed(Event, kw_only=True, tag="run_resumed"):
@@ -313,6 +317,15 @@ class Reviewed(Event, kw_only=True, tag="reviewed"):
     """Why no review could be had, in a sentence. The run then cannot be `done`."""
 
 
+class PeerReviewed(Event, kw_only=True, tag="peer_reviewed"):
+    """A supervisor's reviewer has read its result, and replied with this text."""
+
+    accepts: bool
+    text: str
+    digest: str
+    """A hash of the result."""
+
+
 class Chose(Event, kw_only=True, tag="chose"):
     """A channel has chosen its answer: the talk entry whose seq is `entry`, from those up to the seq `after`."""
 
@@ -367,6 +380,8 @@ class Message(Event, kw_only=True, tag="message"):
     """The one step of its addressee's that it is meant for, if any."""
     call: str = ""
     """The call that sent it."""
+    files: Names = ()
+    """The files that its addressee is given with it."""
 
 
 class Delivered(Event, kw_only=True, tag="delivered"):
@@ -452,6 +467,8 @@ class Briefed(Event, kw_only=True, tag="briefed"):
     pinned: bool = False
     noticed: dict[str, str] = {}
     """The files whose change this reports, with their hashes, or the sources, with the seq of their withdrawal."""
+    lists_findings: bool = False
+    """Whether it brings the job up to date on what its colleagues have found."""
 
 
 class ToolCalled(Event, kw_only=True, tag="tool_called"):
@@ -720,7 +737,7 @@ class Understood(Event, kw_only=True, tag="understood"):
     spared: Names = ()
     """The steps that it has no bearing on. They neither hear it nor are done again."""
     became: str = ""
-    """The id of the question's message, or of the new job's run."""
+    """The id of the question's message, of the new job's run, or of the steer that says it again."""
 
 
 class Ask(Event, kw_only=True, tag="ask"):

@@ -1,5 +1,6 @@
 """The sections of a long document: planning them, briefing their writers, and joining them."""
 
+import itertools
 import re
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.run.job import Input, Job
 from teamroom.agents.run.model_calls import call_of
 from teamroom.agents.run.state.log import JobResult
+from teamroom.agents.run.state.steps import is_within
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.agents.teams.roster import agent_like
 from teamroom.agents.tools.records import SEARCHES
@@ -39,7 +41,25 @@ def title(step: Step) -> str:
 
 def researcher(job: Job) -> str | None:
     found = filter(None, (job.run.roster.first_with(tool, job.name) for tool in _ways_to_look(job)))
-    return None if job.contract.creative else next(found, None)
+    return None if job.contract.creative or findings(job) else next(found, None)
+
+
+def findings(job: Job) -> list[Input]:
+    """What the run's other steps had found in the sources when this one began. The sections are written from that."""
+    steps, found = job.state.steps, list[Input]()
+    for step in steps.under(None):
+        result = steps.result_of(step) if step.deliverable == "finding" and not steps.is_handed_on(step) else None
+        is_earlier = result and result.seq < job.log.first_seq and not is_within(step.id, job.step)
+        if result and is_earlier and result.ok and result.sources:
+            found.append(Input(step.task, result))
+    return found
+
+
+def with_findings(job: Job) -> Job:
+    """The job with those findings among its inputs, whether or not its step comes after them."""
+    given = job.assignment.inputs
+    more = [each for each in findings(job) if not any(each.result.text in one.result.text for one in given)]
+    return replace(job, assignment=replace(job.assignment, inputs=(*given, *more)))
 
 
 def _ways_to_look(job: Job) -> list[str]:
@@ -69,7 +89,7 @@ def outline_request(job: Job, model: Model) -> Request:
     found = [job.state.sources[id].text for id in _first_found(job)[:MAX_NOTES]]
     size = min(strategy.budget(model) * 3 // max(len(found), 1), 800)
     notes = [f"Note {number}: {one_line(text, size)}" for number, text in enumerate(found, 1)]
-    asked = [*briefing.background(job, model.window // 4), *notes, job.assignment.request()]
+    asked = [*briefing.background(with_findings(job), model.window // 4), *notes, job.assignment.request()]
     if job.plan.steps:
         asked.append(f"The sections so far: {'; '.join(map(title, writing(job)))}")
     asked += [f"The person says: {steer.text}" for steer in job.inbox.steers()]
@@ -95,15 +115,18 @@ def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
     points = (one_line(re.split(" [-–—] ", point)[0].strip('*#". '), 120) for point in _POINT.findall(outline))
     titles = list(filter(None, dict.fromkeys(points)))[:MAX_SECTIONS]
     finder, writer = researcher(job), job.run.roster.first_with("write_document", job.name) or job.name
+    known = {title(step): step.id.rpartition(".")[2] for step in writing(job)}  # a section that stays keeps its step
+    unused = (str(number) for number in itertools.count(1) if f"{job.step}.{number}" not in job.plan.added_at)
+    numbers = {each: known.get(each) or next(unused) for each in titles}
     research = [
         Step(id=f"{job.step}.r{number}", task=each, owner=finder, deliverable="finding", optional=True)
-        for number, each in enumerate(titles, 1)
+        for each, number in numbers.items()
         if finder
     ]
     after = tuple(step.id for step in research)
     written = [
         Step(id=f"{job.step}.{number}", task=each, owner=writer, deliverable="reply", after=after)
-        for number, each in enumerate(titles, 1)
+        for each, number in numbers.items()
     ]
     heading = one_line(name[1].strip("*"), 120) if name else ""
     return heading, (research + written if len(titles) > 1 else [])
@@ -129,10 +152,11 @@ def adapted(job: Job, child: Job) -> Job:
     size = f", in about {length.aim} {length.unit}" if length else ""
     task = prompts.render("section", title=heading, size=size, whole=job.task, others=others, change=change)
     research = job.state.logs[own].result if own in sources else None
+    inputs = with_findings(job).assignment.inputs
     section = Section(
         task=task,
         deliverable="reply",
-        inputs=(*job.assignment.inputs, Input(heading, research)) if research else job.assignment.inputs,
+        inputs=(*inputs, Input(heading, research)) if research else inputs,
         title=heading,
         length=length,
         document=str(job.assignment.file_name),

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Literal
 
+from msgspec.structs import replace
+
 from teamroom.agents import deliverables
 from teamroom.agents.claims import check as claims
 from teamroom.agents.claims import reports, texts
@@ -11,7 +13,7 @@ from teamroom.agents.graphs import finishing, scheduler
 from teamroom.agents.graphs.fanouts import editing, outlines
 from teamroom.agents.graphs.graph import END, End, build
 from teamroom.agents.models.messages import Reply
-from teamroom.agents.planning import plans, steering
+from teamroom.agents.planning import steering
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of, journal_reply
@@ -147,11 +149,12 @@ async def _run_calls(job: Job) -> None:
 
 def _adopt_outline(job: Job, text: str) -> None:
     title, steps = outlines.steps(job, text)
-    if job.plan.steps and list(map(outlines.title, steps)) in ([], list(map(outlines.title, job.plan.steps))):
-        job.emit(Plan(steps=job.plan.steps, made_by="outline", title=title))  # a steer left the outline as it was
-    elif steps:
-        steps = plans.reopened(job.state, steps, {step.id for step in steps})
+    old = job.plan.by_id
+    if steps:  # a section that stays is written again only if a steer bears on it
+        steps = [replace(old[step.id], after=step.after) if step.id in old else step for step in steps]
         job.emit(Plan(steps=steps, made_by="outline", title=title))
+    elif old:
+        job.emit(Plan(steps=job.plan.steps, made_by="outline", title=title))
     else:
         job.emit(RetryPrompt(text="Reply with a numbered list of the sections' titles."))
 

@@ -7,10 +7,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from teamroom.agents import prompts
+from teamroom.agents.assignments import peer_review
 from teamroom.agents.graphs.talk import turns
-from teamroom.agents.models.messages import Request, Turn, record
-from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.journal.events import PERSON, Spoke
@@ -58,14 +56,11 @@ async def post(job: Job, spoke: Spoke) -> None:
     else:
         steps = job.plan.steps
 
-        def keep(fields: structured.Fields) -> None:
-            labelled = not spoke.typed and spoke.text.lstrip("*").startswith("Accepted.")
+        def keep(accepts: bool) -> None:
             if job.plan.steps is steps:  # or else the person has retried the turn
-                turns.post_turn(job, replace(spoke, accepts=fields.get("accepts", labelled) is True))
+                turns.post_turn(job, replace(spoke, accepts=accepts))
 
-        asked, schema = [Turn("user", f"The verdict: {spoke.text}", pinned=True)], record(accepts={"type": "boolean"})
-        request = Request(prompts.render("verdict"), asked, schema=schema, schema_name="verdict")
-        await structured.ask(job, strategy_for(await job.model()).for_fields(request), "reading the verdict", keep)
+        await peer_review.read_verdict(job, strategy_for(await job.model()), spoke.text, keep)
 
 
 def status(job: Job) -> Status:

@@ -7,7 +7,8 @@ from teamroom.agents.assignments import briefing, speech, word_limit
 from teamroom.agents.assignments.speaking_turn import SpeakingTurn
 from teamroom.agents.graphs import finishing
 from teamroom.agents.graphs.graph import END, End, build
-from teamroom.agents.graphs.talk import minutes, transcript, turns
+from teamroom.agents.graphs.talk import casting, minutes, transcript, turns
+from teamroom.agents.graphs.talk.casting import MODERATOR
 from teamroom.agents.models.messages import Reply, Request, Turn
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
@@ -15,12 +16,12 @@ from teamroom.agents.run.model_calls import call_model, call_of
 from teamroom.agents.teams.roster import Agent
 from teamroom.workspace.journal import events as ev
 
-MODERATOR = "moderator"
-
 
 async def set_up(job: Job) -> Literal["call_on"]:
-    """Have the moderator give the topic, and a persona to each speaker with no role."""
+    """Have the moderator cast speakers if there are none, and give the topic and a persona to each with no role."""
     turns.begin(job)
+    while not job.team.members:
+        await casting.cast(job)
     while not turns.entries(job, "topic") or _uncast(job):
         if job.chat.reply or job.exhausted():
             _announce(job)

@@ -9,12 +9,13 @@ from teamroom.agents.graphs import finishing, scheduler
 from teamroom.agents.graphs.graph import END, End, build
 from teamroom.agents.graphs.loops.tools import run_calls
 from teamroom.agents.models.messages import Request
-from teamroom.agents.planning import approval, planner, plans, results, steering, validation
+from teamroom.agents.planning import approval, cost, planner, plans, results, steering, validation
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.teamwork import messages
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Call, Plan, RetryPrompt, RetryReason, Step
+from teamroom.workspace.journal.events import Call, Notice, Plan, RetryPrompt, RetryReason, Step
 
 MOST_PLANS = 6
 """The most plans since the last steer. It ends a cycle whose every turn looks new."""
@@ -68,8 +69,13 @@ async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
     except Problem as problem:
         job.emit(RetryPrompt(text=str(problem)))
         return "plan"
-    needs_review = approval.is_needed(job, steps)
-    job.emit(approval.proposal(job, steps) if needs_review else Plan(steps=steps, made_by="model"))
+    with job.transaction():
+        if approval.is_needed(job, steps):
+            job.emit(approval.proposal(job, steps))
+        else:
+            if any(step.id not in job.plan.by_id for step in steps) and (warning := cost.warning(job, steps)):
+                job.emit(Notice(level="warning", text=warning))
+            job.emit(Plan(steps=steps, made_by="model"))
     return "dispatch"
 
 
@@ -78,6 +84,7 @@ async def dispatch(job: Job) -> Literal["ask_approval", "plan", "wrap_up"]:
     while job.plan.approved:
         if _has_news(job):
             return "plan"
+        messages.release(job)
         if again := steering.to_reopen(job):
             scheduler.reopen(job, again)
         elif scheduler.has_work(job):
@@ -148,6 +155,7 @@ async def _finish_with_results(job: Job) -> None:
 def _has_news(job: Job) -> bool:
     """Whether there is something that the supervisor's model has yet to reply to."""
     is_owed = job.chat.owes_reply or not job.plan.steps or job.log.calls.acted > job.chat.replied
+    is_owed = is_owed or bool(job.inbox.messages())
     return steering.needs_a_new_plan(job) or (is_owed and not job.exhausted())
 
 
@@ -170,7 +178,7 @@ async def _call_model(job: Job) -> None:
 def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
     steps = plans.joined(job.state, job.plan.steps, validation.checked(job, planner.steps(job, calls)))
     is_going_in_circles = job.plan.count >= MOST_PLANS or (job.plan.count and job.state.progress.stalled)
-    if plans.is_settled(steps) or is_going_in_circles:
+    if not scheduler.has_work(job) and (plans.is_settled(steps) or is_going_in_circles):
         raise Problem("That plan has nothing new to do. Give your final answer.")
     return steps
 
@@ -178,8 +186,10 @@ def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
 def _own_calls(job: Job) -> list[Call]:
     """The latest reply's tool calls, other than `make_plan`, that have yet to be carried out."""
     log = job.log
-    calls = log.chat.reply.calls if log.chat.reply and tool_calls.offered(job) else []
-    return [call for call in calls if call.name != planner.MAKE_PLAN and call.id not in log.calls.results]
+    calls = [call for call in (log.chat.reply.calls if log.chat.reply else []) if call.id not in log.calls.results]
+    if not job.member.tools:  # `adopt` then tells it that its members do the work
+        return [call for call in calls if call.name in tool_calls.offered(job)]
+    return [call for call in calls if call.name != planner.MAKE_PLAN]
 
 
 def _sole_owner(job: Job) -> str | None:

@@ -39,6 +39,8 @@ class Work:
     """The tools that were called with success."""
     attempted: set[str] = field(default_factory=set)
     members: set[str] = field(default_factory=set)
+    queries: list[str] = field(default_factory=list)
+    """What the job itself has searched for."""
 
 
 @dataclass
@@ -87,6 +89,10 @@ class Chat:
     """The seq of the last briefing from code."""
     steered: int = 0
     """The seq at which a steer was last delivered."""
+    shown_findings: int = 0
+    """The seq at which the job was last told what its colleagues have found."""
+    past: list[Turn] = field(default_factory=list)
+    """The turns of a job that has ended, from which its member can still answer a question."""
 
     def calls(self, *tools: str, since: int = 0) -> list[PastCall]:
         """The conversation's calls to these tools, or to any if none is given, after the seq `since`."""
@@ -119,6 +125,10 @@ class Retries:
     """The reviews of the result since the last steer."""
     revised_at: int = 0
     """The seq at which a review sent the result back, or 0 if none has since the last steer."""
+    peer_reviews: list[ev.PeerReviewed] = field(default_factory=list)
+    """What the team's reviewer has said of the result since the last steer."""
+    chatter: int = 0
+    """Turns in which the job only sent messages, since it last made progress."""
 
 
 @dataclass
@@ -131,6 +141,8 @@ class Log:
     """A hash of the job's task and inputs."""
     calls: CallRecord
     is_turn: bool = False
+    answers: str = ""
+    """The id of a message, if the job is only to reply to that."""
     state: str = "running"
     result: JobResult | None = None
     previous: JobResult | None = None
@@ -171,6 +183,7 @@ class Log:
                 calls.query = str(event.arguments.get("query", calls.query))
                 if event.name in SEARCHES:
                     calls.searched.add(chat.replied)
+                    self.work.queries.append(calls.query)
             case ev.ToolBegan():
                 calls.under_way.add(event.call)
             case ev.ToolFinished() if chat.reply:
@@ -178,12 +191,16 @@ class Log:
             case ev.Briefed():
                 self.tell(event.text, pinned=event.pinned)
                 calls.noticed, chat.briefed = calls.noticed | event.noticed, event.seq
+                if event.lists_findings:
+                    chat.shown_findings = event.seq
                 if event.noticed:  # the same call may now do something new
                     calls.tried = {}
             case ev.RetryPrompt():
                 self._retry(event, progress)
             case ev.Reviewed():
                 self.retries.reviews.append(event)
+            case ev.PeerReviewed():
+                self.retries.peer_reviews.append(event)
             case ev.Plan():
                 self._plan(event, progress)
             case ev.Spoke() if self.talk:
@@ -199,7 +216,9 @@ class Log:
     def end(self, event: ev.Node) -> None:
         files, sources = tuple(self.work.files), tuple(self.work.sources)
         self.result = JobResult(event.state == "done", event.result, files, event.seq, event.typed, sources)
-        self.chat.reply, self.chat.turns, self.calls.tried, self.calls.told = None, [], {}, set()
+        self._close_reply("Cancelled.")
+        self.chat.past = [] if self.answers else self.chat.turns
+        self.chat.turns, self.calls.tried, self.calls.told = [], {}, set()
 
     def receive(self, steer: ev.Steer) -> None:
         """Record that a steer was delivered, and give the job its tries afresh."""
@@ -207,6 +226,7 @@ class Log:
         self.chat.steered, self.plan.count, self.calls.tried, self.calls.told = steer.seq, 0, {}, set()
         retries = self.retries
         retries.strikes, retries.feedback, retries.reviews, retries.revised_at = 0, "", [], 0
+        retries.peer_reviews, retries.chatter = [], 0
 
     def tell(self, text: str, *, pinned: bool) -> None:
         """Add a user turn to the conversation, cancelling any tool calls that have no result yet."""
@@ -239,8 +259,11 @@ class Log:
         if len(calls.results) < len(reply.calls):
             return
         results = {signature(call): calls.results[call.id] for call in reversed(reply.calls)}
-        if any(result.ok and result.result not in calls.told for result in results.values()):
-            retries.strikes, retries.feedback = 0, ""
+        work = [result for result in results.values() if result.outcome is not ev.Outcome.SENT]
+        if not work:
+            retries.chatter += 1
+        elif any(result.ok and result.result not in calls.told for result in work):
+            retries.strikes, retries.feedback, retries.chatter = 0, "", 0
             progress.useful += 1
             progress.advance()
         else:
@@ -271,7 +294,10 @@ class Log:
 
     def _plan(self, event: ev.Plan, progress: Progress) -> None:
         plan = self.plan
+        was_under_way = any(step.state == "running" for step in plan.steps)
         plan.apply(event)
+        if event.made_by == "model" and was_under_way:  # an answer to news, and no new try at the goal
+            plan.count -= 1
         if event.made_by:
             self.retries.strikes = 0
         if event.made_by == "talk":
@@ -279,7 +305,8 @@ class Log:
         if event.made_by in ("talk", "outline", "review"):
             self._start_afresh()
         if event.made_by == "model":
-            if plan.count > 1 and plan.useful == progress.useful:  # the plan before led to nothing new
+            has_led_nowhere = plan.count > 1 and plan.useful == progress.useful
+            if has_led_nowhere and not was_under_way:
                 progress.wasted += 1
             plan.by_model, plan.steers, plan.useful = True, set(self.chat.delivered), progress.useful
             self._close_reply("The plan stands.")

@@ -8,6 +8,7 @@ from teamroom.workspace.journal import events as ev
 @dataclass
 class PlanState:
     steps: list[ev.Step] = field(default_factory=list)
+    by_id: dict[str, ev.Step] = field(default_factory=dict)
     approved: bool = True
     latest: ev.Plan | None = None
     """The latest new plan of this round, as against a change in its steps' states."""
@@ -30,6 +31,7 @@ class PlanState:
 
     def apply(self, event: ev.Plan) -> None:
         self.steps, self.approved = event.steps, event.approved
+        self.by_id = {step.id: step for step in event.steps}
         for step in event.steps:
             self.added_at.setdefault(step.id, event.seq)
         if event.made_by:

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from teamroom.agents.models.messages import Fact
 from teamroom.agents.run.state.log import Log, Progress, Work, step_above
+from teamroom.agents.run.state.mail import Mail
+from teamroom.agents.run.state.steps import Steps, is_within
 from teamroom.agents.run.state.talk import Talk
-from teamroom.agents.tools.passages import with_notes
-from teamroom.agents.tools.records import SEARCHES, CallRecord, RunRecord, Told
+from teamroom.agents.tools.passages import quoted
+from teamroom.agents.tools.records import SEARCHES, TEAMWORK, CallRecord, RunRecord, Told
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
 
@@ -19,13 +21,22 @@ class RunState(RunRecord):
         super().__init__()
         self.logs: dict[str | None, Log] = {}
         """Each job's log, by step id. The goal's is under None."""
+        self.steps = Steps(self.logs)
+        self.finished: list[ev.Node] = []
+        """The end of each step that was done, in order."""
+        self.said: dict[str, ev.Steer] = {}
+        """All that the person has said to the run, by id, whatever it turned out to be."""
+        self.typed: dict[str, ev.Steer] = {}
+        """Those of them that have yet to be read as a steer, a question or a new job."""
+        self.understood: dict[str, ev.Understood] = {}
         self.steers: dict[str, ev.Steer] = {}
         """The steers by id, in the order they were queued, less those withdrawn."""
+        self._spared: dict[str, dict[str, str]] = {}
+        """By a steer's id, the task of each step that it has no bearing on."""
         self.delivered: set[str] = set()
         """The ids of the steers that have been delivered to any job."""
-        self._steers_made = 0
-        self.undelivered: dict[str, ev.Message] = {}
-        """The messages that wait in agents' inboxes, by id."""
+        self.mail = Mail()
+        self.teammates: list[ev.TeammateAdded] = []
         self.struck_out: list[ev.Step] = []
         """Steps that the person deleted from a plan under review."""
         self.parts: dict[int, int] = {}
@@ -38,7 +49,8 @@ class RunState(RunRecord):
         """The ids of the comments that the goal is made of."""
         self.paused = False
         self.contract: ev.Contract | None = None
-        self.first_contract: ev.Contract | None = None
+        self.contracts: list[ev.Contract] = []
+        """The contract as it has been, oldest first."""
         self.unread: dict[str, None] = {}
         """The notices of what could not be read, in order."""
         self.verdicts: dict[str, ev.Judged] = {}
@@ -64,8 +76,17 @@ class RunState(RunRecord):
         return state
 
     @property
+    def first_contract(self) -> ev.Contract | None:
+        return self.contracts[0] if self.contracts else None
+
+    @property
     def contract_is_due(self) -> bool:
-        """Whether the goal, or a delivered steer, has yet to be read into the contract.
+        """Whether the goal, a delivered steer or anything just typed has yet to be read into the contract."""
+        return bool(self.typed) or self.contract_is_behind
+
+    @property
+    def contract_is_behind(self) -> bool:
+        """Whether the contract lacks the goal or a delivered steer.
 
         What could not be read is tried again after a resume.
         """
@@ -86,7 +107,23 @@ class RunState(RunRecord):
 
     def new_steer(self, run: str, text: str, to: str, *, caught: bool = False) -> ev.Steer:
         """The next steer, to be appended to the journal."""
-        return ev.Steer(run=run, id=f"s{self._steers_made + 1}", text=text, to=to, state="queued", caught=caught)
+        return ev.Steer(run=run, id=f"s{len(self.said) + 1}", text=text, to=to, state="queued", caught=caught)
+
+    def bears_on(self, steer: ev.Steer, step: str | None) -> bool:
+        """Whether a steer may concern this step, or one under it. A step that gets a new task is spared no more."""
+        if steer.to_step:
+            return is_within(step, steer.to_step) or is_within(steer.to_step, step)
+        spared = self._spared.get(steer.id)
+        while spared and step:
+            if (planned := self.steps.get(step)) and spared.get(step) == planned.task:
+                return False
+            step = step_above(step)
+        return True
+
+    def speaker_of(self, message: ev.Message) -> str:
+        """The sender's name, with its number if it has had several steps."""
+        is_numbered = self.steps.names.owners.get(message.step or "") == message.sender
+        return self.steps.names.of(str(message.step)) if is_numbered else message.sender
 
     def apply(self, event: ev.Event) -> None:
         match event:
@@ -95,11 +132,16 @@ class RunState(RunRecord):
             case ev.Steer():
                 self._steer(event)
             case ev.Message() if event.id:
-                self.undelivered[event.id] = event
+                self.mail.add(event)
             case ev.Delivered():
-                message = self.undelivered.pop(event.message)
-                text = f"Your colleague {message.sender} writes:\n{with_notes(message.text, ())}"
-                self.logs[event.step].tell(text, pinned=False)
+                self._deliver(self.mail.deliver(event.message, event.step), self.logs[event.step])
+            case ev.Understood():
+                self._understand(event)
+            case ev.TeammateAdded():
+                self.teammates.append(event)
+            case ev.Plan() if event.step in self.logs:
+                self.steps.names.apply(event)
+                self.logs[event.step].apply(event, self.progress)
             case ev.Ask():
                 self._ask(event)
             case ev.Source():
@@ -109,7 +151,8 @@ class RunState(RunRecord):
                 self.parts |= {hash(part): number for number, part in enumerate(event.new, self.part_count)}
                 self.part_count += len(event.new)
             case ev.Contract():
-                self.contract, self.first_contract = event, self.first_contract or event
+                self.contract = event
+                self.contracts.append(event)
             case ev.Judged():
                 self.verdicts[event.key] = event
             case ev.Table():
@@ -162,10 +205,10 @@ class RunState(RunRecord):
             self.inherits, self.goal_comments = event.inherits, event.comments
 
     def _upwards(self, step: str | None) -> Iterator[Log]:
-        """The log of a step, and then of each job above it."""
+        """The log of a step, and then of each job above it. A reply to a message is no part of anyone's work."""
         while step in self.logs:
             yield self.logs[step]
-            if step is None:
+            if step is None or self.logs[step].answers:
                 return
             step = step_above(step)
 
@@ -186,7 +229,7 @@ class RunState(RunRecord):
         log = self.logs.get(event.step)
         if log is None or event.round > log.round:
             calls = CallRecord(event.seq, datetime.fromisoformat(event.time).timestamp())
-            old, log = log, Log(event.path, event.round, event.digest, calls, event.is_turn)
+            old, log = log, Log(event.path, event.round, event.digest, calls, event.is_turn, event.answers)
             if old:
                 log.inherit(old, is_goal=event.step is None)
             self.logs[event.step] = log
@@ -201,12 +244,30 @@ class RunState(RunRecord):
                     work.files[name] = self.files[name]
         if event.state in ("done", "failed"):
             log.end(event)
+        if event.state == "done" and not (log.answers or log.is_turn):
+            self.finished.append(event)
+
+    def _deliver(self, message: ev.Message, log: Log) -> None:
+        name = self.speaker_of(message)
+        lines = [f"Your colleague {name} {'replies' if message.reply_to else 'writes'}:", quoted(message.text)]
+        if message.wait:
+            lines.append(f"{name} is waiting. Reply with send_message, and then go on with your own task.")
+        elif log.chat.reply and not log.chat.reply.calls:
+            lines.append("Your answer has not been handed in. Give it again in full, changed if need be.")
+        log.tell("\n".join(lines), pinned=False)
+
+    def _understand(self, event: ev.Understood) -> None:
+        self.understood[event.steer] = event
+        if (steer := self.typed.pop(event.steer, None)) and event.intent == "steer":
+            self.steers[steer.id] = steer
+            self._spared[steer.id] = {id: step.task for id in event.spared if (step := self.steps.get(id))}
 
     def _steer(self, event: ev.Steer) -> None:
         if event.state == "queued":
-            self.steers[event.id] = event
-            self._steers_made += 1
+            self.said[event.id] = event
+            (self.typed if event.is_unread else self.steers)[event.id] = event
         elif event.state == "withdrawn":
+            self.typed.pop(event.id, None)
             self.steers.pop(event.id, None)
         elif log := self.logs.get(event.step):
             if event.id not in self.delivered:
@@ -253,7 +314,7 @@ class RunState(RunRecord):
             has_used_files = event.call in log.calls.writes or event.saw
             if event.sources:
                 self.retrievals.append(event.sources)
-            elif event.ok and (tool == "run_python" or not has_used_files):
+            elif event.ok and (tool == "run_python" or not has_used_files) and tool not in TEAMWORK:
                 result = _computed(event.result, reply, event.call) if tool == "run_python" else event.result
                 self.told.append(Told(tool, result.replace(query, "")))  # the model's query is no evidence
             for work in self._work(event.step):

@@ -1,0 +1,98 @@
+"""What the person meant by something that they typed during a run: a steer, a question or a new job.
+
+It is asked in the same call that amends the contract. For a steer, so is which steps it touches.
+"""
+
+from dataclasses import replace
+from typing import get_args
+
+import msgspec
+
+from teamroom.agents import prompts
+from teamroom.agents.models.messages import Request, record
+from teamroom.agents.run import structured
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run
+from teamroom.agents.run.state.steps import is_within
+from teamroom.agents.run.teamwork import messages
+from teamroom.agents.run.teamwork.addressing import Addressee
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.text.wording import one_line
+
+INTENTS: tuple[ev.Intent, ...] = get_args(ev.Intent)
+MOST_STEPS = 100
+"""With more, none is listed, and a steer bears on all."""
+
+
+def steps_to_list(job: Job, typed: ev.Steer) -> list[ev.Step]:
+    """The steps among which the model is to choose. A talk has none, as everyone in it hears everything."""
+    state = job.state
+    steps = [step for step in state.steps.under(None) if step.state != "cancelled"]
+    has_a_talk = any(log.talk for log in state.logs.values())
+    return [] if typed.to_step or has_a_talk or len(steps) > MOST_STEPS else steps
+
+
+def added_to(request: Request, steps: list[ev.Step]) -> Request:
+    """The request for an amended contract, which now also asks for the intent, and for which of these steps."""
+    fields = {"intent": {"enum": list(INTENTS)}, **(request.schema or {})["properties"]}
+    system, (*earlier, last) = [request.system, prompts.render("intent")], request.turns
+    if steps:
+        fields["steps"] = {"type": ["array", "null"], "items": {"type": "string"}}
+        system.append(prompts.render("intent_steps"))
+        lines = [f"{step.id} ({step.owner}, {step.state}): {one_line(step.task, 160)}" for step in steps]
+        last = replace(last, text="\n".join(["The steps:", *lines, last.text]))
+    return replace(request, system="\n".join(system), turns=[*earlier, last], schema=record(**fields))
+
+
+def read(fields: structured.Fields, typed: ev.Steer, steps: list[ev.Step]) -> ev.Understood:
+    """What a reply says. Whatever is missing or malformed means a steer that bears on everything."""
+    intent: ev.Intent = next((each for each in INTENTS if each == fields.get("intent")), "steer")
+    named, ids = fields.get("steps"), [step.id for step in steps]
+    if intent != "steer" or not isinstance(named, list) or any(str(each) not in ids for each in named):
+        return ev.Understood(steer=typed.id, intent=intent)
+    innermost = [one for one in map(str, named) if not any(o != one and is_within(o, one) for o in map(str, named))]
+    spared = [id for id in ids if not any(is_within(id, one) or is_within(one, id) for one in innermost)]
+    return ev.Understood(steer=typed.id, intent=intent, spared=tuple(spared))
+
+
+async def act_on(run: Run, understood: ev.Understood) -> None:
+    """Put what was typed as a question, or start it as a new job. It is then no steer."""
+    typed = run.state.said[understood.steer]
+    if understood.intent == "new_job":
+        understood.became = await run.services.start_run(typed)
+    before = run.state.understood.get(typed.id)
+    with run.services.journal.transaction():
+        if understood.intent == "question":
+            understood.became = messages.put_question(run, Addressee(typed.to, typed.to_step), typed.text).id
+        if not before or before.intent == "steer":
+            take_back(run, run.state.said[(before and before.became) or typed.id])
+        run.emit(understood)
+
+
+async def act_or_warn(run: Run, understood: ev.Understood) -> None:
+    """The same, with nobody to take an error. A job that cannot be started is still kept out of this run."""
+    try:
+        await act_on(run, understood)
+    except StorageError:
+        raise
+    except Problem as problem:
+        typed = run.state.said[understood.steer]
+        with run.services.journal.transaction():
+            run.emit(ev.Notice(level="error", text=f"“{one_line(typed.text, 80)}” was not started. {problem}"))
+            take_back(run, typed)
+
+
+def take_back(run: Run, steer: ev.Steer) -> None:
+    """Undo a steer. If it has been heard, another says to ignore it; if not, the contract goes back to how it was."""
+    state = run.state
+    if steer.id in state.delivered:
+        text = f"Disregard this message of mine, and undo anything done for it: {steer.text}"
+        retraction = state.new_steer(run.id, text, steer.to, caught=steer.caught)
+        run.emit(msgspec.structs.replace(retraction, to_step=steer.to_step))
+    elif steer.id in state.steers or steer.id in state.typed:
+        run.emit(msgspec.structs.replace(steer, state="withdrawn"))
+        if steer.id in run.contract.steers:
+            before = next(each for each in reversed(state.contracts) if steer.id not in each.steers)
+            run.emit(msgspec.structs.replace(before))

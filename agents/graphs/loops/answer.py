@@ -1,0 +1,39 @@
+"""Replying to one message. It is no part of the work, so it owes nothing under the contract and is not sent back."""
+
+from typing import Literal
+
+from teamroom.agents import prompts
+from teamroom.agents.assignments import briefing
+from teamroom.agents.assignments.answer import Answer
+from teamroom.agents.graphs.graph import END, End, build
+from teamroom.agents.graphs.loops.tools import act
+from teamroom.agents.models.messages import Request
+from teamroom.agents.run import tool_calls
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import call_model
+from teamroom.workspace.journal.events import Briefed
+
+
+async def think(job: Job) -> Literal["act"] | End:
+    """Ask the model until it replies in words, or has used its rounds."""
+    while not (reply := job.chat.reply) and not job.exhausted():
+        await _call_model(job)
+    if reply and reply.calls:
+        return "act"
+    if reply and reply.text.strip():
+        job.end(True, await job.assignment.accepted(job, reply.text))
+    else:
+        job.end(False, f"{job.name} gave no reply.")
+    return END
+
+
+graph = build("answer", think, act)
+
+
+async def _call_model(job: Job) -> None:
+    assert isinstance(job.assignment, Answer)
+    is_small = (await job.model()).profile.is_small
+    if not job.chat.briefed:
+        job.emit(Briefed(text=job.assignment.opening(job), pinned=True))
+    system = prompts.render("agent", name=job.name, role=briefing.role(job))
+    await call_model(job, lambda: Request(system, job.chat.turns, [] if is_small else tool_calls.specs(job)))

@@ -1,0 +1,92 @@
+"""Whom a name means: a member, a team, or one of a member's steps."""
+
+from typing import NamedTuple
+
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.state.log import step_above
+from teamroom.agents.run.state.run_state import RunState
+from teamroom.agents.run.state.steps import is_within
+from teamroom.agents.teams.roster import Roster, Team
+from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.journal.events import EVERYONE, PERSON
+
+LEAD = "lead"
+
+
+class Addressee(NamedTuple):
+    name: str
+    """A member's name, or EVERYONE."""
+    step: str | None = None
+    """The one step of theirs that is meant, if any."""
+
+
+def find(roster: Roster, state: RunState, typed: str) -> Addressee:
+    """The member or step that has this name, ignoring case and a leading @ or #. An unknown one is a Problem."""
+    members = [EVERYONE, *roster.members]
+    bare, steps = typed.strip().lstrip("@#"), state.steps.names
+    if name := next((each for each in members if each.casefold() == bare.casefold()), None):
+        return Addressee(name)
+    if (step := steps.find(bare)) and state.steps.get(step):
+        return Addressee(steps.owners[step], step)
+    known = dict.fromkeys([*members, *(steps.of(each.id) for each in state.steps.under(None))])
+    raise Problem(f"Nobody in this run is called {bare}. {suggest(bare, known)}")
+
+
+def for_message(job: Job, typed: str, *, wait: bool) -> tuple[Addressee, tuple[str | None, ...]]:
+    """Whom a job's message is for, and the steps at work that are to hear it. With none, the addressee is woken.
+
+    A team's name means all who are at work in it, but a question to one's own team is for its lead.
+    """
+    roster, bare = job.run.roster, typed.strip().lstrip("@#").casefold()
+    if bare == PERSON:
+        raise Problem("This reaches colleagues only. The person reads your result.")
+    if bare == LEAD and not roster.why_taken(LEAD):
+        return _lead(job)
+    to = find(roster, job.state, typed)
+    to = Addressee(roster.start) if to.name == EVERYONE else to
+    if to.name in job.path[:-1] and wait:
+        return _lead(job, within=to.name)
+    within = [step for step in _listeners(job) if is_within(step, to.step)]
+    readers = [step for step in within if step != job.step and to.name in _members_around(job, step)]
+    if to.name in job.path[:-1]:
+        readers += [step for step in _lead(job, within=to.name)[1] if step not in readers]
+    if to.name == job.name and not readers and (to.step == job.step or not to.step):
+        raise Problem(f"You are {job.name}, and nobody else of that name or in that team is at work.")
+    return to, tuple(readers)
+
+
+def _lead(job: Job, within: str | None = None) -> tuple[Addressee, tuple[str | None, ...]]:
+    """The nearest lead above the job that plans with a model, from the team `within` upwards."""
+    step = job.step
+    while step is not None:
+        step = step_above(step)
+        path = job.state.logs[step].path
+        if _listens(job, step) and not (within and within in path[:-1]):
+            return Addressee(path[-1]), (step,)
+    if within:
+        return Addressee(within), ()
+    raise Problem("You have no lead. Give a colleague's name.")
+
+
+def _listeners(job: Job) -> list[str | None]:
+    steps = job.state.steps
+    running = [None, *(step.id for step in steps.under(None) if step.state == "running")]
+    return [id for id in running if steps.is_at_work(id) and _listens(job, id)]
+
+
+def _listens(job: Job, id: str | None) -> bool:
+    """Whether a step's job has a conversation in which to hear a message: a worker's, or that of a lead who plans."""
+    step, log = job.state.steps.get(id) if id else None, job.state.logs.get(id)
+    member = job.run.roster.members[step.owner if step else job.run.roster.start]
+    if (step and step.spread) or (id and job.state.logs[step_above(id)].talk):
+        return False
+    if isinstance(member, Team):
+        return member.kind == "supervisor" and (id is None or bool(log and log.plan.by_model))
+    return True
+
+
+def _members_around(job: Job, id: str | None) -> tuple[str, ...]:
+    """A step's owner, and the teams that it is working in. The step may not have begun."""
+    if id is None:
+        return (job.run.roster.start,)
+    return job.run.roster.path_of(job.state.steps.names.owners[id], job.state.logs[step_above(id)].path)

@@ -1,0 +1,96 @@
+"""Sending a message to a colleague, and waiting for the reply."""
+
+from teamroom.agents.run.job import Job
+from teamroom.agents.run.run import Run
+from teamroom.agents.run.teamwork import addressing
+from teamroom.agents.run.teamwork.addressing import Addressee
+from teamroom.agents.teams.roster import Team
+from teamroom.agents.tools import passages
+from teamroom.agents.tools.context import ToolContext
+from teamroom.agents.tools.result import ToolError
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
+
+MOST_CHATTER = 12
+"""The turns in a row that a job may spend on messages alone."""
+LONGEST = 8000
+"""Characters in a message."""
+
+
+async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -> str:
+    """Send a message, unless this call did so before a resume, and return what its sender is told."""
+    message = job.state.mail.by_call.get(context.call) or _post(job, context.call, to, text.strip(), wait)
+    if not message.wait:
+        why = " They are waiting for you, so you cannot wait for them. Reply to them first." if wait else ""
+        return f"Sent to {message.to}.{why}"
+    reply = await reply_to(job, message)
+    name = job.state.speaker_of(reply)
+    lines = [f"{name} replies:\n{passages.quoted(reply.text)}", *passages.cited_in(context, reply.text)]
+    if reply.wait:
+        lines.append(f"{name} is now waiting for your reply.")
+    return "\n\n".join(lines)
+
+
+async def reply_to(job: Job, message: ev.Message) -> ev.Message:
+    """Wait until a message has its reply."""
+    replies = job.state.mail.replies
+    if message.id not in replies:
+        job.mark(waiting=True)
+        while message.id not in replies:
+            await job.sleep()
+        job.mark(waiting=False)
+    return replies[message.id]
+
+
+def release(job: Job) -> None:
+    """Reply for a lead to those who still wait for it, now that it has no more to say. It would wait for them too."""
+    last = next((turn for turn in reversed(job.chat.turns) if turn.role == "assistant"), None)
+    for asked in [*job.state.mail.owed_by(job.step), *(each for each in job.inbox.messages() if each.wait)]:
+        is_heard = last and asked.id not in job.state.mail.unread[job.step]
+        job.reply(asked, last.text if is_heard and last and last.text else "Go on as you think best.")
+
+
+def put_question(run: Run, to: Addressee, text: str) -> ev.Message:
+    """Journal the person's question. It goes to no inbox, as a copy of its addressee answers it."""
+    name = run.roster.start if to.name == ev.EVERYONE else to.name
+    path = run.roster.path_of(name)
+    channel = ev.channel_of(path, isinstance(run.roster.members[name], Team))
+    question = ev.Message(sender=ev.PERSON, to=name, to_step=to.step, channel=channel, text=text, wait=True)
+    question.id, question.path = run.next_message_id(), path
+    return run.emit(question)
+
+
+def _post(job: Job, call: str, typed: str, text: str, wait: bool) -> ev.Message:
+    if not text:
+        raise Problem("The message is empty.")
+    if len(text) > LONGEST:
+        raise Problem(f"A message may have up to {LONGEST:,} characters. Save the rest in a file, and name that.")
+    if job.retries.chatter >= MOST_CHATTER:
+        raise Problem("You have sent many messages and done nothing else. Get on with your task, or give your answer.")
+    to, readers = addressing.for_message(job, typed, wait=wait)
+    owed = job.state.mail.owed_by(job.step)
+    if asked := next((each for each in owed if each.sender == to.name and to.step in (None, each.step)), None):
+        return job.reply(asked, text, wait=wait and not _waits_for(job, (asked.step,), but=asked), call=call)
+    if _has_sent(job, to, text):
+        raise ToolError(f"You have already sent that to {to.name}. Get on with your task.", ev.Outcome.REPEAT)
+    message = ev.Message(sender=job.name, to=to.name, to_step=to.step, channel=job.channel, text=text, call=call)
+    message.id, message.readers = job.run.next_message_id(), readers
+    message.wait = wait and not _waits_for(job, readers)
+    return job.emit(message)
+
+
+def _has_sent(job: Job, to: Addressee, text: str) -> bool:
+    mail = job.state.mail
+    own = (mail.by_call.get(call.id) for turn in job.chat.turns for call in turn.calls)
+    return any(each and (each.to, each.to_step, each.text, each.reply_to) == (*to, text, "") for each in own)
+
+
+def _waits_for(job: Job, steps: tuple[str | None, ...], but: ev.Message | None = None) -> bool:
+    """Whether any of these steps is waiting for the job, directly or through others, leaving one message aside."""
+    waiting = (each for each in job.state.mail.open.values() if each.wait and each.sender != ev.PERSON)
+    awaited = {each.step: each.readers for each in waiting if each is not but}
+    reached, next_steps = set[str | None](), set(steps)
+    while next_steps:
+        reached |= next_steps
+        next_steps = {reader for step in next_steps for reader in awaited.get(step, ())} - reached
+    return job.step in reached
