@@ -91,7 +91,7 @@ def our_writes(turns: int, window: int) -> tuple[float, float, list[float]]:
         with psutil.Popen(
             rig.command("run", "Go", *options, *rig.model), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as run:
-            server.on_turn = lambda: memory.append(run.memory_info().rss / 1e6)
+            server.on_turn = lambda: memory.append(run.children()[0].memory_info().rss / 1e6)
         assert run.returncode == 0 and len(rig.folder.names(turns)) == turns
         return server.milliseconds, megabytes(rig.folder.state, "*"), memory
 

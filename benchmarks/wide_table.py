@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -45,7 +45,10 @@ def measure(count: int) -> None:
         began, peak, cpu = time.monotonic(), 0, 0.0
         with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as run:
             while run.status() != psutil.STATUS_ZOMBIE:
-                peak, cpu = max(peak, run.memory_info().rss), sum(run.cpu_times()[:2])
+                with suppress(psutil.NoSuchProcess):
+                    both = [run, *run.children()]  # the command and its engine
+                    peak = max(peak, sum(each.memory_info().rss for each in both))
+                    cpu = max(cpu, sum(sum(each.cpu_times()[:2]) for each in both))
                 time.sleep(0.2)
             answer, seconds = run.stdout.read(), time.monotonic() - began
         assert f"{3 * count:,} supported" in answer and calls["row"] == count, answer

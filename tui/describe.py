@@ -66,9 +66,24 @@ def verdict(claim: ev.Claim) -> str:
 
 def citations(event: ev.Citations) -> str:
     counts = Counter(name for _, name in dict.fromkeys((claim.id, verdict(claim)) for claim in event.claims))
-    return f"Claims in {event.file_name or 'the answer'}: " + (
+    return f"Claims in {event.file_name or ('the reply' if event.question else 'the answer')}: " + (
         ", ".join(f"{count} {name}" for name, count in counts.items()) or "none"
     )
+
+
+def understood(event: ev.Understood) -> str:
+    """How something that the person typed was taken."""
+    if event.intent == "new_job":
+        return f"{event.steer} is taken as a new job, which is run {event.became}"
+    if event.intent == "question":
+        return f"{event.steer} is taken as a question, and changes nothing"
+    spared = f", which leaves {plural(len(event.spared), 'step')} alone" if event.spared else ""
+    return f"{event.steer} is taken as a steer{spared}"
+
+
+def teammate(event: ev.TeammateAdded) -> str:
+    model = f", on {event.model}" if event.model else ""
+    return f"{event.name} joins {event.path[-1]}, with {listed(list(event.tools), 8) or 'no tools'}{model}"
 
 
 def addressee(to: str) -> str:

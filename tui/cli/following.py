@@ -32,6 +32,11 @@ def has_person() -> bool:
         return False
 
 
+def _may_stand_twice(message: ev.Message) -> bool:
+    """Whether a message may be the run's answer, which is printed again in the same terminal."""
+    return message.to == ev.PERSON and not message.reply_to and sys.stdout.isatty() and sys.stderr.isatty()
+
+
 BATCH = 0.03
 """Seconds to let events gather. Waking for each one takes processor time from the engine."""
 
@@ -57,6 +62,9 @@ class Follower:
         self._is_moving = False
         with Journal(folder) as journal:
             self._past = journal.read(run, self._seq)
+            for event in journal.replay(run, without=tuple(ev.TYPES.keys() - {"plan"})):
+                if event.run != run:  # a rewound run's steps keep their names
+                    self._narrator.lines(event)
         for event in self._past:
             self._narrator.lines(event)
             self._note_ask(event)
@@ -120,7 +128,7 @@ class Follower:
         held, self._held = self._held, None
         if held and not (isinstance(event, ev.Node) and event.result == held.text):
             self._tell(self._narrator.lines(held))
-        if isinstance(event, ev.Message) and event.to == ev.PERSON and sys.stdout.isatty() and sys.stderr.isatty():
+        if isinstance(event, ev.Message) and _may_stand_twice(event):
             self._held = event
         else:
             self._tell(self._narrator.lines(event))

@@ -13,6 +13,7 @@ MODULES = {
     "open": ("open", "attach"),
     "run": ("run", "resume"),
     "steer": ("say", "answer", "pause", "stop", "withdraw", "cancel", "retry"),
+    "ask": ("ask",),
     "undo": ("restore", "rewind"),
     "history": ("runs", "log"),
     "salvage": ("salvage",),

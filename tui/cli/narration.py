@@ -10,6 +10,7 @@ from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import contract_text
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.step_names import StepNames
 from teamroom.workspace.settings.config import DEFAULT_COST
 from teamroom.workspace.text.wording import duration, one_line, plural, printable
 
@@ -34,11 +35,15 @@ class Narrator:
         self._calls: dict[str, ev.ToolCalled] = {}
         self._model_calls, self._spend = 0, Spend()
         self._filling, self._passages = "", 0
+        self._steps, self._turns = StepNames(), set[str]()
         self._notices: set[str] = set()
         """Those that have come while a table is filled. Each worker may give the same."""
 
     def lines(self, event: ev.Event) -> list[str]:
-        who = event.path[-1] if event.path else ""
+        if isinstance(event, ev.Plan):
+            self._steps.apply(event)
+            self._turns.update(step.id for step in event.steps if event.made_by == "talk")
+        who = self._name(event.path[-1], event.step) if event.path else ""
         if isinstance(event, ev.RunStarted | ev.RunResumed):
             self._has_own_cap = bool(event.options.get("max_cost"))
         match event:
@@ -47,13 +52,14 @@ class Narrator:
             case ev.RunResumed():
                 return [f"Run {event.run} goes on, on {event.model}"]
             case ev.Plan(made_by="model" | "outline"):
-                steps = [f"  {describe.MARKS[s.state]} {s.id}. {s.owner}: {one_line(s.task)}" for s in event.steps]
-                return [f"{who} plans:", *steps]
+                return [f"{who} plans:", *map(self._step_line, event.steps)]
             case ev.Contract() if (terms := contract_text.lines(event)) != self._terms:
                 self._terms = terms
                 return ["Contract:", *(f"  {line}" for line in terms or ["only an answer"])]
             case ev.Message():
-                return _said(f"{event.sender} → {event.to}", event.text)
+                return _said(self._heading(event), event.text)
+            case ev.TeammateAdded():
+                return [f"{describe.teammate(event)}: {one_line(event.role)}"]
             case ev.Replied(thoughts={"thought": thought}):
                 return [f"{who} thinks: {one_line(thought)}"]
             case ev.Recalled() if event.texts:
@@ -81,7 +87,11 @@ class Narrator:
             case ev.RetryPrompt():
                 return [f"{who} is told: {one_line(event.why or event.text)}"]
             case ev.Steer(state="queued"):
-                return _said(f"you → {describe.addressee(event.to)} ({event.id})", event.text)
+                to = describe.addressee(self._name(event.to, event.to_step))
+                return _said(f"you → {to} ({event.id})", event.text)
+            case ev.Understood():
+                how = f". `teamroom attach {event.became}` shows it." if event.intent == "new_job" else ""
+                return [f"  {describe.understood(event)}{how}"]
             case ev.Steer():
                 return [f"  {event.id} " + (f"read by {who}" if event.state == "delivered" else "withdrawn")]
             case ev.Ask(state="open"):
@@ -115,6 +125,21 @@ class Narrator:
                     *filter(None, [event.made]),
                 ]
         return []
+
+    def _name(self, member: str, step: str | None) -> str:
+        """The step's name, such as "searcher-2", if it is this member's and no turn in a talk. Else the member's."""
+        is_theirs = step not in self._turns and self._steps.owners.get(step or "") == member
+        return self._steps.of(step) if step and is_theirs else member
+
+    def _step_line(self, step: ev.Step) -> str:
+        return f"  {describe.MARKS[step.state]} {step.id}. {self._name(step.owner, step.id)}: {one_line(step.task)}"
+
+    def _heading(self, message: ev.Message) -> str:
+        sender = self._name(message.sender, message.step)
+        to = self._name(message.to, message.to_step if message.id else message.step)
+        if message.reply_to:
+            return f"{sender} → {to} (reply to {message.reply_to})"
+        return f"{sender} → {to} ({message.id})" if message.id else f"{sender} → {to}"
 
 
 class ProgressLine:

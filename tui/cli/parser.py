@@ -12,6 +12,7 @@ EPILOGUE = """examples:
   teamroom open "Will AI take software jobs?" --team debate
   teamroom run "Write a limerick" --model ollama:qwen3
   teamroom say "Keep it short" --to writer
+  teamroom ask "What year is that figure from?" --to searcher-2
   eval "$(teamroom completion bash)"
 
 `teamroom COMMAND --help` lists a command's options, and `teamroom doctor`
@@ -21,7 +22,7 @@ exit codes: 0 done, 1 incomplete or failed, 2 bad usage, 3 waiting for you,
 4 limit reached, 130 stopped"""
 SHELLS = ["bash", "zsh", "fish"]
 ON_A_LIVE_RUN = ("say", "answer", "withdraw", "cancel", "retry", "pause", "stop")
-ON_ANY_RUN = ("attach", "resume", "rewind", "log", "export")
+ON_ANY_RUN = ("ask", "attach", "resume", "rewind", "log", "export")
 WHICH_RUN = "default: the only live run, or else the latest"
 RUN = {"nargs": "?", "metavar": "RUN", "help": WHICH_RUN, "default": argparse.SUPPRESS}  # a default would undo --run
 
@@ -68,12 +69,15 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     _screen_options(command("attach", "open the screen on a live or past run", run=RUN))
     _run_options(command("resume", "go on with a run, without the screen", json=True, run=RUN))
 
-    say = command("say", "steer the live run, or comment on a file", text={"metavar": "TEXT"})
+    say = command("say", "steer the live run, add a job, or comment on a file", text={"metavar": "TEXT"})
     say.add_argument(
         "--on", metavar="FILE[:LINE]", help="comment on this, or on lines 3-5; after a run, as a follow-up"
     )
-    say.add_argument("--to", default="all", metavar="NAME", help="an agent or a team (default: all)")
-    say.add_argument("--now", action="store_true", help="cut short the replies under way")
+    say.add_argument("--to", default="all", metavar="NAME", help="an agent, a team or a step (default: all)")
+    say.add_argument("--now", action="store_true", help="take it as a steer, and cut short the replies under way")
+    ask = command("ask", "ask an agent something, during a run or after it", json=True, text={"metavar": "TEXT"})
+    ask.add_argument("--to", default="all", metavar="NAME", help="an agent, a team or a step (default: the lead)")
+    _run_options(ask)
     answer = command(
         "answer", "answer an ask", id={"metavar": "ID"}, text={"nargs": "?", "default": "", "metavar": "TEXT"}
     )

@@ -142,6 +142,7 @@ def _report(journal: Journal, document: Text, events: list[ev.Event]) -> ev.Cita
     """The verdicts on a document, less any on a sentence that has since been taken out of it."""
     name = document.file_name
     reports = [each for each in events if isinstance(each, ev.Citations) and each.file_name == name]
+    reports = [each for each in reports if not each.question]
     if not (reports := reports or (verdicts.reports(journal, name) if name else [])):
         return None
     words = " ".join(plain.Unmarked(document.text).text.split())
@@ -222,6 +223,10 @@ def _said(event: ev.Event, redaction: Redaction) -> Said | None:
             # Before it is shortened, which could leave too little of a memory to be recognised.
             arguments = {key: redaction.of(str(value)) for key, value in event.arguments.items()}
             parts = who, "", f"▸ {describe.call(replace(event, arguments=arguments))}"
+        case ev.Understood() if event.intent != "steer":
+            parts = "teamroom", "", describe.understood(event)
+        case ev.TeammateAdded():
+            parts = "teamroom", "", f"{describe.teammate(event)}: {event.role}"
         case ev.Notice():
             parts = "teamroom", "", event.text
         case ev.RunFinished():

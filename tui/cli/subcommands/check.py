@@ -57,7 +57,7 @@ def _copy_decisions(folder: Folder, scratch: Folder) -> None:
 
 def _print(events: list[ev.Event], name: str, *, json: bool) -> None:
     sources = {each.id: each for each in events if isinstance(each, ev.Source)}
-    report = next((each for each in events if isinstance(each, ev.Citations)), None)
+    report = next((each for each in events if isinstance(each, ev.Citations) and not each.question), None)
     for event in events:
         if isinstance(event, ev.Notice):
             output.err(event.text)

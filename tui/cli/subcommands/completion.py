@@ -11,10 +11,13 @@ from argcomplete.completers import ChoicesCompleter, DirectoriesCompleter, Files
 
 from teamroom.agents.teams import catalogue
 from teamroom.tui.cli import output, parser
+from teamroom.tui.cli.choosing import run_meant
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.step_names import StepNames
 from teamroom.workspace.settings import config
 
 
@@ -36,9 +39,7 @@ def answer() -> None:
         ),
         "workspace": DirectoriesCompleter(),
         "run": lambda parsed_args, **_: list(_runs(parsed_args)),
-        "to": lambda parsed_args, **_: [
-            name for run in [*_runs(parsed_args).values()][-1:] for name in run.started.members
-        ],
+        "to": lambda parsed_args, **_: _addressees(parsed_args),
     }
     for command in commands.values():
         for action in command._actions:
@@ -49,6 +50,20 @@ def answer() -> None:
     CompletionFinder()(
         commands["open"] if opens else top, always_complete_options=False, default_completer=ChoicesCompleter([])
     )
+
+
+def _addressees(args: Namespace) -> list[str]:
+    """The names of the members and the steps of the run that the command would go to."""
+    with suppress(Problem), Journal(folder := Folder(config.workspace_folder(args.workspace))) as journal:
+        run = runs.find(journal, run_meant(folder, getattr(args, "run", None)))
+        members, steps = list(run.started.members), StepNames()
+        for event in journal.replay(run.id, without=tuple(ev.TYPES.keys() - {"plan", "teammate_added"})):
+            if isinstance(event, ev.Plan):
+                steps.apply(event)
+            elif isinstance(event, ev.TeammateAdded):
+                members.append(event.name)
+        return list(dict.fromkeys([*members, *map(steps.of, steps.owners)]))
+    return []
 
 
 def _runs(args: Namespace) -> dict[str, runs.Summary]:
