@@ -38,6 +38,24 @@ def killed_until_it_ends(rig, seed, **flags):
     return heard, kills
 
 
+def killed_until_all_end(rig, seed, goals, **flags):
+    """Have a run for each goal live at once, and return the number of kills."""
+    chance, kills, setup = random.Random(seed), 0, rig.setup(**flags)
+    while len(ended := {each.run for each in rig.events(ev.RunFinished)}) < len(goals):
+        started = {each.goal: each.run for each in rig.events(ev.RunStarted)}
+        due = [goal for goal in goals if started.get(goal) not in ended]
+        engine = _engine(rig.root, commits=chance.randint(10, 60))
+        with until(lambda: Link.find(rig.folder)) as link, suppress(EngineGone):
+            for goal in due:
+                run = started.get(goal)
+                link.send(cmd.Resume(run=run, setup=setup) if run else cmd.Start(goal=goal, setup=setup))
+            while sum(isinstance(message, ev.RunFinished) for message in link.backlog) < len(due):
+                link.fill()
+        engine.join()
+        kills += engine.exitcode == -9
+    return kills
+
+
 def _engine(root, commits):
     process = FORKS.Process(target=_serve, args=(str(root), commits, dict(os.environ)), daemon=True)
     process.start()

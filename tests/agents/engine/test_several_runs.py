@@ -14,6 +14,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link, RunIsLive
 from teamroom.workspace.sources import memories
+from tests.support.killing import killed_until_all_end
 from tests.support.rig import json_lines, until
 from tests.support.scripted import Gate, call, in_turn, write
 
@@ -277,6 +278,20 @@ def test_a_rewind_leaves_the_run_beside_it_and_its_files_and_memories(rig, has_e
         assert [each.text for each in memories.read(journal) if each.kind == "note"] == ["Note two"]
     two.open()
     assert until(lambda: rig.events(ev.RunFinished, run="r2"))[0].status == "done"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_runs_that_are_killed_together_lose_and_double_nothing_and_keep_their_ids_apart(rig, library, seed):
+    goals = ["lighthouse", "harbour", "market"]
+    scripts = {
+        goal: [call("search_sources", query=goal), *(write("log.py", f"{goal}{n}", append=True) for n in "12"), "Over."]
+        for goal in goals
+    }
+    rig.server.script = by_goal(**scripts)
+    assert killed_until_all_end(rig, seed, goals, team="assistant", sources=library) >= 2
+    assert [each.status for each in rig.events(ev.RunFinished)] == ["done"] * 3
+    assert sorted(rig.read("log.py").split()) == sorted(goal + n for goal in goals for n in "12")
+    assert sorted(each.id for each in rig.events(ev.Source)) == ["S1", "S2", "S3"]
 
 
 def test_a_table_is_filled_by_one_run_at_a_time(rig, library):
