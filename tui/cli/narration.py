@@ -36,10 +36,22 @@ class Narrator:
         self._model_calls, self._spend = 0, Spend()
         self._filling, self._passages = "", 0
         self._steps, self._turns = StepNames(), set[str]()
+        self._withdrawn = ""
         self._notices: set[str] = set()
         """Those that have come while a table is filled. Each worker may give the same."""
 
     def lines(self, event: ev.Event) -> list[str]:
+        """A steer's withdrawal is told with the next event, unless that says what it was taken for instead."""
+        held, self._withdrawn = self._withdrawn, ""
+        if isinstance(event, ev.Understood) and event.steer == held:
+            held = ""
+        if isinstance(event, ev.Steer) and event.state == "withdrawn" and event.is_unread:
+            self._withdrawn, lines = event.id, []
+        else:
+            lines = self._lines(event)
+        return [f"  {held} withdrawn", *lines] if held else lines
+
+    def _lines(self, event: ev.Event) -> list[str]:
         if isinstance(event, ev.Plan):
             self._steps.apply(event)
             self._turns.update(step.id for step in event.steps if event.made_by == "talk")

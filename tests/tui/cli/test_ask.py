@@ -10,6 +10,7 @@ from tests.support.rig import json_lines, until
 from tests.support.scripted import Gate, call, cast, contract, in_turn, plan, refusal, step
 from tests.support.terminal import Terminal
 
+DESK = 'start = "desk"\n[agents.poet]\n[teams.desk]\nmembers = ["poet"]'
 BUILT = "The lighthouse at Skarn was built in 1871 [S1]."
 BY_WHOM = "The lighthouse was built by Ada Brenn [S1]."
 
@@ -61,7 +62,7 @@ def test_a_question_whose_engine_is_killed_says_so_and_can_be_asked_again(rig, l
 
 
 def test_a_question_goes_to_one_step_of_the_run_that_is_named(rig):
-    team = rig.team('[agents.poet]\n[teams.desk]\nmembers = ["poet"]')
+    team = rig.team(DESK)
     steps = plan(step("1", "poet", "reply", "On apples"), step("2", "poet", "reply", "On pears"))
     working = cast(desk=in_turn(steps, "Over."), poet=lambda _: Gate().hold())
     script = or_else(lambda asked: "Pears." if "On pears" in asked.text else "Apples.", working)
@@ -77,7 +78,10 @@ def test_a_question_goes_to_one_step_of_the_run_that_is_named(rig):
 
 def test_run_shows_how_words_were_taken_and_leaves_the_new_job_going(rig):
     own, other = Gate(), Gate()
-    working = lambda asked: other.hold("A limerick.") if "limerick" in asked.task else own.hold("An ode.")  # noqa: E731
+
+    def working(asked):
+        return other.hold("A limerick.") if "limerick" in asked.task else own.hold("An ode.")
+
     rig.server.script = or_else(lambda _: "Halfway.", working)
     intents = {"How far": "question", "limerick": "new_job", "Rhyme": "steer"}
     rig.server.fields["contract"] = lambda asked: contract(
@@ -100,7 +104,7 @@ def test_run_shows_how_words_were_taken_and_leaves_the_new_job_going(rig):
 
 
 def test_the_log_shows_a_new_teammate_and_a_message_with_its_reply(rig):
-    team = rig.team('[agents.poet]\n[teams.desk]\nmembers = ["poet"]')
+    team = rig.team(DESK)
     added = call("add_teammate", name="critic", role="You judge rhymes.", tools=[])
     rig.run(
         "Go",
