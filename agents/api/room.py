@@ -187,6 +187,7 @@ class Room:
             keys=config.api_keys(),
             key_files=config.key_files(),
             trust=trusted,
+            is_hosts=True,
         )
 
     def _roster(self, to: str | None, setup: cmd.Setup) -> Roster:

@@ -63,7 +63,9 @@ class Runner:
         self._stop_answering(started.run)  # the run takes its open questions over
         run = self._new_run(started, resolved, setup)
         goal = lifecycle.goal_job(run, retry=retry)
-        listeners = [plugin for each in self._plugins for plugin in each.objects]
+        is_the_programs = setup.is_hosts or not resolved.options.team  # its hooks must not answer for another's run
+        serving = self._plugins if is_the_programs else [plugins.installed()]
+        listeners = [plugin for each in serving for plugin in each.objects]
         hooks = Hooks(listeners, run, lambda answer: controls.handle(answer, self._journal, self._live))
         for event in (started, *run.state.asks.values()):
             hooks.on_event(replace(event, run=run.id))

@@ -37,6 +37,8 @@ class Setup(Struct, kw_only=True):
     key_files: dict[str, str] = {}
     """The file that each of `keys` was read from, for those that the person did not export."""
     trust: bool = False
+    is_hosts: bool = False
+    """Whether these are the settings of the program that hosts the engine."""
 
     @property
     def exported_keys(self) -> dict[str, str]:

@@ -258,12 +258,13 @@ async def test_a_room_has_several_runs_at_once_and_steers_the_one_that_is_named(
 async def test_a_run_command_goes_on_when_the_program_that_hosted_it_leaves(room, rig):
     gate = Gate()
     rig.server.script = lambda _: gate.hold("Hello")
-    async with room:
+    async with room.use(listener := Listener()):
         command = asyncio.create_task(asyncio.to_thread(rig.cli, "run", "Go", "--team", "assistant", *rig.model))
         await asyncio.to_thread(gate.wait)
     gate.open()
     done = await command
     assert (done.returncode, done.stdout) == (0, "Hello\n") and "stopped" not in done.stderr
+    assert not listener.heard
 
 
 async def test_the_screen_attaches_to_a_room_and_takes_the_persons_turn(desk, rig):

@@ -65,7 +65,7 @@ def test_a_question_goes_to_one_step_of_the_run_that_is_named(rig):
     team = rig.team(DESK)
     steps = plan(step("1", "poet", "reply", "On apples"), step("2", "poet", "reply", "On pears"))
     working = cast(desk=in_turn(steps, "Over."), poet=lambda _: Gate().hold())
-    script = or_else(lambda asked: "Pears." if "On pears" in asked.text else "Apples.", working)
+    script = or_else(lambda asked: "Pears." if "Your task: On pears" in asked.text else "Apples.", working)
     for count in (2, 4):
         rig.start("Go", script, team=team)
         until(lambda count=count: len(rig.server.by("poet")) == count)
