@@ -12,6 +12,7 @@ MARKS = {
     "running": "●",
     "waiting": "◐",
     "paused": "‖",
+    "stalled": "▲",
     "done": "✓",
     "failed": "✗",
     "incomplete": "✗",

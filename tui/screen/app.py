@@ -11,16 +11,17 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from teamroom.tui.describe import MARKS
 from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.keyboard import Input, Keyboard
-from teamroom.tui.screen.keys import VERDICTS
+from teamroom.tui.screen.keys import CORRECTIONS, VERDICTS, verdicts
 from teamroom.tui.screen.pacing import Pacer
 from teamroom.tui.screen.state.completion import Vocabulary
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.ask import AskPane
 from teamroom.tui.screen.widgets.composer import Composer
 from teamroom.tui.screen.widgets.hints import KeyLine, WaitLine
-from teamroom.tui.screen.widgets.status import StatusLine
+from teamroom.tui.screen.widgets.status import RunBar, StatusLine
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
@@ -31,10 +32,11 @@ if TYPE_CHECKING:
     from teamroom.tui.screen.slash.commands import SlashCommands
     from teamroom.tui.screen.table_watch import TableWatch
     from teamroom.tui.screen.widgets.files import FileTree
-    from teamroom.tui.screen.widgets.graph import GraphTree
     from teamroom.tui.screen.widgets.grid_rows import GridRows
+    from teamroom.tui.screen.widgets.note import NotePane
     from teamroom.tui.screen.widgets.reader import Reader
     from teamroom.tui.screen.widgets.welcome import Picked
+    from teamroom.tui.screen.widgets.work_list import WorkList
     from teamroom.tui.screen.widgets.workbench import Workbench
 
 SHORT = 18
@@ -58,6 +60,7 @@ class TeamroomApp(BaseApp):
         self._goal, self._run = goal, run
         self._status, self._waits, self._keys = StatusLine(), WaitLine(), KeyLine()
         self._ask, self._composer = AskPane(), Composer(self.session, self._vocabulary)
+        self._runs = RunBar()
         self._body = Container(self._composer.completions, id="body")
         self._keyboard = Keyboard(self, self._take)
         self._has_panes = self._is_restored = False
@@ -72,6 +75,12 @@ class TeamroomApp(BaseApp):
         return Workbench(self.session)
 
     @cached_property
+    def _note(self) -> "NotePane":
+        from teamroom.tui.screen.widgets.note import NotePane
+
+        return NotePane()
+
+    @cached_property
     def _slash(self) -> "SlashCommands":
         from teamroom.tui.screen.slash.commands import SlashCommands
 
@@ -81,7 +90,7 @@ class TeamroomApp(BaseApp):
     def _controls(self) -> "Controls":
         from teamroom.tui.screen.controls import Controls
 
-        return Controls(self, self.session, self._bench, self._composer, self._ask, self._submit)
+        return Controls(self, self.session, self._bench, self._composer, self._ask, self._note, self._submit)
 
     @cached_property
     def _table_watch(self) -> "TableWatch":
@@ -97,7 +106,7 @@ class TeamroomApp(BaseApp):
         return COMMANDS
 
     def compose(self) -> ComposeResult:
-        yield from (self._status, self._body, self._ask, self._waits, self._composer, self._keys)
+        yield from (self._status, self._runs, self._body, self._ask, self._waits, self._composer, self._keys)
 
     def on_mount(self) -> None:
         self._draw()
@@ -109,6 +118,7 @@ class TeamroomApp(BaseApp):
         self._attempt(self._open(), self._goal or "", is_command=False)
         await asyncio.sleep(0.001)
         await self._body.mount(self._bench)
+        await self.mount(self._note, after=self._body)
         self._has_panes = True
         self._mounted.set()
         self.run_worker(self._keyboard.run())
@@ -177,9 +187,12 @@ class TeamroomApp(BaseApp):
             self._drawn = session.revision
             self.screen_stack[0].set_class(self.size.height < SHORT, "short")
             self._status.show(session, self.size.width)
+            self._runs.show(session, self.size.width)
             self._ask.show(session.view)
             self._composer.show()
             if self._has_panes:
+                self._show_question()
+                self._note.show(session)
                 self._bench.show()
                 self._keep_focus()
                 self._table_watch.look()
@@ -187,7 +200,8 @@ class TeamroomApp(BaseApp):
             self._show_hints()
         elif self._has_panes:
             self._bench.channels.stream()
-        clocks_run = session.view.live and any(node.since for node in session.view.nodes.values())
+            self._note.show(session)
+        clocks_run = session.view.live and session.view.state == "running"
         self._pacer.drawn(self.rows_repainted, ticking=clocks_run)
 
     def _show_hints(self) -> None:
@@ -203,7 +217,16 @@ class TeamroomApp(BaseApp):
             reading=review.keys if review else None,
             table=table.keys if table else None,
             opens_table=bool(bench and bench.files.is_on_a_table),
+            is_following=bool(bench and bench.is_following),
         )
+
+    def _show_question(self) -> None:
+        """Bring the person's question into view. Where its answer would be hidden or scroll away, hold that up."""
+        question, self.session.asked = self.session.asked, None
+        if question and (self.session.view.live or self._bench.tab != "channels"):
+            self.session.note = question
+        elif question:
+            self._bench.channels.pick(question.channel)
 
     def _open_document(self) -> None:
         """Give the screen to the document of a run that has just ended, unless the person is busy with another."""
@@ -221,9 +244,11 @@ class TeamroomApp(BaseApp):
 
     def _vocabulary(self) -> Vocabulary:
         view = self.session.view
+        numbered = (each for each in view.workers.by_step.values() if each.name != each.path[-1])
+        workers = {f"@{each.name}": f"{MARKS[each.state]} {view.workers.label(each, 50)}" for each in numbered}
         return Vocabulary(
             self._commands,
-            {node.handle: node.state for node in view.nodes.values()},
+            {node.handle: node.state for node in view.nodes.values()} | workers,
             list(self._bench.files.files),
             {
                 "team": self.session.teams,
@@ -237,7 +262,7 @@ class TeamroomApp(BaseApp):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, Input) and not event.is_forwarded:
-            self._keyboard.waiting.put_nowait(event)
+            self._keyboard.add(event)
         else:
             await super().on_event(event)
 
@@ -250,8 +275,13 @@ class TeamroomApp(BaseApp):
         if isinstance(event, events.Key):
             scopes = (getattr(self.screen, "SCOPE", "") or "dialog", "dialog") if in_dialog else (self.scope, "")
             action = next(filter(None, (self.keymap.find(scope, event.key) for scope in (*scopes, ""))), None)
-            if action and action.id in VERDICTS and not self._is_answer(event):
+            if action and action.id in VERDICTS and not self._is_answer(action.id, event):
                 action = None
+            if action and action.id in CORRECTIONS and action.id not in self._composer.corrections:
+                action = None
+            sends = action and action.id == "composer.send" and not self._composer.holds_a_command
+            if sends and event.key == "enter" and (pasted := await self._keyboard.rest_of_paste(event)):
+                action, event = None, events.Paste(pasted)
             if action and (action.scope or not in_dialog or action.id == "quit"):
                 await self._controls.perform(action.id)
                 return
@@ -259,14 +289,13 @@ class TeamroomApp(BaseApp):
             self.screen.set_focus(self._composer)
         await super().on_event(event)
 
-    def _is_answer(self, event: events.Key) -> bool:
+    def _is_answer(self, id: str, event: events.Key) -> bool:
         """Whether a key that answers an approval was meant to. It was not if it edits the text, or is being held."""
         ask, is_held = self._ask.shown, event.time < self._answered + REPEATING
         self._answered = event.time
         is_editing = event.key == "ctrl+d" and self._composer.has_focus and not self._composer.cursor_at_end_of_text
-        return (
-            ask is not None and ask is self.session.view.ask and ask.kind != "question" and not (is_held or is_editing)
-        )
+        is_offered = ask is not None and (id in verdicts(ask) or ask.kind == "plan")
+        return is_offered and ask is self.session.view.ask and not (is_held or is_editing)
 
     async def action_help(self) -> None:
         await self._controls.perform("help")
@@ -300,10 +329,14 @@ class TeamroomApp(BaseApp):
 
     def on_composer_submitted(self, event: Composer.Submitted) -> None:
         self._bench.channels.release()
+        self.session.move_on()
         if event.with_comments:
             self._attempt(self._slash.send_comments(event.text), event.text)
         else:
             self._submit(event.text, typed=True)
+
+    def on_composer_corrected(self, event: Composer.Corrected) -> None:
+        self._attempt(self._slash.clarify(event.intent))
 
     def on_reader_requested(self, event: "Reader.Requested") -> None:
         self.session.tell("")
@@ -317,18 +350,21 @@ class TeamroomApp(BaseApp):
         self._submit(event.command)
         self._composer.offer(event.goal)
 
-    def on_graph_tree_requested(self, event: "GraphTree.Requested") -> None:
+    def on_work_list_requested(self, event: "WorkList.Requested") -> None:
+        subject = event.subject
         match event.action:
-            case "look" | "messages":
-                self._bench.show_messages(event.node, go=event.action == "messages")
+            case "messages":
+                self._bench.show_messages(subject)
             case "steer":
-                self._composer.address(event.node.handle)
+                self._composer.address(subject.handle)
+            case "ask":
+                self._composer.address(f"/ask {subject.handle}")
             case "calls":
-                self._submit(f"/calls {event.node.path[-1]}")
+                self._submit(f"/calls {subject.name}")
             case "rewind":
-                self._attempt(self._slash.rewind(node=event.node))
+                self._attempt(self._slash.rewind(subject=subject))
             case _:
-                self._attempt(self._slash.change_step(event.action, event.node))
+                self._attempt(self._slash.change_step(event.action, subject))
 
     def on_file_tree_requested(self, event: "FileTree.Requested") -> None:
         self._submit(f"/{event.command} {event.file_name}")

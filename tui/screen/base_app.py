@@ -54,6 +54,11 @@ class BaseApp(App[str], inherit_bindings=False):
     def on_mount(self) -> None:
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
             self._leave_on(number)
+        self.app_resume_signal.subscribe(self, self._repaint)
+
+    def _repaint(self, _: object) -> None:
+        """Draw everything again after `fg`. The terminal is blank by then, and Textual sends only what has changed."""
+        self.screen.refresh(layout=True)
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.variables(self.current_theme)

@@ -6,6 +6,7 @@ from functools import partial
 
 from textual.widget import Widget
 
+from teamroom.tui.screen import keys
 from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.dialogs import finder
 from teamroom.tui.screen.dialogs.help import Help
@@ -14,6 +15,7 @@ from teamroom.tui.screen.slash.commands import COMMANDS
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.ask import AskPane
 from teamroom.tui.screen.widgets.composer import Composer
+from teamroom.tui.screen.widgets.note import NotePane
 from teamroom.tui.screen.widgets.scroller import Scroller
 from teamroom.tui.screen.widgets.workbench import TABS, Workbench
 from teamroom.workspace.errors import Problem
@@ -32,10 +34,11 @@ class Controls:
         bench: Workbench,
         composer: Composer,
         ask: AskPane,
+        note: NotePane,
         submit: Callable[[str], None],
     ) -> None:
         self._app, self._session, self._submit = app, session, submit
-        self._bench, self._composer, self._ask = bench, composer, ask
+        self._bench, self._composer, self._ask, self._note = bench, composer, ask, note
 
     async def perform(self, id: str) -> None:
         """Perform the key table's action with this id, first moving to its pane if it has one."""
@@ -61,8 +64,13 @@ class Controls:
         if self._composer.close_completions():
             return
         self._session.tell("")
-        if self._ask.display and self._ask.has_class("large"):
+        if self._session.note:
+            self._session.note = None
+        elif self._ask.display and self._ask.has_class("large"):
             self._ask.remove_class("large")
+        elif bench.is_following:
+            bench.channels.follow(None)
+            screen.set_focus(bench.select("graph"))
         elif bench.zoomed:
             bench.zoomed = False
         elif bench.is_on_table and not self._session.view.live:
@@ -138,7 +146,10 @@ class Controls:
     def show_graph(self) -> None:
         if not self._session.view.run:
             raise Problem(NO_RUN)
-        self._show("graph")
+        if self._app.scope == "graph" and self._bench.has_plan:
+            self._show("plan")
+        else:
+            self._show("plan" if self._app.scope in TABS["plan"] else "graph")
 
     def show_files(self) -> None:
         self._show("files")
@@ -150,7 +161,7 @@ class Controls:
         self._submit("/sources")
 
     def runs(self) -> None:
-        self._submit("/runs")
+        self._submit(f"/runs {self._session.next_run or ''}")
 
     def zoom(self) -> None:
         if self._ask.display and self._app.scope in ("composer", "ask"):
@@ -161,9 +172,10 @@ class Controls:
         self._session.changed()
 
     def next_pane(self, by: int = 1) -> None:
-        """Focus the next pane. The inspector comes straight after the graph, as any other pane would hide it."""
+        """Focus the next pane. The inspector comes after the team and the plan, as any other pane would hide it."""
         screen = self._app.screen
-        panes = sorted(screen.focus_chain, key=lambda pane: getattr(pane, "SCOPE", "") not in ("graph", "inspector"))
+        first = ("graph", "contract", "plan", "inspector")
+        panes = sorted(screen.focus_chain, key=lambda pane: getattr(pane, "SCOPE", "") not in first)
         screen.set_focus(panes[((panes.index(screen.focused) if screen.focused in panes else -1) + by) % len(panes)])
 
     def previous_pane(self) -> None:
@@ -226,10 +238,10 @@ class Controls:
             getattr(rows, f"action_{name}", partial(rows.request, name))()
 
     def _go_to(self, scope: str) -> Widget:
-        if scope != self._app.scope:
+        if scope != keys.SHARED.get(self._app.scope, self._app.scope):
             tab = next((tab for tab, scopes in TABS.items() if scope in scopes), None)
             self._app.screen.set_focus(self._bench.select(tab) if tab else self._composer)
-        if scope != self._app.scope or self._app.focused is None:
+        if scope != keys.SHARED.get(self._app.scope, self._app.scope) or self._app.focused is None:
             raise Problem("That is on the start screen: /new leads there." if scope == "welcome" else NO_RUN)
         return self._app.focused
 
@@ -238,5 +250,7 @@ class Controls:
             self._app.focused.action_page(by)
         elif self._ask.display and self._ask.overflows:
             self._ask.action_page(by)
+        elif self._note.display and self._note.overflows:
+            self._note.action_page(by)
         else:
             self._bench.page(by)

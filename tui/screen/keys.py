@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.journal.events import Ask, Intent
 from teamroom.workspace.settings import config
 
 
@@ -31,11 +32,11 @@ class Action(NamedTuple):
 ACTIONS = {
     row[0]: Action(*row)
     for row in [
-        ("interrupt", "escape", "interrupt", "Leave the zoom or the reading view, or else interrupt at once"),
+        ("interrupt", "escape", "interrupt", "Close or leave what is open, or else interrupt at once"),
         ("palette", "ctrl+p", "actions", "Find any action or command"),
         ("help", "f1", "help", "Help for the pane that has the keyboard"),
         ("show_channels", "f2", "", "Go to the channels; again, back to the composer"),
-        ("show_graph", "f3", "", "Go to the graph"),
+        ("show_graph", "f3", "", "Go to the team; again, to the plan"),
         ("show_files", "f4", "", "Go to the files"),
         ("show_chart", "f5", "", "Go to the chart"),
         ("read", "f9", "read", "Read and review the document, or go back"),
@@ -46,7 +47,7 @@ ACTIONS = {
         ("deny", "ctrl+d", "deny", "Refuse what is asked"),
         ("claims", "f6", "claims", "Show each claim beside its passage"),
         ("zoom", "f7", "zoom", "Zoom: give one pane the whole screen, or go back"),
-        ("runs", "f8", "", "Pick another run"),
+        ("runs", "f8", "", "Switch to the next live run; with none, pick an earlier one"),
         ("next_pane", "tab", "", "Go to the next pane in view"),
         ("previous_pane", "shift+tab", "", "Go to the previous pane in view"),
         ("next_channel", "ctrl+n", "", "Bring the next channel into view, an unread one first"),
@@ -60,15 +61,19 @@ ACTIONS = {
         ("composer.send", "enter", "send", "Send; with nothing typed, go on"),
         ("composer.new_line", "ctrl+j,shift+enter,alt+enter", "new line", "Start a new line"),
         ("composer.complete", "tab", "", "Complete a /command, @agent, #team or file name"),
+        ("composer.as_steer", "ctrl+t", "", "What you last sent was a steer"),
+        ("composer.as_question", "ctrl+a", "", "What you last sent was a question"),
+        ("composer.as_new_job", "ctrl+r", "", "What you last sent was a new job"),
         ("welcome.pick", "enter", "pick", "Take this goal, team or run"),
-        ("channel.fold", "enter", "fold", "Open or close the chosen line"),
+        ("channel.fold", "enter", "open", "Open or close the chosen line or thread"),
         ("channel.copy", "ctrl+y", "copy", "Copy the chosen message"),
         ("channel.follow", "end", "latest", "Go to the latest message, and follow new ones"),
         ("channel.previous", "left", "", "Go to the previous channel"),
         ("channel.next", "right", "", "Go to the next channel"),
-        ("graph.messages", "enter", "messages", "Jump to this member's messages"),
+        ("graph.messages", "enter", "follow", "Follow this worker alone, or go to this team's channel"),
         ("graph.fold", "right,left", "", "Open or close a team"),
-        ("graph.steer", "ctrl+t", "steer", "Steer this member alone"),
+        ("graph.ask", "ctrl+a", "ask", "Ask it a question, which changes nothing"),
+        ("graph.steer", "ctrl+t", "steer", "Steer it alone"),
         ("graph.cancel", "ctrl+x,delete", "cancel", "Cancel its step"),
         ("graph.retry", "ctrl+r", "retry", "Do its step again"),
         ("graph.rewind", "ctrl+z", "rewind", "Branch from before one of its steps"),
@@ -124,6 +129,14 @@ ACTIONS = {
 }
 PANES = ("composer", "welcome", "channel", "graph", "files", "chart", "reader", "grid")
 """The scopes that are panes. The others are dialogs, where the app's keys do not work."""
+SHARED = {"plan": "graph"}
+"""The panes that have another's keys."""
+CORRECTIONS: dict[str, Intent] = {
+    "composer.as_steer": "steer",
+    "composer.as_question": "question",
+    "composer.as_new_job": "new_job",
+}
+"""These have their keys only while the composer is empty and says how the last message was taken."""
 VERDICTS = ("approve", "always", "deny")
 """These have their keys only while something is to be approved. None is a letter with Alt, which Esc could make."""
 
@@ -161,7 +174,7 @@ class Keymap:
         self._actions = {(ACTIONS[id].scope, key): ACTIONS[id] for id, keys in self._keys.items() for key in keys}
 
     def find(self, scope: str, key: str) -> Action | None:
-        return self._actions.get((scope, key))
+        return self._actions.get((SHARED.get(scope, scope), key))
 
     def shown(self, id: str) -> str:
         """The key to show for an action: its first one that every terminal sends."""
@@ -169,8 +182,22 @@ class Keymap:
         return _SHOWN.get(key, key)
 
 
+def verdicts(ask: Ask) -> dict[str, str]:
+    """Those of the `VERDICTS` that answer an ask, each with what it then does."""
+    if ask.seat == "judges":
+        return {"approve": "approve"}
+    if ask.seat:
+        return ({"always": "leave it to the model"} if ask.seat == "speaks" else {}) | {"deny": "end the talk"}
+    return {} if ask.kind == "question" else {id: id for id in VERDICTS if id != "always" or ask.kind == "approval"}
+
+
+def title(scope: str) -> str:
+    """What the person knows a pane as."""
+    return {"graph": "team", "grid": "table", "reader": "reading view", "welcome": "start"}.get(scope, scope)
+
+
 def of(scope: str) -> list[Action]:
-    return [action for action in ACTIONS.values() if action.scope == scope]
+    return [action for action in ACTIONS.values() if action.scope == SHARED.get(scope, scope)]
 
 
 def _left_to(action: Action, chosen: dict[str, list[str]]) -> list[str]:

@@ -509,6 +509,11 @@ class FileChanged(Event, kw_only=True, tag="file_changed"):
     former_mode: int | None = None
     """The mode of what was there before, if this change did not keep it."""
 
+    @property
+    def is_first_sight(self) -> bool:
+        """Whether it only stores a file of the person's as it was first found, so that nothing has changed."""
+        return self.version == 1 and self.author == PERSON and self.modified is not None
+
 
 class Chart(Event, kw_only=True, tag="chart"):
     title: str

@@ -33,11 +33,11 @@ def test_completion_history_lines_input_methods_and_a_large_paste(rig, screen, a
 
     rig.put("papers/tide table.csv", "a,b")
     with screen() as terminal:
-        terminal.wait_for("Steer → everyone", "Writing it now")
+        terminal.wait_for("Message → everyone", "Writing it now")
         terminal.type(ctrl("p") + "go to the files\r")
         terminal.wait_for("papers")
         terminal.type("@wr" + TAB + "see tid" + TAB + ctrl("j") + "日本語で")
-        terminal.wait_for("Steer → @writer", "日本語で")
+        terminal.wait_for("Message → @writer", "日本語で")
         terminal.wait_until(lambda _: terminal.screen.cursor.x == 2 + 8, "the cursor, where an input method draws")
         terminal.type("\r")
         assert sent(1) == ("writer", "see papers/tide table.csv \n日本語で")
@@ -46,7 +46,7 @@ def test_completion_history_lines_input_methods_and_a_large_paste(rig, screen, a
         terminal.wait_for("its text would be lost")
         terminal.type(ctrl("z") + END + "\x7f#wri" + TAB + "read ")
         terminal.paste(long := "A line\r" * 30_000 + "The last")
-        terminal.wait_for("Steer → #writing", "[paste 2: 30,001 lines")
+        terminal.wait_for("Message → #writing", "[paste 2: 30,001 lines")
         terminal.type("\r")
         assert sent(2) == ("writing", "read " + long.replace("\r", "\n"))
         terminal.type("a draft" + UP * 2)

@@ -16,7 +16,6 @@ from teamroom.tui.export import charts
 from teamroom.tui.screen import keys, themes
 from teamroom.tui.screen.controls import Controls
 from teamroom.tui.screen.slash.commands import COMMANDS
-from teamroom.tui.screen.state import tiling
 from teamroom.tui.screen.state.completion import Vocabulary, complete
 from teamroom.tui.screen.state.figures import Figure
 from teamroom.tui.screen.text import markdown, paint, previews
@@ -131,13 +130,6 @@ def test_completion(typed, start, first):
     known = Vocabulary({"stop": "", "step": ""}, {"@senior developer": ""}, ["notes/a b.md"], {"team": {"debate": ""}})
     at, choices = complete(typed, known)
     assert (at, choices[0].text if choices else None) == (start, first)
-
-
-def test_busy_tiles_do_not_trade_places():
-    names, heard = ["top", "a", "b", "c"], {"top": 1, "a": 2, "b": 3, "c": 4}
-    assert tiling.choose(names, 2, held=[], busy={"a", "b"}, shown=["top", "a"], heard=heard) == ["top", "a"]
-    assert tiling.choose(names, 2, held=[], busy={"b"}, shown=["top", "a"], heard=heard) == ["top", "b"]
-    assert tiling.choose(names, 1, held=["c"], busy={"b"}, shown=[], heard=heard) == ["c"]
 
 
 @pytest.mark.parametrize(

@@ -59,9 +59,9 @@ def test_with_many_teams_the_busy_one_is_in_view_and_the_others_count_what_is_un
         terminal.type(ctrl("n"))
         terminal.wait_for("Said at5.", without=["#t5 (2)"])
         terminal.click("#t1 (2)")
-        terminal.wait_for("Said at1.", "─ #top ─")
+        terminal.wait_for("Said at1.", "─ #t4 ─")
         terminal.type(ctrl("l"))
-        terminal.wait_for("Said at1.", without=["─ #top ─"])
+        terminal.wait_for("Said at1.", without=["─ #t4 ─"])
         terminal.type(ctrl("f") + "said at7\r")
         terminal.wait_for("▌  Said at7.")
 
@@ -75,7 +75,7 @@ def test_folds_hold_reasoning_and_diffs_and_messages_and_files_are_copied(rig, s
     )
     with screen("attach", size=WIDE) as terminal:
         terminal.wait_for("It is blue.", "▸ assistant thinks", without=["Hidden musing", "-A red door"])
-        terminal.click("edit_document")
+        terminal.click("edits a.md")
         terminal.wait_for("-A red door", "+A blue door")
         terminal.type(DOWN + "\r")
         terminal.wait_for("Hidden musing")
@@ -89,17 +89,15 @@ def test_a_node_shows_its_state_and_leads_to_its_messages_calls_and_steps(rig, s
     with screen(size=WIDE) as terminal:
         terminal.wait_for("Writing it now", "∞1")
         terminal.click("searcher ")
-        terminal.wait_for(
-            "─ @searcher ─", "∞ 1 repeated call", "You find facts", "3 model calls", "▌▸ research → searcher"
-        )
+        terminal.wait_for("─ @searcher ─", "∞ 1 repeated call", "You find facts", "3 model calls", "You are searcher.")
         terminal.type(ctrl("k"))
         terminal.wait_for("Model calls", "Returned: content")
         terminal.click("esc closes")
         terminal.wait_for(without=["Model calls"])
         terminal.type(DOWN * 3)
-        terminal.wait_for("─ @writer ─", "Step 1, research")
+        terminal.wait_for("─ @writer ─", "To deliver: brief.md")
         terminal.type(ctrl("t"))
-        terminal.wait_for("Steer → @writer")
+        terminal.wait_for("Message → @writer")
         terminal.type("be brief\r")
         assert until(lambda: rig.events(ev.Steer))[0].to == "writer"
         terminal.type(F3 + ctrl("x"))
@@ -180,7 +178,7 @@ def test_the_answer_comes_into_view_at_the_end_at_any_size(screen, at_work):
         for terminal in (wide, narrow, tiny):
             terminal.wait_for("Writing it now")
         narrow.type(F2)
-        narrow.wait_for("enter fold")
+        narrow.wait_for("enter open")
         at_work.open()
         for terminal in (wide, narrow):
             terminal.wait_for("newsroom → you", "in brief.md. Ada Brenn", "✗ incomplete")

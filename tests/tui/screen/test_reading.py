@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamroom.tui.screen.keys import Keymap
-from teamroom.tui.screen.state import tiling
 from teamroom.tui.screen.state.reading import Reading
 from teamroom.tui.screen.state.sheet import Sheet
 from teamroom.tui.screen.text import markdown, sheets
@@ -44,7 +43,7 @@ def test_the_end_of_a_run_opens_its_document_and_a_flag_is_found_fixed_and_revie
     rig.server.owes("brief.md", needs="search")
     with screen("open", "Write a brief", "--private", "--sources", *library, size=size) as terminal:
         terminal.wait_for("─ brief.md ─", "Ada Brenn [S1].✓", "To review: 1 flagged claim", "✗ 1  ✓ 3")
-        assert ("Outline" in terminal.text) == ("Graph" in terminal.text) == (size[0] > 150)
+        assert ("Outline" in terminal.text) == ("─ Team ─" in terminal.text) == (size[0] > 150)
         terminal.type(TAB)
         terminal.wait_for("✗ unsupported: the source does not have 9", "[S2] harbour.txt:1")
         terminal.type(ctrl("r") + ctrl("s"))
@@ -160,27 +159,12 @@ def test_parallel_steps_and_second_tries_are_told_apart(rig, screen):
     )
     with screen(size=(130, 36)) as terminal:
         terminal.wait_for(
-            "writer (1)",
-            "writer (2)",
-            "1 Do A",
-            "2 Do B",
+            "writer-1 Do A",
+            "writer-2 Do B",
             "tries again: a.csv has not been written.",
             without=["**", "$?"],
         )
         rig.send(cmd.Stop())
-
-
-def test_a_tile_keeps_its_channel_until_a_busy_team_needs_it():
-    names, shown = ["top", "a", "b", "c"], ["top"]
-    for busy, heard, wanted in [
-        ("", "", "top"),
-        ("b", "b", "top a b"),
-        ("", "b", "top a b"),
-        ("bc", "bc", "top c b"),
-        ("", "bc", "top c b"),
-    ]:
-        shown = tiling.choose(names, 3, held=[], busy=set(busy), shown=shown, heard=dict.fromkeys(heard, 1))
-        assert shown == wanted.split()
 
 
 def test_a_default_gives_up_a_key_that_the_user_has_bound():

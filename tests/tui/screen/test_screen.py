@@ -47,13 +47,15 @@ def test_a_whole_job_with_an_interrupt_and_a_follow_up(rig, gate):
     with screen(rig, wide=True) as terminal:
         terminal.wait_for("What should the team do?")
         terminal.type("A poem and its worx\x7fds\r")
-        terminal.wait_for("#newsroom", "#research", "#writing", "Thinking of red▌", "● writer", "● 1 Write a poem")
+        terminal.wait_for("#newsroom", "#research", "#writing", "Thinking of red▌", "● writer", "● Write a poem")
         terminal.type(ESC)
         terminal.wait_for("Interrupted.", "cut short", "paused")
         assert rig.server.by("writer")[0].dropped.wait(30)
         terminal.type("@writer make it blue\r")
         terminal.wait_for("✓ done", "esc back")
         terminal.type(ESC)
+        terminal.wait_for(without=["esc back"])
+        terminal.click("#writing")
         terminal.wait_for("read by writer", "✓ done", "new writer", "azure azure sky", "Words in poem.md", "▇ 2")
         rig.put("caf\udce9.txt", "A name that is not UTF-8")
         rig.put("aside.md", "By hand")
@@ -210,7 +212,7 @@ def test_cost_calls_and_switching_the_model(rig):
     rig.server.pages["/v1/models"]["data"].append({"id": "bigger"})
     rig.run("Greet", lambda _: "Hello there.", team="assistant")
     with screen(rig, "attach", wide=True) as terminal:
-        terminal.wait_for("$0.20/$2", "220 $0.20")
+        terminal.wait_for("$0.20/$2", "$0.20 ")
         for typed, shown in [("/cost", "Dollars"), ("/calls", "Sent: system")]:
             terminal.type(f"{typed}\r")
             terminal.wait_for(shown)

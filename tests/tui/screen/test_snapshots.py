@@ -14,7 +14,8 @@ SIZES = pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "12
 
 def steady(text):
     """Without what differs from one run to the next: clocks and the test's folder."""
-    text = re.sub(r"\d\d:\d\d:\d\d", "00:00:00", re.sub(r" +((?:[↻∞!\d][\d.k]* )*)\d+s\b", _stopped, text))
+    text = re.sub(r" +((?:(?:[↻∞!\d][\d.k]*|tok) +?)*?)\d+s(?= │| ·|▐)", _stopped, text)
+    text = re.sub(r"\d\d(:\d\d)+", lambda time: re.sub(r"\d", "0", time[0]), text)
     return "".join(re.sub(r"^( +(?:Folder|Sources) +)/.*", r"\1…", line).rstrip() + "\n" for line in text.split("\n"))
 
 
@@ -46,7 +47,7 @@ def test_a_job_under_way(screen, at_work, size):
         matches(terminal, "running")
         matches(terminal, "completing", "#")
         terminal.type("\x7f")
-        terminal.wait_for("Steer → everyone")
+        terminal.wait_for("Message → everyone")
         matches(terminal, "interrupted", ESC)
 
 
@@ -57,6 +58,7 @@ def test_each_pane_of_a_finished_job(screen, finished, size):
         matches(terminal, "done")
         matches(terminal, "reading", F9 + TAB)
         matches(terminal, "graph", F3 + DOWN * 2)
+        matches(terminal, "plan", F3 + DOWN)
         matches(terminal, "files", F4)
         matches(terminal, "chart", F5 + ctrl("x") + ctrl("k"))
         matches(terminal, "zoomed", F2 + F7 + ctrl("o"))

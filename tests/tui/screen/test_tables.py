@@ -45,7 +45,7 @@ def test_a_leads_table_comes_into_view_fills_and_gives_way_to_the_answer(rig, sc
         last.open()
         terminal.wait_for("It is all in the table.", without=["t.csv · 6 rows"])
         terminal.type(F2 + HOME)
-        terminal.wait_for("▸ assistant fill_table t.csv: shop, total ✓")
+        terminal.wait_for("▸ assistant fills t.csv ✓")
 
 
 def test_a_table_stays_out_of_the_way_of_typing_and_a_request_waits_for_the_live_run(rig, screen, pile):

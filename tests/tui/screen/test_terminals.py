@@ -24,12 +24,12 @@ def colour_codes(raw):
 def tour(terminal):
     terminal.wait_for("Words in", "Ada Brenn")
     terminal.type(F3 + DOWN)
-    terminal.wait_for("Instructions")
+    terminal.wait_for("Leads searcher")
     terminal.wait_until(
         lambda _: [terminal.screen.buffer[row][8].reverse for row in (2, 3)] == [False, True], "the cursor"
     )
     terminal.type(F1)
-    terminal.wait_for("Help: graph", "not started")
+    terminal.wait_for("Help: team", "not started")
 
 
 def test_no_colour_sixteen_colours_and_ascii(screen, finished):

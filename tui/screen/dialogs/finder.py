@@ -9,7 +9,8 @@ from textual.content import Content
 from teamroom.tui.screen import keys
 from teamroom.tui.screen.dialogs.picker import LISTED, Picker
 from teamroom.tui.screen.state import folds
-from teamroom.tui.screen.state.transcript import Entry, Transcript
+from teamroom.tui.screen.state.entry import Entry
+from teamroom.tui.screen.state.transcript import Transcript
 from teamroom.tui.screen.text import markdown, paint
 from teamroom.workspace.folder import Folder
 
@@ -26,7 +27,10 @@ def actions(keymap: keys.Keymap, scope: str, commands: dict[str, str]) -> list[t
 
     def of(*scopes: str) -> list[tuple[str, Content]]:
         return [
-            (action.id, row(keymap.shown(action.id), (f"{scope.capitalize()}: " if scope else "") + action.about))
+            (
+                action.id,
+                row(keymap.shown(action.id), (f"{keys.title(scope).capitalize()}: " if scope else "") + action.about),
+            )
             for scope in scopes
             for action in keys.of(scope)
             if action.id != "palette"
@@ -46,7 +50,7 @@ def _messages(folder: Folder, transcript: Transcript, words: list[str]) -> list[
     in_folds = folds.holding(folder, words)
 
     def matches(entry: Entry) -> bool:
-        text = f"{entry.who} {entry.text}".casefold()
+        text = f"{entry.speaker} {entry.text}".casefold()
         return all(word in text for word in words) or not in_folds.isdisjoint(entry.more)
 
     def hits() -> Iterator[Hit]:
@@ -60,7 +64,9 @@ def _messages(folder: Folder, transcript: Transcript, words: list[str]) -> list[
 def _row(hit: Hit, colours: dict[str, int]) -> Content:
     channel, entry, words = hit
     return paint.joined(
-        paint.line(f"#{channel}", paint.MUTED), paint.speaker(entry.who, colours), gist(entry.text, words)
+        paint.line(f"#{channel}", paint.MUTED),
+        paint.speaker(entry.speaker, colours, entry.who),
+        gist(entry.text, words),
     )
 
 

@@ -10,18 +10,21 @@ from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.scroller import Page
 
 PANES = {
-    "composer": "Type a goal, or steer a run at any time; the border says who will get it. Start with @agent or "
-    "#team to reach only them, or with / for a command. ↑ and ↓ recall what you sent. Typing in any pane comes here.",
+    "composer": "Type a goal. While it runs, what you type is taken as a steer, a question or a new job: the lower "
+    "border says which, with the keys that correct it. /ask and /new say it outright. Start with @name or #team to "
+    "reach only them. ↑ and ↓ recall what you sent. Typing in any pane comes here.",
     "welcome": "↑ and ↓ choose. A goal is put in the composer, for you to change or send.",
-    "channel": "One team's messages. ↑ and ↓ choose one. A line with ▸ is folded: a hand-off, a tool call and its "
-    "diff, reasoning or a draft. Once you scroll back, nothing moves until you return to the end. A number in the "
-    "bar above counts what is unread in a channel that is out of view. A click on [S1] shows the passage.",
-    "graph": "Each team and agent, with its tokens and time. ↑ and ↓ choose one and show its state.\n"
-    "○ not started  ● running  ◐ waiting  ✓ done  ✗ failed  ⊘ cancelled\n"
-    "↻ second tries  ∞ repeated calls  ! unproven claims",
-    "inspector": "The chosen member's latest job: its task, result, inputs, instructions and last model calls.",
-    "plan": "Each step, with its owner, what it must deliver and the steps that it waits for. A step is done only when "
-    "the journal shows what it was to deliver.",
+    "channel": "One team's messages. ↑ and ↓ choose one. A line with ▸ is folded: a hand-off and its result, a tool "
+    "call and its diff, reasoning or a draft. A reply has a bar beside it. Once you scroll back, nothing moves until "
+    "you return to the end. The bar above counts what is unread out of view. A click on [S1] shows the passage.",
+    "graph": "Each team and worker: its task, what it is doing, its cost or tokens, and its time. ↑ and ↓ choose.\n"
+    "○ not started  ● busy  ◐ waiting  ▲ stalled  ✓ done  ✗ failed  ⊘ cancelled\n"
+    "↻ second tries  ∞ repeated calls  ! flagged claims",
+    "inspector": "The chosen worker's task, result, role and model calls, and last what its model was really sent.",
+    "plan": "A line for each step, with the words that tell it from the others, and its owner. Choose one for its "
+    "whole task. A step is done only when what it was to deliver is there.",
+    "contract": "What you are owed, as read from your goal. /contract changes it.",
+    "note": "The answer to your question, or what happened while you were away. It goes when you next send something.",
     "files": "The workspace, live. A mark says what changed and who changed it; “outside” is you or another program. "
     "↑ and ↓ choose a file and preview it.",
     "preview": "The chosen file. ↑, ↓, home and end scroll it, and zooming gives it the whole screen.",
@@ -61,5 +64,5 @@ class Help(Dialog[None]):
                 for key, about in rows.items()
             ]
         blocks.append(paint.block(paint.text("\nKeys can be changed under [keys] in config.toml.", paint.MUTED)))
-        with self.box(f"Help: {self._scope}"):
+        with self.box(f"Help: {keys.title(self._scope)}"):
             yield Page(blocks)

@@ -29,11 +29,15 @@ class Base:
         return self._session.view.run
 
     async def _take_up(self, command: cmd.Start | cmd.Resume | cmd.Rewind) -> None:
-        """Send a command that starts or resumes a run, asking the person for trust if it needs that."""
+        """Send a command that starts or resumes a run."""
+        if accepted := await self._trusted(command):
+            self._session.tell(accepted.text)
+
+    async def _trusted(self, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question) -> cmd.Accepted | None:
+        """Send a command, asking the person for trust if it needs that. None if they refuse."""
         try:
-            accepted = await self._session.send(command)
+            return await self._session.send(command)
         except NeedsTrust as doubt:
             if not await self._ask(Question(str(doubt), [(False, "No"), (True, "Go on")])):
-                return
-            accepted = await self._session.send(replace(command, setup=replace(command.setup, trust=True)))
-        self._session.tell(accepted.text)
+                return None
+            return await self._session.send(replace(command, setup=replace(command.setup, trust=True)))

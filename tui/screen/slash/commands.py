@@ -16,14 +16,13 @@ from teamroom.tui.screen.slash.models import ModelCommands
 from teamroom.tui.screen.slash.review import ReviewCommands
 from teamroom.tui.screen.slash.tables import TableCommands
 from teamroom.tui.screen.state import routing
-from teamroom.tui.screen.state.nodes import NodeView
+from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.text import paint
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text, plan_text, runs
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.journal.link import RunIsLive
 from teamroom.workspace.settings import config
 
 
@@ -32,6 +31,9 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
         """Act on what the person typed: a slash command, an answer, a steer or a goal."""
         view = self._session.view
         kind, to, words = routing.route(text, view, self._session.quote)
+        if kind == "unknown":
+            await self._refuse_unless_a_file(to, words)
+            kind, to, words = routing.route(text, view, None, attaches=True)
         if kind == "command":
             if to not in COMMANDS:
                 near = suggest(to, COMMANDS)
@@ -71,13 +73,30 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
         else:
             self._bench.choose_nothing()
 
-    async def change_step(self, action: str, node: NodeView) -> None:
-        """Cancel or retry a member's step, as `action` says."""
-        if node.step is None:
-            raise Problem(f"{node.path[-1]} has no step to {action}.")
+    async def clarify(self, intent: ev.Intent) -> None:
+        """Correct how the last message was taken."""
+        if not (said := self._session.said):
+            raise Problem("You have sent nothing to this run that could be taken otherwise.")
+        self._session.note = None
+        await self._session.send(cmd.Clarify(run=self._run(), steer=said.id, intent=intent))
+
+    async def slash_ask(self, typed: str) -> None:
+        """Ask a question, which changes nothing; `/ask @NAME TEXT`"""
+        run, (to, words) = self._run(), await self._addressed(typed)
+        if not words:
+            raise Problem("Give a question, as in /ask @searcher Which year is that from?")
+        self._session.expect_reading()
+        await self._trusted(cmd.Question(run=run, text=words, to=to, setup=self._session.setup))
+
+    async def change_step(self, action: str, subject: Subject) -> None:
+        """Cancel or retry a worker's step, as `action` says."""
+        if subject.node.is_team and not subject.own and len(subject.node.in_hand) > 1:
+            raise Problem(f"{subject.name} has several steps in hand. Choose one of its workers.")
+        if not (step := subject.worker and subject.worker.step):
+            raise Problem(f"{subject.name} has no step to {action}.")
         if action == "retry" and not self._session.view.live:
             raise Problem("The run has ended. /resume retries what failed, and /rewind does any step again.")
-        await self._send_live((cmd.CancelStep if action == "cancel" else cmd.RetryStep)(step=node.step))
+        await self._send_live((cmd.CancelStep if action == "cancel" else cmd.RetryStep)(step=step))
 
     async def slash_pause(self, _: str) -> None:
         """Hold the run once the replies under way have come"""
@@ -178,14 +197,14 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
         """Branch from an earlier step; `/rewind TEXT` adds feedback"""
         await self.rewind(feedback)
 
-    async def rewind(self, feedback: str = "", node: NodeView | None = None) -> None:
-        run, view, path = self._run(), self._session.view, node.path if node else ()
+    async def rewind(self, feedback: str = "", subject: Subject | None = None) -> None:
+        run, view, path = self._run(), self._session.view, subject.node.path if subject else ()
+        to, words = await self._addressed(feedback)
         points = [(point.seq, point.label) for point in view.rewind_points if point.path[: len(path)] == path]
-        if node and not points:  # its step was handed down, so it is that of a team above it
+        if subject and not points:  # its step was handed down, so it is that of a team above it
             above = [point for point in view.rewind_points if path[: len(point.path)] == point.path]
             points = [(point.seq, point.label) for point in above]
         if (seq := await self._ask(Picker("Rewind to just before", points))) is not None:
-            to, words = routing.addressed(feedback, view)
             await self._take_up(cmd.Rewind(run=run, seq=seq, setup=self._session.setup, feedback=words, to=to))
 
     async def slash_runs(self, run: str) -> None:
@@ -204,17 +223,20 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
                 self._session.show(runs.find(journal, run).id)
 
     async def slash_new(self, goal: str) -> None:
-        """Start afresh: the next goal is not a follow-up"""
-        if self._session.live:
-            raise Problem("A run is live. /stop it first.")
-        await asyncio.to_thread(self._session.read_runs)
-        self._bench.stop_reading()
-        self._bench.leave_table()
-        self._session.show(None)
-        await (self.start(goal) if goal else self._session.send(cmd.Warm(setup=self._session.setup)))
+        """Start afresh, beside any run that is live; `/new GOAL`"""
+        if goal:
+            await self.start(goal, follows=False)
+        else:
+            await asyncio.to_thread(self._session.read_runs)
+            self._session.show(None)
+        self._bench.select("channels")
+        if not goal:
+            await self._session.list_teams()
+            await self._session.send(cmd.Warm(setup=self._session.setup))
 
     async def slash_team(self, name: str) -> None:
         """Give the next goal to another team; `/team NAME`"""
+        await self._session.list_teams()
         teams = [(team, f"{team:<12} {about}") for team, about in self._session.teams.items()]
         if not (name := name or await self._ask(Picker("Give the next goal to", teams)) or ""):
             return
@@ -228,26 +250,27 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
         if not self._session.live:
             self._app.exit()
             return
-        choices = [("detach", "Detach: the run goes on"), ("stop", "Stop the run; it can be resumed")]
-        choice = await self._ask(Question("A run is live", choices))
+        live = self._session.live
+        title, go_on, stop = "A run is live", "the run goes on", "the run; it"
+        if len(live) > 1:
+            title, go_on, stop = f"{len(live)} runs are live: {', '.join(live)}", "the runs go on", "them all; they"
+        choice = await self._ask(
+            Question(title, [("detach", f"Detach: {go_on}"), ("stop", f"Stop {stop} can be resumed")])
+        )
         while choice == "stop" and self._session.live:
             await self._session.send(cmd.Stop(run=self._session.live[-1]))
         if choice:
-            self._app.exit("The run goes on. `teamroom` here shows it again." if self._session.live else None)
+            self._app.exit(f"{go_on.capitalize()}. `teamroom` here brings you back." if self._session.live else None)
 
     async def start(self, goal: str, *, follows: bool = True, comments: ev.Names = ()) -> None:
         session = self._session
         parent = session.view.run if follows else None
-        try:
-            await self._take_up(cmd.Start(goal=goal, setup=session.setup, follows=parent, comments=comments))
-        except RunIsLive:
-            if not session.live:
-                raise
-            raise Problem(f"Run {session.live[-1]} is live. /runs {session.live[-1]} shows it.") from None
+        await self._take_up(cmd.Start(goal=goal, setup=session.setup, follows=parent, comments=comments))
 
     async def _steer(self, to: str, words: str, comments: ev.Names = ()) -> None:
         view = self._session.view
         was_live = view.live
+        self._session.expect_reading()
         accepted = await self._session.send(cmd.Say(text=words, to=to, run=view.run, comments=comments))
         was_stopped_meanwhile = was_live and view.status == "stopped"
         if view.ask or was_stopped_meanwhile:
@@ -256,6 +279,19 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
             await self.slash_resume("")
         elif view.held and view.held.interrupted:
             await self._send_live(cmd.Proceed())
+
+    async def _addressed(self, text: str) -> tuple[str, str]:
+        """Whom a text is for, and its words. An unknown name raises a Problem."""
+        to, words, is_known = routing.addressed(text, self._session.view)
+        if is_known:
+            return to, words
+        await self._refuse_unless_a_file(to, text)
+        return ev.EVERYONE, text
+
+    async def _refuse_unless_a_file(self, name: str, text: str) -> None:
+        view = self._session.view
+        if not await asyncio.to_thread(routing.attaches, text, self._session.folder, view):
+            raise routing.nobody(name, view)
 
     async def _answer(self, text: str, verdict: ev.Decision | None) -> None:
         view = self._session.view
@@ -277,15 +313,14 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
         return replace(setup, flags=setup.flags | config.checked(options, "--{flag}"))
 
     def _about(self, run: runs.Summary) -> Content:
-        status, when = run.status(self._session.live), datetime.fromisoformat(run.started.time).astimezone()
-        if status == "running":
-            with Journal(self._session.folder) as journal:
-                status = runs.shown_status(journal, run, self._session.live)
+        view, when = self._session.view_of(run.id), datetime.fromisoformat(run.started.time).astimezone()
+        status = view.state if view else run.status(self._session.live)
+        need = view.need if view and view.ask else status
         facts = paint.line(
             f"{when:%d %b %H:%M} #{run.started.team}" + (f" ↶ {run.started.parent}" if run.started.rewound else ""),
             paint.MUTED,
         )
-        return paint.joined(paint.state(status, f"{run.id:<3} {status:<11}"), facts, paint.line(run.started.goal))
+        return paint.joined(paint.state(status, f"{run.id:<3} {need:<11}"), facts, paint.line(run.started.goal))
 
 
 COMMANDS = {

@@ -25,6 +25,13 @@ class DisplayCommands(Base):
                 raise Problem(f"This run has no channel {wanted}. {suggest(wanted, panes)}")
             self._bench.go_to_channel(found)
 
+    async def slash_plan(self, _: str) -> None:
+        """Show the plan, a line for each step"""
+        self._run()
+        if not self._bench.has_plan:
+            raise Problem("This run has no plan.")
+        self._bench.screen.set_focus(self._bench.select("plan"))
+
     async def slash_theme(self, name: str) -> None:
         """Choose the colours; `/theme light`, `dark`, or `terminal` for its own 16"""
         if name := name or await self._ask(Picker("Theme", [(each, each) for each in self._app.theme_names])) or "":

@@ -49,9 +49,12 @@ class ModelCommands(Base):
                 return exchanges.unpacked(journal.history(self._session.view.run or ""))
 
         wanted = name.strip("@# ").casefold()
-        found = [
-            each for each in await asyncio.to_thread(read) if not wanted or wanted in map(str.casefold, each.event.path)
-        ]
+        found = await asyncio.to_thread(read)
+        if by_member := [each for each in found if wanted in map(str.casefold, each.event.path)]:
+            found = by_member
+        elif wanted:
+            worker = self._session.view.workers.find(wanted)
+            found = [each for each in found if worker and each.event.step == worker.step]
         if not found:
             raise Problem(f"The run on show has no model call{f' by {name}' if wanted else ''}.")
         await self._ask(CallsBrowser(found, self._session.view.transcript.colours))

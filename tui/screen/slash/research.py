@@ -9,6 +9,7 @@ from typing import Literal
 
 from teamroom.tui.screen.dialogs.picker import Picker, Question
 from teamroom.tui.screen.slash.base import Base
+from teamroom.tui.screen.state import habits
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
@@ -25,10 +26,13 @@ class ResearchCommands(Base):
     """Commands for sources, memory and exports. Dialogs are imported on first use, as the checker is slow to load."""
 
     async def slash_sources(self, words: str) -> None:
-        """Claims and their passages; also `/sources S3`, `add PATH`, `reject S3`, `rejected`"""
+        """Claims and their passages; also `/sources S3`, `add PATH`, `clear`, `reject S3`, `rejected`"""
         verb, _, rest = words.strip().partition(" ")
         if verb == "add":
             await self._add(rest.strip())
+        elif verb == "clear":
+            self._session.setup = habits.without_sources(self._session.setup)
+            self._session.tell("The next new job starts with no sources.")
         elif verb == "reject":
             await self._reject(rest.strip("[] ").upper())
         elif verb == "rejected":
@@ -129,7 +133,7 @@ class ResearchCommands(Base):
     async def dismiss(self, claim: ev.Claim, run: str) -> None:
         """Dismiss a claim's flag, or put a dismissed one back."""
         await self._session.send(cmd.Dismiss(run=run, claim=claim.text, undone=claim.dismissed))
-        self._session.show(self._session.view.run)
+        self._session.reload()
         self._session.tell("The flag is back." if claim.dismissed else "That claim will not be flagged again.")
 
     async def reject_or_readmit(self, source: ev.Source) -> None:

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -29,6 +29,12 @@ class Bookmark(msgspec.Struct):
     """The draft was for this run, and a comment if it has this."""
     read: dict[str, dict[str, int]] = {}
     """How many entries of each channel have been in view, by when the first run on show began."""
+    seen: dict[str, int] = {}
+    """The seq of each run's latest event, when that run was last on show."""
+    live: list[str] = []
+    """The runs that were live when the screen closed."""
+    options: dict[str, Any] = {}
+    """The team and the sources that the person last chose here."""
 
     @staticmethod
     def of(folder: Folder) -> "Bookmark":
@@ -42,6 +48,7 @@ class Bookmark(msgspec.Struct):
 
     def save(self, folder: Folder) -> None:
         self.read = dict([each for each in self.read.items() if each[1]][-RUNS_KEPT:])
+        self.seen = dict(list(self.seen.items())[-RUNS_KEPT:])
         with suppress(OSError):
             _file(folder).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             (draft := _file(folder).with_suffix(f".{os.getpid()}")).write_bytes(

@@ -1,38 +1,24 @@
 """What the screen knows of one team or agent."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+from teamroom.tui.screen.state.workers import Worker
 from teamroom.tui.spend import Spend
-from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 
-CALLS_KEPT = 5
 
-
-@dataclass
+@dataclass(eq=False)
 class NodeView:
     path: ev.Names
     member: dict[str, Any]
     """The member's settings, as its team file declares them."""
-    jobs: dict[str | None, str] = field(default_factory=dict)
-    """The state of each running or waiting job, by step."""
-    ended: dict[str | None, str] = field(default_factory=dict)
-    """The state of each job that has ended, by step, the latest last."""
-    tools: dict[str, str] = field(default_factory=dict)
-    waits: dict[str | None, cmd.Waiting] = field(default_factory=dict)
-    at: dict[str | None, str] = field(default_factory=dict)
-    """The node of its graph that each job is in."""
-    spent: float = 0
-    since: float | None = None
+    workers: dict[str | None, Worker] = field(default_factory=dict)
+    """Its workers that have begun, by step. Of its turns in a talk, only the latest is kept."""
     spend: Spend = field(default_factory=Spend)
     """The tokens and cost of this member and all under it."""
     calls: int = 0
-    last_calls: deque[ev.Usage] = field(default_factory=lambda: deque(maxlen=CALLS_KEPT))
-    retries: int = 0
-    loops: int = 0
     unproven: dict[str | None, int] = field(default_factory=dict)
     """The number of its claims that failed their check, by file."""
 
@@ -49,39 +35,43 @@ class NodeView:
         return ev.channel_of(self.path, self.is_team)
 
     @property
+    def in_hand(self) -> list[Worker]:
+        return [each for each in self.workers.values() if each.is_in_hand]
+
+    @property
+    def foremost(self) -> Worker | None:
+        """The worker that stands for the member: one that is running, or else waiting, or else the last to end."""
+        return max(
+            self.workers.values(), key=lambda each: (each.state == "running", each.is_in_hand, each.ended), default=None
+        )
+
+    @property
     def state(self) -> str:
-        if self.jobs:
-            return "running" if "running" in self.jobs.values() else "waiting"
-        return next(reversed(self.ended.values()), "idle")
+        return worker.state if (worker := self.foremost) else "idle"
+
+    def take_on(self, worker: Worker) -> None:
+        if worker.is_turn and worker.step not in self.workers:
+            self.workers = {step: each for step, each in self.workers.items() if each.is_in_hand or not each.is_turn}
+        self.workers[worker.step] = worker
+
+
+class Subject(NamedTuple):
+    """What a row of the team or the plan stands for: one worker, or with none a member as a whole."""
+
+    node: NodeView
+    own: Worker | None = None
 
     @property
-    def step(self) -> str | None:
-        jobs, state = self.jobs or self.ended, self.state
-        return next((step for step in reversed(jobs) if jobs[step] == state), None)
+    def worker(self) -> Worker | None:
+        return self.own or self.node.foremost
 
     @property
-    def graph_node(self) -> str:
-        return self.at.get(self.step, "") if self.jobs else ""
+    def name(self) -> str:
+        return self.own.name if self.own else self.node.path[-1]
 
     @property
-    def activities(self) -> list[str]:
-        return [*self.tools.values(), *(wait.text for wait in self.waits.values())]
-
-    def seconds(self, now: float) -> float:
-        return self.spent + (0 if self.since is None else max(now - self.since, 0))
-
-    def clock(self, now: float, *, running: bool) -> None:
-        """Add up the running time until `now`, and let it run on only if the run and this member are running."""
-        self.spent, self.since = self.seconds(now), now if running and self.state == "running" else None
-
-    def mark(self, step: str | None, state: str, now: float) -> None:
-        """Set the state of the member's job for a step."""
-        self.jobs.pop(step, None)
-        self.ended.pop(step, None)
-        (self.jobs if state in ("running", "waiting") else self.ended)[step] = state
-        self.clock(now, running=True)
-        if not self.jobs:
-            self.tools.clear()
+    def handle(self) -> str:
+        return self.node.handle if self.name == self.node.path[-1] else f"@{self.name}"
 
 
 def walk(members: dict[str, Any], path: ev.Names) -> Iterator[NodeView]:

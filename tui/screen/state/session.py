@@ -1,6 +1,7 @@
 """The screen's state, with no widgets: the run on show, and the engine behind it."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import PurePath
@@ -8,10 +9,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from teamroom.tui.screen.state import habits
 from teamroom.tui.screen.state.bookmark import Bookmark, Quote
 from teamroom.tui.screen.state.connection import Connection
+from teamroom.tui.screen.state.digest import Digest
+from teamroom.tui.screen.state.entry import Entry, Tone
+from teamroom.tui.screen.state.said import Said
 from teamroom.tui.screen.state.tables import Tables
-from teamroom.tui.screen.state.transcript import Tone
 from teamroom.tui.screen.state.view import UNUSED, RunView
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
@@ -32,14 +36,23 @@ class Session:
     ) -> None:
         """`on_change` is called when a draw is needed, and `on_call` when a run needs the person or ends."""
         self.folder = folder
-        self.setup = setup
+        self.bookmark = Bookmark.of(folder)
+        self.setup = habits.recalled(setup, self.bookmark.options)
         self.view = RunView()
+        self.others: dict[str, RunView] = {}
+        """The runs that are not on show, but are live or have ended since they last were. They are kept up to date."""
+        self.new_since = self.back_at = 0
+        """The run's latest seq when the person left it, if there has been more since, and when they came back."""
+        self.note: Digest | Entry | None = None
+        """What is held up above the composer: what happened while the person was away, or their question."""
+        self.asked: Entry | None = None
+        """The question that the person has just put, until the screen has brought it into view."""
         self.tables = Tables(folder)
         self.ready = cmd.Ready()
         self.problem = ""
         self.remark: tuple[str, Tone] | None = None
         """The answer to the last thing that the person did, until they do another."""
-        self.bookmark = Bookmark.of(folder)
+        self.remarked = 0.0
         self.is_typing = False
         self.quote: Quote | None = None
         self.to_read: str | None = None
@@ -59,6 +72,10 @@ class Session:
         self._connecting = asyncio.Lock()
         self._reconnecting: asyncio.Task[None] | None = None
         self._seq = 0
+        self._typed: tuple[str | None, int] | None = None
+        """The run that the person last typed to, and the latest seq at that time."""
+        self._unwelcomed = set(self.bookmark.seen)
+        """The runs that an earlier screen showed, and this one has not."""
         self._waits: dict[str | None, cmd.Waiting] = {None: cmd.Waiting(text="Starting the engine")}
         """What each run as a whole is waiting for. The engine's own wait is under None."""
 
@@ -73,21 +90,50 @@ class Session:
         """The name of the team that the next goal goes to."""
         if self.view.run and "team" not in self.setup.flags:
             return self.view.team
+        return self.new_team
+
+    @property
+    def new_team(self) -> str:
+        """The name of the team that a goal goes to if it follows no run."""
         return PurePath(config.merge(self.setup.standing, self.setup.flags).team).stem
 
+    @property
+    def said(self) -> Said | None:
+        """What the person last typed, while they can still correct how it was taken."""
+        if not (self._typed and self._typed[0] == self.view.run and self.view.live):
+            return None
+        in_doubt = (said for said in self.view.transcript.said.values() if said.is_in_doubt)
+        latest = max(in_doubt, key=lambda said: said.entry.seq, default=None)
+        return latest if latest and latest.entry.seq > self._typed[1] else None
+
+    @property
+    def next_run(self) -> str | None:
+        """The other run to switch to: one that needs the person, or else the next in order."""
+        ring = sorted(self.others, key=lambda run: (_order(run) < _order(self.view.run or ""), _order(run)))
+        is_answering = self.view.ask is not None
+        return next((run for run in ring if self.others[run].ask and not is_answering), next(iter(ring), None))
+
     async def open(self, run: str | None) -> None:
-        """Show the named run, or else the live one, or else one that was left with a draft or needing the person."""
+        """Show the named run, or else a live one, or else one that the person left unfinished."""
         with suppress(Problem):  # connecting says what is wrong with the journal
             await self.tables.read_names()
-        await self._try_to_connect()
+        await self._try_to_connect(first=run)
         self.read_runs()
-        latest = next(reversed(self.runs), None)
-        if not (run or self.live) and self.bookmark.draft and any(each.id == self.bookmark.run for each in self.runs):
-            run = self.bookmark.run
-        if not (run or self.live) and latest and latest.status(None) in ("waiting", "interrupted"):
-            run = latest.id
+        ended = [each.id for each in self.runs if each.id in self.bookmark.live and each.id not in self.live]
+        run = run or self.view.run or self._left_unfinished(ended)
+        self.others |= {id: self._replayed(id) for id in ended if id != self.view.run}
         if run and run != self.view.run:
             self.show(run)
+
+    def _left_unfinished(self, ended: list[str]) -> str | None:
+        """A run that was left with a draft, has `ended` since the screen closed, or waits for the person."""
+        left = self.bookmark.run
+        if left in ended or (self.bookmark.draft and any(each.id == left for each in self.runs)):
+            return left
+        if ended:
+            return ended[-1]
+        latest = next(reversed(self.runs), None)
+        return latest.id if latest and latest.status(None) in ("waiting", "interrupted") else None
 
     def read_runs(self) -> None:
         with Journal(self.folder) as journal:
@@ -96,10 +142,27 @@ class Session:
     async def list_teams(self) -> None:
         with suppress(Problem):
             self.teams = (await self.send(cmd.ListTeams())).teams
+            self.setup = habits.with_known_team(self.setup, self.bookmark.options, self.teams)
             self.changed()
 
     def show(self, run: str | None) -> None:
-        """Put a run on show, rebuilding the view from its events and those of the runs that it follows up."""
+        """Put a run on show, or with None the start screen. The one that was there goes on being followed if live."""
+        if run != self.view.run:
+            has_news = run in self.others or run in self.bookmark.live
+            view = self.others.pop(run or "", None) or self._replayed(run)
+            self._leave()
+            self.view, self.note, self.asked, self.remark, self.to_read = view, None, None, None, None
+            if run:
+                self._come_back(run, opens_result=has_news)
+        self.changed()
+
+    def reload(self) -> None:
+        """Build the view of the run on show again, from the journal."""
+        self.view = self._replayed(self.view.run)
+        self.changed()
+
+    def _replayed(self, run: str | None) -> RunView:
+        """A view of a run, built from its events and those of the runs that it follows up."""
         view = RunView()
         if run:
             with Journal(self.folder) as journal:
@@ -110,13 +173,37 @@ class Session:
                         view.apply(event)
             if run not in self.live:
                 view.lose_engine()
-        self.view = view
-        self.changed()
+        return view
+
+    def _leave(self) -> None:
+        if run := self.view.run:
+            self.bookmark.seen.pop(run, None)
+            self.bookmark.seen[run] = self.view.last_seq
+            if self.view.live:
+                self.others[run] = self.view
+
+    def _come_back(self, run: str, *, opens_result: bool) -> None:
+        view, seen = self.view, self.bookmark.seen.get(run, 0)
+        self.new_since, self.back_at = seen if seen < view.last_seq else 0, view.last_seq
+        if self.new_since and run in self._unwelcomed:
+            self.note = Digest.of(view, seen)
+        self._unwelcomed.discard(run)
+        if opens_result and view.ended > seen:
+            self.to_read = view.result_file
 
     def tell(self, text: str, tone: Tone = "good") -> None:
         """Show a remark above the composer. Empty text clears it."""
-        self.remark = (text, tone) if text else None
+        self.remark, self.remarked = (text, tone) if text else None, time.monotonic()
         self.changed()
+
+    def expect_reading(self) -> None:
+        """Note that the person is sending something to the run on show, so that how it is taken can be shown."""
+        self._typed = self.view.run, self._seq
+
+    def move_on(self) -> None:
+        """Put away what was held up for the person, as they have sent something new."""
+        self.note, self._typed = None, None
+        self.tell("")
 
     async def send(self, command: cmd.Command) -> cmd.Accepted:
         if not isinstance(command, cmd.Start | cmd.Resume | cmd.Rewind):
@@ -126,8 +213,7 @@ class Session:
             accepted = await (await self._connect()).request(command)
         finally:
             self.starting -= 1
-        if accepted.run != self.view.run:
-            self.show(accepted.run)
+        self.show(accepted.run)
         return accepted
 
     async def adjust(self, flags: dict[str, Any]) -> None:
@@ -140,6 +226,9 @@ class Session:
     def keep_place(self, draft: str) -> None:
         """Store what has been read and what is typed, for the next screen on this workspace."""
         self.bookmark.draft, self.bookmark.run, self.bookmark.quote = draft, self.view.run, self.quote
+        self._leave()
+        self.bookmark.live = list(self.others)
+        self.bookmark.options = habits.to_remember(self.setup, self.bookmark.options)
         self.bookmark.save(self.folder)
 
     def close(self) -> None:
@@ -153,7 +242,7 @@ class Session:
         self.revision += 1
         self._on_stream(urgent=urgent)
 
-    async def _connect(self) -> Connection:
+    async def _connect(self, first: str | None = None) -> Connection:
         async with self._connecting:
             if self._connection is None:
                 if self._seq and not self.folder.journal.exists():  # a new engine would make the folder again
@@ -162,11 +251,22 @@ class Session:
                 missed = self._started_meanwhile()
                 self._seq, self.live, self._waits = link.hello.seq, link.hello.live, {}
                 self.tables.is_stale = True  # cells may have been missed
-                self.show(missed or self.view.run or next(reversed(self.live), None))
+                self._catch_up(first or self.view.run or missed or self._most_pressing())
                 self._connection = Connection(link, self._take, self._lose)
                 await self._connection.request(cmd.Attend())
             assert self._connection
             return self._connection
+
+    def _most_pressing(self) -> str | None:
+        """The live run to open on: the one that was left on show, or else the latest."""
+        return self.bookmark.run if self.bookmark.run in self.live else next(reversed(self.live), None)
+
+    def _catch_up(self, run: str | None) -> None:
+        """Build every view afresh, as events may have been missed, and show `run`."""
+        if self.view.run:
+            self.reload()
+        self.others = {id: self._replayed(id) for id in {*self.others, *self.live} if id != self.view.run}
+        self.show(run)
 
     def _started_meanwhile(self) -> str | None:
         """The id of the latest run that another program started while this screen had no engine, if any."""
@@ -176,72 +276,99 @@ class Session:
             started = journal.select("seq > ? AND type = 'run_started'", self._seq)
         return started[-1].run if started else None
 
-    async def _try_to_connect(self, after: float = 0) -> None:
+    async def _try_to_connect(self, after: float = 0, first: str | None = None) -> None:
         await asyncio.sleep(after)
         try:
-            await self._connect()
+            await self._connect(first)
         except Problem as problem:
             self.problem, self._waits = str(problem), {}
             self.changed()
 
     def _lose(self) -> None:
         self._connection, self.live, self._waits = None, [], {}
-        self.view.lose_engine()
+        for view in (self.view, *self.others.values()):
+            view.lose_engine()
         self._reconnecting = asyncio.create_task(self._try_to_connect(after=0.3))
         self.changed()
 
+    def view_of(self, run: str | None) -> RunView | None:
+        return self.view if run and run == self.view.run else self.others.get(run or "")
+
     def _take(self, message: cmd.Incoming) -> None:
-        watching = message.run == self.view.run and message.run in self.live
+        view = self.view_of(message.run)
         match message:
-            case ev.Event():
-                self._take_event(message)
-            case cmd.Delta() if watching:
-                self.view.transcript.stream(message)
-                self._on_stream()
+            case cmd.Delta():
+                if view:
+                    view.stream(message)
+                if view is self.view:
+                    self._on_stream()
                 return
-            case cmd.Drafting() if watching:
-                self.view.drafts.take(message)
+            case ev.Event():
+                self._take_event(message, view)
+            case cmd.Drafting() if view:
+                view.drafts.take(message)
             case cmd.Waiting(path=()):
                 self._waits[message.run] = message
-            case cmd.Waiting() if watching:
-                self.view.wait(message)
-            case cmd.AtNode() if watching:
-                self.view.move(message)
+            case cmd.Waiting() if view:
+                view.wait(message)
+            case cmd.AtNode() if view:
+                view.move(message)
             case cmd.Ready():
                 self.ready, self.problem = message, message.problem
             case cmd.Fault():
                 self._take_fault(message)
-        self.changed()
+        if view in (self.view, None) or isinstance(message, ev.Event):
+            self.changed()
 
     def _take_fault(self, fault: cmd.Fault) -> None:
         for run in [fault.run] if fault.run else self.live:
             self._note_end(run)
+            if view := self.view_of(run):
+                view.lose_engine()
         if fault.run in (None, self.view.run):
             self.problem = fault.text
-            self._on_call()
-            self.view.lose_engine()
+        self._on_call()
 
     def _note_end(self, run: str) -> None:
         self.live = [each for each in self.live if each != run]
         self._waits.pop(run, None)
 
-    def _take_event(self, event: ev.Event) -> None:
+    def _take_event(self, event: ev.Event, view: RunView | None) -> None:
         self._seq = event.seq
         self.tables.take(event)
         self.reviewed = event.seq if isinstance(event, UNDER_REVIEW) else self.reviewed
+        if view:
+            view.apply(event)
         match event:
-            case ev.Ask(state="open") | ev.RunFinished(status="done" | "incomplete" | "failed" | "limit"):
+            case ev.RunStarted() | ev.RunResumed():
+                self._take_start(event, view)
+            case ev.Ask(state="open"):
                 self._on_call()
-        if isinstance(event, ev.RunStarted | ev.RunResumed):
-            self.live, self.problem = list(dict.fromkeys([*self.live, event.run])), ""
-            is_occupied = self.view.live or self.is_typing  # a draft must not change its addressee
-            if event.run != self.view.run and not is_occupied:
-                self.show(event.run)
-                return
-        elif isinstance(event, ev.RunFinished):
-            self._note_end(event.run)
-            self.remark = None
+            case ev.RunFinished():
+                self._note_end(event.run)
+                if event.status not in ("waiting", "stopped"):
+                    self._on_call()
+                if view is self.view:
+                    self.remark, self.to_read = None, view.result_file
+            case ev.Message(sender=ev.PERSON) if event.id and view is self.view and self._typed:
+                self.asked = view.transcript.sent.get(event.id)
+            case ev.Understood(intent="question") if view is self.view and (said := self.said):
+                self.asked = said.entry
+
+    def _take_start(self, event: ev.RunStarted | ev.RunResumed, view: RunView | None) -> None:
+        """Follow a run that has become live. It is shown only if there is no other to see, or it goes on from that."""
+        self.live = list(dict.fromkeys([*self.live, event.run]))
+        if view is None:
+            self.others[event.run] = self._replayed(event.run)
+        parent = event.parent if isinstance(event, ev.RunStarted) else None
+        if parent and (earlier := self.others.get(parent)) and not earlier.live:
+            del self.others[parent]
+        is_next = parent == self.view.run and not self.view.live if self.view.run else self.live == [event.run]
+        if is_next and not self.is_typing:  # a draft must not change its addressee
+            self.show(event.run)
         if event.run == self.view.run:
-            self.view.apply(event)
-            if isinstance(event, ev.RunFinished) and event.status in ("done", "incomplete"):
-                self.to_read = self.view.document if self.view.is_check or self.view.document in event.files else None
+            self.problem = ""
+
+
+def _order(run: str) -> tuple[int, str]:
+    return len(run), run

@@ -1,39 +1,55 @@
-"""Which channels are in view, when they do not all fit."""
+"""Which channels are in view, and how they share the room."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 NARROWEST, LOWEST = 44, 7
+"""The least that a tile is given."""
+AT_EASE = 14
+"""The rows that each busy channel has before an idle one gets any."""
 
 
-def room(width: int, height: int) -> tuple[int, int]:
-    """How many columns, and how many tiles in all, fit this size. The top team has the first row to itself."""
-    columns, rows = max(width // NARROWEST, 1), max(height // LOWEST, 1)
-    return columns, 1 + columns * (rows - 1)
+class Tiles(NamedTuple):
+    rows: tuple[tuple[str, ...], ...] = ()
+    """The channels in each row."""
+    shares: tuple[int, ...] = ()
+    """Each row's share of the height."""
+
+    @property
+    def names(self) -> list[str]:
+        return [name for row in self.rows for name in row]
 
 
-def choose(
+def arrange(
     names: Sequence[str],
-    tiles: int,
+    width: int,
+    height: int,
     *,
     held: Collection[str],
     busy: Collection[str],
-    shown: Sequence[str],
+    shown: Collection[str],
     heard: Mapping[str, int],
-    is_live: bool = True,
-) -> list[str]:
-    """The channel for each of up to `tiles` tiles, in their order.
+) -> Tiles:
+    """Lay out the channels, of which the top team's is named first.
 
-    First come those that the person is reading (`held`), then the top team's, then the busy ones. So that nothing
-    jumps, all the tiles appear once a second team is heard, and one that is `shown` keeps its channel until another
-    needs its place. Once the run is over, those that have said nothing go.
+    The room goes to those that the person is reading (`held`) and to the busy ones. What they can spare goes to idle
+    ones that have been heard, the top team's first. So that tiles do not trade places, one that is `shown` keeps its
+    claim over one that is not, and they are always in the order of `names`.
     """
 
     def claim(name: str) -> tuple[bool, bool, bool, bool, int]:
-        leads = name == names[0] and (tiles > 1 or not busy)
-        return name in held, leads, name in busy, name in shown, heard.get(name, 0)
+        return name in held, name in busy, name == names[0], name in shown, heard.get(name, 0)
 
-    used = [name for name in names if name in heard or name in held or name == names[0]]
-    chosen = sorted(names if is_live and len(used) > 1 else used, key=claim, reverse=True)[:tiles]
-    new = (name for name in names if name in chosen and name not in shown)
-    places = [name if name in chosen else next(new, "") for name in shown]
-    return sorted(filter(None, [*places, *new]), key=lambda name: name != names[0])
+    columns, rows = max(width // NARROWEST, 1), max(height // LOWEST, 1)
+    ranked = sorted(names, key=claim, reverse=True)
+    main = [name for name in ranked if name in held or name in busy][: columns * rows] or [names[0]]
+    across = -(-len(main) // rows)
+    spare = max(height - AT_EASE * -(-len(main) // across), 0) // LOWEST
+    idle = [name for name in ranked if name not in main and name in heard][: min(spare, 2)]
+    found: list[list[str]] = []
+    for name in (each for each in names if each in main or each in idle):
+        if name in main and found and found[-1][0] in main and len(found[-1]) < across:
+            found[-1].append(name)
+        else:
+            found.append([name])
+    return Tiles(tuple(map(tuple, found)), tuple(4 if row[0] in main else 1 for row in found))

@@ -1,42 +1,23 @@
 """What has been said in each channel, built up from events."""
 
 import zlib
-from collections import defaultdict
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from teamroom.tui import describe
+from teamroom.tui.screen.state import deeds
+from teamroom.tui.screen.state.entry import Entry, Tone
 from teamroom.tui.screen.state.nodes import NodeView
+from teamroom.tui.screen.state.said import Said
+from teamroom.tui.screen.state.workers import Worker, Workers
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.commands import Delta
 from teamroom.workspace.text.wording import one_line
 
-Tone = Literal["plain", "good", "warning", "error"]
 TONES: dict[str, Tone] = {"info": "plain", "warning": "warning", "error": "error", "done": "good", "failed": "error"}
 COLOURS = 10
-
-
-@dataclass(eq=False, slots=True)
-class Entry:
-    """One item in a channel."""
-
-    kind: Literal["message", "aside", "deed", "notice"]
-    """An aside, such as a hand-off or a draft, is a message folded to a line.
-
-    A deed is a line about something done, such as a tool call, which opens to show the events of `more`.
-    """
-    who: str = ""
-    to: str = ""
-    text: str = ""
-    note: str = ""
-    tone: Tone = "plain"
-    streaming: bool = False
-    more: tuple[int, ...] = ()
-    """The seqs of the events in the fold. They are read from the journal only when it is opened."""
-    step: str = ""
-    """The step that it belongs to, if its agent is doing several at once."""
-    report: ev.Citations | None = None
-    """The verdicts on its claims, if it is the run's answer."""
+SHOWN_OTHERWISE = ("send_message", "add_teammate")
+"""The tools whose calls get a line only if they fail, as what they do is an entry of its own."""
 
 
 class Transcript:
@@ -45,39 +26,61 @@ class Transcript:
         self.heard: dict[str, int] = {}
         """When each channel last had a new entry, as a rising number."""
         self.colours: dict[str, int] = {}
-        self.openings: dict[ev.Names, Entry] = {}
-        """The first entry of each member's latest job, in its own channel."""
-        self.steers: dict[str, tuple[Entry, list[str]]] = {}
+        self.said: dict[str, Said] = {}
+        """What the person has said to the run, by the id of its steer."""
+        self.sent: dict[str, Entry] = {}
+        """The messages that can be replied to, by id."""
+        self.answering: dict[str | None, Entry] = {}
+        """The message that each job which only replies is at work on, by that job's step."""
+        self._workers = Workers()
+        self._in_hand: Mapping[str | None, Worker] = {}
         self._homes: dict[ev.Names, str] = {}
         self._top = ""
         self._count = 0
-        self._drafts: dict[str | None, tuple[str, Entry]] = {}
+        self._drafts: dict[str | None, Entry] = {}
         """Replies that may yet become messages, by step. They change in place, so a reader keeps their position."""
         self._calls: dict[str, Entry] = {}
-        self._jobs: dict[ev.Names, tuple[str | None, int]] = {}
-        self._open = defaultdict[ev.Names, set[str]](set)
-        """The steps that each member has in hand."""
+        self._hand_offs: dict[str | None, Entry] = {}
+        self._reports: dict[str, ev.Citations] = {}
+        """The verdicts on the reply to each of the person's questions. They may come before it."""
         self._step: str | None = None
         """The step of the event or the delta that is being applied."""
-        self._unopened: set[ev.Names] = set()
+        self._seq, self._time = 0, ""
         self._found: Entry | None = None
         self._filling = ""
         self._notices: dict[str, tuple[Entry, int]] = {}
         """The notices since anything else was said, by their text, each with how often it came."""
 
-    def begin(self, nodes: list[NodeView]) -> None:
+    def begin(self, nodes: list[NodeView], workers: Workers, in_hand: Mapping[str | None, Worker]) -> None:
         """Make a channel for each team, keeping what earlier runs said in those of the same name."""
-        self._top, self._homes = nodes[0].path[0], {node.path: node.channel for node in nodes}
-        self.channels = {name: self.channels.get(name, []) for name in self._homes.values()}
-        self.openings, self._jobs, self._filling = {}, {}, ""
-        self._open.clear()
+        self._top, self._homes = nodes[0].path[0], {}
+        self.channels = {node.channel: self.channels.get(node.channel, []) for node in nodes}
+        self._workers, self._in_hand, self._filling = workers, in_hand, ""
+        self.sent, self.answering, self._hand_offs = {}, {}, {}
         for node in sorted(nodes, key=lambda node: node.is_team):
-            self._colour(node.path[-1])
+            self.welcome(node)
+
+    def welcome(self, node: NodeView) -> None:
+        """Give a member its channel, and a colour by its name: the same in every run, unless a teammate has that."""
+        self._homes[node.path] = node.channel
+        if (name := node.path[-1]) not in self.colours:
+            wanted, taken = zlib.crc32(name.encode()), set(self.colours.values())
+            near = ((wanted + further) % COLOURS for further in range(COLOURS))
+            self.colours[name] = next((colour for colour in near if colour not in taken), wanted % COLOURS)
+
+    def streams(self, channel: str) -> int:
+        """How many replies are being written in a channel."""
+        return sum(entry.streaming and entry.channel == channel for entry in self._drafts.values())
+
+    def of(self, worker: Worker) -> list[Entry]:
+        """All that a worker has said and done, and what was said to it, in every channel."""
+        found = (each for entries in self.channels.values() for each in entries if worker in (each.by, each.to_worker))
+        return sorted(found, key=lambda each: each.seq)
 
     def stream(self, delta: Delta) -> None:
-        self._step = delta.step
-        entry = self._drafts[delta.step][1] if delta.step in self._drafts else None
+        entry = self._drafts.get(delta.step)
         if entry is None or not entry.streaming:
+            self._step, self._time = delta.step, datetime.now(UTC).isoformat()
             entry = self._draft(delta.path, delta.step)
         entry.text, entry.streaming = entry.text + delta.text, True
 
@@ -88,9 +91,7 @@ class Transcript:
 
     def apply(self, event: ev.Event) -> None:
         path, seq = event.path, (event.seq,)
-        who, self._step = path[-1] if path else "", event.step
-        if isinstance(event, ev.Node) and event.step:
-            (self._open[path].add if event.state in ("running", "waiting") else self._open[path].discard)(event.step)
+        who, self._step, self._seq, self._time = path[-1] if path else "", event.step, event.seq, event.time
         match event:
             case ev.Usage() | ev.Cell():
                 pass
@@ -101,25 +102,21 @@ class Transcript:
                 self._reply(event)
             case ev.ToolCalled():
                 self._set_aside(event.step)
-                self._calls[event.call] = self._add(path, Entry("deed", who, text=describe.call(event), more=seq))
-            case ev.ToolFinished() if entry := self._calls.pop(event.call, None):
-                entry.note, entry.tone = ("✓", "good") if event.ok else ("✗", "warning")
-                entry.text += "" if event.ok else f": {one_line(event.result, 160)}"
-                entry.more += seq
+                self._calls[event.call] = entry = Entry("deed", who, text=deeds.does(event), more=seq)
+                if event.name not in SHOWN_OTHERWISE:
+                    self._add(path, entry)
+            case ev.ToolFinished() if event.call in self._calls:
+                self._finish_call(event)
             case ev.Message():
                 self._message(event)
-            case ev.FileChanged():
-                if call := self._calls.get(event.call or ""):
-                    call.more += seq
-                else:
-                    did = "marked" if event.author == ev.CHECKER else "changed" if event.hash else "removed"
-                    self._add(path, Entry("deed", event.author, text=f"{did} {event.file_name}", more=seq))
-            case ev.Node(state="running") if self._jobs.get(path) != (event.step, event.round):
-                self._jobs[path] = (event.step, event.round)
-                self._unopened.add(path)
-            case ev.Node(state="done" | "failed") if event.step in self._drafts:
-                draft = self._drafts[event.step][1]  # a talk may still post it
-                draft.kind, draft.note = "aside", "draft"
+            case ev.FileChanged() if not event.is_first_sight:
+                self._change(event)
+            case ev.Node():
+                self._node(event)
+            case ev.TeammateAdded():
+                self._add(
+                    path, Entry("aside", who, text=event.role, note=f"adds {event.name} to the team", tone="good")
+                )
             case ev.Source(withdrawn=None):
                 self._source(event)
             case ev.Recalled() if event.texts:
@@ -130,19 +127,17 @@ class Transcript:
                 self._set_aside(event.step, "sent back")
                 self._add(path, Entry("aside", who, text=event.why or event.text, note="↻ tries again", tone="warning"))
             case ev.Citations():
-                said = (each for each in reversed(self.channels.get(self._top, [])) if each.kind == "message")
-                if event.file_name is None and (last := next((each for each in said if each.who != ev.PERSON), None)):
-                    last.report = event
-                sound = all(claim.verdict == "supported" or claim.dismissed for claim in event.claims)
-                self._tell(describe.citations(event), "good" if sound else "warning")
+                self._verdicts(event)
             case ev.Notice():
                 self._notice(event)
             case ev.Steer():
-                self._steer(event, who)
+                self._steer(event)
+            case ev.Understood() if event.steer in self.said:
+                self._understand(event)
             case ev.Ask() if event.seat:  # what the person says there is a message
                 pass
             case ev.Ask(state="open"):
-                self._add(path, Entry("message", who, ev.PERSON, event.text, f"ask {event.id}", "warning"))
+                self._add(path, Entry("message", who, ev.PERSON, event.text, "asks", "warning"))
             case ev.Ask(state="answered"):
                 answer = ": ".join(filter(None, [describe.decision(event), event.answer]))
                 self._add(path, Entry("message", ev.PERSON, who, answer))
@@ -165,19 +160,63 @@ class Transcript:
             self._notices = earlier
         self._notices[event.text] = entry, count + 1
 
+    def _finish_call(self, event: ev.ToolFinished) -> None:
+        entry = self._calls.pop(event.call)
+        entry.note, entry.tone = ("✓", "good") if event.ok else ("✗", "warning")
+        entry.more += (event.seq,)
+        if not event.ok:
+            entry.text += f": {one_line(event.result, 160)}"
+            if not entry.channel:
+                self._add(event.path, entry)
+
+    def _change(self, event: ev.FileChanged) -> None:
+        if call := self._calls.get(event.call or ""):
+            call.more += (event.seq,)
+        elif event.author == ev.CHECKER:
+            self._add(event.path, Entry("deed", text=f"{event.file_name} has its citations checked", more=(event.seq,)))
+        else:
+            did = "changed" if event.hash else "removed"
+            self._add(event.path, Entry("deed", event.author, text=f"{did} {event.file_name}", more=(event.seq,)))
+
+    def _node(self, event: ev.Node) -> None:
+        if event.state in ("running", "waiting"):
+            if question := self.sent.get(event.answers):
+                self.answering[event.step] = question
+            return
+        if (question := self.answering.pop(event.step, None)) and not question.replies:
+            self._set_aside(event.step)
+            question.note, question.tone = f"not answered: {one_line(event.result, 160)}".rstrip(": "), "warning"
+        if draft := self._drafts.get(event.step):  # a talk may still post it
+            draft.kind, draft.note = "aside", "draft"
+        if hand_off := self._hand_offs.pop(event.step, None):
+            result = Entry("message", hand_off.to, text=event.result, by=hand_off.to_worker, time=event.time)
+            hand_off.replies.append(result)
+            hand_off.note, hand_off.tone = describe.MARKS[event.state], TONES[event.state]
+
+    def _verdicts(self, event: ev.Citations) -> None:
+        if event.question:
+            self._reports[event.question] = event
+            if (question := self.sent.get(event.question)) and question.replies:
+                question.replies[-1].report = event
+            return
+        latest_first = reversed(self.channels.get(self._top, []))
+        answers = (each for each in latest_first if each.kind == "message" and each.who != ev.PERSON)
+        if event.file_name is None and (last := next((each for each in answers if not each.question), None)):
+            last.report = event
+        sound = all(claim.verdict == "supported" or claim.dismissed for claim in event.claims)
+        self._tell(describe.citations(event), "good" if sound else "warning")
+
     def _reply(self, event: ev.Replied) -> None:
         draft = self._conclude(event, "" if event.as_json else event.text, "")
         if event.reasoning or describe.thoughts(event):
-            thinks = Entry("deed", event.path[-1], text="thinks", more=(event.seq,))
-            entries = self.channels[self._homes.get(event.path, self._top)]
+            thinks = self._add(event.path, Entry("deed", event.path[-1], text="thinks", more=(event.seq,)))
             if draft:
-                entries.insert(_index(entries, draft), thinks)
-            else:
-                self._add(event.path, thinks)
+                entries, thinks.seq = self.channels[thinks.channel], draft.seq
+                entries.insert(_index(entries, draft), entries.pop())
 
     def _conclude(self, event: ev.Event, text: str, note: str) -> Entry | None:
         """End a reply with its whole text. With a note, it will not be a message."""
-        channel, entry = self._drafts.get(event.step, ("", None))
+        entry = self._drafts.get(event.step)
         if entry and not entry.streaming:
             self._set_aside(event.step)
             entry = None
@@ -185,72 +224,126 @@ class Transcript:
             entry = entry or self._draft(event.path, event.step)
             entry.kind, entry.text, entry.note, entry.streaming = "message", text, note, False
         elif entry:
-            del self.channels[channel][_index(self.channels[channel], entry)]
+            self._remove(entry)
         if note or not text.strip():
             self._drafts.pop(event.step, None)
         return entry if text.strip() else None
 
     def _message(self, event: ev.Message) -> None:
-        is_hand_off = event.to == event.path[-1] and event.sender not in (ev.PERSON, event.to)
-        addressed = is_hand_off or event.sender == ev.PERSON or event.path[-1] == event.channel
-        channel, draft = self._drafts.get(event.step, ("", None))
-        if draft and (channel, draft.who) == (event.channel, event.sender):
-            del self._drafts[event.step]
-            draft.kind, draft.to, draft.text, draft.note = "message", event.to * addressed, event.text, ""
+        question, draft = self.sent.get(event.reply_to), self._drafts.get(event.step)
+        if said := next((each for each in self.said.values() if event.id and each.became == event.id), None):
+            self.sent[event.id], said.entry.to = said.entry, event.to
+            return
+        if not event.id and event.path[-1:] == (event.to,) and event.sender not in (ev.PERSON, event.to):
+            hand_off = Entry("hand-off", event.sender, event.to, event.text, to_worker=self._workers.get(event.step))
+            self._hand_offs[event.step] = self._add(event.path, hand_off, event.channel)
+            return
+        if draft and (draft.question or (draft.channel, draft.who) == (event.channel, event.sender)):
+            entry = self._drafts.pop(event.step)
+            entry.kind, entry.text, entry.note = "message", event.text, ""
         else:
-            kind: Literal["aside", "message"] = "aside" if is_hand_off else "message"
-            self._add(event.path, Entry(kind, event.sender, event.to * addressed, event.text), event.channel)
+            entry = Entry("message", event.sender, text=event.text)
+            self._add(event.path, entry, question.channel if question else event.channel)
+        if event.id or event.sender == ev.PERSON or event.path[-1] == event.channel:
+            entry.to = describe.addressee(event.to)
+        if event.id:
+            self._thread(event, entry, question)
+
+    def _thread(self, event: ev.Message, entry: Entry, question: Entry | None) -> None:
+        """Tie a message that was sent to someone to the one that it answers, and let it be answered in turn."""
+        self.sent[event.id], entry.is_one_of_many = entry, False
+        entry.to_worker = self._workers.addressed_by(event)
+        if question:
+            entry.question, entry.to_worker = question, question.by
+            entry.report = self._reports.get(event.reply_to)
+            question.replies.append(entry)
+            if question.who != ev.PERSON:
+                question.note, question.tone = "✓ answered", "good"
+        if event.sender == ev.PERSON:
+            entry.note = "a question"
+        elif event.wait:
+            entry.note, entry.tone = "waits for a reply", "warning"
 
     def _source(self, event: ev.Source) -> None:
         """Show a source that was found. Sources that come together share a line."""
-        entries, named = self.channels[self._homes.get(event.path, self._top)], f"[{event.id}] {event.title}"
-        if self._found and entries and entries[-1] is self._found and self._found.step in ("", event.step):
+        entries, named = self.channels[self._home(event.path)], f"[{event.id}] {event.title}"
+        if self._found and entries and entries[-1] is self._found and self._found.by is self._worker(event.path):
             self._found.text, self._found.more = f"{self._found.text}, {named}", (*self._found.more, event.seq)
         else:
             who = event.path[-1] if event.path else ""
             self._found = self._add(event.path, Entry("deed", who, text=f"found {named}", more=(event.seq,)))
 
-    def _steer(self, event: ev.Steer, reader: str) -> None:
+    def _steer(self, event: ev.Steer) -> None:
+        said = self.said.get(event.id)
         if event.state == "queued":
-            path = next((path for path in self._homes if path[-1] == event.to), ())
-            entry = Entry("message", ev.PERSON, describe.addressee(event.to), event.text, "queued")
-            self.steers[event.id] = self._add(path, entry), []
-        elif event.id in self.steers:
-            entry, readers = self.steers[event.id]
-            readers += [reader] if reader not in readers else []
-            entry.note = f"✓ read by {', '.join(readers)}" if event.state == "delivered" else "withdrawn"
+            worker = self._workers.get(event.to_step) if event.to_step else None
+            path = worker.path if worker else next((path for path in self._homes if path[-1] == event.to), ())
+            entry = Entry("message", ev.PERSON, describe.addressee(event.to), event.text, to_worker=worker)
+            said = self.said[event.id] = Said(event.id, self._add(path, entry), event.is_unread)
+        if said:
+            said.is_withdrawn = event.state == "withdrawn"
+            if event.state == "delivered":
+                reader = worker.name if (worker := self._worker(event.path)) else event.path[-1]
+                said.readers = list(dict.fromkeys([*said.readers, reader]))
+            said.entry.note = said.note
+
+    def _understand(self, event: ev.Understood) -> None:
+        said = self.said[event.steer]
+        said.intent, said.became = event.intent, event.became
+        said.is_withdrawn &= event.intent != "steer"
+        said.entry.note = said.note
+        # What it became may have been journaled first. The two are one message to the person.
+        if event.intent == "steer" and (again := self.said.get(event.became)) and again is not said:
+            self._remove(again.entry)
+            self.said[event.became], said.readers = said, []
+        elif (twin := self.sent.get(event.became)) and twin is not said.entry:
+            self._remove(twin)
+            self.sent[event.became], said.entry.to, said.entry.replies = said.entry, twin.to, []
+            self.answering = {step: said.entry if each is twin else each for step, each in self.answering.items()}
 
     def _draft(self, path: ev.Names, step: str | None) -> Entry:
         self._set_aside(step)
-        self._drafts[step] = self._homes.get(path, self._top), self._add(path, Entry("message", path[-1]))
-        return self._drafts[step][1]
+        question = self.answering.get(step)
+        entry = Entry("message", path[-1], question.who if question else "", question=question)
+        self._drafts[step] = self._add(path, entry)
+        if entry.by and not entry.by.is_turn and not question:
+            beside = (each for each in self._in_hand.values() if each is not entry.by)
+            entry.is_one_of_many = step is not None and any(each.path[:-1] == path[:-1] for each in beside)
+        return entry
+
+    def draft_for(self, question: Entry) -> Entry | None:
+        """The reply to a message, while that is being written."""
+        return next((each for each in self._drafts.values() if each.question is question), None)
 
     def _set_aside(self, step: str | None, note: str = "draft") -> None:
-        if step in self._drafts:
-            entry = self._drafts.pop(step)[1]
-            entry.kind, entry.note, entry.streaming = "aside", note, False
+        if entry := self._drafts.pop(step, None):
+            entry.kind, entry.note, entry.streaming, entry.question = "aside", note, False, None
 
     def _tell(self, text: str, tone: Tone) -> None:
         self._add((), Entry("notice", text=text, tone=tone))
 
-    def _add(self, path: ev.Names, entry: Entry, channel: str | None = None) -> Entry:
-        home = self._homes.get(path, self._top)
-        self.channels.setdefault(channel or home, []).append(entry)
-        if self._step and len(self._open[path]) > 1 and path[-1] in (entry.who, entry.to):
-            entry.step = self._step
+    def _home(self, path: ev.Names) -> str:
+        """The channel where the member speaks now: that of the message which it is replying to, or else its own."""
+        question = self.answering.get(self._step)
+        return question.channel if question else self._homes.get(path, self._top)
+
+    def _worker(self, path: ev.Names) -> Worker | None:
+        """The worker that is speaking or acting. A job that only replies speaks for the one that was asked."""
+        question = self.answering.get(self._step)
+        worker = question.to_worker if question else self._workers.get(self._step)
+        return worker if worker and worker.path == path else None
+
+    def _add(self, path: ev.Names, entry: Entry, channel: str = "") -> Entry:
+        entry.channel, entry.seq, entry.time = channel or self._home(path), self._seq, self._time
+        if (worker := self._worker(path)) and entry.who in (path[-1], worker.name):
+            entry.by = worker
+        self.channels.setdefault(entry.channel, []).append(entry)
         self._count, self._notices = self._count + 1, {}
-        self.heard[channel or home] = self._count
-        if path in self._unopened and channel in (None, home):
-            self._unopened.remove(path)
-            self.openings[path] = entry
+        self.heard[entry.channel] = self._count
         return entry
 
-    def _colour(self, name: str) -> None:
-        """Give a member a colour by its name, so that it is the same in every run, unless a teammate has that one."""
-        if name not in self.colours:
-            wanted, taken = zlib.crc32(name.encode()), set(self.colours.values())
-            near = ((wanted + further) % COLOURS for further in range(COLOURS))
-            self.colours[name] = next((colour for colour in near if colour not in taken), wanted % COLOURS)
+    def _remove(self, entry: Entry) -> None:
+        del self.channels[entry.channel][_index(self.channels[entry.channel], entry)]
 
 
 def _index(entries: list[Entry], entry: Entry) -> int:

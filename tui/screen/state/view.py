@@ -1,20 +1,21 @@
 """What the screen knows of a run, built up from its events. It needs no terminal."""
 
-from datetime import datetime
+import time
 from pathlib import PurePath
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from teamroom.tui.screen.state.nodes import NodeView, walk
+from teamroom.tui.screen.state.nodes import NodeView, Subject, walk
 from teamroom.tui.screen.state.transcript import Transcript
+from teamroom.tui.screen.state.workers import Worker, Workers, is_reply, seconds
 from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.drafts import Drafts
 from teamroom.workspace.settings.config import DEFAULT_COST
-from teamroom.workspace.text.wording import one_line, shorten
+from teamroom.workspace.text.wording import shorten
 
 UNUSED: tuple[str, ...] = (
     "exchanged",
@@ -26,10 +27,13 @@ UNUSED: tuple[str, ...] = (
     "profiled",
     "reviewed",
     "chose",
+    "delivered",
 )
 UNUSED += ("cell", "judged")
 """The event types that the screen need not read."""
-LONGEST_RESULT = 2000
+NO_SIGN_OF_WORK = (ev.Steer, ev.Citations)
+NEEDS = {"question": "needs your answer", "approval": "needs your approval", "plan": "needs its plan reviewed"}
+LONGEST_RESULT = 6000
 PROSE = (".md", ".markdown", ".txt")
 
 
@@ -45,6 +49,8 @@ class RunView:
         self.run: str | None = None
         self.goal = self.team = self.model = self.answer = ""
         self.status = "idle"
+        self.ended = 0
+        """The seq at which the run last ended."""
         self.held: ev.Held | None = None
         self.capped = False
         self.contract: ev.Contract | None = None
@@ -53,6 +59,9 @@ class RunView:
         """The plans that a model made, by the step that they serve."""
         self.turns: dict[str | None, dict[str, ev.Step]] = {}
         """The turns of each talk, by the step that it serves."""
+        self.workers = Workers()
+        self.in_hand: dict[str | None, Worker] = {}
+        """The workers that are running or waiting, by step."""
         self.transcript = Transcript()
         self.sources: dict[str, ev.Source] = {}
         self.is_check = self.is_table = False
@@ -72,13 +81,14 @@ class RunView:
         self.asks: dict[str, ev.Ask] = {}
         """The open asks, by id."""
         self.steps: dict[str, ev.Step] = {}
-        self.results: dict[str | None, str] = {}
         self.rewind_points: list[RewindPoint] = []
         self.began = self.first_run = ""
         """When this run began, and when the first of those in the transcript did."""
         self.calls, self.spend, self.max_cost = 0, Spend(), DEFAULT_COST
         self._authors: dict[str | None, NodeView] = {}
-        self._last_time, self._last_seq = "", 0
+        self._saved: list[str] = []
+        self._numbers: dict[str | None, str] = {}
+        self._last_time, self.last_seq = "", 0
 
     @property
     def live(self) -> bool:
@@ -99,37 +109,71 @@ class RunView:
         """The contract, as lines."""
         return contract_text.lines(self.contract) if self.contract else []
 
-    def task_of(self, node: NodeView) -> str:
-        if node.state == "idle":
-            return ""
-        return step.task if (step := self.steps.get(node.step or "")) else self.goal
+    @property
+    def result_file(self) -> str | None:
+        """The document to open, if the run has ended having written or checked one."""
+        has_one = self.status in ("done", "incomplete") and (self.is_check or self.document in self._saved)
+        return self.document if has_one else None
+
+    @property
+    def need(self) -> str:
+        """What the run needs from the person, or else how it stands."""
+        if self.ask:
+            return NEEDS[self.ask.kind]
+        steps = self.plans.get(None, [])
+        if self.state == "running" and steps:
+            return f"{sum(step.state == 'done' for step in steps)}/{len(steps)}"
+        return "at its limit" if self.status == "limit" else self.state
+
+    @property
+    def busy_channels(self) -> set[str]:
+        """Where the work is. A lead who only waits for other teams does not make its channel busy."""
+        found = {entry.channel for entry in self.transcript.answering.values()}
+        for worker in self.in_hand.values() if self.live else ():
+            if not any(each.is_in_hand for each in self.workers.below(worker)) and worker.path in self.nodes:
+                found.add(self.nodes[worker.path].channel)
+        return found
+
+    def subject(self, worker: Worker) -> Subject | None:
+        return Subject(node, worker) if (node := self.nodes.get(worker.path)) else None
+
+    def model_of(self, node: NodeView) -> str:
+        return str(node.member.get("model") or self.model)
 
     def apply(self, event: ev.Event) -> None:
-        node = self.nodes.get(event.path)
+        node, worker = self.nodes.get(event.path), self.workers.get(event.step)
+        if worker and event.path == worker.path and not isinstance(event, NO_SIGN_OF_WORK):
+            worker.last_event = event.time
         match event:  # the commonest first, as a long run has tens of thousands
             case ev.Usage():
-                self._use(event, node)
-            case ev.Replied():
+                self._use(event, node, worker)
+            case ev.Replied() if worker:
+                worker.replied, worker.is_writing = event.seq, False
                 if event.calls and event.step is None and node and not node.is_team:
                     label = f"{event.path[-1]} calls {event.calls[0].name}"
-                    self.rewind_points.append(RewindPoint(self._last_seq, event.path, label))
-            case ev.ToolCalled() if node:
-                node.tools[event.call] = event.name
-            case ev.ToolFinished() if node:
-                if node.tools.pop(event.call, None) == "fill_table":  # it may have been refused
+                    self.rewind_points.append(RewindPoint(self.last_seq, event.path, label))
+            case ev.ToolCalled() if worker:
+                worker.tools[event.call] = event
+            case ev.ToolFinished() if worker:
+                if (call := worker.tools.pop(event.call, None)) and call.name == "fill_table":  # it may be refused
                     self.filling = ""
-                node.loops += event.outcome is ev.Outcome.REPEAT
+                worker.loops, worker.awaits = worker.loops + (event.outcome is ev.Outcome.REPEAT), ""
             case ev.Table() if event.is_complete:
                 self.filling = ""
             case ev.Table():
                 self.table = self.filling = event.file_name
-                if node and not node.tools:  # or the tree would name each document as it is read
-                    node.tools[event.file_name] = f"filling {event.file_name}"
             case ev.Message():
+                if worker and event.wait and event.sender != ev.PERSON:
+                    asked = self.workers.addressed_by(event)
+                    worker.awaits = asked.name if asked else event.to
+            case ev.Node() if node and not is_reply(event.step):
+                self._mark(event, node)
+            case ev.Interrupted() if worker:
+                worker.is_writing = False
+            case ev.TeammateAdded():
+                self._add_teammate(event)
+            case ev.FileChanged() if event.is_first_sight:
                 pass
-            case ev.Node() if node and (event.state == "running" or node.ended.get(event.step) != "cancelled"):
-                node.mark(event.step, event.state, _seconds(event.time))
-                self.results[event.step] = shorten(event.result, LONGEST_RESULT)
             case ev.FileChanged():
                 earlier = self.changes.pop(event.file_name, event)
                 self.changes[event.file_name] = (
@@ -143,8 +187,8 @@ class RunView:
                     self._authors[event.file_name] = node
             case ev.Plan():
                 self._plan(event)
-            case ev.RetryPrompt() if node:
-                node.retries += 1
+            case ev.RetryPrompt() if worker:
+                worker.retries += 1
             case ev.RunStarted():
                 self._begin(event)
             case ev.RunResumed():
@@ -157,16 +201,19 @@ class RunView:
             case ev.Capped():
                 self.capped = True
             case ev.RunFinished():
+                self._saved = event.files
                 self.status, self.held, self.answer = event.status, None, event.answer
+                self.ended, self._last_time = event.seq, event.time
+                self._stop_clocks()
             case ev.ModelChosen():
                 self.model = event.model
             case ev.Held():
                 self.held = event if event.paused else None
-                for each in self.nodes.values():
-                    each.clock(_seconds(event.time), running=not event.paused)
+                for each in self.in_hand.values():
+                    each.clock(seconds(event.time), running=not event.paused)
             case ev.Source():
                 self.sources[event.id] = event
-            case ev.Citations():
+            case ev.Citations() if not event.question:
                 self._check(event)
             case ev.Chart():
                 self.charts.append(event)
@@ -174,21 +221,26 @@ class RunView:
                 self.asks[event.id] = event
             case ev.Ask():
                 self.asks.pop(event.id, None)
-        self._last_time, self._last_seq = event.time, event.seq
+        self._last_time, self.last_seq = event.time, event.seq
         self.transcript.apply(event)
         self.drafts.take(event)
 
+    def stream(self, delta: cmd.Delta) -> None:
+        if worker := self.workers.get(delta.step):
+            worker.is_writing, worker.last_signal = True, time.time()
+        self.transcript.stream(delta)
+
     def wait(self, waiting: cmd.Waiting) -> None:
-        if node := self.nodes.get(waiting.path):
-            node.waits.pop(waiting.step, None)
-            if waiting.text:
-                node.waits[waiting.step] = waiting
+        if is_reply(waiting.step):
+            return
+        node = self.nodes.get(waiting.path)
+        # A call that is no part of a job's conversation, such as a judge's, has a label in place of a step.
+        if worker := self.workers.get(waiting.step) or (node.foremost if node else None):
+            worker.wait(waiting)
 
     def move(self, moved: cmd.AtNode) -> None:
-        if node := self.nodes.get(moved.path):
-            node.at.pop(moved.step, None)
-            if moved.node:
-                node.at[moved.step] = moved.node
+        if worker := self.workers.get(moved.step):
+            worker.graph_node = moved.node
 
     def lose_engine(self) -> None:
         """Mark a live run as interrupted, because its engine has gone."""
@@ -199,14 +251,35 @@ class RunView:
             self._stop_clocks()
 
     def _stop_clocks(self) -> None:
-        for node in self.nodes.values():
-            node.waits.clear()
-            node.at.clear()
-            for step, state in list(node.jobs.items()):
-                if state == "running":
-                    node.mark(step, "waiting", _seconds(self._last_time))
+        for worker in self.in_hand.values():
+            worker.state = "waiting"
+            worker.clock(seconds(self._last_time), running=False)
+            worker.forget_signals()
 
-    def _use(self, event: ev.Usage, node: NodeView | None) -> None:
+    def _mark(self, event: ev.Node, node: NodeView) -> None:
+        worker = self.workers.begin(event, self.goal)
+        if worker.state != "cancelled" or event.state == "running":
+            node.take_on(worker)
+            worker.result, worker.last_event = shorten(event.result, LONGEST_RESULT), event.time
+            self._set_state(worker, event.state, event)
+
+    def _set_state(self, worker: Worker, state: str, event: ev.Event) -> None:
+        worker.mark(state, event)
+        if worker.is_in_hand:
+            self.in_hand[worker.step] = worker
+        else:
+            self.in_hand.pop(worker.step, None)
+
+    def _add_teammate(self, event: ev.TeammateAdded) -> None:
+        member = {"role": event.role, "tools": list(event.tools), "model": event.model}
+        new, nodes = NodeView((*event.path, event.name), member), list(self.nodes.values())
+        inside = [at for at, node in enumerate(nodes) if node.path[: len(event.path)] == event.path]
+        if inside and new.path not in self.nodes:
+            nodes.insert(inside[-1] + 1, new)
+            self.nodes = {node.path: node for node in nodes}
+            self.transcript.welcome(new)
+
+    def _use(self, event: ev.Usage, node: NodeView | None, worker: Worker | None) -> None:
         self.calls += 1
         self.spend.add(event)
         for depth in range(1, len(event.path) + 1):
@@ -214,7 +287,10 @@ class RunView:
                 above.spend.add(event)
         if node:
             node.calls += 1
-            node.last_calls.append(event)
+        if worker:
+            worker.spend.add(event)
+            worker.calls += 1
+            worker.last_calls.append(event)
 
     def _check(self, event: ev.Citations) -> None:
         self.claims[event.file_name] = event.claims
@@ -241,25 +317,32 @@ class RunView:
         self.calls, self.spend = 0, Spend()
         for node in self.nodes.values():
             node.spend = Spend()
+        for worker in self.workers.by_step.values():
+            worker.spend = Spend()
         if event.rewound:
             self._stop_clocks()
             return
         self.nodes = {node.path: node for node in walk(event.members, (event.team,))}
         self.plans, self.turns, self.asks, self.changes = {}, {}, {}, {}
-        self.steps, self.results, self._authors, self.contract = {}, {}, {}, None
+        self.steps, self._numbers, self._authors, self.contract = {}, {}, {}, None
+        self.workers, self.in_hand = Workers({node.path[-1] for node in self.nodes.values() if node.is_team}), {}
         self.rewind_points = [RewindPoint(event.seq, (event.team,), "The start")]
-        self.transcript.begin(list(self.nodes.values()))
+        self.transcript.begin(list(self.nodes.values()), self.workers, self.in_hand)
 
     def _plan(self, event: ev.Plan) -> None:
         def note(step: ev.Step, label: str) -> None:
             self.rewind_points.append(RewindPoint(event.seq, (*event.path, step.owner), label))
 
-        for step in event.steps:
+        is_talk = event.made_by == "talk" or event.step in self.turns
+        self.workers.plan(event, is_talk=is_talk)
+        above = f"{self._numbers[event.step]}." if event.step in self._numbers else ""
+        for number, step in enumerate(event.steps, 1):
             earlier, self.steps[step.id] = self.steps.get(step.id), step
-            if earlier and earlier.round < step.round and (owner := self.nodes.get((*event.path, step.owner))):
-                owner.retries += 1
+            self._numbers[step.id] = step.id if is_talk else f"{above}{number}"
+            if earlier and earlier.round < step.round:
+                self.workers.by_step[step.id].retries += 1
         before = {(step.id, step.round) for step in self.plans.get(event.step, []) if step.state == "running"}
-        if event.made_by == "talk" or event.step in self.turns:
+        if is_talk:
             before = {(step.id, step.round) for step in event.steps if step.state == "cancelled"}
             self.turns.setdefault(event.step, {}).update({step.id: step for step in event.steps})
             for step in event.steps if event.made_by else ():
@@ -268,13 +351,9 @@ class RunView:
             self.plans[event.step] = event.steps
             for step in event.steps:
                 if step.state == "running" and (step.id, step.round) not in before:
-                    note(step, f"Step {step.id}, {step.owner}: {one_line(step.task, 70)}")
+                    label = self.workers.labels.of(step.task, 70)
+                    note(step, f"Step {self._numbers[step.id]}, {step.owner}: {label}")
         ended = {id for id, _ in before} - {step.id for step in event.steps if step.state == "running"}
-        for node in self.nodes.values() if ended else ():
-            for id in list(node.jobs):
-                if id and any(f"{id}.".startswith(f"{each}.") for each in ended):
-                    node.mark(id, "cancelled", _seconds(event.time))
-
-
-def _seconds(time: str) -> float:
-    return datetime.fromisoformat(time).timestamp()
+        for id, worker in list(self.in_hand.items()) if ended else ():
+            if id and any(f"{id}.".startswith(f"{each}.") for each in ended):
+                self._set_state(worker, "cancelled", event)

@@ -1,6 +1,7 @@
 """Markdown as lines. Text is cut into blocks that are laid out apart, so a growing reply costs only its last one."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
@@ -16,6 +17,7 @@ from teamroom.tui.screen.text.accents import Accent, accented, as_written, withi
 STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
 CODE = "$text-accent"
 DEEPEST = 8
+ENDING = 600
 
 
 def blocks(text: str, indent: int = 0, accents: Sequence[Accent] = ()) -> list[paint.Block]:
@@ -35,6 +37,16 @@ def row(text: str) -> Content:
         return _span(SyntaxTreeNode(_parser().parseInline(paint.line(text).plain)))
     except RecursionError:
         return paint.line(text)
+
+
+def ending(text: str, width: int, height: int) -> list[Content]:
+    """The last lines of a growing text, as plain prose. It is cheap, as dozens of replies may grow at once."""
+    found: list[str] = []
+    for paragraph in reversed(text[max(len(text) - ENDING, 0) // ENDING * ENDING :].split("\n")):
+        found[:0] = textwrap.wrap(paint.clean(paragraph.lstrip("#")).replace("**", "").strip(), width)
+        if len(found) >= height:
+            break
+    return [Content(each).truncate(width) for each in found[-height:]] or [paint.BLANK]
 
 
 def code(text: str, language: str) -> Content:

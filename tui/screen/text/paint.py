@@ -8,6 +8,7 @@ from textual.content import Content, Span
 from textual.style import Style
 
 from teamroom.tui import describe
+from teamroom.tui.screen.themes import ON_DARK
 from teamroom.workspace.citations.syntax import CITATION, MARK
 from teamroom.workspace.journal.events import PERSON
 from teamroom.workspace.text.wording import printable
@@ -18,6 +19,7 @@ Block = Callable[[int], list[Content]]
 MUTED = "$muted"
 TONES = {"plain": MUTED, "good": "$text-success", "warning": "$text-warning", "error": "$text-error"}
 STATES = {"running": "$text-primary", "done": "$text-success", "failed": "$text-error", "incomplete": "$text-error"}
+STATES |= {"stalled": "bold $text-error"}
 STATES |= {"supported": "$text-success", "unsupported": "$text-error", "unknown_source": "$text-error"}
 BLANK = Content("")
 PIECE = 3000
@@ -80,9 +82,14 @@ def state_style(name: str) -> str:
     return STATES.get(name, MUTED if name in ("idle", "pending", "cancelled") else "$text-warning")
 
 
-def speaker(name: str, colours: dict[str, int]) -> Content:
-    colour = "$text-accent" if name == PERSON else f"$speaker-{colours[name]}" if name in colours else ""
-    return line(name, f"bold {colour}".strip())
+def speaker(name: str, colours: dict[str, int], member: str = "") -> Content:
+    """A name in its colour. A `member`'s first worker has the member's colour, and the others those after it."""
+    if name == PERSON:
+        return line(name, "bold $text-accent")
+    if (colour := colours.get(member or name)) is None:
+        return line(name, "bold")
+    number = name.removeprefix(f"{member}-")
+    return line(name, f"bold $speaker-{(colour + (int(number) - 1 if number.isdecimal() else 0)) % len(ON_DARK)}")
 
 
 def key(shown: str, does: str, action: str) -> Content:

@@ -1,5 +1,7 @@
 """One team's messages."""
 
+import time
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,12 +10,15 @@ from textual.content import Content
 from textual.message import Message
 
 from teamroom.tui.screen.state import folds
+from teamroom.tui.screen.state.entry import Entry
 from teamroom.tui.screen.state.session import Session
-from teamroom.tui.screen.state.transcript import Entry
-from teamroom.tui.screen.text import entries, paint
+from teamroom.tui.screen.state.workers import Worker
+from teamroom.tui.screen.text import entries, paint, work
 from teamroom.tui.screen.widgets.label import entitle
 from teamroom.tui.screen.widgets.scroller import Place, Scroller
 from teamroom.workspace.errors import Problem
+
+LONGEST_TAIL = 5
 
 
 class Channel(Scroller[Entry]):
@@ -30,6 +35,10 @@ class Channel(Scroller[Entry]):
         super().__init__(classes="pane")
         self.team, self._session = team, session
         self.all_open = False
+        self.worker: Worker | None = None
+        """The one worker whose entries it shows, in place of a team's."""
+        self._tail: int | None = None
+        self._first_new: Entry | None = None
         self._toggled: set[Entry] = set()
         self._laid_out: LRUCache[Entry, tuple[object, list[Content]]] = LRUCache(200)
 
@@ -41,44 +50,65 @@ class Channel(Scroller[Entry]):
     def _read(self) -> int:
         return self._session.bookmark.read_of(self._session.view.first_run).get(self.team, 0)
 
+    @property
+    def is_being_read(self) -> bool:
+        return bool(self.top or self.chosen)
+
     def show(self, blocks: list[Entry]) -> None:
-        if blocks is not self.blocks:  # a follow-up's channel begins as the last one ended
-            self.blocks, self.top, self.chosen, self._toggled = blocks, None, None, set()
+        is_same = blocks is self.blocks or (self.worker and blocks[:1] == self.blocks[:1])
+        if not is_same:  # a follow-up's channel begins as the last one ended
+            self.top, self.chosen, self._toggled = None, None, set()
+        self.blocks, since = blocks, self._session.new_since
+        at = bisect_right(blocks, since, key=lambda entry: entry.seq)
+        self._first_new = blocks[at] if since and at < len(blocks) and blocks[at].seq <= self._session.back_at else None
         self.redraw()
 
     def redraw(self) -> None:
+        streams = self._session.view.transcript.streams(self.team)
+        self._tail = min(max(self.size.height // streams - 1, 1), LONGEST_TAIL) if streams > 1 else None
         super().redraw()
-        if self.rows and (seen := self.rows[-1].place.block + 1) > self._read:
+        if self.rows and not self.worker and (seen := self.rows[-1].place.block + 1) > self._read:
             self._session.bookmark.read_of(self._session.view.first_run)[self.team] = seen
         for row in self.rows if self.top else ():  # a draft that is being read stays open when it is set aside
-            if (entry := self.blocks[row.place.block]).streaming and not self.all_open:
+            if (entry := self.blocks[row.place.block]).streaming and not self.all_open and self._tail is None:
                 self._toggled.add(entry)
         news = f"↓ {self.unread:,} new" if self.unread else "↓ latest"
         below = paint.clickable(paint.text(news, "$text-primary"), channel=self.team) if self.top else None
+        if self.worker and not below and (subject := self._session.view.subject(self.worker)):
+            below = work.standing(self._session.view, subject, time.time())
         first = self.blocks[self.rows[0].place.block] if self.rows and self.rows[0].place.line else None
-        speaker = paint.speaker(first.who, self._session.view.transcript.colours) if first else None
-        entitle(self, paint.joined(paint.line(f"#{self.team}"), speaker, between=" · "), below)
+        speaker = paint.speaker(first.speaker, self._session.view.transcript.colours, first.who) if first else None
+        title = f"Following {self.worker.name}" if self.worker else f"#{self.team}"
+        entitle(self, paint.joined(paint.line(title), None if self.worker else speaker, between=" · "), below)
 
     def lines_of(self, block: Entry, width: int) -> Sequence[Content]:
-        is_open = self.all_open != (block in self._toggled)
-        looks = (
-            width,
-            is_open,
-            block.kind,
-            block.text,
-            block.note,
-            block.to,
-            block.streaming,
-            block.more,
-            block.report,
+        view, is_open, is_first_new = (
+            self._session.view,
+            self.all_open != (block in self._toggled),
+            block is self._first_new,
         )
+        to = block.to_worker if block.kind == "hand-off" else None
+        setting = entries.Setting(
+            is_alone=self.worker is not None,
+            tail=self._tail if block.streaming else None,
+            follows_question=block.question is not None and self._before(block) is block.question,
+            gist=view.workers.label(to, max(width - len(block.who + to.name) - 14, 12))
+            if to and to.task == block.text
+            else "",
+        )
+        looks = (width, is_open, is_first_new, setting, block.looks)
         kept = self._laid_out.get(block)
         if kept is None or kept[0] != looks:
-            inside = self._inside(block) if is_open else None
+            setting = setting._replace(inside=self._inside(block) if is_open else None)
+            lines = entries.lines(block, width, view.transcript.colours, setting)
             self._laid_out.discard(block)
-            kept = looks, entries.lines(block, width, self._session.view.transcript.colours, inside)
-            self._laid_out[block] = kept
+            self._laid_out[block] = kept = looks, [entries.divider(width), *lines] if is_first_new else lines
         return kept[1]
+
+    def _before(self, entry: Entry) -> Entry | None:
+        at = bisect_left(self.blocks, entry.seq, key=lambda each: each.seq)
+        at = next((each for each in range(at, len(self.blocks)) if self.blocks[each] is entry), 0)
+        return self.blocks[at - 1] if at else None
 
     def open_all(self, all_open: bool) -> None:
         self.all_open, self._toggled = all_open, set()
@@ -136,7 +166,8 @@ class Channel(Scroller[Entry]):
 
     def clicked(self, place: Place) -> None:
         self.chosen = self.blocks[place.block]
-        if self.chosen.kind in ("aside", "deed") and not place.line:
+        is_on_more = self.chosen.is_one_of_many and place.line == entries.BRIEF + 1
+        if is_on_more or (self.chosen.kind != "message" and not place.line):
             self.action_fold()
         self.redraw()
 

@@ -1,11 +1,14 @@
 """The channels, as tiles or as tabs, under a bar that counts what is unread in those out of view."""
 
+import math
+
 from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
 from textual.content import Content
 
 from teamroom.tui.screen.state import tiling
 from teamroom.tui.screen.state.session import Session
+from teamroom.tui.screen.state.workers import Worker
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.channel import Channel
 from teamroom.tui.screen.widgets.label import Label
@@ -22,28 +25,43 @@ class Channels(Vertical):
         self._session = session
         self._picked = ""
         self._shown: list[str] = []
-        self._arranged: object = None
-        self._all_open = self._was_live = self._was_laid_out = False
+        self._tiles = tiling.Tiles()
+        self._arranged_for: object = None
+        self._all_open = self._was_live = False
+        self._followed = Channel("", session)
+        self._followed.display = False
         self._bar, self._grid = Label(id="channel-bar"), Grid()
 
     def compose(self) -> ComposeResult:
-        yield from (self._bar, self._grid)
+        yield from (self._bar, self._grid, self._followed)
 
     @property
     def in_view(self) -> list[Channel]:
-        return [self.panes[name] for name in self._shown]
+        return [self._followed] if self.followed else [self.panes[name] for name in self._shown]
+
+    @property
+    def followed(self) -> Worker | None:
+        return self._followed.worker
+
+    def follow(self, worker: Worker | None) -> None:
+        """Show one worker's entries in place of the channels, or with None the channels again."""
+        self._followed.worker, self._followed.blocks = worker, []
+        self._followed.display, self._grid.display = bool(worker), not worker
+        self.show()
 
     @property
     def current(self) -> Channel | None:
         """The channel that the person last went to, or else the latest to speak of those in view."""
         heard = self._session.view.transcript.heard
         latest = max(self.in_view, key=lambda pane: heard.get(pane.team, 0), default=None)
-        return self.panes[self._picked] if self._picked in self._shown else latest
+        return self.panes[self._picked] if self._picked in self._shown and not self.followed else latest
 
     def pick(self, name: str) -> Channel | None:
         """Bring a channel into view, and keep it there until the person goes to another or sends something."""
+        if not name and self.followed:
+            return self._followed
         self._picked = name
-        self.show()
+        self.follow(None)
         return self.panes.get(name)
 
     def release(self) -> None:
@@ -53,21 +71,21 @@ class Channels(Vertical):
     def beside(self, by: int, *, unread_first: bool = False) -> str:
         """The name of the next or previous channel, or with `unread_first` of the next unread one out of view."""
         names = list(self.panes)
-        at = names.index(self.current.team) if self.current else 0
+        at = names.index(self.current.team) if self.current and not self.followed else 0
         ring = [names[(at + by * step) % len(names)] for step in range(1, len(names) + 1)]
         unread = (name for name in ring if unread_first and name not in self._shown and self.panes[name].unread)
         return next(unread, ring[0] if ring else "")
 
     def toggle_folds(self) -> None:
         self._all_open = not self._all_open
-        for pane in self.panes.values():
+        for pane in (*self.panes.values(), self._followed):
             pane.open_all(self._all_open)
 
     def on_resize(self) -> None:
         self.show()
 
     def on_descendant_focus(self) -> None:
-        if isinstance(focused := self.screen.focused, Channel):
+        if isinstance(focused := self.screen.focused, Channel) and focused.team:
             self._picked = focused.team
 
     def stream(self) -> None:
@@ -80,13 +98,18 @@ class Channels(Vertical):
         if list(self.panes) != list(view.transcript.channels):
             self._grid.remove_children()
             self.panes = {name: Channel(name, self._session) for name in view.transcript.channels}
-            self._shown, self._arranged, self._all_open = [], None, False
+            self._shown, self._tiles, self._all_open = [], tiling.Tiles(), False
             self._grid.mount_all(self.panes.values())
         picked = self.panes.get(self._picked)
         if self._was_live and not view.live and not (picked and picked.top):  # so that the answer is in view
             self.release()
         self._was_live = view.live
-        busy = {node.channel for node in view.nodes.values() if view.live and node.jobs and not node.is_team}
+        busy = view.busy_channels
+        if worker := self.followed:
+            if view.workers.get(worker.step) is not worker:  # another run is on show
+                self.follow(None)
+                return
+            self._followed.show(view.transcript.of(worker))
         self._arrange(busy)
         for name, pane in self.panes.items():
             pane.show(view.transcript.channels[name])
@@ -97,37 +120,31 @@ class Channels(Vertical):
     def _arrange(self, busy: set[str]) -> None:
         if not self.panes:
             return
-        view = self._session.view
-        columns, tiles = tiling.room(self.size.width, self.size.height - 1)
-        if self.alone or (tiles <= 2 and not view.live):  # at the end, the answer gets what little room there is
-            tiles = 1
-        wanted = [self._picked, *(pane.team for pane in self.in_view if pane.top)]
-        held = [name for name in dict.fromkeys(wanted) if name in self.panes][:tiles]
-        self._shown = tiling.choose(
-            list(self.panes),
-            tiles,
-            held=held,
-            busy=busy,
-            shown=self._shown if self._was_laid_out else [],  # what was chosen for no size was never seen
-            heard=view.transcript.heard,
-            is_live=view.live,
-        )
-        self._was_laid_out = bool(self.size.area)
-        rest = len(self._shown) - 1
-        columns = max(min(columns, rest), 1)
-        if self._arranged == (arranged := (self._shown, columns, view.live)):
+        read = [name for name in self._shown if self.panes[name].is_being_read]
+        held = [name for name in dict.fromkeys([self._picked, *read]) if name in self.panes]
+        is_undisturbed = self._arranged_for == (self.size, self.alone) and set(held) <= set(self._shown)
+        if read and is_undisturbed:  # nothing moves under a reader
             return
-        self._arranged, rows = arranged, -(-rest // columns)
-        first = 2 if view.live else 5 if rows < 2 else 8
-        self._grid.set_styles(f"grid-size: {columns} {rows + 1}; grid-rows: {first}fr{' 3fr' * rows};")
-        places = {name: at for at, name in enumerate(self._shown)}
-        self._grid.sort_children(key=lambda pane: places.get(getattr(pane, "team", ""), len(places)))
+        self._arranged_for = self.size, self.alone
+        width, height = (0, 0) if self.alone else (self.size.width, self.size.height - 1)
+        heard = self._session.view.transcript.heard
+        if width == 0 or height < 2 * tiling.LOWEST:
+            held = held[:1]
+        tiles = tiling.arrange(list(self.panes), width, height, held=held, busy=busy, shown=self._shown, heard=heard)
+        if tiles != self._tiles:
+            self._tiles, self._shown = tiles, tiles.names
+            self._lay_out(tiles)
+
+    def _lay_out(self, tiles: tiling.Tiles) -> None:
+        columns, shares = math.lcm(*map(len, tiles.rows)), " ".join(f"{share}fr" for share in tiles.shares)
+        self._grid.set_styles(f"grid-size: {columns} {len(tiles.rows)}; grid-rows: {shares};")
         self._grid._clear_arrangement_cache()  # Textual keeps it when only the rows' heights change
         self._grid.refresh(layout=True)
         for name, pane in self.panes.items():
             pane.display = name in self._shown
-        for at, pane in enumerate(self.in_view):
-            pane.styles.column_span = columns if not at else 1 + (at == rest) * (-rest % columns)
+        for row in tiles.rows:
+            for name in row:
+                self.panes[name].styles.column_span = columns // len(row)
 
     def _names(self, busy: set[str]) -> Content:
         def label(name: str) -> Content:

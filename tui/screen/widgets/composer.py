@@ -5,13 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from textual import events
+from textual import events, getters
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
+from teamroom.tui.screen.base_app import BaseApp
+from teamroom.tui.screen.keys import CORRECTIONS
 from teamroom.tui.screen.state import completion, routing
 from teamroom.tui.screen.state.pastes import Pastes
+from teamroom.tui.screen.state.said import INTENTS
 from teamroom.tui.screen.state.sent import Sent
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint
@@ -19,7 +22,7 @@ from teamroom.tui.screen.widgets.completions import Completions
 from teamroom.tui.screen.widgets.editor import Editor, pasted
 from teamroom.tui.screen.widgets.label import entitle
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import EVERYONE
+from teamroom.workspace.journal.events import EVERYONE, Intent
 from teamroom.workspace.journal.runs import RESUMABLE
 from teamroom.workspace.text.wording import one_line, printable
 
@@ -27,12 +30,19 @@ from teamroom.workspace.text.wording import one_line, printable
 class Composer(Editor):
     SCOPE = "composer"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "up"), Binding("down", "down")]
+    shell = getters.app(BaseApp)
 
     @dataclass
     class Submitted(Message):
         text: str
         with_comments: bool = False
         """Whether the comments are to be sent, of which `text` may be the last."""
+
+    @dataclass
+    class Corrected(Message):
+        """The person says what they meant by their last message."""
+
+        intent: Intent
 
     def __init__(self, session: Session, vocabulary: Callable[[], completion.Vocabulary]) -> None:
         super().__init__(highlight_cursor_line=False)
@@ -54,12 +64,29 @@ class Composer(Editor):
         elif view.live and view.is_table:
             self.placeholder = "/pause or /stop; a question can follow once the table is filled"
         elif view.live:
-            self.placeholder = "Steer everyone, or start with @agent or #team"
+            self.placeholder = "Steer, ask, or give a new job. Start with @name to reach one worker"
         elif view.status in RESUMABLE and not view.is_table:
             self.placeholder = "Steer it and go on, or /new to start afresh"
         else:
-            self.placeholder = "Follow up, or /new to start afresh" if view.run else "What should the team do?"
-        entitle(self, self._addressee())
+            self.placeholder = (
+                "Follow up, /ask a question, or /new to start afresh" if view.run else "What should the team do?"
+            )
+        entitle(self, self._addressee(), self._reading())
+
+    @property
+    def corrections(self) -> list[str]:
+        """The actions that would change how the last message was taken, while their keys are not needed for editing."""
+        said = None if self.text else self._session.said
+        return [id for id, intent in CORRECTIONS.items() if intent != said.intent] if said and said.intent else []
+
+    def action_as_steer(self) -> None:
+        self.post_message(self.Corrected("steer"))
+
+    def action_as_question(self) -> None:
+        self.post_message(self.Corrected("question"))
+
+    def action_as_new_job(self) -> None:
+        self.post_message(self.Corrected("new_job"))
 
     def offer(self, text: str, *, selected: bool = False, replace: bool = False) -> None:
         """Put text in the composer and focus it. What the person has typed is kept, unless `replace` is set."""
@@ -70,8 +97,8 @@ class Composer(Editor):
         self.screen.set_focus(self)
 
     def address(self, handle: str) -> None:
-        """Put an @agent or #team at the start of the text, in place of any that is there."""
-        words = routing.addressed(self.text, self._session.view)[1]
+        """Put a `handle`, such as "#team" or "/ask @agent", at the start of the text, in place of any that is there."""
+        words = routing.addressed(self.text.removeprefix("/ask "), self._session.view).words
         self.offer(f"{handle} {words}", replace=True)
 
     def close_completions(self) -> bool:
@@ -89,7 +116,9 @@ class Composer(Editor):
             self._suggest()
 
     def on_text_area_changed(self) -> None:
-        self._session.is_typing = bool(self.text)
+        if self._session.is_typing != bool(self.text):
+            self._session.is_typing = bool(self.text)
+            self._session.changed()
         self._suggest()
         self.show()
 
@@ -109,6 +138,10 @@ class Composer(Editor):
             self.delete((row, column - len(token)), (row, column))
         else:
             super().action_delete_left()
+
+    @property
+    def holds_a_command(self) -> bool:
+        return routing.route(self.text, self._session.view, None).kind == "command"
 
     def action_new_line(self) -> None:
         self.insert("\n")
@@ -203,20 +236,45 @@ class Composer(Editor):
             )
             self.completions.show(self._offers[1], 0)
 
+    def _reading(self) -> Content | None:
+        """How the last message was taken, and the keys that correct it."""
+        if self.text or not (said := self._session.said) or (said.is_withdrawn and said.intent in (None, "steer")):
+            return None
+        if said.intent is None:
+            return paint.text("Reading your message…", paint.MUTED)
+        keys = [
+            paint.key(self.shell.keymap.shown(id).replace("ctrl+", "^"), INTENTS[CORRECTIONS[id]], id)
+            for id in self.corrections
+        ]
+        taken = paint.text(f"Taken as {INTENTS[said.intent]}.", "bold $text-accent")
+        return paint.joined(taken, paint.text("Or was it", paint.MUTED), paint.joined(*keys, between=", "))
+
     def _addressee(self) -> Content:
         view = self._session.view
-        kind, to, _ = routing.route(self.text, view, quote := self._session.quote)
-        handles = {node.path[-1]: node.handle for node in view.nodes.values()} | {EVERYONE: "everyone"}
+        kind, to, words = routing.route(self.text, view, quote := self._session.quote)
+        if (kind, to) == ("command", "new") and words:
+            return paint.line(f"New job → #{self._session.new_team}")
+        if (kind, to) == ("command", "ask") and view.run:
+            to, _, is_known = routing.addressed(words, view)
+            return self._to("Question", view.team if to == EVERYONE else to) if is_known else self._nobody(to)
         if kind == "command" or self.text == "/":
             return paint.text("Command")
         if kind == "comment" and quote:
             return paint.line(f"Comment on “{one_line(quote.text.lstrip('#-*| ').replace('**', ''), 44)}”")
         if kind == "goal":
             return paint.line(f"{'Follow-up' if view.run else 'Goal'} → #{self._session.team}")
-        if kind != "steer":
-            return paint.line(f"Answer → {handles.get(to, to)}")
-        if name := next((handle for name, handle in handles.items() if name.casefold() == to.casefold()), None):
-            return paint.line(f"Steer → {name}")
-        if self._offers[1]:
-            return paint.text("Steer → …")
-        return paint.line(f"Nobody is called {to}", paint.TONES["warning"])
+        if kind == "unknown":
+            return self._nobody(to)
+        return self._to("Answer" if kind != "steer" else "Message" if view.live else "Steer", to)
+
+    def _to(self, what: str, name: str) -> Content:
+        handles = routing.handles(self._session.view) | {EVERYONE: "everyone"}
+        run = f" in {self._session.view.run}" if self._session.others else ""
+        return paint.line(f"{what} → {handles.get(name, name)}{run}")
+
+    def _nobody(self, name: str) -> Content:
+        if self._offers[1] or self.text == "@":
+            return paint.text("Message → …")
+        if re.search(r"\w[./][^\W\d]", name):
+            return paint.line(f"Attach {name}")
+        return paint.line(f"Nobody is called {name}", paint.TONES["warning"])

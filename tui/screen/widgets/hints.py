@@ -1,54 +1,72 @@
 """The lines around the composer: what is being waited for, and what the keys do now."""
 
+import time
+
 from textual import getters
+from textual.content import Content
 
 from teamroom.tui import describe
 from teamroom.tui.screen import keys
 from teamroom.tui.screen.base_app import BaseApp
+from teamroom.tui.screen.state import activity
 from teamroom.tui.screen.state.session import Session
-from teamroom.tui.screen.text import paint
+from teamroom.tui.screen.text import paint, work
 from teamroom.tui.screen.widgets.label import Label
 from teamroom.workspace.journal.runs import RESUMABLE
 
 CHOOSE = "reader.next_sentence"
 """The action that stands for all four arrows in the reading view."""
+REMARK, READ_A_SECOND = 5, 15
+"""While a run is live, a remark stays for these seconds, and for as long as it takes to read its characters."""
 
 
 class WaitLine(Label):
     def show(self, session: Session, hint: str, progress: str = "") -> None:
         """`hint` is what the reading view or a table has to say, if one is open, and `progress` is the table's."""
-        view = session.view
-        waits = [(node.path[-1], wait) for node in view.nodes.values() for wait in node.waits.values()]
-        if session.remark or session.problem:
-            text, tone = session.remark or (session.problem, "error")
-            line = paint.text(text[:2000], paint.TONES[tone])
-            line = paint.joined(paint.text(progress, "$text-primary"), line, between="\n")
-        elif progress:
-            line = paint.text(progress, "$text-primary")
-        elif session.waiting.text and not view.held:
-            line = paint.text(describe.wait(session.waiting.text, session.waiting.fraction), "$text-primary")
-        elif session.live and not view.live:
-            line = paint.text(
-                f"Run {session.live[-1]} is live. /runs {session.live[-1]} shows it.", paint.TONES["warning"]
-            )
-        elif view.status == "interrupted":
-            line = paint.text("The engine stopped in mid-run. Nothing is lost: enter resumes.", paint.TONES["warning"])
-        elif view.status == "limit" and view.capped:
-            line = paint.text("The channel has used its rounds. Enter grants as many again.", paint.TONES["warning"])
-        elif view.status == "limit":
-            line = paint.text(
-                "Go on with a higher limit, as in /resume --max-calls 500 or --max-cost 5.", paint.TONES["warning"]
-            )
-        elif view.held:
-            told = "Type what should change, or press enter to go on." if view.held.interrupted else "Enter goes on."
-            line = paint.text(f"{'Interrupted' if view.held.interrupted else 'Paused'}. {told}", paint.TONES["warning"])
-        elif waits and not (hint and session.quote):
-            name, wait = max(waits, key=lambda each: each[1].fraction is not None)
-            others = f"  (and {len(waits) - 1} more)" if len(waits) > 1 else ""
-            line = paint.text(f"{name}: {describe.wait(wait.text, wait.fraction)}{others}", paint.MUTED)
+        view, remark = session.view, session.remark
+        if remark and view.live and time.monotonic() > session.remarked + REMARK + len(remark[0]) / READ_A_SECOND:
+            remark = session.remark = None
+        text, tone = remark or (session.problem, "error")
+        told = paint.text(text[:2000], paint.TONES[tone])
+        if progress:
+            line = paint.joined(paint.text(progress, "$text-primary"), told, between="\n")
+        elif told and not (view.live and tone == "error"):
+            line = told
         else:
-            line = paint.text(hint, "$text-primary")
+            line = paint.joined(told, _standing(session) or _activity(session, hint), between="\n")
         self.set_class(not line, "blank").put(line)
+
+
+def _standing(session: Session) -> Content:
+    """What the run as a whole is waiting for, if anything."""
+    view = session.view
+    if session.waiting.text and not view.held:
+        return paint.text(describe.wait(session.waiting.text, session.waiting.fraction), "$text-primary")
+    text = ""
+    if view.status == "interrupted":
+        text = "The engine stopped in mid-run. Nothing is lost: enter resumes."
+    elif view.status == "limit" and view.capped:
+        text = "The channel has used its rounds. Enter grants as many again."
+    elif view.status == "limit":
+        text = "Go on with a higher limit, as in /resume --max-calls 500 or --max-cost 5."
+    elif view.held and view.held.interrupted:
+        text = "Interrupted. Type what should change, or press enter to go on."
+    elif view.held:
+        text = "Paused. Enter goes on."
+    return paint.text(text, paint.TONES["warning"])
+
+
+def _activity(session: Session, hint: str) -> Content:
+    """The worker most worth telling of: one that has stalled, or else one whose work shows nothing as it goes."""
+    view, now = session.view, time.time()
+    found = [(worker, activity.of(view, worker, now)) for worker in view.in_hand.values() if view.live]
+    stalled = [worker for worker, doing in found if doing.state == "stalled"]
+    told = stalled or [worker for worker, _ in found if worker.waits or worker.awaits]
+    if not told or (hint and session.quote) or not (subject := view.subject(told[0])):
+        return paint.text(hint, "$text-primary")
+    name = paint.state("stalled", f"{subject.name}:") if stalled else paint.line(f"{subject.name}:", paint.MUTED)
+    others = paint.text(f"(and {len(told) - 1} more)" if len(told) > 1 else "", paint.MUTED)
+    return paint.joined(name, work.doing(view, subject, now), others)
 
 
 class KeyLine(Label):
@@ -63,6 +81,7 @@ class KeyLine(Label):
         reading: list[str] | None,
         table: list[str] | None = None,
         opens_table: bool = False,
+        is_following: bool = False,
     ) -> None:
         """Show as many of the keys that work now as fit. Each can be clicked.
 
@@ -81,12 +100,17 @@ class KeyLine(Label):
             own["files.history"] = "table"
         elif session.quote:
             own = {"composer.send": "add the comment", "send_comments": "add it, and send all"}
-        if view.ask and view.ask.kind != "question":
-            own = {id: id for id in keys.VERDICTS if id != "always" or view.ask.kind == "approval"} | own
+        if view.ask:
+            own = keys.verdicts(view.ask) | own
         is_reading = reading is not None
-        goes_back = is_reading or zoomed or (table is not None and not view.live)
+        goes_back = is_reading or zoomed or is_following or (table is not None and not view.live)
         wanted = {
-            "interrupt": "back" if goes_back else view.live and not view.held and "interrupt",
+            "interrupt": "close"
+            if session.note
+            else "back"
+            if goes_back
+            else view.live and not view.held and "interrupt",
+            "show_graph": scope == "composer" and view.live and len(view.nodes) > 1 and "team",
             "table": ("back" if view.live else "") if scope == "grid" else view.table and "table",
             "read": not is_reading and (view.document or view.drafts.file_name) and "read",
             "zoom": "unzoom" if zoomed else scope not in ("composer", "welcome", "reader") and "zoom",
@@ -108,6 +132,7 @@ class KeyLine(Label):
         for id in (
             "claims",
             "" if zoomed else "zoom",
+            "show_graph",
             "quit",
             "palette",
             "read",

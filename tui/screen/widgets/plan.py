@@ -1,46 +1,88 @@
-"""The contract and the plan: in full beside the graph, and on one line on a narrow screen."""
+"""The contract and the plan: as panes, and each on one line above the channels of a narrow screen."""
 
+import time
+
+from rich.cells import cell_len
 from textual.content import Content
 
+from teamroom.tui.screen.state import tree
+from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.state.view import RunView
-from teamroom.tui.screen.text import members, paint
+from teamroom.tui.screen.text import paint, work
 from teamroom.tui.screen.widgets.label import Label, entitle
 from teamroom.tui.screen.widgets.scroller import Page
-from teamroom.workspace.text.wording import one_line
+from teamroom.tui.screen.widgets.work_list import WorkList
+
+LONGEST_OWNER = 14
+SHORTEST_LABEL = 12
 
 
-class PlanPane(Page):
+class Board(WorkList):
+    """The plan, with one line for each step."""
+
     SCOPE = "plan"
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._depths: dict[Subject, int] = {}
+        self._names = 0
+
+    def show(self, view: RunView, most: int | None) -> None:
+        """`most` is the rows that it may take above the inspector. With None, it fills its column."""
+        self._depths = dict(tree.plan(view))
+        self.styles.height = "1fr" if most is None else max(min(len(self._depths) + 2, most), 3)
+        self._names = min(max((cell_len(each.name) for each in self._depths), default=0), LONGEST_OWNER)
+        self.put(view, self._depths)
+        entitle(self, paint.text("Turns" if None in view.turns else "Plan"), _progress(view))
+
+    def row(self, subject: Subject, width: int) -> list[Content]:
+        return [work.step_row(self._view, subject, self._now, width, depth=self._depths[subject], names=self._names)]
+
+
+class ContractPane(Page):
+    SCOPE = "contract"
+    BORDER_TITLE = "Contract"
+    _terms: list[str] | None = None
+
     def show(self, view: RunView) -> None:
-        title, terms = "Turns" if None in view.turns else "Plan", view.terms
-
-        def lines(width: int) -> list[Content]:
-            owed = [line for term in terms for line in paint.wrapped(paint.line(term), width)]
-            steps = list(members.plan(view, None, width))
-            if owed and steps:
-                return [*owed, paint.text(title, "bold $text-primary"), *steps]
-            return owed or steps or [paint.text("No plan.", paint.MUTED)]
-
-        entitle(self, paint.text("Contract" if terms else title))
-        self.put([lines])
+        if (terms := view.terms) != self._terms:
+            self._terms = terms
+            self.put([paint.block(paint.line(term)) for term in terms])
+            self.refresh(layout=True)
 
 
 class ContractStrip(Label):
     def show(self, view: RunView) -> None:
-        self.put(paint.joined(paint.text("Contract", paint.MUTED), paint.line(" · ".join(view.terms))))
+        self.put(
+            paint.joined(
+                paint.text("Contract", paint.MUTED),
+                paint.line(" · ".join(term.removeprefix("- ") for term in view.terms)),
+            )
+        )
 
 
 class PlanStrip(Label):
     def show(self, view: RunView, width: int) -> None:
-        steps = view.plans.get(None, [])
-        room = width // max(len(steps), 1) - 5
-        lead = None
-        if room <= 5:  # only those in hand are named
-            lead = paint.text(f"{sum(step.state == 'done' for step in steps)} of {len(steps)} done", paint.MUTED)
-            steps, room = [step for step in steps if step.state == "running"], 24
+        """Name every step if they fit, or else as many as do of those in hand."""
+        now, room = time.time(), width - 2 - len("Plan")
+        steps = [each for each, depth in tree.plan(view) if not depth]
+        lead = rest = None
+        if room // max(len(steps), 1) - 4 < SHORTEST_LABEL:
+            lead, room = _progress(view), room - _progress(view).cell_length - 6
+            in_hand = [each for each in steps if each.own and each.own.is_in_hand]
+            steps = in_hand[: max(room // (SHORTEST_LABEL + 4), 1)]
+            rest = paint.text(f"+{len(in_hand) - len(steps)}", paint.MUTED) if len(steps) < len(in_hand) else None
+        each_has = room // max(len(steps), 1) - 4
         parts = [
-            paint.joined(paint.state(members.step_state(view, step)), paint.line(one_line(step.task, room)))
-            for step in steps
+            paint.joined(paint.state(work.state(view, each, now)), paint.line(view.workers.label(each.own, each_has)))
+            for each in steps
+            if each.own
         ]
-        self.put(paint.joined(lead, *parts, between="  "))
+        line = paint.joined(paint.text("Plan", paint.MUTED), lead, *parts, rest, between="  ")
+        self.put(paint.clickable(line, command="/plan"))
+
+
+def _progress(view: RunView) -> Content:
+    steps = view.plans.get(None, [])
+    done = sum(step.state == "done" for step in steps)
+    return paint.text(f"{done} of {len(steps)} done" if steps else "", paint.MUTED)

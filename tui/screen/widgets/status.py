@@ -1,10 +1,15 @@
-"""The top line: the goal, the run's state, what it has used, and the model."""
+"""The top lines: the run on show, with its state, what it has used and its model, and then the other runs."""
+
+from textual import getters
 
 from teamroom.tui import describe
+from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.label import Label
 from teamroom.workspace.text.wording import one_line, plural, shorten
+
+SHORTEST_GOAL = 6
 
 
 class StatusLine(Label):
@@ -23,3 +28,29 @@ class StatusLine(Label):
         right = paint.joined(state, paint.text("  ".join(filter(None, facts)), paint.MUTED), between="  ")
         left = paint.joined(paint.text("teamroom", "bold $text-accent"), paint.text(one_line(view.goal)), between="  ")
         self.put(paint.ends(left, right.pad_left(1), width - 2))
+
+
+class RunBar(Label):
+    """The runs that are live or have news, each with what it needs from the person. Hidden while there is only one."""
+
+    shell = getters.app(BaseApp)
+
+    def show(self, session: Session, width: int) -> None:
+        self.display = bool(session.others)
+        if not session.others:
+            return
+        views = sorted(
+            filter(lambda view: view.run, [session.view, *session.others.values()]), key=lambda view: view.began
+        )
+        key = paint.key(self.shell.keymap.shown("runs"), "switch", "runs")
+        heads = [paint.joined(paint.text(f"{view.run}", "bold"), paint.state(view.state, view.need)) for view in views]
+        room = (width - 4 - key.cell_length - sum(head.cell_length + 4 for head in heads)) // len(views)
+        tabs = []
+        for view, head in zip(views, heads, strict=True):
+            goal = paint.line(one_line(view.goal, min(room, 60)) if room >= SHORTEST_GOAL else "")
+            if view is session.view:
+                tab = paint.joined(paint.text("▸", "$text-primary") + head, goal.stylize("bold"))
+            else:
+                tab = paint.joined(head, goal.stylize(paint.MUTED)).pad_left(1)
+            tabs.append(paint.clickable(tab, command=f"/runs {view.run}"))
+        self.put(paint.ends(paint.joined(*tabs, between="  "), key, width - 2))

@@ -10,10 +10,11 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
 from textual.widget import Widget
 
+from teamroom.tui.screen import keys
 from teamroom.tui.screen.base_app import BaseApp
-from teamroom.tui.screen.state.nodes import NodeView
+from teamroom.tui.screen.state.entry import Entry
+from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.state.session import Session
-from teamroom.tui.screen.state.transcript import Entry
 from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.channel import Channel
 from teamroom.tui.screen.widgets.channels import Channels
@@ -22,7 +23,7 @@ from teamroom.tui.screen.widgets.files import FileTree
 from teamroom.tui.screen.widgets.graph import GraphTree
 from teamroom.tui.screen.widgets.inspector import Inspector
 from teamroom.tui.screen.widgets.label import Label
-from teamroom.tui.screen.widgets.plan import ContractStrip, PlanPane, PlanStrip
+from teamroom.tui.screen.widgets.plan import Board, ContractPane, ContractStrip, PlanStrip
 from teamroom.tui.screen.widgets.preview import Preview
 from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.tui.screen.widgets.welcome import Welcome
@@ -35,13 +36,16 @@ WIDE, VERY_WIDE = 116, 150
 """Columns. With the first the panes are side by side, and with the second the graph is beside the reading view."""
 TABS = {
     "channels": ("channel", "welcome"),
-    "graph": ("graph", "inspector", "plan"),
+    "graph": ("graph", "inspector"),
+    "plan": ("plan", "contract"),
     "files": ("files", "preview"),
     "chart": ("chart",),
     "read": ("reader",),
     "table": ("grid",),
 }
 """Each tab, with the scopes of its panes."""
+INSPECTED = ("graph", "plan")
+"""The tabs that have the inspector."""
 
 
 class Workbench(Vertical):
@@ -57,12 +61,12 @@ class Workbench(Vertical):
         self.files = FileTree(session, self._preview)
         self._session = session
         self._tabs, self._terms, self._strip = Label(id="tabs"), ContractStrip(), PlanStrip()
-        self._plan, self._inspector = PlanPane(classes="pane"), Inspector(classes="pane")
+        self.board, self._contract, self._inspector = Board(), ContractPane(classes="pane"), Inspector(session)
 
     def compose(self) -> ComposeResult:
         yield self._tabs
         with Horizontal(id="columns"):
-            yield Vertical(self.graph, self._plan, id="left")
+            yield Vertical(self.graph, self._contract, self.board, id="left")
             yield Vertical(self._terms, self._strip, self.welcome, self.channels, id="middle")
             yield self._inspector
             yield Vertical(Container(self.files, self._preview, id="papers"), self.chart, id="right")
@@ -70,6 +74,16 @@ class Workbench(Vertical):
     @property
     def is_wide(self) -> bool:
         return self.app.size.width >= WIDE and not self.zoomed
+
+    @property
+    def is_following(self) -> bool:
+        return self.tab == "channels" and self.channels.followed is not None
+
+    @property
+    def has_plan(self) -> bool:
+        """Whether there is a plan or a contract to show."""
+        view = self._session.view
+        return bool(view.plans or view.turns or view.terms)
 
     @cached_property
     def review(self) -> "Review":
@@ -132,7 +146,10 @@ class Workbench(Vertical):
 
     def page(self, by: int) -> None:
         """Scroll the pane that is being read by a page, without moving the focus."""
-        tabbed: dict[str, Page] = {"graph": self._inspector, "files": self._preview, "chart": self.chart}
+        tabbed: dict[str, Page] = dict.fromkeys(INSPECTED, self._inspector) | {
+            "files": self._preview,
+            "chart": self.chart,
+        }
         if self.is_reading:
             self.review.reader.action_page(by)
         elif self.is_on_table:
@@ -145,14 +162,15 @@ class Workbench(Vertical):
     def select(self, tab: str) -> Widget | None:
         """Bring a tab into view, and return the widget that should have the focus."""
         has_run = bool(self._session.view.run)
-        self.tab = "channels" if tab == "graph" and not has_run else tab
+        self.tab = "channels" if tab in INSPECTED and not has_run else tab
         self.show()
         if self.is_reading:
             return self.review.reader
         if self.is_on_table:
             return self.table.rows
         first = self.channels.current if has_run else self.welcome.menu
-        return {"graph": self.graph, "files": self.files, "chart": self.chart}.get(self.tab, first)
+        plan = self.board if self.board.blocks else self._contract
+        return {"graph": self.graph, "plan": plan, "files": self.files, "chart": self.chart}.get(self.tab, first)
 
     def follow_focus(self, scope: str) -> None:
         """Switch to the tab of the focused pane.
@@ -161,8 +179,10 @@ class Workbench(Vertical):
         A table stays. So does the reading view, and the teams beside it are only to be looked at.
         """
         if self.is_reading:
-            if scope in TABS["graph"]:
+            if any(scope in TABS[tab] for tab in INSPECTED):
                 self.screen.set_focus(self.review.reader)
+            return
+        if scope == "inspector" and self.tab in INSPECTED:
             return
         otherwise = "channels" if self.is_wide and not self.is_on_table else self.tab
         tab = next((tab for tab, scopes in TABS.items() if scope in scopes), otherwise)
@@ -184,15 +204,20 @@ class Workbench(Vertical):
     def on_channel_turned(self, event: Channel.Turned) -> None:
         self.turn_channel(event.by)
 
-    def show_messages(self, node: NodeView, *, go: bool) -> None:
-        entry = self._session.view.transcript.openings.get(node.path)
-        if go and not self.is_wide:
-            self.go_to_channel(node.channel, entry)
-        elif self.is_wide and (pane := self.channels.pick(node.channel)) and entry:
-            self.call_after_refresh(pane.reveal, entry)
+    def show_messages(self, subject: Subject) -> None:
+        """Follow a worker, or go to a team's channel."""
+        worker = subject.worker
+        if worker is None or worker.is_turn or (subject.node.is_team and not subject.own):
+            self.go_to_channel(subject.node.channel)
+        else:
+            self.channels.follow(worker)
+            self.screen.set_focus(self.select("channels"))
 
-    def on_option_list_option_highlighted(self) -> None:
+    def on_work_list_moved(self) -> None:
         self._inspect()
+
+    def on_resize(self) -> None:
+        self.show()
 
     def on_file_tree_changed(self) -> None:
         self.chart.recount()
@@ -200,18 +225,25 @@ class Workbench(Vertical):
 
     def show(self) -> None:
         view = self._session.view
-        if self.tab == "graph" and not view.run:
+        if (self.tab == "graph" and not view.run) or (self.tab == "plan" and not self.has_plan):
             self.tab = "channels"
         has_chart = bool(self.chart.figures.all or view.charts)
         facts = {"wide" if self.is_wide else "narrow": True, f"on-{self.tab}": True, "empty": not view.run}
         facts |= {"slim": self.app.size.width < 72, "chartless": not has_chart, "fileless": not self.files.files}
-        facts |= {"planless": None not in view.plans, "termless": not view.terms}
+        facts |= {"planless": None not in view.plans, "termless": not view.terms, "broad": self.app.size.width >= WIDE}
+        facts |= {"boardless": not (view.plans or view.turns), "inspected": self.tab in INSPECTED}
+        facts |= {"inspecting": self.shell.scope == "inspector"}
         facts |= {"very-wide": self.is_wide and self.app.size.width >= VERY_WIDE and bool(view.run)}
         if self.classes != (classes := {name for name, holds in facts.items() if holds}):
             self.set_classes(classes)
+            self.call_after_refresh(self._session.changed)  # panes that have come into view have their sizes by then
         self.channels.alone = self.zoomed or self.shell.preferences.tabs
         self.channels.show()
-        self.graph.show(view)
+        if self.is_wide or self.tab == "graph":
+            self.graph.show(view, self._rows_for_the_team())
+        if self.is_wide or self.tab == "plan":
+            self._contract.show(view)
+            self.board.show(view, None if self.has_class("broad") else self._rows_for_the_team() - 3)
         self.files.show()
         self.chart.show()
         self._inspect()
@@ -224,16 +256,21 @@ class Workbench(Vertical):
             self.table.show()
         if not view.run:
             self.welcome.show()
-        if self.is_wide:
-            self._plan.show(view)
-        else:
+        if not self.is_wide:
             self._terms.show(view)
             self._strip.show(view, self.app.size.width)
             self._tabs.put(self._titles())
 
     def _inspect(self) -> None:
-        if self.tab == "graph":
-            self._inspector.show(self._session.view, self.graph.chosen)
+        if self.tab in INSPECTED:
+            self._inspector.show((self.graph if self.tab == "graph" else self.board).chosen)
+
+    def _rows_for_the_team(self) -> int:
+        """The most that the tree may take. Where it shares its column, that is about two thirds."""
+        height = self.size.height - (not self.is_wide)
+        is_alone = not self.has_plan if self.is_wide else self.has_class("broad")
+        is_making_way = self.has_class("inspecting") and not self.is_wide
+        return max(height if is_alone else height // 3 if is_making_way else height * 2 // 3, 3)
 
     def _titles(self) -> Content:
         view, is_slim = self._session.view, self.app.size.width < 60
@@ -241,15 +278,19 @@ class Workbench(Vertical):
             "files": sum(bool(file.stamp) for file in self.files.files.values()),
             "chart": len(self.chart.figures.all),
         }
-        titles = []
-        absent = ["graph"] * (not view.run) + ["read"] * (not (view.document or view.drafts.file_name))
-        if not self._session.tables.names:
-            absent.append("table")
-        for name in (tab for tab in TABS if tab not in absent):
-            title = name.capitalize() if view.run or name != "channels" else "Start"
+        titles: list[Content] = []
+        present = {
+            "graph": view.run,
+            "plan": self.has_plan,
+            "read": view.document or view.drafts.file_name,
+            "table": self._session.tables.names,
+        }
+        for name in (tab for tab in TABS if present.get(tab, True)):
+            title = keys.title(name).capitalize() if view.run or name != "channels" else "Start"
             title += f" ({counts[name]})" if counts.get(name) and not is_slim else ""
             action = name if name in ("read", "table") else f"show_{name}"
-            key = paint.text("" if is_slim else self.shell.keymap.shown(action), paint.MUTED)
+            key = paint.text("" if is_slim or name == "plan" else self.shell.keymap.shown(action), paint.MUTED)
             label = paint.text(f" {title} ", "bold reverse" if name == self.tab else "")
-            titles.append(paint.clickable(key + label, action=action))
-        return paint.joined(*titles)
+            meta = {"command": "/plan"} if name == "plan" else {"action": action}
+            titles.append(paint.clickable((key + label).pad_left(1 if titles and key else 0), **meta))
+        return Content("").join(titles)

@@ -1,0 +1,48 @@
+"""What is held up above the composer, whatever the tab: the answer to the person's question, or what they missed."""
+
+from functools import partial
+
+from textual.content import Content
+
+from teamroom.tui.screen.state.digest import Digest
+from teamroom.tui.screen.state.session import Session
+from teamroom.tui.screen.text import entries, paint
+from teamroom.tui.screen.widgets.label import entitle
+from teamroom.tui.screen.widgets.scroller import Page
+from teamroom.workspace.text.wording import one_line
+
+
+class NotePane(Page):
+    SCOPE = "note"
+    _looks: object = None
+
+    def show(self, session: Session) -> None:
+        note, transcript = session.note, session.view.transcript
+        self.display = note is not None
+        if isinstance(note, Digest):
+            self._put(note, paint.text("While you were away"), [partial(_told, *line) for line in note.lines])
+        elif note:
+            reply = note.replies[-1] if note.replies else transcript.draft_for(note)
+            who = paint.speaker(reply.speaker, transcript.colours, reply.who) if reply else None
+            title = paint.joined(who, paint.line(f"{'on' if who else 'You asked'} “{one_line(note.text, 60)}”"))
+            state = paint.text(
+                note.note if note.tone == "warning" else "Waiting for the answer…", paint.TONES[note.tone]
+            )
+            looks = (reply.text, reply.streaming, reply.report) if reply else note.note
+            self._put(looks, title, [partial(entries.answer, reply) if reply else paint.block(state)])
+
+    def _put(self, looks: object, title: Content, blocks: list[paint.Block]) -> None:
+        if looks != self._looks:
+            self._looks = looks
+            self.put(blocks)
+            if self.get_content_height(self.size, self.app.size, self.size.width) != self.size.height:
+                self.refresh(layout=True)
+        keys = {"page_down": "more"} if self.size.height and self.overflows else {}
+        hints = [
+            paint.key(self.shell.keymap.shown(id), does, id) for id, does in (keys | {"interrupt": "closes"}).items()
+        ]
+        entitle(self, title, paint.joined(*hints, between=" · "))
+
+
+def _told(state: str, heading: str, text: str, width: int) -> list[Content]:
+    return paint.wrapped(paint.line(text), width, paint.state(state, heading).pad_right(1))
