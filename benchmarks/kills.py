@@ -1,6 +1,6 @@
 """Seeded kills of the engine in each way of working. Every run must end as it does with none.
 
-python -m benchmarks.kills [KILLS] [FIRST_SEED]
+python -m benchmarks.kills [KILLS] [FIRST_SEED] [WAY…]
 """
 
 import itertools
@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -29,10 +30,11 @@ def attempt(way, seed: int | None) -> tuple[dict, int]:
         return ways.outcome(rig) | {"told and lost": [each for each in heard if stored.get(each.seq) != each]}, kills
 
 
-def main(wanted: int = 1000, first_seed: int = 0) -> int:
-    calm = {way: attempt(way, None)[0] for way in ways.WAYS}
+def main(wanted: int = 1000, first_seed: int = 0, names: Sequence[str] = ()) -> int:
+    chosen = [way for way in ways.WAYS if way.__name__ in names or not names]
+    calm = {way: attempt(way, None)[0] for way in chosen}
     runs, kills, faults = Counter(), Counter(), Counter()
-    for seed, way in enumerate(itertools.cycle(ways.WAYS), first_seed):
+    for seed, way in enumerate(itertools.cycle(chosen), first_seed):
         if kills.total() >= wanted:
             break
         found, count = attempt(way, seed)
@@ -45,10 +47,10 @@ def main(wanted: int = 1000, first_seed: int = 0) -> int:
                 flush=True,
             )
     print("| Work | Runs | Kills | Runs that ended otherwise |\n|---|---|---|---|")
-    for way in ways.WAYS:
+    for way in chosen:
         print(f"| {way.__name__.replace('_', ' ')} | {runs[way]} | {kills[way]} | {faults[way]} |")
     return int(bool(faults))
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*map(int, sys.argv[1:3]), names=sys.argv[3:]))

@@ -11,6 +11,7 @@ from teamroom.workspace.journal import events as ev
 from tests.support import briefs
 from tests.support.scripted import call, cast, command, in_turn, plan, step, write
 from tests.support.small import small
+from tests.support.teamwork import DESK, send, woken
 
 NESTED = """
 start = "top"
@@ -126,7 +127,21 @@ def small_model(rig):
     return _with_sources(rig)
 
 
-WAYS = [supervisors, talks_and_loops, filing, checked_brief, sections, each_source, small_model]
+def messages(rig):
+    """Notes to a colleague at work, questions to one who has no step and to the lead, a new teammate and a reviewer."""
+
+    def worker(to):
+        notes = [send(to, f"Note {number}") for number in (1, 2, 3)]
+        replies = [notes[0], send("cy", "Well?", wait=True), notes[1:], send("lead", "And?", wait=True), "All sent."]
+        return woken("Noted.", otherwise=in_turn(*replies))
+
+    steps = plan(step("1", "ann", "reply", "One"), step("2", "dee", "reply", "Two"))
+    lead = in_turn([call("add_teammate", name="dee", role="You help.", tools=[]), steps], "Done.")
+    rig.server.script = cast(desk=lead, ann=worker("dee"), dee=worker("ann"), cy=lambda _: "Accepted.")
+    return {"team": rig.team(f'{DESK}reviewer = "cy"')}
+
+
+WAYS = [supervisors, talks_and_loops, filing, checked_brief, sections, each_source, small_model, messages]
 
 
 def outcome(rig):
@@ -134,12 +149,22 @@ def outcome(rig):
     ended, done = rig.events()[-1], (ev.Replied, ev.ToolFinished, ev.FileChanged, ev.Chart, ev.Source, ev.Message)
     files = (path for path in rig.root.rglob("*") if path.is_file() and rig.folder.state not in path.parents)
     texts = {path.relative_to(rig.root).as_posix(): path.read_text() for path in files}
+    sent = [each for each in rig.events(ev.Message) if each.call]
+    if sent:  # how many calls a message costs depends on when it comes
+        done = (ev.ToolFinished, ev.TeammateAdded, ev.PeerReviewed)
     return {
+        "sent": Counter((each.sender, each.to, each.text, _times_taken(rig, each)) for each in sent),
         "ended": (ended.status, ended.answer),
         "files": {name: sorted(re.sub(r"S\d+", "S", text).split("\n")) for name, text in texts.items()},
         "events": Counter(each.type for each in rig.events(done)),
         "failed calls": len(rig.events(ev.ToolFinished, ok=False)),
     }
+
+
+def _times_taken(rig, message):
+    """How often a message was answered or, if nobody waits for that, also how often it was heard."""
+    heard = [] if message.wait else rig.events(ev.Delivered, message=message.id)
+    return len([*heard, *rig.events(ev.Message, reply_to=message.id)])
 
 
 def _with_sources(rig):

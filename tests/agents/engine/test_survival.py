@@ -16,7 +16,7 @@ from tests.support.rig import Rig
 from tests.support.scripted import Gate, call, in_turn, write
 
 
-@pytest.mark.parametrize("way", [ways.checked_brief, ways.sections, ways.each_source, ways.small_model])
+@pytest.mark.parametrize("way", [ways.checked_brief, ways.sections, ways.each_source, ways.small_model, ways.messages])
 def test_a_run_that_is_killed_ends_as_one_that_is_not(rig, way):
     with closing(Rig(rig.root.with_name("calm"), rig.server)) as calm:
         assert calm.run("Go", **way(calm)).status == ("incomplete" if way is ways.checked_brief else "done")

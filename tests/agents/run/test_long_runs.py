@@ -35,7 +35,7 @@ def test_a_summary_of_old_turns_still_lists_what_was_saved_read_and_found(rig, l
         turn = len(rig.server.asked)
         if turn <= len(first):
             return first[turn - 1]
-        return write("log.md", f"Entry {turn}. " * 40, append=True) if turn < 300 else "All is logged."
+        return write("log.md", f"Entry {turn}, " * 40, append=True) if turn < 300 else "All is logged."
 
     team = rig.team('[agents.writer]\ntools = ["write_document", "read_document", "search_sources"]')
     rig.run("Go", script, team=team, context_window=8000, sources=library, max_calls=400)
