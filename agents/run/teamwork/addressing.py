@@ -46,8 +46,7 @@ def for_message(job: Job, typed: str, *, wait: bool) -> tuple[Addressee, tuple[s
     to = Addressee(roster.start) if to.name == EVERYONE else to
     if to.name in job.path[:-1] and wait:
         return _lead(job, within=to.name)
-    within = [step for step in _listeners(job) if is_within(step, to.step)]
-    readers = [step for step in within if step != job.step and to.name in _members_around(job, step)]
+    readers = [step for step in _listeners(job, to.name) if step != job.step and is_within(step, to.step)]
     if to.name in job.path[:-1]:
         readers += [step for step in _lead(job, within=to.name)[1] if step not in readers]
     if to.name == job.name and not readers and (to.step == job.step or not to.step):
@@ -68,10 +67,12 @@ def _lead(job: Job, within: str | None = None) -> tuple[Addressee, tuple[str | N
     raise Problem("You have no lead. Give a colleague's name.")
 
 
-def _listeners(job: Job) -> list[str | None]:
-    steps = job.state.steps
-    running = [None, *(step.id for step in steps.under(None) if step.state == "running")]
-    return [id for id in running if steps.is_at_work(id) and _listens(job, id)]
+def _listeners(job: Job, name: str) -> list[str | None]:
+    """The steps at work whose owner is this member, or is in this team."""
+    steps, roster = job.state.steps, job.run.roster
+    members = {path[-1] for path in roster.walk(name)}
+    owners = [(None, roster.start), *steps.names.owners.items()]
+    return [id for id, owner in owners if owner in members and steps.is_at_work(id) and _listens(job, id)]
 
 
 def _listens(job: Job, id: str | None) -> bool:
@@ -83,10 +84,3 @@ def _listens(job: Job, id: str | None) -> bool:
     if isinstance(member, Team):
         return member.kind == "supervisor" and (id is None or bool(log and log.plan.by_model))
     return True
-
-
-def _members_around(job: Job, id: str | None) -> tuple[str, ...]:
-    """A step's owner, and the teams that it is working in. The step may not have begun."""
-    if id is None:
-        return (job.run.roster.start,)
-    return job.run.roster.path_of(job.state.steps.names.owners[id], job.state.logs[step_above(id)].path)
