@@ -92,24 +92,27 @@ def job_for(run: Run, message: ev.Message) -> Job:
 
 
 def _known(job: Job, message: ev.Message, budget: int) -> list[str]:
-    """The goal, how the work stands, the results of the member's steps, and its conversation in the latest."""
-    state, parts = job.state, [briefing.earlier(job), f"The person's goal: {window.clip(job.run.goal, budget // 4)}"]
+    """The results of the member's steps, and its conversation in the latest, or else the goal."""
+    state = job.state
     own = [(id, log) for id, log in state.logs.items() if job.name in log.path and not log.answers]
     own = [(id, log) for id, log in own if is_within(id, message.to_step)]
     with_a_chat = [log for _, log in own if log.chat.past or log.chat.turns]
     latest = max(with_a_chat, key=lambda log: (log.path[-1] == job.name, log.chat.replied), default=None)
     others = [(id, log) for id, log in own if log is not latest and not log.plan.steps][-20:]
     share = budget // (4 * max(len(others), 1))
-    parts += [f"{state.steps.names.of(id)} {_standing(job, id, log, share)}" for id, log in others if id]
+    parts = [f"{state.steps.names.of(id)} {_standing(job, id, log, share)}" for id, log in others if id]
     results = " ".join(log.result.text for _, log in others if log.result)
     parts += attachments.passages(job.run, ids_in(results), budget // 4)
     if latest:
         turns = window.fit(Request("", latest.chat.past or latest.chat.turns), budget).turns
         parts += ["Your work so far follows.", *map(_as_text, turns)]
-        parts.append(f"That work has ended with: {latest.result.text}" if latest.result else "That work goes on.")
-    elif not others:
-        parts.append("You have had no step yet.")
-    return list(filter(None, [*parts, briefing.file_list(job)]))
+        is_as_said = latest.result and turns and latest.result.text == turns[-1].text
+        ending = "That was your result." if is_as_said else latest.result and f"It ended with: {latest.result.text}"
+        parts.append(ending or "That work goes on.")
+    else:
+        parts += [briefing.earlier(job), f"The person's goal: {window.clip(job.run.goal, budget // 4)}"]
+        parts += [briefing.file_list(job), "" if others else "You have had no step yet."]
+    return list(filter(None, parts))
 
 
 def _standing(job: Job, id: str, log: Log, budget: int) -> str:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from teamroom.agents import prompts
+from teamroom.agents.deliverables import lengths
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Turn
 from teamroom.agents.run import attachments, editions, tool_calls
@@ -33,6 +34,8 @@ def brief(job: Job, budget: int) -> None:
     parts.append((work := job.assignment).request())
     if work.deliverable:
         parts.append(f"Deliverable: {work.deliverable}" + (f", saved as {work.file_name}" if work.file_name else ""))
+    if is_in_a_team and (length := lengths.asked(job)) and length.aim:
+        parts.append(f"The person wants about {length.aim:,} {length.unit}.")
     job.emit(Briefed(text="\n\n".join(filter(None, parts)), pinned=True, lists_findings=is_in_a_team))
 
 
@@ -42,12 +45,15 @@ def background(job: Job, budget: int) -> list[str]:
     parts += attachments.of(job.run, job.run.goal, budget)
     if job.step and job.task != job.run.goal:
         parts.append(f"The person's goal, of which you do only your part: {job.run.goal}")
+    shown = set[str]()
     for task, result in job.assignment.inputs:
         share = budget // len(job.assignment.inputs)
         files = f" (files: {', '.join(result.files)})" if result.files else ""
         parts.append(f"Result of “{shorten(task, 120)}”{files}:\n{window.clip(result.text, share)}")
         cited = [id for id in sentences.ids_in(result.text) if id in job.state.sources]
-        parts += attachments.passages(job.run, cited or (() if result.files else result.sources), share)
+        ids = [id for id in cited or (() if result.files else result.sources) if id not in shown]
+        parts += (passages := attachments.passages(job.run, ids, share))
+        shown.update(sentences.ids_in(" ".join(passages)))
     rejected = [each.id for each in job.state.sources.values() if evidence.is_from(each, job.run.sources.rejected)]
     if rejected:
         parts.append(f"The person has rejected {', '.join(rejected)}. Do again without them what rested on them.")
@@ -93,11 +99,11 @@ def earlier(job: Job) -> str:
     return "\n".join(lines)
 
 
-def file_list(job: Job) -> str:
+def file_list(job: Job, *, with_sources: bool = True) -> str:
     changed = filter(job.run.folder.has, reversed(job.state.files))
     names = list(dict.fromkeys([*changed, *job.run.sources.in_workspace()]))
     text = f"Files in the workspace: {listed(names, LISTED) or 'none yet'}"
-    if sources := list(job.run.sources.given):
+    if with_sources and (sources := list(job.run.sources.given)):
         text += f"\nThe person's {plural(len(sources), 'source')}: {listed(sources, LISTED)}"
     return text
 

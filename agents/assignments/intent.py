@@ -13,6 +13,7 @@ from teamroom.agents.models.messages import Request, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
+from teamroom.agents.run.state.log import step_above
 from teamroom.agents.run.state.steps import is_within
 from teamroom.agents.run.teamwork import messages
 from teamroom.agents.run.teamwork.addressing import Addressee
@@ -29,21 +30,30 @@ MOST_STEPS = 100
 def steps_to_list(job: Job, typed: ev.Steer) -> list[ev.Step]:
     """The steps among which the model is to choose. A talk has none, as everyone in it hears everything."""
     state = job.state
-    steps = [step for step in state.steps.under(None) if step.state != "cancelled"]
+    every = [step for step in state.steps.under(None) if step.state != "cancelled"]
+    steps = [step for step in every if not _is_only_handed_down(job, step)]
     has_a_talk = any(log.talk for log in state.logs.values())
     return [] if typed.to_step or has_a_talk or len(steps) > MOST_STEPS else steps
 
 
+def _is_only_handed_down(job: Job, step: ev.Step) -> bool:
+    above = job.state.steps.get(step_above(step.id) or "")
+    return above is not None and above.task == step.task
+
+
 def added_to(request: Request, steps: list[ev.Step]) -> Request:
-    """The request for an amended contract, which now also asks for the intent, and for which of these steps."""
+    """The request for an amended contract, which now also asks for the intent, and for which of these steps.
+
+    All that is added goes in its last turn, so that a server's prefix cache still holds the rest.
+    """
     fields = {"intent": {"enum": list(INTENTS)}, **(request.schema or {})["properties"]}
-    system, (*earlier, last) = [request.system, prompts.render("intent")], request.turns
+    lines, (*earlier, last) = [prompts.render("intent")], request.turns
     if steps:
         fields["steps"] = {"type": ["array", "null"], "items": {"type": "string"}}
-        system.append(prompts.render("intent_steps"))
-        lines = [f"{step.id} ({step.owner}, {step.state}): {one_line(step.task, 160)}" for step in steps]
-        last = replace(last, text="\n".join(["The steps:", *lines, last.text]))
-    return replace(request, system="\n".join(system), turns=[*earlier, last], schema=record(**fields))
+        lines.append(prompts.render("intent_steps"))
+        lines += [f"{step.id} ({step.owner}, {step.state}): {one_line(step.task, 160)}" for step in steps]
+    last = replace(last, text="\n".join([*lines, "", last.text]))
+    return replace(request, turns=[*earlier, last], schema=record(**fields))
 
 
 def read(fields: structured.Fields, typed: ev.Steer, steps: list[ev.Step]) -> ev.Understood:

@@ -15,7 +15,7 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.tools.tool import faults, schema_of
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Briefed, Call, Step
-from teamroom.workspace.text.wording import one_line
+from teamroom.workspace.text.wording import listed, one_line
 
 MAKE_PLAN = "make_plan"
 
@@ -41,9 +41,9 @@ _SCHEMA = schema_of(_Plan)
 def request(job: Job, own_tools: list[ToolSpec]) -> Request:
     kinds = ", ".join(f"{kind.name} ({kind.about})" if kind.about else kind.name for kind in deliverables.KINDS)
     fan_outs = ", or ".join(f'to "{name}" {each.about}' for name, each in FAN_OUTS.items())
-    leading = prompts.render("leading") if any(each.name == "send_message" for each in own_tools) else ""
+    leading = f" {prompts.render('leading')}" if any(each.name == "send_message" for each in own_tools) else ""
     values = {"members": roster(job), "deliverables": kinds, "fan_outs": fan_outs, "leading": leading}
-    system = prompts.render("supervisor", name=job.name, role=job.team.role, **values)
+    system = prompts.render("supervisor", name=job.name, role=job.team.role and f" {job.team.role}", **values)
     return Request(system, job.chat.turns, [tool(job), *own_tools])
 
 
@@ -60,10 +60,11 @@ def roster(job: Job) -> str:
     """A line for each member, with what it can deliver and its role."""
     lines = []
     for name in job.team.members:
-        roles = " ".join(agent.role for agent in job.run.roster.agents_in(name).values())
+        agents = job.run.roster.agents_in(name)
+        roles = " ".join(agent.role if each == name else f"{each}: {agent.role}" for each, agent in agents.items())
         kinds = ", ".join(kind.name for kind in deliverables.KINDS if kind.can_be_made_by(job.run.roster, name))
         reviews = "; reads your final result, with no step" if name == job.team.reviewer else ""
-        lines.append(f"- {name} (delivers {kinds}{reviews}): {one_line(roles, 300)}")
+        lines.append(f"- {name} (delivers {kinds}{reviews}): {one_line(roles, 400)}")
     return "\n".join(lines)
 
 
@@ -76,7 +77,7 @@ def steps(job: Job, calls: list[Call]) -> list[Step]:
         plan = _Plan.model_validate(parse_json(call.arguments))
     except pydantic.ValidationError as error:
         raise Problem(f"Bad arguments: {faults(error)}.") from None
-    listed = [
+    given = [
         Step(
             id=plans.full_id(job, step.id),
             task=step.task,
@@ -88,12 +89,12 @@ def steps(job: Job, calls: list[Call]) -> list[Step]:
         )
         for step in plan.steps
     ]
-    kept = {plans.full_id(job, id) for id in plan.keep or []} - {step.id for step in listed}
+    kept = {plans.full_id(job, id) for id in plan.keep or []} - {step.id for step in given}
     if unknown := sorted(kept - job.plan.by_id.keys()):
         raise Problem(f"The plan has no step {unknown[0]} to keep.")
-    if not (listed or kept or job.plan.steps):
+    if not (given or kept or job.plan.steps):
         raise Problem("Bad arguments: steps is empty. Give at least one.")
-    return [*(step for step in job.plan.steps if step.id in kept and step.state in ("pending", "running")), *listed]
+    return [*(step for step in job.plan.steps if step.id in kept and step.state in ("pending", "running")), *given]
 
 
 def report(job: Job, budget: int) -> None:
@@ -103,10 +104,21 @@ def report(job: Job, budget: int) -> None:
     for step in job.plan.steps:
         number, log = step.id.rpartition(".")[2], job.state.logs.get(step.id)
         lines.append(f"Step {number} ({step.owner}, {step.deliverable}) is {step.state}: {step.task}")
+        if step.state == "running" and (workers := _workers(job, step)) not in ([], [step.owner]):
+            lines.append(f"  At work on it: {listed(workers)}.")
         if log and log.result and step.state in ("done", "failed"):
             result = f"  Result of step {number}: {window.clip(log.result.text, budget // len(job.plan.steps))}\n"
             is_given = any(result in turn.text for turn in in_view)
             lines.append("  Its result is above." if is_given else result[:-1])
     if struck := [step.task for step in job.state.struck_out]:
         lines.append(f"The person removed these steps, so do not plan them again: {'; '.join(struck)}")
-    job.emit(Briefed(text="\n".join([*lines, briefing.file_list(job)])))
+    if not plans.is_settled(job.plan.steps):
+        lines.append("The work is not over, so a reply in words is not the final answer, and leaves the plan as it is.")
+    job.emit(Briefed(text="\n".join([*lines, briefing.file_list(job, with_sources=False)])))
+
+
+def _workers(job: Job, step: Step) -> list[str]:
+    """The names under which a step is being worked on."""
+    steps = job.state.steps
+    running = (each for each in (step, *steps.under(step.id)) if each.state == "running")
+    return [steps.names.of(each.id) for each in running if not steps.is_handed_on(each)]

@@ -207,6 +207,7 @@ class Job:
         reply = ev.Message(sender=self.name, to=asked.sender, channel=asked.channel, text=text, wait=wait, call=call)
         reply.id, reply.reply_to, reply.to_step = self.run.next_message_id(), asked.id, asked.step
         reply.readers = (asked.step,) if is_heard else ()
+        reply.from_step = asked.to_step if self.assignment.answers() else None
         return self.emit(reply)
 
     def begin(self) -> None:

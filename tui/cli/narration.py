@@ -37,6 +37,8 @@ class Narrator:
         self._filling, self._passages = "", 0
         self._steps, self._turns = StepNames(), set[str]()
         self._withdrawn = ""
+        self._said: set[str] = set()
+        self._plans: dict[str | None, list[tuple[str, str, str]]] = {}
         self._notices: set[str] = set()
         """Those that have come while a table is filled. Each worker may give the same."""
 
@@ -63,12 +65,12 @@ class Narrator:
                 return [f"Run {event.run}: {event.team} on {event.model}"]
             case ev.RunResumed():
                 return [f"Run {event.run} goes on, on {event.model}"]
-            case ev.Plan(made_by="model" | "outline"):
+            case ev.Plan(made_by="model" | "outline") if self._is_changed(event):
                 return [f"{who} plans:", *map(self._step_line, event.steps)]
             case ev.Contract() if (terms := contract_text.lines(event)) != self._terms:
                 self._terms = terms
                 return ["Contract:", *(f"  {line}" for line in terms or ["only an answer"])]
-            case ev.Message():
+            case ev.Message() if not self._is_said_again(event):
                 return _said(self._heading(event), event.text)
             case ev.TeammateAdded():
                 return [f"{describe.teammate(event)}: {one_line(event.role)}"]
@@ -83,6 +85,8 @@ class Narrator:
                 return [self._filling]
             case ev.ToolCalled():
                 self._calls[event.call] = event
+            case ev.ToolFinished(outcome=ev.Outcome.SENT):  # the message has been shown
+                self._calls.pop(event.call, None)
             case ev.ToolFinished() if call := self._calls.pop(event.call, None):
                 more, self._passages = self._passages - MOST_PASSAGES, 0
                 line = f"{who} ▸ {describe.call(call)} " + ("✓" if event.ok else f"✗ {one_line(event.result)}")
@@ -99,6 +103,7 @@ class Narrator:
             case ev.RetryPrompt():
                 return [f"{who} is told: {one_line(event.why or event.text)}"]
             case ev.Steer(state="queued"):
+                self._said.add(event.text)
                 to = describe.addressee(self._name(event.to, event.to_step))
                 return _said(f"you → {to} ({event.id})", event.text)
             case ev.Understood():
@@ -138,16 +143,24 @@ class Narrator:
                 ]
         return []
 
+    def _is_changed(self, plan: ev.Plan) -> bool:
+        """Whether a plan has other work than when it was last shown. A lead's reply in words leaves it as it is."""
+        before, self._plans[plan.step] = self._plans.get(plan.step), [(s.id, s.owner, s.task) for s in plan.steps]
+        return before != self._plans[plan.step]
+
+    def _is_said_again(self, message: ev.Message) -> bool:
+        """Whether it is the question that something which the person typed was taken for."""
+        return bool(message.id) and message.sender == ev.PERSON and message.text in self._said
+
     def _name(self, member: str, step: str | None) -> str:
         """The step's name, such as "searcher-2", if it is this member's and no turn in a talk. Else the member's."""
-        is_theirs = step not in self._turns and self._steps.owners.get(step or "") == member
-        return self._steps.of(step) if step and is_theirs else member
+        return member if step in self._turns else self._steps.of_member(member, step)
 
     def _step_line(self, step: ev.Step) -> str:
         return f"  {describe.MARKS[step.state]} {step.id}. {self._name(step.owner, step.id)}: {one_line(step.task)}"
 
     def _heading(self, message: ev.Message) -> str:
-        sender = self._name(message.sender, message.step)
+        sender = self._name(message.sender, message.from_step or message.step)
         to = self._name(message.to, message.to_step if message.id else message.step)
         if message.reply_to:
             return f"{sender} → {to} (reply to {message.reply_to})"

@@ -378,6 +378,8 @@ class Message(Event, kw_only=True, tag="message"):
     """The steps whose jobs were at work, and are to hear it."""
     to_step: str | None = None
     """The one step of its addressee's that it is meant for, if any."""
+    from_step: str | None = None
+    """The step for which a woken copy of its sender replies, if the message was for that one."""
     call: str = ""
     """The call that sent it."""
     files: Names = ()

@@ -26,6 +26,10 @@ class StepNames:
         owner = self.owners[step]
         return self._numbered(step) if self._counts[owner] > 1 else owner
 
+    def of_member(self, member: str, step: str | None) -> str:
+        """The step's name if it is this member's, and otherwise the member's."""
+        return self.of(step) if step and self.owners.get(step) == member else member
+
     def find(self, typed: str) -> str | None:
         """The id of the step with this numbered name or this id, ignoring case."""
         return next(

@@ -122,8 +122,7 @@ class RunState(RunRecord):
 
     def speaker_of(self, message: ev.Message) -> str:
         """The sender's name, with its number if it has had several steps."""
-        is_numbered = self.steps.names.owners.get(message.step or "") == message.sender
-        return self.steps.names.of(str(message.step)) if is_numbered else message.sender
+        return self.steps.names.of_member(message.sender, message.from_step or message.step)
 
     def apply(self, event: ev.Event) -> None:
         match event:
@@ -251,7 +250,8 @@ class RunState(RunRecord):
         name = self.speaker_of(message)
         lines = [f"Your colleague {name} {'replies' if message.reply_to else 'writes'}:", quoted(message.text)]
         if message.wait:
-            lines.append(f"{name} is waiting. Reply with send_message, and then go on with your own task.")
+            how = "" if log.plan.steps else " Give it with send_message, and then go on with your own task."
+            lines.append(f"{name} is waiting for your reply.{how}")
         elif log.chat.reply and not log.chat.reply.calls:
             lines.append("Your answer has not been handed in. Give it again in full, changed if need be.")
         log.tell("\n".join(lines), pinned=False)

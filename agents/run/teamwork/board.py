@@ -29,8 +29,9 @@ def overview(job: Job) -> str:
     lines += [f"- {steps.names.of(step.id)} {STATES[step.state]}: {one_line(step.task, 140)}" for step in busy[:LISTED]]
     if left_out := len(done) + len(busy) - len(lines):
         lines.append(f"- There are {left_out} more steps.")
-    agents = [name for name in job.run.roster.agents_in(job.run.roster.start) if name != job.name]
-    team = f"You work as {steps.names.of(str(job.step))}. Your colleagues: {listed([addressing.LEAD, *agents])}."
+    agents = job.run.roster.agents_in(job.run.roster.start).items()
+    about = [f"{name} ({one_line(each.role, 70)})" if each.role else name for name, each in agents if name != job.name]
+    team = f"You work as {steps.names.of(str(job.step))}. Your colleagues: {listed([addressing.LEAD, *about], LISTED)}."
     return "\n".join([team, passages.quoted("\n".join(lines))]) if lines else team
 
 

@@ -32,6 +32,16 @@ def telling(gate, text, to="bob"):
     return script
 
 
+def asking(gate):
+    """Asks bob once the gate has been reached, and gives his reply as its result."""
+
+    def script(asked):
+        gate.wait()
+        return asked.last if asked.turn else send("bob", "Which year?", wait=True)
+
+    return script
+
+
 def after_a_gate(gate, first, *rest):
     return lambda asked: in_turn(first, *rest)(asked) if asked.turn else gate.hold(first)
 
@@ -74,11 +84,7 @@ def test_a_message_that_comes_while_an_answer_is_judged_is_not_lost(rig, team, l
 
 def test_a_colleague_at_work_replies_and_the_reply_is_the_result(rig, team):
     gate = Gate()
-
-    def ann(asked):
-        gate.wait()
-        return asked.last if asked.turn else send("bob", "Which year?", wait=True)
-
+    ann = asking(gate)
     bob = after_a_gate(gate, call("list_documents"), send("ann", "1871."), "My own result.")
     rig.start("Go", cast(desk=together("ann", "bob"), ann=ann, bob=bob), team=team)
     asked = rig.next(ev.Message, text="Which year?")
@@ -91,11 +97,7 @@ def test_a_colleague_at_work_replies_and_the_reply_is_the_result(rig, team):
 
 def test_one_who_ends_without_replying_is_woken_and_keeps_their_result(rig, team):
     gate = Gate()
-
-    def ann(asked):
-        gate.wait()
-        return asked.last if asked.turn else send("bob", "Which year?", wait=True)
-
+    ann = asking(gate)
     bob = woken("1871.", otherwise=lambda _: gate.hold("My own result."))
     rig.start("Go", cast(desk=together("ann", "bob"), ann=ann, bob=bob), team=team)
     rig.next(ev.Message, text="Which year?")
@@ -110,7 +112,7 @@ def test_one_who_has_finished_answers_from_what_they_know_with_passages_to_cite(
     ann = in_turn(send("@Bob", "And when?", wait=True), "Thanks to bob.")
     assert rig.run("Go", cast(desk=lead, ann=ann, bob=bob), team=team, sources=library).status == "done"
     (copy,) = filter(is_woken, rig.server.by("bob"))
-    assert "1871" in copy.last and "That work has ended with: Ada Brenn." in copy.last
+    assert "1871" in copy.last and "You said: Ada Brenn.\n\nThat was your result." in copy.last
     assert [each["function"]["name"] for each in copy.body["tools"]] == ["search_sources", "list_documents"]
     assert "[S1] " in rig.server.by("ann")[-1].results[0] and results(rig)["1"] == "Ada Brenn."
     assert len(rig.events(ev.ToolCalled, name="search_sources")) == 1
@@ -227,13 +229,9 @@ def test_messages_follow_a_rewind(rig, team):
 
 def test_one_who_waits_for_a_cancelled_step_still_gets_a_reply(rig, team):
     gate = Gate()
-
-    def ann(asked):
-        gate.wait()
-        return asked.last if asked.turn else send("bob", "Well?", wait=True)
-
+    ann = asking(gate)
     bob = woken("I got nowhere.", otherwise=lambda _: gate.hold("Never."))
     rig.start("Go", cast(desk=together("ann", "bob"), ann=ann, bob=bob), team=team)
-    rig.next(ev.Message, text="Well?")
+    rig.next(ev.Message, text="Which year?")
     rig.send(cmd.CancelStep(step="2"))
     assert "I got nowhere." in rig.finish().answer
