@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 
 from teamroom.agents.models import window
@@ -11,11 +12,12 @@ from teamroom.agents.models.messages import tokens
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.settings import home
-from teamroom.workspace.text import reading
+from teamroom.workspace.text import front_matter, reading
 from teamroom.workspace.text.wording import one_line
 
 NAME = "AGENTS.md"
 SKILL = "SKILL.md"
+SHORTEST_DESCRIPTION = 40
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,10 @@ class Instructions:
                     self.texts[title] = text
             except Problem as problem:
                 self._warn(f"Agents are not given {title}. {problem}")
-        for path in sorted((home.config_dir() / "skills").glob(f"*/{SKILL}")):
+        for path in (path for folder in _skill_folders() for path in sorted(folder.glob(f"*/{SKILL}"))):
             try:
-                self.skills[path.parent.name] = Skill(path.parent, _description(path))
+                if path.parent.name not in self.skills:
+                    self.skills[path.parent.name] = Skill(path.parent, _description(path))
             except Problem as problem:
                 self._warn(f"The skill {path.parent.name} is left out. {problem}")
 
@@ -60,7 +63,8 @@ class Instructions:
             whose = "from the person" if title.startswith("your") else "for this folder"
             parts.append(f"Standing instructions {whose}:\n{window.clip(text, budget)}")
         if self.skills:
-            listed = [f"- {name}: {skill.description}" for name, skill in self.skills.items()]
+            width = max(size // 2 // len(self.skills), SHORTEST_DESCRIPTION)  # in all, about an eighth of the window
+            listed = [f"- {name}: {one_line(skill.description, width)}" for name, skill in self.skills.items()]
             parts.append("\n".join(["Skills. If one fits the work, read it first with read_skill:", *listed]))
         return "\n\n".join(parts)
 
@@ -69,21 +73,25 @@ class Instructions:
         with suppress(Problem):
             if self._folder.root / name == self._in_workspace():
                 return True
-        in_skill = (self._folder.root / name).is_relative_to(os.path.realpath(home.config_dir() / "skills"))
+        in_skill = any((self._folder.root / name).is_relative_to(folder) for folder in self._real_skill_folders)
         return in_skill or PurePath(name).name.casefold() == NAME.casefold()
+
+    @cached_property
+    def _real_skill_folders(self) -> list[str]:
+        """Where skills really are. Each may be a link to somewhere else."""
+        folders = [*_skill_folders(), *(path.parent for each in _skill_folders() for path in each.glob(f"*/{SKILL}"))]
+        return [os.path.realpath(folder) for folder in folders]
 
     def _in_workspace(self) -> Path:
         return self._folder.locate(NAME)[1]
 
 
+def _skill_folders() -> list[Path]:
+    """teamroom's own, and then the one that several programs share."""
+    return [home.config_dir() / "skills", Path.home() / ".agents" / "skills"]
+
+
 def _description(path: Path) -> str:
     """A skill's description, from its YAML front matter or else its opening text."""
-    import yaml
-
-    text = reading.read_text(path).lstrip()
-    head, closed, _ = text.removeprefix("---").partition("\n---")
-    try:
-        fields = yaml.safe_load(head) if text.startswith("---") and closed else {}
-    except yaml.YAMLError:
-        raise Problem(f"The front matter of {path} is not valid YAML. Quote a description that has a colon.") from None
-    return one_line(str((isinstance(fields, dict) and fields.get("description")) or text), 1024)
+    fields, body = front_matter.split(reading.read_text(path), str(path))
+    return one_line(str((fields or {}).get("description") or body), 1024)

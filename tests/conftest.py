@@ -21,7 +21,7 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)
-def apart(tmp_path, monkeypatch):
+def apart(tmp_path, monkeypatch, request):
     """No test sees the user's settings, keys or folders."""
     for name in list(os.environ):
         if name.startswith(("TEAMROOM_", "OPENAI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_", "AZURE_")) or name.endswith(
@@ -29,6 +29,10 @@ def apart(tmp_path, monkeypatch):
         ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TEAMROOM_HOME", str(tmp_path / "home"))
+    for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    if not request.node.get_closest_marker("install"):  # pip has its settings there
+        monkeypatch.setenv("HOME", str(tmp_path / "user"))
     for name, value in OFFLINE.items():
         monkeypatch.setenv(f"TEAMROOM_{name.upper()}", str(value).lower())
     monkeypatch.chdir(tmp_path)

@@ -83,7 +83,7 @@ class Room:
 
     def load(self, team: Path) -> Self:
         """Add the members of a team file, or of a team known by name."""
-        self._loaded.insert(0, library.find(os.fspath(team)))
+        self._loaded.insert(0, library.find(os.fspath(team), check_tool, config.current_folder()))
         return self
 
     def use(self, plugin: object) -> Self:
@@ -187,6 +187,7 @@ class Room:
             keys=config.api_keys(),
             key_files=config.key_files(),
             trust=trusted,
+            cwd=config.current_folder(),
             is_hosts=True,
         )
 
@@ -197,7 +198,7 @@ class Room:
         """
         declared, files = self._declared.members, [self._declared, *self._loaded]
         if "team" in self._options or not (to or declared or self._loaded):
-            files.append(library.find(config.merge(setup.standing, self._options).team))
+            files.append(library.find(config.merge(setup.standing, self._options).team, check_tool, setup.cwd))
         teams = [member for file in files for member in file.members.values() if isinstance(member, Team)]
         held = {name.casefold() for team in teams for name in team.members}
         free = [name for name in declared if name.casefold() not in held]
@@ -206,10 +207,11 @@ class Room:
         )
         if not to and len(tops) > 1:
             raise Problem(f"Say who gets the goal, as in to={tops[0]!r}. It could be {' or '.join(tops)}.")
-        roster = library.gather(to or [*tops, *declared][0], files, partial(check_tool, own=self._own.tools))
+        check = partial(check_tool, own=self._own.tools)
+        gathered = library.gather(to or [*tops, *declared][0], files, check, setup.cwd)
         own = {tool for member in declared.values() for tool in member.tools}
-        trust.check(str(files[-1].path or roster.start), roster.without(own), given=setup.trust)
-        return roster
+        trust.check(str(files[-1].path or gathered.roster.start), gathered, given=setup.trust, own=own)
+        return gathered.roster
 
 
 def _checked(options: dict[str, Any]) -> config.Values:

@@ -82,8 +82,8 @@ def _built_in(name: str, wanted: str) -> Finding:
     return Finding("model", "warning", f"{name} is not here yet. The first run downloads it, 2 to 6 GB.")
 
 
-async def _team(options: Options, _: Setup) -> AsyncIterator[Finding]:
-    library.load(options.team, check_tool)
+async def _team(options: Options, setup: Setup) -> AsyncIterator[Finding]:
+    library.load(options.team, check_tool, setup.cwd)
     servers = external.servers()
     yield Finding("team", "ok", options.team + (f"; MCP servers, not started: {', '.join(servers)}" if servers else ""))
 

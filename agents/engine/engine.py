@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from teamroom.agents.claims import reports
-from teamroom.agents.engine import controls, correcting, questions, rewind, run_options, signature
+from teamroom.agents.engine import controls, correcting, drafting, making, questions, rewind, run_options, signature
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.engine.live import LiveRuns
 from teamroom.agents.engine.plugins import Plugins, check_tool
@@ -47,9 +47,9 @@ class Engine:
         match command:
             case cmd.Warm():
                 options = run_options.for_new_run(self._folder, command.setup)
-                library.load(options.team, check_tool)
+                notes = library.load(options.team, check_tool, command.setup.cwd).notes
                 self.runner.warm_up(options, command.setup)
-                return cmd.Accepted()
+                return cmd.Accepted(text=" ".join(notes))
             case cmd.Start():
                 return await self.start(command)
             case cmd.Resume() if live := self._live.find(command.run):
@@ -71,6 +71,10 @@ class Engine:
                 return await self._reject(command)
             case cmd.Question():
                 return await self._ask(command)
+            case cmd.DraftTeam():
+                return cmd.Accepted(team=await drafting.draft(command, self._folder, self.runner))
+            case cmd.OpenTeam() | cmd.CheckTeam() | cmd.SaveTeam() | cmd.SaveGoal():
+                return making.handle(command, self._journal)
             case cmd.Clarify():
                 return await questions.clarify(self._live.require(command.run).run, command, self._live)
         return controls.handle(command, self._journal, self._live)
@@ -91,13 +95,15 @@ class Engine:
                 f"`teamroom say --run {parent.id}`, or start a run of its own."
             )
         options = run_options.for_new_run(self._folder, command.setup, parent)
+        notes: list[str] = []
         if roster:
             options = msgspec.structs.replace(options, team="")
         elif parent and not options.team:
             roster = Roster.from_stored(parent.started.team, parent.started.members)
         else:
-            roster = library.load(options.team, check_tool)
-            trust.check(options.team, roster, given=command.setup.trust)
+            gathered = library.load(options.team, check_tool, command.setup.cwd)
+            trust.check(options.team, gathered, given=command.setup.trust)
+            roster, notes = gathered.roster, gathered.notes
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, parent)
         self._live.check_capacity()  # others may have started meanwhile
         started = self._start_event(goal, roster, resolved, parent)
@@ -107,6 +113,8 @@ class Engine:
         if parent:
             started.parent, started.parent_seq = parent.id, self._journal.last_seq(parent.id)
         self.runner.launch(self._journal.append(started), resolved, command.setup)
+        for note in notes:
+            self._live.require(started.run).run.warn(note)
         return cmd.Accepted(run=started.run)
 
     async def _start_beside(self, run: Run, setup: cmd.Setup, typed: ev.Steer) -> str:

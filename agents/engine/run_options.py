@@ -19,10 +19,8 @@ from teamroom.workspace.journal.commands import Setup
 from teamroom.workspace.journal.link import NeedsTrust
 from teamroom.workspace.journal.runs import Summary
 from teamroom.workspace.settings import config, secrets
-from teamroom.workspace.settings.config import Options, Values
+from teamroom.workspace.settings.config import APPROVALS, Options, Values
 from teamroom.workspace.sources import collection
-
-APPROVALS = ("yes", "allow_tool")
 
 
 class Resolved(NamedTuple):

@@ -16,6 +16,7 @@ from teamroom.agents.extraction import filling
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.embedding import Embedder
 from teamroom.agents.models.pool import Pool
+from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
 from teamroom.agents.retrieval.memory import Memory
 from teamroom.agents.run.job import Job
@@ -93,6 +94,10 @@ class Runner:
         """Choose the model and load it in the background, before there is a goal, and tell the clients."""
         self._warming = asyncio.create_task(self._warm_up(options, setup))
 
+    async def open(self, endpoint: Endpoint, options: Options) -> Model:
+        window, tool_mode = options.context_window, options.tool_mode
+        return await self._pool.open(endpoint, window, tool_mode, options.parallel, options.model_size)
+
     async def plugins_notified(self) -> None:
         """Wait until the plugins have had every event of the ended runs, except for hooks that led to this call."""
         if tasks := [task for task, hooks in self._draining.items() if hooks not in CALLERS.get()]:
@@ -114,9 +119,7 @@ class Runner:
             options, endpoint = run.options, resolved.endpoint
             if spec or options.model != endpoint.spec:
                 endpoint = await run_options.endpoint_for(spec or str(options.model), options, run.roster, setup)
-            model = await self._pool.open(
-                endpoint, options.context_window, options.tool_mode, options.parallel, options.model_size
-            )
+            model = await self.open(endpoint, options)
             model.cache = ReplyCache() if options.cache else None
             return model
 

@@ -5,7 +5,7 @@ import functools
 import gc
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -75,7 +75,7 @@ class Server:
         if isinstance(command, commands.Stop):
             return await self.queue.stop(command)
         if isinstance(command, commands.ListTeams):
-            return Accepted(teams={name: catalogue.summary(path) for name, path in catalogue.team_files().items()})
+            return Accepted(teams=await asyncio.to_thread(catalogue.summaries, command.cwd))
         if isinstance(command, commands.Retire):
             return self._retire(command)
         async with self.queue.turn(command):
@@ -147,15 +147,17 @@ class Server:
         self._clients.join(client, hello)
         last: asyncio.Task[None] | None = None
         pending: set[asyncio.Task[None]] = set()
+        left = asyncio.Event()
         try:
             with suppress(asyncio.CancelledError):
                 with suppress(OSError, ValueError):
                     async for line in reader:
                         self._visited = True
-                        last = asyncio.create_task(self._reply(line, client, after=last))
+                        last = asyncio.create_task(self._reply(line, client, left, after=last))
                         for tasks in (self._replying, pending):
                             tasks.add(last)
                             last.add_done_callback(tasks.discard)
+                left.set()
                 if foreground := self._clients.foreground.get(client):
                     self.queue.cancel(pending)
                     self._abandon(foreground.launched)
@@ -188,14 +190,16 @@ class Server:
         for live in self.live:
             live.run.activity.wake()
 
-    async def _reply(self, line: bytes, client: asyncio.StreamWriter, after: asyncio.Task[None] | None) -> None:
+    async def _reply(
+        self, line: bytes, client: asyncio.StreamWriter, left: asyncio.Event, after: asyncio.Task[None] | None
+    ) -> None:
         """Carry out a command, and send its answer after that of the client's command before it."""
-        answer = await self._answer(line, client)
+        answer = await self._answer(line, client, left)
         if after:
             await after
         self._clients.send(client, commands.line(answer))
 
-    async def _answer(self, line: bytes, client: asyncio.StreamWriter) -> Accepted | Refused:
+    async def _answer(self, line: bytes, client: asyncio.StreamWriter, left: asyncio.Event) -> Accepted | Refused:
         try:
             command = commands.read_command(line)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
@@ -206,7 +210,8 @@ class Server:
             return Accepted()
         try:
             was_live = self.live.ids
-            accepted = await self.handle(command)
+            work = self.handle(command)
+            accepted = await (_until(left, work) if isinstance(command, commands.DraftTeam) else work)
         except Problem as problem:
             return link.refused(problem)
         except Exception as error:
@@ -236,6 +241,18 @@ class Server:
                 finally:
                     self._clients.broadcast(commands.Waiting())
             return self._engine
+
+
+async def _until(left: asyncio.Event, work: Awaitable[Accepted]) -> Accepted:
+    """Do work that is of use only to the client that asked, and give it up if that has `left`."""
+    task, leaving = asyncio.ensure_future(work), asyncio.create_task(left.wait())
+    leaving.add_done_callback(lambda _: task.cancel())
+    try:
+        return await task
+    except asyncio.CancelledError:
+        raise link.Stopped("It was cancelled.") from None
+    finally:
+        leaving.cancel()
 
 
 @functools.cache

@@ -3,11 +3,10 @@
 import time
 from collections.abc import AsyncIterator, Awaitable
 from dataclasses import replace
-from io import StringIO
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from teamroom.agents.models.client import ADAPTING, Model, ToolsRefused
-from teamroom.agents.models.messages import Reply, Request, ToolSpec, Turn, record
+from teamroom.agents.models.messages import Reply, Request, Silent, ToolSpec, Turn, record
 from teamroom.agents.run import structured
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Call, ToolMode
@@ -33,15 +32,7 @@ class Finding(NamedTuple):
     text: str
 
 
-class _Silent:
-    def text(self, more: str) -> None: ...
-
-    def waiting(self, what: str, fraction: float | None = None) -> None: ...
-
-    def sending(self, body: dict[str, Any]) -> None: ...
-
-    def calling(self, name: str, arguments: StringIO) -> None: ...
-
+class _Impatient(Silent):
     def retrying(self, why: str) -> None:
         if not why.endswith(ADAPTING):
             raise Problem(why.partition(" Trying again")[0] + " Try again, or choose another --model.")
@@ -72,7 +63,7 @@ async def _tools(model: Model) -> tuple[Finding, Reply]:
     for mode in dict.fromkeys(modes):
         model.profile = replace(model.profile, tool_mode=mode)
         try:
-            reply = await model.complete(CALL, _Silent())
+            reply = await model.complete(CALL, _Impatient())
         except ToolsRefused:
             usual = "schema"
             continue
@@ -87,12 +78,12 @@ async def _next_turn(model: Model, first: Reply) -> str:
     calls = tuple(Call(f"c000001{at:02}", call.name, call.arguments) for at, call in enumerate(first.calls))
     results = [Turn("tool", f"It rang, and gave ticket {TICKET}.", call_id=call.id) for call in calls]
     turns = [*CALL.turns, Turn("assistant", first.text, calls, echo=first.echo), *results]
-    reply = await model.complete(replace(CALL, turns=turns, must_call=False), _Silent())
+    reply = await model.complete(replace(CALL, turns=turns, must_call=False), _Impatient())
     return "" if TICKET in reply.text else f"It did not report its tool's result. It said: {_said(reply)}"
 
 
 async def _schema(model: Model) -> str:
-    reply = await model.complete(SCHEMA, _Silent())
+    reply = await model.complete(SCHEMA, _Impatient())
     if not isinstance(structured.fields(reply, SCHEMA).get("legs"), int):
         return f"It did not keep to a schema. It said: {_said(reply)}"
     return "" if model.profile.schemas else "Its server takes no schemas, so it is only asked for JSON."

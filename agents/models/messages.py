@@ -138,6 +138,20 @@ class Listener(Protocol):
         """The call is about to be made again, so what was streamed so far is void."""
 
 
+class Silent:
+    """A Listener for a call that nobody watches."""
+
+    def text(self, more: str) -> None: ...
+
+    def calling(self, name: str, arguments: StringIO) -> None: ...
+
+    def waiting(self, what: str, fraction: float | None = None) -> None: ...
+
+    def sending(self, body: dict[str, Any]) -> None: ...
+
+    def retrying(self, why: str) -> None: ...
+
+
 def record(**properties: Schema) -> Schema:
     """The schema of an object that has exactly these fields."""
     return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}

@@ -1,60 +1,92 @@
 """The teams there are, and finding each member: in the file, then the user's teams, then the built-in ones."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from teamroom.agents.teams import external
-from teamroom.agents.teams.catalogue import paths, team_files
+from teamroom.agents.teams import catalogue, external, markdown_agent
+from teamroom.agents.teams.catalogue import Entry
 from teamroom.agents.teams.roster import Member, Roster, Team
-from teamroom.agents.teams.team_file import TeamFile
+from teamroom.agents.teams.team_file import TeamFile, ToolCheck
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.settings import config
 
 DEEPEST = 20
 """The most levels of teams."""
 
-ToolCheck = Callable[[str], str]
-"""A function that returns advice if there is no tool of this name, and otherwise an empty string."""
+
+class Gathered(NamedTuple):
+    roster: Roster
+    files: dict[str, TeamFile]
+    """The file that declares each member of the roster."""
+    given: list[TeamFile]
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for file in self.files.values() for note in file.notes))
 
 
-def find(team: str) -> TeamFile:
-    """Read a team's file, given its name or its path."""
-    if team.endswith(".toml") or "/" in team:
-        return TeamFile.read(Path(team))
-    known = team_files()
+def find(team: str, check_tool: ToolCheck, cwd: str = "") -> TeamFile:
+    """Read a team's file, given its path, or its name as a person in the folder `cwd` knows it."""
+    if config.is_team_path(team):
+        return read(Entry(Path(team), "yours"), check_tool)
+    known = catalogue.entries(cwd)
     if team.casefold() not in known:
         raise Problem(f"There is no team called {team}. {suggest(team, known)} `teamroom teams` lists them.")
-    return TeamFile.read(known[team.casefold()])
+    return read(known[team.casefold()], check_tool)
 
 
-def load(team: str, check_tool: ToolCheck) -> Roster:
-    file = find(team)
-    return gather(file.start, [file], check_tool)
+def read(entry: Entry, check_tool: ToolCheck) -> TeamFile:
+    path = entry.path
+    file = markdown_agent.read(path, check_tool) if catalogue.is_markdown(path) else TeamFile.read(path)
+    if entry.origin == "project":
+        file.is_projects, file.shared = True, False
+    return file
 
 
-def gather(start: str, files: list[TeamFile], check_tool: ToolCheck) -> Roster:
+def load(team: str, check_tool: ToolCheck, cwd: str = "") -> Gathered:
+    file = find(team, check_tool, cwd)
+    return gather(file.start, [file], check_tool, cwd)
+
+
+def gather(start: str, files: list[TeamFile], check_tool: ToolCheck, cwd: str = "") -> Gathered:
     """Build the roster of `start` and all under it, looking first in `files`, and check every member of those."""
-    gathering = _Gathering(files, check_tool)
+    gathering = _Gathering(files, check_tool, cwd)
     start = gathering.add(start, files[0], "start", ())
-    members = dict(gathering.members)
+    gathered = Gathered(Roster(start, dict(gathering.members)), dict(gathering.files), files)
     for file in files:
         for name in file.members:  # a fault is reported also in a part that `start` does not reach
             gathering.add(name, file, name, ())
-    return Roster(start, members)
+    return gathered
+
+
+def shared_files() -> list[TeamFile]:
+    """The files whose members any team may name, the user's first."""
+    files = []
+    for path in catalogue.paths():
+        with suppress(Problem):  # a broken file is reported only to those who ask for it
+            files.append(TeamFile.read(path))
+    return [file for file in files if file.shared]
 
 
 class _Gathering:
-    def __init__(self, files: list[TeamFile], check_tool: ToolCheck) -> None:
+    def __init__(self, files: list[TeamFile], check_tool: ToolCheck, cwd: str) -> None:
         self.members: dict[str, Member] = {}
-        self._given, self._others = files, list[TeamFile]()
-        self._check_tool = check_tool
+        self.files: dict[str, TeamFile] = {}
+        self._given, self._check_tool, self._cwd = files, check_tool, cwd
         self._levels: dict[str, int] = {}
         """How many levels of teams each member is or holds."""
-        for path in paths():
-            with suppress(Problem):  # a broken file is reported only to those who ask for it
-                self._others.append(TeamFile.read(path))
+
+    @cached_property
+    def _shared(self) -> list[TeamFile]:
+        return shared_files()
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        return catalogue.entries(self._cwd)
 
     def add(self, wanted: str, asker: TeamFile, where: str, above: tuple[str, ...]) -> str:
         """Add a member and all under it, and return its name as declared."""
@@ -68,6 +100,7 @@ class _Gathering:
         if name in self.members:
             return name
         self.members[name] = member = file.members[name]
+        self.files[name] = file
         self._check_tools(name, member, file)
         if isinstance(member, Team):
             inner = {
@@ -89,17 +122,33 @@ class _Gathering:
                 raise file.fault(f"{name} has an unknown tool, {tool!r}. {advice}", file.header_of(name), tool)
 
     def _look_up(self, wanted: str, asker: TeamFile, where: str) -> tuple[str, TeamFile]:
-        if found := _declared(wanted, self._given):
+        if found := _declared(wanted, self._given if asker.shared else [*self._given, asker]):
             return found
-        path = team_files().get(wanted.casefold())
-        if path and path not in [file.path for file in self._given]:
-            named = TeamFile.read(path)
-            if named.start.casefold() != wanted.casefold() and named.start in named.members:
+        found = _declared(wanted, self._shared)
+        entry = self._entries.get(wanted.casefold())
+        if entry and self._may_stand_for(entry, asker, is_declared=bool(found)):
+            named = read(entry, self._check_tool)
+            if named.start in named.members and (not found or _comes_first(named, wanted)):
                 return named.start, named
-        if found := _declared(wanted, self._others):
+        if found:
             return found
-        known = [name for file in (*self._given, *self._others) for name in file.members]
+        known = [name for file in (*self._given, *self._shared) for name in file.members]
         raise asker.fault(f"there is no agent or team called {wanted!r}. {suggest(wanted, known)}", where, wanted)
+
+    def _may_stand_for(self, entry: Entry, asker: TeamFile, *, is_declared: bool) -> bool:
+        """Whether a file may be the member that has its name. A project's is one only of that project's teams."""
+        if entry.path in [file.path for file in self._given]:
+            return False
+        if entry.origin == "project":
+            return asker.is_projects and not is_declared
+        return not (is_declared and catalogue.is_markdown(entry.path))
+
+
+def _comes_first(named: TeamFile, wanted: str) -> bool:
+    """Whether the file that has this name goes before a member that is declared under it elsewhere."""
+    if named.shared:
+        return named.start.casefold() != wanted.casefold()
+    return (catalogue.BUILT_IN / f"{wanted.casefold()}.toml").exists()
 
 
 def _declared(wanted: str, files: list[TeamFile]) -> tuple[str, TeamFile] | None:

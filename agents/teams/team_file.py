@@ -1,6 +1,8 @@
 """One team file, read and checked. A program's declarations are a file with no path."""
 
 import re
+import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,7 +16,9 @@ from teamroom.workspace.settings.config import expected, read_toml
 from teamroom.workspace.text.reading import read_text
 
 T = TypeVar("T", bound=MemberSettings)
-SECTIONS = ("start", "defaults", "agents", "teams")
+ToolCheck = Callable[[str], str]
+"""A function that returns advice if there is no tool of this name, and otherwise an empty string."""
+SECTIONS = ("start", "shared", "defaults", "agents", "teams")
 HEADER = re.compile(r"""(?:agents|teams)\.(?:"([^"\n]+)|'([^'\n]+)|([\w-]+))(?=["']?\s*[\].=])""")
 ONLY_FOR = {
     "goals": ("loop", "autogpt"),
@@ -29,6 +33,12 @@ class TeamFile:
     text: str = ""
     start: str = ""
     members: dict[str, Member] = field(default_factory=dict)
+    shared: bool = True
+    """Whether its members take the place of those with the same names in other teams."""
+    notes: list[str] = field(default_factory=list)
+    """What of a Markdown agent could not be carried over, in sentences."""
+    is_projects: bool = False
+    """Whether it was found in a project's folders, and so must be accepted before it runs."""
     _folded: set[str] = field(default_factory=set)
 
     @classmethod
@@ -37,8 +47,17 @@ class TeamFile:
         file._fill(read_toml(path))
         return file
 
+    @classmethod
+    def of_text(cls, text: str) -> "TeamFile":
+        """A file that is yet to be saved. Its faults name no line."""
+        file = cls(None, text)
+        file._fill(tomllib.loads(text))
+        return file
+
     def fault(self, text: str, *words: str) -> Problem:
         """A Problem that names the line of the last of `words`, each of which is sought after the one before."""
+        if self.text and not self.path:
+            return Problem(text.rstrip())
         at = 0
         for word in words:
             if found := re.compile(rf"^[^#\n]*?(?<!\w)({re.escape(word)})(?!\w)", re.MULTILINE).search(self.text, at):
@@ -78,7 +97,9 @@ class TeamFile:
         start = found.get("start", next(iter(self.members)) if len(self.members) == 1 else None)
         if not isinstance(start, str):
             raise self.fault('the first line should say who gets the goal, as in start = "desk".', "start")
-        self.start = start
+        self.start, self.shared = start, found.get("shared", True)
+        if not isinstance(self.shared, bool):
+            raise self.fault("shared is wrong: give true or false.", "shared")
 
     def _convert(self, name: str, fields: object, kind: type[T], defaults: dict[str, Any]) -> T:
         header, types = self.header_of(name), _types_of(kind)

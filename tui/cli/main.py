@@ -26,6 +26,7 @@ MODULES = {
     "doctor": ("doctor",),
     "login": ("login",),
     "teams": ("teams",),
+    "goals": ("goals",),
     "completion": ("completion",),
 }
 

@@ -134,6 +134,16 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     teams = command("teams", "list, show or check teams", json=True, action=action, name=name)
     teams.add_argument("--mermaid", action="store_true", help="show the team as a Mermaid flowchart")
     teams.add_argument("--graphs", action="store_true", help="the same, with the graph that each member works in")
+    goals = command(
+        "goals",
+        "list, save, run or remove saved goals",
+        json=True,
+        action={"nargs": "?", "choices": ["list", "save", "run", "remove"], "default": "list"},
+        saved={"nargs": "?", "metavar": "NAME"},
+        words={"nargs": "*", "metavar": "GOAL|BLANK=TEXT", "help": "a goal with {blanks}, or what fills each"},
+    )
+    goals.add_argument("--force", action="store_true", help="replace a saved goal of this name")
+    _run_options(goals)
     command("completion", "print a script that completes commands in your shell", shell={"choices": SHELLS})
     for each in ON_ANY_RUN:
         commands.choices[each].add_argument("--run", metavar="RUN", help=WHICH_RUN)
@@ -144,11 +154,20 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser, commands = build()
     if arguments and " " in arguments[0].strip() and not arguments[0].startswith("-"):
         parser.error("a goal comes after a command: `teamroom open GOAL`, or `teamroom run GOAL` for no screen")
-    args = parser.parse_args(_command_first(arguments, commands))
-    for key in ("goal", "text", "query", "to"):  # under an ASCII locale, UTF-8 arrives as escaped bytes
+    args, rest = parser.parse_known_args(_command_first(arguments, commands))
+    if args.command == "goals" and not any(word.startswith("-") for word in rest):  # blanks may follow the options
+        args.words = [_as_text(word) for word in (*args.words, *rest)]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    for key in ("goal", "text", "query", "to"):
         if words := getattr(args, key, None):
-            setattr(args, key, words.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
+            setattr(args, key, _as_text(words))
     return args
+
+
+def _as_text(argument: str) -> str:
+    """Under an ASCII locale, UTF-8 arrives as escaped bytes."""
+    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def _command_first(arguments: list[str], commands: dict[str, argparse.ArgumentParser]) -> list[str]:
@@ -205,5 +224,5 @@ def _run_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--trust",
         action="store_true",
-        help="trust a team that starts programs or imports code, or a run from elsewhere",
+        help="trust a project's team, one that starts programs or imports code, or a run from elsewhere",
     )

@@ -24,4 +24,5 @@ def setup_from(args: Namespace) -> Setup:
         keys=config.api_keys(),
         key_files=config.key_files(),
         trust=getattr(args, "trust", False),
+        cwd=config.current_folder(),
     )

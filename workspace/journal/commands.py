@@ -10,8 +10,9 @@ from msgspec import Struct
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.events import EVERYONE, Contract, Decision, Event, Names, Step
+from teamroom.workspace.journal.team_draft import TeamDraft
 
-PROTOCOL = 6
+PROTOCOL = 7
 LONGEST_TEXT = 2_000_000
 """The most bytes in a goal, a steer, a comment or an answer."""
 AS_A_FILE = "Save the material as a file, give it with --sources, and name it in a shorter request."
@@ -37,6 +38,8 @@ class Setup(Struct, kw_only=True):
     key_files: dict[str, str] = {}
     """The file that each of `keys` was read from, for those that the person did not export."""
     trust: bool = False
+    cwd: str = ""
+    """The folder that the person is in, where a project's teams are looked for."""
     is_hosts: bool = False
     """Whether these are the settings of the program that hosts the engine."""
 
@@ -240,7 +243,46 @@ class ListModels(RunCommand):
 
 
 class ListTeams(Command):
-    pass
+    cwd: str = ""
+
+
+class DraftTeam(Command):
+    """Have the model draft a team from a description. Closing the connection cancels it."""
+
+    text: str
+    setup: Setup
+
+
+class OpenTeam(Command):
+    """Get a team to edit. With `run`, the one that a follow-up would have, and the teammates that its lead made."""
+
+    setup: Setup
+    run: str | None = None
+
+
+class CheckTeam(Command):
+    team: TeamDraft
+    for_trial: bool = False
+    """Also keep it in a file that a run can be given. The answer's text is the path."""
+
+
+class SaveTeam(Command):
+    """Save an edited team. The answer's text is the path of its file."""
+
+    team: TeamDraft
+    name: str
+    cwd: str = ""
+    replace: bool = False
+
+
+class SaveGoal(Command):
+    """Save a goal with the options of a new run, or of a follow-up to `run`."""
+
+    name: str
+    goal: str
+    setup: Setup
+    run: str | None = None
+    replace: bool = False
 
 
 class Retire(Command):
@@ -311,9 +353,11 @@ class Accepted(Signal):
     text: str = ""
     teams: dict[str, str] = {}
     """The answer to `ListTeams`: a line about each team, by name."""
+    team: TeamDraft | None = None
+    """The answer to `DraftTeam` and `OpenTeam`."""
 
 
-Reason = Literal["needs_trust", "run_is_live", "stopped"]
+Reason = Literal["needs_trust", "run_is_live", "stopped", "would_replace"]
 
 
 class Refused(Signal):

@@ -44,6 +44,10 @@ class RunIsLive(Problem):
     """Raised when a run cannot be followed up, as it is still live."""
 
 
+class WouldReplace(Problem):
+    """Raised when saving would take the place of something that is there, and the person has not said that it may."""
+
+
 class Stopped(Problem):
     """Raised when `stop` has cancelled a command that was about to start or resume a run."""
 
@@ -54,6 +58,7 @@ REFUSALS: dict[Reason | None, type[Problem]] = {
     "needs_trust": NeedsTrust,
     "run_is_live": RunIsLive,
     "stopped": Stopped,
+    "would_replace": WouldReplace,
     None: Problem,
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -66,6 +67,7 @@ class Options(msgspec.Struct, kw_only=True):
 
 NAMES = Options.__struct_fields__
 LISTS = ("sources", "allow_tool", "allow_host")
+APPROVALS = ("yes", "allow_tool")
 SERVICES = NAMES[NAMES.index("keyless_search") :]
 """The options for search services. They are the user's, and are neither stored with a run nor taken from one."""
 
@@ -91,11 +93,16 @@ def checked(values: Values, where: str) -> Values:
             raise Problem(f"{place} cannot be {value!r}: {expected(error)}.") from None
     if "sources" in result:
         result["sources"] = [_absolute(path) for path in result["sources"]]
-    if result.get("team", "").endswith(".toml") or os.sep in result.get("team", ""):
+    if is_team_path(result.get("team", "")):
         result["team"] = _absolute(result["team"])
     if (result.get("model") or "").startswith(("local:.", "local:~")):
         result["model"] = "local:" + _absolute(result["model"].removeprefix("local:"))
     return result
+
+
+def is_team_path(team: str) -> bool:
+    """Whether a team is given by its file, and not by its name."""
+    return team.casefold().endswith((".toml", ".md")) or os.sep in team
 
 
 def user_options() -> Values:
@@ -133,6 +140,13 @@ def section(name: str, kind: type[S], base: dict[str, Values] | None = None) -> 
 def workspace_folder(flag: str | None) -> Path:
     chosen = flag or os.environ.get("TEAMROOM_WORKSPACE") or _config().get("workspace") or DEFAULT_WORKSPACE
     return Path(str(chosen)).expanduser()
+
+
+def current_folder() -> str:
+    """The folder that the person is in. It is empty if that has been deleted, or its name is not text."""
+    with suppress(OSError, UnicodeEncodeError):
+        return str(Path.cwd()).encode().decode()
+    return ""
 
 
 def api_keys() -> dict[str, str]:

@@ -113,7 +113,7 @@ def test_teams_nest_to_a_limit(rig, depth, order):
     top = f"[teams.t0]\nmembers = {[f't{level}' for level in (1, 10)][::order]}"
     team = rig.team("\n".join(['start = "t0"', top, *lines, f"[agents.t{depth}]"]))
     if depth == library.DEEPEST:
-        assert len(library.load(team, lambda _: "").members) == depth + 1
+        assert len(library.load(team, lambda _: "").roster.members) == depth + 1
     else:
         with pytest.raises(Problem, match="nested more than 20 deep"):
             library.load(team, lambda _: "")

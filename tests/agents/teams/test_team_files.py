@@ -11,7 +11,7 @@ from teamroom.workspace.settings import home
     "name", ["newsroom", "research", "writing", "assistant", "review", "debate", "autogpt", "analyst"]
 )
 def test_a_built_in_team_survives_being_stored(name):
-    roster = library.load(name, check_tool)
+    roster = library.load(name, check_tool).roster
     assert roster.start == name and Roster.from_stored(name, roster.stored()) == roster
 
 
@@ -22,7 +22,7 @@ def test_members_come_from_the_file_then_the_users_teams_then_the_built_in_ones(
     (teams / "broken.toml").write_text("[")
     text = 'start = "Desk"\n[teams.desk]\nmembers = ["newsroom", "mine"]\n[agents.Writer]\nrole = "Own"\n'
     (tmp_path / "t.toml").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
-    members = library.load("t.toml", check_tool).members
+    members = library.load("t.toml", check_tool).roster.members
     assert (members["Writer"].role, members["searcher"].role) == ("Own", "Mine")
     assert members["writing"].members[0] == "Writer" and members["desk"].members == ["newsroom", "critic"]
 

@@ -18,7 +18,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.step_names import StepNames
-from teamroom.workspace.settings import config
+from teamroom.workspace.settings import config, saved_goals
 
 
 def completion_command(args: Namespace, _: Folder) -> int:
@@ -35,8 +35,9 @@ def answer() -> None:
         **dict.fromkeys(("sources", "file", "output"), files),
         **dict.fromkeys(
             ("team", "name"),
-            lambda prefix, **_: [*catalogue.team_files(), *files(prefix)] if prefix else list(catalogue.team_files()),
+            lambda prefix, **_: [*catalogue.entries(config.current_folder()), *(files(prefix) if prefix else ())],
         ),
+        "saved": lambda **_: list(saved_goals.files()),
         "workspace": DirectoriesCompleter(),
         "run": lambda parsed_args, **_: list(_runs(parsed_args)),
         "to": lambda parsed_args, **_: _addressees(parsed_args),

@@ -4,11 +4,12 @@ import re
 from argparse import Namespace
 
 from teamroom.agents.engine.plugins import check_tool
-from teamroom.agents.teams import catalogue, library
+from teamroom.agents.teams import catalogue, library, trust
 from teamroom.agents.teams.roster import Member, Roster, Team
 from teamroom.tui.cli import output
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.settings import config
 from teamroom.workspace.text.wording import plural
 
 
@@ -17,8 +18,10 @@ def teams_command(args: Namespace, _: Folder) -> int:
         return _list(json=args.json)
     if args.action == "show" and not args.name:
         raise Problem("Say which team to show, as in `teamroom teams show newsroom`.")
-    for name in [args.name] if args.name else catalogue.team_files():
-        roster = library.load(name, check_tool)
+    cwd = config.current_folder()
+    for name in [args.name] if args.name else catalogue.entries(cwd):
+        gathered = library.load(name, check_tool, cwd)
+        roster = gathered.roster
         if args.json:
             output.json_line({"name": name, "start": roster.start, "members": roster.stored()})
         elif args.action == "show" and args.graphs:
@@ -27,20 +30,21 @@ def teams_command(args: Namespace, _: Folder) -> int:
             output.out("\n".join((_mermaid if args.mermaid else _tree)(roster)))
         else:
             output.out(f"{name} is sound: {plural(len(roster.agents_in(roster.start)), 'agent')}.")
+        for note in gathered.notes:
+            output.err(note)
     return 0
 
 
 def _list(*, json: bool) -> int:
-    rows = []
-    for name, path in catalogue.team_files().items():
+    rows, cwd = [], config.current_folder()
+    for name, entry in catalogue.entries(cwd).items():
         try:
-            library.load(name, check_tool)
-            summary = catalogue.summary(path)
+            file = library.read(entry, check_tool)
+            is_accepted = trust.is_accepted(library.gather(file.start, [file], check_tool, cwd))
+            summary = ("" if is_accepted else "Not yet accepted. ") + catalogue.summary(entry.path)
         except Problem as problem:
             summary = f"Broken: {problem}"
-        rows.append(
-            {"name": name, "origin": "built in" if path.parent == catalogue.BUILT_IN else "yours", "summary": summary}
-        )
+        rows.append({"name": name, "origin": entry.origin, "summary": summary})
     if json:
         for row in rows:
             output.json_line(row)

@@ -141,7 +141,7 @@ class Session:
 
     async def list_teams(self) -> None:
         with suppress(Problem):
-            self.teams = (await self.send(cmd.ListTeams())).teams
+            self.teams = (await self.send(cmd.ListTeams(cwd=self.setup.cwd))).teams
             self.setup = habits.with_known_team(self.setup, self.bookmark.options, self.teams)
             self.changed()
 
