@@ -4,9 +4,9 @@ from pathlib import Path
 
 from teamroom.agents.engine import run_options, signature
 from teamroom.agents.engine.plugins import check_tool, installed
-from teamroom.agents.run.tool_calls import TEAMWORK
 from teamroom.agents.teams import editing, external, library, trust
 from teamroom.agents.tools import builtin
+from teamroom.agents.tools.records import TEAMWORK
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd

@@ -140,7 +140,8 @@ def _update(table: Any, keys: dict[str, Any], before: dict[str, Any]) -> None:
         if isinstance(value, list) and key in table:
             _update_list(table[key], value)
         elif isinstance(value, list):
-            table[key] = tomlkit.item(value).multiline(len(repr(value)) > LONGEST_LINE)
+            table[key] = tomlkit.array().multiline(len(repr(value)) > LONGEST_LINE)
+            table[key].extend(value)
         else:
             table[key] = tomlkit.string(value, multiline="\n" in value) if isinstance(value, str) else value
 
