@@ -136,7 +136,7 @@ def test_no_flag_approves_a_change_to_standing_instructions(rig, change):
 def test_skills_are_listed_by_name_and_read_on_demand(rig):
     configure("skills/memo/SKILL.md", "---\nname: memo\ndescription: >\n  For house\n  memos.\n---\nStart with TO.")
     configure("skills/memo/form.txt", "TO: …")
-    configure("skills/bad/SKILL.md", "---\ndescription: a: b\n---")
+    configure("skills/bad/SKILL.md", "---\nname: [a\n---")
     skill, form, outside = rig.use(
         *(call("read_skill", name="memo", file_name=name) for name in (None, "form.txt", "../../config.toml")),
         team="writing",
