@@ -62,31 +62,38 @@ async def _read(job: Job, model: Model, strategy: Strategy) -> None:
         return
     request = _request(job, strategy, base, said, is_amendment=is_amendment)
 
-    def adopt(read: ev.Contract, _: structured.Fields) -> None:
-        if run.state.contract is before:  # or else the person has edited it meanwhile
+    def adopt(fields: structured.Fields) -> bool:
+        read = contract_fields.parsed(run, fields)
+        if read and run.state.contract is before:  # or else the person has edited it meanwhile
             read = strategy.corrected(job, read)
             job.emit(replace(_carried(read, base) if base and not is_amendment else read, steers=delivered))
+        return read is not None
 
     if (why := await _ask(job, model, request, adopt)) and run.state.contract is before:
         _note_unread(job, why, delivered, tuple(steer.id for steer in new))
 
 
 async def _read_typed(job: Job, model: Model, strategy: Strategy, typed: ev.Steer) -> None:
-    """Ask what the person meant by what they typed and, if it is a steer, for the contract as it amends that."""
-    run, before = job.run, job.contract
-    steps = [] if model.profile.is_small else intent.steps_to_list(job, typed)
-    request = intent.added_to(_request(job, strategy, before, [typed.text], is_amendment=True), steps)
+    """Ask what the person meant by what they typed and, as a rule, for the contract as a steer would amend it."""
+    run, before, alone = job.run, job.contract, strategy.for_intent(job.run.goal, typed.text)
+    steps = [] if alone else intent.steps_to_list(job, typed)
+    request = alone or intent.added_to(_request(job, strategy, before, [typed.text], is_amendment=True), steps)
     others = list[ev.Understood]()
 
-    def adopt(read: ev.Contract, fields: structured.Fields) -> None:
+    def adopt(fields: structured.Fields) -> bool:
+        understood, read = intent.read(fields, typed, steps), contract_fields.parsed(run, fields)
         if typed.id not in run.state.typed or run.state.contract is not before:  # the person has been quicker
-            return
-        if (understood := intent.read(fields, typed, steps)).intent != "steer":
+            return True
+        if understood.intent != "steer":
             others.append(understood)
-            return
-        if not before.why_unread:  # or else all that is unread is read again, once this has been delivered
+        elif alone or before.why_unread:  # the contract is read once the steer has been delivered
+            run.emit(understood)
+        elif read:
             job.emit(replace(strategy.corrected(job, read), steers=(*before.steers, typed.id)))
-        run.emit(understood)
+            run.emit(understood)
+        else:
+            return False
+        return True
 
     if (why := await _ask(job, model, request, adopt)) and typed.id in run.state.typed:
         with job.transaction():
@@ -103,21 +110,15 @@ def _note_unread(job: Job, why: str, steers: ev.Names, unread: ev.Names) -> None
         job.emit(ev.Notice(level="warning", text=f"{what}, as the request could not be read. {why}"))
 
 
-async def _ask(
-    job: Job, model: Model, request: Request, adopt: Callable[[ev.Contract, structured.Fields], None]
-) -> str:
-    """Ask for a contract, twice if need be, and pass it to `adopt`. Return why none can be had, or else "".
+async def _ask(job: Job, model: Model, request: Request, adopt: Callable[[structured.Fields], bool]) -> str:
+    """Ask, twice if need be, until `adopt` can use the reply's fields. Return why none can be had, or else "".
 
     After an interruption or a change of model there is neither, and the contract is still due.
     """
     run, unreadable = job.run, list[Reply]()
 
     def keep(reply: Reply) -> None:
-        fields = structured.fields(reply, request)
-        is_no_steer = "intent" in (request.schema or {})["properties"] and fields.get("intent") in intent.INTENTS[1:]
-        if read := run.contract if is_no_steer else contract_fields.parsed(run, fields):
-            adopt(read, fields)
-        else:
+        if not adopt(structured.fields(reply, request)):
             unreadable.append(reply)
 
     for tries, asked in enumerate([request, structured.once_more(request)], 1):

@@ -43,6 +43,10 @@ class Strategy:
         """Adapt the request that reads a contract, given the names of the files that it could involve."""
         return request
 
+    def for_intent(self, goal: str, typed: str) -> Request | None:
+        """A request for only what the person meant by what they typed, or None to ask that with the contract."""
+        return None
+
     def corrected(self, job: Job, read: Contract) -> Contract:
         """The contract to adopt, given the one that was read."""
         return read

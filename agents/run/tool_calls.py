@@ -50,7 +50,7 @@ def context_of(job: Job, call: str = "", budget: int = 0) -> ToolContext:
 
 
 def _for_teamwork(job: Job) -> list[str]:
-    """The tools that a supervisor and its workers have unlisted. A small model does no better with them."""
+    """The tools that a supervisor and its workers have unlisted. A small model has not been shown to gain by them."""
     model = fallback.current(job.run, job.member)
     if (model and model.profile.is_small) or job.assignment.is_turn or job.assignment.answers():
         return []

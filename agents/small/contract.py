@@ -6,6 +6,7 @@ from itertools import starmap
 import msgspec
 
 from teamroom.agents import prompts
+from teamroom.agents.assignments.intent import INTENTS
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run.job import Job
 from teamroom.workspace import documents
@@ -13,6 +14,7 @@ from teamroom.workspace.citations import figures
 from teamroom.workspace.grid import grid as grids
 from teamroom.workspace.journal.events import Contract, Length
 from teamroom.workspace.text import file_names
+from teamroom.workspace.text.wording import one_line
 
 FEW = 4
 SPELT_OUT = 20
@@ -39,6 +41,13 @@ def with_examples(request: Request, existing: list[str], new: list[str]) -> Requ
         record(gist={"type": "string"}, **fields),
     )
     return replace(request, system=prompts.render("contract"), turns=turns, schema=schema)
+
+
+def for_intent(goal: str, typed: str) -> Request:
+    """A request of its own. Asked along with the contract, the model takes every steer for a question."""
+    asked = Turn("user", f"Job: {one_line(goal, 300)}\nMessage: {one_line(typed, 600)}")
+    turns, schema = [*starmap(Turn, prompts.examples("intent")), asked], record(intent={"enum": list(INTENTS)})
+    return Request(prompts.render("intent_small"), turns, schema=schema, schema_name="contract")
 
 
 def corrected(job: Job, read: Contract) -> Contract:

@@ -69,6 +69,9 @@ class Small(Strategy):
     def for_contract(self, request: Request, existing: list[str], new: list[str]) -> Request:
         return self.for_fields(contract.with_examples(request, existing, new))
 
+    def for_intent(self, goal: str, typed: str) -> Request:
+        return self.for_fields(contract.for_intent(goal, typed))
+
     def corrected(self, job: Job, read: ev.Contract) -> ev.Contract:
         return contract.corrected(job, read)
 

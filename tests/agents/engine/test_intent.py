@@ -201,3 +201,16 @@ def test_what_was_typed_to_a_halted_run_is_read_when_it_resumes(rig, team):
     rig.finish()
     rig.send(cmd.Say(text="Why?", run="r1"))
     assert rig.resume(max_calls=20).answer == "Done." and rig.events(ev.Message, to="you", text="Because.")
+
+
+def test_a_small_model_is_asked_for_the_intent_alone(rig):
+    rig.server.fields["contract"] = lambda asked: (
+        {"intent": "question"} if "Message: Why?" in asked.last else contract()
+    )
+    gate = Gate()
+    script = woken("Because.", otherwise=lambda _: gate.hold("Hello."))
+    rig.start("Go", script, team="assistant", model_size="small", tool_mode="text")
+    gate.wait()
+    rig.send(cmd.Say(text="Why?"))
+    assert rig.next(ev.Message, to="you").text == "Because."
+    assert list(rig.server.named("contract")[-1].format["schema"]["properties"]) == ["intent"]
