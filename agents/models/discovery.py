@@ -1,6 +1,8 @@
 """What a server says about itself: its chat models, their window, and whether they take tools."""
 
+import asyncio
 import re
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -112,6 +114,11 @@ async def _from_ollama(endpoint: Endpoint) -> Endpoint:
     return replace(endpoint, window=served, advice=advice if served * 2 <= min(own, AMPLE) else "")
 
 
+def _is_loading(response: httpx2.Response) -> bool:
+    """Whether it is llama-server's answer while it starts, when it does not yet tell its model's size or window."""
+    return response.status_code == httpx2.codes.SERVICE_UNAVAILABLE and "Loading model" in response.text
+
+
 def _rows(found: dict[str, Any], key: str) -> list[dict[str, Any]]:
     rows = found.get(key)
     return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
@@ -122,7 +129,11 @@ async def _ask(endpoint: Endpoint, path: str, body: dict[str, Any] | None = None
     base = endpoint.url if path == "/models" else endpoint.url.removesuffix("/v1")
     try:
         async with http_client(base, endpoint.key, timeout=httpx2.Timeout(seconds, connect=5)) as http:
-            response = await http.request("POST" if body else "GET", base + path, json=body)
+            deadline = time.monotonic() + LOADING
+            while _is_loading(response := await http.request("POST" if body else "GET", base + path, json=body)):
+                if time.monotonic() > deadline:
+                    raise ModelError(f"The server at {endpoint.url} is still loading its model. Try again later.")
+                await asyncio.sleep(0.5)
         found = response.json() if response.is_success else {}
     except (httpx2.ConnectError, httpx2.ConnectTimeout):
         raise unreachable(endpoint) from None

@@ -201,7 +201,7 @@ class _Handler(loopback.Handler):
 
     def do_GET(self):
         page = self.server.pages.get(self.path)
-        self._send(Raw(json.dumps(page or {}), 404 if page is None else 200))
+        self._send(page if isinstance(page, Raw) else Raw(json.dumps(page or {}), 404 if page is None else 200))
 
     def do_POST(self):
         data = self.rfile.read(size := int(self.headers["Content-Length"]))

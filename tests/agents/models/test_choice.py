@@ -6,7 +6,7 @@ from teamroom.agents.models.choice import choose
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.commands import Setup
 from tests.support.rig import configure
-from tests.support.scripted import ScriptedServer
+from tests.support.scripted import ScriptedServer, refusal
 
 
 @pytest.fixture
@@ -27,6 +27,19 @@ async def test_a_key_then_each_running_server_then_the_built_in_model(servers):
         assert chosen.spec == f"{name}:scripted" and "is running" in chosen.why
         server.close()
     assert (await choose(None, None, {})).spec == "local"
+
+
+async def test_a_llama_server_that_is_loading_is_waited_for(servers):
+    class Loading(dict):
+        refusals = [refusal(503, "Loading model")] * 2
+
+        def get(self, path):
+            return self.refusals.pop() if self.refusals else self[path]
+
+    (server := servers["llama-server"]).without_tools()
+    server.pages = Loading(server.pages)
+    endpoint = await discovery.describe(await choose("llama-server:scripted", None, {}))
+    assert (endpoint.window, endpoint.parameters) == (4096, 3_000_000_000)
 
 
 async def test_an_embedder_is_never_chosen(servers):
