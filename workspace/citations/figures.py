@@ -16,6 +16,7 @@ MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM9
 UNITS = (1, 1e3, 1e6)
 """What a table's figures may be counted in, with only its title saying so."""
 _DIGITS = r"\d{1,3}(?:[ '’]\d{3}(?!\d))++(?:[.,]\d+)?|\d++(?:[.,]\d++)*+"
+_IN_DIGITS = regex.compile(_DIGITS)
 _IN_A_NAME = regex.compile(r"(?<=(?<!\p{Latin})\p{Latin}|\p{Latin}-|\bFY|\bCO)\d{1,2}(?![.,]?\d)")
 """The digits in a name such as Q3, FY24 or COVID-19, but not in USD45."""
 _SIGNED = regex.compile(
@@ -25,6 +26,11 @@ _YEAR = regex.compile(r"1\d{3}|20\d\d")
 _HEDGE = regex.compile(
     r"(?i)(?:about|around|roughly|nearly|almost|approximately|some|over|under|than|etwa|rund|fast|约|약|~)\W{0,3}$"
 )
+_MONTH, _DAY = r"(?<month>0?[1-9]|1[0-2])", r"(?<day>[0-3]?\d)"
+_DATE = regex.compile(rf"\b(?:(?<year>\d{{4}})-{_MONTH}-{_DAY}|{_DAY}\.{_MONTH}\.(?<year>\d{{4}}))(?!\d)")
+_BEFORE_A_FRACTION = regex.compile(r"(?<=\d)(?=\p{No})")
+_GROUPING = regex.compile(r"[ '’]")
+_CHINESE_YEAR = regex.compile(r"[〇零一二三四五六七八九]{4}(?=年)")
 _CHINESE = dict(zip("零一二三四五六七八九两〇", [*range(10), 2, 0], strict=True))
 
 
@@ -65,8 +71,12 @@ def stated(text: str) -> list[Figure]:
 
 def lacking(claim: str, passage: str) -> list[str]:
     """The claim's figures that the passage does not have, however it writes them."""
-    found = (each.text for each in stated(_with_months_named(claim)) if not _is_in(each, passage))
-    return list(dict.fromkeys(found))
+    return list(_lacking(claim, passage))
+
+
+@lru_cache(maxsize=1024)  # it is asked before a judge's call, and again after it
+def _lacking(claim: str, passage: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.text for each in stated(_with_months_named(claim)) if not _is_in(each, passage)))
 
 
 def lacking_digits(claim: str, passage: str) -> list[str]:
@@ -90,6 +100,8 @@ def known(text: str) -> set[float]:
 
 def _is_in(figure: Figure, passage: str) -> bool:
     """Where only one of the two gives a scale, the digits must agree. Whether the units do is for the judge."""
+    if not figure.scales and figure.written & _in_digits(passage):  # as is usual, and far quicker to tell
+        return True
     (plain, scaled), values = _values(passage), known(passage)
     if figure.readings & values or any(map(figure.is_near, values)):
         return True
@@ -98,6 +110,11 @@ def _is_in(figure: Figure, passage: str) -> bool:
         return bool(figure.written & plain) or any(map(figure.rounds, values | in_units))
     has_decimals = bool(regex.search(r"[.,]\d\d?$", figure.text))
     return any(figure.written & each.written for each in scaled) or (has_decimals and any(map(figure.rounds, values)))
+
+
+@lru_cache(maxsize=256)
+def _in_digits(text: str) -> set[float]:
+    return {value for digits in _IN_DIGITS.findall(_plain(text)) for value in _readings(digits)}
 
 
 @lru_cache(maxsize=256)
@@ -158,17 +175,16 @@ def _with_months_named(text: str) -> str:
     def named(date: regex.Match[str]) -> str:
         return f"{int(date['day'])} {MONTHS[int(date['month']) - 1].capitalize()} {date['year']}"
 
-    month, day = r"(?<month>0?[1-9]|1[0-2])", r"(?<day>[0-3]?\d)"
-    return str(regex.sub(rf"\b(?:(?<year>\d{{4}})-{month}-{day}|{day}\.{month}\.(?<year>\d{{4}}))(?!\d)", named, text))
+    return str(_DATE.sub(named, text))
 
 
 def _plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", regex.sub(r"(?<=\d)(?=\p{No})", " ", text))
-    return str(regex.sub(r"[〇零一二三四五六七八九]{4}(?=年)", lambda year: f"{_chinese(year[0]):.0f}", text))
+    text = unicodedata.normalize("NFKC", _BEFORE_A_FRACTION.sub(" ", text))
+    return str(_CHINESE_YEAR.sub(lambda year: f"{_chinese(year[0]):.0f}", text))
 
 
 def _readings(written: str) -> set[float]:
-    digits = regex.sub(r"[ '’]", "", written)[:40]
+    digits = _GROUPING.sub("", written)[:40]
     if not (values := numbers.readings(digits)):  # a version or a date, which only its like should match
         with suppress(ValueError):
             values.add(-float(regex.sub(r"\D", "0", digits)))

@@ -81,7 +81,7 @@ def _wrong_figure(question: Question, judged: Judged) -> str:
     claim = question.claim
     results = {each: arithmetic.value(each, question.evidence) for each in judged.calculations}
     worked_out = {each: result for each, result in results.items() if result is not None}
-    lacking = figures.lacking(claim, f"{_asserted(question, judged).evidence}\n{_bounds(question)}")
+    lacking = figures.lacking(claim, f"{_asserted(question, judged).evidence}\n{_bounds(question)}".rstrip("\n"))
     if any(arithmetic.gives(result, figure, claim) for result in worked_out.values() for figure in lacking):
         # "3 tickets cost $30" takes its 3 from the question
         lacking = figures.lacking(claim, f"{question.evidence}\n{_bounds(question)}")
@@ -95,9 +95,9 @@ def _wrong_figure(question: Question, judged: Judged) -> str:
 
 def _bounds(question: Question) -> str:
     """The bounds of the queries whose results have a figure of the claim: 7 rows "over 500", but never 500 alone."""
-    stated, bounds = figures.lacking(question.claim, ""), list[str]()
+    claim, bounds = question.claim, list[str]()
     for source in question.sources:
-        if source.query and figures.lacking(question.claim, computed(source.text, source.query)) != stated:
+        if source.query and figures.lacking(claim, computed(source.text, source.query)) != figures.lacking(claim, ""):
             bounds += source.query.bounds
     return "\n".join(bounds)
 

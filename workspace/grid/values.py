@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from dateutil import parser
@@ -56,9 +57,13 @@ def read(column: Column, given: object, mark: str = ".") -> Value | None:
 
 def dates(text: str) -> list[str]:
     """What a date could mean, in ISO 8601: day first, and then month first if that differs. A part of one stays so."""
-    text = found[0] if (found := _DATE.search(text)) else text
+    return list(_readings(found[0] if (found := _DATE.search(text)) else text))
+
+
+@lru_cache(maxsize=256)
+def _readings(text: str) -> tuple[str, ...]:
     if re.fullmatch(r"\d{4}", text):
-        return [text]
+        return (text,)
     readings = []
     for is_day_first in [False] if re.match(r"\d{4}", text) else [True, False]:
         with suppress(ValueError, OverflowError):  # two defaults show which parts the text leaves out
@@ -68,7 +73,7 @@ def dates(text: str) -> list[str]:
             )
             if (one.year, one.month) == (other.year, other.month):
                 readings.append(one.date().isoformat()[: 10 if one.day == other.day else 7])
-    return list(dict.fromkeys(readings))
+    return tuple(dict.fromkeys(readings))
 
 
 def printed_dates(text: str) -> list[str]:
@@ -109,7 +114,7 @@ def _number(text: str, mark: str) -> Value | None:
         return None
     digits, scale = amounts[0], 1.0
     before, after = text[: digits.start()], text[digits.end() :]
-    if figure := next((each for each in figures.stated(text[digits.start() :]) if each.scales), None):
+    if after and (figure := next((each for each in figures.stated(text[digits.start() :]) if each.scales), None)):
         scale, after = min(figure.scales), text[digits.start() + len(figure.text) :]  # a billion is the English one
     is_negative = bool(_MINUS.search(before)) or after.strip() == "-" or ("(" in before and ")" in after)
     unit = " ".join(each.strip("-−()△▲ ") for each in (before, after)).strip()

@@ -14,6 +14,7 @@ RARE = ("an", "br", "fy", "lb", "vo", "wa")
 """Languages that are left out, as the model would take a short German question for Luxembourgish, and the like."""
 READ = 2000
 """The characters of a text that are looked at."""
+_WORD = regex.compile(r"[\p{L}\p{M}'’]+")
 
 
 def of(text: str) -> str:
@@ -32,11 +33,14 @@ def may_be(text: str, code: str) -> bool:
     return chances.get(code, 0) * ODDS >= max(chances.values())
 
 
-@lru_cache(64)
 def _chances(text: str) -> dict[str, float]:
     """The probability of each language, the likeliest first."""
-    words = regex.findall(r"[\p{L}\p{M}'’]+", text)  # figures and a table's punctuation mislead it
-    return dict(_identifier().rank(" ".join(words)))
+    return _ranked(" ".join(_WORD.findall(text)))  # figures and a table's punctuation mislead it
+
+
+@lru_cache(64)
+def _ranked(words: str) -> dict[str, float]:
+    return dict(_identifier().rank(words))
 
 
 @cache
