@@ -70,7 +70,7 @@ class AnswerToPerson(Answer):
         """The answer with its claims checked, marked and given their references."""
         text = texts.of_answer(job.run, answer, asked=self.task)
         (findings,) = await check.check(job, [text])
-        marked, claims = text.draft.marked(findings, "Sources:") if text.draft else (answer, [])
+        marked, claims = text.draft.marked(findings, is_answer=True) if text.draft else (answer, [])
         if not claims:
             return answer
         job.emit(ev.Citations(file_name=None, claims=claims, question=self.message.id))

@@ -38,7 +38,7 @@ async def conclude(job: Job) -> Halt:
     in_files = {str(text.name): _save(run, text, found) for text, found in files}
     reports.discredit(run)
     await _recount_charts(job)
-    text, in_answer = answer.draft.marked(findings, "Sources:") if answer.draft else (result.text, [])
+    text, in_answer = answer.draft.marked(findings, is_answer=True) if answer.draft else (result.text, [])
     if in_answer:
         run.emit(ev.Citations(file_name=None, claims=in_answer))
     else:

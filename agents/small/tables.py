@@ -1,11 +1,9 @@
 """A small model's work with tables: the columns to ask of a pile of documents, and a query."""
 
 import asyncio
-import re
 from contextlib import suppress
 from dataclasses import replace
 from itertools import starmap
-from pathlib import PurePath
 
 from teamroom.agents import prompts
 from teamroom.agents.deliverables import file
@@ -15,10 +13,12 @@ from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
 from teamroom.agents.small.prompting import BUDGET, ask, render, request, write_out
+from teamroom.agents.tools import filled_tables
 from teamroom.workspace.documents import workers
+from teamroom.workspace.documents.tables.results import Input
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.grid import grid as grids
-from teamroom.workspace.grid import saving
+from teamroom.workspace.grid import lookup
 from teamroom.workspace.text import file_names
 from teamroom.workspace.text.wording import shorten
 
@@ -51,17 +51,13 @@ async def fill(job: Job, _: str) -> None:
 async def query(job: Job, name: str) -> None:
     about = ""
     with suppress(Problem):  # the call will meet it too, and report it
-        found, content = job.run.sources.find(name, large=True)
-        if name in job.state.tables:
-            found, content = "data.csv", saving.as_csv(grids.Grid.load(job.run.services.journal, name))
-        about = await asyncio.to_thread(workers.call, "tables.query.describe", content, found)
+        table = Input("data", *job.run.sources.find(name, large=True), None)
+        if grid := lookup.in_file(job.run.files, table.file_name, table.content):
+            table = filled_tables.as_csv(table, grid)
+        about = await asyncio.to_thread(workers.call, "tables.query.describe", table.content, table.file_name)
     failed = [(call.arguments["sql"], call.result.partition("\n\n")[0]) for call in job.chat.calls("query_table")]
     again = "\n".join(["Not this one, which failed:", *failed[-1]]) if failed else ""
     asked = request(job, render(job, "query", about=window.clip(about, BUDGET), again=again))
     asked = replace(asked, turns=[*starmap(Turn, prompts.examples("query")), *asked.turns])
     asked = replace(asked, grammar=r'root ::= "```sql\nSELECT " [^`]+ "```"', temperature=0.8 if failed else 0)
-    names = "|".join(map(re.escape, (name, PurePath(name).name, PurePath(name).stem)))
-    by_file_name = re.compile(rf"""(?i)\b(FROM|JOIN)\s+(["']?)(?:{names})\2(?![\w.])""")  # as it nearly always writes
-    await write_out(
-        job, asked, lambda sql: call_of("query_table", file_name=name, sql=by_file_name.sub(r"\1 data", unfenced(sql)))
-    )
+    await write_out(job, asked, lambda sql: call_of("query_table", file_name=name, sql=unfenced(sql)))

@@ -40,8 +40,8 @@ class Entry:
 
     @property
     def place(self) -> str:
-        """Its file's name, or its URL."""
-        return _clean(checking.document_of(self.passages[0]))
+        """Its file's name or its URL, or what was computed."""
+        return _clean(self.passages[0].description or checking.document_of(self.passages[0]))
 
     @property
     def title(self) -> str:

@@ -68,7 +68,8 @@ def _unlisted(text: str, bibliography: Bibliography) -> str:
     sources = {each.id: each for entry in bibliography.entries for each in entry.passages}
 
     def says_more(line: str) -> bool:
-        known = marking.references([sources[id] for id in sentences.ids_in(line) if id in sources])
+        cited = [sources[id] for id in sentences.ids_in(line) if id in sources]
+        known = [*marking.references(cited), *marking.references(cited, with_queries=True)]
         return not set(counting.words(line)) <= set(counting.words(" ".join(known)))
 
     for _, cut in Unmarked(text).cuts:

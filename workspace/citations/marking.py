@@ -54,10 +54,10 @@ class Draft:
             if any(each in cut for each in lists) or (cut.startswith(" [") and at not in by_code)
         ]
 
-    def marked(self, findings: list[Finding], heading: str = f"## {HEADING}\n") -> tuple[str, list[Claim]]:
+    def marked(self, findings: list[Finding], *, is_answer: bool = False) -> tuple[str, list[Claim]]:
         """The text with its citations, marks and references, and its claims as they then read and stand."""
         edits, claims = self._edits(findings), list[Claim]()
-        file = Unmarked(_listed(_edited(self.text, edits), self._sources, self.foreign_ids, heading))
+        file = Unmarked(_listed(_edited(self.text, edits), self._sources, self.foreign_ids, is_answer=is_answer))
         ends, rewritten = [end for _, end, _ in edits], {(start, end): new for start, end, new in edits if start < end}
         shifts = list(accumulate((len(new) - (end - start) for start, end, new in edits), initial=0))
         for finding in findings:
@@ -98,8 +98,11 @@ def reference(source: Source) -> str:
     return ", ".join(one_line(part, 300) for part in (source.author, title, source.date, source.location) if part)
 
 
-def references(sources: list[Source]) -> list[str]:
-    """A line for each edition of a document, with the ids of its passages and then their pages or lines."""
+def references(sources: list[Source], *, with_queries: bool = False) -> list[str]:
+    """A line for each edition of a document, with the ids of its passages and then their pages or lines.
+
+    A query's result is described in words, unless it is to be given `with_queries`.
+    """
     documents = defaultdict[tuple[str, str, str], list[Source]](list)
     for source in sorted(sources, key=lambda source: int(source.id[1:])):
         documents[source.origin, checking.document_of(source), edition_of(source)].append(source)
@@ -107,7 +110,8 @@ def references(sources: list[Source]) -> list[str]:
     for first, *others in documents.values():
         places = dict.fromkeys(found[1] for each in (first, *others) if (found := checking.PLACE.search(each.location)))
         places = {} if first.is_computed else places
-        line = ", ".join([reference(first), *(one_line(place) for place in list(places)[1:])])
+        named = first.description if first.description and not with_queries else reference(first)
+        line = ", ".join([named, *(one_line(place) for place in list(places)[1:])])
         line = regex.sub(r", page (?!.*, page )", ", pages ", line) if len(places) > 1 else line
         lines.append(f"- [{', '.join(each.id for each in (first, *others))}] {line}{noted(first)}{remark(first)}")
     return lines
@@ -136,7 +140,7 @@ def remark(source: Source) -> str:
 def relisted(text: str, sources: Mapping[str, Source]) -> str:
     """A marked text with its references brought up to date with what it cites."""
     own, foreign = _own_lists(text, sources)
-    return _listed(unlisted(text, own), sources, foreign, f"## {HEADING}\n")
+    return _listed(unlisted(text, own), sources, foreign, is_answer=False)
 
 
 def remarked(text: str, claims: list[Claim]) -> str:
@@ -204,12 +208,14 @@ def _own_lists(text: str, sources: Mapping[str, Source]) -> tuple[list[str], set
     return own, {id for lines in own for id in sentences.ids_in(lines)}
 
 
-def _listed(text: str, sources: Mapping[str, Source], foreign: set[str], heading: str) -> str:
-    lines = references([sources[id] for id in sentences.ids_in(text) if id in sources and id not in foreign])
+def _listed(text: str, sources: Mapping[str, Source], foreign: set[str], *, is_answer: bool) -> str:
+    """An answer is for the person who asked, who may want to check a query. A file is for any reader."""
+    cited = [sources[id] for id in sentences.ids_in(text) if id in sources and id not in foreign]
+    heading, lines = "Sources:" if is_answer else f"## {HEADING}\n", references(cited, with_queries=is_answer)
     return f"{text.rstrip()}\n\n{heading}\n" + "\n".join(lines) + "\n" if lines else text
 
 
 def _is_by_code(line: str, sources: Mapping[str, Source]) -> bool:
     """Whether code wrote this line of a list of references, which may have been before its source was withdrawn."""
     cited = [replace(sources[id], withdrawn=None) for id in sentences.ids_in(line) if id in sources]
-    return references(cited) == [_REMARK.sub("", line)]
+    return [_REMARK.sub("", line)] in (references(cited), references(cited, with_queries=True))

@@ -34,6 +34,13 @@ def legend(grid: Grid, names: list[str]) -> str:
     return "\n".join(f"{each.name}: {meaning(each, [row.cells[at] for row in rows])}" for at, each in wanted)
 
 
+def description(grid: Grid, names: list[str]) -> str:
+    """These columns of the table, and its documents, for a reader who has neither."""
+    documents = [name for name in grid.table.sources if grid.rows_of(name)]
+    columns = f" ({listed(names, NAMED)})" if len(names) < len(grid.columns) else ""
+    return f"{grid.file_name}{columns}, a table drawn from {listed(documents, NAMED)}"
+
+
 def gaps(grid: Grid, names: list[str]) -> list[str]:
     """Sentences that name the rows in which these columns are missing or in doubt, and the rows that are left out."""
     rows, alike = list(grid.rows()), dict[tuple[State, tuple[str, ...]], list[str]]()

@@ -543,6 +543,8 @@ class Source(Event, kw_only=True, tag="source"):
     date: str = ""
     is_computed: bool = False
     """Whether it is the result of a query."""
+    description: str = ""
+    """What was computed and from what, in words, for a reader to whom the query would mean nothing."""
     before: str = ""
     after: str = ""
     """The end of the passage before it and the start of the next, for the checker."""

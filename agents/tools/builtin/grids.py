@@ -65,6 +65,7 @@ def _shown(context: ToolContext, grid: Grid) -> str:
     name, origin = grid.file_name, context.sources.origin(grid.file_name)
     whole = Source(id="", title=name, location=name, text=text, origin=origin, is_computed=True, notes=notes)
     whole.edition, whole.before = context.saw[name], evidence.legend(grid, names)
+    whole.description = results.inert(evidence.description(grid, names))
     advice = "Cite the table for a comparison or a count, and a document's own passage for one of its values:"
     return "\n".join([*passages.show(context, [whole]), *why, advice, *passages.cite_cells(context, rows, names)])
 

@@ -21,10 +21,11 @@ from teamroom.workspace.grid import evidence
 from teamroom.workspace.grid import results as result_files
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import Joined, Outcome, Source
-from teamroom.workspace.text.wording import listed, plural
+from teamroom.workspace.text.wording import listed, one_line, plural
 
 NO_ROWS = "The query gave no rows, or only NULL."
 MOST_TABLES = 20
+LONGEST_CAPTION = 160
 CITED_ROWS = 10
 """The rows of a result from a grid whose documents' own passages are given with it."""
 
@@ -43,11 +44,12 @@ async def query_table(
     sheet: str | None = None,
     tables: Annotated[list[JoinedTable], Field(max_length=MOST_TABLES)] | None = None,
     save_as: str | None = None,
+    caption: str | None = None,
 ) -> ToolResult:
     """Run one SELECT or PIVOT (DuckDB SQL) on a CSV file, a sheet or a document's table, which is called data. Use it
     for any sum, count or ranking. tables names more to join. If data looks wrong, query cells: the file as it stands,
     with columns row, A, B… as text. The result is a source: cite it, or chart it by its id with chart_table. save_as
-    also saves all of it, as a .xlsx or .csv file."""
+    also saves all of it, as a .xlsx or .csv file. caption tells a reader of the references what was computed."""
     _check_names(tables or [])
     wanted = [JoinedTable(name="data", file_name=file_name, sheet=sheet), *(tables or [])]
     inputs = [_input(context, each) for each in wanted]
@@ -63,6 +65,7 @@ async def query_table(
     for name, grid in grids.items():
         result.notes.extend([*await filled_tables.notes(context, grid, _columns_used(grid, sql)), *left_out[name]])
     source = _as_source(context, result, read, grids)
+    source.description = _description(caption, result, read, grids)
     saved = [await _save(context, target, result, source)] if target else []
     for note in source.notes:
         context.agent.warn(f"{source.title}: {note}")
@@ -72,7 +75,8 @@ async def query_table(
 
 async def _run(context: ToolContext, sql: str, inputs: list[Input], grids: dict[str, Grid], keeps_all: bool) -> Result:
     data, *more = (filled_tables.as_csv(each, grids[each.name]) if each.name in grids else each for each in inputs)
-    arguments = (data.content, data.file_name, sql, data.sheet, more, keeps_all)
+    files = {each.name: each.file_name for each in inputs}
+    arguments = (data.content, data.file_name, sql, data.sheet, more, keeps_all, files)
     result: Result = await context.sources.in_background(
         lambda progress: workers.call("tables.query.run", *arguments, progress=progress)
     )
@@ -99,6 +103,18 @@ def _as_source(context: ToolContext, result: Result, read: list[Input], grids: d
         query=result.query,
         joined=tuple(joined),
     )
+
+
+def _description(caption: str | None, result: Result, read: list[Input], grids: dict[str, Grid]) -> str:
+    """What was computed, in the model's words or else by the result's headings, and from what."""
+    what = one_line(caption or listed(result.rows[0], evidence.NAMED).replace("_", " "), LONGEST_CAPTION).rstrip(".")
+    tables = [
+        evidence.description(grids[each.name], _columns_used(grids[each.name], result.query.sql))
+        if each.name in grids
+        else each.label(result.titles[each.name])
+        for each in read
+    ]
+    return results.inert(f"{what[:1].upper()}{what[1:]}. Computed from {'; '.join(dict.fromkeys(tables))}")
 
 
 async def _save(context: ToolContext, name: str, result: Result, source: Source) -> str:

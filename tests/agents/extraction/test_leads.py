@@ -106,3 +106,15 @@ def test_a_count_has_the_rows_that_are_empty(rig, pile):
     query = call("query_table", file_name="t.xlsx", sql="SELECT count(*) AS rows, count(total) AS totals FROM data")
     rig.run("How many?", in_turn(FILL, query, "Done."), sources=sources)
     assert rig.events(ev.Source, is_computed=True)[-1].text == "rows | totals\n8 | 7"
+
+
+def test_a_memos_references_say_in_words_what_was_computed_and_the_source_keeps_its_sql(rig, pile):
+    sql = "SELECT sum(total) AS spent FROM t.xlsx"
+    query = call("query_table", file_name="t.xlsx", sql=sql, caption="the sum of [S9] all totals")
+    script = in_turn(FILL, query, scripted.write("memo.md", "We spent 11.5 in all."), "Written.")
+    rig.server.fields["claims"] = judge
+    rig.server.owes("memo.md")
+    rig.run("A memo", script, sources=pile([invoice("Bo", total="4.00"), invoice("Cy", total="7.50")]))
+    words = "] The sum of (S9) all totals. Computed from t.xlsx (total), a table drawn from 1.txt, 2.txt\n"
+    assert rig.read("memo.md").endswith(words) and "SELECT" not in rig.read("memo.md")
+    assert rig.events(ev.Source, is_computed=True)[-1].location == "t.xlsx: SELECT sum(total) AS spent FROM data"

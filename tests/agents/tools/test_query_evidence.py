@@ -105,7 +105,9 @@ def test_two_queries_of_one_file_are_two_references(rig, given):
         "query_table", file_name="sales.csv", sql="SELECT count(*) AS n, page FROM data, (SELECT 'x' page) GROUP BY 2"
     )
     rig.run("Sum", in_turn(TOTAL, count, "The total is 306 [S1]. There are 5 rows [S2]."), sources=[str(given)])
-    assert "sum(sales)" in (text := exported(rig, "docx")) and "AS n, page FROM data" in text
+    text = exported(rig, "docx")
+    assert "Total. Computed from sales.csv" in text and "N, page. Computed from sales.csv" in text
+    assert "SELECT" not in text
 
 
 def test_a_join_names_its_files_and_is_withdrawn_when_any_changes(rig, given):

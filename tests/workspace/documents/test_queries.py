@@ -153,3 +153,25 @@ def test_no_digit_or_zone_is_dropped(expression, shown):
 def test_a_number_of_fifteen_digits_is_printed_as_it_was_written(digits, places):
     value = Decimal(digits).scaleb(-places)
     assert Decimal(printing.cell(float(value))) == value
+
+
+@pytest.mark.parametrize(
+    ("sql", "value"),
+    [
+        ("SELECT sum(sales) FROM q-1.csv", "275"),
+        ("select sum(sales)\nfrom 'in/Q-1.csv' -- all", "275"),
+        ("SELECT sum(s.sales) FROM \"q-1\" s JOIN year.csv h USING (region) WHERE head = 'Ada'", "205"),
+        ("SELECT count(*) FROM q-1.csv WHERE 'from q-1.csv' = 'from q-1.' || 'csv'", "3"),
+        ("WITH year AS (FROM data WHERE sales > 100) SELECT sum(sales) FROM year", "120"),
+    ],
+)
+def test_a_table_may_be_called_by_its_files_name(sql, value):
+    files = {"data": "in/q-1.csv", "heads": "year.csv"}
+    assert query.run(SALES.encode(), "q-1.csv", sql, None, [HEADS], files=files).rows[1] == [value]
+
+
+@pytest.mark.parametrize("name", ["sales.csv", "'2022/sales.csv'", "sales"])
+def test_a_name_that_is_another_files_or_fits_two_is_not_taken_for_a_table(name):
+    files = {"data": "2023/sales.csv", "heads": "2024/sales.csv"}
+    with pytest.raises(Problem):
+        query.run(SALES.encode(), "sales.csv", f"SELECT count(*) FROM {name}", None, [HEADS], files=files)

@@ -26,19 +26,19 @@ _BEFORE_A_BOUND = ("<", ">", "<=", ">=", "between", "and", "limit", "date", "tim
 
 def tokens(sql: str) -> list[tuple[str, str]]:
     """The kind and the text of each of the SQL's tokens, without comments."""
-    return [(kind, text.strip()) for kind, text in _pieces(sql) if kind != "comment"]
+    return [(kind, text.strip()) for kind, text in pieces(sql) if kind != "comment"]
 
 
 def on_one_line(sql: str) -> str:
     """The SQL without its comments, its last semicolon, and any line break that is not within quotes."""
     line = ""
-    for kind, piece in _pieces(sql):
+    for kind, piece in pieces(sql):
         token = "" if kind == "comment" else piece.rstrip()
         line = line + token if token == piece else f"{line}{token}".rstrip() + " "
     return line.strip("; ")
 
 
-def _pieces(sql: str) -> list[tuple[str, str]]:
+def pieces(sql: str) -> list[tuple[str, str]]:
     """Each token with the space after it."""
     raw, found = sql.encode(), duckdb.tokenize(sql)
     ends = [*(start for start, _ in found[1:]), len(raw)]

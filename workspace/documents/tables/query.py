@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import duckdb
 
-from teamroom.workspace.documents.tables import database, printing, provenance
+from teamroom.workspace.documents.tables import database, naming, printing, provenance
 from teamroom.workspace.documents.tables.database import Made
 from teamroom.workspace.documents.tables.results import Input, Result
 from teamroom.workspace.errors import Problem
@@ -17,6 +18,8 @@ MOST_ROWS = 200
 MOST_SAVED = 1_000_000
 """Cells in a result that is wanted whole."""
 LONGEST_CELL = 500
+NO_SUCH_TABLE = (duckdb.ParserException, duckdb.CatalogException, duckdb.PermissionException)
+"""What a file's name in place of a table's can raise."""
 SETTINGS: dict[str, Any] = {
     "memory_limit": "600MB",
     "temp_directory": "",
@@ -27,16 +30,30 @@ SETTINGS: dict[str, Any] = {
 
 
 def run(
-    data: bytes, name: str, sql: str, sheet: str | None, joined: Sequence[Input] = (), keeps_all: bool = False
+    data: bytes,
+    name: str,
+    sql: str,
+    sheet: str | None,
+    joined: Sequence[Input] = (),
+    keeps_all: bool = False,
+    files: dict[str, str] | None = None,
 ) -> Result:
-    """The result of a query. Any error in it shows the columns, their types and a few rows."""
+    """The result of a query. Any error in it shows the columns, their types and a few rows.
+
+    `files` has the name of each table's file, by which the SQL may call it too.
+    """
     with duckdb.connect(config=SETTINGS) as db:
         tables = database.fill(db, [Input("data", name, data, sheet), *joined], sql)
         about = "\n".join(filter(None, [*(each.about for each in tables.values()), database.CELLS]))
         timer = threading.Timer(SECONDS, db.interrupt)
         timer.start()
         try:
-            return _select(db, sql, tables, about, keeps_all)
+            try:
+                return _select(db, sql, tables, about, keeps_all)
+            except NO_SUCH_TABLE:  # only now, as the SQL may have a WITH or a column of that name
+                with suppress(duckdb.TransactionException):
+                    db.rollback()
+                return _select(db, naming.with_table_names(sql, files or {}), tables, about, keeps_all)
         except Problem as problem:
             raise Problem(f"{problem}\n\n{about}") from None
         except duckdb.Error as error:

@@ -47,9 +47,13 @@ class Result(NamedTuple):
 
 
 def as_notes(notes: Iterable[str]) -> tuple[str, ...]:
-    """Each note once and on one line. A file's words in it cannot pass for a citation, a link or a tag."""
-    inert = str.maketrans("[]<>", "()‹›")
-    return tuple(dict.fromkeys(one_line(printable(each), LONGEST_NOTE).translate(inert) for each in notes))
+    """Each note once, and inert."""
+    return tuple(dict.fromkeys(map(inert, notes)))
+
+
+def inert(text: str) -> str:
+    """The text on one line. A file's or a model's words in it cannot pass for a citation, a link or a tag."""
+    return one_line(printable(text), LONGEST_NOTE).translate(str.maketrans("[]<>", "()‹›"))
 
 
 def as_text(rows: Rows) -> str:
