@@ -28,9 +28,7 @@ async def judge(job: Job, questions: list[Question]) -> None:
     by_key = {each.key: each for each in questions if each.key not in job.state.verdicts}
     if not by_key:
         return
-    lead = job.run.roster.members[job.run.roster.start]
-    spec = job.member.checker_model or lead.checker_model or lead.model
-    checker = replace(job, member=msgspec.structs.replace(job.member, model=spec))
+    checker = as_checker(job)
     with closing(Cache(home.cache_dir() / "verdicts.db")) as cache:
         while left := [each for key, each in by_key.items() if key not in job.state.verdicts]:
             model = await checker.model()
@@ -41,6 +39,13 @@ async def judge(job: Job, questions: list[Question]) -> None:
                 job.warn(f"The run's limits leave no room to judge {plural(len(left), 'claim')}.")
                 break
             await _ask(checker, model, entailer, left, cache)
+
+
+def as_checker(job: Job) -> Job:
+    """The job with the model that judges its claims."""
+    lead = job.run.roster.members[job.run.roster.start]
+    spec = job.member.checker_model or lead.checker_model or lead.model
+    return replace(job, member=msgspec.structs.replace(job.member, model=spec))
 
 
 async def _entailer(job: Job, model: Model) -> entailment.Entailer | None:

@@ -77,7 +77,8 @@ def _weighed(question: Question, reading: Reading) -> tuple[JudgeVerdict, str]:
         return "unchecked", "its figures are in the query's result, but this model could not confirm the rest"
     if excerpt and not language.may_be(claim, language.best_guess(excerpt)):
         return "unchecked", "the source is in another language, and this model could not confirm it"
-    if reading.finding == "absent" and (lacking or quotes.overlap(claim, excerpt) < ENOUGH):
+    lacks_words = not question.is_cell and quotes.overlap(claim, excerpt) < ENOUGH
+    if reading.finding == "absent" and (lacking or lacks_words):
         words = quotes.absent(claim, question.evidence) or quotes.absent(claim, excerpt) or [claim]
         return "unsupported", f"the source has nothing on {listed(lacking or [f'“{each}”' for each in words], 4)}"
     return "unchecked", "the judge could not confirm every detail"
@@ -159,6 +160,8 @@ async def _by_chat_model(question: Question, excerpt: list[str], ask: Ask) -> Re
 
 def _may_be_no_claim(question: Question, reading: Reading) -> bool:
     """False if it is stated, or is a sentence in its source's words that the source contradicts."""
+    if question.is_cell:
+        return False
     if reading.finding == "contradicted" and not _is_fragment(question.claim):
         return quotes.overlap(question.claim, "\n".join(reading.excerpt)) < ENOUGH
     return reading.finding not in ("stated", "unreadable")

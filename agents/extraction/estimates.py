@@ -3,9 +3,8 @@
 import math
 from typing import NamedTuple
 
-from teamroom.agents.claims import batch_judge
 from teamroom.agents.extraction.reading import SHARE
-from teamroom.agents.extraction.workers import Task
+from teamroom.agents.extraction.workers import Task, as_reader, judged_together
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.run.job import Job
 from teamroom.workspace.grid import columns, values
@@ -29,15 +28,14 @@ def spent(job: Job) -> Spent:
 
 async def of_the_rest(job: Job, trial: list[Task], rest: list[Task], before: Spent) -> str:
     """The question for the person. Cost and time are scaled by the documents' lengths."""
-    model, now = await job.model(), spent(job)
+    model, now = await as_reader(job).model(), spent(job)
     scale = sum(map(_size, rest)) / sum(map(_size, trial))
     calls = (now.calls - before.calls) * len(rest) / len(trial)
-    at_once = job.run.options.parallel or model.endpoint.provider.parallel
-    if not model.profile.is_small:  # the trial's few cells had a call of the judge's to themselves
-        calls = sum(_parts(each, job.window) + len(each.columns) / batch_judge.MOST for each in rest)
+    if (batch := await judged_together(job)) > 1:  # the trial's few cells had a call of the judge's to themselves
+        calls = sum(_parts(each, model.window) + len(each.columns) / batch for each in rest)
     seconds = (now.seconds - before.seconds) * scale
     if not model.endpoint.free:  # a model on this machine gains little from more at once
-        seconds *= min(len(trial), at_once) / min(len(rest), at_once)
+        seconds *= min(len(trial), model.parallel) / min(len(rest), model.parallel)
     cost, limit = (now.cost - before.cost) * scale, job.run.options.max_cost or DEFAULT_COST
     price = f"${max(cost, 0.01):,.2f}" if cost else "no money" if model.endpoint.free else "an unknown price"
     over = f" The run will halt at its limit of ${limit:g}: --max-cost raises that." if now.cost + cost > limit else ""
@@ -58,9 +56,15 @@ def preview(grid: Grid, trial: list[Task]) -> str:
     return "\n".join(lines)
 
 
-def most_calls(tasks: list[Task], window: int) -> int:
-    """The calls that these tasks could take, if each reply had to be asked for twice and each cell judged alone."""
-    return sum(2 * _parts(each, window) + 2 * len(each.columns) for each in tasks) + len(tasks[0].columns)
+async def most_calls(job: Job, tasks: list[Task]) -> int:
+    """The calls that these tasks could take, if each reply and choice were asked twice and each cell judged alone."""
+    window = (await as_reader(job).model()).window
+    reading = sum(2 * _parts(each, window) * (1 + _choices(each)) for each in tasks)
+    return reading + sum(2 * len(each.columns) for each in tasks) + len(tasks[0].columns)
+
+
+def _choices(task: Task) -> int:
+    return sum(bool(each.choices) for each in task.columns)
 
 
 def _size(task: Task) -> int:

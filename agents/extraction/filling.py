@@ -44,7 +44,8 @@ async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
             if edits == _edits(job, call):
                 break
         if tasks:
-            job.emit(replace(grid.table, allowance=estimates.most_calls(tasks, job.window)))
+            allowance = await estimates.most_calls(job, tasks)
+            job.emit(replace(grid.table, allowance=allowance))
         await workers.work(tasks)
         await reconciling.reconcile(job, grid)
         await _save(job, grid, call)

@@ -38,7 +38,7 @@ def _question(grid: Grid, column: Column, cell: Cell) -> Question:
     if len(rows := grid.all_rows_of(cell.source)) > 1:
         others = [each for each in rows[cell.row - 1].cells if each and each.column != cell.column and each.value]
         context = f"Where {'; '.join(f'{c.column} is {one_line(str(c.value), 60)}' for c in others[:2])}: {context}"
-    return Question(claim, (evidence.source_of(cell),), context, is_cited=True)
+    return Question(claim, (evidence.source_of(cell),), context, is_cited=True, is_cell=True)
 
 
 def _as_judged(column: Column, cell: Cell) -> str:

@@ -17,6 +17,7 @@ LONGEST_QUOTE = 600
 PAGE_BREAK = 200
 """Characters of a page's number, footer and header that may stand in the middle of a quotation."""
 FROM_SILENCE = "it rests on what the document does not say, so there is no passage to check"
+NOT_NAMED = "it is the model's judgement of the whole document, which has no such word to check"
 
 
 class _Place(NamedTuple):
@@ -35,9 +36,13 @@ def located(blank: Cell, column: Column, answer: Answer, doc: SourceDocument, ma
     if (read := values.read(column, answer.value, mark)) is None:
         return replace(blank, verdict="unsupported", printed=given, reason=f"“{given}” does not fit the column's type")
     cell = replace(blank, value=read.value, unit=one_line(answer.unit or read.unit, values.LONGEST_UNIT))
+    if answer.doubt:
+        return replace(cell, reason=answer.doubt)
     may_be_an_absence = column.type == "choice" or (column.type == "yes/no" and read.value == "no")
     if may_be_an_absence and answer.has_nothing_to_quote:
         return replace(cell, reason=FROM_SILENCE)
+    if column.type == "choice" and not answer.quote and not _is_named(str(read.value), doc):
+        return replace(cell, reason=NOT_NAMED)
     if column.type == "date" and answer.quote and len(values.dates(given)) == 1:
         cell.date_as_read = str(read.value)
     if not (place := _place(column, read.value, answer.quote, doc.passages)):
@@ -53,6 +58,10 @@ def located(blank: Cell, column: Column, answer: Answer, doc: SourceDocument, ma
         passage=surroundings.of(doc.passages, place.at, place.span),
         awaits_judge=True,
     )
+
+
+def _is_named(choice: str, doc: SourceDocument) -> bool:
+    return any(quotes.overlap(choice, each.text) for each in doc.passages)
 
 
 def _place(column: Column, value: CellValue, quote: str, passages: list[Passage]) -> _Place | None:

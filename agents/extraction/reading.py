@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from teamroom.agents.extraction import portions, rows
+from teamroom.agents.extraction import choices, portions, rows
 from teamroom.agents.extraction.locating import located
 from teamroom.agents.extraction.portions import Portions
 from teamroom.agents.extraction.rows import Answer, Row
@@ -25,10 +25,13 @@ async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Colu
     model, table, known = await job.model(), grid.table, _known_rows(grid, doc, columns)
     shown = portions.of(doc, columns, int(model.window * SHARE), has_many_rows=bool(table.rows))
     notes, replies = _notes(doc, shown, known, hint), []
+    is_small, doing = model.profile.is_small, f"reading {one_line(doc.name, 60)}"
     for text in shown.texts:
-        request = rows.request(columns, table.rows, text, notes, is_small=model.profile.is_small)
-        if (reply := await _ask(job, with_instructions(job, request), columns, doc.name)) is None:
+        request = with_instructions(job, rows.request(columns, table.rows, text, notes, is_small=is_small))
+        if (reply := await _ask(job, request, columns, doing)) is None:
             return unreadable(grid, doc.name, columns, "the model's reply could not be read, twice")
+        if is_small and not table.rows:
+            reply.rows[:] = [await choices.looked_at_again(job, request, columns, row, doing) for row in reply.rows]
         replies.append(reply)
     parts, illegible = [each.rows for each in replies], "; ".join(filter(None, (each.illegible for each in replies)))
     if table.rows and not known:  # each part has rows of its own
@@ -79,12 +82,9 @@ def unreadable(grid: Grid, name: str, columns: list[Column], why: str) -> list[C
     return _not_the_persons(grid, [replace(each, is_unreadable=True, is_to_retry=True, reason=why) for each in blanks])
 
 
-async def _ask(job: Job, request: Request, columns: list[Column], name: str) -> rows.Reply | None:
+async def _ask(job: Job, request: Request, columns: list[Column], doing: str) -> rows.Reply | None:
     for asked in (request, structured.once_more(request)):
-        replies: list[structured.Fields] = []
-        while not replies:  # a call may be cut short, or its model changed
-            await structured.ask(job, asked, f"reading {one_line(name, 60)}", replies.append)
-        if (found := rows.read(replies[0], columns)) is not None:
+        if (found := rows.read(await structured.answer(job, asked, doing), columns)) is not None:
             return found
     return None
 

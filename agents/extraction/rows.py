@@ -22,6 +22,8 @@ class Answer(NamedTuple):
     unit: str = ""
     has_nothing_to_quote: bool = False
     """Whether the model said so, with a null. A small model is not asked for quotations."""
+    doubt: str = ""
+    """Why the model itself no longer stands by it."""
 
 
 Row = dict[str, Answer]

@@ -3,7 +3,7 @@
 from teamroom.agents.extraction import filling
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
-from teamroom.agents.tools.result import ToolError
+from teamroom.agents.tools.approval import Refused
 from teamroom.workspace.grid import evidence
 from teamroom.workspace.grid import grid as grids
 from teamroom.workspace.grid.grid import Grid
@@ -17,8 +17,8 @@ async def perform(job: Job, order: TableOrder) -> None:
     job.begin()
     try:
         grid = await filling.fill(job, order, f"table{job.round}")
-    except ToolError as refusal:
-        job.end(False, f"{order.file_name} was not saved. {str(refusal).replace('The person', 'You')}")
+    except Refused as refusal:
+        job.end(False, f"{order.file_name} was not saved, as you refused that. {refusal.answer}".strip())
         return
     lines, is_sound = account(job.run, grid)
     job.end(is_sound, "\n".join(lines))

@@ -1,5 +1,6 @@
 """The workers that read a pile of documents, as many at once as their model's server takes."""
 
+import asyncio
 from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,12 +8,17 @@ from typing import NamedTuple
 import msgspec
 
 from teamroom.agents.claims import batch_judge
+from teamroom.agents.claims.judge import as_checker
 from teamroom.agents.extraction import judging, reading
 from teamroom.agents.run.job import Job
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import Cell, Column
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.text.wording import duration
+
+APART = 0.005
+"""Seconds between two documents' starts. Workers that keep in step would all wait for each other's replies to be
+stored, and leave the server idle meanwhile."""
 
 
 class Task(NamedTuple):
@@ -21,14 +27,25 @@ class Task(NamedTuple):
     hint: str = ""
 
 
+def as_reader(job: Job) -> Job:
+    """The job with the model that reads its documents."""
+    model = job.run.options.worker_model or job.member.model
+    return replace(job, member=msgspec.structs.replace(job.member, model=model))
+
+
+async def judged_together(job: Job) -> int:
+    """How many cells the judge takes in one call."""
+    return 1 if (await as_checker(job).model()).profile.is_small else batch_judge.MOST
+
+
 class Workers:
     """Each takes the next document, journals its cells at once, and has cells judged when a batch has gathered."""
 
     def __init__(self, job: Job, grid: Grid, total: int) -> None:
         self._job, self._grid, self._total = job, grid, total
-        model = job.run.options.worker_model or job.member.model
-        self._reader = replace(job, member=msgspec.structs.replace(job.member, model=model))
+        self._reader = as_reader(job)
         self._unjudged = [cell for source in grid.table.sources for cell in grid.cells_of(source) if cell.awaits_judge]
+        self._turnstile = asyncio.Lock()
         self._reading, self._done, self._began = 0, 0, job.run.activity.seconds
 
     async def work(self, tasks: list[Task]) -> None:
@@ -36,9 +53,8 @@ class Workers:
         if not (tasks or self._unjudged):
             return
         run, queue = self._job.run, deque(tasks)
-        model = await self._reader.model()
-        count = min(run.options.parallel or model.endpoint.provider.parallel, max(len(tasks), 1))
-        batch = 1 if model.profile.is_small else batch_judge.MOST  # a small judge takes one at a time anyway
+        count = min((await self._reader.model()).parallel, max(len(tasks), 1))
+        batch = await judged_together(self._job)
         running = [run.spawn(self._take_from(queue, batch)) for _ in range(count)]
         try:
             while not all(each.done() for each in running):
@@ -59,6 +75,8 @@ class Workers:
 
     async def _read(self, task: Task) -> None:
         self._reading += 1
+        async with self._turnstile:
+            await asyncio.sleep(APART)
         cells = await reading.cells_of(self._reader, self._grid, *task)
         with self._job.transaction():
             stored = [self._job.emit(cell) for cell in cells]

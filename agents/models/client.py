@@ -57,7 +57,9 @@ class Model:
         self.profile = Profile(endpoint.tool_mode, takes_schemas, endpoint.window, endpoint.is_small)
         self.api = endpoint.provider.api
         self.cache: ReplyCache | None = None
-        self._gate, self._parallel = gate or Gate(), parallel or endpoint.provider.parallel
+        self.parallel = parallel or endpoint.provider.parallel
+        """The most calls that may be in flight to its server."""
+        self._gate = gate or Gate()
         self._refused = set(endpoint.provider.refuses)
         self._stall = endpoint.provider.stall or (LOCAL_STALL if is_loopback(endpoint.url) or endpoint.free else STALL)
         self._transport = Transport(endpoint)
@@ -148,7 +150,7 @@ class Model:
         listener.sending(body)
         if self.cache and not request.fresh and (reply := await self.cache.get(self.endpoint, body)):
             return reply
-        async with self._gate.passed(self._parallel, listener):
+        async with self._gate.passed(self.parallel, listener):
             listener.waiting("waiting for the model")
             reply = await self._send(api, body, listener, request)
         if self.cache and not (reply.cut_off or reply.looped):

@@ -31,6 +31,14 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
             await fallback.recover(job.run, job.member, error, model.endpoint.spec)
 
 
+async def answer(job: Job, request: Request, doing: str) -> Fields:
+    """The reply's fields, for a request that a steer or a change of model leaves as it is."""
+    replies: list[Fields] = []
+    while not replies:
+        await ask(job, request, doing, replies.append)
+    return replies[0]
+
+
 def once_more(request: Request) -> Request:
     """The request to send after an unreadable reply to this one."""
     *earlier, last = request.turns

@@ -5,6 +5,14 @@ from teamroom.agents.tools.result import ToolError
 from teamroom.workspace.journal.events import Outcome
 
 
+class Refused(ToolError):
+    """The person said no. Its text is for a model, and `answer` is what they added."""
+
+    def __init__(self, what: str, answer: str) -> None:
+        super().__init__(f"The person refused this {what}. {answer}".strip(), Outcome.REFUSED)
+        self.answer = answer
+
+
 async def seek(
     context: ToolContext,
     tool: str,
@@ -29,5 +37,4 @@ async def seek(
         return
     ask = await context.agent.ask(key, kind="approval", text=question, detail=detail, tool=tool, table=table)
     if ask.verdict == "deny":
-        text = f"The person refused this {'change' if is_overwrite else 'call'}. {ask.answer}"
-        raise ToolError(text.strip(), Outcome.REFUSED)
+        raise Refused("change" if is_overwrite else "call", ask.answer)

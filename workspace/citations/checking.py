@@ -31,6 +31,8 @@ class Question:
     """Other passages that the writer saw, which a comparison may need."""
     is_cited: bool = False
     """Whether the writer chose these passages, so that no other may stand in for them."""
+    is_cell: bool = False
+    """Whether code worded it, around a table's value. It is then a claim, and its other words need not be there."""
 
     @cached_property
     def key(self) -> str:

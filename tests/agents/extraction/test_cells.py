@@ -229,3 +229,23 @@ def test_what_a_garbled_document_may_hold_is_not_called_not_stated(rig, pile, fi
     end = fill()
     assert "1 supported, 2 could not be read" in end.answer and "a part of it is garbled: all but line 1" in end.answer
     assert fill().status == "incomplete" and len(rig.server.named("row")) == 1
+
+
+def test_a_small_models_choice_is_made_again_if_it_denies_that_the_document_says_so(rig, pile, fill):
+    def judge(asked):
+        return {"says_so": "Paid by card" in asked.last or "Visa" in asked.last, "stated": True}
+
+    pile([invoice(more="Paid by card."), invoice(more="Not paid."), invoice(more="Visa")])
+    rig.server.without_tools()
+    rig.server.fields["claims"] = judge
+    rig.server.fields["row"] = lambda asked: {"paid": "none" if "It does not say" in asked.last else "card"}
+    assert fill(["paid (card|cheque|none): How was it paid?"]).status == "done"
+    found = [(each.value, each.verdict, each.quote) for each in sorted(latest(rig, "paid"), key=lambda c: c.source)]
+    assert found == [("card", "supported", "Paid by card."), ("none", "unchecked", ""), ("card", "unchecked", "")]
+
+
+def test_a_small_judge_is_not_asked_whether_a_cell_is_a_claim_nor_flags_it_for_its_columns_name(rig, pile, fill):
+    pile(["Bo\n5.80"])
+    rig.server.without_tools()
+    rig.server.fields |= {"row": {"seller": "Bo"}, "claims": {"stated": False}}
+    assert "1 unchecked" in fill(["seller: Who sold it?"]).answer and len(rig.server.named("claims")) == 1

@@ -77,14 +77,24 @@ def test_columns_that_are_edited_after_a_trial_are_tried_in_their_turn(rig, pile
 def test_a_refusal_reads_no_more(rig, pile, fill):
     pile([invoice()] * 30)
     fill()
-    rig.send(cmd.Answer(ask="a1", verdict="deny"))
-    assert rig.resume().status == "incomplete" and len(rig.server.named("row")) == 3 and not rig.folder.has("t.csv")
+    rig.send(cmd.Answer(ask="a1", verdict="deny", text="The person at the till is missing."))
+    end = rig.resume()
+    assert end.answer.startswith("t.csv was not saved, as you refused that. The person at the till is missing.")
+    assert end.status == "incomplete" and len(rig.server.named("row")) == 3 and not rig.folder.has("t.csv")
 
 
 def test_workers_can_have_a_model_of_their_own(rig, pile, fill):
     pile([invoice()])
     fill(worker_model="cheap")
     assert [rig.server.named(name)[0].body["model"] for name in ("row", "claims")] == ["cheap", "scripted"]
+
+
+def test_the_estimate_goes_by_the_window_of_the_model_that_reads(rig, pile, fill):
+    rig.server.pages["/v1/models"]["data"].append({"id": "cheap", "context_length": 2000})
+    pile([invoice(more="Goods that are sold cannot be returned.\n\n" * 120)] * 53)
+    fill(piles.COLUMNS[:1], worker_model="cheap")
+    assert len(rig.server.named("row")) == 3 * 2
+    assert "The other 50 will take about 101 model calls" in rig.events(ev.Ask)[0].text
 
 
 def test_a_correction_is_saved_and_outlives_a_changed_document_and_a_dropped_column(rig, pile, fill):
