@@ -20,6 +20,7 @@ PEERS = {
     "crewai": ("with_crewai", ["crewai==1.15.30"]),
     "autogen": ("with_autogen", ["autogen-agentchat==0.7.5", "autogen-ext[openai]==0.7.5"]),
     "paper-qa": ("with_paperqa", ["paper-qa==2026.8.12"]),
+    "lotus": ("with_lotus", ["lotus-ai==1.2.4", "torch==2.13.0"]),
     "bare": ("with_http", []),
 }
 """Each one's script, and its packages."""

@@ -1,6 +1,6 @@
-"""Tables from piles of documents, each from one loose sentence.
+"""Tables from piles of documents: from one loose sentence, beside a search, and beside LOTUS.
 
-python -m benchmarks.public.piles receipts|reports|questions PUBLIC [--part tuning] [--size N] [--model SPEC]
+python -m benchmarks.public.piles receipts|reports|questions|peer PUBLIC [--part tuning] [--size N] [--model SPEC]
 
 The last 30 of each set are for tuning, and figures are reported on the first ones. What is in --results is not redone.
 """
@@ -12,13 +12,19 @@ import re
 import subprocess
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import psutil
+
+from benchmarks import peers
 from benchmarks.goals.model import Served, served
 from benchmarks.public import figures
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.grid import columns, values
 from teamroom.workspace.grid import grid as grids
-from teamroom.workspace.grid import values
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.text import numbers
 from tests.support.rig import TEAMROOM
@@ -26,11 +32,20 @@ from tests.support.rig import TEAMROOM
 TUNING = 30
 RECEIPTS = "put the shop, date and total of these receipts in a spreadsheet"
 REPORTS = "for each of these reports, is it a bombing, attack, kidnapping, arson or none of those? make me a table"
+COLUMNS = [
+    "shop: What is the shop's name?",
+    "date (date): What is the date of the receipt?",
+    "total (number): What is the total amount of the receipt?",
+]
+AT_ONCE = 4
+SEARCHER = """[agents.assistant]
+role = "You are a helpful, careful assistant."
+tools = ["search_sources", "read_source", "list_sources"]"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("set", choices=["receipts", "reports", "questions"])
+    parser.add_argument("set", choices=["receipts", "reports", "questions", "peer"])
     parser.add_argument("path", type=Path)
     parser.add_argument("--part", choices=["reported", "tuning"], default="reported")
     parser.add_argument("--size", type=int, default=40)
@@ -41,36 +56,66 @@ def main() -> None:
     name = "reports" if args.set == "reports" else "receipts"
     every = [json.loads(line) for line in (args.path / f"{name}.jsonl").read_text("utf-8").splitlines()]
     rows = (every[-TUNING:] if args.part == "tuning" else every[:-TUNING])[: args.size]
-    (pile := args.results.absolute() / f"{name}-{args.part}-{args.size}" / "pile").mkdir(parents=True, exist_ok=True)
+    pile = args.results.absolute() / f"{args.set}-{args.part}-{args.size}" / "pile"
+    pile.mkdir(parents=True, exist_ok=True)
     labelled = {f"{name[:-1]}-{number}.txt": row for number, row in enumerate(rows, 1)}
     for file, row in labelled.items():
         if not (pile / file).exists():
             (pile / file).write_text(row["text"], "utf-8")
     spec = args.model or (None if args.base_url else "local")
     with served(spec, args.base_url, pile.parent / "model.log", args.tool_mode) as model:
-        {"receipts": receipts, "reports": reports, "questions": questions}[args.set](labelled, pile, model)
+        sets = {"receipts": receipts, "reports": reports, "questions": questions, "peer": peer}
+        sets[args.set](labelled, pile, model)
 
 
-def run(goal: str, pile: Path, model: Served, kept: str, workspace: str, *flags: str) -> list[dict]:
-    """The events of a run, which is made only if they are not there yet."""
+@contextmanager
+def timed(model: Served) -> Iterator[dict]:
+    """Seconds on the clock, and of CPU in the model's server if it is on this machine."""
+    port = urlsplit(model.url).port
+    servers = {each.pid for each in psutil.net_connections() if each.status == "LISTEN" and each.laddr.port == port}
+
+    def now() -> dict[str, float]:
+        server = sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in servers if pid)
+        return {"seconds": time.monotonic(), "server_cpu": server}
+
+    before, taken = now(), {"type": "timed"}
+    yield taken
+    taken.update({name: each - before[name] for name, each in now().items()})
+
+
+def run(words: list[str], pile: Path, model: Served, kept: str, workspace: str) -> list[dict]:
+    """The events of a command, which is run only if they are not there yet."""
     if not (log := pile.parent / f"{kept}.jsonl").exists():
-        command = [TEAMROOM, "run", goal, "--workspace", str(pile.parent / workspace), "--sources", str(pile)]
-        began = time.monotonic()
-        done = subprocess.run(
-            [*command, "--yes", "--private", "--json", *flags, *model.options],
-            env=os.environ | model.keys,
-            capture_output=True,
-            text=True,
-        )
-        log.write_text(done.stdout + json.dumps({"type": "timed", "seconds": time.monotonic() - began}))
+        command = [TEAMROOM, *words, "--workspace", str(pile.parent / workspace), "--sources", str(pile)]
+        command += ["--yes", "--private", "--json", "--parallel", str(AT_ONCE), *model.options]
+        with timed(model) as taken:
+            done = subprocess.run(command, env=os.environ | model.keys, capture_output=True, text=True)
+        log.write_text(done.stdout + json.dumps(taken))
     return [json.loads(line) for line in log.read_text().splitlines()]
 
 
-def table_of(goal: str, pile: Path, model: Served) -> grids.Grid:
-    events = run(goal, pile, model, "table", "work")
+def cost(calls: int, usage: list[dict], taken: dict) -> str:
+    read, cached, wrote = (
+        sum(each.get(f"{kind}_tokens") or 0 for each in usage) for kind in ("input", "cached", "output")
+    )
+    return (
+        f"{calls} calls, {read:,} tokens in ({cached:,} cached) and {wrote:,} out, {taken['seconds']:.0f} s "
+        f"({taken['server_cpu']:.0f} s of the server's CPU)"
+    )
+
+
+def cost_of(events: list[dict]) -> str:
     usage = [each for each in events if each["type"] == "usage"]
-    tokens = sum(each["input_tokens"] + each["output_tokens"] for each in usage)
-    print(f"{events[-2]['answer']}\n\n{len(usage)} calls, {tokens:,} tokens, {events[-1]['seconds']:.0f} s")
+    return cost(len(usage), usage, events[-1])
+
+
+def answer_in(events: list[dict]) -> str:
+    return next((each["answer"] for each in events if each["type"] == "run_finished"), "")
+
+
+def table_of(words: list[str], pile: Path, model: Served) -> grids.Grid:
+    events = run(words, pile, model, "table", "work")
+    print(f"{answer_in(events)}\n\n{cost_of(events)}")
     with Journal(Folder(pile.parent / "work")) as journal:
         grid = grids.Grid.load(journal, grids.names(journal)[-1])
     print(*grid.columns, sep="\n")
@@ -78,7 +123,37 @@ def table_of(goal: str, pile: Path, model: Served) -> grids.Grid:
 
 
 def receipts(labelled: dict[str, dict], pile: Path, model: Served) -> None:
-    grid, tally = table_of(RECEIPTS, pile, model), Counter()
+    grade_receipts(labelled, table_of(["run", RECEIPTS], pile, model))
+
+
+def peer(labelled: dict[str, dict], pile: Path, model: Served) -> None:
+    """Both are given the same three questions. LOTUS's text is read as numbers and dates by teamroom's own reader."""
+    flags = [word for each in COLUMNS for word in ("--column", each)]
+    grade_receipts(labelled, table_of(["table", "table.xlsx", *flags], pile, model))
+    asked = [columns.parse(each) for each in COLUMNS]
+    if not (log := pile.parent / "lotus.json").exists():
+        order = {"url": model.url, "key": model.key, "model": model.name, "parallel": AT_ONCE, "sources": str(pile)}
+        order["columns"] = {each.name: each.question for each in asked}
+        (folder := pile.parent / "lotus").mkdir(exist_ok=True)
+        peers.python("lotus")  # so that its installation is not timed
+        with timed(model) as taken:
+            status = peers.run("lotus", "extract", order, folder, 7200)
+        assert status == "done", (folder / ".log").read_text()[-2000:]
+        log.write_text(json.dumps(json.loads((folder / ".answer").read_text()) | taken))
+    theirs, right = json.loads(log.read_text()), 0
+    print(f"\nLOTUS: {cost(len(labelled), [theirs], theirs)}")
+    for source, row in theirs["rows"].items():
+        for column, given in zip(asked, row, strict=True):
+            read, label = values.read(column, given), labelled[source][column.name]
+            if read and is_the_same(column.name, read.value, label):
+                right += 1
+            else:
+                print(f"{source} {column.name}: {given!r} for {label!r}")
+    print(f"Cells right: {figures.share(right, len(asked) * len(labelled))}.")
+
+
+def grade_receipts(labelled: dict[str, dict], grid: grids.Grid) -> None:
+    tally = Counter()
     places = {
         kind: next(at for at, each in enumerate(grid.columns) if each.type == kind)
         for kind in ("text", "date", "number")
@@ -113,7 +188,7 @@ def is_the_same(field: str, value: object, label: object) -> bool:
 
 def reports(labelled: dict[str, dict], pile: Path, model: Served) -> None:
     """A report with several incidents is right with the type of any. An empty cell counts as "none"."""
-    grid, right = table_of(REPORTS, pile, model), Counter()
+    grid, right = table_of(["run", REPORTS], pile, model), Counter()
     at = max(range(len(grid.columns)), key=lambda at: len(grid.columns[at].choices))
     truths = {
         name: {t for each in row["incidents"] for t in each["type"].split(" / ")} or {"none"}
@@ -150,16 +225,16 @@ def questions(labelled: dict[str, dict], pile: Path, model: Served) -> None:
         "what was my biggest receipt in 2017?": max(by_year["2017"]),
         "how much did i spend in 2017 altogether?": sum(by_year["2017"]),
     }
-    (team := pile.parent / "searcher.toml").write_text(
-        '[agents.assistant]\ntools = ["search_sources", "read_source", "list_sources"]'
-    )
+    (team := pile.parent / "searcher.toml").write_text(SEARCHER)
     right = Counter()
     for number, (question, truth) in enumerate(asked.items(), 1):
         for who, workspace, flags in (("team", "work", []), ("search", f"search-{number}", ["--team", str(team)])):
-            answer = run(question, pile, model, f"{who}-{number}", workspace, *flags)[-2]["answer"].partition("\n\n")[0]
+            events = run(["run", question, *flags], pile, model, f"{who}-{number}", workspace)
+            answer = answer_in(events).partition("\n\n")[0]
             found = numbers.in_text(re.sub(r"\[S\d+\]", "", answer.partition("\n")[0]))
             right[who] += (is_near := any(abs(each - truth) <= truth * 0.05 for each in found))
-            print(f"{who} {'✓' if is_near else '✗'} {question} ({truth:.2f}) {answer[:200]!r}", flush=True)
+            print(f"{who} {'✓' if is_near else '✗'} {question} ({truth:.2f}) {answer[:400]!r}")
+            print(f"    {cost_of(events)}", flush=True)
     print(f"Within 5%: the team {right['team']} of {len(asked)}, search alone {right['search']}.")
 
 
