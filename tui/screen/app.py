@@ -251,7 +251,8 @@ class TeamroomApp(BaseApp):
             {node.handle: node.state for node in view.nodes.values()} | workers,
             list(self._bench.files.files),
             {
-                "team": self.session.teams,
+                "team": self.session.team_choices,
+                "goal": self.session.goals,
                 "theme": dict.fromkeys(self.theme_names, ""),
                 "channel": dict.fromkeys(view.transcript.channels, ""),
                 "calls": {node.path[-1]: "" for node in view.nodes.values() if node.calls},

@@ -67,6 +67,17 @@ def files() -> dict[str, Path]:
     return {path.stem.casefold(): path for path in sorted(folder().glob("*.toml"))}
 
 
+def summaries() -> dict[str, str]:
+    """Each goal by name, or what is wrong with its file."""
+    found = {}
+    for name in files():
+        try:
+            found[name] = read(name).goal
+        except Problem as problem:
+            found[name] = f"Broken: {problem}"
+    return found
+
+
 def path_of(name: str) -> Path:
     known = files()
     if name.casefold() not in known:

@@ -1,6 +1,6 @@
 """What all slash commands work with."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -12,6 +12,7 @@ from teamroom.tui.screen.widgets.workbench import Workbench
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.settings import config
 
 T = TypeVar("T")
 
@@ -28,12 +29,18 @@ class Base:
             raise Problem("No run is on show. /runs picks one.")
         return self._session.view.run
 
+    def _with(self, options: dict[str, Any]) -> cmd.Setup:
+        setup = self._session.setup
+        return replace(setup, flags=setup.flags | config.checked(options, "--{flag}"))
+
     async def _take_up(self, command: cmd.Start | cmd.Resume | cmd.Rewind) -> None:
         """Send a command that starts or resumes a run."""
         if accepted := await self._trusted(command):
             self._session.tell(accepted.text)
 
-    async def _trusted(self, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question) -> cmd.Accepted | None:
+    async def _trusted(
+        self, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question | cmd.OpenTeam
+    ) -> cmd.Accepted | None:
         """Send a command, asking the person for trust if it needs that. None if they refuse."""
         try:
             return await self._session.send(command)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 from msgspec.structs import replace
 from textual.content import Content
@@ -12,9 +11,11 @@ from teamroom.tui.screen.dialogs.picker import Picker, Question
 from teamroom.tui.screen.dialogs.plan_editor import PlanEditor
 from teamroom.tui.screen.slash.display import DisplayCommands
 from teamroom.tui.screen.slash.files import FileCommands
+from teamroom.tui.screen.slash.goals import GoalCommands
 from teamroom.tui.screen.slash.models import ModelCommands
 from teamroom.tui.screen.slash.review import ReviewCommands
 from teamroom.tui.screen.slash.tables import TableCommands
+from teamroom.tui.screen.slash.teams import TeamCommands
 from teamroom.tui.screen.state import routing
 from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.text import paint
@@ -23,10 +24,11 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text, plan_text, runs
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.settings import config
 
 
-class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, DisplayCommands):
+class SlashCommands(
+    ReviewCommands, TableCommands, TeamCommands, GoalCommands, FileCommands, ModelCommands, DisplayCommands
+):
     async def submit(self, text: str) -> None:
         """Act on what the person typed: a slash command, an answer, a steer or a goal."""
         view = self._session.view
@@ -234,17 +236,6 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
             await self._session.list_teams()
             await self._session.send(cmd.Warm(setup=self._session.setup))
 
-    async def slash_team(self, name: str) -> None:
-        """Give the next goal to another team; `/team NAME`"""
-        await self._session.list_teams()
-        teams = [(team, f"{team:<12} {about}") for team, about in self._session.teams.items()]
-        if not (name := name or await self._ask(Picker("Give the next goal to", teams)) or ""):
-            return
-        setup = self._with({"team": name})
-        await self._session.send(cmd.Warm(setup=setup))
-        self._session.setup = setup
-        self._session.tell(f"The next goal goes to {name}.")
-
     async def slash_quit(self, _: str) -> None:
         """Leave; a live run can go on without you"""
         if not self._session.live:
@@ -307,10 +298,6 @@ class SlashCommands(ReviewCommands, TableCommands, FileCommands, ModelCommands, 
         if not self._session.view.live:
             raise Problem(f"Run {self._run()} is not live.")
         await self._session.send(replace(command, run=self._run()))
-
-    def _with(self, options: dict[str, Any]) -> cmd.Setup:
-        setup = self._session.setup
-        return replace(setup, flags=setup.flags | config.checked(options, "--{flag}"))
 
     def _about(self, run: runs.Summary) -> Content:
         view, when = self._session.view_of(run.id), datetime.fromisoformat(run.started.time).astimezone()

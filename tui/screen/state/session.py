@@ -24,7 +24,7 @@ from teamroom.workspace.journal import database, runs
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link
-from teamroom.workspace.settings import config
+from teamroom.workspace.settings import config, saved_goals
 
 EARLIER_SHOWN = 5
 UNDER_REVIEW = (ev.Commented, ev.Decided, ev.Citations, ev.FileChanged, ev.Dismissed, ev.Steer, ev.Chart, ev.Source)
@@ -65,6 +65,8 @@ class Session:
         """How many commands to start or resume a run the engine has yet to answer."""
         self.runs: list[runs.Summary] = []
         self.teams: dict[str, str] = {}
+        self.goals: dict[str, str] = {}
+        """The saved goals, by name."""
         self.revision = 0
         """Rises with every change but the growth of a reply."""
         self._on_stream, self._on_call = on_change, on_call
@@ -96,6 +98,11 @@ class Session:
     def new_team(self) -> str:
         """The name of the team that a goal goes to if it follows no run."""
         return PurePath(config.merge(self.setup.standing, self.setup.flags).team).stem
+
+    @property
+    def team_choices(self) -> dict[str, str]:
+        """What can follow /team, each with a line about it."""
+        return self.teams | {"new": "Make a team from a description", "edit": f"Change {self.team}, or a team you name"}
 
     @property
     def said(self) -> Said | None:
@@ -142,6 +149,7 @@ class Session:
     async def list_teams(self) -> None:
         with suppress(Problem):
             self.teams = (await self.send(cmd.ListTeams(cwd=self.setup.cwd))).teams
+            self.goals = await asyncio.to_thread(saved_goals.summaries)
             self.setup = habits.with_known_team(self.setup, self.bookmark.options, self.teams)
             self.changed()
 

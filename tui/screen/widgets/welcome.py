@@ -106,7 +106,11 @@ class Welcome(Vertical):
         sections: dict[str, list[Item]] = {
             "Live in other folders": [(paint.text(f"  {text}"), None) for text in self._elsewhere],
             "Try a goal": [(paint.text(f"  {goal}"), (f"/team {team}", goal)) for goal, team in EXAMPLES.items()],
-            "Teams": [
+            "Saved goals": [
+                (paint.joined(paint.line(name).pad_left(2), paint.line(goal, paint.MUTED)), (f"/goal {name}", ""))
+                for name, goal in session.goals.items()
+            ],
+            "Teams (/team new makes one, and /team edit changes one)": [
                 (
                     paint.joined(
                         paint.state("running") if name == session.team else paint.text(" "),

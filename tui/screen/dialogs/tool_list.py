@@ -1,0 +1,66 @@
+"""Ticking the tools that a member has."""
+
+from textual.app import ComposeResult
+
+from teamroom.tui.screen.dialogs.dialog import Dialog, Filter
+from teamroom.tui.screen.text import paint
+from teamroom.tui.screen.widgets.rows import Rows
+
+
+class ToolList(Dialog[list[str]]):
+    """Closing it gives the tools that are ticked."""
+
+    SCOPE = "tool_list"
+
+    def __init__(self, member: str, ticked: list[str], offer: dict[str, str]) -> None:
+        super().__init__()
+        self._member, self._ticked, self._offer = member, list(ticked), dict.fromkeys(ticked, "") | offer
+        self._filter, self._rows = Filter(), Rows()
+        self._rows.can_focus = False
+        self._listed: list[str] = []
+
+    def compose(self) -> ComposeResult:
+        with self.box(f"Tools of {self._member}").add_class("listing") as box:
+            keys = {"tool_list.tick": "ticks or unticks", "dialog.close": "is done"}
+            hints = [paint.key(self.shell.keymap.shown(id), does, id) for id, does in keys.items()]
+            box.border_subtitle = paint.joined(*hints, between=" · ")
+            yield from (self._filter, self._rows)
+
+    def on_mount(self) -> None:
+        self._list()
+
+    def on_text_area_changed(self) -> None:
+        self._list()
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_tick()
+
+    def action_tick(self) -> None:
+        self._list()
+        if self._rows.highlighted is not None:
+            tool = self._listed[self._rows.highlighted]
+            is_ticked = tool in self._ticked
+            self._ticked = [each for each in self._ticked if each != tool] if is_ticked else [*self._ticked, tool]
+            self._filter.select_all()
+            self._list()
+
+    def action_close(self) -> None:
+        self.answer(self._ticked)
+
+    def _list(self) -> None:
+        words = self._filter.words
+        found = [
+            tool for tool, about in self._offer.items() if all(word in f"{tool} {about}".lower() for word in words)
+        ]
+        found.sort(key=lambda tool: not all(word in tool for word in words))
+        self._rows.put(
+            [
+                paint.joined(
+                    paint.text(f"[x] {tool:<18}", "bold") if tool in self._ticked else paint.text(f"[ ] {tool:<18}"),
+                    paint.line(self._offer[tool], paint.MUTED),
+                )
+                for tool in found
+            ]
+        )
+        if found != self._listed:
+            self._listed, self._rows.highlighted = found, 0 if found else None
