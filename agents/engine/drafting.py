@@ -52,8 +52,9 @@ async def draft(command: cmd.DraftTeam, folder: Folder, runner: Runner) -> TeamD
     resolved = await run_options.resolve(options, Roster("", {}), command.setup, runner.tools, None)
     offer = making.tools_on_offer()
     usable = {name: about for name, about in offer.items() if not (options.private and name in WEB_TOOLS)}
-    request, fault = _request(secrets.redact(command.text), usable), ""
     model = await runner.open(resolved.endpoint, options)
+    description, fault = secrets.redact(command.text), ""
+    request = _request(description, usable, is_small=model.profile.is_small)
     try:
         for _ in range(ATTEMPTS):
             reply = await model.complete(request, Silent())
@@ -63,14 +64,14 @@ async def draft(command: cmd.DraftTeam, folder: Folder, runner: Runner) -> TeamD
                 return msgspec.structs.replace(team, tools=offer)
             except Problem as problem:
                 fault = str(problem)
-                again = Turn("user", f"{request.turns[0].text}\n\nYour last draft could not be used: {fault}")
-                request = replace(request, turns=[again])
+                again = Turn("user", f"{description}\n\nYour last draft could not be used: {fault}")
+                request = replace(request, turns=[*request.turns[:-1], again])
     finally:
         await model.close()
     raise Problem(f"The model's draft could not be used: {fault} Describe the team in other words, or try /model.")
 
 
-def _request(description: str, tools: dict[str, str]) -> Request:
+def _request(description: str, tools: dict[str, str], *, is_small: bool) -> Request:
     text = {"type": "string"}
     member = record(name=text, role=text, tools={"type": "array", "items": text | {"enum": list(tools)}})
     schema = record(
@@ -81,7 +82,10 @@ def _request(description: str, tools: dict[str, str]) -> Request:
         reviewer={"type": ["string", "null"]},
     )
     system = prompts.render("team", tools="\n".join(f"- {name}: {about}" for name, about in tools.items()))
-    return Request(system, [Turn("user", description)], schema=schema, schema_name="team", max_tokens=LONGEST_REPLY)
+    turns = [Turn(role, text) for role, text in prompts.examples("team")] if is_small else []
+    return Request(
+        system, [*turns, Turn("user", description)], schema=schema, schema_name="team", max_tokens=LONGEST_REPLY
+    )
 
 
 def _read(fields: dict[str, Any], tools: dict[str, str]) -> TeamDraft:

@@ -26,7 +26,9 @@ def handle(command: cmd.OpenTeam | cmd.CheckTeam | cmd.SaveTeam | cmd.SaveGoal, 
             return cmd.Accepted(team=_open(command, journal))
         case cmd.CheckTeam():
             text = editing.checked_text(command.team, check_tool)
-            return cmd.Accepted(text=str(editing.save_for_trial(command.team, text)) if command.for_trial else "")
+            if not command.for_trial:
+                return cmd.Accepted(text=editing.side_effects(command.team, text))
+            path = editing.save_for_trial(command.team, text)
         case cmd.SaveTeam():
             text = editing.checked_text(command.team, check_tool)
             path = editing.save(command.team, text, command.name, command.cwd, replace=command.replace)

@@ -15,6 +15,7 @@ from teamroom.workspace.text.reading import read_text
 
 BUILT_IN = Path(__file__).with_name("builtin")
 IN_A_PROJECT = (".agents/teams", ".claude/agents", ".opencode/agents", ".opencode/agent")
+AGENT_FILES = ("*.md", "*/*.md", "*/*/*.md", "*/*/*/*.md")
 
 Origin = Literal["yours", "built in", "claude", "opencode", "project"]
 
@@ -33,15 +34,21 @@ def paths() -> list[Path]:
     return [path for folder in (own_folder(), BUILT_IN) for path in sorted(folder.glob("*.toml"))]
 
 
+def team_files() -> dict[str, Entry]:
+    """Those of the `entries` that are in `paths`. No file is read to find them."""
+    found: dict[str, Entry] = {}
+    for path in paths():
+        found.setdefault(path.stem.casefold(), Entry(path, "built in" if path.parent == BUILT_IN else "yours"))
+    return found
+
+
 def entries(cwd: str = "") -> dict[str, Entry]:
     """Each team by name, for a person who is in the folder `cwd`.
 
     A team file of the user's hides a built-in one of the same name. Nothing else hides anything: where its name is
     taken, it is listed as ORIGIN:NAME.
     """
-    found: dict[str, Entry] = {}
-    for path in paths():
-        found.setdefault(path.stem.casefold(), Entry(path, "built in" if path.parent == BUILT_IN else "yours"))
+    found = team_files()
     seen = {os.path.realpath(path) for path in paths()}
     for entry in _from_elsewhere(cwd):
         real = os.path.realpath(entry.path)
@@ -87,8 +94,8 @@ def _from_elsewhere(cwd: str) -> Iterator[Entry]:
     folders += [(root / inner, "project") for root in _project_roots(cwd) for inner in IN_A_PROJECT]
     for folder, origin in folders:
         with suppress(OSError):
-            team_files = sorted(folder.glob("*.toml")) if folder.name == "teams" else []
-            yield from (Entry(path, origin) for path in (*team_files, *sorted(folder.rglob("*.md"))))
+            patterns = ("*.toml", *AGENT_FILES) if folder.name == "teams" else AGENT_FILES
+            yield from (Entry(path, origin) for pattern in patterns for path in sorted(folder.glob(pattern)))
 
 
 def _project_roots(cwd: str) -> list[Path]:

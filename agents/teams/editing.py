@@ -16,6 +16,7 @@ from teamroom.workspace.journal.link import WouldReplace
 from teamroom.workspace.journal.team_draft import COMMAND_WORDS, DraftMember, TeamDraft
 from teamroom.workspace.settings import home, own_files
 from teamroom.workspace.text.reading import read_text
+from teamroom.workspace.text.wording import listed
 
 
 def opened(gathered: Gathered) -> TeamDraft:
@@ -53,6 +54,17 @@ def checked_text(draft: TeamDraft, check_tool: ToolCheck) -> str:
 def _read_back(text: str, check_tool: ToolCheck) -> Roster:
     file = TeamFile.of_text(text)
     return library.gather(file.start, [file], check_tool).roster
+
+
+def side_effects(draft: TeamDraft, text: str) -> str:
+    """A warning if the edited file newly declares members that other teams would then get in place of their own."""
+    file = TeamFile.of_text(text)
+    if not (file.shared and Path(draft.path).parent == catalogue.own_folder()):
+        return ""
+    before = TeamFile.of_text(draft.text).members
+    others = {name.casefold() for each in library.shared_files() for name in each.members}
+    names = [name for name in file.members if name not in before and name.casefold() in others]
+    return f"Other teams will get this file's {listed(names)} too, as it does not say shared = false." if names else ""
 
 
 def save_for_trial(draft: TeamDraft, text: str) -> Path:

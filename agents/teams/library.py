@@ -33,7 +33,9 @@ def find(team: str, check_tool: ToolCheck, cwd: str = "") -> TeamFile:
     """Read a team's file, given its path, or its name as a person in the folder `cwd` knows it."""
     if config.is_team_path(team):
         return read(Entry(Path(team), "yours"), check_tool)
-    known = catalogue.entries(cwd)
+    known = catalogue.team_files()
+    if team.casefold() not in known:
+        known = catalogue.entries(cwd)
     if team.casefold() not in known:
         raise Problem(f"There is no team called {team}. {suggest(team, known)} `teamroom teams` lists them.")
     return read(known[team.casefold()], check_tool)
@@ -125,8 +127,8 @@ class _Gathering:
         if found := _declared(wanted, self._given if asker.shared else [*self._given, asker]):
             return found
         found = _declared(wanted, self._shared)
-        entry = self._entries.get(wanted.casefold())
-        if entry and self._may_stand_for(entry, asker, is_declared=bool(found)):
+        entry = (catalogue.team_files() if found else self._entries).get(wanted.casefold())
+        if entry and self._may_stand_for(entry, asker):
             named = read(entry, self._check_tool)
             if named.start in named.members and (not found or _comes_first(named, wanted)):
                 return named.start, named
@@ -135,13 +137,10 @@ class _Gathering:
         known = [name for file in (*self._given, *self._shared) for name in file.members]
         raise asker.fault(f"there is no agent or team called {wanted!r}. {suggest(wanted, known)}", where, wanted)
 
-    def _may_stand_for(self, entry: Entry, asker: TeamFile, *, is_declared: bool) -> bool:
+    def _may_stand_for(self, entry: Entry, asker: TeamFile) -> bool:
         """Whether a file may be the member that has its name. A project's is one only of that project's teams."""
-        if entry.path in [file.path for file in self._given]:
-            return False
-        if entry.origin == "project":
-            return asker.is_projects and not is_declared
-        return not (is_declared and catalogue.is_markdown(entry.path))
+        is_given = entry.path in [file.path for file in self._given]
+        return not is_given and (asker.is_projects or entry.origin != "project")
 
 
 def _comes_first(named: TeamFile, wanted: str) -> bool:

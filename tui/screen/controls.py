@@ -208,7 +208,9 @@ class Controls:
             self._session.tell(f"{self._app.keymap.shown('quit')} leaves teamroom.", "plain")
 
     def quit(self) -> None:
-        if len(self._app.screen_stack) > 1:  # asked twice, or from a dialog: leave, and let any run go on
+        if getattr(self._app.screen, "is_unsaved", False):  # closing it asks what is to become of the edit
+            self._app.call_next(self.perform, "dialog.close")
+        elif len(self._app.screen_stack) > 1:  # asked twice, or from a dialog: leave, and let any run go on
             self._app.exit()
         else:
             self._submit("/quit")

@@ -261,9 +261,11 @@ class OpenTeam(Command):
 
 
 class CheckTeam(Command):
+    """Check an edited team. The answer's text is a warning, if any."""
+
     team: TeamDraft
     for_trial: bool = False
-    """Also keep it in a file that a run can be given. The answer's text is the path."""
+    """Also keep it in a file that a run can be given. The answer's text is then its path."""
 
 
 class SaveTeam(Command):

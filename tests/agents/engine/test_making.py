@@ -143,6 +143,15 @@ def test_a_built_in_team_is_saved_as_ones_own(rig):
     assert load("newsroom").members["writer"].role == "You are brief." and load("research") == before
 
 
+def test_an_edit_that_reaches_other_teams_is_pointed_out(rig):
+    catalogue.own_folder().mkdir(parents=True)
+    (catalogue.own_folder() / "desk.toml").write_text(OWN)
+    draft = opened(rig, "desk")
+    assert not rig.send(cmd.CheckTeam(team=draft)).text
+    draft.members["searcher"].role = "You search in French."
+    assert "Other teams will get this file's searcher" in rig.send(cmd.CheckTeam(team=draft)).text
+
+
 def test_nothing_is_replaced_unasked(rig):
     draft = drafted(rig)
     text = save(rig, draft, "Grants").read_text()

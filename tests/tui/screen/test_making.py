@@ -45,6 +45,8 @@ def test_a_team_is_drafted_edited_tried_and_saved(rig, screen):
         step(terminal, "\r", "Change its kind")
         step(terminal, DOWN * 4 + "\r", "Who must approve")
         step(terminal, DOWN * 2 + "\r", "Reviewer  counter")
+        step(terminal, ctrl("q"), "The team is not saved.")
+        step(terminal, DOWN + "\r", "#grants", without=["Go on editing"])
         step(terminal, ESC, "The team is not saved.")
         step(terminal, "\r", "Save as a team of your own")
         step(terminal, "\r", "Saved. The next goal goes to grants.")

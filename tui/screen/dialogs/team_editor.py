@@ -47,7 +47,7 @@ class TeamEditor(Dialog[Edited]):
         self._as_opened = None if is_unsaved else deepcopy(draft)
         self._tree, self._details, self._remark = Index(), Page(), Label()
         self._details.can_focus = False
-        self._fault, self._is_busy = "", False
+        self._fault, self._warning, self._is_busy = "", "", False
 
     def compose(self) -> ComposeResult:
         with self.box().add_class("tree"):
@@ -78,6 +78,10 @@ class TeamEditor(Dialog[Edited]):
         self._do(self._leave)
 
     @property
+    def is_unsaved(self) -> bool:
+        return self._draft != self._as_opened
+
+    @property
     def _path(self) -> Names:
         paths = list(self._draft.walk())
         return paths[min(self._tree.highlighted or 0, len(paths) - 1)]
@@ -98,8 +102,7 @@ class TeamEditor(Dialog[Edited]):
                 if not self.is_active:
                     return
                 self._show()
-                await self._session.send(cmd.CheckTeam(team=self._draft))
-                self._fault = ""
+                self._fault, self._warning = "", (await self._session.send(cmd.CheckTeam(team=self._draft))).text
             except Problem as problem:
                 self._fault = str(problem)
             if self.is_attached:
@@ -111,13 +114,13 @@ class TeamEditor(Dialog[Edited]):
 
     def _show(self) -> None:
         draft = self._draft
-        title = f"{draft.start}{'' if draft == self._as_opened else ' (not saved)'}"
+        title = f"{draft.start}{' (not saved)' if self.is_unsaved else ''}"
         self.query_one(".box").border_title = paint.line(f"Team: {title}")
         self._tree.put(team_drafts.rows(draft))
         self._details.put(team_drafts.details(draft, self._path[-1]))
         how = paint.text("↑↓ choose a member. Enter changes its role, tools or name, and more.", paint.MUTED)
         fault = paint.line(self._fault[:1].upper() + self._fault[1:], paint.TONES["error"])
-        notes = paint.line(" ".join(draft.notes), paint.TONES["warning"])
+        notes = paint.line(self._warning or " ".join(draft.notes), paint.TONES["warning"])
         self._remark.put(paint.joined(fault or notes, how, between="\n"))
 
     async def _ask(self, dialog: Dialog[T]) -> T | None:
@@ -235,8 +238,7 @@ class TeamEditor(Dialog[Edited]):
 
     async def _leave(self) -> None:
         choices = [("save", "Save it"), ("edit", "Go on editing"), ("discard", "Discard the changes")]
-        is_changed = self._draft != self._as_opened
-        choice = await self._ask(Question("The team is not saved.", choices)) if is_changed else "discard"
+        choice = await self._ask(Question("The team is not saved.", choices)) if self.is_unsaved else "discard"
         if choice == "save":
             await self._save()
         elif choice == "discard":

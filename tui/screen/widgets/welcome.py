@@ -27,6 +27,7 @@ EXAMPLES = {
     "Will AI take software jobs?": "debate",
 }
 RECENT = 5
+MOST_TEAMS = 20
 Item = tuple[Content, tuple[str, str] | None]
 """A row, with the command and the goal that it stands for."""
 
@@ -101,8 +102,10 @@ class Welcome(Vertical):
 
     def _items(self, *, is_roomy: bool) -> list[Item]:
         session = self._session
-        width = max(map(len, session.teams), default=0)
         teams = sorted(session.teams.items(), key=lambda team: team[0] != config.Options().team)
+        teams = [team for at, team in enumerate(teams) if at < MOST_TEAMS or team[0] == session.team]
+        width = max((len(name) for name, _ in teams), default=0)
+        more: list[Item] = [(paint.text("  All teams…"), ("/team", ""))] if len(session.teams) > len(teams) else []
         sections: dict[str, list[Item]] = {
             "Live in other folders": [(paint.text(f"  {text}"), None) for text in self._elsewhere],
             "Try a goal": [(paint.text(f"  {goal}"), (f"/team {team}", goal)) for goal, team in EXAMPLES.items()],
@@ -120,7 +123,8 @@ class Welcome(Vertical):
                     (f"/team {name}", ""),
                 )
                 for name, about in teams
-            ],
+            ]
+            + more,
             "Earlier runs": [
                 (paint.line(describe.run(run, session.live)).pad_left(2), (f"/runs {run.id}", ""))
                 for run in session.runs[: -RECENT - 1 : -1]
