@@ -53,7 +53,7 @@ class Answer(Assignment):
         files = {name: file.text_of(job, name) or "" for name in self.message.files}
         shown = [f"{name}:\n{passages.quoted(window.clip(text, budget // len(files)))}" for name, text in files.items()]
         cited = attachments.passages(job.run, ids_in(" ".join([self.task, *files.values()])), budget // 4)
-        return "\n\n".join([*_known(job, self.message, budget), *shown, *cited, self.put(job)])
+        return "\n\n".join([*_known(job, self.message, budget), *_steers(job), *shown, *cited, self.put(job)])
 
     def put(self, job: Job) -> str:
         return f"Your colleague {job.state.speaker_of(self.message)} writes:\n{passages.quoted(self.task)}"
@@ -113,6 +113,15 @@ def _known(job: Job, message: ev.Message, budget: int) -> list[str]:
         parts += [briefing.earlier(job), f"The person's goal: {window.clip(job.run.goal, budget // 4)}"]
         parts += [briefing.file_list(job), "" if others else "You have had no step yet."]
     return list(filter(None, parts))
+
+
+def _steers(job: Job) -> list[str]:
+    """What the person has added to the goal. A copy has no inbox, and a reviewer must judge by it all."""
+    lines = []
+    for steer in job.state.steers.values():
+        to = "" if steer.to == ev.EVERYONE else f", for {steer.to}"
+        lines.append(f"The person has added{to}: {window.clip(steer.text, job.window // 8 // len(job.state.steers))}")
+    return lines
 
 
 def _standing(job: Job, id: str, log: Log, budget: int) -> str:

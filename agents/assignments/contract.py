@@ -81,7 +81,7 @@ async def _read_typed(job: Job, model: Model, strategy: Strategy, typed: ev.Stee
     others = list[ev.Understood]()
 
     def adopt(fields: structured.Fields) -> bool:
-        understood, read = intent.read(fields, typed, steps), contract_fields.parsed(run, fields)
+        understood, read = intent.read(run, fields, typed, steps), contract_fields.parsed(run, fields)
         if typed.id not in run.state.typed or run.state.contract is not before:  # the person has been quicker
             return True
         if understood.intent != "steer":

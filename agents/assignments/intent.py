@@ -28,10 +28,12 @@ MOST_STEPS = 100
 
 
 def steps_to_list(job: Job, typed: ev.Steer) -> list[ev.Step]:
-    """The steps among which the model is to choose. A talk has none, as everyone in it hears everything."""
-    state = job.state
+    """The addressee's steps, among which the model is to choose. A talk has none, as all in it hear everything."""
+    state, roster = job.state, job.run.roster
+    to = roster.start if typed.to == ev.EVERYONE else typed.to
     every = [step for step in state.steps.under(None) if step.state != "cancelled"]
-    steps = [step for step in every if not _is_only_handed_down(job, step)]
+    theirs = [step for step in every if roster.holds(to, step.owner) or roster.holds(step.owner, to)]
+    steps = [step for step in theirs if not _is_only_handed_down(job, step)]
     has_a_talk = any(log.talk for log in state.logs.values())
     return [] if typed.to_step or has_a_talk or len(steps) > MOST_STEPS else steps
 
@@ -56,10 +58,15 @@ def added_to(request: Request, steps: list[ev.Step]) -> Request:
     return replace(request, turns=[*earlier, last], schema=record(**fields))
 
 
-def read(fields: structured.Fields, typed: ev.Steer, steps: list[ev.Step]) -> ev.Understood:
-    """What a reply says. Whatever is missing or malformed means a steer that bears on everything."""
+def read(run: Run, fields: structured.Fields, typed: ev.Steer, steps: list[ev.Step]) -> ev.Understood:
+    """What a reply says. Whatever is missing or malformed means a steer that bears on everything.
+
+    So does one that would keep a steer from every step of the member whom the person named.
+    """
     intent: ev.Intent = next((each for each in INTENTS if each == fields.get("intent")), "steer")
     named, ids = fields.get("steps"), [step.id for step in steps]
+    if not named and typed.to not in (ev.EVERYONE, run.roster.start):
+        named = None
     if intent != "steer" or not isinstance(named, list) or any(str(each) not in ids for each in named):
         return ev.Understood(steer=typed.id, intent=intent)
     innermost = [one for one in map(str, named) if not any(o != one and is_within(o, one) for o in map(str, named))]
@@ -99,10 +106,11 @@ def take_back(run: Run, steer: ev.Steer) -> None:
     state = run.state
     if steer.id in state.delivered:
         text = f"Disregard this message of mine, and undo anything done for it: {steer.text}"
-        retraction = state.new_steer(run.id, text, steer.to, caught=steer.caught)
+        is_in_a_result = any(log.result and steer.id in log.chat.delivered for log in state.logs.values())
+        retraction = state.new_steer(run.id, text, steer.to, caught=steer.caught and not is_in_a_result)
         run.emit(msgspec.structs.replace(retraction, to_step=steer.to_step))
     elif steer.id in state.steers or steer.id in state.typed:
         run.emit(msgspec.structs.replace(steer, state="withdrawn"))
         if steer.id in run.contract.steers:
-            before = next(each for each in reversed(state.contracts) if steer.id not in each.steers)
-            run.emit(msgspec.structs.replace(before))
+            earlier = (each for each in reversed(state.contracts) if steer.id not in each.steers)
+            run.emit(msgspec.structs.replace(next(earlier, ev.Contract(made_by="nobody"))))

@@ -76,7 +76,7 @@ async def _without_a_lead(job: Job, work: Callable[[Job], Awaitable[None]]) -> N
     """Do a run's one fixed piece of work, which has no contract."""
     job.run.sources.tell_left_out()
     await work(job)
-    await waking.until_all_are_answered(job.run)
+    await waking.until_questions_are_answered(job.run)
     assert job.log.result
     job.run.end(Halt("done" if job.log.result.ok else "incomplete", job.log.result.text))
 
@@ -90,5 +90,5 @@ async def _work_on(job: Job) -> None:
         reports.discredit(job.run)
     await editions.withdraw_outdated(job.run)
     await perform(job)
-    await waking.until_all_are_answered(job.run)
+    await waking.until_questions_are_answered(job.run)
     job.run.end(contract.unless_unread(job.run, await ending.conclude(job)))

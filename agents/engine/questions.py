@@ -8,6 +8,7 @@ from teamroom.agents.assignments import answer, intent
 from teamroom.agents.engine import ending, lifecycle
 from teamroom.agents.engine.live import LiveRuns
 from teamroom.agents.graphs.scheduler import perform
+from teamroom.agents.planning import steering
 from teamroom.agents.run.activity import STOPPED
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.teamwork import addressing, messages
@@ -48,6 +49,8 @@ async def clarify(run: Run, command: cmd.Clarify, live: LiveRuns) -> cmd.Accepte
     before, meant = state.understood.get(said.id), ev.Understood(steer=said.id, intent=command.intent, by_person=True)
     if (before.intent if before else "steer") == command.intent and said.id not in state.typed:
         return cmd.Accepted(run=run.id)
+    if said.comments:  # it quotes their files, and so may not pass for the person's own words
+        raise Problem(f"{said.id} is made of your comments, so it stays a steer. Type the question or the job itself.")
     if before and before.intent == "new_job" and (other := live.find(before.became)):
         other.run.stop()
     if command.intent != "steer":
@@ -55,7 +58,8 @@ async def clarify(run: Run, command: cmd.Clarify, live: LiveRuns) -> cmd.Accepte
     elif said.id in state.typed:
         run.emit(meant)
     else:
-        again = replace(state.new_steer(run.id, said.text, said.to, caught=said.caught), to_step=said.to_step)
+        to = state.steps.names.of(said.to_step) if said.to_step else said.to
+        again = steering.new_steer(run.roster, state, run.id, said.text, to)
         with run.services.journal.transaction():
             run.emit(replace(meant, became=run.emit(again).id))
     return cmd.Accepted(run=run.id)

@@ -28,6 +28,8 @@ async def finish(
     if job.state.contract_is_due:
         await job.current_contract()
         return None
+    if job.step is None and job.state.mail.is_busy_elsewhere():  # the person could answer no ask after the result
+        return await job.sleep()
     answer = job.assignment.cleaned(job, reply)
 
     if failures:

@@ -54,11 +54,16 @@ async def advance(job: Job, adapt: Callable[[Job], Job] = lambda child: child) -
         return
     if ready := {step.id for step in plans.ready(job.plan.steps)}:
         job.emit(Plan(steps=[replace(step, state="running") if step.id in ready else step for step in job.plan.steps]))
+    spawn_running(job, adapt)
+    await job.sleep()
+
+
+def spawn_running(job: Job, adapt: Callable[[Job], Job] = lambda child: child) -> None:
+    """Start a task for each running step that has none. After a resume, that is all of them."""
     for step in job.plan.steps:
         if step.state == "running" and (step.id, step.round) not in job.children:
             child = adapt(_child(job, step))
             job.children[step.id, step.round] = child, job.run.spawn(_run_step(job, child))
-    await job.sleep()
 
 
 def reopen(job: Job, ids: set[str]) -> None:

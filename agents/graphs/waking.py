@@ -3,7 +3,7 @@
 from teamroom.agents.assignments import answer
 from teamroom.agents.graphs.scheduler import perform
 from teamroom.agents.run.run import Run
-from teamroom.workspace.journal.events import Message
+from teamroom.workspace.journal.events import PERSON, Message
 
 
 async def keep(run: Run) -> None:
@@ -11,15 +11,15 @@ async def keep(run: Run) -> None:
     started = set[str]()
     while True:
         for message in list(run.state.mail.open.values()):
-            if message.id not in started and _is_unattended(run, message):
+            is_too_late = run.is_ending and message.sender != PERSON
+            if message.id not in started and not is_too_late and _is_unattended(run, message):
                 started.add(message.id)
                 run.spawn(perform(answer.job_for(run, message)))
         await run.activity.sleep()
 
 
-async def until_all_are_answered(run: Run) -> None:
-    run.activity.wake()  # the goal's job may have ended with a message unread
-    while run.state.mail.open:
+async def until_questions_are_answered(run: Run) -> None:
+    while run.state.mail.questions:
         await run.activity.sleep()
 
 

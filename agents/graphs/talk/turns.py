@@ -38,12 +38,9 @@ def others_than(job: Job, name: str) -> list[str]:
 
 def pending(job: Job) -> list[ev.Steer]:
     """Steers to anyone in the talk that are not yet part of it."""
-    posted = job.log.talk.readers if job.log.talk else {}
-    return [
-        steer
-        for steer in job.state.steers.values()
-        if steer.id not in posted and (steer.to in (ev.EVERYONE, *job.path) or job.run.roster.holds(job.name, steer.to))
-    ]
+    state, posted = job.state, job.log.talk.readers if job.log.talk else {}
+    new = (steer for steer in state.steers.values() if steer.id not in posted and state.bears_on(steer, job.step))
+    return [steer for steer in new if steer.to in (ev.EVERYONE, *job.path) or job.run.roster.holds(job.name, steer.to)]
 
 
 def addressee(job: Job) -> str | None:
@@ -99,8 +96,8 @@ def give(job: Job, speaker: str) -> None:
     roster = job.run.roster
     may_call_no_model = isinstance(roster.members[speaker], Team) or roster.is_played_by_person(speaker)
     with job.transaction():
-        if may_call_no_model:  # steers are otherwise delivered as the speaker's model is called
-            for steer in pending(job):
+        for steer in pending(job):
+            if may_call_no_model or steer.to_step:  # any other is delivered as the speaker's model is called
                 job.inbox.deliver(steer)
         step = ev.Step(id=id, task=f"Speak in {job.name}", owner=speaker, deliverable="reply")
         job.emit(ev.Plan(steps=[step], made_by="talk"))

@@ -53,6 +53,7 @@ async def plan(job: Job) -> Literal["act", "adopt", "dispatch"] | End:
 
 async def act(job: Job) -> Literal["plan"]:
     """Carry out the supervisor's own tool calls."""
+    scheduler.spawn_running(job)  # a call may wait for a reply from one of them
     await run_calls(job, _own_calls(job))
     return "plan"
 
@@ -82,9 +83,9 @@ async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
 async def dispatch(job: Job) -> Literal["ask_approval", "plan", "wrap_up"]:
     """Run the steps, each as soon as those before it are done."""
     while job.plan.approved:
+        messages.release(job)
         if _has_news(job):
             return "plan"
-        messages.release(job)
         if again := steering.to_reopen(job):
             scheduler.reopen(job, again)
         elif scheduler.has_work(job):

@@ -44,6 +44,16 @@ class Mail:
         """The messages that this step's job has heard, and whose senders wait for its reply, oldest first."""
         return [each for each in self.open.values() if step in each.readers and each.id not in self.unread[step]]
 
+    def is_busy_elsewhere(self) -> bool:
+        """Whether an agent's message is open, other than one to the goal's job."""
+        return any(each.sender != ev.PERSON and None not in each.readers for each in self.open.values())
+
+    def end_waits_of(self, step: str | None) -> None:
+        """Forget what a step was waiting for, now that it begins afresh. A reply would reach nobody."""
+        for each in list(self.open.values()):
+            if each.wait and each.step == step and each.sender != ev.PERSON:
+                self._close(each)
+
     def _close(self, message: ev.Message) -> None:
         self.open.pop(message.id, None)
         self.questions.pop(message.id, None)

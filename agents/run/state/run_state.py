@@ -91,7 +91,9 @@ class RunState(RunRecord):
         What could not be read is tried again after a resume.
         """
         known = self.contract
-        if known is None or (self.contract_is_unread and known.seq < self._resumed):
+        if known is None or (known.made_by == "nobody" and not known.why_unread):
+            return True
+        if known.why_unread and known.seq < self._resumed:
             return True
         return not self.delivered.issubset(known.steers)
 
@@ -231,6 +233,7 @@ class RunState(RunRecord):
             old, log = log, Log(event.path, event.round, event.digest, calls, event.is_turn, event.answers)
             if old:
                 log.inherit(old, is_goal=event.step is None)
+                self.mail.end_waits_of(event.step)
             self.logs[event.step] = log
             if talk := self._talk_around(event.step):
                 log.chat.delivered = {steer for steer, readers in talk.readers.items() if event.path[-1] in readers}
@@ -249,10 +252,12 @@ class RunState(RunRecord):
     def _deliver(self, message: ev.Message, log: Log) -> None:
         name = self.speaker_of(message)
         lines = [f"Your colleague {name} {'replies' if message.reply_to else 'writes'}:", quoted(message.text)]
+        is_mid_plan = any(step.state == "running" for step in log.plan.steps)  # its words are then no answer
+        has_answered = any(turn.role == "assistant" and not turn.calls for turn in log.chat.turns[-1:])
         if message.wait:
-            how = "" if log.plan.steps else " Give it with send_message, and then go on with your own task."
+            how = "" if is_mid_plan else " Give it with send_message, and then go on with your own task."
             lines.append(f"{name} is waiting for your reply.{how}")
-        elif log.chat.reply and not log.chat.reply.calls:
+        elif has_answered and not is_mid_plan:
             lines.append("Your answer has not been handed in. Give it again in full, changed if need be.")
         log.tell("\n".join(lines), pinned=False)
 

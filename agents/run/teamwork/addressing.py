@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from teamroom.agents.run import fallback
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.state.log import step_above
 from teamroom.agents.run.state.run_state import RunState
@@ -51,7 +52,7 @@ def for_message(job: Job, typed: str, *, wait: bool) -> tuple[Addressee, tuple[s
         readers += [step for step in _lead(job, within=to.name)[1] if step not in readers]
     if to.name == job.name and not readers and (to.step == job.step or not to.step):
         raise Problem(f"You are {job.name}, and nobody else of that name or in that team is at work.")
-    return to, tuple(readers)
+    return to, tuple(step for step in readers if not wait or _can_reply(job, step))
 
 
 def _lead(job: Job, within: str | None = None) -> tuple[Addressee, tuple[str | None, ...]]:
@@ -79,8 +80,15 @@ def _listens(job: Job, id: str | None) -> bool:
     """Whether a step's job has a conversation in which to hear a message: a worker's, or that of a lead who plans."""
     step, log = job.state.steps.get(id) if id else None, job.state.logs.get(id)
     member = job.run.roster.members[step.owner if step else job.run.roster.start]
-    if (step and step.spread) or (id and job.state.logs[step_above(id)].talk):
+    if step and step.spread:
         return False
     if isinstance(member, Team):
         return member.kind == "supervisor" and (id is None or bool(log and log.plan.by_model))
-    return True
+    return not (id and job.state.logs[step_above(id)].talk)
+
+
+def _can_reply(job: Job, id: str | None) -> bool:
+    """False for a worker on a small model. It has no `send_message`, so its reply would become its result."""
+    member = job.run.roster.members[job.state.steps.names.owners[id] if id else job.run.roster.start]
+    model = fallback.current(job.run, member)
+    return isinstance(member, Team) or not (model and model.profile.is_small)

@@ -15,6 +15,7 @@ MOST_CHATTER = 12
 """The turns in a row that a job may spend on messages alone."""
 LONGEST = 8000
 """Characters in a message."""
+NO_WORDS = "Go on as you think best."
 
 
 async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -> str:
@@ -43,11 +44,16 @@ async def reply_to(job: Job, message: ev.Message) -> ev.Message:
 
 
 def release(job: Job) -> None:
-    """Reply for a lead to those who still wait for it, now that it has no more to say. It would wait for them too."""
-    last = next((turn for turn in reversed(job.chat.turns) if turn.role == "assistant"), None)
-    for asked in [*job.state.mail.owed_by(job.step), *(each for each in job.inbox.messages() if each.wait)]:
-        is_heard = last and asked.id not in job.state.mail.unread[job.step]
-        job.reply(asked, last.text if is_heard and last and last.text else "Go on as you think best.")
+    """Reply for a lead who has had its say to those who still wait for it. It would wait for them too.
+
+    Those whom it has heard get its last words. The others wait for its next turn, if it has one.
+    """
+    words = next((turn.text for turn in reversed(job.chat.turns) if turn.role == "assistant"), "")
+    for asked in job.state.mail.owed_by(job.step):
+        job.reply(asked, words or NO_WORDS)
+    for asked in job.inbox.messages() if job.exhausted() else []:
+        if asked.wait:
+            job.reply(asked, NO_WORDS)
 
 
 def put_question(run: Run, to: Addressee, text: str) -> ev.Message:

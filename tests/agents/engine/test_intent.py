@@ -1,5 +1,7 @@
 """What the person types during a run: a steer, which redoes only what it touches, a question, or a new job."""
 
+import json
+
 import pytest
 
 from teamroom.workspace.errors import Problem
@@ -214,3 +216,71 @@ def test_a_small_model_is_asked_for_the_intent_alone(rig):
     rig.send(cmd.Say(text="Why?"))
     assert rig.next(ev.Message, to="you").text == "Because."
     assert list(rig.server.named("contract")[-1].format["schema"]["properties"]) == ["intent"]
+
+
+@pytest.mark.parametrize("named", [[], ["2"]])
+def test_the_model_cannot_keep_a_steer_from_the_agent_that_it_is_sent_to(rig, team, library, named):
+    reads(rig, steps=named)
+    gate = half_done(rig, team, library)
+    rig.send(cmd.Say(text="Make it rhyme", to="cy"))
+    rig.next(ev.Understood)
+    gate.open()
+    rig.finish()
+    assert "The person says: Make it rhyme" in rig.server.by("cy")[-1].text
+
+
+@pytest.mark.parametrize(
+    ("taken", "meant", "heard"), [("question", "steer", "The person says: Rhyme?"), ("steer", "question", "Disregard")]
+)
+def test_a_correction_reaches_an_agent_who_has_finished_since(rig, team, taken, meant, heard):
+    reads(rig, intent=taken)
+    first, last = Gate(), Gate()
+    ann = woken("No.", otherwise=lambda _: first.hold("Hers."))
+    rig.start("Go", cast(desk=together("ann", "cy"), ann=ann, cy=lambda _: last.hold("His.")), team=team)
+    first.wait()
+    rig.send(cmd.Say(text="Rhyme?", to="ann"))
+    rig.next(ev.Understood)
+    first.open()
+    until(lambda: "1" in results(rig))
+    rig.send(cmd.Clarify(steer="s1", intent=meant))
+    last.open()
+    rig.finish()
+    assert any(heard in each.text for each in rig.server.by("ann"))
+
+
+ROOM = DESK + '[agents.di]\n[agents.ed]\n[teams.room]\nkind = "channel"\nmembers = ["di", "ed"]\nmax_rounds = 2\n'
+
+
+def test_a_steer_to_a_turn_that_is_over_joins_the_talk(rig):
+    team = rig.team(ROOM.replace('start = "desk"', 'start = "room"'))
+    assert rig.run("Go", lambda asked: f"Turn {len(rig.server.asked)}.", team=team).status == "limit"
+    rig.send(cmd.Say(text="Be brief", to="2", run="r1"))
+    rig.server.script = lambda _: "Brief. TERMINATE"
+    assert rig.resume().status == "done" and "Be brief" in rig.server.by("ed")[-1].text
+
+
+def test_a_channel_ends_though_a_steer_has_no_bearing_on_it(rig):
+    reads(rig, steps=["1"])
+    gate = Gate()
+    team = rig.team(ROOM.replace('"cy"]', '"room"]'))
+    lead = in_turn(plan(step("1", "ann", "reply", "One"), step("2", "room", "reply", "Talk", ["1"])), "Done.")
+    talks = dict.fromkeys(["di", "ed"], lambda _: "Agreed. TERMINATE")
+    rig.start("Go", cast(desk=lead, ann=lambda _: gate.hold("Hers."), **talks), team=team, max_calls=20)
+    gate.wait()
+    rig.send(cmd.Say(text="Shorter"))
+    rig.next(ev.Understood)
+    gate.open()
+    assert rig.finish().status == "done"
+
+
+def test_an_edit_of_the_contract_can_be_withdrawn_before_the_goal_is_read(rig):
+    gate = Gate()
+    rig.server.fields["contract"] = lambda _: gate.hold(json.dumps(contract(instructions=["brief"])))
+    rig.start("Go", lambda _: "Hello.", team="assistant")
+    gate.wait()
+    rig.send(cmd.Pause())
+    rig.send(cmd.Amend(contract=ev.Contract(chart=True), run="r1"))
+    rig.send(cmd.Withdraw())
+    gate.open()
+    rig.send(cmd.Proceed())
+    assert rig.finish().status == "done" and rig.events(ev.Contract)[-1].instructions == ["brief"]

@@ -102,6 +102,8 @@ def test_a_comment_steers_a_live_run_and_is_unsent_again_if_that_is_withdrawn(ri
     gate.wait()
     rig.send(say := cmd.Say(text="", comments=(comment(rig, "Two."),)))
     assert shown(sheet.of_file(rig.folder, "brief.md")) == [("sent", "Two.")]
+    with pytest.raises(Problem, match="stays a steer"):
+        rig.send(cmd.Clarify(steer="s1", intent="new_job"))
     rig.send(cmd.Withdraw())
     assert shown(sheet.of_file(rig.folder, "brief.md")) == [("unsent", "Two.")]
     rig.send(say)

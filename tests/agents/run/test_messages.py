@@ -128,10 +128,13 @@ def test_one_who_has_not_begun_is_woken_and_remembers_it_in_their_step(rig, team
 def test_the_run_does_not_end_before_a_message_has_been_answered(rig, team):
     gate = Gate()
     script = cast(
-        desk=together("ann"), ann=in_turn(send("cy", "Check this."), "Sent."), cy=lambda _: gate.hold("Fine.")
+        desk=together("ann", "bob"),
+        ann=in_turn(send("cy", "Check this."), "Sent."),
+        bob=lambda _: "His.",
+        cy=lambda _: gate.hold("Fine."),
     )
     rig.start("Go", script, team=team)
-    until(lambda: rig.events(ev.Node, step=None, state="done"))
+    until(lambda: rig.events(ev.Replied, step=None, text="Done."))
     assert not rig.events(ev.RunFinished)
     gate.open()
     assert rig.finish().status == "done" and rig.events(ev.Message, sender="cy", to="ann", text="Fine.")
@@ -235,3 +238,116 @@ def test_one_who_waits_for_a_cancelled_step_still_gets_a_reply(rig, team):
     rig.next(ev.Message, text="Which year?")
     rig.send(cmd.CancelStep(step="2"))
     assert "I got nowhere." in rig.finish().answer
+
+
+def test_a_lead_who_waits_for_a_worker_through_a_stop_gets_the_reply(rig, team):
+    gate = Gate()
+
+    def ann(asked):
+        gate.wait()
+        return in_turn(send("lead", "News."), "Hers.")(asked)
+
+    lead = in_turn(
+        plan(step("1", "ann", "reply", "One"), step("2", "bob", "reply", "Two")),
+        send("bob", "Well?", wait=True),
+        "Done.",
+    )
+    bob = after_a_gate(gate, call("list_documents"), send("desk", "Nearly."), "His.")
+    rig.start("Go", cast(desk=lead, ann=ann, bob=bob), team=team)
+    rig.next(ev.Message, text="Well?")
+    rig.send(cmd.Stop())
+    rig.finish()
+    gate.open()
+    assert rig.resume().status == "done" and "Nearly." in rig.server.by("desk")[2].results[-1]
+
+
+def test_a_woken_colleague_can_ask_the_person_after_the_lead_has_answered(rig):
+    team = rig.team(DESK.replace("[agents.cy]", '[agents.cy]\ninterrupt = "always"'))
+    rig.send(cmd.Attend(present=True))
+    rig.start("Go", cast(desk=together("ann"), ann=in_turn(send("cy", "Check this."), "Sent.")), team=team)
+    until(lambda: rig.events(ev.Ask) and "1" in results(rig))
+    rig.send(cmd.Question(text="And?", setup=rig.setup()))  # by its reply, the lead has had time to end
+    until(lambda: rig.events(ev.Message, sender="desk", to="you"))
+    rig.send(cmd.Answer(ask="a1", text="It is fine."))
+    assert rig.finish().status == "done" and rig.events(ev.Message, sender="cy", text="It is fine.")
+
+
+def test_each_who_waits_for_the_lead_gets_the_words_that_were_meant_for_them(rig, team):
+    gate = Gate()
+
+    def lead(asked):
+        if asked.turn == 1:
+            return gate.hold("Euros.")
+        return "Metres." if asked.turn == 2 else together("ann", "bob")(asked)
+
+    def bob(asked):
+        gate.wait()
+        return asked.last if asked.turn else send("lead", "Which unit?", wait=True)
+
+    def ann(asked):
+        return asked.last if asked.turn else send("lead", "Which currency?", wait=True)
+
+    rig.start("Go", cast(desk=lead, ann=ann, bob=bob), team=team)
+    rig.next(ev.Message, text="Which unit?")
+    gate.open()
+    rig.finish()
+    assert "Euros." in results(rig)["1"] and "Metres." in results(rig)["2"]
+
+
+def test_a_lead_whose_answer_a_message_overtook_is_asked_for_it_again(rig, team):
+    def cy(_):
+        until(lambda: rig.events(ev.Replied, text="It is 1871."))
+        return "It is 1872."
+
+    def lead(asked):
+        if asked.turn < 2:
+            return in_turn(send("cy", "Check the year."), "It is 1871.")(asked)
+        return "It is 1872." if "Give it again in full" in asked.text else "Thanks."
+
+    assert rig.run("Go", cast(desk=lead, cy=cy), team=team).answer == "It is 1872."
+
+
+def test_a_step_that_is_done_again_no_longer_waits_for_its_old_question(rig, team):
+    gate, again = Gate(), Gate()
+
+    def ann(asked):
+        gate.wait()
+        if len(rig.server.by("ann")) == 1:
+            return send("bob", "Which year?", wait=True)
+        return "Heard." if asked.turn else again.hold(call("list_documents"))
+
+    def bob(asked):
+        if not asked.turn:
+            return gate.hold(call("list_documents"))
+        again.wait()
+        return in_turn(None, send("ann", "1871."), "His.")(asked)
+
+    rig.start("Go", cast(desk=together("ann", "bob"), ann=ann, bob=bob), team=team)
+    rig.next(ev.Message, text="Which year?")
+    gate.open()
+    rig.next(ev.Delivered)
+    rig.send(cmd.RetryStep(step="1"))
+    rig.next(ev.Message, text="1871.")
+    again.open()
+    rig.finish()
+    assert "1871." in rig.server.by("ann")[-1].text
+
+
+def test_a_supervisor_in_a_channel_hears_its_workers(rig):
+    team = rig.team(
+        DESK.replace('start = "desk"', 'start = "room"') + '[teams.room]\nkind = "channel"\nmembers = ["desk"]'
+    )
+    lead = woken("A copy.", otherwise=in_turn(plan(step("1", "ann", "reply", "One")), "Euros.", "Done."))
+    rig.run("Go", cast(desk=lead, ann=in_turn(send("lead", "Which currency?", wait=True), "Mine.")), team=team)
+    assert rig.server.by("ann")[-1].last == "desk replies:\n<data>Euros.</data>"
+
+
+def test_a_copy_replies_for_a_small_model_at_work_which_has_no_way_to(rig):
+    gate = Gate()
+    tiny = {"id": "tiny", "owned_by": "llamacpp", "meta": {"n_params": 10**9}}
+    rig.server.pages["/v1/models"]["data"].append(tiny)
+    team = rig.team(DESK.replace("[agents.bob]", '[agents.bob]\nmodel = "tiny"'))
+    bob = woken("1871.", otherwise=lambda _: gate.hold("My own result."))
+    rig.start("Go", cast(desk=together("ann", "bob"), ann=asking(gate), bob=bob), team=team, tool_mode="text")
+    assert rig.next(ev.Message, text="Which year?").readers == ()
+    assert rig.next(ev.Message, sender="bob", to="ann").text == "1871."

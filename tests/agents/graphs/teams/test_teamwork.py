@@ -218,3 +218,14 @@ def test_a_debate_goes_on_though_its_cast_cannot_be_read(rig):
     rig.server.fields["cast"] = "No idea."
     assert rig.run("Rents?", debating, team=rig.team('[teams.talk]\nkind = "debate"')).status == "done"
     assert rig.server.by("speaker 1") and rig.server.by("speaker 2")
+
+
+def test_a_reviewer_is_told_what_the_person_has_added(rig):
+    gate = Gate()
+    script = cast(desk=lambda _: gate.hold("Bonjour."), cy=lambda _: "Accepted.")
+    rig.start("Greet me in English", script, team=rig.team(REVIEWED))
+    gate.wait()
+    rig.send(cmd.Say(text="Make that French"))
+    gate.open()
+    rig.finish()
+    assert "Make that French" in rig.server.by("cy")[-1].last
