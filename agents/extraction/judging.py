@@ -33,7 +33,7 @@ async def add_verdicts(job: Job, grid: Grid, cells: list[Cell]) -> None:
 def _question(grid: Grid, column: Column, cell: Cell) -> Question:
     value = _as_judged(column, cell)
     name = " ".join(re.sub(r"[\d_]+", " ", column.name).split())  # a figure in it would be sought in the passage
-    claim = f"The {name or 'answer'} is {' '.join(filter(None, [value, cell.unit]))}."
+    claim = f"The {name or 'answer'} is {' '.join(filter(None, [value, cell.unit])).removesuffix('.')}."
     context = column.question
     if len(rows := grid.all_rows_of(cell.source)) > 1:
         others = [each for each in rows[cell.row - 1].cells if each and each.column != cell.column and each.value]
@@ -46,7 +46,8 @@ def _as_judged(column: Column, cell: Cell) -> str:
 
     A date is always as printed, since code decides which way round its day and month are.
     """
-    is_the_same_number = column.type == "number" and cell.value in numbers.readings(cell.printed)
+    mark = values.decimal_mark(cell.passage)  # 391,642 in thousands may be the place of 391.642 in millions
+    is_the_same_number = column.type == "number" and cell.value == numbers.parse(cell.printed, mark)
     return (
         cell.printed if cell.printed and (column.type == "date" or is_the_same_number) else values.written(cell.value)
     )

@@ -249,3 +249,10 @@ def test_a_small_judge_is_not_asked_whether_a_cell_is_a_claim_nor_flags_it_for_i
     rig.server.without_tools()
     rig.server.fields |= {"row": {"seller": "Bo"}, "claims": {"stated": False}}
     assert "1 unchecked" in fill(["seller: Who sold it?"]).answer and len(rig.server.named("claims")) == 1
+
+
+def test_a_figure_in_another_scale_is_not_put_to_the_judge_as_printed(rig, pile, fill):
+    pile([invoice(total="391,642")])
+    rig.server.fields["row"] = {"rows": [{"total": {"value": 391.642, "quote": "Total: 391,642"}}]}
+    fill(["total (number): What is the total, in thousands?"])
+    assert "The total is 391.642." in rig.server.named("claims")[0].last
