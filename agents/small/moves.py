@@ -45,6 +45,8 @@ def applicable(job: Job, tools: list[ToolSpec]) -> list[ToolSpec]:
         return offer([("make_plan", {})]) if _needs_a_plan(job) else [REPLY]
     if (due := lookups.due(job)) is not None:
         return offer([due])
+    if lookups.is_over_the_pile(job) and (owed := offer(_for_calculation(job))[:1]):
+        return owed
     foreign = [tool for tool in tools if tool.name not in builtin.by_name() and tool.name != "make_plan"]
     optional = [*foreign, *offer(_optional(job, len(have)))]
     if owed := offer(_for_calculation(job))[:1] or offer(_for_file(job))[:1] or offer(_for_chart(job)):
