@@ -97,15 +97,14 @@ def _marked(cell: Cell | None, text: str, column: Column, cited: _Cited) -> str:
 
 def _written(column: Sequence[workbook.Value]) -> list[str]:
     """A column's values. Its numbers are grouped and have their decimals as in a workbook, and none is rounded."""
-    number_format = workbook.number_format(column)
-    least, grouping = number_format.partition(".")[2].count("0"), "," if number_format else ""
 
-    def written(value: workbook.Value) -> str:
+    def written(value: workbook.Value, number_format: str) -> str:
         if isinstance(value, bool) or not isinstance(value, int | float):
             return "" if value is None else str(value)
+        least, grouping = len(number_format.partition(".")[2]), "," if number_format else ""
         return f"{value:{grouping}.{max(least, len(values.decimals(value)))}f}"
 
-    return list(map(written, column))
+    return list(map(written, column, workbook.number_formats(column)))
 
 
 def _plain_column(title: str, cells: Sequence[workbook.Value]) -> _Column:
@@ -132,7 +131,7 @@ def _tables(columns: list[_Column]) -> Iterator[str]:
 
 
 def _title(name: str) -> str:
-    return f"# {_text(PurePath(name).stem.replace('_', ' '))}"
+    return f"# Table: {_text(PurePath(name).stem.replace('_', ' '))}"
 
 
 def _cut_short(count: int, name: str) -> str:

@@ -18,6 +18,8 @@ from teamroom.workspace.text.wording import one_line, printable
 MONOSPACE = "Consolas"
 LINK, FLAG = RGBColor(0x1A, 0x4F, 0x8B), RGBColor(0x9B, 0x1C, 0x1C)
 ALIGNED = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}
+SHORT_ROW = 600
+"""Characters in a table's row that is kept on one page. Word would cut off one that is taller than a page."""
 
 
 def write(contents: Contents) -> bytes:
@@ -80,13 +82,16 @@ class _Writer:
 
     def _table(self, rows: list[list[SyntaxTreeNode]]) -> None:
         table = self._document.add_table(0, len(rows[0]), style="Table Grid")
-        shares = [min(length, 50) + 4 for length in paper.column_lengths(rows)]
+        shares = [_share(column) for column in zip(*rows, strict=True)]
         for column, share in zip(table.columns, shares, strict=True):
             column.width = self._width * share // sum(shares)
         for row in rows:
-            for cell, inner in zip(table.add_row().cells, row, strict=False):
+            added = table.add_row()
+            for cell, inner in zip(added.cells, row, strict=False):
                 cell.paragraphs[0].alignment = ALIGNED.get(paper.alignment(inner))
                 self._inline(cell.paragraphs[0], inner, frozenset({"strong"} if inner.type == "th" else ()))
+            if sum(len(paper.words(cell)) for cell in row) <= SHORT_ROW:
+                word_markup.keep_on_one_page(added)
         word_markup.repeat_as_header(table.rows[0])
         self._document.add_paragraph().paragraph_format.space_after = Pt(0)  # or two tables would join
 
@@ -134,6 +139,13 @@ class _Writer:
                 word_markup.link(paragraph, [place], url=_xml(entry.place))
             if entry.remarks:
                 paragraph.add_run(_xml(entry.remarks))
+
+
+def _share(column: tuple[SyntaxTreeNode, ...]) -> int:
+    """A column's share of a table's width: room for its longest word, and for some of the rest of its longest cell."""
+    texts = [paper.words(cell) for cell in column]
+    word = min(max((len(word) for text in texts for word in text.split()), default=0), 25)
+    return word + (min(max(map(len, texts)), 60) - word) // 3 + 3
 
 
 def _run(paragraph: Any, text: str, within: frozenset[str], *, is_flag: bool = False) -> Any:

@@ -54,6 +54,10 @@ def bookmark(paragraph: Any, name: str, id: int) -> None:
     paragraph._p.extend([element("bookmarkStart", id=id, name=name), element("bookmarkEnd", id=id)])
 
 
+def keep_on_one_page(row: Any) -> None:
+    row._tr.get_or_add_trPr().append(element("cantSplit"))
+
+
 def repeat_as_header(row: Any) -> None:
     row._tr.get_or_add_trPr().append(element("tblHeader"))
 

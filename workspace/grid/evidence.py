@@ -37,8 +37,8 @@ def legend(grid: Grid, names: list[str]) -> str:
 def description(grid: Grid, names: list[str]) -> str:
     """These columns of the table, and its documents, for a reader who has neither."""
     documents = [name for name in grid.table.sources if grid.rows_of(name)]
-    columns = f" ({listed(names, NAMED)})" if len(names) < len(grid.columns) else ""
-    return f"{grid.file_name}{columns}, a table drawn from {listed(documents, NAMED)}"
+    columns = f"{listed(names, NAMED)} in " if len(names) < len(grid.columns) else ""
+    return f"{columns}{grid.file_name}, a table drawn from {listed(documents, NAMED)}"
 
 
 def gaps(grid: Grid, names: list[str]) -> list[str]:

@@ -23,8 +23,7 @@ def content(name: str, header: list[str], rows: list[list[object]], about: list[
     sheet = book.sheet(RESULT, header)
     for at in range(len(header)):
         column = [_in_workbook(row[at]) for row in rows]
-        number_format = workbook.number_format(column)
-        for line, value in enumerate(column, 1):
+        for line, (value, number_format) in enumerate(zip(column, workbook.number_formats(column), strict=True), 1):
             sheet.write(line, at, value, number_format=number_format)
     sheet = book.sheet(saving.ABOUT, ["Item", "Meaning"])
     for line, (item, meaning) in enumerate(about, 1):

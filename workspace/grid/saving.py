@@ -93,10 +93,10 @@ def _add_table(book: Workbook, grid: Grid, rows: list[Row]) -> None:
         sheet.write(line, 0, row.source)
     for at, column in enumerate(grid.columns):
         cells = [row.cells[at] for row in rows]
-        number_format = workbook.number_format(cell.value for cell in cells if cell)
+        formats = workbook.number_formats([cell.value if cell else None for cell in cells])
         if column.question:
             sheet.note(0, at + 1, evidence.meaning(column, cells))
-        for line, cell in enumerate(cells, 1):
+        for line, (cell, number_format) in enumerate(zip(cells, formats, strict=True), 1):
             how = state(cell, column)
             sheet.write(line, at + 1, _typed(column, cell), number_format=number_format, colour=COLOURS.get(how))
             if cell:

@@ -3,10 +3,13 @@
 import io
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Any
+from functools import cache
+from tempfile import TemporaryDirectory
+from typing import Any, TypeGuard
 
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.grid import values
 from teamroom.workspace.journal.events import CellValue
 
@@ -24,9 +27,9 @@ class Workbook:
         import xlsxwriter
 
         self._out = io.BytesIO()
-        self._book = xlsxwriter.Workbook(self._out, {"in_memory": True})
+        self._book = xlsxwriter.Workbook(self._out)
         self._book.set_properties({"created": datetime(2000, 1, 1)})  # so that the same cells give the same bytes
-        self._formats: dict[tuple[object, ...], Any] = {}
+        self.cell_format = cache(self._cell_format)
         self._sheets: list[Sheet] = []
 
     def sheet(self, name: str, header: list[str], frozen_columns: int = 0) -> "Sheet":
@@ -34,15 +37,24 @@ class Workbook:
         return sheet
 
     def format(self, style: dict[str, object]) -> Any:
-        key = tuple((name, each) for name, each in style.items() if each)
-        if key not in self._formats:
-            self._formats[key] = self._book.add_format(dict(key))
-        return self._formats[key]
+        return self._book.add_format({name: each for name, each in style.items() if each})
+
+    def _cell_format(self, is_number: bool, number_format: str, colour: str | None, wraps: bool) -> Any:
+        style: dict[str, object] = {"valign": "top", "bottom": 1, "bottom_color": "#D9D9D9", "bg_color": colour}
+        style |= {"align": "right" if is_number else "left", "indent": 1, "text_wrap": wraps}
+        return self.format(style | {"num_format": number_format})
 
     def close(self) -> bytes:
+        """The file's bytes. Its parts are put together on disk, as in memory they take many times its size."""
+        from xlsxwriter.exceptions import FileCreateError
+
         for sheet in self._sheets:
             sheet.finish()
-        self._book.close()
+        try:
+            with TemporaryDirectory() as self._book.tmpdir:
+                self._book.close()
+        except (OSError, FileCreateError) as error:
+            raise Problem(f"The workbook cannot be made: {error}. Set TMPDIR to a folder that has room.") from None
         return self._out.getvalue()
 
 
@@ -66,17 +78,15 @@ class Sheet:
         is_number = isinstance(value, int | float)
         length = len(f"{value:,.2f}" if is_number else str(value or ""))
         self._widths[column] = max(self._widths[column], min(length, WIDEST))
-        style: dict[str, object] = {"valign": "top", "bottom": 1, "bottom_color": "#D9D9D9", "bg_color": colour}
-        style |= {"align": "right" if is_number else "left", "indent": 1, "num_format": number_format}
+        wraps = isinstance(value, str) and length > WIDEST
         if is_number:
             self._numeric.add(column)
         elif isinstance(value, date):
-            style["num_format"] = "yyyy-mm-dd hh:mm:ss" if isinstance(value, datetime) else "yyyy-mm-dd"
-        elif length > WIDEST:
-            style["text_wrap"] = True
+            number_format = "yyyy-mm-dd hh:mm:ss" if isinstance(value, datetime) else "yyyy-mm-dd"
+        elif wraps:
             self._lines[row] = max(self._lines.get(row, 1), _lines(length, WIDEST))
         write = self._sheet.write_string if isinstance(value, str) and value else self._sheet.write
-        write(row, column, value, self._book.format(style))
+        write(row, column, value, self._book.cell_format(is_number, number_format, colour, wraps))
 
     def note(self, row: int, column: int, text: str) -> None:
         self._sheet.write_comment(row, column, text, {"width": 340, "height": min(50 + len(text) // 2, 400)})
@@ -93,14 +103,21 @@ class Sheet:
         self._sheet.autofilter(0, 0, self._sheet.dim_rowmax, len(self._header) - 1)
 
 
-def number_format(column: Iterable[Value]) -> str:
-    """The decimals that most of these numbers have, and more where one has. What could be years are not grouped."""
-    found = [each for each in column if isinstance(each, int | float) and not isinstance(each, bool)]
-    places = Counter(len(decimals) for each in found if (decimals := values.decimals(each)))
-    if not places:
-        return "#,##0" if any(abs(each) > 9999 for each in found) else ""
-    usual = min(max(places, key=lambda count: (places[count], count)), 4)
-    return "#,##0." + "0" * usual + "#" * (min(max(places), 8) - usual)
+def number_formats(column: Sequence[Value]) -> list[str]:
+    """A format for each value: the decimals that most of these numbers have, and more where one has.
+
+    Only two are ever padded, or 348 beside 391.642 would seem to be 348.000. What could be years are not grouped.
+    """
+    places = [len(values.decimals(each)) if _is_number(each) else 0 for each in column]
+    if not (counts := Counter(filter(None, places))):
+        return ["#,##0" if any(_is_number(each) and abs(each) > 9999 for each in column) else ""] * len(column)
+    usual = max(counts, key=lambda count: (counts[count], count))
+    least = usual if usual <= 2 else 0
+    return [f"#,##0.{'0' * min(max(each, least), 8)}".removesuffix(".") for each in places]
+
+
+def _is_number(value: Value) -> TypeGuard[float]:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _lines(length: int, width: int) -> int:

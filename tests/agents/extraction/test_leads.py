@@ -115,6 +115,6 @@ def test_a_memos_references_say_in_words_what_was_computed_and_the_source_keeps_
     rig.server.fields["claims"] = judge
     rig.server.owes("memo.md")
     rig.run("A memo", script, sources=pile([invoice("Bo", total="4.00"), invoice("Cy", total="7.50")]))
-    words = "] The sum of (S9) all totals. Computed from t.xlsx (total), a table drawn from 1.txt, 2.txt\n"
+    words = "] The sum of (S9) all totals. Computed from total in t.xlsx, a table drawn from 1.txt, 2.txt\n"
     assert rig.read("memo.md").endswith(words) and "SELECT" not in rig.read("memo.md")
     assert rig.events(ev.Source, is_computed=True)[-1].location == "t.xlsx: SELECT sum(total) AS spent FROM data"

@@ -7,7 +7,8 @@ import lxml.html
 import pypdfium2
 import pytest
 
-from teamroom.tui.export import saving
+from teamroom.tui.export import saving, tables
+from teamroom.workspace.grid import results
 from teamroom.workspace.journal import commands as cmd
 from tests.support import piles, scripted
 from tests.support.piles import invoice
@@ -85,4 +86,13 @@ def test_a_later_correction_is_shown_as_one_and_cites_nothing(rig, run):
 
 def test_a_saved_result_is_a_table_with_its_notes(rig, run):
     run(call("query_table", file_name="t.xlsx", sql="SELECT count(total) AS n FROM data", save_as="sum.xlsx"), "Done.")
-    assert "# sum\n\n| n |\n| --: |\n| 2 |\n\nNote: In 1 of 3 rows, total is" in exported(rig, "md").decode()
+    assert "# Table: sum\n\n| n |\n| --: |\n| 2 |\n\nNote: In 1 of 3 rows, total is" in exported(rig, "md").decode()
+
+
+@pytest.mark.parametrize(
+    ("column", "written"),
+    [([9583, 348, 391.642], ["9,583", "348", "391.642"]), ([5, 4.75, 1.25, 0.125], ["5.00", "4.75", "1.25", "0.125"])],
+)
+def test_a_number_is_given_no_more_than_two_decimals_that_it_lacks(column, written):
+    content = results.content("r.xlsx", ["n"], [[each] for each in column], [])
+    assert tables.of_workbook(content, "r.xlsx").split("\n")[4:] == [f"| {each} |" for each in written]
