@@ -194,6 +194,12 @@ class Job:
         self.run.warn(text)
 
     @property
+    def is_for_a_question(self) -> bool:
+        """Whether it answers the person's side question, which is to change nothing in the run."""
+        asked = self.assignment.answers()
+        return asked is not None and asked.sender == ev.PERSON
+
+    @property
     def channel(self) -> str:
         return ev.channel_of(self.path, isinstance(self.run.roster.members[self.name], Team))
 

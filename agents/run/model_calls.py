@@ -55,7 +55,15 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
     try:
         await complete(job, model, request, keep)
     except ModelError as error:
+        await recover(job, model, error)
+
+
+async def recover(job: Job, model: Model, error: ModelError) -> None:
+    """Go on with a fallback, or halt the run. A side question halts nothing, and the error is its job's to report."""
+    if not job.is_for_a_question:
         await fallback.recover(job.run, job.member, error, model.endpoint.spec)
+    elif not fallback.switch(job.run, job.member, error, model.endpoint.spec):
+        raise error
 
 
 def with_instructions(job: Job, request: Request) -> Request:
@@ -164,14 +172,13 @@ async def _wait_until_allowed(job: Job, model: Model) -> None:
 
     What the person has just typed is read first, so that a steer is in this call. Their question waits for neither.
     """
-    run, waited, asked = job.run, False, job.assignment.answers()
-    is_for_a_question = asked is not None and asked.sender == ev.PERSON
+    run, waited = job.run, False
     while True:
         if failure := run.models.failure or limits.overflow(run.goal, model.endpoint.window):
             halt = Halt("failed", failure)
         elif limit := run.limit_reached():
             halt = Halt("limit", limit)
-        elif is_for_a_question:
+        elif job.is_for_a_question:
             break
         elif run.state.paused and not (run.single_steps or run.is_ending):
             halt = None
@@ -183,7 +190,7 @@ async def _wait_until_allowed(job: Job, model: Model) -> None:
         if not waited:
             job.mark(waiting=(waited := True))
         await job.sleep(halt)
-    if not is_for_a_question:
+    if not job.is_for_a_question:
         run.single_steps = max(run.single_steps - 1, 0)
     if waited:
         job.mark(waiting=False)

@@ -6,9 +6,8 @@ from typing import Any
 
 from teamroom.agents.models.messages import ModelError, Reply, Request
 from teamroom.agents.models.wire.json_text import json_object
-from teamroom.agents.run import fallback
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import complete, ready_model
+from teamroom.agents.run.model_calls import complete, ready_model, recover
 
 Fields = dict[str, Any]
 ONCE_MORE = "Your last reply could not be read. Reply with one whole JSON object of the form asked for, and no more."
@@ -28,7 +27,7 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
         try:
             await complete(job, model, request, read, doing)
         except ModelError as error:
-            await fallback.recover(job.run, job.member, error, model.endpoint.spec)
+            await recover(job, model, error)
 
 
 async def answer(job: Job, request: Request, doing: str) -> Fields:

@@ -36,5 +36,5 @@ async def seek(
         context.agent.withdraw_ask(key)
         return
     ask = await context.agent.ask(key, kind="approval", text=question, detail=detail, tool=tool, table=table)
-    if ask.verdict == "deny":
+    if ask.verdict not in ("approve", "always"):
         raise Refused("change" if is_overwrite else "call", ask.answer)

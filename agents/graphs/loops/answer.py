@@ -7,7 +7,7 @@ from teamroom.agents.assignments import briefing
 from teamroom.agents.assignments.answer import Answer
 from teamroom.agents.graphs.graph import END, End, build
 from teamroom.agents.graphs.loops.tools import act
-from teamroom.agents.models.messages import Request
+from teamroom.agents.models.messages import ModelError, Request
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
@@ -16,14 +16,17 @@ from teamroom.workspace.journal.events import Briefed
 
 async def think(job: Job) -> Literal["act"] | End:
     """Ask the model until it replies in words, or has used its rounds."""
-    while not (reply := job.chat.reply) and not job.exhausted():
-        await _call_model(job)
-    if reply and reply.calls:
-        return "act"
-    if reply and reply.text.strip():
-        job.end(True, await job.assignment.accepted(job, reply.text))
-    else:
-        job.end(False, f"{job.name} gave no reply.")
+    try:
+        while not (reply := job.chat.reply) and not job.exhausted():
+            await _call_model(job)
+        if reply and reply.calls:
+            return "act"
+        if reply and reply.text.strip():
+            job.end(True, await job.assignment.accepted(job, reply.text))
+        else:
+            job.end(False, f"{job.name} gave no reply.")
+    except ModelError as error:
+        job.end(False, f"{job.name} could not answer. {error}")
     return END
 
 

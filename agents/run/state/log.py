@@ -295,6 +295,8 @@ class Log:
     def _plan(self, event: ev.Plan, progress: Progress) -> None:
         plan = self.plan
         was_under_way = any(step.state == "running" for step in plan.steps)
+        if any(step.id not in plan.added_at for step in event.steps):
+            self.retries.chatter = 0
         plan.apply(event)
         if event.made_by == "model" and was_under_way:  # an answer to news, and no new try at the goal
             plan.count -= 1

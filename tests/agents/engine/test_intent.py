@@ -8,7 +8,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support.rig import until
-from tests.support.scripted import Gate, call, cast, contract, in_turn, plan, step, write
+from tests.support.scripted import Gate, call, cast, contract, in_turn, plan, refusal, step, write
 from tests.support.teamwork import DESK, is_woken, results, together, woken
 
 SEARCH = in_turn(call("search_sources", query="lighthouse"), "Ada Brenn built it [S1].")
@@ -284,3 +284,10 @@ def test_an_edit_of_the_contract_can_be_withdrawn_before_the_goal_is_read(rig):
     gate.open()
     rig.send(cmd.Proceed())
     assert rig.finish().status == "done" and rig.events(ev.Contract)[-1].instructions == ["brief"]
+
+
+def test_a_question_that_the_model_fails_on_does_not_fail_the_run(rig, team, library):
+    gate = half_done(rig, team, library, answer=refusal(401, "No."))
+    assert ask(rig, "When?", to="bob").startswith("bob could not answer.")
+    gate.open()
+    assert rig.finish().status == "done"
