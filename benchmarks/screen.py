@@ -1,6 +1,6 @@
 """The screen's speed, through a real pseudo-terminal of 120×36.
 
-python -m benchmarks.screen [paint] [echo] [read] [attach] [bytes]
+python -m benchmarks.screen [paint] [echo] [crowd] [read] [attach] [bytes]
 """
 
 import itertools
@@ -33,7 +33,7 @@ class Bare(App):
         yield Static("What should the team do?")
 Bare().run()
 """
-ROUNDS, KEYS, TOKENS_A_SECOND = 11, 200, 100
+ROUNDS, KEYS, TOKENS_A_SECOND, CROWD = 11, 200, 100, 64
 PROSE = (
     "The harbour freezes in **January**, and the ferry stops until spring. Pilots keep a log of the ice, which the "
     "council reads each week before it sets the fares.\n\n- Herring is landed on *Saturdays*\n- Rope is sold\n\n"
@@ -144,6 +144,24 @@ def echo(rig: Rig) -> None:
     print(f"| Key to echo, 8 agents streaming | {busy:.0f} ms; idle {idle:.0f} ms | ≤ 2× idle, or under 50 ms |")
 
 
+def crowd(rig: Rig) -> None:
+    """One agent has 64 steps at once. The screen's own CPU time is given too, as other load bears less on that."""
+    team = rig.team('start = "top"\n[agents.a]\nrole = "You talk."\n[teams.top]\nkind = "supervisor"\nmembers = ["a"]')
+    steps = plan(*(step(str(at), "a", "reply", f"Talk at length about harbour {at}") for at in range(CROWD)))
+    rig.server.script = lambda asked: steps if asked.who == "top" else tokens()
+    with screen(rig, "open", "Talk", "--team", team, "--parallel", str(CROWD)) as terminal:
+        seconds_until(terminal, f"{CROWD} busy")
+        while len(rig.server.by("a")) < CROWD:
+            watch(terminal, 1)
+        watch(terminal, 3)
+        process, began = psutil.Process(terminal.process.pid), time.monotonic()
+        used = -sum(process.cpu_times()[:2])
+        busy = percentile(terminal)
+        share = (used + sum(process.cpu_times()[:2])) / (time.monotonic() - began)
+        stop(rig)
+    print(f"| Key to echo, {CROWD} workers streaming | {busy:.0f} ms, using {share:.0%} of a core | under 50 ms |")
+
+
 def attach(rig: Rig) -> None:
     def script(asked):
         return (
@@ -193,7 +211,7 @@ def traffic(rig: Rig) -> None:
 
 
 def main() -> None:
-    measures = {"paint": paint, "echo": echo, "read": read, "attach": attach, "bytes": traffic}
+    measures = {"paint": paint, "echo": echo, "crowd": crowd, "read": read, "attach": attach, "bytes": traffic}
     print("| Measure | Result | Target |\n|---|---|---|")
     for name in sys.argv[1:] or measures:
         with tempfile.TemporaryDirectory() as folder, closing(ScriptedServer()) as server:

@@ -173,7 +173,7 @@ def test_the_verdicts_on_a_reply_after_the_end_are_not_those_of_the_answer():
     desk.tell(ev.Citations(path=SEARCHER, step=".m1", file_name=None, claims=claims, question="m1"))
     desk.reply("m1", "It is 2012 [S1].")
     assert (desk.status, desk.claims, answer.report) == ("done", {}, None)
-    assert drawn(desk.entries[-1])[-2:] == ["│   ✗ 1 unsupported", "│   ✗ unsupported: the source has 2010"]
+    assert drawn(desk.entries[-1])[-1:] == ["│   ✗ unsupported: the source has 2010"]
 
 
 @pytest.mark.parametrize("message_first", [True, False])

@@ -8,6 +8,9 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal.link import EngineGone, Link, accepted
 
+GATHER = 0.02
+"""Seconds for which streamed text is left to gather. Waking for each token of many workers would slow the keys."""
+
 
 class Connection:
     def __init__(self, link: Link, on_message: Callable[[cmd.Incoming], None], on_loss: Callable[[], None]) -> None:
@@ -15,6 +18,7 @@ class Connection:
         self._on_message = on_message
         self._on_loss = on_loss
         self._answers: deque[asyncio.Future[cmd.Accepted | cmd.Refused | None]] = deque()
+        self._resting: asyncio.TimerHandle | None = None
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(link.socket, self._read)
         self._hand_on()
@@ -27,6 +31,8 @@ class Connection:
         return accepted(answer)
 
     def close(self) -> None:
+        if self._resting:
+            self._resting.cancel()
         self._loop.remove_reader(self._link.socket)
         self._link.socket.close()
         while self._answers:
@@ -39,6 +45,10 @@ class Connection:
             self.close()
             self._on_loss()
         else:
+            is_streaming = bool(self._link.backlog) and isinstance(self._link.backlog[-1], cmd.Delta)
+            if is_streaming and not self._answers:
+                self._loop.remove_reader(self._link.socket)
+                self._resting = self._loop.call_later(GATHER, self._loop.add_reader, self._link.socket, self._read)
             self._hand_on()
 
     def _hand_on(self) -> None:

@@ -36,8 +36,8 @@ def _asks(view: RunView) -> str:
 def _ending(view: RunView) -> str:
     flagged = sum(len({claim.id for claim in claims if claim.is_flagged}) for claims in view.claims.values())
     if view.status not in ("done", "incomplete"):
-        return f"has halted: {one_line(view.answer, 120)}"
-    return f"is {view.status}" + (f", with {plural(flagged, 'flagged claim')}" if flagged else "")
+        return f"Halted: {one_line(view.answer, 120)}"
+    return view.status.capitalize() + (f", with {plural(flagged, 'flagged claim')}" if flagged else "")
 
 
 def _steps(view: RunView, since: int, state: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from teamroom.tui.screen.state.clock import Clock
 from teamroom.tui.screen.state.workers import Worker
 from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import events as ev
@@ -18,6 +19,8 @@ class NodeView:
     """Its workers that have begun, by step. Of its turns in a talk, only the latest is kept."""
     spend: Spend = field(default_factory=Spend)
     """The tokens and cost of this member and all under it."""
+    clock: Clock = field(default_factory=Clock)
+    """How long it has had any job in hand."""
     calls: int = 0
     unproven: dict[str | None, int] = field(default_factory=dict)
     """The number of its claims that failed their check, by file."""
@@ -64,6 +67,10 @@ class Subject(NamedTuple):
     @property
     def worker(self) -> Worker | None:
         return self.own or self.node.foremost
+
+    @property
+    def clock(self) -> Clock:
+        return (self.own or self.node).clock
 
     @property
     def name(self) -> str:

@@ -16,13 +16,15 @@ from teamroom.workspace.text.wording import one_line
 
 TONES: dict[str, Tone] = {"info": "plain", "warning": "warning", "error": "error", "done": "good", "failed": "error"}
 COLOURS = 10
-SHOWN_OTHERWISE = ("send_message", "add_teammate")
+SHOWN_OTHERWISE = ("send_message", "add_teammate", "ask_human")
 """The tools whose calls get a line only if they fail, as what they do is an entry of its own."""
 
 
 class Transcript:
     def __init__(self) -> None:
         self.channels: dict[str, list[Entry]] = {}
+        self.typing: dict[str, list[Entry]] = {}
+        """The replies that parallel workers are writing in each channel. They stay at its end until they are whole."""
         self.heard: dict[str, int] = {}
         """When each channel last had a new entry, as a rising number."""
         self.colours: dict[str, int] = {}
@@ -47,6 +49,7 @@ class Transcript:
         """The step of the event or the delta that is being applied."""
         self._seq, self._time = 0, ""
         self._found: Entry | None = None
+        self._last_added: Entry | None = None
         self._filling = ""
         self._notices: dict[str, tuple[Entry, int]] = {}
         """The notices since anything else was said, by their text, each with how often it came."""
@@ -68,10 +71,6 @@ class Transcript:
             near = ((wanted + further) % COLOURS for further in range(COLOURS))
             self.colours[name] = next((colour for colour in near if colour not in taken), wanted % COLOURS)
 
-    def streams(self, channel: str) -> int:
-        """How many replies are being written in a channel."""
-        return sum(entry.streaming and entry.channel == channel for entry in self._drafts.values())
-
     def of(self, worker: Worker) -> list[Entry]:
         """All that a worker has said and done, and what was said to it, in every channel."""
         found = (each for entries in self.channels.values() for each in entries if worker in (each.by, each.to_worker))
@@ -82,6 +81,10 @@ class Transcript:
         if entry is None or not entry.streaming:
             self._step, self._time = delta.step, datetime.now(UTC).isoformat()
             entry = self._draft(delta.path, delta.step)
+            if entry.is_one_of_many:
+                self._remove(entry)
+                self.channels[entry.channel].append(entry)
+                self.typing.setdefault(entry.channel, []).append(entry)
         entry.text, entry.streaming = entry.text + delta.text, True
 
     def drop_drafts(self) -> None:
@@ -211,12 +214,14 @@ class Transcript:
         if event.reasoning or describe.thoughts(event):
             thinks = self._add(event.path, Entry("deed", event.path[-1], text="thinks", more=(event.seq,)))
             if draft:
-                entries, thinks.seq = self.channels[thinks.channel], draft.seq
-                entries.insert(_index(entries, draft), entries.pop())
+                self._remove(thinks)
+                entries, thinks.seq = self.channels[draft.channel], draft.seq
+                entries.insert(_index(entries, draft), thinks)
 
     def _conclude(self, event: ev.Event, text: str, note: str) -> Entry | None:
         """End a reply with its whole text. With a note, it will not be a message."""
-        entry = self._drafts.get(event.step)
+        if entry := self._drafts.get(event.step):
+            self._settle(entry)
         if entry and not entry.streaming:
             self._set_aside(event.step)
             entry = None
@@ -266,8 +271,8 @@ class Transcript:
 
     def _source(self, event: ev.Source) -> None:
         """Show a source that was found. Sources that come together share a line."""
-        entries, named = self.channels[self._home(event.path)], f"[{event.id}] {event.title}"
-        if self._found and entries and entries[-1] is self._found and self._found.by is self._worker(event.path):
+        named = f"[{event.id}] {event.title}"
+        if self._found and self._found is self._last_added and self._found.by is self._worker(event.path):
             self._found.text, self._found.more = f"{self._found.text}, {named}", (*self._found.more, event.seq)
         else:
             who = event.path[-1] if event.path else ""
@@ -317,6 +322,7 @@ class Transcript:
 
     def _set_aside(self, step: str | None, note: str = "draft") -> None:
         if entry := self._drafts.pop(step, None):
+            self._settle(entry)
             entry.kind, entry.note, entry.streaming, entry.question = "aside", note, False, None
 
     def _tell(self, text: str, tone: Tone) -> None:
@@ -337,10 +343,25 @@ class Transcript:
         entry.channel, entry.seq, entry.time = channel or self._home(path), self._seq, self._time
         if (worker := self._worker(path)) and entry.who in (path[-1], worker.name):
             entry.by = worker
-        self.channels.setdefault(entry.channel, []).append(entry)
-        self._count, self._notices = self._count + 1, {}
+        self._place(entry)
+        self._count, self._notices, self._last_added = self._count + 1, {}, entry
         self.heard[entry.channel] = self._count
         return entry
+
+    def _place(self, entry: Entry) -> None:
+        """Put an entry at the end of its channel, but before what is still being typed there."""
+        entries, typing = self.channels.setdefault(entry.channel, []), self.typing.get(entry.channel, ())
+        entries.insert(len(entries) - len(typing), entry)
+        for each in typing:
+            each.seq = entry.seq
+
+    def _settle(self, entry: Entry) -> None:
+        """Give a reply that is no longer being typed its place among what has been said."""
+        if entry in (typing := self.typing.get(entry.channel, [])):
+            typing.remove(entry)
+            self._remove(entry)
+            entry.seq, entry.time = self._seq, self._time
+            self._place(entry)
 
     def _remove(self, entry: Entry) -> None:
         del self.channels[entry.channel][_index(self.channels[entry.channel], entry)]

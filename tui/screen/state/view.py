@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from teamroom.tui.screen.state.nodes import NodeView, Subject, walk
 from teamroom.tui.screen.state.transcript import Transcript
-from teamroom.tui.screen.state.workers import Worker, Workers, is_reply, seconds
+from teamroom.tui.screen.state.workers import Worker, Workers, is_reply
 from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text
@@ -130,7 +130,7 @@ class RunView:
         """Where the work is. A lead who only waits for other teams does not make its channel busy."""
         found = {entry.channel for entry in self.transcript.answering.values()}
         for worker in self.in_hand.values() if self.live else ():
-            if not any(each.is_in_hand for each in self.workers.below(worker)) and worker.path in self.nodes:
+            if not any(each.is_in_hand for each in self.workers.below(worker)):
                 found.add(self.nodes[worker.path].channel)
         return found
 
@@ -209,8 +209,7 @@ class RunView:
                 self.model = event.model
             case ev.Held():
                 self.held = event if event.paused else None
-                for each in self.in_hand.values():
-                    each.clock(seconds(event.time), running=not event.paused)
+                self._set_clocks(event.time, running=not event.paused)
             case ev.Source():
                 self.sources[event.id] = event
             case ev.Citations() if not event.question:
@@ -251,10 +250,16 @@ class RunView:
             self._stop_clocks()
 
     def _stop_clocks(self) -> None:
+        self._set_clocks(self._last_time, running=False)
         for worker in self.in_hand.values():
             worker.state = "waiting"
-            worker.clock(seconds(self._last_time), running=False)
             worker.forget_signals()
+
+    def _set_clocks(self, time: str, *, running: bool) -> None:
+        for worker in self.in_hand.values():
+            worker.clock.set(time, running=running)
+            worker.last_event = time  # a pause is no stall
+            self.nodes[worker.path].clock.set(time, running=running)
 
     def _mark(self, event: ev.Node, node: NodeView) -> None:
         worker = self.workers.begin(event, self.goal)
@@ -265,6 +270,8 @@ class RunView:
 
     def _set_state(self, worker: Worker, state: str, event: ev.Event) -> None:
         worker.mark(state, event)
+        node = self.nodes[worker.path]
+        node.clock.set(event.time, running=worker.is_in_hand or bool(node.in_hand))
         if worker.is_in_hand:
             self.in_hand[worker.step] = worker
         else:
@@ -335,6 +342,9 @@ class RunView:
 
         is_talk = event.made_by == "talk" or event.step in self.turns
         self.workers.plan(event, is_talk=is_talk)
+        for step in event.steps:  # one that has passed to another owner has a new worker
+            if (former := self.in_hand.get(step.id)) and former is not self.workers.get(step.id):
+                self._set_state(former, "cancelled", event)
         above = f"{self._numbers[event.step]}." if event.step in self._numbers else ""
         for number, step in enumerate(event.steps, 1):
             earlier, self.steps[step.id] = self.steps.get(step.id), step

@@ -4,8 +4,8 @@ import time
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime
 
+from teamroom.tui.screen.state.clock import Clock, seconds
 from teamroom.tui.screen.state.labels import Labels
 from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import commands as cmd
@@ -43,8 +43,7 @@ class Worker:
     is_writing: bool = False
     awaits: str = ""
     """The colleague whose reply it is waiting for."""
-    spent: float = 0
-    since: float | None = None
+    clock: Clock = field(default_factory=Clock)
     last_event: str = ""
     last_signal: float = 0
 
@@ -52,20 +51,13 @@ class Worker:
     def is_in_hand(self) -> bool:
         return self.state in IN_HAND
 
-    def seconds(self, now: float) -> float:
-        return self.spent + (0 if self.since is None else max(now - self.since, 0))
-
     def quiet_for(self, now: float) -> float:
         """The seconds since anything was heard of it."""
         return max(now - max(self.last_signal, seconds(self.last_event) if self.last_event else now), 0)
 
-    def clock(self, now: float, *, running: bool) -> None:
-        """Add up the time until `now`, and let it run on only while the run is `running` and the job is in hand."""
-        self.spent, self.since = self.seconds(now), now if running and self.is_in_hand else None
-
     def mark(self, state: str, event: ev.Event) -> None:
         self.state = state
-        self.clock(seconds(event.time), running=True)
+        self.clock.set(event.time, running=self.is_in_hand)
         if not self.is_in_hand:
             self.ended, self.awaits = event.seq, ""
             self.tools.clear()
@@ -149,7 +141,3 @@ class Workers:
 def is_reply(step: str | None) -> bool:
     """Whether the step is that of a job which only replies to a message. Such a job is no worker."""
     return step is not None and step.startswith(".")
-
-
-def seconds(time: str) -> float:
-    return datetime.fromisoformat(time).timestamp()

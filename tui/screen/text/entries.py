@@ -27,6 +27,8 @@ class Setting(NamedTuple):
     """Whether one worker is being followed, so that nothing need make room for others."""
     tail: int | None = None
     """How many lines each reply that is being written may take, if several are."""
+    is_held_up: bool = False
+    """Whether it is an answer that is on show above the composer."""
     follows_question: bool = False
     """Whether it comes straight after the message that it replies to."""
     gist: str = ""
@@ -51,7 +53,11 @@ def lines(entry: Entry, width: int, colours: dict[str, int], setting: Setting) -
 
 def answer(reply: Entry, width: int) -> list[Content]:
     """A reply to the person's question, with the verdicts on its claims."""
-    return [*_body(reply, width, FOLDED, indent=0), *_tally(reply, width)]
+    return [*_body(reply, width, FOLDED, indent=0), *_flags(reply, width)]
+
+
+def others_typing(count: int) -> Content:
+    return paint.text(f"and {count} more are typing…", f"italic {paint.MUTED}")
 
 
 def divider(width: int) -> Content:
@@ -60,13 +66,15 @@ def divider(width: int) -> Content:
 
 def _message(entry: Entry, width: int, colours: dict[str, int], setting: Setting) -> list[Content]:
     is_closed = setting.inside is None
-    if entry.streaming and is_closed and setting.tail is not None and not entry.question:
+    if entry.streaming and is_closed and setting.tail is not None:
         return _tail(entry, width, colours, setting.tail)
     heading = paint.joined(_names(entry, colours), _clock(entry), _note(entry, "· "))
+    if setting.is_held_up:
+        return [paint.joined(heading, paint.text("· answers below", paint.MUTED))]
     body = _body(entry, width, FOLDED if is_closed else UNFOLDED)
     if entry.is_one_of_many and is_closed and not (setting.is_alone or entry.streaming) and len(body) > BRIEF + 1:
         body = [*body[:BRIEF], paint.text(f"  ▸ {plural(len(body) - BRIEF, 'more line')}", paint.MUTED)]
-    return [*paint.wrapped(heading, width), *body, *(each.pad_left(2) for each in _tally(entry, width - 2))]
+    return [*paint.wrapped(heading, width), *body, *(each.pad_left(2) for each in _flags(entry, width - 2))]
 
 
 def _tail(entry: Entry, width: int, colours: dict[str, int], height: int) -> list[Content]:
@@ -125,16 +133,14 @@ def _clock(entry: Entry) -> Content:
     return paint.text(f"{when:%H:%M}" if is_today else f"{when:%d %b %H:%M}", paint.MUTED)
 
 
-def _tally(entry: Entry, width: int) -> list[Content]:
-    """The verdicts on a reply to a question, and why any claim is flagged. The run's answer has a notice instead."""
-    if not (entry.report and entry.report.question and entry.report.claims):
+def _flags(entry: Entry, width: int) -> list[Content]:
+    """Why each flagged claim in a reply to a question is so. The run's answer has the reading view for that."""
+    if not (entry.report and entry.report.question):
         return []
     from teamroom.tui.screen.text import claims
 
-    flagged = [claims.verdict(each) for each in entry.report.claims if each.is_flagged and each.reason]
-    return paint.wrapped(
-        paint.joined(claims.counts(entry.report.claims, spelt_out=True), *flagged, between="\n"), width
-    )
+    flagged = (claims.verdict(each) for each in entry.report.claims if each.is_flagged)
+    return [line for each in flagged for line in paint.wrapped(each, width)]
 
 
 def _body(entry: Entry, width: int, most: int, indent: int = 2) -> list[Content]:

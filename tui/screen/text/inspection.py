@@ -43,7 +43,7 @@ def blocks(view: RunView, subject: Subject, sent: Request | None, now: float, *,
 def _facts(view: RunView, subject: Subject, now: float, width: int) -> list[Content]:
     worker, spend, used = subject.worker, work.spend(subject), [view.model_of(subject.node)]
     if worker and worker.state != "pending":
-        used += [duration(worker.seconds(now)), describe.tokens(spend.tokens), spend.price]
+        used += [duration(subject.clock.read(now)), describe.tokens(spend.tokens), spend.price]
     figures = paint.line(" · ".join(filter(None, used)), paint.MUTED)
     facts = paint.joined(work.standing(view, subject, now), figures, between="  " if width > 70 else "\n")
     return paint.wrapped(paint.joined(facts, work.marks(subject, spelt_out=True), between="\n"), width)

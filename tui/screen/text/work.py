@@ -82,7 +82,7 @@ def member_row(
     name = name if worker else paint.line(subject.name, paint.MUTED)
     head = paint.text(stems, "$edge") + paint.joined(paint.state(how), name, paint.text("▸" if is_closed else ""))
     has_task = worker and worker.step and not (is_group or worker.is_turn)
-    clock = duration(worker.seconds(now)) if worker else ""
+    clock = duration(subject.clock.read(now)) if worker else ""
     model = view.model_of(node).rpartition("/")[2] if view.model_of(node) != view.model or width >= WITH_MODELS else ""
 
     def label(room: int) -> Content:
@@ -102,9 +102,12 @@ def member_row(
         used, right = _figures(f"{model} {_cost(subject)}".strip()), paint.joined(marks(subject), _figures(clock))
         active = indent + doing(view, subject, now, width - indent.cell_length - used.cell_length - 1)
         return [paint.ends(paint.joined(head, label(width - names - 7)), right, width), paint.ends(active, used, width)]
-    room = width - names - 7
-    middle = doing(view, subject, now, room) if how == "stalled" and room >= SHORTEST_LABEL else label(room)
-    right = paint.joined(marks(subject), _figures(clock if middle else f"{_cost(subject)} {clock}".strip()))
+    with_cost = width - names - FIGURES >= SHORTEST_LABEL
+    room = width - names - (FIGURES if with_cost else 7)
+    is_held_up = how in ("stalled", "waiting") and not is_group and room >= SHORTEST_LABEL
+    middle = doing(view, subject, now, room) if is_held_up else label(room)
+    with_cost |= not middle and names + FIGURES + marks(subject).cell_length <= width
+    right = paint.joined(marks(subject), _figures(_cost(subject) if with_cost else ""), _figures(clock))
     return [paint.ends(paint.joined(head, middle), right, width)]
 
 

@@ -19,6 +19,8 @@ from teamroom.tui.screen.widgets.scroller import Place, Scroller
 from teamroom.workspace.errors import Problem
 
 LONGEST_TAIL = 5
+TYPING_SHARE = 0.7
+"""How much of a channel goes to the replies that several workers are writing."""
 
 
 class Channel(Scroller[Entry]):
@@ -38,6 +40,7 @@ class Channel(Scroller[Entry]):
         self.worker: Worker | None = None
         """The one worker whose entries it shows, in place of a team's."""
         self._tail: int | None = None
+        self._left_out: list[Entry] = []
         self._first_new: Entry | None = None
         self._toggled: set[Entry] = set()
         self._laid_out: LRUCache[Entry, tuple[object, list[Content]]] = LRUCache(200)
@@ -64,8 +67,10 @@ class Channel(Scroller[Entry]):
         self.redraw()
 
     def redraw(self) -> None:
-        streams = self._session.view.transcript.streams(self.team)
-        self._tail = min(max(self.size.height // streams - 1, 1), LONGEST_TAIL) if streams > 1 else None
+        typing = self._session.view.transcript.typing.get(self.team, [])
+        room = max(int(self.size.height * TYPING_SHARE), 2)
+        self._tail = min(max(room // len(typing), 1), LONGEST_TAIL) if len(typing) > 1 else None
+        self._left_out = typing[room - 1 :] if len(typing) > room else []
         super().redraw()
         if self.rows and not self.worker and (seen := self.rows[-1].place.block + 1) > self._read:
             self._session.bookmark.read_of(self._session.view.first_run)[self.team] = seen
@@ -82,6 +87,8 @@ class Channel(Scroller[Entry]):
         entitle(self, paint.joined(paint.line(title), None if self.worker else speaker, between=" · "), below)
 
     def lines_of(self, block: Entry, width: int) -> Sequence[Content]:
+        if block.streaming and block in self._left_out:
+            return [entries.others_typing(len(self._left_out))] if block is self._left_out[-1] else []
         view, is_open, is_first_new = (
             self._session.view,
             self.all_open != (block in self._toggled),
@@ -90,7 +97,8 @@ class Channel(Scroller[Entry]):
         to = block.to_worker if block.kind == "hand-off" else None
         setting = entries.Setting(
             is_alone=self.worker is not None,
-            tail=self._tail if block.streaming else None,
+            tail=self._tail if block.streaming and block.is_one_of_many else None,
+            is_held_up=block.question is not None and block.question is self._session.note,
             follows_question=block.question is not None and self._before(block) is block.question,
             gist=view.workers.label(to, max(width - len(block.who + to.name) - 14, 12))
             if to and to.task == block.text
@@ -136,7 +144,8 @@ class Channel(Scroller[Entry]):
             self.scroll_lines(by)
             self.chosen = self.blocks[self.rows[-1 if by > 0 else 0].place.block]
         else:
-            self.chosen = self.blocks[chosen[0].place.block + by]
+            in_view = list(dict.fromkeys(row.place.block for row in self.rows))
+            self.chosen = self.blocks[in_view[in_view.index(chosen[0].place.block) + by]]
         self.redraw()
 
     def action_follow(self) -> None:

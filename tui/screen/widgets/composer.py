@@ -116,9 +116,7 @@ class Composer(Editor):
             self._suggest()
 
     def on_text_area_changed(self) -> None:
-        if self._session.is_typing != bool(self.text):
-            self._session.is_typing = bool(self.text)
-            self._session.changed()
+        self._session.is_typing = bool(self.text)
         self._suggest()
         self.show()
 

@@ -33,7 +33,7 @@ class GraphTree(WorkList):
         self._names = min(max(widths, default=0), LONGEST_NAME)
         busy = [each for each in self._stems if not each.node.is_team and each.worker and each.worker.is_in_hand]
         wanted = len(self._stems) + 2
-        self._is_roomy = wanted + len(busy) <= most
+        self._is_roomy = 2 * len(busy) + 5 <= most
         if self._is_roomy and self.size.width - 2 < work.TABLE:
             wanted += max(len(busy), view.live)
         self.styles.height = min(wanted, most)

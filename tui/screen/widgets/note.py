@@ -11,6 +11,8 @@ from teamroom.tui.screen.widgets.label import entitle
 from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.workspace.text.wording import one_line
 
+HEADING = 17
+
 
 class NotePane(Page):
     SCOPE = "note"
@@ -45,4 +47,4 @@ class NotePane(Page):
 
 
 def _told(state: str, heading: str, text: str, width: int) -> list[Content]:
-    return paint.wrapped(paint.line(text), width, paint.state(state, heading).pad_right(1))
+    return paint.wrapped(paint.line(text), width, paint.state(state, heading).truncate(HEADING, pad=True))

@@ -20,7 +20,7 @@ class StatusLine(Label):
         facts = [
             f"{sum(step.state == 'done' for step in steps)}/{len(steps)}" if steps else "",
             plural(view.calls, "call") if view.run and width >= 110 else "",
-            describe.tokens(view.spend.tokens) if view.run and width >= 60 else "",
+            describe.tokens(view.spend.tokens) if view.run and width >= (110 if view.spend.known else 60) else "",
             view.spend.known + (f"/${view.max_cost:g}" if view.spend.dollars > 0 else ""),
             shorten(model.rpartition("/")[2], 28) if width >= 70 else "",
         ]

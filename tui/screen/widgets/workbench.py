@@ -44,6 +44,8 @@ TABS = {
     "table": ("grid",),
 }
 """Each tab, with the scopes of its panes."""
+CROWDED = 18
+"""With fewer rows, the contract's line makes way for the plan's."""
 INSPECTED = ("graph", "plan")
 """The tabs that have the inspector."""
 
@@ -232,6 +234,7 @@ class Workbench(Vertical):
         facts |= {"slim": self.app.size.width < 72, "chartless": not has_chart, "fileless": not self.files.files}
         facts |= {"planless": None not in view.plans, "termless": not view.terms, "broad": self.app.size.width >= WIDE}
         facts |= {"boardless": not (view.plans or view.turns), "inspected": self.tab in INSPECTED}
+        facts |= {"crowded": 0 < self.size.height < CROWDED and None in view.plans}
         facts |= {"inspecting": self.shell.scope == "inspector"}
         facts |= {"very-wide": self.is_wide and self.app.size.width >= VERY_WIDE and bool(view.run)}
         if self.classes != (classes := {name for name, holds in facts.items() if holds}):
