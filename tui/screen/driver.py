@@ -25,6 +25,13 @@ class Driver(LinuxDriver):
         assert self._file
         self._file = cast(Any, _Output(self._file))
 
+    def _sigcont_application(self, *_: object) -> None:
+        """After a SIGSTOP, which cannot be caught, do now what SIGTSTP would have, so that the screen is redrawn."""
+        if self._auto_restart and not self._must_signal_resume:
+            self.suspend_application_mode()
+            self._must_signal_resume = True
+        super()._sigcont_application()
+
 
 class _Output:
     """Wraps the terminal's output, and turns a failed write into SIGHUP, which the shell may not have sent."""

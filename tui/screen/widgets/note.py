@@ -5,6 +5,7 @@ from functools import partial
 from textual.content import Content
 
 from teamroom.tui.screen.state.digest import Digest
+from teamroom.tui.screen.state.entry import Entry
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import entries, paint
 from teamroom.tui.screen.widgets.label import entitle
@@ -12,6 +13,8 @@ from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.workspace.text.wording import one_line
 
 HEADING = 17
+TALL = 36
+"""On a terminal with fewer rows, an answer loses its blank lines."""
 
 
 class NotePane(Page):
@@ -31,7 +34,11 @@ class NotePane(Page):
                 note.note if note.tone == "warning" else "Waiting for the answer…", paint.TONES[note.tone]
             )
             looks = (reply.text, reply.streaming, reply.report) if reply else note.note
-            self._put(looks, title, [partial(entries.answer, reply) if reply else paint.block(state)])
+            self._put(looks, title, [partial(self._answer, reply) if reply else paint.block(state)])
+
+    def _answer(self, reply: Entry, width: int) -> list[Content]:
+        lines = entries.answer(reply, width)
+        return lines if self.app.size.height >= TALL else [each for each in lines if each.plain.strip()]
 
     def _put(self, looks: object, title: Content, blocks: list[paint.Block]) -> None:
         if looks != self._looks:
