@@ -106,7 +106,7 @@ class TeamroomApp(BaseApp):
         return COMMANDS
 
     def compose(self) -> ComposeResult:
-        yield from (self._status, self._runs, self._body, self._ask, self._waits, self._composer, self._keys)
+        yield from (self._status, self._body, self._ask, self._waits, self._composer, self._keys)
 
     def on_mount(self) -> None:
         self._draw()
@@ -118,7 +118,7 @@ class TeamroomApp(BaseApp):
         self._attempt(self._open(), self._goal or "", is_command=False)
         await asyncio.sleep(0.001)
         await self._body.mount(self._bench)
-        await self.mount(self._note, after=self._body)
+        await asyncio.gather(self.mount(self._runs, before=self._body), self.mount(self._note, after=self._body))
         self._has_panes = True
         self._mounted.set()
         self.run_worker(self._keyboard.run())
@@ -187,10 +187,10 @@ class TeamroomApp(BaseApp):
             self._drawn = session.revision
             self.screen_stack[0].set_class(self.size.height < SHORT, "short")
             self._status.show(session, self.size.width)
-            self._runs.show(session, self.size.width)
             self._ask.show(session.view)
             self._composer.show()
             if self._has_panes:
+                self._runs.show(session, self.size.width)
                 self._show_question()
                 self._note.show(session)
                 self._bench.show()

@@ -1,11 +1,11 @@
 """Time spent at work."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
+from msgspec import Struct
 
-@dataclass
-class Clock:
+
+class Clock(Struct):
     spent: float = 0
     since: float | None = None
 

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from teamroom.workspace.text.wording import printable
 
@@ -19,13 +20,12 @@ class Choice(NamedTuple):
     about: str = ""
 
 
-@dataclass
-class Vocabulary:
-    commands: dict[str, str] = field(default_factory=dict)
-    handles: dict[str, str] = field(default_factory=dict)
+class Vocabulary(Struct):
+    commands: dict[str, str] = {}
+    handles: dict[str, str] = {}
     """Each @agent and #team, with its state."""
-    files: list[str] = field(default_factory=list)
-    arguments: dict[str, dict[str, str]] = field(default_factory=dict)
+    files: list[str] = []
+    arguments: dict[str, dict[str, str]] = {}
     """The arguments that each command may be given, each with a description."""
 
 

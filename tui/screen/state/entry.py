@@ -1,7 +1,8 @@
 """One item in a channel."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from teamroom.tui.screen.state.workers import Worker
 from teamroom.workspace.journal import events as ev
@@ -9,8 +10,7 @@ from teamroom.workspace.journal import events as ev
 Tone = Literal["plain", "good", "warning", "error"]
 
 
-@dataclass(eq=False, slots=True)
-class Entry:
+class Entry(Struct, eq=False):
     kind: Literal["message", "hand-off", "aside", "deed", "notice"]
     """A hand-off, and an aside such as a draft, are messages folded to a line.
 
@@ -36,7 +36,7 @@ class Entry:
     """Whether others were at work beside its writer, so that only its start is shown until it is opened."""
     question: "Entry | None" = None
     """The message that it replies to."""
-    replies: "list[Entry]" = field(default_factory=list)
+    replies: "list[Entry]" = []
     """Its replies. A hand-off's is the step's result."""
 
     @property

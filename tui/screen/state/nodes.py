@@ -1,8 +1,9 @@
 """What the screen knows of one team or agent."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from teamroom.tui.screen.state.clock import Clock
 from teamroom.tui.screen.state.workers import Worker
@@ -10,19 +11,18 @@ from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import events as ev
 
 
-@dataclass(eq=False)
-class NodeView:
+class NodeView(Struct, eq=False):
     path: ev.Names
     member: dict[str, Any]
     """The member's settings, as its team file declares them."""
-    workers: dict[str | None, Worker] = field(default_factory=dict)
+    workers: dict[str | None, Worker] = {}
     """Its workers that have begun, by step. Of its turns in a talk, only the latest is kept."""
     spend: Spend = field(default_factory=Spend)
     """The tokens and cost of this member and all under it."""
     clock: Clock = field(default_factory=Clock)
     """How long it has had any job in hand."""
     calls: int = 0
-    unproven: dict[str | None, int] = field(default_factory=dict)
+    unproven: dict[str | None, int] = {}
     """The number of its claims that failed their check, by file."""
 
     @property

@@ -1,6 +1,6 @@
 """Something that the person said to a run, and how it was taken."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from teamroom.tui.screen.state.entry import Entry
 from teamroom.workspace.journal import events as ev
@@ -9,15 +9,14 @@ from teamroom.workspace.text.wording import listed
 INTENTS: dict[ev.Intent, str] = {"steer": "a steer", "question": "a question", "new_job": "a new job"}
 
 
-@dataclass
-class Said:
+class Said(Struct):
     id: str
     entry: Entry
     is_in_doubt: bool
     """Whether the run had to judge what was meant, so that the person may want to correct it."""
     intent: ev.Intent | None = None
     became: str = ""
-    readers: list[str] = field(default_factory=list)
+    readers: list[str] = []
     is_withdrawn: bool = False
 
     @property

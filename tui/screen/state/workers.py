@@ -3,7 +3,8 @@
 import time
 from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from teamroom.tui.screen.state.clock import Clock, seconds
 from teamroom.tui.screen.state.labels import Labels
@@ -16,8 +17,7 @@ CALLS_KEPT = 5
 IN_HAND = ("running", "waiting")
 
 
-@dataclass(eq=False)
-class Worker:
+class Worker(Struct, eq=False):
     path: ev.Names
     step: str | None
     """None for the goal itself."""
@@ -36,9 +36,9 @@ class Worker:
     last_calls: deque[ev.Usage] = field(default_factory=lambda: deque(maxlen=CALLS_KEPT))
     retries: int = 0
     loops: int = 0
-    tools: dict[str, ev.ToolCalled] = field(default_factory=dict)
+    tools: dict[str, ev.ToolCalled] = {}
     """The calls that are under way."""
-    waits: dict[str | None, cmd.Waiting] = field(default_factory=dict)
+    waits: dict[str | None, cmd.Waiting] = {}
     graph_node: str = ""
     is_writing: bool = False
     awaits: str = ""
