@@ -45,7 +45,7 @@ def main() -> None:
             picture.save(terminal.screen, DOCS / "screen.png")
             press("\x1b")
             press("/theme light\r")
-            press(F3 + "\r")
+            press(F3)
             picture.save(terminal.screen, DOCS / "graph.png")
 
 

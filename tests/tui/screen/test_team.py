@@ -62,7 +62,7 @@ def test_what_is_typed_shows_how_it_was_taken_and_one_key_corrects_that(rig, scr
         terminal.type("@searcher-9 hello\r")
         terminal.wait_for("Nobody in this run is called searcher-9", "│ @searcher-9 hello")
         terminal.type(ctrl("c") + "@searcher-")
-        terminal.wait_for("@searcher-2 ● Summarise … Fresno")
+        terminal.wait_for("@searcher-2 ● Summarise …", "climate of Fresno")
         terminal.type(DOWN + TAB + "tell me the year\r")
         terminal.wait_for("Taken as a steer.", "you → searcher-2")
         assert [(each.to, each.to_step) for each in rig.events(ev.Steer)][:1] == [("searcher", "r1")]

@@ -94,9 +94,9 @@ def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_di
     desk.tell(question(sender="writer", path=WRITER, step="w"))
     assert desk.rows(130, later=40) == [
         "◐ desk waiting for 4 workers scripted $0.25 40s",
-        "├ ● searcher-1 Summarise … Warsaw searching the web for “census” 40s scripted 40s",
-        "├ ▲ searcher-2 Summarise … New York no word from the model 40s scripted 40s",
-        "├ ● searcher-3 Summarise … New Delhi thinking 40s scripted 40s",
+        "├ ● searcher-1 Summarise … and climate of Warsaw searching the web for “census” 40s scripted 40s",
+        "├ ▲ searcher-2 Summarise … and climate of New York no word from the model 40s scripted 40s",
+        "├ ● searcher-3 Summarise … and climate of New Delhi thinking 40s scripted 40s",
         "└ ◐ writer Write it up waiting for searcher-2 to reply 40s lab:large $0.25 40s",
     ]
     desk.stream(cmd.Delta(path=SEARCHER, step="r2", text="It"))
@@ -116,10 +116,10 @@ def test_a_row_fits_any_width(width):
         (
             [TASK.format("Oslo"), TASK.format("Rome"), "Write it"],
             30,
-            ["Summarise … Oslo", "Summarise … Rome", "Write it"],
+            ["Summarise … climate of Oslo", "Summarise … climate of Rome", "Write it"],
         ),
         (["Read a.md", "Read b.md"], 12, ["Read a.md", "Read b.md"]),
-        (["Look up the size of Oslo", "Look up the age of Oslo"], 12, ["size", "age"]),
+        (["Look up the size of Oslo", "Look up the age of Oslo"], 12, ["the size", "the age"]),
     ],
 )
 def test_a_label_keeps_what_tells_its_task_from_the_others(tasks, width, labels):

@@ -11,6 +11,10 @@ NOTICED = 2 / 3
 """Two tasks look alike unless they differ within this share of what is shown."""
 ROOMY = 28
 """With this many characters, a label keeps the first word of its task, which is usually the verb."""
+CONTEXT = 5
+"""The most shared words that such a label keeps before its own."""
+BARE = 5
+"""Fewer characters than this, such as a year, mean little without the word before them."""
 LONGEST = 2000
 
 
@@ -38,6 +42,7 @@ def _labelled(tasks: set[Words], start: int, width: int) -> Iterator[tuple[Words
         room = width - len(_lead(task, start, width))
         alike[" ".join(task[start:])[: int(room * NOTICED)]].add(task)
     ending = _shared(task[:start:-1] for task in tasks) if start else 0
+    longest = max(len(" ".join(task[start : len(task) - ending])) for task in tasks)
     for group in alike.values():
         shared = min(_shared(group), min(map(len, group)) - 1)
         all_fit = all(len(" ".join(task)) <= width for task in group)
@@ -46,7 +51,19 @@ def _labelled(tasks: set[Words], start: int, width: int) -> Iterator[tuple[Words
             continue
         for task in group:
             own = " ".join(task[start : len(task) - ending])
-            yield task, shorten(_lead(task, start, width) + (own.rstrip(",;:") if ending else own), width)
+            yield (
+                task,
+                shorten(_with_context(task, start, width, longest) + (own.rstrip(",;:") if ending else own), width),
+            )
+
+
+def _with_context(task: Words, start: int, width: int, longest: int) -> str:
+    """The lead, and the words just before `start` for which there is room beside the `longest` of what follows."""
+    most = CONTEXT if width >= ROOMY else 1 if longest < BARE else 0
+    for first in range(max(start - most, 0), start):
+        if len(lead := _lead(task, first, width) + " ".join(task[first:start]) + " ") + longest <= width:
+            return lead
+    return _lead(task, start, width)
 
 
 def _lead(task: Words, start: int, width: int) -> str:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from textual.content import Content
 
 from teamroom.tui.screen.state import folds
@@ -79,7 +80,9 @@ def _message(entry: Entry, width: int, colours: dict[str, int], setting: Setting
 
 def _tail(entry: Entry, width: int, colours: dict[str, int], height: int) -> list[Content]:
     """The last lines of a reply that is being written beside others."""
-    name = _names(entry, colours).truncate(width // 3, ellipsis=True).pad_right(2)
+    name = (
+        _names(entry, colours).truncate(min(cell_len(entry.who) + 3, width // 3), ellipsis=True, pad=True).pad_right(1)
+    )
     heading, margin = (
         ([paint.joined(_names(entry, colours), _clock(entry))], Content("  ")) if height > 3 else ([], name)
     )

@@ -24,7 +24,7 @@ def state(view: RunView, subject: Subject, now: float) -> str:
 
 
 def spend(subject: Subject) -> Spend:
-    return subject.own.spend if subject.own and not subject.node.is_team else subject.node.spend
+    return (subject.own or subject.node).spend
 
 
 def doing(view: RunView, subject: Subject, now: float, width: int = 200) -> Content:
@@ -115,7 +115,10 @@ def step_row(view: RunView, subject: Subject, now: float, width: int, *, depth: 
     """A line of the plan. `names` is the width of the column of owners."""
     how, worker = state(view, subject, now), subject.worker
     room = width - 2 * depth - names - 3
-    task = "" if not worker else f"Turn {worker.step}" if worker.is_turn else view.workers.label(worker, room)
+    if worker and worker.is_turn:
+        speaker = paint.speaker(subject.name, view.transcript.colours)
+        return paint.joined(paint.state(how), speaker).pad_left(2 * depth).truncate(width, ellipsis=True)
+    task = view.workers.label(worker, room) if worker else ""
     words = paint.line(task, paint.MUTED if how in ("pending", "cancelled") else "")
     owner = paint.line(subject.name, paint.MUTED).truncate(names, ellipsis=True)
     return paint.ends(paint.joined(paint.state(how), words).pad_left(2 * depth), owner, width)
