@@ -71,7 +71,9 @@ def test_what_is_typed_shows_how_it_was_taken_and_one_key_corrects_that(rig, scr
         terminal.type(ESC)
         terminal.wait_for("● running", without=["searcher-2 on", "Interrupted"])
         terminal.type(ctrl("t"))
-        terminal.wait_for("Taken as a steer.")
+        terminal.wait_for("Taken as a steer.", "^r a new job")
+        terminal.type(F3)
+        terminal.wait_for("Taken as a steer.", "^r retry", without=["^r a new job"])
     assert [each.intent for each in rig.events(ev.Understood)] == ["steer", "question", "steer"]
 
 

@@ -245,6 +245,8 @@ class Composer(Editor):
             for id in self.corrections
         ]
         taken = paint.text(f"Taken as {INTENTS[said.intent]}.", "bold $text-accent")
+        if self.shell.scope != self.SCOPE:  # in other panes, these keys do other things
+            return taken
         return paint.joined(taken, paint.text("Or was it", paint.MUTED), paint.joined(*keys, between=", "))
 
     def _addressee(self) -> Content:
