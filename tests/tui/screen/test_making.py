@@ -23,7 +23,7 @@ def test_a_team_is_drafted_edited_tried_and_saved(rig, screen):
     rig.server.fields["team"], rig.server.script = DRAFT | {"reviewer": None}, lambda asked: "All is well."
     with screen() as terminal:
         terminal.wait_for("/team new")
-        step(terminal, "/team new A grant desk\r", "#grants", "└ editor", "not saved")
+        step(terminal, "/team new A grant desk\r", "#grants", "└ editor", "not saved", "Members   scout: web_search")
         step(terminal, DOWN + "\r", "Change its role")
         step(terminal, "\r", "Role of scout")
         step(terminal, " Be [b]quick.\r", "Be [b]quick.", without=["Role of"])

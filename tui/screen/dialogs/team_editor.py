@@ -44,7 +44,7 @@ class TeamEditor(Dialog[Edited]):
         """The `draft` is changed in place."""
         super().__init__()
         self._session, self._draft = session, draft
-        self._as_opened = None if is_unsaved else deepcopy(draft)
+        self._as_opened, self._was_unsaved = deepcopy(draft), is_unsaved
         self._tree, self._details, self._remark = Index(), Page(), Label()
         self._details.can_focus = False
         self._fault, self._warning, self._is_busy = "", "", False
@@ -79,7 +79,7 @@ class TeamEditor(Dialog[Edited]):
 
     @property
     def is_unsaved(self) -> bool:
-        return self._draft != self._as_opened
+        return self._was_unsaved or self._draft != self._as_opened
 
     @property
     def _path(self) -> Names:
@@ -120,7 +120,8 @@ class TeamEditor(Dialog[Edited]):
         self._details.put(team_drafts.details(draft, self._path[-1]))
         how = paint.text("↑↓ choose a member. Enter changes its role, tools or name, and more.", paint.MUTED)
         fault = paint.line(self._fault[:1].upper() + self._fault[1:], paint.TONES["error"])
-        notes = paint.line(self._warning or " ".join(draft.notes), paint.TONES["warning"])
+        on_opening = " ".join(draft.notes) if draft == self._as_opened else ""  # an edit may make them untrue
+        notes = paint.line(self._warning or on_opening, paint.TONES["warning"])
         self._remark.put(paint.joined(fault or notes, how, between="\n"))
 
     async def _ask(self, dialog: Dialog[T]) -> T | None:
