@@ -1,53 +1,57 @@
-"""The docs' pictures, from a real run in a pseudo-terminal. It needs fontconfig and DejaVu Sans Mono."""
+"""The docs' pictures, each from a real run in a pseudo-terminal. It needs fontconfig and DejaVu Sans Mono.
+
+python -m benchmarks.pictures team|table [OPTIONS FOR TEAMROOM]
+"""
 
 import os
 import sys
 import tempfile
+import time
+import tomllib
 from pathlib import Path
 
+from teamroom.workspace.folder import Folder
+from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.settings import home
 from tests.support import picture
 from tests.support.rig import TEAMROOM
-from tests.support.terminal import DOWN, F3, RIGHT, Terminal
+from tests.support.terminal import Terminal
 
 DOCS = Path(__file__).parent.parent / "docs"
-GOAL = "Write a short brief for visitors to Skarn from my notes, with a heading for each topic, as brief.md."
-NOTES = {
-    "lighthouse.md": "The Skarn lighthouse was built in 1871 by the engineer Ada Brenn, from granite that was shipped "
-    "over the winter ice. It is 34 metres tall, and its lamp can be seen from 19 nautical miles away.",
-    "ferry.md": "The ferry to Skarn takes 50 minutes and runs twice a day from May to October. The harbour freezes in "
-    "January, and the ferry stops until spring.",
-    "market.md": "Visitors to Skarn can buy smoked herring and rope at the market on Saturdays. The key to the "
-    "lighthouse is kept at the net shop, and costs 40 crowns to borrow.",
-}
+PATIENCE = 1800
+"""Seconds."""
 
 
-def main() -> None:
+def main(name: str, *options: str) -> None:
+    scene = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))[name]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "notes").mkdir()
-        for name, text in NOTES.items():
-            Path(folder, "notes", name).write_text(f"{text}\n")
+        Path(folder, "documents").mkdir()
+        for file, text in scene["documents"].items():
+            Path(folder, "documents", file).write_text(f"{text}\n")
         home.cache_dir().mkdir(parents=True, exist_ok=True)
         Path(folder, "cache").symlink_to(home.cache_dir())  # the user's weights, but not their theme or keys
         os.chdir(folder)
-        command = [TEAMROOM, "--private", "--sources", "notes", *(sys.argv[1:] or ["--model", "local"])]
-        with Terminal(command, 156, 30, TEAMROOM_HOME=folder) as terminal:
-
-            def press(keys: str) -> None:
+        command = [TEAMROOM, "open", scene["goal"], "--private", "--sources", "documents", "--workspace", "work"]
+        command += options or ["--model", "local"]
+        with Terminal(command, *scene["size"], TEAMROOM_HOME=folder) as terminal:
+            deadline = time.monotonic() + PATIENCE
+            while _count(Folder(Path("work")), scene["event"]) < scene["count"]:
+                assert time.monotonic() < deadline, f"there were not {scene['count']} {scene['event']} events"
+                terminal.settle(0.5)
+            for keys in ["", *scene["keys"]]:
                 terminal.type(keys)
-                terminal.settle(1.5)
+                terminal.settle(0.4)
+            picture.save(terminal.screen, DOCS / f"{name}.png")
+            terminal.type("/stop\r")
+            terminal.settle(1)
 
-            terminal.wait_for("Try a goal")
-            terminal.type(GOAL + "\r")
-            terminal.wait_for("Follow-up", seconds=1800)
-            terminal.settle(2)
-            press(DOWN * 2 + RIGHT * 3)
-            picture.save(terminal.screen, DOCS / "screen.png")
-            press("\x1b")
-            press("/theme light\r")
-            press(F3)
-            picture.save(terminal.screen, DOCS / "graph.png")
+
+def _count(folder: Folder, event: str) -> int:
+    if not folder.journal.exists():
+        return 0
+    with Journal(folder) as journal:
+        return len(journal.select("type = ?", event))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
