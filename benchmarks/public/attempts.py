@@ -38,9 +38,10 @@ def by_teamroom(
     if not events or events[-1]["type"] != "run_finished" or events[-1]["status"] == "failed":
         raise SystemExit(f"The run in {folder} failed, so it is not counted. {run.stderr or events[-1]}")
     usage = [each for each in events if each["type"] == "usage"]
+    asked = [each["text"] for each in events if each["type"] == "ask" and events[-1]["status"] == "waiting"]
     return {
         "status": events[-1]["status"],
-        "answer": events[-1]["answer"],
+        "answer": "\n".join([*asked[-1:], events[-1]["answer"]]),
         "changed": changes(folder, files),
         "charts": [each["data"] for each in events if each["type"] == "chart"][-1:],
         "calls": len(usage),

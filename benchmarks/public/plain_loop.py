@@ -1,37 +1,29 @@
 """The baseline for everyday goals: a plain loop with teamroom's own tools, and the person's files in its prompt.
 
-Each reply is held to a schema. With native tool calls the built-in model mostly describes calls, and makes none.
+It has what was found to help a 3B model: worked examples, a few words of thought before the calls, a flat schema that
+can name only real files, edits that give the whole text, and an end as soon as something has been made.
 """
 
 import asyncio
 import json
+import re
+import tomllib
+from functools import partial
 from pathlib import Path
 
 import httpx2
 
 from benchmarks.goals.model import Served
 from benchmarks.public import attempts, bare
-from teamroom.agents.models.messages import ToolSpec, record
-from teamroom.agents.models.wire.tool_modes import signature
+from teamroom.agents.models.messages import Schema, record
 from teamroom.agents.tools import builtin
 from teamroom.agents.tools.tool import Proposal
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Chart
+from teamroom.workspace.journal.events import Chart, FileChanged
 from tests.support.tools import tool_context
 
-NAMES = """read_document write_document edit_document move_document delete_document query_table chart_text chart_table
-generate_bar_chart"""
-TOOLS = {name: builtin.by_name()[name] for name in NAMES.split()}
-SPECS = [*(tool.spec for tool in TOOLS.values()), ToolSpec("reply", "Answer.", record(text={"type": "string"}))]
-SCHEMA = {"anyOf": [record(tool={"const": spec.name}, arguments=spec.parameters) for spec in SPECS]}
-SYSTEM = "\n".join(
-    [
-        "You are a helpful assistant who works in a person's folder. Do what they ask, one tool at a time, then reply.",
-        'Each turn is JSON: {"tool": NAME, "arguments": {...}}. The tools:',
-        *map(signature, SPECS),
-    ]
-)
-MOST_CALLS = 6
+PROMPT = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+MOST_CALLS = 4
 
 
 def attempt(goal: str, files: dict[str, str], folder: Path, model: Served) -> dict:
@@ -40,41 +32,77 @@ def attempt(goal: str, files: dict[str, str], folder: Path, model: Served) -> di
 
 
 async def _loop(goal: str, files: dict[str, str], folder: Path, model: Served) -> dict:
-    shown = [f"{name}:\n```\n{text.strip()}\n```" for name, text in files.items()]
-    messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": "\n\n".join([*shown, goal])}]
+    messages = [{"role": "system", "content": PROMPT["system"]}]
+    for asked, said in PROMPT["examples"].items():
+        messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": said}]
+    shown = [f"{name}:\n```\n{text.strip()}\n```" for name, text in files.items()] or ["There are no files."]
+    messages.append({"role": "user", "content": "\n".join([*shown, f"Request: {goal}"])})
     totals, answer = {"calls": 0, "prompt": 0, "output": 0}, None
     async with tool_context(folder) as context:
+        context.agent.emit = partial(_emit, context)
         while answer is None and totals["calls"] < MOST_CALLS:
-            reply = _ask(messages, model)
+            reply = _ask(messages, _schema(list(files)), model)
+            usage, text = reply["usage"], reply["choices"][0]["message"]["content"]
             totals["calls"] += 1
-            totals["prompt"] += reply["usage"]["prompt_tokens"]
-            totals["output"] += reply["usage"]["completion_tokens"]
-            text = reply["choices"][0]["message"]["content"]
-            if any(each["content"] == text for each in messages):  # it would go round for ever
-                break
-            result, answer = await _run(context, text)
+            totals["prompt"] += usage["prompt_tokens"] - usage.get("prompt_tokens_details", {}).get("cached_tokens", 0)
+            totals["output"] += usage["completion_tokens"]
+            result, is_final = await _run(context, folder, text)
+            answer = result if is_final else None
             messages += [{"role": "assistant", "content": text}, {"role": "user", "content": f"Result: {result}"}]
         charts = [each for each in context.files.journal.select("1") if isinstance(each, Chart)]
     drawn = [[{"label": bar.label, "value": bar.value} for bar in chart.data] for chart in charts[-1:]]
     return {"status": "limit" if answer is None else "done", "answer": answer or "", "charts": drawn} | totals
 
 
-def _ask(messages: list[dict], model: Served) -> dict:
-    shape = {"type": "json_schema", "json_schema": {"name": "turn", "schema": SCHEMA}}
+def _emit(context, event):
+    """Journal an event, and note a call's write as the engine would. A move needs that to finish."""
+    event = context.files.journal.append(event)
+    if isinstance(event, FileChanged) and event.call:
+        context.calls.writes[event.call] = event
+    return event
+
+
+def _schema(names: list[str]) -> Schema:
+    text, tables = {"type": "string"}, [name for name in names if name.endswith(".csv")]
+    tools = {"reply": {"text": text}, "write_document": {"file_name": text, "content": text}}
+    if names:
+        tools["edit_document"] = {"file_name": {"enum": names}, "new": text}
+        tools["move_document"] = {"file_name": {"enum": names}, "to": text}
+        tools["delete_document"] = {"file_name": {"enum": names}}
+    if tables:
+        tools["query_table"] = {"file_name": {"enum": tables}, "sql": text}
+        tools["chart_table"] = {"file_name": {"enum": tables}, "label_column": text, "value_column": text}
+    call = {"anyOf": [record(tool={"const": name}, **arguments) for name, arguments in tools.items()]}
+    calls = {"type": "array", "items": call, "minItems": 1, "maxItems": 4}
+    return record(wants=text | {"maxLength": 120}, found=text | {"maxLength": 160}, calls=calls)
+
+
+def _ask(messages: list[dict], schema: Schema, model: Served) -> dict:
+    shape = {"type": "json_schema", "json_schema": {"name": "turn", "schema": schema}}
     body = {"model": model.name, "messages": messages, "response_format": shape, "max_tokens": bare.LONGEST // 2}
     headers = {"Authorization": f"Bearer {model.key or 'none'}"}
     url = f"{model.url}/chat/completions"
     return httpx2.post(url, json=body | {"temperature": 0}, headers=headers, timeout=None).json()
 
 
-async def _run(context, text: str) -> tuple[str, str | None]:
-    """The result of the call in this text, and the answer if it is the reply."""
+async def _run(context, folder: Path, text: str) -> tuple[str, bool]:
+    """What the calls in this text gave, and whether that ends the work. After a query or an error it goes on."""
+    results = []
     try:
-        name, arguments = (call := json.loads(text))["tool"], call["arguments"]
-        if name == "reply":
-            return "", arguments["text"]
-        result = await TOOLS[name].function(context, **TOOLS[name].check(arguments))
-        result = await result.perform() if isinstance(result, Proposal) else result
-        return getattr(result, "text", result), None
-    except (Problem, KeyError, ValueError) as error:
-        return f"Error: {error}", None
+        for arguments in json.loads(text)["calls"]:
+            if (name := arguments.pop("tool")) == "reply":
+                results.append(arguments["text"])
+                continue
+            if name == "edit_document":
+                arguments["old"] = (folder / arguments["file_name"]).read_text(encoding="utf-8")
+            if name == "query_table":  # it often names the table after its file
+                arguments["sql"] = re.sub(r"""(?i)\bFROM\s+["']?[\w./-]+["']?""", "FROM data", arguments["sql"])
+            tool, context.call = builtin.by_name()[name], f"c{len(context.calls.writes)}"
+            result = await tool.function(context, **tool.check(arguments))
+            result = await result.perform() if isinstance(result, Proposal) else result
+            results.append(getattr(result, "text", result))
+            if name == "query_table":
+                return "\n".join(results), False
+    except (Problem, OSError, ValueError) as error:
+        return "\n".join([*results, f"Error: {error}"]), False
+    return "\n".join(results), True
