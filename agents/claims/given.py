@@ -40,7 +40,7 @@ def citable(run: Run) -> Citable:
 
 def dictated(run: Run) -> set[tuple[str, ...]]:
     """The words of each whole sentence or quotation that the person has typed, other than a question."""
-    pieces = (piece for text in _said(run) for piece in re.split(r'[\n"“”„«»]|: ', text))
+    pieces = (piece for text in said(run) for piece in re.split(r'[\n"“”„«»]|: ', text))
     found = (each.words for piece in pieces for each in sentences.split(piece))
     return {tuple(counting.words(each)) for each in found if not each.endswith(("?", "？"))}
 
@@ -78,20 +78,20 @@ def _added(run: Run, version: Version, last: Version | None) -> str:
     return "".join([*parts, text[at:]])
 
 
-def _said(run: Run) -> list[str]:
+def said(run: Run) -> list[str]:
     """What the person has typed. A message made of comments also quotes agents' text, which is left out."""
     state = run.state
     messages = [(each.started.goal, each.started.comments) for each in run.earlier]
     messages += [(run.goal, state.goal_comments), *((each.text, each.comments) for each in state.steers.values())]
-    said = [re.sub(r"(?m)^>.*", "", text) if comments else text for text, comments in messages]
-    said += [ask.answer for ask in state.asks.values()]
-    return [*(each.text for each in run.history if each.sender == PERSON), *said]
+    typed = [re.sub(r"(?m)^>.*", "", text) if comments else text for text, comments in messages]
+    typed += [ask.answer for ask in state.asks.values()]
+    return [*(each.text for each in run.history if each.sender == PERSON), *typed]
 
 
 def _texts(run: Run) -> Iterator[tuple[str, str]]:
     """Each thing that was given, after a title for it."""
     state, tools = run.state, builtin.by_name()
-    yield from ((SAID, text) for text in _said(run))
+    yield from ((SAID, text) for text in said(run))
     yield from (("The conversation so far", each.text) for each in run.history if each.sender != PERSON)
     yield from (("Standing instructions", text) for text in run.instructions.texts.values())
     at_work = {log.path[-1] for log in state.logs.values()}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from teamroom.agents.claims import given
 from teamroom.agents.run import attachments, editions
 from teamroom.agents.run.run import Run
-from teamroom.workspace.citations import figures
+from teamroom.workspace.citations import figures, quotes, sentences
 from teamroom.workspace.citations.statements import Statement
 from teamroom.workspace.text import counting
 
@@ -25,9 +25,10 @@ def uses_own_files(run: Run) -> bool:
 def uncited_filter(run: Run, file_name: str | None = None) -> Callable[[Statement], bool]:
     """Which uncited statements of a file, or of the answer, such a run has judged.
 
-    All are, with two exceptions, which hold where the request needs no look-up. A sentence that the person dictated
-    for a file is their own. And a file that is only being edited is no source for what is added, as with an item on a
-    list, so only a figure that is neither in it nor in the request needs one.
+    All are, with three exceptions, which hold where the request needs no look-up. A sentence that the person dictated
+    for a file is their own. So is one of theirs that was changed only with words of the request: the old wording, which
+    it replaces, would count against it. And a file that is only being edited is no source for what is added, as with an
+    item on a list, so only a figure that is neither in it nor in the request needs one.
     """
     contract = run.contract
     if contract.needs != "nothing":
@@ -38,7 +39,21 @@ def uncited_filter(run: Run, file_name: str | None = None) -> Callable[[Statemen
         known = "\n".join([*(each.text for each in given.passages(run)), *earlier])
         return lambda statement: bool(figures.lacking(statement.claim, known))
     dictated = given.dictated(run) if file_name else set()
-    return lambda statement: tuple(counting.words(statement.sentence.words)) not in dictated
+    theirs = sentences.split(given.own_words(run, file_name)) if file_name else []
+    return lambda statement: (
+        not (
+            tuple(counting.words(statement.sentence.words)) in dictated
+            or _is_changed_as_told(run, statement.sentence.words, [each.words for each in theirs])
+        )
+    )
+
+
+def _is_changed_as_told(run: Run, new: str, theirs: list[str]) -> bool:
+    """Whether a sentence is the nearest of the person's own, with some words of theirs put in and no others."""
+    old = max(theirs, key=lambda each: quotes.overlap(new, each), default="")
+    put_in = set(counting.words(new)) - set(counting.words(old))
+    is_typed = put_in <= set(counting.words("\n".join(given.said(run))))
+    return bool(quotes.overlap(new, old) and put_in and is_typed)
 
 
 def _origins_read(run: Run) -> set[str]:

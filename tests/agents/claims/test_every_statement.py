@@ -201,6 +201,16 @@ def test_a_file_that_is_only_being_edited_needs_a_source_only_for_a_new_figure(r
     assert rig.run("Add 2 eggs", script, team="assistant").status == status and len(judged(rig)) == (status != "done")
 
 
+@pytest.mark.parametrize(("place", "mark"), [("Boathouse", ""), ("Swan", " [unsupported]")])
+def test_a_sentence_of_the_persons_that_is_changed_with_their_own_words_is_still_theirs(rig, run, place, mark):
+    rig.put("invite.md", "We meet at the Red Lion.\n")
+    rig.server.owes(("invite.md", "edit"))
+    rig.server.fields["claims"] = {"verdicts": [{"claim": 1, "verdict": "unsupported"}]}
+    change = call("edit_document", file_name="invite.md", old="Red Lion", new=place)
+    run([READ, call("read_document", file_name="invite.md")], change, "", goal="we're at the boathouse now", yes=True)
+    assert rig.read("invite.md") == f"We meet at the {place}.{mark}\n"
+
+
 def test_a_text_that_is_to_be_used_as_it_is_gets_no_citations(rig, run):
     rig.server.owes(citations=False)
     end = run(READ, TRUE)
