@@ -1,91 +1,142 @@
-"""A second reading of each change to a file, now that the model has seen it. The contract had only its name."""
+"""The model sees the person's files and chooses the tools for them. The contract, read from names alone, checks that.
+
+Either reading is often wrong about which file is meant, and they are seldom wrong together.
+"""
 
 from itertools import starmap
-from pathlib import PurePath
 
 from msgspec.structs import replace
 
 from teamroom.agents import prompts
+from teamroom.agents.assignments import feedback
 from teamroom.agents.deliverables import file
 from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.run import structured, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.small import prompting
+from teamroom.workspace.citations import quotes
 from teamroom.workspace.journal.events import FileAction, Owed
 from teamroom.workspace.text import file_names
-from teamroom.workspace.text.wording import fenced, listed, shorten
+from teamroom.workspace.text.wording import fenced, listed, one_line, shorten
 
-ACTIONS: dict[str, FileAction] = {
-    "edit": "edit",
-    "use_for_new_text": "write",
-    "rename_or_move": "move",
-    "delete": "delete",
-    "leave": "keep",
-}
-MOST_RIVALS = 5
-_GIST = {"type": "string", "maxLength": 50}
-_SCHEMA = record(file_holds=_GIST, request_is_about=_GIST, action={"enum": list(ACTIONS)})
+CHANGES: dict[str, FileAction] = {"edit_document": "edit", "move_document": "move", "delete_document": "delete"}
+MOST_SHOWN = 6
+Calls = list[tuple[str, str]]
+"""Tools, each with the name of its file."""
 
 
 async def settle(job: Job) -> bool:
-    """Keep the changes on which both readings agree, or else a milder one. False means that it must think again."""
-    contract, seen = job.contract, job.log.calls.seen
-    first = [each for each in contract.files if each.file_name in seen and each.action != "keep"]
-    first = [each for each in first if not file.is_draft(job, str(each.file_name))]
-    has_begun = job.retries.retried_at or any(call.tool != "read_document" for call in job.chat.calls())
-    if job.step or job.inbox.steers() or has_begun or not first:
-        return True
-    second = [await _read_again(job, str(each.file_name)) for each in first]
-    if None in second:
-        return False
-    others = [each for each in contract.files if each not in first]
-    owes_more = any(each.action != "keep" for each in others)
-    kept = [each for each in first if each in second and each.action != "write"] or (
-        [] if owes_more else _milder(job, second)
+    """Journal the model's choice as the contract's terms on these files. False means that the job must think again."""
+    contract, shown = job.contract, _to_show(job)
+    if not shown or (said := await _choose(job, shown)) is None:
+        return not shown
+    expected = [each for each in _still_owed(job) if each.file_name in shown]
+    calls = _calls(job, said, expected)
+    others = _other_files(job, calls, expected)
+    chosen = [Owed(name, CHANGES[tool]) for tool, name in calls if tool in CHANGES and name in shown]
+    doubts = {each: _doubt(job, each, chosen, others, str(said.get("about") or "")) for each in chosen}
+    agreed = [each for each in chosen if not doubts[each]]
+    has_work = agreed or contract.chart or any(each.action != "keep" for each in others)
+    if chosen and not has_work:  # --yes does not answer this
+        question = " ".join(f"{doubts[each]} Shall I {each.action} {each.file_name}?" for each in chosen)
+        agreed = chosen if (await job.ask(question, kind="approval", text=question)).verdict != "deny" else []
+    if not (has_work or agreed) and (chosen or (expected and not calls)):
+        job.end(
+            False, f"No file was changed. {feedback.refusal(job) or one_line(str(said.get('found') or ''))}".strip()
+        )
+    elif job.contract is contract:
+        for each in (each for each in chosen if each not in agreed):
+            job.warn(f"{each.file_name} is left as it is. {doubts[each]}")
+        _amend(job, [*agreed, *others], calls, shown)
+    return not (job.log.result or job.inbox.unread())
+
+
+def _still_owed(job: Job) -> list[Owed]:
+    return [each for each in file.undelivered(job) if each.file_name and each.action != "keep"]
+
+
+def _to_show(job: Job) -> list[str]:
+    """The files to choose among, if it is time to: those in the contract, and others unless the person named these."""
+    contract, steered, owed = job.contract, job.chat.steered, _still_owed(job)
+    has_begun = job.retries.retried_at > steered or job.chat.calls(since=steered)
+    may_read = {"read_document", "make_plan"} & {each.name for each in tool_calls.specs(job)}
+    if job.step or job.assignment.is_turn or has_begun or not may_read or contract.made_by == "person":
+        return []
+    names = [*(str(each.file_name) for each in owed), *(() if steered else contract.reads)]
+    names = [name for name in names if job.run.folder.has(name)]
+    if contract.needs == "each_source" or all(file.is_draft(job, name) for name in names):
+        return []
+    if not all(file_names.named(job.task, [name]) for name in names):
+        settled = [each.file_name for each in contract.files if each not in owed]
+        names += [name for name in job.run.sources.own if name not in settled]
+    return sorted(list(dict.fromkeys(names))[:MOST_SHOWN])
+
+
+async def _choose(job: Job, names: list[str]) -> structured.Fields | None:
+    """Ask for the calls. The model chooses far better once it has said what is wanted, and what it has found."""
+    job.run.sources.expose(names[0])
+    lines = [f"{name}:\n{fenced(shorten(file.text_of(job, name) or '', 400))}" for name in names]
+    lines += [f"Earlier request: {shorten(each.started.goal, 300)}" for each in job.run.earlier[-1:]]
+    lines += [f"Request: {job.task}", *(steer.text for steer in job.inbox.steers())]
+    turns = [*starmap(Turn, prompts.examples("choice")), Turn("user", "\n".join(lines))]
+    on_a_file = record(
+        tool={"enum": ["read_document", "query_table", "chart_table", *CHANGES]}, file_name={"enum": names}
     )
-    guesses = [each for each in kept if each.action == "edit" and not file_names.named(job.task, [str(each.file_name)])]
-    if guesses:
-        if not (name := await _which_file(job, str(guesses[0].file_name))):
-            return False
-        kept = [Owed(name, "edit"), *(each for each in kept if each not in guesses)]
-    if not (kept or owes_more):
-        job.end(False, f"No file was changed, as you do not seem to mean {listed([str(e.file_name) for e in first])}.")
-    elif kept != first and job.contract is contract:
-        job.emit(replace(contract, files=list(dict.fromkeys([*kept, *others]))))
-    return not job.log.result
+    call = {"anyOf": [on_a_file, record(tool={"const": "write_document"}, file_name=prompting.NEW_NAME)]}
+    gist = {"type": "string", "maxLength": 160}
+    schema = record(about=gist, wants=gist, found=gist, calls={"type": "array", "items": call, "maxItems": MOST_SHOWN})
+    return await prompting.ask(job, Request(prompting.render(job, "choice"), turns, schema_name="choice"), schema)
 
 
-def _milder(job: Job, second: list[Owed | None]) -> list[Owed]:
-    """What to do where the readings agree on nothing: write a new file if one is named or wanted, or else edit."""
-    new = [Owed(name, "write") for name in file_names.candidates(job.task) if not file.exists(job, name)]
-    if new or any(each and each.action == "write" for each in second):
-        return new[:1] or [Owed(None, "write")]
-    return [Owed(each.file_name, "edit") for each in second if each and each.action != "keep"][:1]
+def _calls(job: Job, said: structured.Fields, expected: list[Owed]) -> Calls:
+    """The calls in a reply. To write a file that is to be edited is to edit it."""
+    edits = [("edit_document", str(each.file_name)) for each in expected if each.action == "edit"]
+    given = [(str(e.get("tool")), str(e.get("file_name"))) for e in said.get("calls") or [] if isinstance(e, dict)]
+    if not given and job.contract.needs == "search" and job.run.sources.given:  # it has yet to see what is to go in
+        return edits
+    as_edits = {("write_document", name): (tool, name) for tool, name in edits}
+    return list(dict.fromkeys(as_edits.get(each, each) for each in given))
 
 
-def _start(job: Job, name: str) -> str:
-    return shorten(file.text_of(job, name) or "", 240)
+def _other_files(job: Job, calls: Calls, expected: list[Owed]) -> list[Owed]:
+    """What is owed besides changes to the files that were shown. Whether a text is saved is part of the choice."""
+    is_open = calls and not job.chat.steered
+    files = [each for each in job.contract.files if each not in expected and (each.file_name or not is_open)]
+    names = [name for name in file_names.candidates(job.task) if not file.exists(job, name)]
+    new = [name for tool, name in calls if tool == "write_document"]
+    if new and all(each.action == "keep" for each in files):
+        files += [Owed(name, "write") for name in names[:1] or [file.free_name(job, name) for name in new]]
+    return files
 
 
-async def _read_again(job: Job, name: str) -> Owed | None:
-    asked = f"File: {name}\n{fenced(_start(job, name))}\nRequest: {job.task}"
-    turns = [*starmap(Turn, prompts.examples("change")), Turn("user", asked)]
-    said = await prompting.ask(job, Request(prompting.render(job, "change"), turns), _SCHEMA)
-    return None if said is None else Owed(name, ACTIONS.get(str(said.get("action")), "keep"))
+def _doubt(job: Job, change: Owed, chosen: list[Owed], others: list[Owed], about: str) -> str:
+    """Why the person may not mean this change, or "" if they do."""
+    name, owed = str(change.file_name), _still_owed(job)
+    unnamed = [each for each in chosen if not file_names.named(job.task, [str(each.file_name)])]
+    if change.action != "edit":
+        is_meant = change in owed
+    elif any(each.action == "write" for each in others):  # what a new file is made from is easily taken for its target
+        is_meant = change in owed and change not in unnamed
+    else:  # without its text, the contract often has the right file and the wrong action
+        edits = [each.file_name for each in owed if each.action == "edit"]
+        likely = edits or [each.file_name for each in owed] or job.contract.reads
+        guesses = [each for each in unnamed if each.action == "edit" and each.file_name in likely]
+        is_meant = name in likely and change not in guesses[1:]
+    lacking = quotes.absent(about, f"{name.replace('_', ' ')} {file.text_of(job, name) or ''}")
+    if change.action == "delete" and change in unnamed and lacking:  # both readings settle for the nearest file
+        return f"I found no “{about}”: {name} has nothing on {listed([f'“{each}”' for each in lacking])}."
+    return "" if is_meant else "The request can be read in more than one way."
 
 
-async def _which_file(job: Job, guess: str) -> str:
-    """The one file to edit, where the request names none. If the model now picks another, the person is asked."""
-    rivals = [name for name in job.run.sources.own if name != guess and not file_names.named(job.task, [name])]
-    names = [guess, *rivals[:MOST_RIVALS]]
-    asked = prompting.request(job, prompting.render(job, "which"), files={name: _start(job, name) for name in names})
-    schema = record(holds=record(**dict.fromkeys(names, _GIST | {"maxLength": 30})), file_name={"enum": names})
-    said = await prompting.ask(job, asked, schema) if rivals else {}
-    if said is None or (other := str(said.get("file_name"))) not in names or other == guess:
-        return "" if said is None else guess
-    ask = await job.ask("which-file", kind="question", text=f"Which file should change: {guess} or {other}?")
-    meant = [
-        name for name in (guess, other) if ask.answer.casefold() in (name.casefold(), PurePath(name).stem.casefold())
-    ]
-    if not meant:  # more than a name is for the model to read
-        job.run.emit(job.state.new_steer(job.run.id, ask.answer or "Change no file.", job.name))
-    return meant[0] if meant else ""
+def _amend(job: Job, files: list[Owed], calls: Calls, shown: list[str]) -> None:
+    """Journal the contract with these files owed, and with what the calls draw on and need."""
+    old, tools, changed = job.contract, {tool for tool, _ in calls}, [each.file_name for each in files]
+    used = [name for _, name in calls if name in shown] or [name for name in old.reads if name in shown]
+    reads = [name for name in dict.fromkeys([*used, *(e for e in old.reads if e not in shown)]) if name not in changed]
+    new = replace(old, files=files, reads=reads, chart=old.chart or "chart_table" in tools)
+    if "query_table" in tools:
+        new.needs = "calculation"
+    elif old.needs == "calculation" and any(name in shown for name in changed):
+        new.needs = "nothing"
+    if new != old:
+        job.emit(new)

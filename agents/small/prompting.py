@@ -24,6 +24,7 @@ BUDGET = 600
 """Tokens for most tools' results. It is small, as a CPU reads some 20 tokens a second."""
 LONGEST = 1200
 """The most tokens in a reply, unless a length in the contract needs more."""
+NEW_NAME: Schema = {"type": "string", "pattern": "^[a-z0-9_-]{1,30}[.](md|txt|csv|json|html|py)$"}
 
 
 def has_computed(job: Job) -> bool:
@@ -92,17 +93,12 @@ def request(job: Job, instruction: str, draft: str = "", files: dict[str, str] |
 def material(job: Job, files: dict[str, str] | None = None) -> list[str]:
     """The results of the job's calls. A file appears once, as it now is or as `files` has it."""
     shown: dict[str, str] = {}
-    is_edit = any(each.action == "edit" for each in job.contract.files)  # it would mix a file that was not meant in
-    ruled_out = {
-        e.file_name for e in (job.state.first_contract or job.contract).files if is_edit and not job.inbox.steers()
-    }
-    ruled_out -= {each.file_name for each in job.contract.files}
     for at, (tool, arguments, result, outcome) in enumerate(job.chat.calls()):
         name = str(arguments.get("file_name"))
         if tool == "read_document":
             now = file.text_of(job, name) if name in job.log.work.files else ID_LINE.sub("", result)
             is_summed_up = name.lower().endswith(documents.TABLES) and has_computed(job)  # or it redoes the sums
-            shown[name] = f"{name}:\n{fenced(now)}" if now and not (is_summed_up or name in ruled_out) else ""
+            shown[name] = f"{name}:\n{fenced(now)}" if now and not is_summed_up else ""
         elif tool in ("run_python", "query_table"):  # a query's notes are cut, as it takes their figures for the answer
             rows = "".join(result.partition("</data>")[:2])
             shown[tool] = f"This was worked out:\n{rows}" if outcome is Outcome.OK or tool == "run_python" else ""

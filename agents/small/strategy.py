@@ -26,16 +26,18 @@ class Small(Strategy):
         return min(most.get(tool, prompting.BUDGET), model.window // 3)
 
     async def think(self, job: Job, model: Model, tools: list[ToolSpec], compose: Callable[[], Request]) -> None:
-        """Read the files that the work is about, have the model choose a tool, and then write any long argument."""
+        """Settle which files are meant, read them, have the model choose a tool, and then write any long argument."""
         job.inbox.deliver_all()
         if model.profile.tool_mode == "text":  # its server holds it to no schema
             filtered = await self.tool_filter(job)
             return await call_model(job, lambda: filtered(compose()))
         compose()  # for the briefings that it journals
         await lookups.prepare(job)
-        if job.inbox.unread() or lookups.read_files(job) or await writing.revise(job) or await lookups.follow_up(job):
+        if job.inbox.unread() or not await changes.settle(job) or lookups.read_files(job):
             return None
-        if not await changes.settle(job) or not (chosen := await prompting.choose(job, moves.applicable(job, tools))):
+        if await writing.revise(job) or await lookups.follow_up(job):
+            return None
+        if not (chosen := await prompting.choose(job, moves.applicable(job, tools))):
             return None
         name, arguments = chosen
         if name == "move_document" and job.run.folder.has(to := str(arguments.get("to"))):

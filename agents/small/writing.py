@@ -17,15 +17,7 @@ from teamroom.agents.run import attachments, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
 from teamroom.agents.small import lookups, moves, tables
-from teamroom.agents.small.prompting import (
-    BUDGET,
-    ask,
-    has_computed,
-    material,
-    render,
-    request,
-    write_out,
-)
+from teamroom.agents.small.prompting import BUDGET, NEW_NAME, ask, has_computed, material, render, request, write_out
 from teamroom.workspace.citations import plain, sentences
 from teamroom.workspace.journal.events import Call, Outcome
 from teamroom.workspace.text import file_names
@@ -43,6 +35,7 @@ async def _reply(job: Job, _: str) -> None:
     again = retries.rejected_answer if retries.feedback and retries.retried_at > job.chat.steered else ""
     instruction = render(job, "again" if again else _kind_of_answer(job))
     asked = request(job, "" if work.is_turn else instruction, again)
+    asked = replace(asked, temperature=0) if job.log.calls.seen and not (again or job.contract.creative) else asked
     limit = work.word_limit if isinstance(work, SpeakingTurn) else None
     return await write_out(job, replace(asked, enough=word_limit.overruns(limit) if limit else None))
 
@@ -65,7 +58,7 @@ def _kind_of_answer(job: Job) -> str:
         return "computed"
     if made.sources and made.tools & {*lookups.TOOLS, "read_source"}:
         return "chanced" if "search_sources" in made.tools and not job.run.sources.given else "grounded"
-    return "drawn" if material(job) else "bare"
+    return "from_files" if material(job) else "bare"
 
 
 async def _write(job: Job, name: str) -> None:
@@ -98,6 +91,7 @@ async def _write_from_files(job: Job, name: str) -> None:
     mark = fence("\n".join(call.result for call in job.chat.calls("read_document")))
     grammar = rf'root ::= "Here is " [^\n:`]{{3,80}} ":\n\n{mark}" [a-z]* "\n" [^\n\x00] [^\x00]*'
     asked = replace(request(job, render(job, "drawn")), grammar=grammar, enough=lambda text: text.count(mark) > 1)
+    asked = asked if job.retries.retried_at or job.contract.creative else replace(asked, temperature=0)
     await write_out(
         job, asked, lambda text: call_of("write_document", file_name=name, content=_in_block(mark, text) + "\n")
     )
@@ -119,8 +113,8 @@ def _inside(tag: str, text: str) -> str:
 
 async def _new_name(job: Job) -> str:
     """Ask the model to name a new file. A name that is taken gets a number, so nothing is overwritten."""
-    kinds = "md|txt" if job.contract.creative else "md|txt|csv|json|html|py"
-    schema = record(file_name={"type": "string", "pattern": f"^[a-z0-9_-]{{1,30}}[.]({kinds})$"})
+    of_prose = {"pattern": "^[a-z0-9_-]{1,30}[.](md|txt)$"} if job.contract.creative else {}
+    schema = record(file_name=NEW_NAME | of_prose)
     if (said := await ask(job, render(job, "name"), schema)) is None:
         return ""
     wanted = next(iter(file_names.candidates(str(said.get("file_name")))), "text.md")
@@ -129,7 +123,10 @@ async def _new_name(job: Job) -> str:
 
 async def _edit(job: Job, name: str) -> None:
     """Have the model name the lines that may change, and then retype a short file, or that stretch of a long one."""
-    old = file.text_of(job, name) or ""
+    old, tries = file.text_of(job, name) or "", job.chat.calls("edit_document", since=job.chat.steered)
+    if any(each.arguments == {"file_name": name, "old": old, "new": old} for each in tries):  # or it invents a change
+        job.end(False, f"{name} has not been changed, as the model found nothing to change in it.")
+        return
     lines, is_long = old.removesuffix("\n").split("\n"), tokens(old) > BUDGET // 2
     items = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
     schema = record(

@@ -97,6 +97,12 @@ def contract(*names, chart=False, instructions=(), reads=(), **more):
     return {"files": files, "chart": chart, "instructions": list(instructions), **more}
 
 
+def choice(*calls, **said):
+    """A small model's choice of tools. A call is an action, such as "edit", or a table's tool, and a file's name."""
+    tools = [(action if "_" in action else f"{action}_document", name) for action, name in calls]
+    return {"calls": [{"tool": tool, "file_name": name} for tool, name in tools], **said}
+
+
 def claims_in(asked):
     """Each claim that a judge is asked about: its number, its words, its passages' texts, and the figures they lack."""
     passages = dict(re.findall(r"(?s)\[(S\d+)\] [^\n]*\n<data>[^\n]*\n(.*?)</data>", asked.last))
@@ -161,7 +167,7 @@ class ScriptedServer(loopback.Server):
         self.script = script
         self.asked, self.structured = [], []
         self.fields = {"contract": contract(), "review": {"unmet": []}, "verdict": {}, "answer": {}}
-        self.fields["claims"] = judge
+        self.fields["claims"], self.fields["choice"] = judge, self._choose_as_owed
         """The replies to structured requests, by name: fields, or a script. They are kept in `structured`."""
         self.paths = ("/chat/completions",)
         self.width, self.synonyms, self.embedded = 256, {}, []
@@ -184,6 +190,15 @@ class ScriptedServer(loopback.Server):
 
     def owes(self, *names, **terms):
         self.fields["contract"] = contract(*names, **terms)
+
+    def _choose_as_owed(self, _):
+        """A small model's choice of tools, which agrees with the contract that it last gave."""
+        owed = self.fields["contract"]
+        owed = owed(self.named("contract")[-1]) if callable(owed) else owed
+        named = [(each.get("action") or "edit", each["file_name"]) for each in owed["files"] if each["file_name"]]
+        is_on_data = owed.get("needs") == "calculation" or (owed["chart"] and not owed.get("creative"))
+        new = [("write", "verse.md") for each in owed["files"] if not (each["file_name"] or is_on_data)]
+        return choice(*named, *new)
 
     def named(self, name):
         return [asked for asked in self.structured if asked.name == name]

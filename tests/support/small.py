@@ -25,8 +25,6 @@ def small(text="red red sky", *, answer="Ada Brenn built it.", lines=(), prefers
             wanted = tools[name]["properties"]
             chosen = {key: arguments[key] if key in arguments else each["enum"][0] for key, each in wanted.items()}
             return json.dumps({"tool": name, "arguments": chosen})
-        if "file_holds" in fields:
-            return json.dumps({"action": value(arguments.get("action", "edit"), asked)})
         if "lines" in fields:
             return json.dumps({"lines": lines})
         if fields:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from teamroom.agents.small.writing import merged
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from tests.support.scripted import Gate
+from tests.support.scripted import Gate, choice, contract
 from tests.support.small import small
 
 LIST = "Milk\nEggs\n\n  Tea\n"
@@ -38,7 +38,7 @@ def a_list(rig):
 def test_only_a_line_that_it_named_can_be_lost(rig, lines, typed, result):
     end = rig.run("Change list.md", small(typed, lines=lines), yes=True)
     assert (end.status, rig.read("list.md")) == ("done", result)
-    assert len(rig.server.asked) == 3 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
+    assert len(rig.server.asked) == 2 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
 
 
 def test_of_a_long_file_only_the_stretch_around_the_named_lines_is_retyped(rig):
@@ -80,7 +80,7 @@ def test_an_input_is_not_taken_for_the_output(rig):
 def test_a_page_keeps_its_markup(rig, page):
     rig.put("list.md", page)
     rig.run("Add a paragraph to list.md", small(f"{page}<p>Welcome</p>"), yes=True)
-    assert rig.read("list.md") == f"{page}<p>Welcome</p>\n" and page in rig.server.asked[1].text
+    assert rig.read("list.md") == f"{page}<p>Welcome</p>\n" and page in rig.server.asked[0].text
 
 
 def test_after_a_steer_the_persons_file_is_edited_again_as_it_now_is(rig):
@@ -101,13 +101,13 @@ def test_one_approved_edit_leaves_the_rest_the_persons_and_a_refusal_ends_it(rig
     assert "which you wrote" in rig.events(ev.Ask)[0].text
     rig.send(cmd.Answer(ask="a1", verdict="deny"))
     end = rig.resume()
-    assert (end.status, len(rig.server.asked)) == ("incomplete", 6) and end.answer.startswith("You refused: ")
+    assert (end.status, len(rig.server.asked)) == ("incomplete", 4) and end.answer.startswith("You refused: ")
 
 
 @pytest.mark.parametrize("also", [(), ("food.md",)])
 def test_a_file_is_renamed_whole(rig, also):
     rig.server.owes(*also, ("list.md", "move"))
-    end = rig.run("Call list.md food.md", small(to="food.md", action="rename_or_move"), yes=True)
+    end = rig.run("Call list.md food.md", small(to="food.md"), yes=True)
     assert (end.status, end.answer, rig.folder.names()) == ("done", "Moved list.md to food.md.", ["food.md"])
     assert rig.read("food.md") == LIST
 
@@ -115,7 +115,7 @@ def test_a_file_is_renamed_whole(rig, also):
 def test_a_move_never_replaces_a_file_even_with_yes(rig):
     rig.put("food.md", "Mine\n")
     rig.server.owes(("list.md", "move"))
-    end = rig.run("Tack list.md onto the other", small(to="food.md", action="rename_or_move"), yes=True)
+    end = rig.run("Tack list.md onto the other", small(to="food.md"), yes=True)
     assert (end.status, rig.read("list.md"), rig.read("food.md")) == ("incomplete", LIST, "Mine\n")
 
 
@@ -131,7 +131,7 @@ def test_a_sort_that_names_every_line_still_loses_none(rig):
 
 def test_a_file_is_deleted_only_with_leave(rig):
     rig.server.owes(("list.md", "delete"))
-    assert rig.run("Bin list.md", small(action="delete")).status == "waiting" and rig.read("list.md") == LIST
+    assert rig.run("Bin list.md", small()).status == "waiting" and rig.read("list.md") == LIST
     assert (rig.resume(yes=True).status, rig.folder.names()) == ("done", [])
 
 
@@ -148,56 +148,97 @@ def test_only_one_file_that_the_person_did_not_name_is_edited(rig, goal, files):
 FILMS, TEA, MORE = {"films.txt": "Alien\n"}, "Tea\n", "Tea\nJam\n"
 
 
+AS_THEY_WERE, EDITED = FILMS | {"list.txt": TEA}, FILMS | {"list.txt": MORE}
+
+
+@pytest.fixture
+def readings(rig):
+    """Run a goal whose contract has the actions in `first`, and for which the model then chooses `second`."""
+    (rig.root / "list.md").unlink()
+    for name, text in AS_THEY_WERE.items():
+        rig.put(name, text)
+
+    def run(goal, first, second, **said):
+        rig.server.owes(*first.items())
+        rig.server.fields["choice"] = choice(*second, **said)
+        return rig.run(goal, small("Tea\nJam", to="old/"), yes=True)
+
+    return run
+
+
+def folder(rig):
+    return {name: rig.read(name) for name in rig.folder.names()}
+
+
 @pytest.mark.parametrize(
     ("goal", "first", "second", "left"),
     [
-        ("See to it", {"list.txt": "edit"}, ["rename_or_move"], FILMS | {"list.txt": MORE}),
-        ("This should be in order", {"list.txt": "move", "films.txt": "keep"}, ["edit"], FILMS | {"list.txt": MORE}),
-        ("See to it", {"list.txt": "delete"}, ["edit"], FILMS | {"list.txt": MORE}),
-        ("See to it", {"list.txt": "edit", "films.txt": "move"}, ["edit", "edit"], FILMS | {"list.txt": MORE}),
-        ("See to it", {"list.txt": "delete"}, ["delete"], FILMS),
-        ("In French, as fr.txt", {"list.txt": "move"}, ["leave"], FILMS | {"list.txt": TEA, "fr.txt": MORE}),
-        (
-            "File it",
-            {"list.txt": "move", "films.txt": "move"},
-            ["rename_or_move", "leave"],
-            FILMS | {"old/list.txt": TEA},
-        ),
-        ("A French copy", {"list.txt": "move"}, ["use_for_new_text"], FILMS | {"list.txt": TEA, "verse.md": MORE}),
-        ("A letter from it", {"list.txt": "write"}, ["use_for_new_text"], FILMS | {"list.txt": TEA, "verse.md": MORE}),
-        ("Bin the timetable", {"list.txt": "delete"}, ["leave"], None),
+        ("This should be in order", {"list.txt": "move", "films.txt": "keep"}, [("edit", "list.txt")], EDITED),
+        ("See to it", {"list.txt": "delete"}, [("edit", "list.txt")], EDITED),
+        ("We are out of jam", {"list.txt": "read"}, [("edit", "list.txt")], EDITED),
+        ("Note jam", {"list.txt": "edit"}, [("write", "list.txt")], EDITED),
+        ("See to it", {"list.txt": "edit", "films.txt": "move"}, [("edit", "films.txt"), ("edit", "list.txt")], EDITED),
+        ("See to it", {"list.txt": "delete"}, [("delete", "list.txt")], FILMS),
+        ("In French, as fr.txt", {"list.txt": "move"}, [("write", "x.txt")], AS_THEY_WERE | {"fr.txt": MORE}),
+        ("A French copy", {"list.txt": "move"}, [("write", "films.txt")], AS_THEY_WERE | {"films-2.txt": MORE}),
+        ("A letter", {"list.txt": "edit"}, [("edit", "list.txt"), ("write", "a.md")], AS_THEY_WERE | {"a.md": MORE}),
+        ("The gist?", {"list.txt": "read", None: "write"}, [("read", "list.txt")], AS_THEY_WERE),
+        ("What is on it?", {"list.txt": "delete"}, [("read", "list.txt")], AS_THEY_WERE),
+        ("File it", {"list.txt": "move", "films.txt": "move"}, [("move", "list.txt")], FILMS | {"old/list.txt": TEA}),
+        ("File it", {"list.txt": "move"}, [("move", "films.txt"), ("move", "list.txt")], FILMS | {"old/list.txt": TEA}),
     ],
 )
-def test_a_file_is_moved_or_deleted_only_if_the_model_still_says_so_once_it_has_seen_it(rig, goal, first, second, left):
-    def action(asked):
-        assert "Tea" in asked.last or "Alien" in asked.last
-        return second["Alien" in asked.last]
-
-    (rig.root / "list.md").unlink()
-    rig.put("list.txt", TEA)
-    rig.put("films.txt", "Alien\n")
-    rig.server.owes(*first.items())
-    end = rig.run(goal, small("Tea\nJam", to="old/", action=action), yes=True)
-    assert end.status == ("done" if left else "incomplete")
-    assert {name: rig.read(name) for name in rig.folder.names()} == (left or FILMS | {"list.txt": TEA})
+def test_what_is_done_is_what_the_model_chooses_once_it_has_seen_the_files(rig, readings, goal, first, second, left):
+    assert readings(goal, first, second).status == "done" and folder(rig) == left
+    (asked,) = rig.server.named("choice")
+    assert "Tea" in asked.last and ("Alien" in asked.last) == (first.get("films.txt") != "keep")
 
 
-@pytest.mark.parametrize(("answer", "changed"), [("list.txt", "list.txt"), ("Films", "films.txt")])
-def test_when_two_readings_would_edit_different_files_the_person_is_asked_even_with_yes(rig, answer, changed):
-    def script(asked):
-        if "which file the request belongs in" in asked.last:
-            return json.dumps({"file_name": "list.txt"})
-        return small("Tea\nJam")(asked)
+def test_a_file_that_was_not_chosen_is_not_mixed_into_an_edit(rig, readings):
+    readings("Tidy it", {"list.txt": "move", "films.txt": "read"}, [("edit", "list.txt")])
+    assert not any("Alien" in asked.text for asked in rig.server.asked)
 
-    rig.server.without_tools()
-    for name in ("list.txt", "films.txt"):
-        rig.put(name, "Tea\n")
-    rig.server.owes(("films.txt", "edit"))
-    assert rig.run("Add jam", script, yes=True).status == "waiting" and not rig.events(
-        ev.FileChanged, author="newsroom"
+
+def test_when_it_chooses_no_tool_nothing_changes_and_it_says_why(rig, readings):
+    end = readings("Tea should be on it", {"list.txt": "edit"}, [], found="It has tea already.")
+    assert (end.status, end.answer) == ("incomplete", "No file was changed. It has tea already.")
+    assert folder(rig) == AS_THEY_WERE
+
+
+@pytest.mark.parametrize("verdict", ["approve", "deny"])
+@pytest.mark.parametrize(
+    ("first", "action", "about", "left"),
+    [
+        ({"films.txt": "edit"}, "edit", "", EDITED),
+        ({"list.txt": "edit"}, "move", "", FILMS | {"old/list.txt": TEA}),
+        ({"list.txt": "move"}, "delete", "list", FILMS),
+        ({"list.txt": "delete"}, "delete", "packing list", FILMS),
+    ],
+)
+def test_a_change_in_doubt_is_put_to_the_person_even_with_yes(rig, readings, first, action, about, left, verdict):
+    assert readings("See to it", first, [(action, "list.txt")], about=about).status == "waiting"
+    assert rig.events(ev.Ask)[0].text.endswith(f"Shall I {action} list.txt?") and folder(rig) == AS_THEY_WERE
+    rig.send(cmd.Answer(ask="a1", verdict=verdict))
+    assert (rig.resume().status, folder(rig)) == (
+        ("done", left) if verdict == "approve" else ("incomplete", AS_THEY_WERE)
     )
-    rig.send(cmd.Answer(ask="a1", text=answer))
-    assert rig.resume().files == [changed] and rig.read(changed) == "Tea\nJam\n"
+
+
+def test_a_deletion_that_a_steer_seems_to_ask_for_is_checked_too(rig):
+    gate = Gate()
+    rig.server.fields["contract"] = lambda asked: contract(*[("list.md", "delete")] if "now adds" in asked.last else [])
+    rig.server.fields["choice"] = choice(("read", "list.md"))
+    rig.start("Hello", small(answer=lambda asked: "Yes." if "eggs" in asked.last else gate.hold("Hi.")), yes=True)
+    gate.wait()
+    rig.send(cmd.Say(text="Are eggs off my list?"))
+    gate.open()
+    assert (rig.finish().status, rig.read("list.md")) == ("done", LIST)
+
+
+def test_an_edit_that_found_nothing_to_change_is_not_tried_until_it_changes_something(rig):
+    typed = iter([LIST])
+    end = rig.run("Eggs should be in list.md", small(lambda _: next(typed, JAM)), yes=True)
+    assert (end.status, rig.read("list.md")) == ("incomplete", LIST)
 
 
 @pytest.mark.parametrize(("goal", "charted"), [("A limerick, charted", "verse.md"), ("Chart my ode", "old_ode.md")])
