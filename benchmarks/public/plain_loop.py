@@ -37,17 +37,19 @@ async def _loop(goal: str, files: dict[str, str], folder: Path, model: Served) -
         messages += [{"role": "user", "content": asked}, {"role": "assistant", "content": said}]
     shown = [f"{name}:\n```\n{text.strip()}\n```" for name, text in files.items()] or ["There are no files."]
     messages.append({"role": "user", "content": "\n".join([*shown, f"Request: {goal}"])})
-    totals, answer = {"calls": 0, "prompt": 0, "output": 0}, None
+    totals, answer, outcome = {"calls": 0, "prompt": 0, "output": 0}, None, ""
     async with tool_context(folder) as context:
         context.agent.emit = partial(_emit, context)
         while answer is None and totals["calls"] < MOST_CALLS:
-            reply = _ask(messages, _schema(list(files)), model)
+            reply = _ask(messages, _schema(list(files), only_reply=outcome == "computed"), model)
             usage, text = reply["usage"], reply["choices"][0]["message"]["content"]
             totals["calls"] += 1
             totals["prompt"] += usage["prompt_tokens"] - usage.get("prompt_tokens_details", {}).get("cached_tokens", 0)
             totals["output"] += usage["completion_tokens"]
-            result, is_final = await _run(context, folder, text)
-            answer = result if is_final else None
+            result, outcome = await _run(context, folder, text)
+            answer = result if outcome == "done" else None
+            if any(each["content"] == text for each in messages):  # it would go round for ever
+                break
             messages += [{"role": "assistant", "content": text}, {"role": "user", "content": f"Result: {result}"}]
         charts = [each for each in context.files.journal.select("1") if isinstance(each, Chart)]
     drawn = [[{"label": bar.label, "value": bar.value} for bar in chart.data] for chart in charts[-1:]]
@@ -62,7 +64,8 @@ def _emit(context, event):
     return event
 
 
-def _schema(names: list[str]) -> Schema:
+def _schema(names: list[str], *, only_reply: bool) -> Schema:
+    """The form of a turn. With a query's result in hand it can only reply, or it would make the query again."""
     text, tables = {"type": "string"}, [name for name in names if name.endswith(".csv")]
     tools = {"reply": {"text": text}, "write_document": {"file_name": text, "content": text}}
     if names:
@@ -72,6 +75,7 @@ def _schema(names: list[str]) -> Schema:
     if tables:
         tools["query_table"] = {"file_name": {"enum": tables}, "sql": text}
         tools["chart_table"] = {"file_name": {"enum": tables}, "label_column": text, "value_column": text}
+    tools = {"reply": tools["reply"]} if only_reply else tools
     call = {"anyOf": [record(tool={"const": name}, **arguments) for name, arguments in tools.items()]}
     calls = {"type": "array", "items": call, "minItems": 1, "maxItems": 4}
     return record(wants=text | {"maxLength": 120}, found=text | {"maxLength": 160}, calls=calls)
@@ -85,8 +89,8 @@ def _ask(messages: list[dict], schema: Schema, model: Served) -> dict:
     return httpx2.post(url, json=body | {"temperature": 0}, headers=headers, timeout=None).json()
 
 
-async def _run(context, folder: Path, text: str) -> tuple[str, bool]:
-    """What the calls in this text gave, and whether that ends the work. After a query or an error it goes on."""
+async def _run(context, folder: Path, text: str) -> tuple[str, str]:
+    """What the calls in this text gave, and how they ended: "done", "computed" or "failed"."""
     results = []
     try:
         for arguments in json.loads(text)["calls"]:
@@ -102,7 +106,7 @@ async def _run(context, folder: Path, text: str) -> tuple[str, bool]:
             result = await result.perform() if isinstance(result, Proposal) else result
             results.append(getattr(result, "text", result))
             if name == "query_table":
-                return "\n".join(results), False
+                return "\n".join(results), "computed"
     except (Problem, OSError, ValueError) as error:
-        return "\n".join([*results, f"Error: {error}"]), False
-    return "\n".join(results), True
+        return "\n".join([*results, f"Error: {error}"]), "failed"
+    return "\n".join(results), "done"
