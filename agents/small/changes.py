@@ -31,7 +31,7 @@ async def settle(job: Job) -> bool:
     if not shown or (said := await _choose(job, shown)) is None:
         return not shown
     expected = [each for each in _still_owed(job) if each.file_name in shown]
-    calls = _calls(job, said, expected)
+    calls = _calls(job, said, shown)
     others = _other_files(job, calls, expected)
     chosen = [Owed(name, CHANGES[tool]) for tool, name in calls if tool in CHANGES and name in shown]
     doubts = {each: _doubt(job, each, chosen, others, str(said.get("about") or "")) for each in chosen}
@@ -88,13 +88,14 @@ async def _choose(job: Job, names: list[str]) -> structured.Fields | None:
     return await prompting.ask(job, Request(prompting.render(job, "choice"), turns, schema_name="choice"), schema)
 
 
-def _calls(job: Job, said: structured.Fields, expected: list[Owed]) -> Calls:
-    """The calls in a reply. To write a file that is to be edited is to edit it."""
-    edits = [("edit_document", str(each.file_name)) for each in expected if each.action == "edit"]
+def _calls(job: Job, said: structured.Fields, shown: list[str]) -> Calls:
+    """The calls in a reply. To write a file that was shown is to edit it, unless the contract expects a new one."""
+    owed = file.undelivered(job)
     given = [(str(e.get("tool")), str(e.get("file_name"))) for e in said.get("calls") or [] if isinstance(e, dict)]
     if not given and job.contract.needs == "search" and job.run.sources.given:  # it has yet to see what is to go in
-        return edits
-    as_edits = {("write_document", name): (tool, name) for tool, name in edits}
+        return [("edit_document", str(each.file_name)) for each in owed if each.action == "edit"]
+    expects_a_new_file = any(each.action == "write" for each in owed)
+    as_edits = {} if expects_a_new_file else {("write_document", name): ("edit_document", name) for name in shown}
     return list(dict.fromkeys(as_edits.get(each, each) for each in given))
 
 
