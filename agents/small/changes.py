@@ -135,6 +135,8 @@ def _amend(job: Job, files: list[Owed], calls: Calls, shown: list[str]) -> None:
     used = [name for _, name in calls if name in shown] or [name for name in old.reads if name in shown]
     reads = [name for name in dict.fromkeys([*used, *(e for e in old.reads if e not in shown)]) if name not in changed]
     new = replace(old, files=files, reads=reads, chart=old.chart or "chart_table" in tools)
+    if any(each.file_name in shown and each not in old.files for each in files):
+        new.lengths = []  # they were read for some other work, and would have the person's file cut down
     if "query_table" in tools:
         new.needs = "calculation"
     elif old.needs == "calculation" and any(name in shown for name in changed):

@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
+from itertools import starmap
 from pathlib import PurePath
 
-from teamroom.agents import deliverables
+from teamroom.agents import deliverables, prompts
 from teamroom.agents.assignments import feedback, word_limit
 from teamroom.agents.assignments.section import SectionResearch
 from teamroom.agents.assignments.speaking_turn import SpeakingTurn
@@ -132,9 +133,13 @@ async def _edit(job: Job, name: str) -> None:
     schema = record(
         change={"type": "string", "maxLength": 120},
         deletes_an_item={"type": "boolean"},
-        lines={"type": "array", "items": items, "minItems": int(not is_long), "maxItems": len(lines)},
+        lines={"type": "array", "items": items, "maxItems": len(lines)},
     )
-    if (said := await ask(job, render(job, "lines", file_name=name), schema)) is None:
+    turns = [
+        *starmap(Turn, prompts.examples("lines")),
+        *request(job, render(job, "what_changes", file_name=name)).turns,
+    ]
+    if (said := await ask(job, Request(render(job, "lines"), turns), schema)) is None:
         return
     named = [each for each in lines if isinstance(said.get("lines"), list) and each.strip() in said["lines"]]
     places = [lines.index(each) for each in named] or [len(lines) - 1]

@@ -121,7 +121,7 @@ def test_a_move_never_replaces_a_file_even_with_yes(rig):
 
 def test_a_sort_that_names_every_line_still_loses_none(rig):
     def script(asked):
-        if "deletes_an_item" in asked.last:
+        if "What must change" in asked.last:
             return json.dumps({"deletes_an_item": False, "lines": ["Milk", "Eggs", "Tea"]})
         return small("Eggs\nMilk")(asked)
 
@@ -197,6 +197,12 @@ def test_what_is_done_is_what_the_model_chooses_once_it_has_seen_the_files(rig, 
 def test_a_file_that_was_not_chosen_is_not_mixed_into_an_edit(rig, readings):
     readings("Tidy it", {"list.txt": "move", "films.txt": "read"}, [("edit", "list.txt")])
     assert not any("Alien" in asked.text for asked in rig.server.asked)
+
+
+def test_a_length_that_was_read_for_other_work_is_not_forced_on_an_edit(rig):
+    rig.server.owes(None, reads=["list.md"], lengths=[{"amount": 4, "unit": "characters", "bound": "about"}])
+    rig.server.fields["choice"] = choice(("edit", "list.md"))
+    assert rig.run("We need 4 of the jam", small(JAM), yes=True).status == "done" and rig.read("list.md") == JAM
 
 
 def test_when_it_chooses_no_tool_nothing_changes_and_it_says_why(rig, readings):
