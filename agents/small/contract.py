@@ -73,7 +73,7 @@ def _correct_needs(job: Job, contract: Contract) -> None:
     only_writes = contract.files and all(each.action == "write" for each in contract.files)
     if contract.needs == "search" and is_on_tables and not (contract.chart or contract.files):
         contract.needs = "calculation"
-    if contract.needs == "calculation" and is_on_the_pile:  # its figures are first brought into a table
+    if contract.needs in ("calculation", "each_source") and is_on_the_pile:  # a table is filled, and then queried
         contract.needs, contract.reads = "each_source", []
     elif contract.needs == "each_source" and not given and len(own) <= FEW:  # so few are simply read
         contract.needs, contract.reads = "nothing", list(own)

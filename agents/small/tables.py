@@ -19,6 +19,7 @@ from teamroom.workspace.documents.tables.results import Input
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.grid import grid as grids
 from teamroom.workspace.grid import lookup
+from teamroom.workspace.journal.events import Column
 from teamroom.workspace.text import file_names
 from teamroom.workspace.text.wording import shorten
 
@@ -37,7 +38,7 @@ async def fill(job: Job, _: str) -> None:
     known = [c for c in grids.Grid.load(journal, name).columns if c.question and job.run.folder.has(name)]
     job.run.sources.expose("fill_table")
     lines = ["One of the documents begins:", shorten("\n".join(p.text for doc in docs for p in doc.passages[:3]), 500)]
-    lines.append(f"\nThe table has already: {', '.join(each.name for each in known)}" if known else "")
+    lines.append(f"\nThe table has already: {', '.join(map(_as_had, known))}" if known else "")
     lines += [f"Request: {job.task}", *(steer.text for steer in job.inbox.steers())]
     turns = [*starmap(Turn, prompts.examples("columns")), Turn("user", "\n".join(lines))]
     schema = record(columns={"type": "array", "items": _COLUMN, "minItems": int(not known), "maxItems": 8})
@@ -46,6 +47,11 @@ async def fill(job: Job, _: str) -> None:
         kept = [{"name": c.name, "question": c.question, "type": "|".join(c.choices) or c.type} for c in known]
         columns = {str(each.get("name")).casefold(): each for each in [*kept, *new, *kept]}
         journal_reply(job, Reply(calls=[call_of("fill_table", file_name=name, columns=list(columns.values()))]))
+
+
+def _as_had(column: Column) -> str:
+    """Or the model has every document read again for its year."""
+    return f"{column.name}, year and month (from {column.name})" if column.type == "date" else column.name
 
 
 async def query(job: Job, name: str) -> None:

@@ -13,6 +13,7 @@ import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -104,18 +105,14 @@ def cost(calls: int, usage: list[dict], taken: dict) -> str:
     )
 
 
-def cost_of(events: list[dict]) -> str:
-    usage = [each for each in events if each["type"] == "usage"]
-    return cost(len(usage), usage, events[-1])
-
-
 def answer_in(events: list[dict]) -> str:
     return next((each["answer"] for each in events if each["type"] == "run_finished"), "")
 
 
 def table_of(words: list[str], pile: Path, model: Served) -> grids.Grid:
     events = run(words, pile, model, "table", "work")
-    print(f"{answer_in(events)}\n\n{cost_of(events)}")
+    usage = [each for each in events if each["type"] == "usage"]
+    print(f"{answer_in(events)}\n\n{cost(len(usage), usage, events[-1])}")
     with Journal(Folder(pile.parent / "work")) as journal:
         grid = grids.Grid.load(journal, grids.names(journal)[-1])
     print(*grid.columns, sep="\n")
@@ -226,16 +223,22 @@ def questions(labelled: dict[str, dict], pile: Path, model: Served) -> None:
         "how much did i spend in 2017 altogether?": sum(by_year["2017"]),
     }
     (team := pile.parent / "searcher.toml").write_text(SEARCHER)
-    right = Counter()
-    for number, (question, truth) in enumerate(asked.items(), 1):
-        for who, workspace, flags in (("team", "work", []), ("search", f"search-{number}", ["--team", str(team)])):
+
+    def right_of(who: str, *flags: str) -> int:
+        right = 0
+        for number, (question, truth) in enumerate(asked.items(), 1):
+            workspace = f"search-{number}" if flags else "work"
             events = run(["run", question, *flags], pile, model, f"{who}-{number}", workspace)
             answer = answer_in(events).partition("\n\n")[0]
-            found = numbers.in_text(re.sub(r"\[S\d+\]", "", answer.partition("\n")[0]))
-            right[who] += (is_near := any(abs(each - truth) <= truth * 0.05 for each in found))
-            print(f"{who} {'✓' if is_near else '✗'} {question} ({truth:.2f}) {answer[:400]!r}")
-            print(f"    {cost_of(events)}", flush=True)
-    print(f"Within 5%: the team {right['team']} of {len(asked)}, search alone {right['search']}.")
+            found = numbers.in_text(re.sub(r"\[S[\d, S]+\]", "", answer.partition("\n")[0]))
+            right += (is_near := any(abs(each - truth) <= truth * 0.05 for each in found))
+            calls = sum(each["type"] == "usage" for each in events)
+            print(f"{who} {'✓' if is_near else '✗'} {question} ({truth:.2f}) {answer!r}, {calls} calls", flush=True)
+        return right
+
+    with ThreadPoolExecutor() as both:
+        ours, theirs = both.submit(right_of, "team"), both.submit(right_of, "search", "--team", str(team))
+    print(f"Within 5%: the team {ours.result()} of {len(asked)}, search alone {theirs.result()}.")
 
 
 if __name__ == "__main__":
