@@ -46,7 +46,8 @@ class Workers:
         self._reader = as_reader(job)
         self._unjudged = [cell for source in grid.table.sources for cell in grid.cells_of(source) if cell.awaits_judge]
         self._turnstile = asyncio.Lock()
-        self._reading, self._done, self._began = 0, 0, job.run.activity.seconds
+        self._reading = self._judging = self._done = 0
+        self._began = job.run.activity.seconds
 
     async def work(self, tasks: list[Task]) -> None:
         """Return once these documents are read, and every cell that was waiting is judged."""
@@ -68,8 +69,9 @@ class Workers:
         try:
             while queue:
                 await self._read(queue.popleft())
-                await self._judge(batch)
-            await self._judge(1 if not self._reading else batch)
+                if batch > 1 or not self._judging:  # a small judge is slow, and reading is not to queue behind it
+                    await self._judge(batch, batch)
+            await self._judge(batch if self._reading else 1, batch)
         finally:
             self._job.run.activity.wake()
 
@@ -84,11 +86,13 @@ class Workers:
         self._reading, self._done = self._reading - 1, self._done + 1
         self._show_progress()
 
-    async def _judge(self, least: int) -> None:
+    async def _judge(self, least: int, most: int) -> None:
+        self._judging += 1
         while len(self._unjudged) >= least:
-            cells: list[Cell] = self._unjudged[: batch_judge.MOST]
-            del self._unjudged[: batch_judge.MOST]
+            cells: list[Cell] = self._unjudged[:most]
+            del self._unjudged[:most]
             await judging.add_verdicts(self._job, self._grid, cells)
+        self._judging -= 1
 
     def _show_progress(self) -> None:
         run, left = self._job.run, self._total - self._done

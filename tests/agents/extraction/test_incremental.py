@@ -11,6 +11,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support import piles
 from tests.support.piles import invoice, rows
+from tests.support.rig import until
 from tests.support.scripted import Gate
 
 
@@ -173,3 +174,14 @@ def test_a_cell_is_asked_again_with_a_hint(rig, pile, fill):
     fill([], order={"again": (("2.txt", "total"),), "hint": "Not the cash."})
     (asked,) = rig.server.named("row")[2:]
     assert piles.columns_in(asked) == ["total"] and asked.last.endswith("The person says: Not the cash.")
+
+
+def test_reading_goes_on_while_a_small_judge_is_busy(rig, pile, fill):
+    gate = Gate()
+    pile([invoice(f"Shop {number}") for number in range(6)])
+    rig.server.without_tools()
+    rig.server.fields |= {"row": {"shop": "Shop"}, "claims": lambda asked: gate.hold('{"stated": true}')}
+    fill(piles.COLUMNS[:1], parallel=2, wait=False)
+    until(lambda: len(rig.server.named("row")) == 6)
+    gate.open()
+    assert "6 supported" in rig.finish().answer

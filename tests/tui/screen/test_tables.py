@@ -81,7 +81,9 @@ def test_cells_are_sorted_filtered_found_corrected_and_asked_again(rig, screen, 
         wait_for_rows(terminal, "3.txt", "6.pdf")
         row = next(at for at, line in enumerate(terminal.screen.display) if "▎Cash: 900.00" in line)
         assert "".join(each.data for each in terminal.screen.buffer[row].values() if each.reverse) == "Cash: 900.00"
-        terminal.type(ctrl("r") + "Not the cash\r")
+        terminal.type(ctrl("r"))
+        terminal.wait_for("“Cash: 900.00”")
+        terminal.type("Not the cash\r")
         terminal.wait_for("1 of 6 rows to review", "✗ incomplete", "Ask 3.txt again for total")
         assert "The person says: Not the cash" in rig.server.named("row")[-1].last
         terminal.type(ctrl("k") + ctrl("f") + "di 40\r" + LEFT)

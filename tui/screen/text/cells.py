@@ -21,7 +21,8 @@ def title(view: GridView, row: Row, column: int) -> str:
 def account(view: GridView, row: Row, column: int, width: int, height: int | None = None) -> list[Content]:
     """A cell's value, verdict, place and passage; for the source column, the whole row.
 
-    With a `height`, there is only as much of the passage as fits, around the quotation.
+    With a `height`, there is only as much of the passage as fits, around the quotation. Without one it is whole,
+    and the quotation is given first, as it may be far down.
     """
     if not column:
         return _whole_row(view, row, width)
@@ -37,7 +38,8 @@ def account(view: GridView, row: Row, column: int, width: int, height: int | Non
     where = paint.line(cell.location, "bold"), paint.line(reading, paint.MUTED)
     place = paint.joined(*where, between="\n" if is_roomy else " · ")
     if is_roomy:
-        parts = [paint.joined(_value(view, cell, column), verdict, between="\n"), place]
+        quotation = paint.line(f"“{cell.quote}”") if cell.quote and height is None else None
+        parts = [paint.joined(_value(view, cell, column), verdict, quotation, between="\n"), place]
         lines = [*question, *(line for part in parts if part for line in [paint.BLANK, *paint.wrapped(part, width)])]
     else:
         value = _value(view, cell, column).truncate(width, ellipsis=True)
