@@ -8,7 +8,6 @@ from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.state.tables import Request
 from teamroom.tui.screen.widgets.workbench import Workbench
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.runs import RESUMABLE
 
 
 class TableWatch:
@@ -35,10 +34,11 @@ class TableWatch:
         has_just_ended, self._live_run = self._live_run == view.run and not view.live, view.run if view.live else None
         if has_just_ended and view.run and self._bench.is_on_table:
             self._show_the_end()
-        is_free = not (session.live or session.starting or self._is_starting or view.status in RESUMABLE)
-        if session.tables.queued and is_free:
+        request = next((each for each in session.tables.queued if not session.fillers(each.file_name)), None)
+        if request and not (session.starting or self._is_starting):
             self._is_starting = True
-            self._attempt(self._start_next())
+            session.tables.queued.remove(request)
+            self._attempt(self._start_queued(request))
 
     def _is_busy(self) -> bool:
         is_elsewhere = self._bench.tab != "channels" or self._app.scope not in ("composer", "welcome")
@@ -62,11 +62,11 @@ class TableWatch:
             what = "why it failed" if view.status == "failed" else "its answer"
             self._session.tell(f"The run has ended. {self._app.keymap.shown('interrupt')} shows {what}.", "warning")
 
-    async def _start_next(self) -> None:
-        request = self._session.tables.queued.pop(0)
+    async def _start_queued(self, request: Request) -> None:
         try:
             await self._start(request)
         except Problem as problem:
             raise Problem(f"“{request.goal}” could not start. {problem}") from None
         finally:
             self._is_starting = False
+            self._session.changed()

@@ -66,6 +66,39 @@ def test_a_table_stays_out_of_the_way_of_typing_and_a_request_waits_for_the_live
     assert rows(rig)[:2] == [["source", "shop", "total", "cash"], ["1.txt", "Acme Limited", "5.8", "900"]]
 
 
+def test_a_request_does_not_wait_for_a_run_that_is_at_other_work(rig, screen, pile):
+    receipts.fill(rig, pile)
+    rig.finish()
+    gate = Gate()
+    with screen("attach") as terminal:
+        terminal.wait_for("f10")
+        rig.server.script = lambda _: gate.hold("Hello.")
+        terminal.type("Say hello\r")
+        terminal.wait_for("teamroom  Say hello", "● running")
+        terminal.type(F10 + ctrl("a") + "cash (number): How much cash?\r")
+        terminal.wait_for("teamroom  Add cash", "r2 ● running", "cash", without=["queued"])
+        until(lambda: [each for each in rig.events(ev.RunFinished) if each.run == "r3"])
+        assert "cash" in rows(rig)[0] and [each.run for each in rig.events(ev.RunFinished)] == ["r1", "r3"]
+        gate.open()
+
+
+def test_a_queued_request_starts_beside_another_run_and_leaves_it_the_screen(rig, screen, pile):
+    filling, talking = hold(rig, "5.txt"), Gate()
+    rig.server.script = lambda _: talking.hold("Hello.")
+    receipts.fill(rig, pile)
+    filling.wait()
+    with screen() as terminal:
+        terminal.wait_for("t.csv · ")
+        terminal.type(ctrl("a") + "cash (number): How much cash?\r")
+        terminal.wait_for("1 request queued")
+        terminal.type("/new Say hello\r")
+        terminal.wait_for("teamroom  Say hello")
+        filling.open()
+        terminal.wait_for("teamroom  Say hello", "r3 ✗")
+        talking.open()
+    assert "cash" in rows(rig)[0]
+
+
 def test_cells_are_sorted_filtered_found_corrected_and_asked_again(rig, screen, pile):
     receipts.fill(rig, pile)
     rig.finish()

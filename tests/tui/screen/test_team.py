@@ -11,7 +11,8 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.settings import home
 from tests.support.rig import until
 from tests.support.scripted import Gate, call, contract, in_turn, plan, step
-from tests.support.terminal import DOWN, ESC, F2, F3, F8, TAB, UP, ctrl
+from tests.support.teamwork import is_woken
+from tests.support.terminal import DOWN, ESC, F2, F3, F8, TAB, UP, Terminal, ctrl
 
 CITIES = ("Warsaw", "Fresno", "Nairobi")
 TASK = "Summarise what the sources say about the population and the climate of {}, with a citation for every claim"
@@ -102,6 +103,29 @@ def test_a_worker_is_followed_asked_and_cancelled_and_asked_again_after_the_run(
         terminal.type("/ask @searcher-3 And when?\r")
         terminal.wait_for("you → searcher-3", "│ searcher-3 → you", "[S1].✗", "Follow-up")
     assert rig.events(ev.RunFinished) == [ended] and not rig.events(ev.Steer)
+
+
+@pytest.mark.parametrize("has_ended", [False, True])
+def test_a_question_is_marked_when_the_engine_dies_on_it(rig, has_ended):
+    work, answer = Gate(), Gate()
+    rig.server.script = lambda asked: answer.hold("Because.") if is_woken(asked) else work.hold("Gone.")
+    with Terminal(rig.command("open", "Go", "--team", "assistant", *rig.model)) as terminal:  # it starts an engine
+        work.wait()
+        if has_ended:
+            work.open()
+        terminal.wait_for("✓ done" if has_ended else "● running")
+        terminal.type(F3 + "/ask Why?\r")
+        terminal.wait_for("Waiting for the answer…")
+        answer.wait()
+        psutil.Process(int((rig.folder.state / "engine.pid").read_text())).kill()
+        terminal.wait_for("Not answered: the engine stopped", without=["Waiting for the answer"])
+        if not has_ended:
+            terminal.type("\r")
+            terminal.wait_for("● running")
+            answer.open()
+            terminal.type(F2)
+            terminal.wait_for("Because.", without=["not answered"])
+            work.open()
 
 
 def test_a_second_run_is_listed_and_switched_to_and_never_takes_the_screen(rig, screen, gates):

@@ -236,6 +236,14 @@ def test_nor_is_it_taken_for_an_answer_or_a_follow_up_and_only_a_real_file_is_at
     assert [routing.attaches(each, Folder(tmp_path), desk) for each in texts] == [True, False, False]
 
 
+def test_a_question_that_a_stop_cuts_off_says_so_until_it_is_taken_up_again():
+    (desk := Desk()).tell(question(), ev.RunFinished(status="stopped", answer="", files=[]))
+    asked = desk.transcript.sent["m1"]
+    assert (asked.note, asked.tone) == ("not answered: the run ended first", "warning")
+    desk.reply("m1", "1871.")
+    assert (asked.note, asked.tone, len(asked.replies)) == ("a question", "plain", 1)
+
+
 def test_the_digest_has_only_what_came_after_the_person_left():
     (desk := Desk()).finish("r1")
     left = desk.last_seq

@@ -159,19 +159,20 @@ class TableCommands(Base):
             self._view.choose_row(key)
             self._bench.table.rows.moved()
 
-    async def start_request(self, request: Request) -> None:
+    async def start_request(self, request: Request, *, shows: bool = False) -> None:
         """Start the run for a request. It has the table's own sources, whichever this screen was given."""
         session = self._session
+        shown = None if session.view.live else session.view.run  # a live run cannot be followed up
 
         def prepare() -> tuple[ev.TableOrder, str]:
             with Journal(session.folder) as journal:
-                table, run = orders.standing(journal, request.file_name, session.view.run)
+                table, run = orders.standing(journal, request.file_name, shown)
             return request.order(table), run
 
         order, run = await asyncio.to_thread(prepare)
         flags = {name: value for name, value in session.setup.flags.items() if name != "sources"}
         setup = replace(session.setup, flags=flags)
-        await session.send(cmd.Start(goal=request.goal, setup=setup, follows=run, table=order))
+        await session.send(cmd.Start(goal=request.goal, setup=setup, follows=run, table=order), shows=shows)
 
     async def _change_columns(self, goal: str, change: Callable[[list[ev.Column]], list[ev.Column]]) -> None:
         """At the ask about the rest of a pile, the change is the answer. Otherwise it takes a run."""
@@ -185,11 +186,12 @@ class TableCommands(Base):
             await self._request(Request(goal, view.file_name, partial(orders.to_change_columns, change=change)))
 
     async def _request(self, request: Request) -> None:
-        if self._session.live:
+        if live := [view.run for view in self._session.fillers(request.file_name) if view.live]:
+            which = "this run" if live[0] == self._session.view.run else live[0]
             self._session.tables.queued.append(request)
-            self._session.tell("Queued: it starts when this run is done, if this screen is still open.", "warning")
+            self._session.tell(f"Queued: it starts when {which} is done, if this screen is still open.", "warning")
         else:
-            await self.start_request(request)
+            await self.start_request(request, shows=True)
 
     async def _until_right(
         self, dialog: Callable[[str, str], Dialog[str]], text: str, read: Callable[[str], T]

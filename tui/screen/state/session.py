@@ -16,6 +16,7 @@ from teamroom.tui.screen.state.digest import Digest
 from teamroom.tui.screen.state.entry import Entry, Tone
 from teamroom.tui.screen.state.said import Said
 from teamroom.tui.screen.state.tables import Tables
+from teamroom.tui.screen.state.transcript import ENGINE_LOST
 from teamroom.tui.screen.state.view import UNUSED, RunView
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
@@ -86,6 +87,11 @@ class Session:
         """What the run on show, or else the engine, is waiting for."""
         own = self._waits.get(self.view.run)
         return own if own and own.text else self._waits.get(None, cmd.Waiting())
+
+    @property
+    def views(self) -> list[RunView]:
+        """The run on show, if any, and the others."""
+        return [view for view in (self.view, *self.others.values()) if view.run]
 
     @property
     def team(self) -> str:
@@ -166,7 +172,13 @@ class Session:
 
     def reload(self) -> None:
         """Build the view of the run on show again, from the journal."""
-        self.view = self._replayed(self.view.run)
+        before, self.view = self.view.transcript, self._replayed(self.view.run)
+        for id, old in before.sent.items():
+            new = self.view.transcript.sent.get(id, old)
+            if old.who == ev.PERSON and not new.replies:  # the journal does not tell that an engine was lost
+                new.note, new.tone = old.note, old.tone
+            if self.note is old:
+                self.note = new
         self.changed()
 
     def _replayed(self, run: str | None) -> RunView:
@@ -213,7 +225,8 @@ class Session:
         self.note, self._typed = None, None
         self.tell("")
 
-    async def send(self, command: cmd.Command) -> cmd.Accepted:
+    async def send(self, command: cmd.Command, *, shows: bool = True) -> cmd.Accepted:
+        """Send a command to the engine. With `shows`, a run that it starts is put on show."""
         if not isinstance(command, cmd.Start | cmd.Resume | cmd.Rewind):
             return await (await self._connect()).request(command)
         self.starting += 1
@@ -221,7 +234,8 @@ class Session:
             accepted = await (await self._connect()).request(command)
         finally:
             self.starting -= 1
-        self.show(accepted.run)
+        if shows:
+            self.show(accepted.run)
         return accepted
 
     async def adjust(self, flags: dict[str, Any]) -> None:
@@ -294,10 +308,17 @@ class Session:
 
     def _lose(self) -> None:
         self._connection, self.live, self._waits = None, [], {}
-        for view in (self.view, *self.others.values()):
+        for view in self.views:
             view.lose_engine()
+            view.transcript.leave_unanswered(ENGINE_LOST)  # a run that has ended can be asked too
         self._reconnecting = asyncio.create_task(self._try_to_connect(after=0.3))
         self.changed()
+
+    def fillers(self, table: str) -> list[RunView]:
+        """The runs at work on a table. A request follows up the run that filled it, so it waits for that to end."""
+        return [
+            view for view in self.views if table in view.own_tables and (view.live or view.status in runs.RESUMABLE)
+        ]
 
     def view_of(self, run: str | None) -> RunView | None:
         return self.view if run and run == self.view.run else self.others.get(run or "")

@@ -29,7 +29,7 @@ class Tables:
         """The latest last."""
         self.open: GridView | None = None
         self.queued: list[Request] = []
-        """What waits for a live run to end."""
+        """What waits for the run that fills its table to end."""
         self.saving = 0
         """How many corrections the engine has yet to answer."""
         self.is_stale = False

@@ -16,6 +16,7 @@ from teamroom.workspace.text.wording import one_line
 
 TONES: dict[str, Tone] = {"info": "plain", "warning": "warning", "error": "error", "done": "good", "failed": "error"}
 COLOURS = 10
+ENGINE_LOST = "the engine stopped"
 SHOWN_OTHERWISE = ("send_message", "add_teammate", "ask_human")
 """The tools whose calls get a line only if they fail, as what they do is an entry of its own."""
 
@@ -92,6 +93,13 @@ class Transcript:
         for step in list(self._drafts):
             self._set_aside(step)
 
+    def leave_unanswered(self, why: str) -> None:
+        """Mark the person's open questions, as nothing is at work on them any more."""
+        self.drop_drafts()
+        for entry in self.sent.values():
+            if entry.who == ev.PERSON and not entry.replies and entry.tone != "warning":
+                entry.note, entry.tone = f"not answered: {why}", "warning"
+
     def apply(self, event: ev.Event) -> None:
         path, seq = event.path, (event.seq,)
         who, self._step, self._seq, self._time = path[-1] if path else "", event.step, event.seq, event.time
@@ -147,7 +155,7 @@ class Transcript:
             case ev.RunStarted(rewound=True):
                 self._tell(f"↶ Rewound from {event.parent} as {event.run}", "plain")
             case ev.RunFinished():
-                self.drop_drafts()
+                self.leave_unanswered("the run ended first")
                 why = "" if event.status in ("done", "incomplete") else f": {event.answer}"
                 self._tell(f"{describe.MARKS[event.status]} {event.status}{why}", TONES.get(event.status, "warning"))
                 if event.made:
@@ -185,6 +193,8 @@ class Transcript:
         if event.state in ("running", "waiting"):
             if question := self.sent.get(event.answers):
                 self.answering[event.step] = question
+                if question.who == ev.PERSON:
+                    question.note, question.tone = "a question", "plain"
             return
         if (question := self.answering.pop(event.step, None)) and not question.replies:
             self._set_aside(event.step)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from teamroom.tui.screen.state.nodes import NodeView, Subject, walk
-from teamroom.tui.screen.state.transcript import Transcript
+from teamroom.tui.screen.state.transcript import ENGINE_LOST, Transcript
 from teamroom.tui.screen.state.workers import Worker, Workers, is_reply
 from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import commands as cmd
@@ -78,6 +78,8 @@ class RunView:
         """The table that this run, or one that it follows up, last filled."""
         self.filling = ""
         """The table that this run has begun to fill, and not yet saved."""
+        self.own_tables: set[str] = set()
+        """The tables that this run itself is to fill, is filling or has filled."""
         self.asks: dict[str, ev.Ask] = {}
         """The open asks, by id."""
         self.steps: dict[str, ev.Step] = {}
@@ -162,6 +164,7 @@ class RunView:
                 self.filling = ""
             case ev.Table():
                 self.table = self.filling = event.file_name
+                self.own_tables.add(event.file_name)
             case ev.Message():
                 if worker and event.wait and event.sender != ev.PERSON:
                     asked = self.workers.addressed_by(event)
@@ -245,7 +248,7 @@ class RunView:
         """Mark a live run as interrupted, because its engine has gone."""
         if self.live:
             self.status = "interrupted"
-            self.transcript.drop_drafts()
+            self.transcript.leave_unanswered(ENGINE_LOST)
             self.drafts = Drafts()
             self._stop_clocks()
 
@@ -319,6 +322,7 @@ class RunView:
         self._set_options(event)
         self.claims.pop(None, None)
         self.filling, self.is_table = "", bool(event.table)
+        self.own_tables = {event.table.file_name} if event.table else set()
         if event.checks:
             self.document = None if PurePath(event.checks).is_absolute() else event.checks
         self.calls, self.spend = 0, Spend()

@@ -30,10 +30,9 @@ class NotePane(Page):
             reply = note.replies[-1] if note.replies else transcript.draft_for(note)
             who = paint.speaker(reply.speaker, transcript.colours, reply.who) if reply else None
             title = paint.joined(who, paint.line(f"{'on' if who else 'You asked'} “{one_line(note.text, 60)}”"))
-            state = paint.text(
-                note.note if note.tone == "warning" else "Waiting for the answer…", paint.TONES[note.tone]
-            )
-            looks = (reply.text, reply.streaming, reply.report) if reply else note.note
+            words = note.note[0].upper() + note.note[1:] if note.tone == "warning" else "Waiting for the answer…"
+            state = paint.text(words, paint.TONES[note.tone])
+            looks = (reply.text, reply.streaming, reply.report) if reply else words
             self._put(looks, title, [partial(self._answer, reply) if reply else paint.block(state)])
 
     def _answer(self, reply: Entry, width: int) -> list[Content]:
