@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 SHORT = 18
 """On a terminal with fewer rows than this, the hints are hidden."""
+BEFORE_A_RUN = ("team", "sources", "model", "goal", "runs", "check", "theme", "help")
+"""The commands that are listed first on the start screen."""
 REPEATING = 0.6
 """Seconds within which a second answer to an approval is taken for the same key, still down."""
 
@@ -201,7 +203,7 @@ class TeamroomApp(BaseApp):
         elif self._has_panes:
             self._bench.channels.stream()
             self._note.show(session)
-        clocks_run = session.view.live and session.view.state == "running"
+        clocks_run = any(view.state == "running" for view in session.views)
         self._pacer.drawn(self.rows_repainted, ticking=clocks_run)
 
     def _show_hints(self) -> None:
@@ -246,8 +248,9 @@ class TeamroomApp(BaseApp):
         view = self.session.view
         numbered = (each for each in view.workers.by_step.values() if each.name != each.path[-1])
         workers = {f"@{each.name}": f"{MARKS[each.state]} {view.workers.label(each, 50)}" for each in numbered}
+        first = {} if view.run else {name: self._commands[name] for name in BEFORE_A_RUN}
         return Vocabulary(
-            self._commands,
+            first | self._commands,
             {node.handle: node.state for node in view.nodes.values()} | workers,
             list(self._bench.files.files),
             {

@@ -150,6 +150,8 @@ class Controls:
             self._show("plan")
         else:
             self._show("plan" if self._app.scope in TABS["plan"] else "graph")
+            if self._bench.tab == "graph":
+                self._bench.graph.choose_a_stalled_worker()
 
     def show_files(self) -> None:
         self._show("files")

@@ -103,12 +103,12 @@ def test_a_lost_terminal_and_a_killed_engine_lose_nothing(rig, gate):
 
 
 @pytest.mark.parametrize(("keys", "live"), [("\r", ["r1"]), (DOWN + "\r", [])])
-def test_quitting_offers_to_detach_or_stop(rig, gate, keys, live):
+def test_quitting_offers_to_leave_or_stop(rig, gate, keys, live):
     rig.start("A poem")
     with screen(rig, "attach") as terminal:
         terminal.wait_for("Thinking of red")
         terminal.type(ctrl("q"))
-        terminal.wait_for("Detach", "Stop the run")
+        terminal.wait_for("Leave: the run goes on", "Stop the run")
         terminal.type(keys)
         assert terminal.wait_for_exit() == 0
     assert live_runs(rig.folder) == live

@@ -10,8 +10,8 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.settings import home
 from tests.support.rig import until
-from tests.support.scripted import Gate, call, contract, in_turn, plan, step
-from tests.support.teamwork import is_woken
+from tests.support.scripted import Gate, call, contract, in_turn, plan, refusal, step
+from tests.support.teamwork import is_woken, together
 from tests.support.terminal import DOWN, ESC, F2, F3, F8, TAB, UP, Terminal, ctrl
 
 CITIES = ("Warsaw", "Fresno", "Nairobi")
@@ -170,6 +170,51 @@ def test_coming_back_gives_a_digest_and_a_run_that_ended_opens_on_its_result(rig
     rig.finish()
     with screen() as terminal:
         terminal.wait_for("While you were away", "Warsaw · Nairobi", "All three are compared.")
+
+
+def test_coming_back_tells_of_the_run_that_is_not_on_show(rig, screen, gates):
+    with screen() as terminal:
+        terminal.wait_for("Nairobi it seems▌")
+        terminal.type("Also write a limerick\r")
+        terminal.wait_for("Taken as a new job.", "r2 ◐ needs your answer")
+        terminal.type(ctrl("q"))
+        terminal.wait_for("Leave: the runs go on")
+        terminal.type("\r")
+        terminal.wait_for_exit()
+    with screen() as terminal:
+        terminal.wait_for("While you were away", "“Also write a limerick” needs your answer", "teamroom  Compare three")
+
+
+def test_a_new_job_that_is_done_can_no_longer_be_taken_for_something_else(rig, screen, gates):
+    with screen() as terminal:
+        terminal.wait_for("Nairobi it seems▌")
+        terminal.type("Also write a limerick\r")
+        terminal.wait_for("Taken as a new job.", "r2 ◐ needs your answer")
+        rig.send(cmd.Answer(run="r2", ask=rig.events(ev.Ask)[0].id, text="Me"))
+        terminal.wait_for("r2 ✓ done", without=["Taken as"])
+
+
+def test_the_line_about_a_stall_names_the_key_that_goes_to_that_worker(rig, screen):
+    gate, lead = Gate(), together("searcher", "searcher")
+
+    def script(asked):
+        if asked.who == "desk":
+            return lead(asked)
+        return gate.hold("Done.") if "Part 1" in asked.task else refusal(429, "Slow down", Retry_After=50)
+
+    rig.start("Go", script, team=rig.team(DESK), parallel=8)
+    with screen() as terminal:
+        terminal.wait_for("▲ searcher-2:", "f3 to ask or retry it")
+        terminal.type(F3)
+        terminal.wait_for("─ @searcher-2 ─", "^a ask", without=["f3 to ask"])
+        rig.send(cmd.Stop())
+
+
+def test_the_start_screen_lists_first_the_commands_that_need_no_run(screen):
+    with screen() as terminal:
+        terminal.wait_for("/sources add PATH", "Teams")
+        terminal.type("/")
+        terminal.wait_for("▸ /team", "/model", without=["/pause"])
 
 
 def test_a_question_between_agents_is_a_thread_and_a_new_teammate_is_in_the_tree(rig, screen):

@@ -13,6 +13,7 @@ from teamroom.tui.screen.state.digest import Digest
 from teamroom.tui.screen.state.labels import Labels
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import entries, work
+from teamroom.tui.screen.widgets import status
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
@@ -102,6 +103,32 @@ def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_di
     desk.stream(cmd.Delta(path=SEARCHER, step="r2", text="It"))
     desk.wait(cmd.Waiting(path=SEARCHER, step="r2"))
     assert activity.of(desk, desk.workers.get("r2"), time.time()) == ("running", "typing", None)
+
+
+def test_a_narrow_row_keeps_why_a_worker_is_held_up_and_a_finished_one_keeps_its_task():
+    (desk := Desk()).finish("r1")
+    desk.wait(cmd.Waiting(path=SEARCHER, step="r2", text="waiting for the model"))
+    desk.tell(ev.Usage(path=WRITER, step="w", input_tokens=5, output_tokens=5, cost=0.25))
+    desk.tell(question(sender="writer", path=WRITER, step="w"))
+    rows = desk.rows(76, later=170)
+    assert "climate of Warsaw" in rows[1] and "New York no word from the model 2m50s" in rows[2]
+    assert desk.rows(44, later=9)[-1] == "waiting for searcher-2 to reply 9s"
+
+
+def test_the_list_of_runs_tells_of_a_stall_unless_the_run_asks_something():
+    (desk := Desk()).wait(cmd.Waiting(path=SEARCHER, step="r2", text="waiting for the model"))
+    assert [status.need(desk, time.time() + later).plain for later in (0, 40)] == ["● 0/4", "▲ 1 stalled"]
+    desk.tell(ev.Ask(path=LEAD, id="a1", text="Which?", call="c", kind="question", state="open"))
+    assert status.need(desk, time.time() + 40).plain == "◐ needs your answer"
+
+
+def test_the_digest_tells_once_of_another_run_that_ended():
+    left = (desk := Desk()).last_seq
+    assert Digest.of_others([desk], left) is None
+    desk.tell(ev.FileChanged(path=WRITER, file_name="report.md", version=1, author="writer", hash="b"))
+    desk.tell(ev.RunFinished(status="done", answer="", files=[]))
+    assert Digest.of_others([desk], left).lines == [("done", "Run r1", "“Compare”: done · report.md (writer)")]
+    assert Digest.of_others([desk], desk.last_seq) is None
 
 
 @given(st.integers(20, 200))

@@ -246,7 +246,7 @@ class SlashCommands(
         if len(live) > 1:
             title, go_on, stop = f"{len(live)} runs are live: {', '.join(live)}", "the runs go on", "them all; they"
         choice = await self._ask(
-            Question(title, [("detach", f"Detach: {go_on}"), ("stop", f"Stop {stop} can be resumed")])
+            Question(title, [("leave", f"Leave: {go_on}"), ("stop", f"Stop {stop} can be resumed")])
         )
         while choice == "stop" and self._session.live:
             await self._session.send(cmd.Stop(run=self._session.live[-1]))

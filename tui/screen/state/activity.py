@@ -55,6 +55,10 @@ def state_of(view: RunView, worker: Worker, now: float) -> str:
     return step.state if step and step.state in ("pending", "cancelled") else worker.state
 
 
+def stalled(view: RunView, now: float) -> list[Worker]:
+    return [worker for worker in view.in_hand.values() if of(view, worker, now).state == "stalled"]
+
+
 def _in_a_call(view: RunView, worker: Worker, text: str, fraction: float | None, quiet: float) -> Activity:
     if fraction is not None:
         return Activity("running", describe.wait(text, fraction))

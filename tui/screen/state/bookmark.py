@@ -33,6 +33,8 @@ class Bookmark(msgspec.Struct):
     """The seq of each run's latest event, when that run was last on show."""
     live: list[str] = []
     """The runs that were live when the screen closed."""
+    left: int = 0
+    """The workspace's latest seq when the screen closed."""
     options: dict[str, Any] = {}
     """The team and the sources that the person last chose here."""
 

@@ -1,5 +1,6 @@
-"""What happened in a run while the person was away."""
+"""What happened while the person was away."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from teamroom.tui.screen.state.view import RunView
@@ -7,7 +8,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import listed, one_line, plural
 
 NAMED = 4
-LABEL = 27
+LABEL, GOAL = 27, 40
 
 
 class Digest(NamedTuple):
@@ -28,6 +29,19 @@ class Digest(NamedTuple):
         found = [line for line in lines if line[2]]
         return Digest(found) if found else None
 
+    @staticmethod
+    def of_others(views: Iterable[RunView], since: int) -> "Digest | None":
+        """A line for each of the runs not on show that waits for the person, or has ended after the seq `since`."""
+        found = []
+        for view in sorted(views, key=lambda view: view.began):
+            goal = f"“{one_line(view.goal, GOAL)}”"
+            if view.ask:
+                found.append(("waiting", f"Run {view.run}", f"{goal} {view.need}"))
+            elif not view.live and view.last_seq > since:
+                told = [f"{goal}: {view.need}", _changes(view, since)]
+                found.append((view.status, f"Run {view.run}", " · ".join(filter(None, told))))
+        return Digest(found) if found else None
+
 
 def _asks(view: RunView) -> str:
     return "; ".join(f"{ask.path[-1]}: {one_line(ask.text, 100)}" for ask in view.asks.values()) if view.ask else ""
@@ -45,8 +59,9 @@ def _steps(view: RunView, since: int, state: str) -> str:
     planned = (view.workers.by_step[step.id] for steps in view.plans.values() for step in steps)
     ended = [each for each in planned if each.state == state and each.ended > since]
     labels = [view.workers.label(each, LABEL) for each in ended if view.workers.above(each) not in ended]
-    rest = [f"{len(labels) - NAMED} more"] if len(labels) > NAMED else []
-    return " · ".join([*labels[:NAMED], *rest])
+    if len(labels) > NAMED + 1:
+        labels[NAMED:] = [f"{len(labels) - NAMED} more"]
+    return " · ".join(labels)
 
 
 def _changes(view: RunView, since: int) -> str:

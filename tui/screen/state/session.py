@@ -117,7 +117,10 @@ class Session:
             return None
         in_doubt = (said for said in self.view.transcript.said.values() if said.is_in_doubt)
         latest = max(in_doubt, key=lambda said: said.entry.seq, default=None)
-        return latest if latest and latest.entry.seq > self._typed[1] else None
+        if latest is None or latest.entry.seq <= self._typed[1]:
+            return None
+        job = self.others.get(latest.became) if latest.intent == "new_job" else None
+        return None if job and job.status in ("done", "incomplete") else latest
 
     @property
     def next_run(self) -> str | None:
@@ -137,6 +140,9 @@ class Session:
         self.others |= {id: self._replayed(id) for id in ended if id != self.view.run}
         if run and run != self.view.run:
             self.show(run)
+        if others := Digest.of_others(self.others.values(), self.bookmark.left):
+            self.note = Digest(self.note.lines + others.lines) if isinstance(self.note, Digest) else others
+            self.changed()
 
     def _left_unfinished(self, ended: list[str]) -> str | None:
         """A run that was left with a draft, has `ended` since the screen closed, or waits for the person."""
@@ -249,7 +255,7 @@ class Session:
         """Store what has been read and what is typed, for the next screen on this workspace."""
         self.bookmark.draft, self.bookmark.run, self.bookmark.quote = draft, self.view.run, self.quote
         self._leave()
-        self.bookmark.live = list(self.others)
+        self.bookmark.live, self.bookmark.left = list(self.others), self._seq
         self.bookmark.options = habits.to_remember(self.setup, self.bookmark.options)
         self.bookmark.save(self.folder)
 

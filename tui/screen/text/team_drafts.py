@@ -32,12 +32,13 @@ def details(draft: TeamDraft, name: str) -> list[paint.Block]:
         facts["Kind"] = f"{member.kind}. {WAYS[member.kind]}"
     if member.has_reviewer:
         facts["Reviewer"] = member.reviewer or "none"
-    if member.has_tools:
+    is_agent = member.kind == "agent"  # of a team, "Tools none" would seem to be about its members
+    if member.has_tools and (member.tools or is_agent):
         facts["Tools"] = ", ".join(member.tools) or "none"
     shown = ("kind", "role", "tools", "members", "reviewer")
     if more := [f"{key} = {value}" for key, value in member.settings.items() if key not in shown]:
         facts["Also"] = ", ".join(more)
-    if member.has_role:
+    if member.has_role and (member.role or is_agent):
         facts["Role"] = member.role or "none"
     if member.members:
         facts["Members"] = "\n".join(f"{each}: {_equipment(draft, each)}" for each in member.members)

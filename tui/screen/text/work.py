@@ -93,6 +93,11 @@ def member_row(
         figures = _figures(f"{_cost(subject)} {clock:>5}")
         right = paint.joined(marks(subject), paint.line(model if worker else "", paint.MUTED), figures)
         column = (width - names - FIGURES) * 2 // 5
+        spare = width - names - right.cell_length - 3
+        if not (whole := doing(view, subject, now)):
+            column = spare
+        elif how in ("stalled", "waiting"):  # why it is held up matters more than the end of its task
+            column = min(column, max(spare - whole.cell_length, SHORTEST_LABEL))
         task = label(column).truncate(column, pad=True) if has_task else paint.BLANK
         cells = paint.joined(head.truncate(names, ellipsis=True, pad=True), task)
         active = doing(view, subject, now, width - cells.cell_length - right.cell_length - 2)
@@ -100,7 +105,10 @@ def member_row(
     if worker and worker.is_in_hand and is_roomy and (how != "waiting" or not is_group):
         indent = paint.text(stems.replace("├", "│").replace("└", " ") + ("│ " if is_group else "  "), "$edge")
         used, right = _figures(f"{model} {_cost(subject)}".strip()), paint.joined(marks(subject), _figures(clock))
-        active = indent + doing(view, subject, now, width - indent.cell_length - used.cell_length - 1)
+        room = width - indent.cell_length - 1
+        if how in ("stalled", "waiting") and doing(view, subject, now).cell_length > room - used.cell_length:
+            used = paint.BLANK
+        active = indent + doing(view, subject, now, room - used.cell_length)
         return [paint.ends(paint.joined(head, label(width - names - 7)), right, width), paint.ends(active, used, width)]
     with_cost = width - names - FIGURES >= SHORTEST_LABEL
     room = width - names - (FIGURES if with_cost else 7)

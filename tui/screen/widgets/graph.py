@@ -3,7 +3,7 @@
 from rich.cells import cell_len
 from textual.content import Content
 
-from teamroom.tui.screen.state import tree
+from teamroom.tui.screen.state import activity, tree
 from teamroom.tui.screen.state.nodes import NodeView, Subject
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import paint, work
@@ -54,6 +54,13 @@ class GraphTree(WorkList):
             is_closed=not subject.own and self._is_closed(subject.node),
             is_roomy=self._is_roomy,
         )
+
+    def choose_a_stalled_worker(self) -> None:
+        """Unless one is chosen already. If its team is closed, there is no row to choose."""
+        stalled = activity.stalled(self._view, self._now)
+        rows = [each for each in self.blocks if each.worker in stalled]
+        if rows and self.chosen not in rows:
+            self.choose(rows[0])
 
     def on_resize(self) -> None:
         if self._most:

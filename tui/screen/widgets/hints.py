@@ -21,6 +21,8 @@ REMARK, READ_A_SECOND = 5, 15
 
 
 class WaitLine(Label):
+    shell = getters.app(BaseApp)
+
     def show(self, session: Session, hint: str, progress: str = "") -> None:
         """`hint` is what the reading view or a table has to say, if one is open, and `progress` is the table's."""
         view, remark = session.view, session.remark
@@ -33,8 +35,15 @@ class WaitLine(Label):
         elif told and not (view.live and tone == "error"):
             line = told
         else:
-            line = paint.joined(told, _standing(session) or _activity(session, hint), between="\n")
+            line = paint.joined(
+                told, _standing(session) or _activity(session, hint, self._way_to_a_stall()), between="\n"
+            )
         self.set_class(not line, "blank").put(line)
+
+    def _way_to_a_stall(self) -> Content:
+        key = self.shell.keymap.shown("show_graph")
+        is_there = self.shell.scope in ("graph", "plan", "contract", "inspector")
+        return paint.key(key, "to ask or retry it", "show_graph") if key and not is_there else paint.BLANK
 
 
 def _standing(session: Session) -> Content:
@@ -56,17 +65,17 @@ def _standing(session: Session) -> Content:
     return paint.text(text, paint.TONES["warning"])
 
 
-def _activity(session: Session, hint: str) -> Content:
+def _activity(session: Session, hint: str, way_to_a_stall: Content) -> Content:
     """The worker most worth telling of: one that has stalled, or else one whose work shows nothing as it goes."""
     view, now = session.view, time.time()
-    found = [(worker, activity.of(view, worker, now)) for worker in view.in_hand.values() if view.live]
-    stalled = [worker for worker, doing in found if doing.state == "stalled"]
-    told = stalled or [worker for worker, _ in found if worker.waits or worker.awaits]
+    stalled = activity.stalled(view, now)
+    told = stalled or [worker for worker in view.in_hand.values() if view.live and (worker.waits or worker.awaits)]
     if not told or (hint and session.quote) or not (subject := view.subject(told[0])):
         return paint.text(hint, "$text-primary")
     name = paint.state("stalled", f"{subject.name}:") if stalled else paint.line(f"{subject.name}:", paint.MUTED)
     others = paint.text(f"(and {len(told) - 1} more)" if len(told) > 1 else "", paint.MUTED)
-    return paint.joined(name, work.doing(view, subject, now), others)
+    line = paint.joined(name, work.doing(view, subject, now), others)
+    return paint.joined(line, way_to_a_stall if stalled else None, between="  ")
 
 
 class KeyLine(Label):

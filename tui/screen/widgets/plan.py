@@ -70,6 +70,7 @@ class PlanStrip(Label):
         if room // max(len(steps), 1) - 4 < SHORTEST_LABEL:
             lead, room = _progress(view), room - _progress(view).cell_length - 6
             in_hand = [each for each in steps if each.own and each.own.is_in_hand]
+            in_hand.sort(key=lambda each: work.state(view, each, now) != "stalled")
             steps = in_hand[: max(room // (SHORTEST_LABEL + 4), 1)]
             rest = paint.text(f"+{len(in_hand) - len(steps)}", paint.MUTED) if len(steps) < len(in_hand) else None
         each_has = room // max(len(steps), 1) - 4

@@ -26,6 +26,7 @@ EXAMPLES = {
     "Write a one-page brief on heat pumps, with sources.": "newsroom",
     "Will AI take software jobs?": "debate",
 }
+ADD_SOURCES = "/sources add PATH gives the team your files"
 RECENT = 5
 MOST_TEAMS = 20
 Item = tuple[Content, tuple[str, str] | None]
@@ -86,7 +87,7 @@ class Welcome(Vertical):
             "Model": (ready.model or ("none" if ready.problem else "…"), ready.why, "/model"),
             "Sources": (
                 ", ".join(sources) or "none",
-                "" if sources else "/sources add PATH gives the team your files",
+                "" if sources else ADD_SOURCES,
                 "",
             ),
             "Folder": (str(session.folder.root), "", ""),
@@ -98,9 +99,11 @@ class Welcome(Vertical):
             )
             lines.append(paint.clickable(line, command=command) if command else line)
         self._facts.put(paint.joined(*lines, between="\n"))
-        self.menu.offer(self._items(is_roomy=is_roomy))
+        self.menu.offer(
+            self._items("Try a goal" if is_roomy or sources else f"Try a goal ({ADD_SOURCES})", is_roomy=is_roomy)
+        )
 
-    def _items(self, *, is_roomy: bool) -> list[Item]:
+    def _items(self, goals_title: str, *, is_roomy: bool) -> list[Item]:
         session = self._session
         teams = sorted(session.teams.items(), key=lambda team: team[0] != config.Options().team)
         teams = [team for at, team in enumerate(teams) if at < MOST_TEAMS or team[0] == session.team]
@@ -108,7 +111,7 @@ class Welcome(Vertical):
         more: list[Item] = [(paint.text("  All teams…"), ("/team", ""))] if len(session.teams) > len(teams) else []
         sections: dict[str, list[Item]] = {
             "Live in other folders": [(paint.text(f"  {text}"), None) for text in self._elsewhere],
-            "Try a goal": [(paint.text(f"  {goal}"), (f"/team {team}", goal)) for goal, team in EXAMPLES.items()],
+            goals_title: [(paint.text(f"  {goal}"), (f"/team {team}", goal)) for goal, team in EXAMPLES.items()],
             "Saved goals": [
                 (paint.joined(paint.line(name).pad_left(2), paint.line(goal, paint.MUTED)), (f"/goal {name}", ""))
                 for name, goal in session.goals.items()
