@@ -96,7 +96,7 @@ def member_row(
         spare = width - names - right.cell_length - 3
         if not (whole := doing(view, subject, now)):
             column = spare
-        elif how in ("stalled", "waiting"):  # why it is held up matters more than the end of its task
+        elif how == "stalled":  # why it has stalled matters more than the end of its task
             column = min(column, max(spare - whole.cell_length, SHORTEST_LABEL))
         task = label(column).truncate(column, pad=True) if has_task else paint.BLANK
         cells = paint.joined(head.truncate(names, ellipsis=True, pad=True), task)

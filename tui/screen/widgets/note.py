@@ -12,7 +12,6 @@ from teamroom.tui.screen.widgets.label import entitle
 from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.workspace.text.wording import one_line
 
-HEADING = 17
 TALL = 36
 """On a terminal with fewer rows, an answer loses its blank lines."""
 
@@ -25,7 +24,8 @@ class NotePane(Page):
         note, transcript = session.note, session.view.transcript
         self.display = note is not None
         if isinstance(note, Digest):
-            self._put(note, paint.text("While you were away"), [partial(_told, *line) for line in note.lines])
+            column = max(len(heading) for _, heading, _ in note.lines) + len("✓ ") + 2
+            self._put(note, paint.text("While you were away"), [partial(_told, *line, column) for line in note.lines])
         elif note:
             reply = note.replies[-1] if note.replies else transcript.draft_for(note)
             who = paint.speaker(reply.speaker, transcript.colours, reply.who) if reply else None
@@ -52,5 +52,5 @@ class NotePane(Page):
         entitle(self, title, paint.joined(*hints, between=" · "))
 
 
-def _told(state: str, heading: str, text: str, width: int) -> list[Content]:
-    return paint.wrapped(paint.line(text), width, paint.state(state, heading).truncate(HEADING, pad=True))
+def _told(state: str, heading: str, text: str, column: int, width: int) -> list[Content]:
+    return paint.wrapped(paint.line(text), width, paint.state(state, heading).truncate(column, pad=True))
