@@ -24,6 +24,7 @@ def test_a_team_is_drafted_edited_tried_and_saved(rig, screen):
     with screen() as terminal:
         terminal.wait_for("/team new")
         step(terminal, "/team new A grant desk\r", "#grants", "└ editor", "not saved", "Members   scout: web_search")
+        terminal.wait_for(without=["Tools     none", "Role      none"])
         step(terminal, DOWN + "\r", "Change its role")
         step(terminal, "\r", "Role of scout")
         step(terminal, " Be [b]quick.\r", "Be [b]quick.", without=["Role of"])
@@ -45,7 +46,7 @@ def test_a_team_is_drafted_edited_tried_and_saved(rig, screen):
         step(terminal, "\r", "Change its kind")
         step(terminal, DOWN * 4 + "\r", "Who must approve")
         step(terminal, DOWN * 2 + "\r", "Reviewer  counter")
-        step(terminal, ctrl("q"), "The team is not saved.")
+        step(terminal, ctrl("q"), "The team is not saved.", "Go on editing")
         step(terminal, DOWN + "\r", "#grants", without=["Go on editing"])
         step(terminal, ESC, "The team is not saved.")
         step(terminal, "\r", "Save as a team of your own")

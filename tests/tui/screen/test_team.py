@@ -128,6 +128,15 @@ def test_a_question_is_marked_when_the_engine_dies_on_it(rig, has_ended):
             work.open()
 
 
+def test_the_chosen_worker_stays_in_view_when_the_inspector_takes_the_room(screen, gates):
+    with screen() as terminal:
+        terminal.wait_for("Nairobi it seems▌")
+        terminal.type(F3 + DOWN * 3)
+        terminal.wait_for("─ @searcher-3 ─")
+        terminal.type(TAB)
+        terminal.wait_for("● searcher-3", without=["◐ desk"])
+
+
 def test_a_second_run_is_listed_and_switched_to_and_never_takes_the_screen(rig, screen, gates):
     with screen() as terminal:
         terminal.wait_for("Nairobi it seems▌")
@@ -172,7 +181,7 @@ def test_coming_back_gives_a_digest_and_a_run_that_ended_opens_on_its_result(rig
         terminal.wait_for("While you were away", "Warsaw · Nairobi", "All three are compared.")
 
 
-def test_coming_back_tells_of_the_run_that_is_not_on_show(rig, screen, gates):
+def test_coming_back_tells_of_another_run_and_a_job_that_is_done_cannot_be_corrected(rig, screen, gates):
     with screen() as terminal:
         terminal.wait_for("Nairobi it seems▌")
         terminal.type("Also write a limerick\r")
@@ -183,15 +192,10 @@ def test_coming_back_tells_of_the_run_that_is_not_on_show(rig, screen, gates):
         terminal.wait_for_exit()
     with screen() as terminal:
         terminal.wait_for("While you were away", "“Also write a limerick” needs your answer", "teamroom  Compare three")
-
-
-def test_a_new_job_that_is_done_can_no_longer_be_taken_for_something_else(rig, screen, gates):
-    with screen() as terminal:
-        terminal.wait_for("Nairobi it seems▌")
-        terminal.type("Also write a limerick\r")
-        terminal.wait_for("Taken as a new job.", "r2 ◐ needs your answer")
-        rig.send(cmd.Answer(run="r2", ask=rig.events(ev.Ask)[0].id, text="Me"))
-        terminal.wait_for("r2 ✓ done", without=["Taken as"])
+        terminal.type("Another limerick\r")
+        terminal.wait_for("Taken as a new job.", "r3 ◐")
+        rig.send(cmd.Answer(run="r3", ask=rig.events(ev.Ask, run="r3")[0].id, text="Me"))
+        terminal.wait_for("r3 ✓ done", without=["Taken as"])
 
 
 def test_the_line_about_a_stall_names_the_key_that_goes_to_that_worker(rig, screen):

@@ -96,8 +96,8 @@ def member_row(
         spare = width - names - right.cell_length - 3
         if not (whole := doing(view, subject, now)):
             column = spare
-        elif how == "stalled":  # why it has stalled matters more than the end of its task
-            column = min(column, max(spare - whole.cell_length, SHORTEST_LABEL))
+        elif spare - whole.cell_length >= SHORTEST_LABEL:  # what it is doing matters more than the end of its task
+            column = min(column, spare - whole.cell_length)
         task = label(column).truncate(column, pad=True) if has_task else paint.BLANK
         cells = paint.joined(head.truncate(names, ellipsis=True, pad=True), task)
         active = doing(view, subject, now, width - cells.cell_length - right.cell_length - 2)

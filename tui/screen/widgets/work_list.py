@@ -76,6 +76,14 @@ class WorkList(Scroller[Subject]):
         self._laid_out = {}
         self.redraw()
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._keep_choice_in_view)
+
+    def _keep_choice_in_view(self) -> None:
+        is_being_looked_at = self.has_focus or self.shell.scope == "inspector"
+        if is_being_looked_at and self.chosen and self.size.height:
+            self.choose(self.chosen)
+
     def on_click(self, event: events.Click) -> None:
         if event.chain > 1:
             self.call_next(self.action_messages)
