@@ -297,3 +297,27 @@ def test_the_key_that_approves_works_at_a_reviewers_seat(rig, screen):
         terminal.wait_for("/approve", "g approve")
         terminal.type(ctrl("g"))
         assert until(lambda: rig.events(ev.Ask, state="answered"))[0].verdict == "approve"
+
+
+def test_a_leads_words_to_one_who_waits_are_shown_once(rig, screen, library):
+    lead = in_turn(plan(step("1", "research", "reply", "Price it")), "Use euros.", "Priced.")
+    scripts = {
+        "newsroom": lead,
+        "research": in_turn(plan(step("1", "searcher", "reply", "Look"))),
+        "searcher": in_turn(call("send_message", to="newsroom", text="Which currency?", wait=True), "Ten."),
+    }
+    rig.run("Go", lambda asked: scripts[asked.who](asked))
+    with screen("attach", size=(170, 45)) as terminal:
+        terminal.wait_for("✓ answered", "Use euros.")
+        assert terminal.text.count("Use euros.") == 1
+
+
+def test_coming_back_tells_of_a_run_that_began_and_ended_meanwhile(rig, screen):
+    rig.run("First", lambda _: "One.")
+    with screen("attach") as terminal:
+        terminal.wait_for("One.")
+        terminal.process.send_signal(signal.SIGHUP)
+        terminal.wait_for_exit()
+    rig.run("The weekly brief", lambda _: "Two.")
+    with screen() as terminal:
+        terminal.wait_for("While you were away", "“The weekly brief”: done")

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from teamroom.tui.screen.state import habits
 from teamroom.tui.screen.state.bookmark import Bookmark, Quote
 from teamroom.tui.screen.state.connection import Connection
-from teamroom.tui.screen.state.digest import Digest
+from teamroom.tui.screen.state.digest import NAMED, Digest
 from teamroom.tui.screen.state.entry import Entry, Tone
 from teamroom.tui.screen.state.said import Said
 from teamroom.tui.screen.state.tables import Tables
@@ -137,10 +137,12 @@ class Session:
         self.read_runs()
         ended = [each.id for each in self.runs if each.id in self.bookmark.live and each.id not in self.live]
         run = run or self.view.run or self._left_unfinished(ended)
-        self.others |= {id: self._replayed(id) for id in ended if id != self.view.run}
+        left = self.bookmark.left
+        meanwhile = [each.id for each in self.runs if each.finished and 0 < left < each.started.seq][-NAMED:]
+        self.others |= {id: self._replayed(id) for id in [*ended, *meanwhile] if id != self.view.run}
         if run and run != self.view.run:
             self.show(run)
-        if others := Digest.of_others(self.others.values(), self.bookmark.left):
+        if others := Digest.of_others(self.others.values(), left):
             self.note = Digest(self.note.lines + others.lines) if isinstance(self.note, Digest) else others
             self.changed()
 

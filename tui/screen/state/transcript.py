@@ -257,6 +257,8 @@ class Transcript:
             entry = self._drafts.pop(event.step)
             entry.kind, entry.text, entry.note = "message", event.text, ""
         else:
+            if draft and question and draft.text == event.text:  # a lead's words, which go where it was asked
+                self._remove(self._drafts.pop(event.step))
             entry = Entry("message", event.sender, text=event.text)
             self._add(event.path, entry, question.channel if question else event.channel)
         if event.id or event.sender == ev.PERSON or event.path[-1] == event.channel:
