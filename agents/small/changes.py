@@ -132,7 +132,7 @@ def _doubt(job: Job, change: Owed, chosen: list[Owed], others: list[Owed], about
 def _amend(job: Job, files: list[Owed], calls: Calls, shown: list[str]) -> None:
     """Journal the contract with these files owed, and with what the calls draw on and need."""
     old, tools, changed = job.contract, {tool for tool, _ in calls}, [each.file_name for each in files]
-    used = [name for _, name in calls if name in shown] or [name for name in old.reads if name in shown]
+    used = [name for _, name in calls if name in shown] if calls else old.reads
     reads = [name for name in dict.fromkeys([*used, *(e for e in old.reads if e not in shown)]) if name not in changed]
     new = replace(old, files=files, reads=reads, chart=old.chart or "chart_table" in tools)
     if any(each.file_name in shown and each not in old.files for each in files):

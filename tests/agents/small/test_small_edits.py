@@ -194,8 +194,9 @@ def test_what_is_done_is_what_the_model_chooses_once_it_has_seen_the_files(rig, 
     assert "Tea" in asked.last and ("Alien" in asked.last) == (first.get("films.txt") != "keep")
 
 
-def test_a_file_that_was_not_chosen_is_not_mixed_into_an_edit(rig, readings):
-    readings("Tidy it", {"list.txt": "move", "films.txt": "read"}, [("edit", "list.txt")])
+@pytest.mark.parametrize("chosen", [("edit", "list.txt"), ("write", "note.md")])
+def test_a_file_that_was_not_chosen_is_not_drawn_on(rig, readings, chosen):
+    readings("See to it", {"list.txt": "move", "films.txt": "read"}, [chosen])
     assert not any("Alien" in asked.text for asked in rig.server.asked)
 
 
