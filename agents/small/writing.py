@@ -29,6 +29,9 @@ async def _reply(job: Job, _: str) -> None:
     work, made, retries = job.assignment, job.log.work, job.retries
     if isinstance(work, SectionResearch) and made.sources:
         return journal_reply(job, Reply(" ".join(f"[{id}]" for id in made.sources)))
+    if lookups.is_over_the_pile(job) and (queries := job.chat.calls("query_table")) and not has_computed(job):
+        why = queries[-1].result.partition("\n")[0]
+        return job.end(False, f"The table is filled, but no query on it gave an answer. {why}")
     if not work.is_turn and _is_reported_by_code(job):
         return journal_reply(job, Reply())
     if job.contract.needs == "search" and not (job.step or material(job)):

@@ -64,7 +64,7 @@ def test_a_small_model_proposes_columns_gives_bare_values_and_answers_by_a_query
         if "columns" in asked.format.get("schema", {}).get("properties", {}):
             assert "Shop: Bo" in asked.last
             return json.dumps({"columns": COLUMNS})
-        return small(code="SELECT sum(total) FROM data", answer="11.5.")(asked)
+        return small(code=f"SELECT sum({'tip' if 'tip?' in asked.text else 'total'}) FROM data", answer="11.5.")(asked)
 
     sources = pile([invoice("Bo", total="4.00"), invoice("Cy", total="7.50")])
     rig.server.without_tools()
@@ -75,6 +75,8 @@ def test_a_small_model_proposes_columns_gives_bare_values_and_answers_by_a_query
     rig.server.owes(needs="calculation")
     end = rig.run("What did I spend?", script, sources=sources)
     assert (end.status, end.files) == ("done", ["table.xlsx"]) and end.answer.startswith("11.5")
+    end = rig.run("What did I tip?", script, sources=sources)
+    assert end.status == "incomplete" and "no query on it gave an answer" in end.answer
     rig.server.owes(reads=["mine.csv"], needs="each_source")
     assert rig.run("All these in mine.csv", script, sources=sources).status == "done"
     assert rows(rig, "mine.csv")[1:] == [["1.txt", "Bo", "4"], ["2.txt", "Cy", "7.5"]]
