@@ -204,7 +204,10 @@ def reports(labelled: dict[str, dict], pile: Path, model: Served) -> None:
 
 
 def questions(labelled: dict[str, dict], pile: Path, model: Served) -> None:
-    """Each is a new run. The team's share a workspace, as a person's would, and the searcher's do not."""
+    """Each is a new run. The team's share a workspace, as a person's would, and the searcher's do not.
+
+    An answer counts if its first or last line has a figure that is near enough, so read them too.
+    """
     totals = [row["total"] for row in labelled.values()]
     years = [values.dates(row["date"])[0][:4] for row in labelled.values()]
     by_year = {
@@ -229,8 +232,9 @@ def questions(labelled: dict[str, dict], pile: Path, model: Served) -> None:
         for number, (question, truth) in enumerate(asked.items(), 1):
             workspace = f"search-{number}" if flags else "work"
             events = run(["run", question, *flags], pile, model, f"{who}-{number}", workspace)
-            answer = answer_in(events).partition("\n\n")[0]
-            found = numbers.in_text(re.sub(r"\[S[\d, S]+\]", "", answer.partition("\n")[0]))
+            said = [each["text"] for each in events if each["type"] == "message" and each["to"] == "you"]
+            answer = re.sub(r"\[S[\d, S]+\]", "", "".join(said[-1:])).strip()
+            found = numbers.in_text(answer.partition("\n")[0]) | numbers.in_text(answer.rpartition("\n")[2])
             right += (is_near := any(abs(each - truth) <= truth * 0.05 for each in found))
             calls = sum(each["type"] == "usage" for each in events)
             print(f"{who} {'✓' if is_near else '✗'} {question} ({truth:.2f}) {answer!r}, {calls} calls", flush=True)
