@@ -105,6 +105,8 @@ def _other_files(job: Job, calls: Calls, expected: list[Owed]) -> list[Owed]:
     files = [each for each in job.contract.files if each not in expected and (each.file_name or not is_open)]
     names = [name for name in file_names.candidates(job.task) if not file.exists(job, name)]
     new = [name for tool, name in calls if tool == "write_document"]
+    if any(tool == "move_document" for tool, _ in calls) and all(each.file_name for each in job.contract.files):
+        new = []  # it writes a file in order to make the folder
     if new and all(each.action == "keep" for each in files):
         files += [Owed(name, "write") for name in names[:1] or [file.free_name(job, name) for name in new]]
     return files

@@ -183,6 +183,7 @@ def folder(rig):
         ("A copy", {"list.txt": "write"}, [("write", "list.txt")], AS_THEY_WERE | {"list-2.txt": MORE}),
         ("A letter", {"list.txt": "edit"}, [("edit", "list.txt"), ("write", "a.md")], AS_THEY_WERE | {"a.md": MORE}),
         ("The gist?", {"list.txt": "read", None: "write"}, [("read", "list.txt")], AS_THEY_WERE),
+        ("File it", {"list.txt": "move"}, [("write", "old.txt"), ("move", "list.txt")], FILMS | {"old/list.txt": TEA}),
         ("What is on it?", {"list.txt": "delete"}, [("read", "list.txt")], AS_THEY_WERE),
         ("File it", {"list.txt": "move", "films.txt": "move"}, [("move", "list.txt")], FILMS | {"old/list.txt": TEA}),
         ("File it", {"list.txt": "move"}, [("move", "films.txt"), ("move", "list.txt")], FILMS | {"old/list.txt": TEA}),
