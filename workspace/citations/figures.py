@@ -28,6 +28,8 @@ _HEDGE = regex.compile(
 )
 _MONTH, _DAY = r"(?<month>0?[1-9]|1[0-2])", r"(?<day>[0-3]?\d)"
 _DATE = regex.compile(rf"\b(?:(?<year>\d{{4}})-{_MONTH}-{_DAY}|{_DAY}\.{_MONTH}\.(?<year>\d{{4}}))(?!\d)")
+_AFTERNOON = regex.compile(r"(?i)(?:1[01]|[1-9])(?=(?::[0-5]\d)? ?p\.?m\b)")
+_ON_THE_HOUR = regex.compile(r"(?<=\b[0-2]?\d[:h])00\b")
 _BEFORE_A_FRACTION = regex.compile(r"(?<=\d)(?=\p{No})")
 _GROUPING = regex.compile(r"[ '’]")
 _CHINESE_YEAR = regex.compile(r"[〇零一二三四五六七八九]{4}(?=年)")
@@ -140,9 +142,11 @@ def _figures(text: str, *, skip_names: bool) -> list[Figure]:
     words, pattern = _pattern(_language(text))
     found = []
     for each in pattern.finditer(text):
-        if skip_names and _IN_A_NAME.match(text, each.start()):
+        if skip_names and (_IN_A_NAME.match(text, each.start()) or _ON_THE_HOUR.match(text, each.start())):
             continue
         written = {float(words.get(_folded(each["word"]), 0))} if each["word"] else _readings(each["digits"])
+        if hour := _AFTERNOON.match(text, each.start()):  # the same time on a 24-hour clock
+            written.add(float(hour[0]) + 12)
         scales = number_words.scales().get(_folded(each["scale"] or ""), ())
         is_hedged = bool(_HEDGE.search(text[max(each.start() - 16, 0) : each.start()]))
         found.append(Figure(each[0].strip(), frozenset(written), frozenset(scales), is_hedged))

@@ -104,6 +104,11 @@ def test_code_overrules_a_pass_on_a_quotation_or_a_figure_that_is_not_there(clai
 @pytest.mark.parametrize(
     ("claim", "source", "lacking"),
     [
+        ("It starts at 6 PM.", "Cela commence à 18 heures.", []),
+        ("It starts at 6:30 p.m.", "Es beginnt um 18:30 Uhr.", []),
+        ("Cela commence à 18:00.", "It starts at 6pm.", []),
+        ("It starts at 7 PM.", "Cela commence à 18 heures.", ["7"]),
+        ("It starts at 6 AM.", "Cela commence à 18 heures.", ["6"]),
         ("It made $4.2 million.", "Revenue was $4,213,000.", []),
         ("It made $4.3 million.", "Revenue was $4,213,000.", ["4.3 million"]),
         ("It made $4.2 billion.", "In millions. Revenue: 4,213", []),
