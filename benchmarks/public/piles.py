@@ -209,21 +209,19 @@ def questions(labelled: dict[str, dict], pile: Path, model: Served) -> None:
     An answer counts if its first or last line has a figure that is near enough, so read them too.
     """
     totals = [row["total"] for row in labelled.values()]
-    years = [values.dates(row["date"])[0][:4] for row in labelled.values()]
-    by_year = {
-        year: [total for total, each in zip(totals, years, strict=True) if each == year] for year in ("2017", "2018")
-    }
+    dated = [(values.dates(row["date"])[0], row["total"]) for row in labelled.values()]
+    in_2018 = [total for date, total in dated if date.startswith("2018")]
     asked = {
-        "what do all these receipts come to?": sum(totals),
-        "what is the largest total on any receipt?": max(totals),
-        "what's the average total of the receipts?": sum(totals) / len(totals),
-        "how many receipts are over 50?": sum(each > 50 for each in totals),
-        "how many of the receipts are from 2017?": len(by_year["2017"]),
-        "how much did i spend in 2018?": sum(by_year["2018"]),
-        "what is the smallest total of all the receipts?": min(totals),
-        "how many receipts were under 10?": sum(each < 10 for each in totals),
-        "what was my biggest receipt in 2017?": max(by_year["2017"]),
-        "how much did i spend in 2017 altogether?": sum(by_year["2017"]),
+        "add up everything i spent on receipts over 20": sum(each for each in totals if each > 20),
+        "number of receipts between 10 and 50?": sum(10 <= each <= 50 for each in totals),
+        "what was the dearest single purchase of 2018": max(in_2018),
+        "how many of these are dated 2018?": len(in_2018),
+        "on average, what did a receipt come to in 2018?": sum(in_2018) / len(in_2018),
+        "what's the gap between my biggest and smallest receipt?": max(totals) - min(totals),
+        "total of the small ones, under 15 each": sum(each for each in totals if each < 15),
+        "how much did i spend before 2018?": sum(total for date, total in dated if date < "2018"),
+        "what's the second highest total?": sorted(totals)[-2],
+        "count the receipts of 30 or more": sum(each >= 30 for each in totals),
     }
     (team := pile.parent / "searcher.toml").write_text(SEARCHER)
 
