@@ -4,6 +4,7 @@ from teamroom.agents.extraction import filling
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools.approval import Refused
+from teamroom.agents.tools.result import ToolError
 from teamroom.workspace.grid import evidence
 from teamroom.workspace.grid import grid as grids
 from teamroom.workspace.grid.grid import Grid
@@ -19,6 +20,9 @@ async def perform(job: Job, order: TableOrder) -> None:
         grid = await filling.fill(job, order, f"table{job.round}")
     except Refused as refusal:
         job.end(False, f"{order.file_name} was not saved, as you refused that. {refusal.answer}".strip())
+        return
+    except ToolError as error:
+        job.end(False, str(error))
         return
     lines, is_sound = account(job.run, grid)
     job.end(is_sound, "\n".join(lines))

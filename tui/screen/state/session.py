@@ -400,7 +400,7 @@ class Session:
         parent = event.parent if isinstance(event, ev.RunStarted) else None
         if parent and (earlier := self.others.get(parent)) and not earlier.live:
             del self.others[parent]
-        is_next = parent == self.view.run and not self.view.live if self.view.run else self.live == [event.run]
+        is_next = self.live == [event.run] or (parent == self.view.run and not self.view.live)
         if is_next and not self.is_typing:  # a draft must not change its addressee
             self.show(event.run)
         if event.run == self.view.run:
