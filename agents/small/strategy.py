@@ -63,7 +63,8 @@ class Small(Strategy):
         """Retry only a document's claims with a wrong figure or source id. Otherwise it gives up right answers."""
         source = job.state.sources.get(claim.source or "")
         is_wrong = not source or figures.lacking(checking.words_of(claim.text), checking.as_evidence(source))
-        return bool(is_wrong and (job.assignment.draft_of()[0] or job.log.work.files))
+        documents = job.log.work.files.keys() - job.state.tables.keys()  # a table's cells are not its claims
+        return bool(is_wrong and (job.assignment.draft_of()[0] or documents))
 
     def for_fields(self, request: Request) -> Request:
         return replace(request, temperature=0, max_tokens=prompting.LONGEST // 2)
