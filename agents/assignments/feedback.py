@@ -1,6 +1,7 @@
 """Whether the person's comments have led to a change, and whether they have refused one."""
 
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.state.steps import is_within
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.review import comments
 from teamroom.workspace.review.comments import Comment
@@ -29,6 +30,6 @@ def refusal(job: Job) -> str:
         for ask in job.state.asks.values()
         if (ask.kind, ask.verdict) == ("approval", "deny")
         and ask.seq > max(since, job.log.first_seq)
-        and (job.step is None or f"{ask.step}.".startswith(f"{job.step}."))
+        and is_within(ask.step, job.step)
     ]
     return f"You refused: {refused[-1].text}" if refused else ""

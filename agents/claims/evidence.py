@@ -157,7 +157,7 @@ class Finder:
         return more
 
     def _is_current(self, source: Source) -> bool:
-        return not source.withdrawn and not evidence.is_from(source, self._run.sources.rejected)
+        return evidence.is_trusted(source, self._run.sources.rejected)
 
     @cached_property
     def _has_documents(self) -> bool:

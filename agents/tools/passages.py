@@ -15,7 +15,7 @@ from teamroom.workspace.grid.evidence import source_of
 from teamroom.workspace.grid.grid import Row
 from teamroom.workspace.journal.events import PERSON, Source
 from teamroom.workspace.sources.collection import SourceDocument
-from teamroom.workspace.sources.evidence import is_from
+from teamroom.workspace.sources.evidence import is_trusted
 from teamroom.workspace.sources.keywords import Keywords, terms
 from teamroom.workspace.text.wording import one_line, plural
 
@@ -48,7 +48,7 @@ def cited_in(context: ToolContext, text: str, otherwise: Iterable[str] = ()) -> 
     """Show the passages that a colleague's text cites, or else those with these ids, unless no longer trusted."""
     known, rejected = context.history.sources, context.sources.rejected
     cited = [known[id] for id in dict.fromkeys(ids_in(text) or otherwise) if id in known]
-    return show(context, [each for each in cited if not (each.withdrawn or is_from(each, rejected))], once=True)
+    return show(context, [each for each in cited if is_trusted(each, rejected)], once=True)
 
 
 def _inert(text: str) -> str:

@@ -40,6 +40,11 @@ def is_from(source: ev.Source, origins: Container[str]) -> bool:
     return any(each in origins for each in source.origins)
 
 
+def is_trusted(source: ev.Source, rejected: Container[str]) -> bool:
+    """Whether a source may still be shown and cited: it is not withdrawn, and the person has not rejected it."""
+    return not source.withdrawn and not is_from(source, rejected)
+
+
 def latest_reports(journal: Journal) -> dict[str, ev.Citations]:
     """The latest citation report of each checked file that still exists, by file name."""
     reports = (event for event in journal.select("type = 'citations'") if isinstance(event, ev.Citations))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from teamroom.agents.models import window
 from teamroom.agents.tools import approval, functions, lending, sandbox
-from teamroom.agents.tools.changes import STANDING, keeps_a_line, only_appends
+from teamroom.agents.tools.changes import READ_IT, STANDING, is_another_runs, is_stale, keeps_a_line, only_appends
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.large import off_loop
 from teamroom.agents.tools.tool import tool
@@ -74,6 +74,7 @@ async def run_python(context: ToolContext, code: str) -> str:
         changes, too_large = await asyncio.to_thread(_changes, context.files.folder, Path(copy), before)
     for name in changes.keys() - before.keys():
         context.sources.refuse_if_left_out(name)
+    _refuse_to_replace_unread(context, changes)
     await asyncio.to_thread(_refuse_to_break, context.files, changes)
     await _seek_approval(context, changes, sandboxed=sandboxed)
     notes = [f"{name} is over {reading.MAX_BYTES // 10**6} MB, so it was not saved." for name in too_large]
@@ -131,6 +132,14 @@ def _changes(folder: Folder, copy: Path, before: dict[str, str]) -> tuple[Change
     too_large = [name for name in changed if after[name].stat().st_size > reading.MAX_BYTES]
     kept = {folder.locate(name)[0]: reading.read_bytes(after[name], name) for name in changed if name not in too_large}
     return kept | dict.fromkeys(gone), too_large
+
+
+def _refuse_to_replace_unread(context: ToolContext, changes: Changes) -> None:
+    for name, content in changes.items():
+        old = context.files.peek(name)
+        is_unread = is_another_runs(context, name) and is_stale(context, name, old)
+        if is_unread and not only_appends(name, old or b"", content):
+            raise Problem(f"Another run wrote {name}, and you have not seen it, so no file was changed. {READ_IT}")
 
 
 def _refuse_to_break(files: Files, changes: Changes) -> None:

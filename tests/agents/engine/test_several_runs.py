@@ -204,7 +204,14 @@ def test_runs_share_the_lowest_bound_on_calls_to_their_server(rig):
     assert rig.next(ev.RunFinished, run="r2").status == "done"
 
 
-@pytest.mark.parametrize("blindly", [write("a.md", "Two"), call("move_document", file_name="b.md", to="a.md")])
+@pytest.mark.parametrize(
+    "blindly",
+    [
+        write("a.md", "Two"),
+        call("move_document", file_name="b.md", to="a.md"),
+        call("run_python", code="open('a.md', 'w').write('Two')"),
+    ],
+)
 def test_what_another_run_wrote_must_be_read_before_it_is_replaced_and_again_once_it_changes(rig, blindly):
     one, two, read = Gate(), Gate(), call("read_document", file_name="a.md")
     rig.server.script = by_goal(
