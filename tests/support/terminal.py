@@ -15,6 +15,8 @@ ENVIRONMENT = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "COLUMNS": ""
 ESC, TAB, UP, DOWN, RIGHT, LEFT, HOME, END = "\x1b", "\t", *(f"\x1b[{last}" for last in "ABCDHF")
 F1, F2, F3, F4 = (f"\x1bO{last}" for last in "PQRS")
 F5, F6, F7, F8, F9, F10, F12, PAGE_UP, PAGE_DOWN = (f"\x1b[{number}~" for number in (15, 17, 18, 19, 20, 21, 24, 5, 6))
+FRAME_QUERY, FRAME_ANSWER, FRAME_START, FRAME_END = (b"\x1b[?2026" + end for end in (b"$p", b";2$y", b"h", b"l"))
+"""Synchronized output: a program asks whether the terminal has it, and then marks where each frame starts and ends."""
 
 
 def ctrl(letter):
@@ -37,7 +39,8 @@ class Terminal:
         os.close(slave)
         self.screen = pyte.Screen(columns, rows)
         self._stream = pyte.ByteStream(self.screen)
-        self.raw = b""
+        self.raw = self._half_frame = b""
+        self._has_answered = False
 
     def __enter__(self):
         return self
@@ -82,8 +85,20 @@ class Terminal:
                 time.sleep(seconds)
                 return
             self.raw += data
-            self._stream.feed(data if draw else b"")
+            if draw:
+                self._draw(data)
             seconds = 0
+
+    def _draw(self, data):
+        """Only whole frames are drawn, so that no test sees half of one."""
+        if not self._has_answered and FRAME_QUERY in self.raw:
+            self._has_answered = True
+            os.write(self._master, FRAME_ANSWER)
+        data = self._half_frame + data
+        start = data.rfind(FRAME_START)
+        whole = start if start > data.rfind(FRAME_END) else len(data)
+        self._stream.feed(data[:whole])
+        self._half_frame = data[whole:]
 
     def wait_for(self, *texts, without=(), seconds=45):
         def holds(shown):
@@ -101,9 +116,13 @@ class Terminal:
 
     def settle(self, seconds=0.5):
         """Until it has sent nothing for a while."""
-        received = -1
-        while received < (received := len(self.raw)):
-            self.pump(seconds)
+        while not self.is_quiet_for(seconds):
+            pass
+
+    def is_quiet_for(self, seconds):
+        received = len(self.raw)
+        self.pump(seconds)
+        return len(self.raw) == received
 
     def wait_for_exit(self):
         while self.process.poll() is None:

@@ -15,7 +15,7 @@ WIDE = (140, 40)
 
 
 def copied(terminal):
-    terminal.wait_until(lambda _: b"]52;c;" in terminal.raw)
+    terminal.wait_until(lambda _: re.search(rb"\]52;c;[^\a]*\a", terminal.raw))
     terminal.wait_for("If nothing pastes")
     found, terminal.raw = re.findall(rb"\]52;c;([^\a]*)", terminal.raw), b""
     return base64.b64decode(found[-1]).decode()
@@ -37,7 +37,7 @@ def test_a_reader_who_scrolls_back_is_never_moved(rig, screen):
         for gate in gates:
             gate.open()
         terminal.wait_for("✓ done", "↓ 2 new")
-        assert re.findall(r"Line \d+", terminal.text) == reading
+        terminal.wait_until(lambda shown: re.findall(r"Line \d+", shown) == reading, reading)
         terminal.click("↓ 2 new")
         terminal.wait_for("The end.", without=["↓"])
 
@@ -74,7 +74,7 @@ def test_folds_hold_reasoning_and_diffs_and_messages_and_files_are_copied(rig, s
         team="assistant",
     )
     with screen("attach", size=WIDE) as terminal:
-        terminal.wait_for("It is blue.", "▸ assistant thinks", without=["Hidden musing", "-A red door"])
+        terminal.wait_for("It is blue.", "▸ assistant thinks", "─ a.md ─", without=["Hidden musing", "-A red door"])
         terminal.click("edits a.md")
         terminal.wait_for("-A red door", "+A blue door")
         terminal.type(DOWN + "\r")

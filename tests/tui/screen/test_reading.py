@@ -42,8 +42,12 @@ def test_the_end_of_a_run_opens_its_document_and_a_flag_is_found_fixed_and_revie
     rig.server.script = briefs.script
     rig.server.owes("brief.md", needs="search")
     with screen("open", "Write a brief", "--private", "--sources", *library, size=size) as terminal:
-        terminal.wait_for("─ brief.md ─", "Ada Brenn [S1].✓", "To review: 1 flagged claim", "✗ 1  ✓ 3")
-        assert ("Outline" in terminal.text) == ("─ Team ─" in terminal.text) == (size[0] > 150)
+        opened = ["─ brief.md ─", "Ada Brenn [S1].✓", "To review: 1 flagged claim", "✗ 1  ✓ 3"]
+        beside = ["Outline", "─ Team ─"]
+        if size[0] > 150:
+            terminal.wait_for(*opened, *beside)
+        else:
+            terminal.wait_for(*opened, without=beside)
         terminal.type(TAB)
         terminal.wait_for("✗ unsupported: the source does not have 9", "[S2] harbour.txt:1")
         terminal.type(ctrl("r") + ctrl("s"))
@@ -140,8 +144,7 @@ def test_an_agents_files_stay_its_own_and_what_was_read_stays_read(rig, screen):
         terminal.type(ctrl("q"))
         terminal.wait_for_exit()
     with screen("attach") as terminal:
-        terminal.wait_for("✓ done", "#writing", "#newsroom ─")
-        assert "#writing (" not in terminal.text
+        terminal.wait_for("✓ done", "#writing", "#newsroom ─", without=["#writing ("])
 
 
 def test_parallel_steps_and_second_tries_are_told_apart(rig, screen):

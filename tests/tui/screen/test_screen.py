@@ -54,7 +54,7 @@ def test_a_whole_job_with_an_interrupt_and_a_follow_up(rig, gate):
         terminal.type("@writer make it blue\r")
         terminal.wait_for("✓ done", "esc back")
         terminal.type(ESC)
-        terminal.wait_for(without=["esc back"])
+        terminal.wait_for("─ #newsroom", "Words in poem.md", without=["esc back", "+2 more"])
         terminal.click("#writing")
         terminal.wait_for("read by writer", "✓ done", "new writer", "azure azure sky", "Words in poem.md", "▇ 2")
         rig.put("caf\udce9.txt", "A name that is not UTF-8")
@@ -153,8 +153,7 @@ def test_thoughts_are_folded_and_memories_can_be_deleted(rig):
     notes = [command("remember", text=text) for text in ("The boat is [red]", "The budget is 500")]
     rig.run("Go", in_turn(*notes, command("finish", response="Noted both.")), team="autogpt")
     with screen(rig, "attach", wide=True) as terminal:
-        terminal.wait_for("Now remember.", "▸ autogpt thinks")
-        assert "reasoning" not in terminal.text
+        terminal.wait_for("Now remember.", "▸ autogpt thinks", without=["reasoning"])
         terminal.type(ctrl("o"))
         terminal.wait_for("reasoning: So.")
         terminal.type("/memory boat\r")
@@ -217,7 +216,7 @@ def test_cost_calls_and_switching_the_model(rig):
             terminal.type(f"{typed}\r")
             terminal.wait_for(shown)
             terminal.type(ESC)
-            until(lambda shown=shown: terminal.pump() or shown not in terminal.text)
+            terminal.wait_for(without=[shown])
         terminal.type("/model\r")
         terminal.wait_for("scripted (in use)")
         terminal.type(DOWN + "\r")
@@ -235,11 +234,8 @@ def test_text_stays_text_and_an_idle_screen_sends_nothing(rig):
     rig.run(odd, in_turn(write("[b]x[.md", odd), chart, "x" * 1_000_000 + odd), team="assistant")
     with screen(rig, "attach", wide=True) as terminal:
         terminal.wait_for("teamroom  [/b] [1, 2] [red", "─ [/b] [1, 2] [red", "─ [b]x[.md", "▇ 1", "✓ done")
-        terminal.pump(1)
-        terminal.pump(1)
-        before = len(terminal.raw)
-        terminal.pump(1.2)
-        assert len(terminal.raw) == before and b"]52;" not in terminal.raw
+        until(lambda: terminal.is_quiet_for(2))
+        assert b"]52;" not in terminal.raw
 
 
 def test_typing_from_any_pane_steers_a_stopped_run_and_resumes_it(rig):

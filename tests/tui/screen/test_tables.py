@@ -29,6 +29,12 @@ def wait_for_rows(terminal, *names):
     terminal.wait_until(lambda shown: tuple(re.findall(r"(?m)^.[ ▌](\d+\.\w+) +│", shown)) == names, names)
 
 
+def picked_out(terminal, text):
+    """What is in reverse on each row that has this text."""
+    rows = [terminal.screen.buffer[at] for at, line in enumerate(terminal.screen.display) if text in line]
+    return ["".join(each.data for each in row.values() if each.reverse) for row in rows]
+
+
 def test_a_leads_table_comes_into_view_fills_and_gives_way_to_the_answer(rig, screen, pile):
     rig.server.script, first, last = receipts.LEAD, Gate(), Gate()
     gates = {"1.txt": first, "5.txt": last}
@@ -112,8 +118,7 @@ def test_cells_are_sorted_filtered_found_corrected_and_asked_again(rig, screen, 
         terminal.type(ctrl("t") + ctrl("k"))
         terminal.wait_for("2 of 6 rows to review", "✗ flagged: that is another figure", "3.txt:4", "▎Smudged")
         wait_for_rows(terminal, "3.txt", "6.pdf")
-        row = next(at for at, line in enumerate(terminal.screen.display) if "▎Cash: 900.00" in line)
-        assert "".join(each.data for each in terminal.screen.buffer[row].values() if each.reverse) == "Cash: 900.00"
+        terminal.wait_until(lambda _: picked_out(terminal, "▎Cash: 900.00") == ["Cash: 900.00"])
         terminal.type(ctrl("r"))
         terminal.wait_for("“Cash: 900.00”")
         terminal.type("Not the cash\r")

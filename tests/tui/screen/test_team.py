@@ -172,7 +172,7 @@ def test_coming_back_gives_a_digest_and_a_run_that_ended_opens_on_its_result(rig
     until(lambda: rig.events(ev.Node, state="done"))
     with screen(size=(120, 36)) as terminal:
         terminal.wait_for("While you were away", "new since you left")
-        assert re.search(r"✓ Finished +Fresno +│", terminal.text)
+        terminal.wait_until(lambda shown: re.search(r"✓ Finished +Fresno +│", shown))
         leave(terminal)
     for gate in gates.values():
         gate.open()
@@ -308,8 +308,7 @@ def test_a_leads_words_to_one_who_waits_are_shown_once(rig, screen, library):
     }
     rig.run("Go", lambda asked: scripts[asked.who](asked))
     with screen("attach", size=(170, 45)) as terminal:
-        terminal.wait_for("✓ answered", "Use euros.")
-        assert terminal.text.count("Use euros.") == 1
+        terminal.wait_until(lambda shown: "✓ answered" in shown and shown.count("Use euros.") == 1)
 
 
 def test_coming_back_tells_of_a_run_that_began_and_ended_meanwhile(rig, screen):

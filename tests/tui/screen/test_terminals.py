@@ -81,10 +81,10 @@ def test_the_bell_rings_when_the_person_is_needed_and_at_the_end(rig, screen):
     rig.server.script = in_turn(call("ask_human", question="Which city?"), "Noted.")
     with screen("open", "Go", "--team", "assistant") as terminal:
         terminal.wait_for("Answer → @assistant")
-        assert rings() == 1
+        terminal.wait_until(lambda _: rings() == 1, "one ring")
         terminal.type("Oslo\r")
         terminal.wait_for("✓ done")
-        assert rings() == 2
+        terminal.wait_until(lambda _: rings() == 2, "a second ring")
 
 
 def is_restored(terminal):
