@@ -37,6 +37,12 @@ def proxy_checked() -> Iterator[None]:
         raise Problem(f"The proxy in the environment cannot be used. {fix}") from None
 
 
+def blocking_http_client(url: str, **settings: Any) -> httpx2.Client:
+    """The same as `http_client`, for use in a thread or where there is no event loop."""
+    with proxy_checked():
+        return httpx2.Client(trust_env=not is_loopback(url), verify=certificates(), **settings)
+
+
 def http_client(url: str, key: str = "", **settings: Any) -> httpx2.AsyncClient:
     """An HTTP client for `url`, with `key` as its bearer token. A server on this machine is reached with no proxy."""
     headers = {"Authorization": f"Bearer {key}"} if key else {}

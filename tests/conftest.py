@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, settings
 from teamroom.agents.models import client
 from teamroom.agents.web import fetch
 from teamroom.agents.web.services import arxiv
-from tests.support.rig import OFFLINE, Rig
+from teamroom.workspace.settings import config
+from tests.support.rig import OFFLINE, Rig, configure
 from tests.support.scripted import ScriptedServer
 from tests.support.tools import tool_context
 from tests.support.web import Web
@@ -85,6 +86,32 @@ def web(rig, monkeypatch):
     rig.standing["allow_host"] = ["127.0.0.1"]
     yield made
     made.close()
+
+
+@pytest.fixture
+def openai(monkeypatch):
+    """`login chatgpt` and `--model chatgpt` go here."""
+    from tests.support.chatgpt import OpenAI
+
+    for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("SSH_CONNECTION", "127.0.0.1 1 127.0.0.1 22")
+    made = OpenAI()
+    yield made
+    made.close()
+    assert not made.faults
+
+
+@pytest.fixture
+def no_servers():
+    """Where Ollama and the like are looked for, there is a server with no model."""
+    empty = ScriptedServer()
+    empty.pages.clear()
+    names = ("ollama", "lmstudio", "llama-server", "vllm")
+    before = config.config_file().read_text() if config.config_file().exists() else ""
+    configure(before + "".join(f'[providers.{name}]\nurl = "{empty.url}"\n' for name in names))
+    yield
+    empty.close()
 
 
 @pytest.fixture

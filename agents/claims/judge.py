@@ -8,10 +8,10 @@ import msgspec
 from teamroom.agents.claims import batch_judge, small_judge
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.local import entailment
-from teamroom.agents.models.messages import ModelError, Reply, Request
+from teamroom.agents.models.messages import CapReached, ModelError, Reply, Request
 from teamroom.agents.run import fallback, structured
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import complete, ready_model
+from teamroom.agents.run.model_calls import complete, ready_model, recover
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Judged, encode
@@ -94,6 +94,8 @@ async def _ask(
     except ModelError as error:
         if fallback.switch(job.run, job.member, error, model.endpoint.spec):
             return
+        if isinstance(error, CapReached):  # the claims are judged when the run is resumed
+            await recover(job, model, error)
         job.warn(f"{plural(len(left), 'claim')} could not be judged: {one_line(str(error))}")
         found = [Judged(key=each.key, verdict="unchecked", reason="the judge could not be asked") for each in left]
     finally:

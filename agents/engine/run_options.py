@@ -120,7 +120,7 @@ async def endpoint_for(spec: str, options: Options, roster: Roster, setup: Setup
     )
     is_members = ":" in spec and any(spec in (each.model, each.checker_model) for each in roster.members.values())
     elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, setup.exported_keys)
-    return await choice.choose(spec, None if elsewhere else options.base_url, setup.keys)
+    return await choice.choose(spec, None if elsewhere else options.base_url, setup.keys, private=options.private)
 
 
 def stored(folder: Folder, options: Options) -> Values:
@@ -142,7 +142,7 @@ def _made_private(setup: Setup, stored: Values) -> Values:
     if not is_being_made_private:
         return stored
     provider = providers.table().get((stored.get("model") or "").partition(":")[0])
-    is_hosted = provider and provider.key_variable and not stored.get("base_url")
+    is_hosted = provider and provider.is_hosted and not stored.get("base_url")
     return _without(stored, "private", "model") if is_hosted else _without(stored, "private")
 
 

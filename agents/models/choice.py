@@ -7,6 +7,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from teamroom.agents.models import discovery, providers
+from teamroom.agents.models.chatgpt import accounts, plan, session
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint, Price, Provider
 from teamroom.agents.network import is_loopback
@@ -27,7 +28,7 @@ async def choose(
 ) -> Endpoint:
     """The endpoint of the named model, or else of the first found. The built-in model has no URL until it starts.
 
-    `key_files` names the keys that came from ./.env. They choose a provider only if no exported key does.
+    `key_files` names the keys that came from ./.env. They choose a provider only if no other key or sign-in does.
     """
     endpoint = await _chosen(spec, base_url, keys, private=private, key_files=key_files)
     return replace(endpoint, price=config.section("prices", Price).get(endpoint.spec))
@@ -39,26 +40,42 @@ async def _chosen(
     if base_url:
         return await _named(_at_url(spec or "", base_url, keys))
     if spec:
+        if private and is_plan(spec):
+            raise Problem(f"The run is private, and {spec} would send its text to OpenAI. Choose another model.")
         endpoint = await _named(_by_spec(spec, keys))
         with suppress(ModelError):  # a server that is down is reported when it is called
             endpoint = await discovery.located(endpoint) if spec.startswith("ollama:") else endpoint
         return endpoint
     table = providers.table()
     keyed = {each.key_variable for each in table.values() if each.key_variable in keys and each.address}
-    preferred = keyed.difference(key_files) or keyed
+    signed_in = [name for name, each in table.items() if each.issuer and accounts.is_signed_in(each)]
+    preferred = keyed.difference(key_files) or (set() if signed_in else keyed)
     for name, provider in table.items():
-        if private and (provider.key_variable or not is_loopback(provider.address)):
+        if private and (provider.is_hosted or not is_loopback(provider.address)):
             continue
+        if name in signed_in:
+            return await _named(_by_spec(name, keys))
         if provider.key_variable in preferred and provider.address:
-            where = "./.env" if provider.key_variable in key_files else "the environment"
-            return replace(await _named(_by_spec(name, keys)), why=f"{provider.key_variable} is set in {where}")
-        if not provider.key_variable:
+            return replace(await _named(_by_spec(name, keys)), why=_origin(provider.key_variable, keys, key_files))
+        if not provider.is_hosted:
             try:
                 return replace(await _named(_by_spec(name, keys)), why=f"{provider.title or name} is running")
             except ModelError:
                 continue
     why = "the run is private" if private else "no API key is set"
     return replace(_by_spec(LOCAL, keys), why=f"{why} and no model server is running")
+
+
+def _origin(variable: str | None, keys: dict[str, str], key_files: Collection[str]) -> str:
+    if variable and config.saved_keys().get(variable) == keys[variable]:
+        return "its key was saved by `teamroom login`"
+    return f"{variable} is set in {'./.env' if variable in key_files else 'the environment'}"
+
+
+def is_plan(spec: str) -> bool:
+    """Whether a spec names a model that a ChatGPT plan pays for."""
+    provider = providers.table().get(spec.partition(":")[0])
+    return bool(provider and provider.issuer)
 
 
 def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
@@ -69,11 +86,13 @@ def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
     """
     prefix = spec.partition(":")[0]
     provider = providers.table().get(prefix)
+    if provider and provider.issuer:
+        return accounts.is_signed_in(provider)
     return prefix in (LOCAL, "openai") or bool(provider and provider.key_variable in (None, *keys))
 
 
 async def available(base_url: str | None, keys: dict[str, str]) -> list[str]:
-    """The specs of the models that can be used: each keyed provider's default, and all of each running server's."""
+    """The specs of the models that can be used: each keyed provider's default, and all of each plan or server."""
 
     async def served(endpoint: Endpoint) -> list[str]:
         try:
@@ -86,7 +105,8 @@ async def available(base_url: str | None, keys: dict[str, str]) -> list[str]:
         f"{name}:{each.default_model}" for name, each in table.items() if each.key_variable in keys and each.address
     ]
     own = [_at_url("", base_url, keys)] if base_url else []
-    own += [_by_spec(name, keys) for name, each in table.items() if not each.key_variable and each.address]
+    own += [_by_spec(name, keys) for name, each in table.items() if not each.is_hosted and each.address]
+    own += [_by_spec(name, keys) for name, each in table.items() if each.issuer and accounts.is_signed_in(each)]
     listed = await asyncio.gather(*(served(replace(each, spec=each.spec.removesuffix(each.name))) for each in own))
     return [*(spec for specs in listed for spec in specs), *hosted, LOCAL]
 
@@ -127,15 +147,19 @@ def _by_spec(spec: str, keys: dict[str, str]) -> Endpoint:
     if provider.key_variable and provider.key_variable not in keys:
         raise Problem(
             f"{spec} needs a key. Set {provider.key_variable} in the environment or in ./.env, "
-            "or use --model local, which needs none."
+            f"or run `teamroom login {prefix}`, or use --model local, which needs none."
         )
     if not _is_url(provider.address):
         fault = f"a bad address, {provider.address!r}" if provider.address else "no address"
         raise Problem(f"{prefix} has {fault}. Set {provider.url_variable or f'url under [providers.{prefix}]'}.")
     name = name or provider.default_model
     key = _key(provider.key_variable, keys)
-    spec, free = f"{prefix}:{name}", not provider.key_variable
-    return Endpoint(spec, name, provider.address, key, provider, window=provider.window, free=free)
+    spec, free = f"{prefix}:{name}", not provider.is_hosted
+    endpoint = Endpoint(spec, name, provider.address, key, provider, window=provider.window, free=free)
+    if provider.issuer:
+        session.require(accounts.read(), provider)
+        return replace(endpoint, hosted_at="OpenAI", why=plan.IN_USE)
+    return endpoint
 
 
 async def _listening(endpoint: Endpoint) -> Endpoint:

@@ -11,6 +11,7 @@ from typing import Any
 import httpx2
 
 from teamroom.agents.models import window
+from teamroom.agents.models.chatgpt import plan, session
 from teamroom.agents.models.discovery import unreachable
 from teamroom.agents.models.gate import Gate
 from teamroom.agents.models.messages import Listener, ModelError, Profile, Reply, Request
@@ -21,6 +22,7 @@ from teamroom.agents.models.wire.refusals import Refusal
 from teamroom.agents.models.wire.transport import Transport
 from teamroom.agents.network import is_loopback
 from teamroom.workspace.journal import events
+from teamroom.workspace.settings import secrets
 from teamroom.workspace.text.wording import one_line
 
 PAUSES = (0.5, 1, 2, 4, 8)
@@ -62,7 +64,7 @@ class Model:
         self._gate = gate or Gate()
         self._refused = set(endpoint.provider.refuses)
         self._stall = endpoint.provider.stall or (LOCAL_STALL if is_loopback(endpoint.url) or endpoint.free else STALL)
-        self._transport = Transport(endpoint)
+        self._transport = Transport(endpoint, session.Bearer(endpoint.provider) if endpoint.provider.issuer else None)
 
     async def close(self) -> None:
         await self._transport.close()
@@ -85,6 +87,8 @@ class Model:
                 reply = await self._exchange(api, body, listener, request)
             except Refusal as refusal:
                 refusal.said = self._safe(refusal.said)
+                if self.endpoint.provider.issuer and (final := plan.final_error(refusal, self.endpoint.spec)):
+                    raise final from None
                 if refusal.is_bad_call:
                     return Reply(fault=f"{tool_modes.UNPARSED} ({refusal.said})", received={"error": refusal.said})
                 failure, asked, is_busy = self._explain(refusal), refusal.wait, refusal.status in refusals.BUSY
@@ -147,6 +151,8 @@ class Model:
 
     async def _exchange(self, api: Api, chat: dict[str, Any], listener: Listener, request: Request) -> Reply:
         body = TRANSLATIONS[api].body(chat) if api in TRANSLATIONS else chat
+        if self.endpoint.provider.issuer:
+            body = plan.body(body)
         listener.sending(body)
         if self.cache and not request.fresh and (reply := await self.cache.get(self.endpoint, body)):
             return reply
@@ -225,4 +231,5 @@ class Model:
         return ModelError(f"{spec} cut its reply short ({reason}). Resume later, or choose another --model.")
 
     def _safe(self, text: str) -> str:
+        text = secrets.redact(text)  # before it is cut short
         return one_line(text.replace(self.endpoint.key, "[key]") if self.endpoint.key else text, 300).rstrip(".")

@@ -3,11 +3,13 @@
 import asyncio
 import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import httpx2
 
+from teamroom.agents.models.chatgpt import plan
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.network import http_client
@@ -28,6 +30,8 @@ def unreachable(endpoint: Endpoint) -> ModelError:
 
 async def chat_models(endpoint: Endpoint) -> list[str]:
     """The chat models that the server itself runs. One that it passes on to a cloud has to be named."""
+    if endpoint.provider.issuer:
+        return [model.slug for model in await plan.models(endpoint)]
     listed, chat = _rows(await _ask(endpoint, "/models"), "data"), []
     for name in (str(model["id"]) for model in listed if "id" in model):
         if re.search(r"embed|rerank|minilm|\bbge-", name.lower()):
@@ -56,6 +60,8 @@ def _is_ollama(endpoint: Endpoint, listed: list[dict[str, Any]]) -> bool:
 
 async def describe(endpoint: Endpoint) -> Endpoint:
     """The endpoint, corrected by its server's metadata."""
+    if endpoint.provider.issuer:
+        return await _from_plan(endpoint)
     listed = _rows(await _ask(endpoint, "/models"), "data")
     entry = next((model for model in listed if model.get("id") == endpoint.name), {})
     if isinstance(window := entry.get("max_model_len") or entry.get("context_length"), int):
@@ -66,6 +72,14 @@ async def describe(endpoint: Endpoint) -> Endpoint:
     if _is_ollama(endpoint, listed):
         return await _from_ollama(endpoint)
     return await _from_lm_studio(endpoint) if endpoint.spec.startswith("lmstudio:") else endpoint
+
+
+async def _from_plan(endpoint: Endpoint) -> Endpoint:
+    with suppress(ModelError):  # the first call then says what is wrong, after its retries
+        for model in await plan.models(endpoint):
+            if model.slug == endpoint.name and model.context_window:
+                return replace(endpoint, window=model.context_window)
+    return endpoint
 
 
 async def _from_lm_studio(endpoint: Endpoint) -> Endpoint:

@@ -33,6 +33,8 @@ async def choose(options: Options, keys: dict[str, str]) -> Endpoint | None:
         options.embeddings_url or spec == choice.LOCAL or (spec.partition(":")[2] and not spec.startswith("local"))
     ):
         raise Problem(f"--embeddings cannot be {spec!r}. Give local, off, provider:name, or add --embeddings-url.")
+    if choice.is_plan(spec) and not options.embeddings_url:
+        raise Problem("A ChatGPT plan does not cover embeddings. Leave --embeddings out, or name another provider.")
     own = {"TEAMROOM_API_KEY": keys.get(KEY, "")}
     try:
         return await choice.choose(spec, options.embeddings_url, own if options.embeddings_url else keys)

@@ -25,6 +25,10 @@ class ModelError(Problem):
     exit_code = 1
 
 
+class CapReached(ModelError):
+    """The person's plan is used up for now. The run halts as it does at a limit of its own."""
+
+
 @dataclass(frozen=True)
 class Profile:
     """What a model can do. Only its server's metadata and refusals, or the user, change it."""

@@ -17,6 +17,7 @@ from teamroom.workspace.settings.config import Amount, Count
 
 Rate = Annotated[float, Meta(ge=0)]
 Api = Literal["chat", "responses", "messages"]
+CHATGPT = "chatgpt"
 
 
 class Provider(Struct, kw_only=True, frozen=True):
@@ -29,7 +30,9 @@ class Provider(Struct, kw_only=True, frozen=True):
     path: str = ""
     """The path, such as /v1, that is added to its URL."""
     key_variable: str | None = None
-    """The variable that holds a hosted provider's API key. A provider with none is the user's own, and free."""
+    """The variable that holds a hosted provider's API key. With neither this nor `issuer`, it is free."""
+    issuer: str = ""
+    """The server at which a person signs in, so that their ChatGPT plan pays."""
     default_model: str = ""
     api: Api = "chat"
     limit_parameter: str = "max_tokens"
@@ -57,6 +60,11 @@ class Provider(Struct, kw_only=True, frozen=True):
     call_extra: dict[str, Any] | None = None
     """The `extra_content` to send with a tool call that this provider's model did not make."""
     fix: str = "Check the network."
+
+    @property
+    def is_hosted(self) -> bool:
+        """Whether it is somebody else's service, and not the user's own server."""
+        return bool(self.key_variable or self.issuer)
 
     @property
     def address(self) -> str:
@@ -116,7 +124,10 @@ class Endpoint:
 
 def table() -> dict[str, Provider]:
     """Every provider by name. The user's entries change built-in ones of the same name, or else come after them."""
-    found, usual = config.section("providers", Provider, _built_in()), _built_in()
+    usual, own = _built_in(), config.table("providers").get(CHATGPT)
+    if isinstance(own, dict) and "url" in own and "issuer" not in own:  # the user's own server, under that name
+        usual = {name: fields for name, fields in usual.items() if name != CHATGPT}
+    found = config.section("providers", Provider, usual)
     return {
         name: each if each.url == usual.get(name, {}).get("url") else replace(each, other_url="")
         for name, each in found.items()

@@ -1,11 +1,12 @@
 """Which model a member calls: its own or the run's, and its fallback once that has failed."""
 
 from teamroom.agents.models.client import Model
-from teamroom.agents.models.messages import ModelError
+from teamroom.agents.models.messages import CapReached, ModelError
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.run import Run
 from teamroom.agents.teams.roster import Member
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.database import StorageError
 
 
@@ -39,9 +40,18 @@ def switch(run: Run, member: Member, error: ModelError, failed: str | None) -> b
 async def recover(run: Run, member: Member, error: ModelError, failed: str | None) -> None:
     """Switch to the fallback, or else sleep for good. The run then halts, once the calls under way have come back."""
     if not switch(run, member, error, failed):
-        run.models.failure = str(error)
+        halt = hold_calls(run, error)
         while True:
-            await run.activity.sleep(Halt("failed", str(error)))
+            await run.activity.sleep(halt)
+
+
+def hold_calls(run: Run, error: ModelError) -> Halt:
+    """Let the run make no further call, and return how it is to halt."""
+    is_capped = isinstance(error, CapReached)
+    if is_capped and not run.models.failure:
+        run.emit(ev.PlanCapped())
+    run.models.failure = Halt("limit" if is_capped else "failed", str(error))
+    return run.models.failure
 
 
 def _spec(run: Run, member: Member) -> str | None:

@@ -174,8 +174,11 @@ async def _wait_until_allowed(job: Job, model: Model) -> None:
     """
     run, waited = job.run, False
     while True:
-        if failure := run.models.failure or limits.overflow(run.goal, model.endpoint.window):
-            halt = Halt("failed", failure)
+        halt: Halt | None
+        if run.models.failure:
+            halt = run.models.failure
+        elif overflow := limits.overflow(run.goal, model.endpoint.window):
+            halt = Halt("failed", overflow)
         elif limit := run.limit_reached():
             halt = Halt("limit", limit)
         elif job.is_for_a_question:

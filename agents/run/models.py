@@ -8,6 +8,7 @@ from typing import Any
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.local import entailment
 from teamroom.agents.models.local.process import Progress
+from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.state.steps import is_within
 from teamroom.workspace.journal import events as ev
@@ -28,8 +29,8 @@ class Models:
         self.pending: dict[asyncio.Task[Any], PendingCall] = {}
         self.failed: set[str | None] = set()
         """The specs of the models that have failed, in whose place a fallback is used."""
-        self.failure: str | None = None
-        """The error of a model that failed with no fallback. While it is set, no further call is made."""
+        self.failure: Halt | None = None
+        """How the run halts, as a model failed with no fallback. While it is set, no further call is made."""
         self._open_model = open_model
         self._opening: dict[str | None, asyncio.Task[Model]] = {}
         self._retired: list[asyncio.Task[Model]] = []

@@ -127,8 +127,10 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
     export.add_argument("--force", action="store_true", help="replace a file that is there")
     export.add_argument("--transcript", action="store_true", help="what was said and done, in place of the document")
     _run_options(command("doctor", "check the model, search, embeddings, sandbox and terminal", json=True))
-    login = command("login", "sign in to an MCP server", server={"metavar": "SERVER"})
-    login.add_argument("--forget", action="store_true", help="sign out, and remove its tokens")
+    to = {"nargs": "?", "metavar": "chatgpt|PROVIDER|SERVER"}
+    login = command("login", "sign in to a ChatGPT plan or an MCP server, or save a provider's key", server=to)
+    login.add_argument("--forget", action="store_true", help="sign out, and remove its tokens or its key")
+    login.add_argument("--account", metavar="NAME", help="add or switch to another ChatGPT account")
     action = {"nargs": "?", "choices": ["list", "show", "check"], "default": "list"}
     name = {"nargs": "?", "metavar": "NAME|FILE"}
     teams = command("teams", "list, show or check teams", json=True, action=action, name=name)

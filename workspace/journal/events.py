@@ -421,6 +421,10 @@ class Capped(Event, kw_only=True, tag="capped"):
     """A channel has used its rounds. The next resume grants as many again."""
 
 
+class PlanCapped(Event, kw_only=True, tag="plan_capped"):
+    """The person's ChatGPT plan is used up for now. A plain resume tries it again."""
+
+
 class Replied(Event, kw_only=True, tag="replied"):
     """A model's reply, stored before it is acted on."""
 

@@ -150,7 +150,7 @@ def current_folder() -> str:
 
 
 def api_keys() -> dict[str, str]:
-    """Keys from the environment, then from ./.env, which supplies nothing else."""
+    """Keys from the environment, then those that were saved, then those in ./.env, which supplies nothing else."""
     found: dict[str, str | None] = {}
     if Path(".env").is_file():
         import io
@@ -158,6 +158,7 @@ def api_keys() -> dict[str, str]:
         from dotenv import dotenv_values
 
         found |= dotenv_values(stream=io.StringIO(read_text(Path(".env"))), interpolate=False)
+    found |= saved_keys()
     found |= {name: value for name, value in os.environ.items() if value}
     tables = [entry for name in SECTIONS if isinstance(own := _config().get(name), dict) for entry in own.values()]
     named = ["HF_TOKEN", *(entry.get("key_variable") for entry in tables if isinstance(entry, dict))]
@@ -168,7 +169,18 @@ def api_keys() -> dict[str, str]:
 
 def key_files() -> dict[str, str]:
     """The path of ./.env, by the name of each key that comes from it. That file may be a stranger's."""
-    return {name: _absolute(".env") for name in api_keys() if not os.environ.get(name)}
+    saved = saved_keys()
+    return {name: _absolute(".env") for name in api_keys() if not (os.environ.get(name) or name in saved)}
+
+
+def saved_keys_file() -> Path:
+    return home.state_dir() / "secrets.toml"  # a name that is never read as a source
+
+
+def saved_keys() -> dict[str, str]:
+    """The keys that the person has given to `teamroom login`, by their variables' names."""
+    saved = read_toml(saved_keys_file()) if saved_keys_file().is_file() else {}
+    return {name: key for name, key in saved.items() if key and isinstance(key, str)}
 
 
 def read_toml(path: Path) -> Values:

@@ -28,13 +28,15 @@ class Refusal(Exception):
     """The HTTP status, or None if the reply had begun."""
     wait: float = 0
     """The seconds that the server asked for."""
+    request_id: str = ""
 
     @classmethod
     def of(cls, body: object, response: httpx2.Response | None = None) -> "Refusal":
         error = _inner(body)
         wait = max(_retry_delay(error), _retry_after(response) if response else 0)
         code = " ".join(str(error[key]) for key in ("code", "type") if error.get(key))
-        return cls(_text(body), code, response.status_code if response else None, wait)
+        request_id = response.headers.get("x-request-id", "") if response else ""
+        return cls(_text(body), code, response.status_code if response else None, wait, request_id)
 
     @property
     def is_overflow(self) -> bool:

@@ -23,7 +23,7 @@ CUSTOM_HEADER_VARIABLES = {"openai": "OPENAI_CUSTOM_HEADERS", "anthropic": "ANTH
 class Transport:
     """The connections to one endpoint."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, auth: httpx2.Auth | None = None) -> None:
         self._urls = {api: httpx2.URL(endpoint.url.rstrip("/") + path) for api, path in PATHS.items()}
         idle_connections = 0 if endpoint.llama_cpp else 100  # llama.cpp closes one without saying so
         self._client = http_client(
@@ -32,6 +32,7 @@ class Transport:
             timeout=httpx2.Timeout(None, connect=10),  # the caller times the silence between events
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=idle_connections),
             follow_redirects=True,
+            auth=auth,
         )
         self._client.headers.update({"Accept": "application/json", "Content-Type": "application/json"})
         if endpoint.provider.api == "messages":
@@ -44,6 +45,8 @@ class Transport:
         request = self._client.build_request("POST", self._urls[api], content=body)
         try:
             response = await self._client.send(request, stream=True)
+        except (Problem, Refusal):  # from `auth`
+            raise
         except Exception as error:  # the TLS and SOCKS libraries raise errors of their own
             raise ConnectionError from error
         try:

@@ -52,7 +52,7 @@ class RunView:
         self.ended = 0
         """The seq at which the run last ended."""
         self.held: ev.Held | None = None
-        self.capped = False
+        self.capped: ev.Capped | ev.PlanCapped | None = None
         self.contract: ev.Contract | None = None
         self.nodes: dict[ev.Names, NodeView] = {}
         self.plans: dict[str | None, list[ev.Step]] = {}
@@ -198,11 +198,11 @@ class RunView:
                 self._set_options(event)
                 if not event.while_live:
                     self._stop_clocks()
-                self.status, self.held, self.capped = "running", None, False
+                self.status, self.held, self.capped = "running", None, None
             case ev.Contract():
                 self.contract = event
-            case ev.Capped():
-                self.capped = True
+            case ev.Capped() | ev.PlanCapped():
+                self.capped = event
             case ev.RunFinished():
                 self._saved = event.files
                 self.status, self.held, self.answer = event.status, None, event.answer
@@ -316,7 +316,7 @@ class RunView:
     def _begin(self, event: ev.RunStarted) -> None:
         self.run, self.model = event.run, event.model
         self.goal = event.goal.partition(". ")[0] if event.comments else event.goal
-        self.status, self.held, self.capped = "running", None, False
+        self.status, self.held, self.capped = "running", None, None
         self.team, self.began, self.is_check = event.team, event.time, bool(event.checks)
         self.first_run = event.time if event.rewound else self.first_run or event.time
         self._set_options(event)

@@ -12,6 +12,7 @@ from teamroom.tui.screen.state import activity
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.text import paint, work
 from teamroom.tui.screen.widgets.label import Label
+from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.runs import RESUMABLE
 
 CHOOSE = "reader.next_sentence"
@@ -54,6 +55,8 @@ def _standing(session: Session) -> Content:
     text = ""
     if view.status == "interrupted":
         text = "The engine stopped in mid-run. Nothing is lost: enter resumes."
+    elif view.status == "limit" and isinstance(view.capped, ev.PlanCapped):
+        text = "ChatGPT's usage limit is reached. Enter tries again, and /model switches."
     elif view.status == "limit" and view.capped:
         text = "The channel has used its rounds. Enter grants as many again."
     elif view.status == "limit":
