@@ -23,11 +23,13 @@ exit codes: 0 done, 1 incomplete or failed, 2 bad usage, 3 waiting for you,
 SHELLS = ["bash", "zsh", "fish"]
 ON_A_LIVE_RUN = ("say", "answer", "withdraw", "cancel", "retry", "pause", "stop")
 ON_ANY_RUN = ("ask", "attach", "resume", "rewind", "log", "export")
+COMMON_OPTIONS = ("--workspace", "--team", "--model", "--base-url", "--sources")
+"""Each takes a value, so the word after it is no command."""
 WHICH_RUN = "default: the only live run, or else the latest"
 RUN = {"nargs": "?", "metavar": "RUN", "help": WHICH_RUN, "default": argparse.SUPPRESS}  # a default would undo --run
 
 
-def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+def build(*, only_open: bool = False) -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     """Build the top parser, and return it with each subcommand's parser by name."""
     parser = argparse.ArgumentParser(
         prog="teamroom",
@@ -52,6 +54,8 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
 
     goal = {"nargs": "?", "metavar": "GOAL", "help": "start on this at once"}
     _screen_options(command("open", "open the screen; attach if a run is live", goal=goal))
+    if only_open:
+        return parser, commands.choices
     run = command("run", "run a goal without the screen", json=True, goal={"metavar": "GOAL", "help": "- reads stdin"})
     run.add_argument("--continue", dest="follow_up", action="store_true", help="follow up the latest run")
     run.add_argument("--run", metavar="RUN", help="with --continue, the run to follow up")
@@ -153,7 +157,7 @@ def build() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    parser, commands = build()
+    parser, commands = build(only_open=_is_plainly_open(arguments))
     if arguments and " " in arguments[0].strip() and not arguments[0].startswith("-"):
         parser.error("a goal comes after a command: `teamroom open GOAL`, or `teamroom run GOAL` for no screen")
     args, rest = parser.parse_known_args(_command_first(arguments, commands))
@@ -165,6 +169,11 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         if words := getattr(args, key, None):
             setattr(args, key, _as_text(words))
     return args
+
+
+def _is_plainly_open(arguments: list[str]) -> bool:
+    """Whether no argument can be another command. The screen then need not wait for the grammar of them all."""
+    return arguments[:1] == ["open"] or all(flag in COMMON_OPTIONS for flag in arguments[::2])
 
 
 def _as_text(argument: str) -> str:

@@ -5,6 +5,7 @@ import gc
 import time
 from collections.abc import Awaitable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -15,7 +16,7 @@ from teamroom.tui.describe import MARKS
 from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.keyboard import Input, Keyboard
 from teamroom.tui.screen.keys import CORRECTIONS, VERDICTS, verdicts
-from teamroom.tui.screen.pacing import Pacer
+from teamroom.tui.screen.pacing import SENDING, Pacer
 from teamroom.tui.screen.state.completion import Vocabulary
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.ask import AskPane
@@ -49,7 +50,7 @@ REPEATING = 0.6
 
 class TeamroomApp(BaseApp):
     TITLE = "teamroom"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = "frame.tcss"
     AUTO_FOCUS = "Composer"
 
     def __init__(
@@ -115,12 +116,15 @@ class TeamroomApp(BaseApp):
 
     async def on_ready(self) -> None:
         """Start the engine and load the panes, now that the first paint is done."""
-        gc.freeze()
-        gc.enable()
+        await asyncio.sleep(SENDING)
         self._attempt(self._open(), self._goal or "", is_command=False)
         await asyncio.sleep(0.001)
+        self.stylesheet.read(Path(__file__).with_name("app.tcss"))
+        self.stylesheet.parse()
         await self._body.mount(self._bench)
         await asyncio.gather(self.mount(self._runs, before=self._body), self.mount(self._note, after=self._body))
+        gc.freeze()  # what has been loaded stays, and each full collection would hold up a key to go through it
+        gc.enable()
         self._has_panes = True
         self._mounted.set()
         self.run_worker(self._keyboard.run())
@@ -292,6 +296,9 @@ class TeamroomApp(BaseApp):
         if not in_dialog and (isinstance(event, events.Paste) or event.is_printable):
             self.screen.set_focus(self._composer)
         await super().on_event(event)
+        if self.focused is self._composer:
+            self._pacer.typed()
+            self._composer.call_after_refresh(self._pacer.echoed)
 
     def _is_answer(self, id: str, event: events.Key) -> bool:
         """Whether a key that answers an approval was meant to. It was not if it edits the text, or is being held."""

@@ -18,6 +18,7 @@ from teamroom.tui.screen import themes
 from teamroom.tui.screen.driver import Driver
 from teamroom.tui.screen.keys import Keymap
 from teamroom.tui.screen.preferences import Preferences
+from teamroom.tui.screen.steady import SteadyScreen
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.settings import config, home, secrets
 from teamroom.workspace.text.wording import plural, printable
@@ -59,6 +60,9 @@ class BaseApp(App[str], inherit_bindings=False):
     def _repaint(self, _: object) -> None:
         """Draw everything again after `fg`. The terminal is blank by then, and Textual sends only what has changed."""
         self.screen.refresh(layout=True)
+
+    def get_default_screen(self) -> SteadyScreen:
+        return SteadyScreen(id="_default")
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return themes.variables(self.current_theme)

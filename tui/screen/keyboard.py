@@ -6,13 +6,14 @@ Backspace, or reach the composer though they were meant for the dialog that the 
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
 from textual import events
 from textual.app import App
-from textual.message_pump import MessagePump
+
+from teamroom.tui.screen.pumps import drain
 
 Input = events.Key | events.Paste
 PATIENCE = 1
@@ -61,7 +62,7 @@ class Keyboard:
     async def _next_in_burst(self, last: events.Key) -> events.Key | None:
         if not self._waiting:
             await asyncio.sleep(BURST)
-            await _drain([self._app])
+            await drain([self._app])
         key = self._waiting[0] if self._waiting else None
         if not isinstance(key, events.Key) or key.time - last.time > BURST:
             return None
@@ -72,14 +73,7 @@ class Keyboard:
 
     async def _settle(self) -> None:
         app = self._app
-        await _drain((app.focused or app.screen).ancestors_with_self)
+        await drain((app.focused or app.screen).ancestors_with_self)
         while self.commands and len(app.screen_stack) == 1:  # noqa: ASYNC110 (a dialog's opening has no event)
             await asyncio.sleep(0.005)
-        await _drain([app.screen])
-
-
-async def _drain(pumps: Iterable[MessagePump]) -> None:
-    for pump in pumps:
-        done = asyncio.Event()
-        if pump.call_later(done.set):
-            await done.wait()
+        await drain([app.screen])

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -10,7 +11,7 @@ import msgspec
 
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.settings import home
-from teamroom.workspace.text.reading import read_text
+from teamroom.workspace.text.reading import decode, read_bytes, read_text
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Amount = Annotated[float, msgspec.Meta(gt=0)]
@@ -183,9 +184,12 @@ def saved_keys() -> dict[str, str]:
     return {name: key for name, key in saved.items() if key and isinstance(key, str)}
 
 
+_decode = lru_cache(4)(decode)  # config.toml is read ten times as the screen starts, and finding an encoding is slow
+
+
 def read_toml(path: Path) -> Values:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(_decode(read_bytes(path), str(path)))
     except tomllib.TOMLDecodeError as error:
         raise Problem(f"{path} is not valid TOML: {error}.") from None
 
