@@ -127,6 +127,8 @@ def build(*, only_open: bool = False) -> tuple[argparse.ArgumentParser, dict[str
     export.add_argument(
         "--citations", choices=["numbered", "author-year"], help="default: numbered; in md and json, the sources' ids"
     )
+    export.add_argument("--paper", type=str.lower, choices=["a4", "letter"], help="default: the template's, or else a4")
+    export.add_argument("--template", metavar="FILE", help="a Word file whose styles, page, headers and footers to use")
     export.add_argument("--output", metavar="FILE", help="default: standard output")
     export.add_argument("--force", action="store_true", help="replace a file that is there")
     export.add_argument("--transcript", action="store_true", help="what was said and done, in place of the document")

@@ -2,13 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from operator import attrgetter
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
 from teamroom.tui import describe
-from teamroom.tui.export import owed, tables
+from teamroom.tui.export import figures, owed, tables
 from teamroom.tui.export.bibliography import Style
 from teamroom.tui.export.redaction import Redaction
 from teamroom.workspace import documents
@@ -43,6 +42,10 @@ class Text:
     def is_markdown(self) -> bool:
         return self.is_table or PurePath(self.file_name or "").suffix.lower() in MARKDOWN
 
+    @property
+    def is_prose(self) -> bool:
+        return self.is_markdown or marking.can_mark(self.file_name or "")
+
 
 @dataclass
 class Said:
@@ -68,8 +71,14 @@ class Contents:
     transcript: list[Said] = field(default_factory=list)
     style: Style | None = None
     """How citations are to read. With none, Markdown and JSON keep the sources' ids."""
+    paper: str | None = None
+    """The name of a size of paper. With none it is the template's, or else the usual one."""
+    template: Path | None = None
+    """A Word file whose look a Word export takes."""
     left_out: list[str] = field(default_factory=list)
     """The other files that the run wrote in. They are named to the person, and not in the export."""
+    not_text: list[str] = field(default_factory=list)
+    """The files that it wrote which are neither text nor a table, such as pictures. They too are only named."""
 
 
 def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str | None = None) -> Contents:
@@ -88,9 +97,9 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
         found.documents = [_as_it_is(journal, file_name, known)]
     elif not transcript:
         names = owed.documents(journal, events)
-        found.documents = sorted(
-            (_as_written(journal, name, events, known) for name in names), key=attrgetter("is_table")
-        )
+        written = {name: _as_written(journal, name, events, known) for name in names}
+        found.documents = sorted(filter(None, written.values()), key=lambda each: (each.is_table, not each.is_prose))
+        found.not_text = [name for name, text in written.items() if not text]
         found.left_out = [name for name in owed.written(events) if name not in names]
         has_an_answer = found.status in ("done", "incomplete") and not (run.started.table and names)
         if has_an_answer and all(each.is_table for each in found.documents):
@@ -172,11 +181,17 @@ def _as_it_is(journal: Journal, name: str, known: dict[str, ev.Source]) -> Text:
 
 
 def _charts(journal: Journal, run: runs.Summary, written: list[Text], *, is_whole: bool) -> list[ev.Chart]:
-    """The charts of the runs that wrote these documents, up to this one, and with `is_whole` all of this one's."""
+    """The charts of the runs that wrote these documents, up to this one, and with `is_whole` all of this one's.
+
+    A chart that a document places by its title may be from any run that this one follows up.
+    """
     texts, found = {each.file_name: each.text for each in written}, dict[str, ev.Chart]()
+    whole = "\n".join(texts.values())
     for each in [*runs.earlier(journal, run.started), run]:
-        if (is_whole and each is run) or (each.finished and not texts.keys().isdisjoint(each.finished.files)):
-            found |= {event.title: event for event in journal.history(each.id) if isinstance(event, ev.Chart)}
+        is_own = (is_whole and each is run) or (each.finished and not texts.keys().isdisjoint(each.finished.files))
+        if is_own or "![" in whole:
+            drawn = (event for event in journal.history(each.id) if isinstance(event, ev.Chart))
+            found |= {chart.title: chart for chart in drawn if is_own or figures.is_named_in(whole, chart)}
     return [
         replace(chart, data=frequencies.count(texts[chart.file_name], chart.unit, chart.top))
         if chart.unit and chart.file_name in texts
@@ -185,15 +200,21 @@ def _charts(journal: Journal, run: runs.Summary, written: list[Text], *, is_whol
     ]
 
 
-def _as_written(journal: Journal, name: str, events: list[ev.Event], known: dict[str, ev.Source]) -> Text:
-    """A file as the run left it, with the person's later edits but not a later run's."""
+def _as_written(journal: Journal, name: str, events: list[ev.Event], known: dict[str, ev.Source]) -> Text | None:
+    """A file as the run left it, with the person's later edits but not a later run's. None if it is not text."""
     changes = (each for each in reversed(events) if isinstance(each, ev.FileChanged) and each.author != ev.PERSON)
     files, last = Files(journal), next(each for each in changes if each.file_name == name)
     versions = [each for each in files.versions.of(name) if each.author != ev.PERSON]
     own = next(each for each in versions if each.version == last.version)
     if name.lower().endswith(ENDINGS) and (table := _table(files, own, known, is_latest=own == versions[-1])):
         return Text(name, table, is_table=True)
-    text = files.versions.text(own)
+    stored = files.versions.content(own.hash) or b""
+    if documents.kind_of(stored, name) in (*documents.BINARY, ".svg"):
+        return None
+    try:
+        text = reading.decode(stored, name)
+    except Problem:
+        return None
     with suppress(Problem):
         text = reading.decode(content, name) if own == versions[-1] and (content := files.peek(name)) else text
     return Text(name, printable(text))

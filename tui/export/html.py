@@ -9,14 +9,14 @@ from markdown_it.tree import SyntaxTreeNode
 from teamroom.tui.export import paper, pictures
 from teamroom.tui.export.bibliography import Entry
 from teamroom.tui.export.contents import Contents
+from teamroom.tui.export.figures import Figure
 from teamroom.workspace.citations import marking
 from teamroom.workspace.text.wording import printable
 
 
 def write(contents: Contents) -> bytes:
     made = paper.of(contents)
-    parts = [_html(made, node) for node in made.tree.children]
-    parts[made.charts_at : made.charts_at] = [f"<figure>{pictures.svg(chart)}</figure>" for chart in made.charts]
+    parts = [_figure(made, each) if isinstance(each, Figure) else _html(made, each) for each in made.blocks]
     if entries := "".join(map(_entry, made.bibliography.entries)):
         tag = "ol" if made.bibliography.style == "numbered" else "ul"
         parts.append(f'<h2>{marking.HEADING}</h2>\n<{tag} class="references">{entries}</{tag}>')
@@ -24,6 +24,11 @@ def write(contents: Contents) -> bytes:
     return page.substitute(
         title=escape(made.title), way="rtl" if made.is_rtl else "ltr", body="\n".join(parts)
     ).encode()
+
+
+def _figure(made: paper.Paper, figure: Figure) -> str:
+    caption = f"<figcaption>{_html(made, words)}</figcaption>" if (words := paper.caption(figure)) else ""
+    return f"<figure>{pictures.svg(figure.chart)}{caption}</figure>"
 
 
 def _html(made: paper.Paper, node: SyntaxTreeNode) -> str:

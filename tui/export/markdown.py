@@ -3,7 +3,7 @@
 import re
 
 from teamroom.tui import plots
-from teamroom.tui.export import parsing
+from teamroom.tui.export import figures, parsing
 from teamroom.tui.export.bibliography import Bibliography
 from teamroom.tui.export.contents import Contents, Text
 from teamroom.tui.export.parsing import plain
@@ -18,9 +18,16 @@ MOST_BARS = 40
 
 
 def write(contents: Contents) -> bytes:
-    charts = [f"## {plain(one_line(chart.title))}\n\n{_drawn(chart)}" for chart in contents.charts]
     bibliography = Bibliography(contents.sources, contents.style) if contents.style else None
-    parts = [body(contents, bibliography), _references(contents, bibliography)]
+    pieces = figures.placed(body(contents, bibliography), contents.charts)
+    charts = [
+        f"## {plain(one_line(each.chart.title))}\n\n{_drawn(each.chart)}"
+        for each in figures.left_over(pieces, contents.charts)
+    ]
+    parts = [
+        *(each if isinstance(each, str) else _figure(each) for each in pieces),
+        _references(contents, bibliography),
+    ]
     if not (bibliography or contents.transcript):  # a document may have no list of its own
         notes = ((each.title, note) for each in contents.sources for note in each.notes)
         parts += map(plain, marking.notes_beside("\n".join(each.text for each in contents.documents), notes))
@@ -52,7 +59,7 @@ def restyled(text: str, bibliography: Bibliography | None, *, linked: bool = Fal
         remarks = "".join(f"; {plain(each) if linked else each}" for each in _remarks(found[0]))
         return f"{space}{opening}{between.join(parts)}{remarks}{closing}{unknown}" if parts else found[0]
 
-    code = _code_lines(text := _unlisted(text, bibliography))
+    code = parsing.code_lines(text := _unlisted(text, bibliography))
     pattern = re.compile(rf"(?P<code>`[^`]+`)|(?:{CITATION.pattern})+")
     return "\n".join(line if at in code else pattern.sub(cited, line) for at, line in enumerate(text.split("\n")))
 
@@ -119,7 +126,10 @@ def _document(each: Text, *, named: bool) -> str:
 
 def _with_flags_in_rows(text: str) -> str:
     """The text with any flag that follows a table's row moved into its last cell, as no reader shows it outside."""
-    code, flagged_row = _code_lines(text), re.compile(rf"^([> ]*\|.*?) ?(?<!\\)\|(?P<flags>(?:{MARK.pattern})+) *$")
+    code, flagged_row = (
+        parsing.code_lines(text),
+        re.compile(rf"^([> ]*\|.*?) ?(?<!\\)\|(?P<flags>(?:{MARK.pattern})+) *$"),
+    )
     lines = enumerate(text.split("\n"))
     return "\n".join(line if at in code else flagged_row.sub(r"\1\g<flags> |", line) for at, line in lines)
 
@@ -129,20 +139,17 @@ def _fenced(text: str) -> str:
     return f"{fence}\n{text.rstrip()}\n{fence}"
 
 
+def _figure(figure: figures.Figure) -> str:
+    return f"**{plain(one_line(figure.chart.title))}**\n\n{_drawn(figure.chart)}\n\n{figure.caption}".strip()
+
+
 def _drawn(chart: Chart) -> str:
     return _fenced("\n".join(plots.text(chart, 72, MOST_BARS)))
 
 
-def _code_lines(text: str) -> set[int]:
-    blocks = (
-        token.map for token in parsing.parser().parse(text) if token.type in ("fence", "code_block") and token.map
-    )
-    return {at for lines in blocks for at in range(*lines)}
-
-
 def _inert(text: str) -> str:
     """The Markdown with tags, pictures and links to scripts escaped outside code, so no other program obeys them."""
-    lines, code = text.split("\n"), _code_lines(text)
+    lines, code = text.split("\n"), parsing.code_lines(text)
     are_paired = all(line.count("`") % 2 == 0 for at, line in enumerate(lines) if at not in code)
     span = r"(?<!`)`[^`|]+`(?!`)|" if are_paired else ""
     harmless = r"\s*(?:https?://|mailto:|#|[\w./-]+(?:[)\s]|$))"

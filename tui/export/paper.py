@@ -9,26 +9,30 @@ from pathlib import PurePath
 
 from markdown_it.tree import SyntaxTreeNode
 
-from teamroom.tui.export import markdown, parsing
+from teamroom.tui.export import figures, markdown, parsing
 from teamroom.tui.export.bibliography import Bibliography
 from teamroom.tui.export.contents import Contents
+from teamroom.tui.export.figures import Figure
 from teamroom.workspace.citations.syntax import MARK
-from teamroom.workspace.journal.events import Chart
+from teamroom.workspace.text import language
 from teamroom.workspace.text.wording import one_line
 
 
 @dataclass
 class Paper:
     title: str
-    tree: SyntaxTreeNode
-    """In it a citation is a link to #S1, or whichever id its passage has."""
+    blocks: list[SyntaxTreeNode | Figure]
+    """In them a citation is a link to #S1, or whichever id its passage has."""
     heading: SyntaxTreeNode | None
     """The heading that gave the title. Without one, the title is not shown on the page."""
-    charts: list[Chart]
     bibliography: Bibliography
     is_rtl: bool
-    charts_at: int
-    """How many of the tree's blocks come before the charts, which belong with the writing and not after its tables."""
+
+    @property
+    def language(self) -> str:
+        return language.best_guess(
+            " ".join(parsing.words(each) for each in self.blocks if isinstance(each, SyntaxTreeNode))
+        )
 
     def cited_by(self, link: SyntaxTreeNode) -> int | None:
         """The index of the entry that a link cites, if it is a citation."""
@@ -39,21 +43,27 @@ class Paper:
 
 def of(contents: Contents) -> Paper:
     bibliography = Bibliography(contents.sources, contents.style or "numbered")
-    text = markdown.body(contents, bibliography, linked=True)
-    tree = parsing.tree(re.sub("[\ufffe\uffff]", "", text))
-    heading = next((node for node in tree.children[:1] if node.type == "heading"), None)
-    name = next((PurePath(each.file_name).stem for each in contents.documents if each.file_name), "Answer")
-    title = one_line(words(heading) if heading else name)
-    table_count = sum(each.is_table for each in contents.documents)
-    rules = [
-        at for at, node in enumerate(tree.children) if node.type == "hr"
-    ]  # one precedes each document but the first
-    charts_at = rules[-table_count] if 0 < table_count <= len(rules) else len(tree.children)
-    return Paper(title, tree, heading, contents.charts, bibliography, is_rtl(text), charts_at)
+    text = re.sub("[\ufffe\uffff]", "", markdown.body(contents, bibliography, linked=True))
+    pieces, blocks = figures.placed(text, contents.charts), list[SyntaxTreeNode | Figure]()
+    for piece in pieces:
+        blocks += parsing.tree(piece).children if isinstance(piece, str) else [piece]
+    kinds = [each.type if isinstance(each, SyntaxTreeNode) else "figure" for each in blocks]
+    heading = next((each for each in blocks[:1] if isinstance(each, SyntaxTreeNode) and each.type == "heading"), None)
+    name = next((PurePath(each.file_name).stem for each in contents.documents[:1] if each.file_name), "Answer")
+    title = one_line(parsing.words(heading) if heading else name)
+    # The other charts belong with the writing, and not after its tables. A rule precedes each document but the first.
+    table_count, rules = (
+        sum(each.is_table for each in contents.documents),
+        [at for at, each in enumerate(kinds) if each == "hr"],
+    )
+    end = rules[-table_count] if 0 < table_count <= len(rules) else len(blocks)
+    blocks[end:end] = figures.left_over(pieces, contents.charts)
+    return Paper(title, blocks, heading, bibliography, is_rtl(text))
 
 
-def words(node: SyntaxTreeNode) -> str:
-    return "".join(each.content for each in node.walk() if each.type in ("text", "code_inline"))
+def caption(figure: Figure) -> SyntaxTreeNode | None:
+    """The words that go under a chart, as one run of text."""
+    return parsing.line(figure.caption) if figure.caption else None
 
 
 def is_rtl(text: str) -> bool:
@@ -73,13 +83,3 @@ def flagged(node: SyntaxTreeNode) -> Iterator[tuple[str, bool]]:
         yield from ((node.content[at : found.start() + 1], False), (found[0].strip(), True))
         at = found.end()
     yield node.content[at:], False
-
-
-def column_lengths(rows: list[list[SyntaxTreeNode]]) -> list[int]:
-    """The letters in each column's longest cell."""
-    return [max(len(words(cell)) for cell in column) for column in zip(*rows, strict=True)]
-
-
-def alignment(cell: SyntaxTreeNode) -> str:
-    """ "left", "center" or "right", or "" where a table does not say."""
-    return str(cell.attrs.get("style", "")).removeprefix("text-align:")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 from markdown_it import MarkdownIt
@@ -31,10 +32,27 @@ def tree(text: str) -> SyntaxTreeNode:
     tokens = parser().parse(text)
     for token in tokens:
         if token.children:
+            _name_pictures(token.children)
             token.children = list(_with_link_targets(token.children))
         elif token.type == "fence" and not re.fullmatch(r"[\w+#.-]*", token.info.strip()):  # more than a language
             token.content = f"{token.info.strip()}\n{token.content}"
     return SyntaxTreeNode(list(_numbered_as_written(tokens)))
+
+
+def line(text: str) -> SyntaxTreeNode:
+    """Markdown that is all one line of text, even if it starts like a list or a heading."""
+    (inline,) = parser().parseInline(text)
+    inline.children = list(_with_link_targets(inline.children or []))
+    return SyntaxTreeNode([inline])
+
+
+def words(node: SyntaxTreeNode) -> str:
+    return "".join(each.content for each in node.walk() if each.type in ("text", "code_inline"))
+
+
+def code_lines(text: str) -> set[int]:
+    blocks = (token.map for token in parser().parse(text) if token.type in ("fence", "code_block") and token.map)
+    return {at for lines in blocks for at in range(*lines)}
 
 
 def plain(text: str) -> str:
@@ -68,6 +86,14 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         if more := [cell.strip() for cell in cells[width:] if cell.strip()]:
             last_cell.content = " | ".join([last_cell.content, *more])
     return is_table
+
+
+def _name_pictures(tokens: list[Token]) -> None:
+    """Say that a picture is one. It was parsed as "!" and a link."""
+    for before, token in pairwise(tokens):
+        is_picture = token.type == "link_open" and token.markup != "autolink" and before.content.endswith("!")
+        if is_picture and before.type == "text":
+            before.content = f"{before.content[:-1]}Picture: "
 
 
 def _with_link_targets(tokens: list[Token]) -> Iterator[Token]:

@@ -1,102 +1,109 @@
 """An export as a PDF, through Typst. Each node becomes an expression, and each piece of text a string in it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from markdown_it.tree import SyntaxTreeNode
 
-from teamroom.tui.export import paper, pictures, typesetting
+from teamroom.tui.export import columns, paper, pictures, sheets, typesetting
+from teamroom.tui.export.columns import Room, Table
 from teamroom.tui.export.contents import Contents
+from teamroom.tui.export.figures import Figure
+from teamroom.tui.export.page_setup import MARGIN, PAPERS, USUAL_PAPER
 from teamroom.tui.export.paper import Paper
+from teamroom.tui.export.parsing import words
 from teamroom.tui.export.typesetting import string
 from teamroom.workspace.citations import marking
-from teamroom.workspace.text import language
 
 WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quoted"}
-SHORT_CELL = 25
-"""Letters. A table with a longer cell takes the page's width."""
 SHORT_CITATION = 12
 """Letters. A shorter one is not broken over two lines."""
-LINE, LONG_LINE, PADDING = 80, 120, 3
-"""The letters that fit across the page, upright and sideways, and those that a cell's padding takes."""
+LETTERS = 0.98
+"""How wide the font's letters may be, beside Arial's."""
 
 
 def write(contents: Contents) -> bytes:
     made = paper.of(contents)
-    # A Han character's shape, and where a line may break, depend on the language.
-    spoken = language.best_guess(paper.words(made.tree))
+    width, height = PAPERS[contents.paper or USUAL_PAPER]
+    writer = _Writer(made, Room(width - 2 * MARGIN, height - 2 * MARGIN, LETTERS))
     parts = [
         f"set document(title: {string(made.title)})",
-        f"set text(lang: {string(spoken)}, dir: {'rtl' if made.is_rtl else 'ltr'})",
-        *(_expression(made, node) for node in made.tree.children[: made.charts_at]),
-        *(f"block(above: 2em, {typesetting.picture(pictures.svg(each), each.title)})" for each in made.charts),
-        *(_expression(made, node) for node in made.tree.children[made.charts_at :]),
+        f"set page(width: {width}pt, height: {height}pt, margin: {MARGIN}pt)",
+        # A Han character's shape, and where a line may break, depend on the language.
+        f"set text(lang: {string(made.language)}, dir: {'rtl' if made.is_rtl else 'ltr'})",
+        *writer.body(),
         *_references(made),
     ]
     preamble = Path(__file__).with_name("preamble.txt").read_text(encoding="utf-8")
     return typesetting.typeset(preamble + "".join(f"#{part}\n\n" for part in parts))
 
 
-def _expression(made: Paper, node: SyntaxTreeNode) -> str:
-    def inner(parent: SyntaxTreeNode) -> str:
-        return _joined(_expression(made, each) for each in parent.children)
+class _Writer:
+    def __init__(self, made: Paper, room: Room) -> None:
+        self._paper, self._room = made, room
 
-    match node.type:
-        case "text":
-            return _joined(f"flag({string(text)})" if flag else string(text) for text, flag in paper.flagged(node))
-        case "softbreak" | "hardbreak":
-            return "linebreak()"
-        case "code_inline" | "fence" | "code_block":
-            return f"raw({string(node.content.rstrip())}, block: {'true' if node.block else 'false'})"
-        case "hr":
-            return "line(length: 100%, stroke: 0.5pt + gray)"
-        case "heading" if node is made.heading:
-            return f"title({inner(node)})"
-        case "heading":
-            return f"heading(level: {max(int(node.tag[1]) - bool(made.heading), 1)}, {inner(node)})"
-        case "paragraph" if not node.hidden:
-            return f"par({inner(node)})"
-        case "link" if (entry := made.cited_by(node)) is not None:
-            link = f"link(<entry-{entry}>, {inner(node)})"
-            return f"box({link})" if len(paper.words(node)) < SHORT_CITATION else link
-        case "link" if paper.is_web(node):
-            return f"link({string(str(node.attrs['href']))}, {inner(node)})"
-        case "bullet_list":
-            return f"list({', '.join(map(inner, node.children))})"
-        case "ordered_list":
-            return f"enum(start: {int(node.attrs.get('start', 1))}, {', '.join(map(inner, node.children))})"
-        case "table":
-            return _table(node, inner)
-    return f"{WRAPPERS.get(node.type, '')}({inner(node)})"
+    def body(self) -> list[str]:
+        parts = []
+        for sheet in sheets.of(self._paper.blocks, self._room):
+            blocks = list(map(self._block, sheet.blocks))
+            parts += [f"page(flipped: true, {_joined(blocks)})"] if sheet.is_turned else blocks
+        return parts
+
+    def _block(self, block: sheets.Block) -> str:
+        if isinstance(block, Figure):
+            picture = typesetting.picture(pictures.svg(block.chart), block.chart.title)
+            caption = paper.caption(block)
+            return f"chart({picture}, {self._inner(caption) if caption else 'none'})"
+        return self._table(block) if isinstance(block, Table) else self._expression(block)
+
+    def _inner(self, parent: SyntaxTreeNode) -> str:
+        return _joined(map(self._expression, parent.children))
+
+    def _expression(self, node: SyntaxTreeNode) -> str:
+        made, inner = self._paper, self._inner
+        match node.type:
+            case "text":
+                return _joined(f"flag({string(text)})" if flag else string(text) for text, flag in paper.flagged(node))
+            case "softbreak" | "hardbreak":
+                return "linebreak()"
+            case "code_inline" | "fence" | "code_block":
+                return f"raw({string(node.content.rstrip())}, block: {'true' if node.block else 'false'})"
+            case "hr":
+                return "line(length: 100%, stroke: 0.5pt + gray)"
+            case "heading" if node is made.heading:
+                return f"title({inner(node)})"
+            case "heading":
+                return f"heading(level: {max(int(node.tag[1]) - bool(made.heading), 1)}, {inner(node)})"
+            case "paragraph" if not node.hidden:
+                return f"par({inner(node)})"
+            case "link" if (entry := made.cited_by(node)) is not None:
+                link = f"link(<entry-{entry}>, {inner(node)})"
+                return f"box({link})" if len(words(node)) < SHORT_CITATION else link
+            case "link" if paper.is_web(node):
+                return f"link({string(str(node.attrs['href']))}, {inner(node)})"
+            case "bullet_list":
+                return f"list({', '.join(map(inner, node.children))})"
+            case "ordered_list":
+                return f"enum(start: {int(node.attrs.get('start', 1))}, {', '.join(map(inner, node.children))})"
+            case "table":
+                return _joined(map(self._table, columns.fitted(node, self._room)))
+        return f"{WRAPPERS.get(node.type, '')}({inner(node)})"
+
+    def _table(self, table: Table) -> str:
+        def cell(node: SyntaxTreeNode, column: int) -> str:
+            return f"broken({self._inner(node)})" if table.overflows(node, column) else self._inner(node)
+
+        head, *rows = [", ".join(cell(each, at) for at, each in enumerate(row)) for row in table.rows]
+        widths = "".join(f"{each:.2f}pt," for each in table.widths)
+        aligned = "".join(f"{each or 'start'}," for each in table.alignments)
+        breakable = "false" if all(map(table.is_short, table.rows)) else "true"
+        rules = f"set text(size: {table.size}pt); set table.cell(breakable: {breakable})"
+        shape = f"columns: ({widths}), align: ({aligned}), inset: {columns.PADDING}em"
+        return f"{{ {rules}; table({shape}, table.header({head}), {', '.join(rows)}) }}"
 
 
 def _joined(expressions: Iterable[str]) -> str:
     return "[{}]".format("".join(f"#{each};" for each in expressions))
-
-
-def _table(node: SyntaxTreeNode, inner: Callable[[SyntaxTreeNode], str]) -> str:
-    """A table, set smaller if its longest words would otherwise be printed over each other."""
-    head, *rows = [row.children for part in node.children for row in part.children]
-    aligned = "".join(f"{paper.alignment(cell) or 'start'}," for cell in head)
-    cells = [f"table.header({', '.join(map(inner, head))})", *(inner(cell) for row in rows for cell in row)]
-    needs = [_longest_word(column) + PADDING for column in zip(head, *rows, strict=True)]
-    is_crowded = sum(needs) > LINE
-    widths = "".join(f"{need}fr," for need in needs) if is_crowded else _widths([head, *rows])
-    table = f"table(columns: ({widths}), align: ({aligned}), {', '.join(cells)})"
-    if sum(needs) > LONG_LINE and not node.level:
-        return f"page(flipped: true, text(size: {LONG_LINE / sum(needs):.3f}em, {table}))"
-    return f"text(size: {LINE / sum(needs):.3f}em, {table})" if is_crowded else table
-
-
-def _longest_word(cells: Iterable[SyntaxTreeNode]) -> int:
-    """One that is longer than a short cell is an address, or is in a script with no spaces, and can be broken."""
-    return min(max((len(word) for cell in cells for word in paper.words(cell).split()), default=0), SHORT_CELL)
-
-
-def _widths(rows: list[list[SyntaxTreeNode]]) -> str:
-    longest = paper.column_lengths(rows)
-    is_roomy = sum(each for each in longest if each <= SHORT_CELL) < 2 * SHORT_CELL
-    return "".join(f"{min(each, 80)}fr," if is_roomy and each > SHORT_CELL else "auto," for each in longest)
 
 
 def _references(made: Paper) -> list[str]:

@@ -2,13 +2,14 @@
 
 import importlib
 import os
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from teamroom.tui.export import contents, markdown
+from teamroom.tui.export import contents, markdown, page_setup
 from teamroom.tui.export.bibliography import Bibliography, Style
 from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
@@ -51,18 +52,23 @@ def export(
     transcript: bool,
     style: Style | None = None,
     file_name: str | None = None,
+    paper: str | None = None,
+    template: str | None = None,
 ) -> Export:
     """Export a run in the format `form`."""
     if form not in MODULES:
         raise Problem(f"There is no format {form}. {FORMATS}")
+    page = page_setup.chosen(form, paper, template)
     with Journal(folder) as journal:
         found = contents.gather(journal, run, transcript=transcript, file_name=file_name)
-    found.style = style
+    found.style, (found.paper, found.template) = style, page
     first = next((each.file_name for each in found.documents if each.file_name), None)
     name = f"{Path(first).stem if first else found.run}{'-transcript' if transcript else ''}.{form}"
     write = _json if form == "json" else importlib.import_module(f"teamroom.tui.export.{MODULES[form]}").write
-    note = f"Left out: {listed(found.left_out)}. To export one, /read it on the screen and press Ctrl+E."
-    return Export(name, write(found), note if found.left_out else "")
+    notes = [f"Left out, as not text: {listed(found.not_text)}."] if found.not_text else []
+    if found.left_out:
+        notes.append(f"Left out: {listed(found.left_out)}. To export one, /read it on the screen and press Ctrl+E.")
+    return Export(name, write(found), " ".join(notes))
 
 
 def _json(found: contents.Contents) -> bytes:
@@ -74,8 +80,8 @@ def _json(found: contents.Contents) -> bytes:
         {"label": entry.label, "text": entry.text, "sources": [each.id for each in entry.passages]}
         for entry in (bibliography.entries if bibliography else ())
     ]
-    fields = msgspec.to_builtins(found) | {"bibliography": entries}
-    del fields["left_out"]
+    fields = msgspec.to_builtins(replace(found, template=None)) | {"bibliography": entries}
+    del fields["left_out"], fields["not_text"], fields["paper"], fields["template"]
     for source in fields["sources"]:
         del source["origin"], source["joined"], source["outdated"]  # paths on this machine
     return msgspec.json.format(events.encode(fields)) + b"\n"

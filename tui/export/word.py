@@ -4,96 +4,145 @@ import io
 import re
 from typing import Any
 
-import docx
+from docx.enum.section import WD_ORIENTATION
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
-from docx.shared import Pt, RGBColor, Twips
+from docx.shared import Length, Pt, RGBColor, Twips
 from markdown_it.tree import SyntaxTreeNode
 
-from teamroom.tui.export import paper, pictures, typesetting, word_markup
+from teamroom.tui.export import columns, paper, pictures, sheets, typesetting, word_markup, word_template
+from teamroom.tui.export.columns import Room, Table
 from teamroom.tui.export.contents import Contents
+from teamroom.tui.export.figures import Figure
+from teamroom.tui.export.parsing import words
 from teamroom.workspace.citations import marking
-from teamroom.workspace.journal.events import Chart
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.text.wording import one_line, printable
 
 MONOSPACE = "Consolas"
 LINK, FLAG = RGBColor(0x1A, 0x4F, 0x8B), RGBColor(0x9B, 0x1C, 0x1C)
 ALIGNED = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}
-SHORT_ROW = 600
-"""Characters in a table's row that is kept on one page. Word would cut off one that is taller than a page."""
+OWN_LETTERS, ANY_LETTERS = 1, 1.14
+"""How wide letters may be, beside Arial's: in the usual font or its stand-in, and in a template's, such as Verdana."""
+WIDEST_CHART = Pt(480)
+NARROWEST = 72
+"""The points that a template must leave between its margins."""
+FEW_ROWS = 8
+"""A table of no more is kept on one page."""
 
 
 def write(contents: Contents) -> bytes:
-    return _Writer(paper.of(contents)).written()
+    return _Writer(contents).written()
 
 
 class _Writer:
-    def __init__(self, made: paper.Paper) -> None:
-        self._paper = made
-        self._document: Any = docx.Document()
-        page: Any = self._document.sections[0]
-        self._width: int = page.page_width - page.left_margin - page.right_margin
+    def __init__(self, contents: Contents) -> None:
+        self._paper = paper.of(contents)
+        self._document, self._styles = word_template.blank(contents.template, contents.paper, _xml(self._paper.title))
+        self._text = self._styles.text()
+        page = self._document.sections[0]
+        margins = page.left_margin + page.right_margin + page.gutter
+        upright, turned = (
+            Length(side - margins).pt for side in (page.page_width, max(page.page_width, page.page_height))
+        )
+        if upright < NARROWEST:
+            raise Problem(f"The margins of {contents.template} leave no room for text. Choose another template.")
+        self._room = Room(upright, turned, ANY_LETTERS if contents.template else OWN_LETTERS)
+        self._is_turned = False
 
     def written(self) -> bytes:
-        about, normal = self._document.core_properties, self._document.styles["Normal"]
-        about.title, about.author, about.comments, about.last_modified_by = _xml(self._paper.title), "", "", ""
-        normal.font.name = "Calibri"
-        for node in self._paper.tree.children[: self._paper.charts_at]:
-            self._block(node, None, 0)
-        for chart in self._paper.charts:
-            self._chart(chart)
-        for node in self._paper.tree.children[self._paper.charts_at :]:
-            self._block(node, None, 0)
+        for sheet in sheets.of(self._paper.blocks, self._room):
+            self._turn(sheet.is_turned)
+            for block in sheet.blocks:
+                if isinstance(block, Figure):
+                    self._figure(block)
+                elif isinstance(block, Table):
+                    self._table(block)
+                else:
+                    self._block(block, self._text, 0)
         self._references()
+        word_markup.set_language(self._document, self._paper.language, is_rtl=self._paper.is_rtl)
         if self._paper.is_rtl:
             word_markup.right_to_left(self._document)
         self._document.save(out := io.BytesIO())
         return out.getvalue()
 
+    def _turn(self, is_turned: bool) -> None:
+        """Go on in a section whose pages are this way up. It inherits the headers and footers."""
+        if is_turned == self._is_turned:
+            return
+        page, self._is_turned = self._document.sections[-1], is_turned
+        if self._document.element.body.xpath("w:p"):
+            page = word_markup.new_section(self._document)
+        page.page_width, page.page_height = page.page_height, page.page_width
+        page.orientation = WD_ORIENTATION.LANDSCAPE if is_turned else WD_ORIENTATION.PORTRAIT
+
+    def _paragraph(self, style: str | None) -> Any:
+        """Add a paragraph in the style with this id."""
+        paragraph = self._document.add_paragraph()
+        paragraph._p.style = style
+        return paragraph
+
+    def _heading(self, level: int, *, may_be_numbered: bool) -> Any:
+        style = self._styles.paragraph(f"heading {level}" if level else "Title")
+        paragraph = self._paragraph(style)
+        if not may_be_numbered and self._styles.is_numbered(style):
+            word_markup.make_item(paragraph, 0, 0)
+        return paragraph
+
     def _block(self, node: SyntaxTreeNode, style: str | None, depth: int) -> None:
         """Add a Markdown block, which is within `depth` lists."""
         if node.type == "heading":
             level = 0 if node is self._paper.heading else max(int(node.tag[1]) - bool(self._paper.heading), 1)
-            self._inline(self._document.add_heading(level=level), node)
+            has_a_number = re.match(r"\d{1,2}(?:\.\d+)*[.)]? ", words(node))
+            self._inline(self._heading(level, may_be_numbered=not has_a_number), node)
         elif node.type in ("paragraph", "fence", "code_block"):
-            paragraph = self._document.add_paragraph(style=style)
+            paragraph = self._paragraph(style)
             paragraph.paragraph_format.left_indent = Twips(word_markup.INDENT * (depth + 1)) if depth else None
             if node.type == "paragraph":
                 self._inline(paragraph, node)
             else:
                 paragraph.add_run(node.content.rstrip()).font.name = MONOSPACE
         elif node.type == "table":
-            self._table([row.children for part in node.children for row in part.children])
+            for table in columns.fitted(node, self._room):
+                self._table(table)
         elif node.type in ("bullet_list", "ordered_list"):
             self._list(node, depth)
         else:
             for inner in node.children:
-                self._block(inner, "Quote", depth)
+                self._block(inner, self._styles.paragraph("Quote"), depth)
 
     def _list(self, node: SyntaxTreeNode, depth: int) -> None:
         start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
         list_id = word_markup.new_list(self._document, depth, start)
         for item in node.children:
-            word_markup.make_item(first := self._document.add_paragraph(style="List Paragraph"), list_id, depth)
+            word_markup.make_item(first := self._paragraph(self._styles.paragraph("List Paragraph")), list_id, depth)
             for at, inner in enumerate(item.children):
                 if not at and inner.type == "paragraph":
                     self._inline(first, inner)
                 else:
-                    self._block(inner, None, depth + 1)
+                    self._block(inner, self._text, depth + 1)
 
-    def _table(self, rows: list[list[SyntaxTreeNode]]) -> None:
-        table = self._document.add_table(0, len(rows[0]), style="Table Grid")
-        shares = [_share(column) for column in zip(*rows, strict=True)]
-        for column, share in zip(table.columns, shares, strict=True):
-            column.width = self._width * share // sum(shares)
-        for row in rows:
+    def _table(self, fitted: Table) -> None:
+        table, cell_style = self._document.add_table(0, len(fitted.widths)), self._styles.paragraph("Export Cell")
+        padding = Pt(columns.PADDING * fitted.size)
+        word_markup.shape_table(table, self._styles.table(), Pt(sum(fitted.widths)).twips, padding.twips)
+        for column, width in zip(table.columns, fitted.widths, strict=True):
+            column.width = Pt(width)
+        is_small = len(fitted.rows) <= FEW_ROWS and all(map(fitted.is_short, fitted.rows))
+        for row in fitted.rows:
             added = table.add_row()
-            for cell, inner in zip(added.cells, row, strict=False):
-                cell.paragraphs[0].alignment = ALIGNED.get(paper.alignment(inner))
-                self._inline(cell.paragraphs[0], inner, frozenset({"strong"} if inner.type == "th" else ()))
-            if sum(len(paper.words(cell)) for cell in row) <= SHORT_ROW:
+            stays_with_next = row is not fitted.rows[-1] and (is_small or row is fitted.rows[0])
+            for cell, inner, alignment in zip(added.cells, row, fitted.alignments, strict=True):
+                paragraph = cell.paragraphs[0]
+                paragraph._p.style, paragraph.alignment = cell_style, ALIGNED.get(alignment)
+                paragraph.paragraph_format.keep_with_next = stays_with_next or None
+                for run in self._inline(paragraph, inner, frozenset({"strong"} if inner.type == "th" else ())):
+                    run.font.size = Pt(fitted.size)
+            if fitted.is_short(row):
                 word_markup.keep_on_one_page(added)
         word_markup.repeat_as_header(table.rows[0])
-        self._document.add_paragraph().paragraph_format.space_after = Pt(0)  # or two tables would join
+        gap = self._paragraph(cell_style).paragraph_format  # or two tables would join
+        gap.line_spacing = Pt(6)
 
     def _inline(self, paragraph: Any, node: SyntaxTreeNode, within: frozenset[str] = frozenset()) -> list[Any]:
         """Add the node's text to the paragraph, and return the runs."""
@@ -118,17 +167,23 @@ class _Writer:
         word_markup.link(paragraph, runs, url=url, bookmark="" if entry is None else f"entry{entry}")
         return runs
 
-    def _chart(self, chart: Chart) -> None:
-        picture = io.BytesIO(typesetting.png(pictures.svg(chart)))
-        shape = self._document.add_picture(picture, width=self._width)
-        shape._inline.docPr.set("descr", _xml(one_line(chart.title)))
+    def _figure(self, figure: Figure) -> None:
+        paragraph, caption = self._paragraph(self._styles.paragraph("Export Cell")), paper.caption(figure)
+        picture = io.BytesIO(typesetting.png(pictures.svg(figure.chart)))
+        shape = paragraph.add_run().add_picture(picture, width=min(Pt(self._room.upright), WIDEST_CHART))
+        shape._inline.docPr.set("descr", _xml(one_line(figure.chart.title)))
+        paragraph.paragraph_format.space_after = None if caption else Pt(10)
+        if caption:
+            paragraph.paragraph_format.keep_with_next = True
+            self._inline(self._paragraph(self._styles.paragraph("caption")), caption)
 
     def _references(self) -> None:
         listed = self._paper.bibliography
         if listed.entries:
-            self._document.add_heading(marking.HEADING, 1)
+            self._turn(False)
+            self._heading(1, may_be_numbered=False).add_run(marking.HEADING)
         for at, entry in enumerate(listed.entries):
-            paragraph = self._document.add_paragraph()
+            paragraph = self._paragraph(self._styles.paragraph("Bibliography"))
             paragraph.paragraph_format.left_indent, paragraph.paragraph_format.first_line_indent = Pt(24), Pt(-24)
             word_markup.bookmark(paragraph, f"entry{at}", at)
             label = f"[{entry.label}]\t" * (listed.style == "numbered")
@@ -139,13 +194,6 @@ class _Writer:
                 word_markup.link(paragraph, [place], url=_xml(entry.place))
             if entry.remarks:
                 paragraph.add_run(_xml(entry.remarks))
-
-
-def _share(column: tuple[SyntaxTreeNode, ...]) -> int:
-    """A column's share of a table's width: room for its longest word, and for some of the rest of its longest cell."""
-    texts = [paper.words(cell) for cell in column]
-    word = min(max((len(word) for text in texts for word in text.split()), default=0), 25)
-    return word + (min(max(map(len, texts)), 60) - word) // 3 + 3
 
 
 def _run(paragraph: Any, text: str, within: frozenset[str], *, is_flag: bool = False) -> Any:

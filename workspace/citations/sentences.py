@@ -13,8 +13,11 @@ from teamroom.workspace.citations.syntax import CITATION
 URL = regex.compile(r"https?://(?:[^\s<>()\[\]\"'`，。、）]|\([^\s()]*\))*(?<![.,;:!?*_])")
 _ABBREVIATION = r"(?<!\b(?:\p{L}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Inc|Ltd|Co|vs|ca|al|approx|bzw|Mio|Fig|Gen|Rev|Vol))"
 _ORDINAL = r"(?!(?<=\b\d\d?)\. (?:J[au]n|Feb|Mär|Apr|Mai|Jul|Aug|Sep|Okt|Nov|Dez|Jahr))"
+_GOES_ON = regex.compile(r"\p{Ll}++(?!-?\p{Lu})")
+"""A word in small letters, which is no name such as eBay or mRNA."""
 _END = regex.compile(
-    rf"(?:(?:{_ABBREVIATION}{_ORDINAL}\.|[!?])[\"”’)*_]*+(?=\s++[^\p{{Ll}}]|\[S\d|{MARKER.pattern})"
+    rf"(?:(?<=\d\]|%)\.(?=\s)"  # no abbreviation ends so, and a name may be all in small letters
+    rf"|(?:{_ABBREVIATION}{_ORDINAL}\.|[!?])[\"”’)*_]*+(?=\s++(?!{_GOES_ON.pattern})\S|\[S\d|{MARKER.pattern})"
     rf"|[。！？][”」]?)(?:{CITATION.pattern}|{MARKER.pattern})*+\.?"
 )
 _MARGIN = regex.compile(r"[ \t>]*(?:[-*+•] +|\d{1,3}[.)] +)?")
@@ -102,7 +105,7 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
         if number not in fenced:
             start = line.start() if start is None else start
             is_long = len(strip_citations(line[0])) > 60
-            wrapped = is_long or following[0].lstrip()[:1].islower() or CITATION.match(following[0].strip())
+            wrapped = is_long or _GOES_ON.match(following[0].lstrip()) or CITATION.match(following[0].strip())
             if (
                 not wrapped
                 or _BLOCK.match(following[0])

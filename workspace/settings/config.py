@@ -21,7 +21,7 @@ Values = dict[str, Any]
 
 S = TypeVar("S", bound=msgspec.Struct)
 
-SECTIONS = ("providers", "prices", "mcp", "keys")
+SECTIONS = ("providers", "prices", "mcp", "keys", "export")
 DEFAULT_CALLS = 250
 """The limit on model calls, besides those of an approved table."""
 DEFAULT_COST = 2.0

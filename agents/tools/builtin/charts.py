@@ -23,6 +23,8 @@ from teamroom.workspace.journal.events import Bar, Chart, ChartKind, Outcome
 from teamroom.workspace.text import counting, numbers
 
 MOST_BARS = 1000
+SLIP = 3
+"""How far a model's count of a rare word may be from the truth. That of a common one may be double."""
 
 
 class Datum(BaseModel):
@@ -46,7 +48,8 @@ async def generate_bar_chart(
     value_axis: str = "",
 ) -> str:
     """Chart numbers that you were given or have found: as bars, or as a line for a series over time.
-    label_axis and value_axis are the axes' titles. For counts of a text, use chart_text."""
+    label_axis and value_axis are the axes' titles. For counts of a text, use chart_text.
+    A line ![its title](chart) places a chart in a document."""
     given = [Bar(datum.label, int(datum.value) if datum.value.is_integer() else datum.value) for datum in data]
     if name := _miscounted(context, given):
         advice = "Use chart_text, which counts exactly. If they are not, call again."
@@ -59,7 +62,8 @@ async def generate_bar_chart(
 async def chart_table(
     context: ToolContext, file_name: str, label_column: str, value_column: str, kind: ChartKind = "bar"
 ) -> str:
-    """Chart two columns of a table, as bars or a line. file_name is a file, or the source id of a query's result."""
+    """Chart two columns of a table, as bars or a line. file_name is a file, or the source id of a query's result.
+    A line ![its title](chart) places a chart in a document."""
     result = context.history.sources.get(file_name.strip("[] ").upper())
     if result and result.is_computed and not result.query:  # a filled table, as fill_table showed it
         file_name, result = result.title, None
@@ -132,10 +136,12 @@ def chart_summary(chart: Chart) -> str:
 def _miscounted(context: ToolContext, drawn: list[Bar]) -> str | None:
     """The name of a file whose words or characters the model seems to have counted itself, and wrongly.
 
-    Values that the person, a tool or a source gave are not suspect. A job is told this only once.
+    Values that the person, a tool or a source gave are not suspect, nor are any that no miscount would give. A job is
+    told this only once.
     """
-    history = context.history
-    if any(result.outcome is Outcome.QUESTIONED for result in context.calls.tried.values()):
+    history, values = context.history, [bar.value for bar in drawn]
+    was_told = any(result.outcome is Outcome.QUESTIONED for result in context.calls.tried.values())
+    if was_told or not all(isinstance(value, int) and value >= 0 for value in values):
         return None
     given = numbers.in_text(
         " ".join([history.goal, *(each.text for each in history.told), *(s.text for s in history.sources.values())])
@@ -143,11 +149,17 @@ def _miscounted(context: ToolContext, drawn: list[Bar]) -> str | None:
     for name in (name for name in {*history.files, *context.calls.seen} if not name.lower().endswith(documents.TABLES)):
         with suppress(Problem):
             text = documents.text_of(context.sources.find(name)[1], name)
-            if {bar.value for bar in drawn} <= given | numbers.in_text(text):
+            if set(values) <= {round(each) for each in given | numbers.in_text(text)}:
                 continue
-            for true in (frequencies.count(text, "words"), frequencies.count(text, "characters")):
-                counts = {bar.label: bar.value for bar in true}
-                found = [counts.get(counting.fold(bar.label)) for bar in drawn]
-                if sum(map(bool, found)) * 2 > len(drawn) and found != [bar.value for bar in drawn]:
-                    return name
+            if any(_is_a_miscount(drawn, frequencies.count(text, unit)) for unit in ("words", "characters")):
+                return name
     return None
+
+
+def _is_a_miscount(drawn: list[Bar], true: list[Bar]) -> bool:
+    """Whether most labels were counted, and their values near the counts but not right."""
+    counts = {bar.label: bar.value for bar in true}
+    pairs = [(bar.value, counts[label]) for bar in drawn if (label := counting.fold(bar.label)) in counts]
+    is_near = all(abs(value - count) <= max(count, SLIP) for value, count in pairs)
+    is_right = len(pairs) == len(drawn) and all(value == count for value, count in pairs)
+    return len(pairs) * 2 > len(drawn) and is_near and not is_right

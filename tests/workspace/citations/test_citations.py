@@ -337,3 +337,15 @@ def test_lengths_leave_out_citations_and_references(unit, count):
 
 def test_a_heading_or_a_rule_is_no_paragraph():
     assert lengths.count("# Rain\n\nIt fell.\nIt ran.\n \n\n***\n\n## Then\nIt dried.\n", "paragraphs") == 2
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["Intel fell.", "eBay rose.", "mRNA sales fell!", "iPhones sold [S1].", "adidas grew 4%.", "bp did not."],
+        ["Some, e.g. eBay, rose.", "Intel Corp. said so.", "“Why?” she asked."],
+        ["Intel fell\n", "eBay rose"],
+    ],
+)
+def test_a_sentence_may_start_with_a_name_in_small_letters(parts):
+    assert [each.sentence.text for each in said(" ".join(parts))] == [each.strip() for each in parts]

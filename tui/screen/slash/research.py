@@ -22,6 +22,13 @@ FORMATS = {"pdf": "PDF", "docx": "Word", "html": "HTML, in one file", "md": "Mar
 AUTHOR_YEAR: Literal["author-year"] = "author-year"
 
 
+def _option(words: str, flag: str) -> tuple[str, str | None]:
+    """The words without this option, and its value, which may be in quotes."""
+    if not (found := re.search(rf"""\s*{flag}[ =]+(?:"([^"]*)"|'([^']*)'|(\S+))""", words)):
+        return words, None
+    return words[: found.start()] + words[found.end() :], "".join(found.groups(""))
+
+
 class ResearchCommands(Base):
     """Commands for sources, memory and exports. Dialogs are imported on first use, as the checker is slow to load."""
 
@@ -87,6 +94,8 @@ class ResearchCommands(Base):
         from teamroom.tui.export import saving
 
         words, force = re.subn(r"\s*--force(?!\S)", "", words)
+        words, paper = _option(words, "--paper")
+        words, template = _option(words, "--template")
         words = words.strip()
         run, style = (
             self._session.view.run if self._bench.file_being_read else self._run(),
@@ -97,7 +106,7 @@ class ResearchCommands(Base):
         target = (words.partition(" ")[2] if transcript else words).strip()
         form: str | None = saving.format_for(target) if Path(target).suffix else target.lstrip(".").lower()
         if not form:
-            form = await self._ask(Question("Export as", [*FORMATS.items()]))
+            form = "docx" if template else await self._ask(Question("Export as", [*FORMATS.items()]))
         if form:
             name, data, note = await asyncio.to_thread(
                 saving.export,
@@ -106,6 +115,8 @@ class ResearchCommands(Base):
                 form,
                 transcript=transcript,
                 style=style,
+                paper=paper,
+                template=template,
                 file_name=None if transcript else self._bench.file_being_read,
             )
             wanted = target if Path(target).suffix else name
