@@ -11,7 +11,9 @@ from teamroom.workspace.settings.config import Options
 RANK = 90
 URL = "https://duckduckgo.com"
 BY_DATE = "duckduckgo,brave,yahoo,startpage"
-"""The back ends that heed a time limit."""
+"""The engines that heed a time limit."""
+ENGINES = f"{BY_DATE},mojeek"
+"""Those that search the web. Left to itself, ddgs asks Wikipedia and Grokipedia first."""
 
 
 def configured(options: Options, keys: dict[str, str]) -> Service | None:
@@ -31,7 +33,7 @@ def _ddgs(query: Query) -> list[Result]:
     period = query.period("day", "week", "month", "year")
     try:
         rows = DDGS(timeout=fetch.CONNECT).text(
-            query.text, max_results=query.count, timelimit=period and period[0], backend=BY_DATE if period else "auto"
+            query.text, max_results=query.count, timelimit=period and period[0], backend=BY_DATE if period else ENGINES
         )
     except DDGSException:  # ddgs says "No results found" when it is blocked too
         raise Problem(

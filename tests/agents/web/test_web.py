@@ -99,6 +99,18 @@ def test_the_keyless_search_through_ddgs_and_its_failure(rig, web, monkeypatch, 
     assert ("Up." if status == 200 else "may be blocked") in result and web.to("/html")[0].given["df"] == "w"
 
 
+def test_the_keyless_search_asks_engines_that_search_the_web_and_no_encyclopedia(rig, web, monkeypatch):
+    from ddgs.engines import ENGINES
+
+    asked = []
+    for name, engine in ENGINES["text"].items():
+        monkeypatch.setattr(engine, "search", lambda *_, name=name, **__: asked.append(name))
+    monkeypatch.setattr(keyless, "URL", web.url)
+    rig.standing |= {"keyless_search": True, "searxng_url": None}
+    rig.use(search())
+    assert sorted(asked) == ["brave", "duckduckgo", "mojeek", "startpage", "yahoo"]
+
+
 def test_robots_txt_is_kept_to_at_each_hop_and_read_once(rig, web):
     rules = "User-agent: *\nDisallow: /\n\nUser-agent: teamroom\nDisallow: /*/drafts\n"
     web.pages |= {"/robots.txt": Raw(rules), "/open": page("Open", "The tides rise.")}
