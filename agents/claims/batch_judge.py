@@ -24,6 +24,7 @@ LARGEST = 48000
 BESIDE = 4000
 """Tokens of the writer's other passages that are shown too, so that a comparison seldom needs a second call."""
 UNREADABLE = "the judge's reply could not be read"
+TOO_LONG = "the judge's reply was cut off"
 _TEXTS: Schema = {"type": "array", "items": {"type": "string"}}
 _VERDICT = record(
     claim={"type": "integer"},
@@ -44,15 +45,29 @@ class _Said(msgspec.Struct):
     reason: str | None = None
 
 
-async def judge(questions: Sequence[Question], model_window: int, ask: Ask) -> list[Judged]:
-    taken, shown = _batch(questions, model_window)
-    return _read(taken, list(shown.values()), await ask(_request(taken, shown, model_window)))
+class CutOff(Exception):
+    """Raised by an `Ask` when the reply ran out of tokens."""
+
+
+class Judge:
+    """Judges the first of the claims that it is given. Once a reply has been cut off, it takes half as many."""
+
+    def __init__(self) -> None:
+        self._most = MOST
+
+    async def __call__(self, questions: Sequence[Question], model_window: int, ask: Ask) -> list[Judged]:
+        taken, shown = _batch(questions[: self._most], model_window)
+        try:
+            return _read(taken, list(shown.values()), await ask(_request(taken, shown, model_window)))
+        except CutOff:
+            self._most = max(len(taken) // 2, 1)
+            return [] if len(taken) > 1 else [Judged(key=taken[0].key, verdict="unchecked", reason=TOO_LONG)]
 
 
 def _batch(questions: Sequence[Question], model_window: int) -> tuple[list[Question], dict[str, Source]]:
     """The first questions, as many as fit one call and at least one, and the passages to show by their digests."""
     taken, shown, room = list[Question](), dict[str, Source](), min(model_window // 2, LARGEST)
-    for question in questions[:MOST]:
+    for question in questions:
         new = {key: each for each in question.sources if (key := checking.digest(each)) not in shown}
         size = tokens(question.claim) * 4 + sum(tokens(checking.in_full(each)) for each in new.values())
         if size > room and taken:

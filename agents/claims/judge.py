@@ -28,7 +28,7 @@ async def judge(job: Job, questions: list[Question]) -> None:
     by_key = {each.key: each for each in questions if each.key not in job.state.verdicts}
     if not by_key:
         return
-    checker = as_checker(job)
+    checker, in_batches = as_checker(job), batch_judge.Judge()
     with closing(Cache(home.cache_dir() / "verdicts.db")) as cache:
         while left := [each for key, each in by_key.items() if key not in job.state.verdicts]:
             model = await checker.model()
@@ -38,7 +38,7 @@ async def judge(job: Job, questions: list[Question]) -> None:
             if job.run.limit_reached():
                 job.warn(f"The run's limits leave no room to judge {plural(len(left), 'claim')}.")
                 break
-            await _ask(checker, model, entailer, left, cache)
+            await _ask(checker, model, entailer, in_batches, left, cache)
 
 
 def as_checker(job: Job) -> Job:
@@ -70,14 +70,21 @@ class _CutShort(Exception):
 
 
 async def _ask(
-    job: Job, model: Model, entailer: entailment.Entailer | None, left: list[Question], cache: Cache
+    job: Job,
+    model: Model,
+    entailer: entailment.Entailer | None,
+    in_batches: batch_judge.Judge,
+    left: list[Question],
+    cache: Cache,
 ) -> None:
     async def ask(request: Request) -> structured.Fields:
-        replies = list[Reply]()
+        replies, window = list[Reply](), model.window
         if not job.run.limit_reached() and await ready_model(job) is model:
             await complete(job, model, request, replies.append, f"checking {plural(len(left), 'claim')}")
-        if not replies:
+        if not replies or model.window < window:  # in a window that has shrunk, passages may have been cut out
             raise _CutShort
+        if replies[0].cut_off and not model.profile.is_small:
+            raise batch_judge.CutOff
         return structured.fields(replies[0], request)
 
     if entailer:  # it may decide with no call, and a call is what heeds a pause and shows the work
@@ -88,7 +95,7 @@ async def _ask(
         if model.profile.is_small:
             found = [await small_judge.judge(left[0], ask, entailer)]
         else:
-            found = await batch_judge.judge(left, model.window, ask)
+            found = await in_batches(left, model.window, ask)
     except _CutShort:
         return
     except ModelError as error:
