@@ -86,7 +86,12 @@ def shortfall(job: Job) -> str:
     """What a job that is out of tries last answered, and why it is not done."""
     retries = job.retries
     missing = deliverables.missing(job, retries.rejected_answer if retries.rejections else None)
-    return _with_notes(retries.rejected_answer, " ".join([*(missing or [retries.feedback]), job.exhausted() or ""]))
+    reasons = list(missing)
+    if retries.feedback and retries.cause:
+        reasons.append(retries.cause)
+    elif retries.feedback and not missing:  # these words were meant for the model
+        reasons.append(f"{job.name} was last told: “{retries.feedback}”")
+    return _with_notes(retries.rejected_answer, " ".join([*reasons, job.exhausted() or ""]))
 
 
 def _steers_and_messages(job: Job) -> set[str]:

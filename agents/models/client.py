@@ -17,8 +17,19 @@ from teamroom.agents.models.gate import Gate
 from teamroom.agents.models.messages import Listener, ModelError, Profile, Reply, Request
 from teamroom.agents.models.providers import Api, Endpoint
 from teamroom.agents.models.reply_cache import ReplyCache
-from teamroom.agents.models.wire import claude, endings, refusals, repetition, responses, stream, tool_modes
+from teamroom.agents.models.wire import (
+    channels,
+    claude,
+    endings,
+    faults,
+    refusals,
+    repetition,
+    responses,
+    stream,
+    tool_modes,
+)
 from teamroom.agents.models.wire.refusals import Refusal
+from teamroom.agents.models.wire.refused import SHORTEST_REPLY, Refused
 from teamroom.agents.models.wire.transport import Transport
 from teamroom.agents.network import is_loopback
 from teamroom.workspace.journal import events
@@ -31,20 +42,8 @@ LONGEST_PAUSE = 120
 ADAPTING = "Trying again another way."
 STALL, LOCAL_STALL = 300, 1800
 """Seconds of silence that end a call. A model on a CPU may read its prompt for many minutes."""
-SHORTEST_REPLY, LONGEST_REPLY = 1000, 32_000
-"""The least and the most tokens that are asked for where a provider needs some limit."""
-OPTIONAL = (
-    "stream_options",
-    "temperature",
-    "top_p",
-    "reasoning_effort",
-    "encrypted_reasoning",
-    "response_format",
-    "max_tokens",
-    "max_completion_tokens",
-    "stop",
-    "grammar",
-)
+USUAL_REPLY, LONGEST_REPLY = 4096, 32_000
+"""Where a provider needs a limit on the reply, it is a quarter of the window, kept between these."""
 TRANSLATIONS = {"responses": responses, "messages": claude}
 
 
@@ -55,14 +54,14 @@ class ToolsRefused(Exception):
 class Model:
     def __init__(self, endpoint: Endpoint, gate: Gate | None = None, parallel: int | None = None) -> None:
         self.endpoint = endpoint
-        takes_schemas = "response_format" not in endpoint.provider.refuses
+        takes_schemas = not ("response_format" in endpoint.provider.refuses or endpoint.provider.json_mode)
         self.profile = Profile(endpoint.tool_mode, takes_schemas, endpoint.window, endpoint.is_small)
         self.api = endpoint.provider.api
         self.cache: ReplyCache | None = None
         self.parallel = parallel or endpoint.provider.parallel
         """The most calls that may be in flight to its server."""
         self._gate = gate or Gate()
-        self._refused = set(endpoint.provider.refuses)
+        self._refused = Refused(endpoint.provider)
         self._stall = endpoint.provider.stall or (LOCAL_STALL if is_loopback(endpoint.url) or endpoint.free else STALL)
         self._transport = Transport(endpoint, session.Bearer(endpoint.provider) if endpoint.provider.issuer else None)
 
@@ -89,12 +88,10 @@ class Model:
                 refusal.said = self._safe(refusal.said)
                 if self.endpoint.provider.issuer and (final := plan.final_error(refusal, self.endpoint.spec)):
                     raise final from None
-                if refusal.is_bad_call:
-                    return Reply(fault=f"{tool_modes.UNPARSED} ({refusal.said})", received={"error": refusal.said})
+                if refusal.is_bad_call and (request.tools or not refusal.is_transient):
+                    return faults.mark_bad_call(Reply(received={"error": refusal.said}), refusal.said)
                 failure, asked, is_busy = self._explain(refusal), refusal.wait, refusal.status in refusals.BUSY
-                if self._adapt(refusal, api, body, request):
-                    if refusal.status is None:
-                        listener.retrying(f"{failure} {ADAPTING}")
+                if not refusal.is_bad_call and self._adapt(refusal, api, body, request, listener):
                     continue
                 if not refusal.is_transient or asked > LONGEST_PAUSE:
                     raise failure from None
@@ -108,7 +105,8 @@ class Model:
             except ConnectionError:
                 failure = unreachable(self.endpoint)
             else:
-                if not reply.cut_off:
+                channels.read(reply)
+                if not (reply.cut_off or reply.fault):
                     tool_modes.find_calls(reply, request, mode)
                 reply.echo |= {"model": self.endpoint.spec} if reply.echo else {}
                 return reply
@@ -124,7 +122,7 @@ class Model:
         endpoint, provider, is_small = self.endpoint, self.endpoint.provider, self.profile.is_small
         request = window.fit(request, self.window)
         room = max(self.window - window.size(request), SHORTEST_REPLY) if provider.needs_limit else None
-        longest = room and min(room, self.window // 4, LONGEST_REPLY)
+        longest = room and min(room, max(self.window // 4, USUAL_REPLY), LONGEST_REPLY)
         body: dict[str, Any] = {
             "model": endpoint.name,
             "stream": True,
@@ -141,13 +139,12 @@ class Model:
                 self.tool_mode(request),
                 endpoint,
                 grammars=endpoint.llama_cpp and (is_small or self.profile.tool_mode != "native"),
+                takes_schemas=self.profile.schemas,
             ),
         }
-        if not self.profile.schemas:
-            body.pop("response_format", None)
-        if refused := self._refused.intersection(tool_modes.ECHOED):
-            body["messages"] = [{key: each[key] for key in each if key not in refused} for each in body["messages"]]
-        return {name: value for name, value in body.items() if value is not None and name not in self._refused}
+        body = self._refused.left_out_of(body)
+        needs_marks = self.api == "chat" and any(part in endpoint.name for part in provider.cache_marks_for)
+        return claude.with_cache_marks(body) if needs_marks else body
 
     async def _exchange(self, api: Api, chat: dict[str, Any], listener: Listener, request: Request) -> Reply:
         body = TRANSLATIONS[api].body(chat) if api in TRANSLATIONS else chat
@@ -159,7 +156,9 @@ class Model:
         async with self._gate.passed(self.parallel, listener):
             listener.waiting("waiting for the model")
             reply = await self._send(api, body, listener, request)
-        if self.cache and not (reply.cut_off or reply.looped):
+        if reply.fault and not request.tools:  # it was offered none, so there is no call to ask for again
+            raise Refusal(faults.cause(reply.fault))
+        if self.cache and not (reply.cut_off or reply.looped or reply.fault):
             await self.cache.put(self.endpoint, body, reply)
         return reply
 
@@ -177,38 +176,60 @@ class Model:
             longest_loop = repetition.LOCAL if self.endpoint.llama_cpp else repetition.HOSTED
             return await stream.read(response, listener, request.enough, as_chunk, longest_loop)
 
-    def _adapt(self, refusal: Refusal, api: Api, body: dict[str, Any], request: Request) -> bool:
+    def _adapt(self, refusal: Refusal, api: Api, body: dict[str, Any], request: Request, listener: Listener) -> bool:
         """Change later requests to avoid what the server objects to. False if that is nothing that we can change."""
         if api != "chat" and refusal.status in (404, 405, 501) and not re.search("(?i)model|deployment", refusal.said):
             self.api = "chat"  # a gateway at the provider's address may have no other API
             return True
-        if refusal.is_overflow and refusal.status in (None, 400, 413, 422, 429, 500):
-            self._shrink(refusal, body, request)
+        spec, limit = self.endpoint.spec, body.get(self.endpoint.provider.limit_parameter)
+        is_of_the_request = refusal.status in (None, 400, 413, 422, 500)
+        if is_of_the_request and (tool := self._refused.learn_tool(refusal, body)):
+            listener.retrying(f"The tool {tool} is left out, as {spec} refuses it: {refusal.said}. {ADAPTING}")
             return True
-        if refusal.status in (None, 400, 413, 422, 500) and self._drop_named(refusal.said, api, body):
+        if limit and self._refused.learn_limit(refusal.limit_below(limit)):
+            if refusal.is_out_of_credit:
+                most = f"{self._refused.longest_reply:,} tokens"
+                listener.retrying(f"The credit for {spec} is running low, so a reply is held to {most}. {ADAPTING}")
             return True
-        if "tools" in body and refusal.is_of_tools and refusal.status in (None, 400, 404, 422, 500):
-            self.profile = replace(self.profile, tool_mode="schema")
-            raise ToolsRefused
-        return False
+        if refusal.is_overflow and (is_of_the_request or refusal.status == httpx2.codes.TOO_MANY_REQUESTS):
+            self._shrink(refusal, body, request, listener)
+        elif not (is_of_the_request and self._drop_named(refusal, api, body)):
+            if "tools" in body and refusal.is_of_tools and refusal.status in (None, 400, 404, 405, 422, 500):
+                self.profile = replace(self.profile, tool_mode="schema")
+                raise ToolsRefused
+            return False
+        if refusal.status is None:
+            listener.retrying(f"{self._explain(refusal)} {ADAPTING}")
+        return True
 
-    def _shrink(self, refusal: Refusal, body: dict[str, Any], request: Request) -> None:
-        self.profile = replace(self.profile, window=min(self.window, window.size(request)) * 2 // 3)
+    def _shrink(self, refusal: Refusal, body: dict[str, Any], request: Request, listener: Listener) -> None:
+        """Take the window to be smaller. The limit on the reply counts towards it too, and may be all that is over."""
+        if (largest := refusal.largest_request) and largest < self.window:
+            self.profile = replace(self.profile, window=largest)
+            held = f"Your rate limit for {self.endpoint.spec} is {largest:,} tokens a minute, so that is its window."
+            listener.retrying(f"{held} {ADAPTING}")
+        if largest and self._body(request) != body:
+            return
+        before = self.profile
+        self.profile = replace(before, window=min(self.window, window.size(request)) * 2 // 3)
         if self._body(request)["messages"] == body["messages"] and self.window <= window.size(request):
-            self.profile = replace(self.profile, window=self.endpoint.window)
-            raise ModelError(f"The prompt does not fit {self.endpoint.spec}: {refusal.said}. Give it a larger window.")
+            self.profile = before
+            if not self._refused.learn_limit(body.get(self.endpoint.provider.limit_parameter, 0) // 2):
+                self.profile, self._refused.longest_reply = replace(before, window=self.endpoint.window), None
+                fix = "Give it a larger window."
+                raise ModelError(f"The prompt does not fit {self.endpoint.spec}: {refusal.said}. {fix}")
 
-    def _drop_named(self, said: str, api: Api, body: dict[str, Any]) -> bool:
-        """Leave out from now on the optional parameters that an error names, and say whether there were any."""
+    def _drop_named(self, refusal: Refusal, api: Api, body: dict[str, Any]) -> bool:
+        """Leave out from now on what an error names, if the request can do without it."""
+        if refusal.is_of_thinking:
+            return self._refused.learn_thinking(body)
         aliases = TRANSLATIONS[api].ALIASES if api in TRANSLATIONS else {}
-        said += "".join(f" {ours}" for theirs, ours in aliases.items() if theirs in said.lower())
-        sent = {*body, *(key for message in body["messages"] for key in message if key in tool_modes.ECHOED)}
         needed = {"reasoning_content"} if self.endpoint.provider.needs_reasoning else set()
         needed |= {"max_tokens"} if api == "messages" else set()
-        named = {name for name in (*OPTIONAL, *tool_modes.ECHOED) if re.search(rf"\b{name}\b", said)} & sent - needed
-        self._refused |= named
-        self.profile = replace(self.profile, schemas=self.profile.schemas and "response_format" not in named)
-        return bool(named)
+        has_dropped = self._refused.learn_parameters(refusal.said, body, aliases, needed)
+        if "response_format" in self._refused.parameters:
+            self.profile = replace(self.profile, schemas=False)
+        return has_dropped
 
     def _explain(self, refusal: Refusal) -> ModelError:
         if refusal.status is None:
@@ -218,7 +239,7 @@ class Model:
         elif refusal.status == httpx2.codes.NOT_FOUND:
             fix = f" Check the model's name, and that {self.endpoint.url} is right (most end in /v1)."
         elif refusal.is_out_of_credit:
-            fix = " The account has no credit left: add some, or choose another --model."
+            fix = " The account has no credit left for this: add some, or choose another --model."
         else:
             fix = ""
         return ModelError(f"{self.endpoint.spec} answered HTTP {refusal.status}: {refusal.said}.{fix}")

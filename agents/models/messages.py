@@ -119,6 +119,10 @@ class Reply:
     output_tokens: int | None = None
     cached_tokens: int = 0
     cache_write_tokens: int = 0
+    billed: float | None = None
+    """What the server says that the call cost."""
+    served_by: str = ""
+    """The model that the server says replied. The name that was asked for may be an alias, or a deployment's."""
     echo: dict[str, Any] = field(default_factory=dict)
     received: dict[str, Any] = field(default_factory=dict)
     """The reply as the server sent it, with its chunks joined."""

@@ -1,8 +1,10 @@
 """What a model costs and how much it can read: from the user's config, or the catalogue that genai-prices ships."""
 
 import functools
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from teamroom.agents.models.messages import Reply
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.network import is_loopback
 
@@ -24,6 +26,19 @@ def cost(endpoint: Endpoint, input_tokens: int, output_tokens: int, cached: int 
         return 0.0
     found = _entry(endpoint) and _calculate(endpoint, input_tokens, output_tokens, cached, written)
     return float(found.total_price) if found else None
+
+
+def cost_of(endpoint: Endpoint, reply: Reply, input_tokens: int, output_tokens: int) -> float | None:
+    """What a reply cost: at the user's own price, or as its provider billed it, or by the model that gave it."""
+    if endpoint.provider.reports_cost and reply.billed is not None and not endpoint.price:
+        return reply.billed
+    if reply.served_by and not endpoint.free and _entry(served := _renamed(endpoint, reply.served_by)):
+        endpoint = served
+    return cost(endpoint, input_tokens, output_tokens, reply.cached_tokens, reply.cache_write_tokens)
+
+
+def _renamed(endpoint: Endpoint, name: str) -> Endpoint:
+    return replace(endpoint, name=name, spec=endpoint.spec.removesuffix(endpoint.name) + name)
 
 
 def is_unknown(endpoint: Endpoint) -> bool:

@@ -46,11 +46,17 @@ class Provider(Struct, kw_only=True, frozen=True):
     longest_reply: Count | None = None
     """The most tokens in a reply, where a request sets no limit."""
     needs_limit: bool = False
-    """Whether a request with no limit on its reply is refused, or is given a short one."""
+    """Whether a request with no limit on its reply is refused, is cut short, or has the longest reserved for it."""
     refuses: tuple[str, ...] = ()
     """Parameters that are never sent to it."""
     refuses_keywords: tuple[str, ...] = ()
     """Keywords of JSON Schema that are never sent to it. Replies are still checked against them here."""
+    json_mode: bool = False
+    """Whether its Chat Completions take no schema, and can only be told to reply in JSON."""
+    reports_cost: bool = False
+    """Whether a reply's `usage.cost` is what it bills, in dollars."""
+    cache_marks_for: tuple[str, ...] = ()
+    """A model with one of these in its name is cached only as far as its prompt is marked."""
     checks_calls: bool = False
     """Whether it refuses a model's tool call that does not fit the schema to the letter."""
     needs_reasoning: bool = False

@@ -8,7 +8,7 @@ from dataclasses import replace
 from teamroom.agents.models import prices, window
 from teamroom.agents.models.client import Model, ToolsRefused
 from teamroom.agents.models.messages import ModelError, Reply, Request
-from teamroom.agents.models.wire.tool_modes import UNPARSED
+from teamroom.agents.models.wire import faults
 from teamroom.agents.network import is_loopback
 from teamroom.agents.run import editions, fallback, limits, streaming
 from teamroom.agents.run.activity import Halt
@@ -21,8 +21,6 @@ EXPECTED_OUTPUT = 500
 """Tokens reserved for a reply until its real size is known."""
 FORGETS_AFTER = 25
 """Old turns are dropped from a job's conversation once in this many replies. The journal keeps them all."""
-CUT_OFF = "Your reply was too long and was cut off, so nothing in it was done. Make it shorter."
-LOOPED = "Your reply kept repeating itself and was stopped, so nothing in it was done. Say each thing once."
 GRACE = 5
 """Seconds past --max-time that a call under way may take."""
 
@@ -45,12 +43,12 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
 
     def keep(reply: Reply) -> None:
         if reply.cut_off or reply.looped:
-            reply.fault = CUT_OFF if reply.cut_off else LOOPED
+            reply.fault = faults.CUT_OFF if reply.cut_off else faults.LOOPED
         if shape and not reply.cut_off:
             shape(reply)
-        journal_reply(job, reply, as_json=request.schema is not None or reply.fault == UNPARSED)
+        journal_reply(job, reply, as_json=request.schema is not None or faults.is_bad_call(reply))
         if reply.fault:
-            job.emit(ev.RetryPrompt(text=reply.fault))
+            job.emit(ev.RetryPrompt(text=reply.fault, why=faults.cause(reply.fault)))
 
     try:
         await complete(job, model, request, keep)

@@ -30,7 +30,7 @@ def usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
         cached_tokens=reply.cached_tokens,
         input_tokens=read,
         output_tokens=wrote,
-        cost=prices.cost(model.endpoint, read, wrote, reply.cached_tokens, reply.cache_write_tokens),
+        cost=prices.cost_of(model.endpoint, reply, read, wrote),
         estimated=not reply.input_tokens or reply.output_tokens is None,
         seconds=seconds,
     )

@@ -9,7 +9,7 @@ from teamroom.agents.assignments import briefing
 from teamroom.agents.deliverables import file
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record, tokens
-from teamroom.agents.models.wire import tool_modes
+from teamroom.agents.models.wire import faults, tool_modes
 from teamroom.agents.run import attachments, structured, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, with_instructions
@@ -41,7 +41,7 @@ async def choose(job: Job, options: list[ToolSpec]) -> tuple[str, dict[str, Any]
     if said and said.get("tool") in [each.name for each in options] and isinstance(said.get("arguments") or {}, dict):
         return said["tool"], said.get("arguments") or {}
     if said is not None:
-        job.emit(RetryPrompt(text=tool_modes.UNPARSED))
+        job.emit(RetryPrompt(text=faults.UNPARSED, why=faults.cause(faults.UNPARSED)))
     return None
 
 

@@ -1,7 +1,6 @@
 """Anthropic's Messages API, as a translation to and from Chat Completions."""
 
 import json
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -16,10 +15,10 @@ ALIASES = {
     "output format": "response_format",
     "schema": "response_format",
     "structured output": "response_format",
-    "`thinking` block": "thinking_blocks",
 }
 """What its errors call a parameter, each with its name in Chat Completions."""
 CACHED = {"cache_control": {"type": "ephemeral"}}
+THINKING = ("thinking", "redacted_thinking")
 
 
 def body(chat: Json) -> Json:
@@ -36,11 +35,20 @@ def body(chat: Json) -> Json:
         found["stop_sequences"] = chat["stop"]
     if "tools" in chat:
         found |= {"tools": [_tool(**each["function"]) for each in chat["tools"]], **CACHED}
-    if "response_format" in chat:
+    if wanted := chat.get("response_format", {}).get("json_schema"):
         with suppress(schemas.CannotBeStrict):  # the prompt still asks for the JSON, and the reply is checked
-            schema = schemas.strict(chat["response_format"]["json_schema"]["schema"])
+            schema = schemas.strict(wanted["schema"])
             found["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
     return found
+
+
+def with_cache_marks(chat: Json) -> Json:
+    """A Chat Completions request with the same marks as `body` gives, for a gateway that passes them on to Claude."""
+    messages = list(chat["messages"])
+    for at in (0, -1) if "tools" in chat else (0,):
+        if (text := messages[at]["content"]).strip():
+            messages[at] = messages[at] | {"content": [{"type": "text", "text": text, **CACHED}]}
+    return chat | {"messages": messages}
 
 
 def _tool(name: str, description: str, parameters: Json) -> Json:
@@ -51,10 +59,16 @@ def _tool(name: str, description: str, parameters: Json) -> Json:
 
 def _conversation(messages: list[Json]) -> list[Json]:
     turns: list[Json] = []
+    own_ids: dict[str, str] = {}
     for message in messages:
         (turn,) = translated(message, _turn)
+        if "thinking_blocks" in message:
+            given = [block["id"] for block in turn["content"] if block["type"] == "tool_use"]
+            own_ids |= zip((call["id"] for call in message.get("tool_calls", [])), given, strict=True)
+        elif own_id := own_ids.get(message.get("tool_call_id", "")):
+            turn = {"role": "user", "content": [turn["content"][0] | {"tool_use_id": own_id}]}
         if turns and turns[-1]["role"] == turn["role"]:  # a reply's results go in one message
-            turns[-1] = {"role": turn["role"], "content": [*turns[-1]["content"], *_blocks(message)]}
+            turns[-1] = {"role": turn["role"], "content": [*turns[-1]["content"], *turn["content"]]}
         else:
             turns.append(turn)
     return turns
@@ -62,19 +76,26 @@ def _conversation(messages: list[Json]) -> list[Json]:
 
 def _turn(message: Json) -> list[Json]:
     role = "assistant" if message["role"] == "assistant" else "user"
-    return [{"role": role, "content": list(_blocks(message)) or [{"type": "text", "text": "(nothing)"}]}]
+    return [{"role": role, "content": _blocks(message) or [{"type": "text", "text": "(nothing)"}]}]
 
 
-def _blocks(message: Json) -> Iterator[Json]:
+def _blocks(message: Json) -> list[Json]:
+    """A message's blocks. A reply that has thinking must go back exactly as it came, or else with none of it."""
     if message["role"] == "tool":
-        yield {"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": message["content"]}
-        return
-    yield from message.get("thinking_blocks", [])
-    if message["content"].strip():
-        yield {"type": "text", "text": message["content"]}
-    for call in message.get("tool_calls", []):
-        name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
-        yield {"type": "tool_use", "id": call["id"], "name": name, "input": arguments}
+        return [{"type": "tool_result", "tool_use_id": message["tool_call_id"], "content": message["content"]}]
+    text = [{"type": "text", "text": message["content"]}] if message["content"].strip() else []
+    calls = [_tool_use(call["id"], **call["function"]) for call in message.get("tool_calls", [])]
+    kept = message.get("thinking_blocks", [])
+    if all(block["type"] in THINKING for block in kept):  # older journals have only the thinking, and not its places
+        return [*kept, *text, *calls]
+    kept_text = "".join(block["text"] for block in kept if block["type"] == "text").strip()
+    if kept_text != message["content"] or sum(block["type"] == "tool_use" for block in kept) != len(calls):
+        return [*text, *calls]
+    return [calls.pop(0) | block if block["type"] == "tool_use" else block for block in kept]
+
+
+def _tool_use(id: str, name: str, arguments: str) -> Json:
+    return {"type": "tool_use", "id": id, "name": name, "input": json.loads(arguments)}
 
 
 class Events:
@@ -82,32 +103,36 @@ class Events:
 
     def __init__(self) -> None:
         self._usage: Json = {}
-        self._thought: list[str] = []
+        self._blocks: dict[int, tuple[Json, list[Json]]] = {}
+        """By index, each block as it began, and its deltas."""
 
     def __call__(self, event: Json) -> Json:
+        if event.get("type") == "content_block_start":
+            self._blocks[event["index"]] = (event["content_block"], [])
+        elif event.get("type") == "content_block_delta" and event.get("index") in self._blocks:
+            self._blocks[event["index"]][1].append(event["delta"])
         match event:
             case {"type": "error"}:
                 return event
             case {"type": "message_start"}:
-                return self._used(event["message"].get("usage"))
+                return self._used(event["message"].get("usage")) | {"model": event["message"].get("model")}
             case {"type": "content_block_start", "content_block": {"type": "tool_use", "id": id, "name": name}}:
                 return chunk_of({"tool_calls": [{"index": event["index"], "id": id, "function": {"name": name}}]})
-            case {"type": "content_block_start", "content_block": {"type": "redacted_thinking"} as block}:
-                return chunk_of({"thinking_blocks": [block]})
             case {"delta": {"type": "text_delta", "text": text}}:
                 return chunk_of({"content": text})
             case {"delta": {"type": "input_json_delta", "partial_json": more}}:
                 return chunk_of({"tool_calls": [{"index": event["index"], "function": {"arguments": more}}]})
             case {"delta": {"type": "thinking_delta", "thinking": more}}:
-                self._thought.append(more)
                 return chunk_of({"reasoning": more})
-            case {"delta": {"type": "signature_delta", "signature": signature}}:
-                thought, self._thought = "".join(self._thought), []
-                block = {"type": "thinking", "thinking": thought, "signature": signature}
-                return chunk_of({"thinking_blocks": [block]})
             case {"type": "message_delta", "delta": {"stop_reason": str(reason)}}:
-                return chunk_of({}, reason) | self._used(event.get("usage"))
+                return chunk_of(self._to_send_back(), reason) | self._used(event.get("usage"))
         return {}
+
+    def _to_send_back(self) -> Json:
+        """If the reply has thinking, all its blocks in their order."""
+        blocks = [block for start, deltas in self._blocks.values() if (block := _whole(start, deltas))]
+        self._blocks = {}
+        return {"thinking_blocks": blocks} if any(block["type"] in THINKING for block in blocks) else {}
 
     def _used(self, usage: Json | None) -> Json:
         """Its count of input tokens leaves out those that are read from the cache or written to it."""
@@ -120,3 +145,21 @@ class Events:
                 "prompt_tokens_details": {"cached_tokens": read, "cache_write_tokens": written},
             }
         }
+
+
+def _whole(start: Json, deltas: list[Json]) -> Json | None:
+    """A block as it is kept, or None for one that the API would refuse. A call's input is kept with the call."""
+
+    def joined(key: str) -> str:
+        return "".join(each.get(key) or "" for each in (start, *deltas))
+
+    match start["type"]:
+        case "text" if text := joined("text"):
+            return {"type": "text", "text": text}
+        case "thinking" if signature := joined("signature"):
+            return {"type": "thinking", "thinking": joined("thinking"), "signature": signature}
+        case "redacted_thinking":
+            return start
+        case "tool_use":
+            return {"type": "tool_use", "id": start["id"]}
+    return None

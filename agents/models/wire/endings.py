@@ -15,6 +15,9 @@ WHOLE = (
 )
 TOO_LONG = ("length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
 FILTERED = ("content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "spii")
+BROKEN = ("malformed_response", "missing_thought_signature", "too_many_tool_calls")
+BAD_CALL = ("function_call_filter", "malformed_function_call", "unexpected_tool_call")
+"""Gemini's, when it could not read the model's call."""
 
 
 class CutShort(Exception):
@@ -25,12 +28,16 @@ class CutShort(Exception):
         self.is_filtered = _kind(reason) in FILTERED
 
 
+def is_bad_call(reason: str) -> bool:
+    return _kind(reason) in BAD_CALL
+
+
 def is_too_long(reason: str, upstream: str = "") -> bool:
     """Whether a reply ran out of tokens. If it is not whole for any other reason, raise CutShort.
 
     `upstream` is the reason that a gateway such as OpenRouter was given. It counts only if it is known to be bad.
     """
-    if _kind(upstream) in (*TOO_LONG, *FILTERED):
+    if _kind(upstream) in (*TOO_LONG, *FILTERED, *BROKEN):
         reason = upstream
     if _kind(reason) not in (*WHOLE, *TOO_LONG):
         raise CutShort(reason if upstream in ("", reason) else f"{reason}: {upstream}")

@@ -14,9 +14,31 @@ OVERFLOW = re.compile(
     r"|maximum number of tokens|reduce the length|context limit|max_new_tokens"
 )
 TOO_LARGE = re.compile(r"(?i)request.too.large")
-NO_TOOLS = re.compile(r"(?i)support|enable|unknown|unrecogni|jinja|available")
-NO_TOOLS_FIELD = re.compile(r"(?i)\btools\b.{0,30}not (allowed|permitted)")
-BUSY = (429, 503, 529)
+_TOOLS = r"(?<![\w.])(tools|(tool|function)[ _-](use|calling|calls?|choice))\b(?![\[.]\w)"
+NO_TOOLS = re.compile(
+    rf"(?i)(not|n't|that) supports? (the use of |the )?\W?{_TOOLS}"
+    rf"|{_TOOLS}\W*(with \w+ |param\w* |field )?((is|are) )?(currently )?"
+    r"(unsupported|disabled|not (currently |yet )?(supported|enabled|allowed|permitted|available))"
+    rf"|(unsupported|unknown|unrecogni[sz]ed) (request )?(param\w*|field|argument)s?( supplied)?\W+{_TOOLS}"
+    rf"|{_TOOLS}.{{0,30}}(inputs are not permitted|requires --(jinja|enable-auto-tool-choice))"
+)
+"""The ways in which servers say that they take no tools at all."""
+BAD_CALL = re.compile(
+    r"(?i)error parsing tool call|failed to parse (input at pos|xml|tool call(?! arguments))|xml syntax error"
+    r"|the model produced output that does not match"
+)
+"""How Ollama's and llama.cpp's errors begin when they cannot read the model's call. The rest may be its own words."""
+TOOL_NAMED = re.compile(r"(?i)schema for (?:function|tool) \W{0,2}([\w-]+)")
+TOOL_NUMBERED = re.compile(
+    r"(?i)(?:tools|function_?declarations)[.\[](\d+)\]?\.(?:custom\.|function\.)?(?:input_?schema|parameters)"
+)
+OF_THE_LIMIT = re.compile(r"max_(completion_|output_)?tokens")
+LONGEST_REPLY = re.compile(
+    r"(?:less than or equal to|at most|\d > |maximum output tokens|range of max_tokens is \[1,)\W*(\d+)"
+)
+AFFORDABLE = re.compile(r"can only afford (\d+)")
+TOKENS_A_MINUTE = re.compile(r"\(TPM\): Limit (\d+)")
+BUSY = (402, 429, 503, 529)
 """The statuses with which a server asks all its callers to slow down."""
 
 
@@ -46,22 +68,50 @@ class Refusal(Exception):
 
     @property
     def is_bad_call(self) -> bool:
-        """Whether the server checked the model's tool call, as Groq does, and found it wrong."""
-        return "tool_use_failed" in self.code
+        """Whether the server could not read the model's tool call, or checked it, as Groq does, and found it wrong."""
+        return "tool_use_failed" in self.code or bool(BAD_CALL.match(self.said))
 
     @property
     def is_of_tools(self) -> bool:
         """Whether the server says that it takes no tools."""
-        named = re.search("(?i)tool|function", self.said) and NO_TOOLS.search(self.said)
-        return bool(named or NO_TOOLS_FIELD.search(self.said))
+        return bool(NO_TOOLS.search(self.said))
+
+    @property
+    def is_of_thinking(self) -> bool:
+        """Whether Claude refuses thinking that was sent back, as it does once anything before that has changed."""
+        return "thinking` block" in self.said
+
+    @property
+    def largest_request(self) -> int | None:
+        """The tokens of a prompt and its reply's limit together that the account's rate limit can ever let through."""
+        found = TOKENS_A_MINUTE.search(self.said)
+        return int(found[1]) if found and TOO_LARGE.search(self.said) else None
+
+    def tool_among(self, names: list[str]) -> str | None:
+        """The tool whose schema the server refuses, if it says which, by name or by place."""
+        if (named := TOOL_NAMED.search(self.said)) and named[1] in names:
+            return named[1]
+        numbered = TOOL_NUMBERED.search(self.said)
+        return names[int(numbered[1])] if numbered and int(numbered[1]) < len(names) else None
+
+    def limit_below(self, sent: int) -> int | None:
+        """A lower limit on the reply to try, if the model cannot write so much or the credit does not cover it."""
+        if not OF_THE_LIMIT.search(self.said):
+            return None
+        if self.is_out_of_credit:  # the credit goes on falling, so some is kept in hand
+            affordable = AFFORDABLE.search(self.said)
+            return min(int(affordable[1]), sent) * 4 // 5 if affordable else sent // 2
+        stated = LONGEST_REPLY.search(self.said)
+        return int(stated[1]) if stated and int(stated[1]) < sent else None
 
     @property
     def is_out_of_credit(self) -> bool:
-        return self.status == httpx2.codes.PAYMENT_REQUIRED or "insufficient_quota" in self.code
+        """A 402 that names a wait is OpenRouter's, and passes once the calls in flight have been paid for."""
+        return (self.status == httpx2.codes.PAYMENT_REQUIRED and not self.wait) or "insufficient_quota" in self.code
 
     @property
     def is_transient(self) -> bool:
-        passing = self.status is None or self.status in (408, 409, 429) or self.status >= 500
+        passing = self.status is None or self.status in (402, 408, 409, 429) or self.status >= 500
         return passing and not self.is_out_of_credit
 
 

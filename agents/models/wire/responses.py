@@ -36,8 +36,8 @@ def body(chat: Json) -> Json:
         found["max_output_tokens"] = limit
     if "tools" in chat:
         found["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in chat["tools"]]
-    if "response_format" in chat:
-        found["text"] = {"format": {"type": "json_schema", **chat["response_format"]["json_schema"], "strict": False}}
+    if schema := chat.get("response_format", {}).get("json_schema"):
+        found["text"] = {"format": {"type": "json_schema", **schema, "strict": False}}
     return found
 
 
@@ -50,6 +50,8 @@ class Events:
     def __init__(self) -> None:
         self._phase: str | None = None
         self._has_text = False
+        self._items: list[Json] = []
+        """The reasoning so far, with only the type of each other item, which marks its place."""
 
     def __call__(self, event: Json) -> Json:
         kind, response = event.get("type"), event.get("response") or event
@@ -64,15 +66,27 @@ class Events:
         if kind in ("response.reasoning_text.delta", "response.reasoning_summary_text.delta"):
             return chunk_of({"reasoning": event["delta"]})
         if kind == "response.output_item.done":
+            self._keep(event["item"])
             return chunk_of(_finished(event["item"]))
         if kind in ("error", "response.failed") or response.get("error"):
             return {"error": response.get("error") or event}
         if kind not in ("response.completed", "response.incomplete", "response.cancelled"):
             return {}
         usage = response.get("usage") or {}
-        return chunk_of({}, _finish_reason(kind, response)) | {
-            "usage": usage and usage | {"prompt_tokens_details": usage.get("input_tokens_details")}
+        return chunk_of(self._to_send_back(), _finish_reason(kind, response)) | {
+            "usage": usage and usage | {"prompt_tokens_details": usage.get("input_tokens_details")},
+            "model": response.get("model"),
         }
+
+    def _keep(self, item: Json) -> None:
+        if item.get("type") in ("message", "function_call"):
+            self._items.append({"type": item["type"]})
+        elif item.get("type") == "reasoning" and item.get("encrypted_content"):
+            self._items.append({key: item[key] for key in ("type", "summary", "encrypted_content") if key in item})
+
+    def _to_send_back(self) -> Json:
+        has_reasoning = any(item["type"] == "reasoning" for item in self._items)
+        return {"reasoning_items": self._items} if has_reasoning else {}
 
 
 def _finish_reason(kind: str, response: Json) -> str:
@@ -86,19 +100,22 @@ def _items(message: Json) -> Iterator[Json]:
     if message["role"] == "tool":
         yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}
         return
-    yield from message.get("reasoning_items", [])
-    if message["content"]:
-        yield {"type": "message"} | {key: message[key] for key in ("role", "content", "phase") if key in message}
-    for call in message.get("tool_calls", []):
-        yield {"type": "function_call", "call_id": call["id"], **call["function"]}
+    said = {"type": "message"} | {key: message[key] for key in ("role", "content", "phase") if key in message}
+    calls = message.get("tool_calls", [])
+    left = {
+        "message": [said] if message["content"] else [],
+        "function_call": [{"type": "function_call", "call_id": call["id"], **call["function"]} for call in calls],
+    }
+    for item in message.get("reasoning_items", []):
+        if item["type"] == "reasoning":
+            yield item
+        elif left[item["type"]]:
+            yield left[item["type"]].pop(0)
+    yield from (*left["message"], *left["function_call"])
 
 
 def _finished(item: Json) -> Json:
     if item.get("type") == "function_call":
         function = {"name": item["name"], "arguments": item.get("arguments") or "{}"}
         return {"tool_calls": [{"id": item.get("call_id"), "function": function}]}
-    if item.get("type") == "reasoning" and item.get("encrypted_content"):
-        return {
-            "reasoning_items": [{key: item[key] for key in ("type", "summary", "encrypted_content") if key in item}]
-        }
     return {"phase": item.get("phase")} if item.get("type") == "message" else {}

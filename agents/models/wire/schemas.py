@@ -10,6 +10,7 @@ from teamroom.agents.models.providers import Provider
 BY_NAME = ("properties", "$defs", "definitions", "patternProperties")
 VALUES = ("enum", "const", "default", "examples")
 COMBINATIONS = ("anyOf", "oneOf", "allOf")
+NOT_AT_THE_TOP = (*COMBINATIONS, "not", "enum", "const", "$ref")
 STRICT_KEYWORDS = ("type", "enum", "const", "$ref", "title", "description", "required")
 STRICT_FORMATS = ("date", "time", "date-time", "duration", "email", "hostname", "uri", "ipv4", "ipv6", "uuid")
 
@@ -32,6 +33,46 @@ def nullable(schema: Schema) -> Schema:
         for name, each in schema["properties"].items()
     }
     return schema | {"properties": properties}
+
+
+def as_one_object(schema: Schema) -> Schema:
+    """A tool's schema with nothing at its top that providers refuse there, such as `oneOf`.
+
+    The arguments of all its forms are offered together, and the description has the rule that joins them.
+    """
+    rules = {key: schema[key] for key in NOT_AT_THE_TOP if key in schema}
+    if not rules:
+        return schema
+    properties, required = _arguments(schema, schema, ())
+    rule = f"The arguments must also fit {json.dumps(rules, ensure_ascii=False)}"
+    found = {key: value for key, value in schema.items() if key not in rules}
+    found |= {"type": "object", "properties": properties, "required": required}
+    return found | {"description": f"{schema.get('description', '')} {rule}".strip()}
+
+
+def _arguments(node: Any, root: Schema, within: tuple[str, ...]) -> tuple[Schema, list[str]]:
+    """The properties of a schema and of all its forms, and those that are required whatever the form."""
+    if not isinstance(node, dict):
+        return {}, []
+    properties, required = _part(node, "properties", dict), _part(node, "required", list)
+    groups = {key: [_arguments(each, root, within) for each in _part(node, key, list)] for key in COMBINATIONS}
+    if (ref := _part(node, "$ref", str)) and ref not in within:
+        place, _, name = ref.removeprefix("#/").partition("/")
+        groups["allOf"].append(_arguments(_part(root, place, dict).get(name), root, (*within, ref)))
+    options: dict[str, list[Schema]] = {}
+    for key, forms in groups.items():
+        for given, needed in forms:
+            for name, each in given.items():
+                options[name] = [*(other for other in options.get(name, []) if other != each), each]
+            required += [name for name in needed if key == "allOf" or all(name in other for _, other in forms)]
+    for name, each in options.items():
+        properties.setdefault(name, each[0] if len(each) == 1 else {"anyOf": each})
+    return properties, list(dict.fromkeys(required))
+
+
+def _part(node: Schema, key: str, kind: type) -> Any:
+    """A copy of a keyword's value. One that is missing or of the wrong kind is empty."""
+    return kind(node[key]) if isinstance(node.get(key), kind) else kind()
 
 
 def strict(schema: Schema) -> Schema:

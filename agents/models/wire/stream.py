@@ -13,9 +13,10 @@ from typing import Any
 import httpx2
 
 from teamroom.agents.models.messages import Listener, Reply
-from teamroom.agents.models.wire import endings, repetition
+from teamroom.agents.models.wire import endings, faults, repetition, usage
 from teamroom.agents.models.wire.refusals import Refusal
 from teamroom.workspace.journal.events import Call
+from teamroom.workspace.text.wording import one_line
 
 OPEN, CLOSE = "<think>", "</think>"
 
@@ -102,17 +103,10 @@ class Assembly:
     def add(self, chunk: dict[str, Any]) -> None:
         if chunk.get("error"):
             raise Refusal.of(chunk["error"])
-        if usage := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
-            self._reply.input_tokens = _number(usage.get("prompt_tokens", usage.get("input_tokens")))
-            self._reply.output_tokens = _number(usage.get("completion_tokens", usage.get("output_tokens")))
-            details = usage.get("prompt_tokens_details") or {}
-            cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
-            self._reply.cached_tokens = _number(cached) or 0
-            self._reply.cache_write_tokens = _number(details.get("cache_write_tokens")) or 0
-            if total := _number(usage.get("total_tokens")):  # Gemini counts thinking only here
-                self._reply.output_tokens = max(
-                    self._reply.output_tokens or 0, total - (self._reply.input_tokens or total)
-                )
+        if isinstance(chunk.get("model"), str):
+            self._reply.served_by = chunk["model"] or self._reply.served_by
+        if counts := chunk.get("usage") or (chunk.get("x_groq") or {}).get("usage"):
+            usage.read(counts, self._reply)
         if progress := chunk.get("prompt_progress"):
             self._listener.waiting("reading the prompt", progress["processed"] / max(progress["total"], 1))
         for choice in (chunk.get("choices") or [])[:1]:
@@ -120,8 +114,13 @@ class Assembly:
             self._add_delta(choice.get("delta") or choice.get("message") or {})
             if reason := choice.get("finish_reason"):
                 self.ended = True
-                if endings.is_too_long(str(reason), str(choice.get("native_finish_reason") or "")):
-                    self._reply.cut_off, self._reply.finish_reason = True, str(reason)
+                self._end(str(reason), str(choice.get("native_finish_reason") or ""))
+
+    def _end(self, reason: str, upstream: str) -> None:
+        if said := next(filter(endings.is_bad_call, (reason, upstream)), ""):
+            faults.mark_bad_call(self._reply, one_line(said, 200))
+        elif endings.is_too_long(reason, upstream):
+            self._reply.cut_off, self._reply.finish_reason = True, reason
 
     def stop_loop(self, longest: int) -> bool:
         """End the reply if it only repeats itself, and say so. A loop in reasoning or a call leaves nothing of use."""
@@ -147,7 +146,7 @@ class Assembly:
             self._reply.echo["reasoning_content"] = self._reasoning.getvalue()
         if details := self._reply.echo.get("reasoning_details"):
             self._reply.echo["reasoning_details"] = _joined(details)
-        if not self._reply.cut_off:
+        if not (self._reply.cut_off or self._reply.fault):
             self._reply.calls = [
                 Call(draft.id, draft.name, draft.arguments.getvalue().strip() or "{}") for draft in self._drafts
             ]
@@ -165,12 +164,12 @@ class Assembly:
             "cut_off": reply.cut_off,
             "finish_reason": reply.finish_reason,
         }
-        usage = {
+        counts = {
             "input_tokens": reply.input_tokens,
             "cached": reply.cached_tokens,
             "output_tokens": reply.output_tokens,
         }
-        return {key: value for key, value in (whole | usage).items() if value}
+        return {key: value for key, value in (whole | counts).items() if value}
 
     def _add_delta(self, delta: dict[str, Any]) -> None:
         if thought := delta.get("reasoning_content") or delta.get("reasoning"):
@@ -181,10 +180,12 @@ class Assembly:
         if delta.get("anew"):
             self.content = StringIO()
             self._listener.text("\n\n")
-        if content := delta.get("content"):
-            self._add_text(
-                "".join(part.get("text") or "" for part in content) if isinstance(content, list) else content
-            )
+        content = delta.get("content") or delta.get("refusal")
+        if isinstance(content, list):  # Mistral's parts, of which one may be its thinking
+            for part in content:
+                self._add_delta({"reasoning": _text_of(part.get("thinking")), "content": part.get("text")})
+        elif content:
+            self._add_text(content)
         if phase := delta.get("phase"):
             self._reply.echo["phase"] = phase
         for key in ("reasoning_items", "reasoning_details", "thinking_blocks"):
@@ -253,8 +254,8 @@ def _joined(fragments: list[Any]) -> list[Any]:
     return found
 
 
-def _number(value: object) -> int | None:
-    return int(value) if isinstance(value, int | float) else None
+def _text_of(parts: list[dict[str, Any]] | str | None) -> str:
+    return parts if isinstance(parts, str) else "".join(part.get("text") or "" for part in parts or [])
 
 
 def _split_thought(content: str, *, final: bool) -> tuple[str, str]:

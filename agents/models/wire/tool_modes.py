@@ -7,7 +7,7 @@ from typing import Any
 from teamroom.agents import prompts
 from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record
 from teamroom.agents.models.providers import Endpoint, Provider
-from teamroom.agents.models.wire import schemas, text_calls
+from teamroom.agents.models.wire import faults, schemas, template_calls, text_calls
 from teamroom.agents.models.wire.json_text import parse_json, unfenced
 from teamroom.agents.models.wire.translation import Message
 from teamroom.workspace.journal.events import Call, ToolMode
@@ -15,14 +15,15 @@ from teamroom.workspace.journal.events import Call, ToolMode
 ANSWER = "answer"
 ECHOED = ("reasoning_content", "reasoning_details", "reasoning_items", "thinking_blocks", "phase")
 Json = dict[str, Any]
-UNPARSED = (
-    "That call could not be read, so nothing was done. Make it again, with a tool's name and valid JSON arguments."
+_TAG = re.compile(
+    r"(?<![`\w])(?:</?\|?tool_calls?\|?>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=|<｜tool▁call|<start_function_call>)"
 )
-_TAG = re.compile(r"(?<![`\w])(?:</?\|?tool_calls?\|?>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=|<｜tool▁call)")
 """How the chat templates of open models mark a call."""
 
 
-def body(request: Request, mode: ToolMode, endpoint: Endpoint, *, grammars: bool = False) -> Json:
+def body(
+    request: Request, mode: ToolMode, endpoint: Endpoint, *, grammars: bool = False, takes_schemas: bool = True
+) -> Json:
     """The part of a Chat Completions request that carries the conversation and its tools."""
     system, schema = request.system, request.schema
     found: Json = {"grammar": request.grammar} if grammars and request.grammar else {}
@@ -37,7 +38,10 @@ def body(request: Request, mode: ToolMode, endpoint: Endpoint, *, grammars: bool
         tools = request.tools if request.must_call else [*request.tools, _answer_tool()]
         system += "\n" + prompts.render("schema_calls", tools="\n".join(map(signature, tools)))
         schema = {"anyOf": [record(tool={"const": tool.name}, arguments=tool.parameters) for tool in tools]}
-    if schema:
+    if schema and not takes_schemas:
+        system += f"\nReply with one JSON object that fits this schema: {json.dumps(schema, ensure_ascii=False)}"
+        found["response_format"] = {"type": "json_object"} if endpoint.provider.json_mode else None
+    elif schema:
         found["response_format"] = {
             "type": "json_schema",
             "json_schema": {"name": request.schema_name, "schema": schemas.accepted(schema, endpoint.provider)},
@@ -66,18 +70,25 @@ def find_calls(reply: Reply, request: Request, mode: ToolMode) -> None:
     """
     if mode == "text":
         text_calls.read(reply, request.tools)
-    if reply.calls or not request.tools:
-        return
-    value = parse_json(_TAG.sub("", reply.text) if _TAG.match(reply.text) else reply.text)
-    calls = [_as_call(item) for item in (value if isinstance(value, list) else [value])]
     offered = {tool.name for tool in request.tools}
-    if not calls or not all(call and (mode == "schema" or call.name in offered) for call in calls):
-        reply.fault = reply.fault or (UNPARSED if _is_broken_call(reply.text, offered) else "")
-        return
-    reply.text, reply.calls = "", [call for call in calls if call]
-    if reply.calls[0].name == ANSWER and ANSWER not in offered:
-        said = parse_json(reply.calls[0].arguments)
-        reply.text, reply.calls = str(said.get("text", "") if isinstance(said, dict) else said or ""), []
+    if offered and not reply.calls:
+        if calls := _json_calls(reply.text, offered, mode):
+            reply.text, reply.calls = "", calls
+        elif found := template_calls.read(reply.text, request.tools):
+            reply.text, reply.calls = found
+        elif not reply.fault and _is_broken_call(reply.text, offered):
+            faults.mark_bad_call(reply)
+        if reply.calls and reply.calls[0].name == ANSWER and ANSWER not in offered:
+            said = parse_json(reply.calls[0].arguments)
+            reply.text, reply.calls = str(said.get("text", "") if isinstance(said, dict) else said or ""), []
+    reply.calls = [Call(call.id, template_calls.plain_name(call.name, offered), call.arguments) for call in reply.calls]
+
+
+def _json_calls(text: str, offered: set[str], mode: ToolMode) -> list[Call]:
+    value = parse_json(_TAG.sub("", text) if _TAG.match(text) else text)
+    items = value if isinstance(value, list) else [value]
+    calls = [call for call in map(_as_call, items) if call and (mode == "schema" or call.name in offered)]
+    return calls if len(calls) == len(items) else []
 
 
 def _is_broken_call(text: str, offered: set[str]) -> bool:
@@ -89,8 +100,12 @@ def _is_broken_call(text: str, offered: set[str]) -> bool:
         rf"{name}\s*(?:\{{|\(\s*(?:[{{\[]|\w+\s*=))",  # tool(x=… or tool {…
     ]
     prose = re.sub(r"(?s)```.*?```", "", text)  # a code block may show a tag
-    tagged = _TAG.match(prose) or any(re.match(rf"\s*(?:[\[{{]|{name}\b)", rest) for rest in _TAG.split(prose)[1:])
-    return bool(tagged or re.match(rf"[\s\[]*(?:{'|'.join(openings)})", unfenced(text)))
+    tagged = _TAG.match(prose) or any(
+        re.match(rf"\s*(?:[\[{{]|(?:call:)?{name}\b)", rest) for rest in _TAG.split(prose)[1:]
+    )
+    return bool(
+        tagged or text.startswith("```tool_code") or re.match(rf"[\s\[]*(?:{'|'.join(openings)})", unfenced(text))
+    )
 
 
 def _as_call(value: Any) -> Call | None:
@@ -154,7 +169,7 @@ def _echo(message: Json, turn: Turn, endpoint: Endpoint) -> None:
     own, provider = turn.echo if turn.echo.get("model") == endpoint.spec else {}, endpoint.provider
     if provider.needs_reasoning:
         message["reasoning_content"] = ""
-    echoed = ECHOED if turn.calls or provider.needs_reasoning else ("phase",)
+    echoed = ECHOED if turn.calls or provider.needs_reasoning else ("phase", "thinking_blocks", "reasoning_details")
     message |= {key: own[key] for key in echoed if key in own}
     for call, extra in zip(
         message.get("tool_calls", []), own.get("extra_content") or [provider.call_extra], strict=False

@@ -113,6 +113,8 @@ class Retries:
     """Points for turns that got nowhere. Enough of them stop the job, and progress clears them."""
     feedback: str = ""
     """What the model was last told was wrong."""
+    cause: str = ""
+    """If that was a reply that could not be used, why, in words for the person."""
     rejections: int = 0
     """How many of the job's answers were sent back."""
     rejected_answer: str = ""
@@ -260,6 +262,7 @@ class Log:
             return
         results = {signature(call): calls.results[call.id] for call in reversed(reply.calls)}
         work = [result for result in results.values() if result.outcome is not ev.Outcome.SENT]
+        retries.cause = ""
         if not work:
             retries.chatter += 1
         elif any(result.ok and result.result not in calls.told for result in work):
@@ -284,6 +287,7 @@ class Log:
         self._close_reply(event.text)
         if not (reply and reply.calls):
             self.tell(event.text, pinned=False)
+        retries.cause = event.why if event.reason == "unusable" else ""
         retries.corrections += event.reason == "flaws"
         retries.feedback, retries.retried_at, self.chat.owes_reply = event.text, event.seq, True
         if event.reason == "review":

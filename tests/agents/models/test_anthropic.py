@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from teamroom.agents.models.wire import claude, schemas
 from teamroom.workspace.journal import events as ev
 from tests.agents.models.test_providers import KEY, on
-from tests.support.scripted import Raw, call, in_turn
+from tests.support.scripted import Raw, call, in_turn, refusal
 
 USAGE = {"input_tokens": 10, "cache_read_input_tokens": 900, "cache_creation_input_tokens": 90, "output_tokens": 1}
 
@@ -74,6 +74,74 @@ def test_calls_thinking_and_cache_marks_over_two_turns(rig, run):
     usage = rig.events(ev.Usage)[-1]
     assert (usage.input_tokens, usage.cached_tokens, usage.output_tokens) == (1000, 900, 20)
     assert usage.cost == pytest.approx((10 * 3 + 900 * 0.3 + 90 * 3.75 + 20 * 15) / 1e6)
+
+
+def thinking(signature):
+    return *THINKING[:-1], {"type": "signature_delta", "signature": signature}
+
+
+def signatures(asked):
+    return [each["signature"] for turn in asked.messages for each in turn["content"] if each["type"] == "thinking"]
+
+
+LISTS, READS = use("t1", "list_documents"), use("t2", "read_document", '{"file_name": "a.md"}')
+INTERLEAVED = message(text("\n\n"), thinking("a"), LISTS, thinking("b"), text("And this. "), READS, stop="tool_use")
+MODIFIED = (
+    "messages.1.content.1: `thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified."
+)
+UNBOUND = (
+    "messages.1.content.0: Invalid `signature` in `thinking` block. The block is bound to a different conversation."
+)
+
+
+@pytest.fixture
+def halted(rig):
+    """A run that has stopped after a reply with thinking between its calls."""
+    rig.server.paths, contract = ("/v1/messages",), message(text('{"files": []}'))
+    rig.put("a.md", "Alpha")
+    rig.run("Go", lambda asked: INTERLEAVED if "tools" in asked.body else contract, **on(rig, "anthropic", max_calls=1))
+    rig.close()
+
+
+def test_a_reply_with_thinking_goes_back_exactly_as_it_came_after_a_resume(rig, halted):
+    rig.server.script = lambda _: message(text("Alpha."))
+    assert rig.resume(**on(rig, "anthropic", max_calls=9)).answer.startswith("Alpha.")
+    _, said, results = next(each for each in reversed(rig.server.asked) if "tools" in each.body).messages
+    assert said["content"] == [
+        {"type": "text", "text": "\n\n"},
+        {"type": "thinking", "thinking": "First look.", "signature": "a"},
+        {"type": "tool_use", "id": "t1", "name": "list_documents", "input": {}},
+        {"type": "thinking", "thinking": "First look.", "signature": "b"},
+        {"type": "text", "text": "And this. "},
+        {"type": "tool_use", "id": "t2", "name": "read_document", "input": {"file_name": "a.md"}},
+    ]
+    assert [each["tool_use_id"] for each in results["content"]] == ["t1", "t2"]
+
+
+@pytest.fixture
+def thinking_alone(monkeypatch):
+    """Replies are journaled as earlier releases did it, with their thinking and not its places."""
+    whole = claude._whole
+    monkeypatch.setattr(claude, "_whole", lambda start, more: whole(start, more) if "thinking" in start else None)
+
+
+@pytest.mark.parametrize("error", [MODIFIED, UNBOUND])
+def test_old_thinking_that_is_refused_is_left_out_and_new_thinking_is_not(rig, thinking_alone, halted, error):
+    replies, before = (
+        [message(thinking("c"), use("t3", "list_documents")), message(text("Alpha."))],
+        len(rig.server.asked),
+    )
+    rig.server.script = lambda a: refusal(400, error) if "a" in signatures(a) else replies[min(a.turn - 1, 1)]
+    assert rig.resume(**on(rig, "anthropic", max_calls=9)).answer.startswith("Alpha.")
+    sent = [signatures(each) for each in rig.server.asked[before:] if "tools" in each.body]
+    assert sent == [["a", "b"], [], ["c"]]
+
+
+def test_the_thinking_of_an_answer_that_was_sent_back_stays_in_its_place(rig):
+    rig.server.paths, contract = ("/v1/messages",), message(text('{"files": [{"file_name": "a.md"}]}'))
+    answer = message(thinking("a"), text("Done."))
+    rig.run("Go", lambda asked: answer if "tools" in asked.body else contract, **on(rig, "anthropic"))
+    assert signatures(rig.server.asked[-1]) == ["a", "a"]
 
 
 def test_an_overload_is_retried_within_a_stream_or_before_it(run):

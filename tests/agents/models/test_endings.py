@@ -30,7 +30,6 @@ def test_a_known_good_reason_is_whole(rig, reason):
         ("content_filter: RECITATION", 1),
         ("SAFETY", 1),
         ("insufficient_system_resource", 3),
-        ("function_call_filter: MALFORMED_FUNCTION_CALL", 3),
         ("unknown_tool_stop", 3),
         ("abort", 3),
         (7, 3),
@@ -67,6 +66,38 @@ def test_a_later_stop_does_not_make_it_whole(rig):
 def test_the_reason_behind_a_gateway(rig, native, status):
     last = {"choices": [{"delta": {"content": HALF}, "finish_reason": "stop", "native_finish_reason": native}]}
     assert rig.run("Go", lambda _: Raw(sse(last)), team="assistant").status == status
+
+
+@pytest.mark.parametrize(
+    ("reason", "native"),
+    [
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", None),
+        ("MALFORMED_FUNCTION_CALL", None),
+        ("error", "MALFORMED_FUNCTION_CALL"),
+        ("stop", "MALFORMED_FUNCTION_CALL"),
+    ],
+)
+def test_a_call_that_gemini_could_not_read_is_asked_for_again_and_is_told(rig, reason, native):
+    last = {"choices": [{"delta": WRITE, "finish_reason": reason, "native_finish_reason": native}]}
+    malformed = Raw(sse(last, {"choices": [], "usage": {"prompt_tokens": 910, "completion_tokens": 0}}))
+    end = rig.run("Go", lambda _: malformed, team="assistant", cache=True)
+    assert (end.status, end.files, rig.events(ev.Usage)[-1].input_tokens) == ("incomplete", [], 910)
+    assert f"could not be read ({native or reason})" in end.answer and "Make it again" not in end.answer
+    mended = rig.run("Go", lambda a: "Hello." if "Make it again" in a.last else malformed, team="assistant", cache=True)
+    assert mended.answer == "Hello."
+
+
+def test_a_malformed_call_where_no_tool_was_offered_costs_only_a_retry(rig):
+    replies = iter([ended("MALFORMED_FUNCTION_CALL"), json.dumps({"files": [{"file_name": "a.md"}]})])
+    rig.server.fields["contract"] = lambda _: next(replies)
+    rig.run("Go", lambda _: "Hello.", team="assistant")
+    assert [each.file_name for each in rig.events(ev.Contract)[-1].files] == ["a.md"]
+
+
+@pytest.mark.parametrize("reply", [ended("length"), "<tool_call>{", "Na " * 9000])
+def test_what_the_model_is_told_to_do_is_not_the_persons_answer(rig, reply):
+    end = rig.run("Go", lambda _: reply, team="assistant")
+    assert end.status == "incomplete" and "The last " in end.answer and "was done" not in end.answer
 
 
 @pytest.mark.parametrize("reason", ["pause_turn", "schema_enforcement_failed", "refusal"])

@@ -69,7 +69,8 @@ def test_an_openai_base_url_with_no_responses_gets_chat(rig):
 def test_reasoning_and_signatures_go_back_unchanged_and_only_to_their_own_model(rig):
     signed = {"index": 0, "function": LIST, "extra_content": {"google": {"thought_signature": "sig"}}}
     first = Raw(sse(chunk({"reasoning_content": " Hm. "}), chunk({"tool_calls": [signed]}, "stop")))
-    rig.run("Go", in_turn(first, refusal(401, "No")), **on(rig, "deepseek"))
+    turns = in_turn(first, refusal(401, "No"))
+    rig.run("Go", lambda asked: turns(asked) if "tools" in asked.body else '{"files": []}', **on(rig, "deepseek"))
     rig.close()
     rig.resume(**on(rig, "deepseek"))
     said = rig.server.asked[-1].messages[2]

@@ -53,6 +53,71 @@ def test_responses_keeps_commentary_out_of_the_answer_and_sends_its_phase_back(r
     assert body["input"][1]["phase"] == "commentary" and body["include"] == ["reasoning.encrypted_content"]
 
 
+def test_responses_gets_its_reasoning_back_between_the_calls(rig):
+    rig.server.paths = ("/responses",)
+    thought = {"type": "reasoning", "summary": [], "encrypted_content": "x"}
+    listing = {"type": "function_call", "call_id": "x", "name": "list_documents"}
+    first, second = ([("output_item.done", {"item": item}) for item in (thought, listing)] for _ in range(2))
+    script = in_order(events(*first, *said("commentary", "More."), *second, DONE), events(*said(None, "None."), DONE))
+    rig.run("Go", script, **on(rig, "openai"))
+    sent = [item["type"] for item in rig.server.asked[-1].body["input"][1:6]]
+    assert sent == ["reasoning", "function_call", "message", "reasoning", "function_call"]
+
+
+def test_deepseek_is_asked_for_json_and_shown_the_schema(rig):
+    def script(asked):
+        if "tools" in asked.body:
+            return "Hello."
+        is_allowed = asked.body["response_format"] == {"type": "json_object"}
+        return '{"files": []}' if is_allowed else refusal(400, "This response_format type is unavailable now")
+
+    del rig.server.fields["contract"]
+    assert rig.run("Go", script, **on(rig, "deepseek")).status == "done"
+    (contract,) = [each for each in rig.server.asked if "tools" not in each.body]
+    assert '"additionalProperties": false' in contract.messages[0]["content"]
+
+
+def test_mistrals_thinking_is_kept_and_its_cached_tokens_are_counted(rig):
+    parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": "Hello."}]
+    usage = {"prompt_tokens": 64, "completion_tokens": 6, "num_cached_tokens": 32}
+    rig.run("Go", lambda _: Raw(sse(chunk({"content": parts}, "stop") | {"usage": usage})), **on(rig, "mistral"))
+    reply = rig.events(ev.Replied)[-1]
+    assert (reply.reasoning, reply.text, len(rig.events(ev.Usage, cached_tokens=32))) == ("Hm.", "Hello.", 1)
+
+
+@pytest.mark.parametrize(
+    ("provider", "more", "prices", "cost"),
+    [
+        ("openrouter", {"cost": 0.25}, "", 0.25),
+        ("openrouter", {"cost": 0}, "", 0),
+        ("openrouter", {"cost": 0.25, "cost_details": {"upstream_inference_cost": 0.25}}, "", 0.25),
+        ("openrouter", {"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 0.5}}, "", 0.75),
+        ("openrouter", {"cost": 0.25}, '[prices."openrouter:m"]\ninput = 1\noutput = 1', 0.001),
+        ("openrouter", {"cost": "free"}, "", None),
+        ("together", {"cost": 0.25}, "", None),
+    ],
+)
+def test_what_openrouter_bills_is_the_cost(rig, provider, more, prices, cost):
+    reply = chunk({"content": "Hello."}, "stop") | {"usage": {"prompt_tokens": 1000, "completion_tokens": 0, **more}}
+    rig.run("Go", lambda _: Raw(sse(reply)), **on(rig, provider, prices, model=f"{provider}:m"))
+    assert [each.cost for each in rig.events(ev.Usage, input_tokens=1000)] == [cost]
+
+
+@pytest.mark.parametrize(("asked", "served"), [("gpt-4o", "gpt-4o-mini-2024-07-18"), ("gpt-4o-mini", "unheard-of")])
+def test_a_reply_is_priced_by_the_model_that_gave_it(rig, asked, served):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 0}
+    reply = Raw(sse(chunk({"content": "Hello."}, "stop") | {"model": served, "usage": usage}))
+    rig.run("Go", lambda _: reply, **on(rig, "openai", model=f"openai:{asked}"))
+    assert rig.events(ev.Usage, input_tokens=1000)[0].cost == pytest.approx(1000 * 0.15 / 1e6)
+
+
+@pytest.mark.parametrize(("model", "marked"), [("anthropic/claude-sonnet-4.6", [0, 3]), ("openai/gpt-5.4-mini", [])])
+def test_claude_gets_its_cache_marks_through_openrouter(rig, model, marked):
+    rig.run("Go", in_turn(LIST, "None."), **on(rig, "openrouter", model=f"openrouter:{model}"))
+    messages = rig.server.asked[-1].messages
+    assert [at for at, each in enumerate(messages) if "cache_control" in json.dumps(each)] == marked
+
+
 def test_a_model_that_does_not_reason_is_not_asked_for_its_reasoning(rig):
     rig.server.paths = ("/responses",)
     no = refusal(400, "Encrypted content is not supported with this model.")
