@@ -92,6 +92,8 @@ class Connection:
                 error = error.exceptions[0]
             await self.close()
             if isinstance(error, AuthorizationRequiredError):
+                if self._server.url and error.challenge:
+                    mcp_oauth.note_challenge(self._server.url, error.challenge)
                 fix = f"The person can run `teamroom login {self._name}`."
                 raise Problem(f"The MCP server {self._name} wants a sign-in. {fix}") from None
             why = (

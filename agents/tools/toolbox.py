@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from teamroom.agents.models.wire import schemas
 from teamroom.agents.network import is_loopback
 from teamroom.agents.teams import external
 from teamroom.agents.tools import langchain_bridge
@@ -44,13 +45,25 @@ class Toolbox:
             async with self._opening:
                 if entry not in self._granted:
                     try:
-                        self._granted[entry] = [self._add(tool) for tool in await self._load(entry)]
+                        self._granted[entry] = [self._add(tool) for tool in self._adapted(await self._load(entry))]
                     except Problem as problem:
                         self._granted[entry] = []
                         self._warn(f"{entry} is left out. {problem}")
 
     async def close(self) -> None:
         await asyncio.gather(*(connection.close() for connection in self._connections))
+
+    def _adapted(self, tools: list[Tool]) -> list[Tool]:
+        """The tools with schemas that providers take. A tool still checks its arguments by its own."""
+        found, changed = [], []
+        for tool in tools:
+            if (parameters := schemas.as_one_object(tool.spec.parameters)) != tool.spec.parameters:
+                changed.append(tool.name)
+            found.append(replace(tool, spec=replace(tool.spec, parameters=parameters)))
+        if changed:
+            names = ", ".join(changed)
+            self._warn(f"Providers refuse a tool with several forms of arguments, so these are given as one: {names}.")
+        return found
 
     def _add(self, tool: Tool) -> str:
         stem, numbers = tool.name[:60], count(2)
