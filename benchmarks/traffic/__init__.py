@@ -1,0 +1,1 @@
+"""Recorded provider traffic, replayed into whole runs."""
