@@ -3,9 +3,11 @@
 from collections import Counter
 
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.commands import Setup, Waiting
 from teamroom.workspace.journal.runs import Summary
-from teamroom.workspace.text.wording import listed, one_line, plural
+from teamroom.workspace.text.wording import duration, listed, one_line, plural
 
+NO_MODEL = "Choose a model. Nothing has been downloaded."
 MARKS = {
     "idle": "○",
     "pending": "○",
@@ -95,8 +97,20 @@ def tokens(count: int) -> str:
     return f"{count / 1000:.1f}k tokens" if count >= 1000 else f"{count} tokens"
 
 
-def wait(text: str, fraction: float | None) -> str:
-    if fraction is None:
-        return f"{text}…"
+def wait(waiting: Waiting) -> str:
+    if waiting.fraction is None:
+        return f"{waiting.text}…"
+    left = f", {duration(waiting.seconds_left)} left" if waiting.seconds_left else ""
+    return progress(waiting.text, waiting.fraction) + left
+
+
+def progress(text: str, fraction: float) -> str:
     filled = round(fraction * 10)
     return f"{text} {'█' * filled}{'░' * (10 - filled)} {fraction:.0%}"
+
+
+def first_choices(built_in: str, setup: Setup) -> list[tuple[str, str]]:
+    """What a person with no model can choose: each choice's name, and its label. `built_in` is that model's summary."""
+    hosted = [("chatgpt", "Continue with ChatGPT: use your Plus or Pro plan"), ("key", "Paste an API key")]
+    local = [("local", f"The built-in model: {built_in}")]
+    return local if (setup.standing | setup.flags).get("private") else hosted + local

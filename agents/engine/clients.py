@@ -1,11 +1,13 @@
 """The engine's clients, and what is sent to them. The engine never waits for one."""
 
 import asyncio
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from teamroom.agents.engine.time_left import TimeLeft
 from teamroom.workspace.journal import commands
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.commands import AtNode, Delta, Incoming, Ready, Signal, Waiting
@@ -62,6 +64,7 @@ class Clients:
         self._in_progress: defaultdict[str | None, InProgress] = defaultdict(InProgress)
         """By run. The engine's own is under None."""
         self._ready: Ready | None = None
+        self._time_left = TimeLeft()
 
     def join(self, client: asyncio.StreamWriter, hello: commands.Hello) -> None:
         """Greet a client, and show it what is in progress."""
@@ -85,6 +88,8 @@ class Clients:
         return any(each not in self.foreground or run in self.foreground[each].followed for each in self.attending)
 
     def broadcast(self, message: Incoming) -> None:
+        if isinstance(message, Waiting):
+            message = self._time_left.added_to(message, time.monotonic())
         match message:
             case Ready():
                 self._ready = message

@@ -11,6 +11,7 @@ from teamroom.agents.engine import run_options, trial
 from teamroom.agents.engine.plugins import check_tool
 from teamroom.agents.engine.trial import Finding
 from teamroom.agents.models import embedding, prices
+from teamroom.agents.models.local import defaults
 from teamroom.agents.models.pool import Pool
 from teamroom.agents.teams import external, library
 from teamroom.agents.tools import sandbox
@@ -65,7 +66,9 @@ async def _model(options: Options, setup: Setup) -> AsyncIterator[Finding]:
     yield Finding("window", "warning" if advice else "ok", f"{model.window:,} tokens. {advice}".strip())
     for finding in tried:
         yield finding
-    if prices.cost(model.endpoint, 1, 1) is None:
+    if endpoint.provider.issuer:
+        yield Finding("price", "ok", f"Your plan pays. A run stops at {DEFAULT_TOKENS:,} tokens by default.")
+    elif prices.cost(model.endpoint, 1, 1) is None:
         fix = f'Give input and output under [prices."{endpoint.spec}"] in config.toml.'
         limit = (
             f"a run stops at {DEFAULT_TOKENS:,} tokens" if prices.is_unknown(model.endpoint) else "no cost is capped"
@@ -75,11 +78,10 @@ async def _model(options: Options, setup: Setup) -> AsyncIterator[Finding]:
 
 def _built_in(name: str, wanted: str) -> Finding:
     """Report on the built-in model without starting it, which could mean an unexpected download of gigabytes."""
-    from teamroom.agents.models.local import weights
-
-    if weights.is_at_hand(wanted):
+    if defaults.is_at_hand(wanted):
         return Finding("model", "ok", f"{name} is on this machine. It was not started.")
-    return Finding("model", "warning", f"{name} is not here yet. The first run downloads it, 2 to 6 GB.")
+    others = "`teamroom login` uses a ChatGPT plan or an API key instead."
+    return Finding("model", "warning", f"{name} is not here yet. The first run downloads it, 2 to 6 GB. {others}")
 
 
 async def _team(options: Options, setup: Setup) -> AsyncIterator[Finding]:

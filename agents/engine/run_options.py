@@ -10,13 +10,14 @@ import msgspec
 
 from teamroom.agents.engine import signature
 from teamroom.agents.models import choice, embedding, prices, providers
+from teamroom.agents.models.local import defaults
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.teams import external
 from teamroom.agents.teams.roster import Roster
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal.commands import Setup
-from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.journal.link import NeedsModel, NeedsTrust
 from teamroom.workspace.journal.runs import Summary
 from teamroom.workspace.settings import config, secrets
 from teamroom.workspace.settings.config import APPROVALS, Options, Values
@@ -103,9 +104,13 @@ def _is_named_for_private_use(model: str | None, setup: Setup, earlier: Summary 
 
 async def main_endpoint(options: Options, setup: Setup) -> Endpoint:
     """The endpoint of the run's own model, which is chosen here if the options name none."""
-    return await choice.choose(
+    endpoint = await choice.choose(
         options.model, options.base_url, setup.keys, private=options.private, key_files=setup.key_files
     )
+    is_the_last_resort = not (options.model or endpoint.url)
+    if is_the_last_resort and setup.offers_models and not defaults.is_at_hand():
+        raise NeedsModel(defaults.summary())
+    return endpoint
 
 
 async def endpoint_for(spec: str, options: Options, roster: Roster, setup: Setup) -> Endpoint:

@@ -28,6 +28,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import NeedsModel
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources import collection
 
@@ -163,8 +164,12 @@ class Runner:
             collection.check_paths(options.sources)
             endpoint = await run_options.main_endpoint(options, setup)
             self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
-            endpoint = await self._pool.ready(endpoint, options.context_window)
-            self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
+            started = await self._pool.ready(endpoint, options.context_window)
+            self._clients.broadcast(cmd.Ready(model=started.spec, why=started.why))
+            if not endpoint.url:  # it reads its examples while the person types
+                await (await self.open(endpoint, options)).close()
+        except NeedsModel as built_in:
+            self._clients.broadcast(cmd.Ready(built_in=str(built_in)))
         except Problem as problem:
             self._clients.broadcast(cmd.Ready(problem=str(problem)))
 

@@ -7,12 +7,16 @@ import threading
 import time
 import webbrowser
 
+from msgspec.structs import replace
+
 from teamroom.agents.models import providers, saved_keys
 from teamroom.agents.models.chatgpt import accounts, plan, session
 from teamroom.agents.models.chatgpt.sign_in import Attempt, Callback
 from teamroom.agents.models.providers import Provider
+from teamroom.tui import describe
 from teamroom.tui.cli import prompts
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.commands import Setup
 from teamroom.workspace.settings import config
 
 CONSENT = """\
@@ -30,6 +34,16 @@ def hosted() -> dict[str, Provider]:
     """The providers that one can log in to, with a plan first."""
     found = {name: each for name, each in providers.table().items() if each.is_hosted and each.address}
     return dict(sorted(found.items(), key=lambda entry: not entry[1].issuer))
+
+
+def first_model(setup: Setup, built_in: str) -> Setup:
+    """Have a person with no model choose one, and return the setup that names it."""
+    name = prompts.pick(describe.NO_MODEL, describe.first_choices(built_in, setup))
+    if name == "key":
+        name = pick_provider()
+    if name in hosted():
+        prompts.tell(log_in(name))
+    return replace(setup, flags=setup.flags | {"model": name}, keys=config.api_keys(), key_files=config.key_files())
 
 
 def pick_provider() -> str:

@@ -181,7 +181,7 @@ class ProgressLine:
         elif self._has_progress:  # which says more than what any one worker waits for
             return
         text = f"{waiting.path[-1]}: " if waiting.path else ""
-        text += describe.wait(waiting.text, waiting.fraction)
+        text += describe.wait(waiting)
         if sys.stderr.isatty():
             self.clear()
             if waiting.text:
@@ -190,7 +190,7 @@ class ProgressLine:
                 self._drawn = True
         elif (
             waiting.text
-            and not waiting.path
+            and (not waiting.path or waiting.seconds_left)  # a member's wait is told only if it is slow
             and waiting.fraction is not None
             and self._last != (now := (waiting.text.partition(": ")[0], int((waiting.fraction or 0) * 10)))
         ):

@@ -101,19 +101,30 @@ class BaseApp(App[str], inherit_bindings=False):
 
     def edit(self, path: Path) -> None:
         editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-        with self.suspend():  # nothing may be raised in here, or the screen is not taken back
-            for number in (signal.SIGINT, signal.SIGQUIT):  # these are now the editor's
-                asyncio.get_running_loop().remove_signal_handler(number)
-                signal.signal(number, lambda *_: None)
-            try:
-                code = subprocess.run([*shlex.split(editor), path]).returncode
-                fault = f"ended with code {code}" if code else ""
-            except (OSError, ValueError) as error:
-                fault = f"could not start: {getattr(error, 'strerror', error)}"
-            for number in (signal.SIGINT, signal.SIGQUIT):
-                self._leave_on(number)
+        try:
+            code = self.run_in_terminal([*shlex.split(editor), str(path)]).returncode
+            fault = f"ended with code {code}" if code else ""
+        except (OSError, ValueError) as error:
+            fault = f"could not start: {getattr(error, 'strerror', error)}"
         if fault:
             raise Problem(f"The editor ({editor}) {fault}. $VISUAL or $EDITOR chooses it.")
+
+    def run_in_terminal(self, command: list[str], *, capture: bool = False) -> subprocess.CompletedProcess[str]:
+        """Step aside until another program ends. Ctrl+C is that program's meanwhile."""
+        pipe = subprocess.PIPE if capture else None
+        with self.suspend():  # nothing may be raised in here, or the screen is not taken back
+            try:
+                process = subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, errors="replace")
+            except (OSError, ValueError) as error:
+                failure = error
+            else:
+                for number in (signal.SIGINT, signal.SIGQUIT):  # only now, or the program would ignore them too
+                    signal.signal(number, signal.SIG_IGN)
+                said = process.communicate()
+                for number in (signal.SIGINT, signal.SIGQUIT):
+                    self._leave_on(number)
+                return subprocess.CompletedProcess(command, process.returncode, *said)
+        raise failure
 
     def _leave_on(self, number: int) -> None:
         asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)

@@ -42,6 +42,8 @@ class Setup(Struct, kw_only=True):
     """The folder that the person is in, where a project's teams are looked for."""
     is_hosts: bool = False
     """Whether these are the settings of the program that hosts the engine."""
+    offers_models: bool = False
+    """Whether the client can offer a person the choice of a model. If so, none is downloaded unless it is named."""
 
     @property
     def exported_keys(self) -> dict[str, str]:
@@ -324,6 +326,7 @@ class Waiting(Signal):
     step: str | None = None
     text: str = ""
     fraction: float | None = None
+    seconds_left: int | None = None
 
 
 class AtNode(Signal):
@@ -340,6 +343,8 @@ class Ready(Signal):
     model: str = ""
     why: str = ""
     problem: str = ""
+    built_in: str = ""
+    """The built-in model's size and speed, if the person has yet to choose between it and a hosted one."""
 
 
 class Hello(Signal):
@@ -359,7 +364,7 @@ class Accepted(Signal):
     """The answer to `DraftTeam` and `OpenTeam`."""
 
 
-Reason = Literal["needs_trust", "run_is_live", "stopped", "would_replace"]
+Reason = Literal["needs_trust", "needs_model", "run_is_live", "stopped", "would_replace"]
 
 
 class Refused(Signal):

@@ -40,6 +40,10 @@ class NeedsTrust(Problem):
     """Raised when a command would use a team or stored settings that this user has not yet trusted."""
 
 
+class NeedsModel(Problem):
+    """Raised when the person is to choose a model before any download. The text is about the built-in one."""
+
+
 class RunIsLive(Problem):
     """Raised when a run cannot be followed up, as it is still live."""
 
@@ -56,6 +60,7 @@ class Stopped(Problem):
 
 REFUSALS: dict[Reason | None, type[Problem]] = {
     "needs_trust": NeedsTrust,
+    "needs_model": NeedsModel,
     "run_is_live": RunIsLive,
     "stopped": Stopped,
     "would_replace": WouldReplace,

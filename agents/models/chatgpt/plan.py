@@ -17,6 +17,7 @@ from teamroom.workspace.text.wording import duration, one_line
 
 USAGE_PAGE = "https://chatgpt.com/settings/usage"
 IN_USE = f"it is your ChatGPT plan. Manage usage at {USAGE_PAGE}"
+RESUME = "`teamroom resume` goes on then, or now with another --model."
 UNSUPPORTED = ("max_output_tokens", "temperature", "top_p")
 NAMESPACE = "teamroom"
 Json = dict[str, Any]
@@ -83,6 +84,6 @@ def _cap(wait: float) -> str:
     """OpenAI documents no time for a cap's end, and asks that none be guessed. A Retry-After header is passed on."""
     reached = "Usage limit reached, of your ChatGPT plan or of teamroom's share of it."
     if not 0 < wait < 366 * 86400:
-        return f"{reached} OpenAI did not say when it lifts. See that, and manage usage, at {USAGE_PAGE}. Then resume."
+        return f"{reached} OpenAI did not say when it lifts: see that, and manage usage, at {USAGE_PAGE}\n{RESUME}"
     when = f"{datetime.fromtimestamp(time.time() + wait).astimezone():%a %d %b %H:%M %Z}"
-    return f"{reached} It lifts in {duration(wait)}, on {when}: resume then. Manage usage at {USAGE_PAGE}."
+    return f"{reached} It lifts in {duration(wait)}, on {when}. Manage usage at {USAGE_PAGE}\n{RESUME}"

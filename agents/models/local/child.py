@@ -11,9 +11,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-import psutil
-
-from teamroom.agents.models.local import makers, priming, weights
+from teamroom.agents.models.local import defaults, makers, priming, weights
 from teamroom.workspace.errors import Problem
 
 _last_report: tuple[str, float | None] | None = None
@@ -55,17 +53,13 @@ def _report(text: str, fraction: float | None) -> None:
 
 def obtain(name: str) -> tuple[str, Path]:
     """The name and GGUF file of this model, or with no name of the best default one that can be fetched."""
-    *better, last = [name] if name else weights.default_repos(weights.usable_cores(), _memory())
+    *better, last = [name] if name else defaults.repos(defaults.usable_cores(), defaults.memory())
     for repo in better:
         try:
             return repo, weights.obtain(repo, _report)
         except Problem:
             _tell(notice=f"{repo} could not be fetched")
     return last, weights.obtain(last, _report)
-
-
-def _memory() -> int:
-    return int(psutil.virtual_memory().total)
 
 
 def _serve(path: Path, card: makers.Card, key: str, window: int | None) -> Any:
@@ -79,9 +73,9 @@ def _serve(path: Path, card: makers.Card, key: str, window: int | None) -> Any:
     params.endpoint_slots = False
     params.slot_save_path = f"{priming.folder()}{os.sep}"
     params.verbosity = 1
-    params.n_ctx = window or (8192 if _memory() >= 7.5e9 else 4096)
-    params.cache_ram_mib = min(1024, _memory() >> 24)
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = weights.usable_cores()
+    params.n_ctx = window or (8192 if defaults.memory() >= 7.5e9 else 4096)
+    params.cache_ram_mib = min(1024, defaults.memory() >> 24)
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = defaults.usable_cores()
     params.chat_template = card.chat_template()
     for setting, value in card.sampling.items():
         setattr(params.sampling, setting, value)

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teamroom.agents.models.local.bert import Bert
+from teamroom.agents.models.local.defaults import usable_cores
 from teamroom.agents.models.local.download import Report, download
 from teamroom.agents.models.local.tensors import Weights
-from teamroom.agents.models.local.weights import cached_folder, usable_cores
+from teamroom.agents.models.local.weights import cached_folder
 from teamroom.workspace.errors import Problem
 
 Network = Callable[[list[int]], Weights]

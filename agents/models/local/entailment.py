@@ -98,7 +98,7 @@ def _folder(report: Progress, may_download: bool) -> Path | None:
 def _read(folder: Path) -> Entailer:
     import tokenizers
 
-    from teamroom.agents.models.local.weights import usable_cores
+    from teamroom.agents.models.local.defaults import usable_cores
 
     try:
         tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))

@@ -1,7 +1,9 @@
 """Caching on disk the built-in model's state after the contract's examples, which a CPU takes a minute to read."""
 
 import hashlib
+import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import starmap
 from pathlib import Path
@@ -26,7 +28,7 @@ def folder() -> Path:
     return place
 
 
-async def prime(endpoint: Endpoint, stamp: str) -> None:
+async def prime(endpoint: Endpoint, stamp: str, report: Callable[[float], None]) -> None:
     """Restore the model's stored state, have it read the contract's examples, and store the state if much was new.
 
     `stamp` identifies the weights. llama.cpp uses a stored state only as far as it matches the next prompt.
@@ -34,12 +36,25 @@ async def prime(endpoint: Endpoint, stamp: str) -> None:
     name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
     draft = f"{name}-{os.getpid()}"
     turns = [*starmap(Turn, prompts.examples("contract")), Turn("user", "Request:")]
-    body = tool_modes.body(Request(prompts.render("contract"), turns), "schema", endpoint) | {"max_tokens": 1}
+    body = tool_modes.body(Request(prompts.render("contract"), turns), "schema", endpoint)
+    body |= {"max_tokens": 1, "stream": True, "return_progress": True}
     base = endpoint.url.removesuffix("/v1")
-    async with http_client(base, endpoint.key, base_url=base, timeout=None) as http:
+    no_reuse = httpx2.Limits(max_keepalive_connections=0)  # llama.cpp closes a connection after a stream
+    async with http_client(base, endpoint.key, base_url=base, timeout=None, limits=no_reuse) as http:
         with suppress(httpx2.HTTPError, OSError, ValueError, KeyError):  # the first call then reads it all
             if (folder() / name).exists():
                 await http.post("/slots/0?action=restore", json={"filename": name})
-            if (await http.post("/v1/chat/completions", json=body)).json()["timings"]["prompt_n"] > FEW:
+            if await _read(http, body, report) > FEW:
                 (await http.post("/slots/0?action=save", json={"filename": draft})).raise_for_status()
                 (folder() / draft).replace(folder() / name)
+
+
+async def _read(http: httpx2.AsyncClient, body: dict[str, object], report: Callable[[float], None]) -> int:
+    """Have the model read a prompt, and return how many of its tokens were new to it."""
+    new = 0
+    async with http.stream("POST", "/v1/chat/completions", json=body) as response:
+        async for line in response.aiter_lines():
+            if line.startswith("data: {") and (progress := json.loads(line[5:]).get("prompt_progress")):
+                new = progress["processed"] - progress["cache"]
+                report(progress["processed"] / progress["total"])
+    return new

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from teamroom.agents.models.local import makers, priming
@@ -45,8 +46,9 @@ class LocalModel:
     async def prime(self) -> None:
         """Have the model read the contract's examples, or restore that from disk. It is done only once."""
         if self._priming is None:
-            self._progress("Preparing the built-in model (slow only the first time)", None)
-            self._priming = asyncio.create_task(priming.prime(self._starting.result(), self._stamp))
+            report = partial(self._progress, "Preparing the built-in model (once)")
+            report(None)
+            self._priming = asyncio.create_task(priming.prime(self._starting.result(), self._stamp, report))
             self._priming.add_done_callback(lambda _: self._progress("", None))
         await asyncio.shield(self._priming)
 

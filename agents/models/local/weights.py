@@ -2,37 +2,20 @@
 
 import fcntl
 import hashlib
-import os
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import psutil
-
+from teamroom.agents.models.local import defaults
 from teamroom.agents.models.local.convert import convert, read_config
 from teamroom.agents.models.local.download import Report, download, list_files
-from teamroom.agents.models.local.makers import LARGER, SMALLER, SMALLEST, card
+from teamroom.agents.models.local.makers import card
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.settings import home
 
 PREFERRED_QUANTS = ("q4_k_m", "q4_0", "q4", "q5", "q6", "q8")
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")
-
-
-def usable_cores() -> int:
-    cores = psutil.cpu_count(logical=False) or 1
-    return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores
-
-
-def default_repos(cores: int, memory: int) -> list[str]:
-    """The built-in models that suit this machine, best first.
-
-    A 4B model is too slow to watch on fewer than four cores, and with its window needs 4 GB.
-    """
-    small = [SMALLER, SMALLEST] if memory >= 5.5e9 else [SMALLEST]
-    return [LARGER, *small] if cores >= 4 and memory >= 7.5e9 else small
 
 
 def obtain(name: str, report: Report) -> Path:
@@ -40,20 +23,9 @@ def obtain(name: str, report: Report) -> Path:
     return _from_path(Path(name).expanduser(), report) if name[0] in "/.~" else _from_repo(name, report)
 
 
-def is_at_hand(name: str) -> bool:
-    """Whether the model is already on disk. An empty name means any default model."""
-    if name[:1] in ("/", ".", "~"):
-        return Path(name).expanduser().exists()
-    return any(any(_folder(repo).glob("*.gguf")) for repo in ([name] if name else [LARGER, SMALLER, SMALLEST]))
-
-
 def has_files(repo: str, names: list[str]) -> bool:
     """Whether these files of a repo have been downloaded."""
-    return all((_folder(repo) / name).exists() for name in names)
-
-
-def _folder(name: str) -> Path:
-    return home.cache_dir() / "models" / re.sub(r"[^\w.-]", "--", name)
+    return all((defaults.folder(repo) / name).exists() for name in names)
 
 
 def _from_path(path: Path, report: Report) -> Path:
@@ -107,7 +79,7 @@ def _best_gguf(files: list[str]) -> str | None:
 @contextmanager
 def cached_folder(name: str, report: Report) -> Iterator[Path]:
     """A model's folder in the cache, locked so that two workspaces do not fetch it at once."""
-    folder = _folder(name)
+    folder = defaults.folder(name)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         try:

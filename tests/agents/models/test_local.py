@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
-from teamroom.agents.models.local import child, priming, weights
+from teamroom.agents.models.local import child, defaults, makers, priming, weights
 from teamroom.agents.models.local.process import LocalModel
 from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace.errors import Problem
@@ -71,10 +71,10 @@ def test_another_architecture_is_refused_before_its_weights_are_fetched(hub):
 
 
 def test_the_default_suits_the_machine_and_falls_back(hub, monkeypatch):
-    assert weights.default_repos(2, 32e9) == [weights.SMALLER, weights.SMALLEST]
-    assert weights.default_repos(8, 4e9) == [weights.SMALLEST]
-    assert weights.default_repos(8, 16e9) == [weights.LARGER, weights.SMALLER, weights.SMALLEST]
-    monkeypatch.setattr(weights, "default_repos", lambda *_: ["test/refused", "test/tiny"])
+    assert defaults.repos(2, 32e9) == [makers.SMALLER, makers.SMALLEST]
+    assert defaults.repos(8, 4e9) == [makers.SMALLEST]
+    assert defaults.repos(8, 16e9) == [makers.LARGER, makers.SMALLER, makers.SMALLEST]
+    monkeypatch.setattr(defaults, "repos", lambda *_: ["test/refused", "test/tiny"])
     assert child.obtain("")[0] == "test/tiny"
 
 
@@ -114,14 +114,16 @@ SCALES = {"attention_multiplier": 0.125, "embedding_multiplier": 12, "residual_m
 async def test_each_architecture_runs_and_the_examples_are_read_only_once(hub, tmp_path, architecture, more):
     config = json.loads(hub.files["config.json"]) | {"model_type": architecture} | more
     hub.files["config.json"] = json.dumps(config).encode()
-    stored = []
+    stored, progress = [], []
     for _ in range(2):
-        model = LocalModel(Endpoint("local:test/tiny", "test/tiny", ""), None, tmp_path / "log", lambda *_: None)
+        endpoint = Endpoint("local:test/tiny", "test/tiny", "")
+        model = LocalModel(endpoint, None, tmp_path / "log", lambda *report: progress.append(report))
         await model.ready()
         await model.prime()
         await model.stop()
         stored += [path.stat().st_mtime_ns for path in priming.folder().iterdir()]
     assert len(stored) == 2 and stored[0] == stored[1]
+    assert any(text.startswith("Preparing") and 0 < (fraction or 0) < 1 for text, fraction in progress)
     fields = gguf.GGUFReader(obtain()).fields
     assert fields["general.architecture"].contents() == architecture
     if more:

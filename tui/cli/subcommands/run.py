@@ -18,7 +18,7 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.journal.link import Link, NeedsTrust
+from teamroom.workspace.journal.link import Link, NeedsModel, NeedsTrust
 from teamroom.workspace.text import reading
 
 
@@ -55,10 +55,15 @@ def run_and_follow(
     """Start or resume a run, follow it and return its exit code. With `is_quiet`, only its progress is shown."""
     signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a closed terminal leaves the run going
     attending = has_person() and not json
+    command = replace(command, setup=replace(command.setup, offers_models=attending))
     while True:
         with engine(folder) as link, suppress(Moved):
             link.request(cmd.Attend(present=attending, foreground=True))
-            accepted = request_with_trust(link, command)
+            try:
+                accepted = request_with_trust(link, command)
+            except NeedsModel as built_in:
+                command = replace(command, setup=_with_a_model(command.setup, str(built_in)))
+                accepted = request_with_trust(link, command)
             assert accepted.run
             follower = Follower(folder, link, accepted.run, json=json, attending=attending, is_quiet=is_quiet)
             if accepted.text:
@@ -69,6 +74,15 @@ def run_and_follow(
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         command = cmd.Resume(run=accepted.run, setup=replace(command.setup, flags={}))
+
+
+def _with_a_model(setup: cmd.Setup, built_in: str) -> cmd.Setup:
+    from teamroom.tui.cli import model_login  # slow to load
+
+    hangup = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # there is no run yet to leave going
+    chosen = model_login.first_model(setup, built_in)
+    signal.signal(signal.SIGHUP, hangup)
+    return chosen
 
 
 def request_with_trust(link: Link, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question) -> cmd.Accepted:

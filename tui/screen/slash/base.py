@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.dialogs.dialog import Dialog
 from teamroom.tui.screen.dialogs.picker import Question
+from teamroom.tui.screen.slash import first_model
 from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.workbench import Workbench
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.journal.link import NeedsModel, NeedsTrust
 from teamroom.workspace.settings import config
 
 T = TypeVar("T")
@@ -42,9 +43,15 @@ class Base:
         self, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question | cmd.OpenTeam
     ) -> cmd.Accepted | None:
         """Send a command, asking the person for trust if it needs that. None if they refuse."""
-        try:
-            return await self._session.send(command)
-        except NeedsTrust as doubt:
-            if not await self._ask(Question(str(doubt), [(False, "No"), (True, "Go on")])):
-                return None
-            return await self._session.send(replace(command, setup=replace(command.setup, trust=True)))
+        while True:
+            try:
+                return await self._session.send(command)
+            except NeedsTrust as doubt:
+                if not await self._ask(Question(str(doubt), [(False, "No"), (True, "Go on")])):
+                    return None
+                command = replace(command, setup=replace(command.setup, trust=True))
+            except NeedsModel as built_in:
+                command = replace(command, setup=await self._with_a_model(command.setup, built_in))
+
+    async def _with_a_model(self, setup: cmd.Setup, built_in: NeedsModel) -> cmd.Setup:
+        return await first_model.choose(self._app, self._session, setup, str(built_in))

@@ -5,6 +5,7 @@ import asyncio
 from msgspec.structs import replace
 
 from teamroom.tui.screen.dialogs.picker import Picker
+from teamroom.tui.screen.slash import first_model
 from teamroom.tui.screen.slash.base import Base
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
@@ -31,6 +32,18 @@ class ModelCommands(Base):
             if not session.view.live:
                 await session.send(cmd.Warm(setup=session.setup))
             session.tell(f"The next call goes to {spec}.")
+
+    async def slash_login(self, typed: str) -> None:
+        """Use a ChatGPT plan, or paste an API key; `/login PROVIDER`"""
+        session, name = self._session, typed.strip()
+        if name in config.table("mcp"):
+            raise Problem(f"To sign in to an MCP server, run `teamroom login {name}` in another terminal.")
+        said = first_model.log_in(self._app, session, name)
+        if name and not session.view.live:
+            await self.slash_model(name)
+        elif not session.view.live:
+            await session.send(cmd.Warm(setup=session.setup))
+        session.tell(said, "good")
 
     async def slash_cost(self, _: str) -> None:
         """Tokens and dollars for each team and agent"""

@@ -21,6 +21,7 @@ from teamroom.workspace.grid.grid import Row
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.link import NeedsModel
 from teamroom.workspace.text.wording import listed, one_line
 
 if TYPE_CHECKING:
@@ -172,7 +173,11 @@ class TableCommands(Base):
         order, run = await asyncio.to_thread(prepare)
         flags = {name: value for name, value in session.setup.flags.items() if name != "sources"}
         setup = replace(session.setup, flags=flags)
-        await session.send(cmd.Start(goal=request.goal, setup=setup, follows=run, table=order), shows=shows)
+        start = cmd.Start(goal=request.goal, setup=setup, follows=run, table=order)
+        try:
+            await session.send(start, shows=shows)
+        except NeedsModel as built_in:
+            await session.send(replace(start, setup=await self._with_a_model(setup, built_in)), shows=shows)
 
     async def _change_columns(self, goal: str, change: Callable[[list[ev.Column]], list[ev.Column]]) -> None:
         """At the ask about the rest of a pile, the change is the answer. Otherwise it takes a run."""

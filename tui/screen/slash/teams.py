@@ -9,6 +9,7 @@ from teamroom.tui.screen.dialogs.text_prompt import TextPrompt
 from teamroom.tui.screen.slash.base import Base
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal.link import NeedsModel
 from teamroom.workspace.journal.team_draft import TeamDraft
 from teamroom.workspace.settings import home
 
@@ -45,9 +46,12 @@ class TeamCommands(Base):
         draft = await self._ask(
             Drafting(self._session.folder, cmd.DraftTeam(text=description, setup=self._session.setup))
         )
-        if isinstance(draft, Problem):
+        if isinstance(draft, NeedsModel):
+            await self._with_a_model(self._session.setup, draft)
+            await self._new_team(description)
+        elif isinstance(draft, Problem):
             raise draft
-        if draft:
+        elif draft:
             await self._edit_team(draft, is_unsaved=True)
 
     async def _open_team(self, name: str) -> None:

@@ -6,6 +6,7 @@ from teamroom.tui import describe
 from teamroom.tui.screen.state import deeds
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.state.workers import Worker
+from teamroom.workspace.journal.commands import Waiting
 from teamroom.workspace.text.wording import listed, plural
 
 SILENT_MODEL, SLOW_TOOL = 30, 120
@@ -33,7 +34,7 @@ def of(view: RunView, worker: Worker, now: float) -> Activity:
     if worker.awaits:
         return Activity("waiting", f"waiting for {worker.awaits} to reply", quiet)
     if wait := next(iter(worker.waits.values()), None):
-        return _in_a_call(view, worker, wait.text, wait.fraction, quiet)
+        return _in_a_call(view, worker, wait, quiet)
     if worker.is_writing:
         return _silence(quiet) or Activity("running", "typing")
     if view.held:
@@ -59,9 +60,10 @@ def stalled(view: RunView, now: float) -> list[Worker]:
     return [worker for worker in view.in_hand.values() if of(view, worker, now).state == "stalled"]
 
 
-def _in_a_call(view: RunView, worker: Worker, text: str, fraction: float | None, quiet: float) -> Activity:
-    if fraction is not None:
-        return Activity("running", describe.wait(text, fraction))
+def _in_a_call(view: RunView, worker: Worker, wait: Waiting, quiet: float) -> Activity:
+    if wait.fraction is not None:
+        return Activity("running", describe.wait(wait))
+    text = wait.text
     if text == FIRST_WORD:
         return _silence(quiet) or Activity("running", text, quiet)
     if text.startswith(PREPARING):

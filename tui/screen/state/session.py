@@ -38,7 +38,7 @@ class Session:
         """`on_change` is called when a draw is needed, and `on_call` when a run needs the person or ends."""
         self.folder = folder
         self.bookmark = Bookmark.of(folder)
-        self.setup = habits.recalled(setup, self.bookmark.options)
+        self.setup = replace(habits.recalled(setup, self.bookmark.options), offers_models=True)
         self.view = RunView()
         self.others: dict[str, RunView] = {}
         """The runs that are not on show, but are live or have ended since they last were. They are kept up to date."""

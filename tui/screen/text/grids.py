@@ -130,7 +130,7 @@ def title(view: GridView) -> Content:
 def progress(view: GridView, spend: Spend) -> str:
     """Such as "12 of 40 documents ███░░░░░░░ 30% · $0.12 · about 35s left"."""
     parts = [
-        describe.wait(f"{view.answered:,} of {plural(view.documents, 'document')}", view.answered / view.documents),
+        describe.progress(f"{view.answered:,} of {plural(view.documents, 'document')}", view.answered / view.documents),
         spend.known or describe.tokens(spend.tokens),
     ]
     if view.answered == view.documents:

@@ -51,7 +51,7 @@ def _standing(session: Session) -> Content:
     """What the run as a whole is waiting for, if anything."""
     view = session.view
     if session.waiting.text and not view.held:
-        return paint.text(describe.wait(session.waiting.text, session.waiting.fraction), "$text-primary")
+        return paint.text(describe.wait(session.waiting), "$text-primary")
     text = ""
     if view.status == "interrupted":
         text = "The engine stopped in mid-run. Nothing is lost: enter resumes."

@@ -27,6 +27,7 @@ EXAMPLES = {
     "Will AI take software jobs?": "debate",
 }
 ADD_SOURCES = "/sources add PATH gives the team your files"
+MODEL_COMMANDS = {"chatgpt": "/login chatgpt", "key": "/login", "local": "/model local"}
 RECENT = 5
 MOST_TEAMS = 20
 Item = tuple[Content, tuple[str, str] | None]
@@ -84,7 +85,7 @@ class Welcome(Vertical):
         session, ready, is_roomy = self._session, self._session.ready, self.app.size.height >= 32
         sources = config.merge(session.setup.standing, session.setup.flags).sources
         facts = {
-            "Model": (ready.model or ("none" if ready.problem else "…"), ready.why, "/model"),
+            "Model": (ready.model or ("none" if ready.problem or ready.built_in else "…"), ready.why, "/model"),
             "Sources": (
                 ", ".join(sources) or "none",
                 "" if sources else ADD_SOURCES,
@@ -109,7 +110,9 @@ class Welcome(Vertical):
         teams = [team for at, team in enumerate(teams) if at < MOST_TEAMS or team[0] == session.team]
         width = max((len(name) for name, _ in teams), default=0)
         more: list[Item] = [(paint.text("  All teams…"), ("/team", ""))] if len(session.teams) > len(teams) else []
+        models = describe.first_choices(session.ready.built_in, session.setup) if session.ready.built_in else []
         sections: dict[str, list[Item]] = {
+            "Choose a model": [(paint.text(f"  {label}"), (MODEL_COMMANDS[name], "")) for name, label in models],
             "Live in other folders": [(paint.text(f"  {text}"), None) for text in self._elsewhere],
             goals_title: [(paint.text(f"  {goal}"), (f"/team {team}", goal)) for goal, team in EXAMPLES.items()],
             "Saved goals": [
