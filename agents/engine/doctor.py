@@ -11,7 +11,7 @@ from teamroom.agents.engine import run_options, trial
 from teamroom.agents.engine.plugins import check_tool
 from teamroom.agents.engine.trial import Finding
 from teamroom.agents.models import embedding, prices
-from teamroom.agents.models.local import defaults
+from teamroom.agents.models.local import defaults, faster
 from teamroom.agents.models.pool import Pool
 from teamroom.agents.teams import external, library
 from teamroom.agents.tools import sandbox
@@ -26,6 +26,10 @@ from teamroom.workspace.settings.config import DEFAULT_TOKENS, Options
 UNUSED_GPU = (
     "The built-in model does not use it. Install Ollama, which does, and run `ollama pull qwen3`. "
     "teamroom then finds it."
+)
+UNUSED_AVX512 = (
+    "The built-in model does not use this processor's AVX-512. The makers' build, from "
+    "https://github.com/ggml-org/llama.cpp/releases, does. Unpack it and run this, and teamroom finds it:"
 )
 
 
@@ -55,6 +59,8 @@ async def _model(options: Options, setup: Setup) -> AsyncIterator[Finding]:
         yield _built_in(name, endpoint.name)
         if shutil.which("nvidia-smi") or shutil.which("rocm-smi"):
             yield Finding("gpu", "warning", UNUSED_GPU)
+        elif (command := faster.server_command(endpoint.name)) and faster.wastes_avx512():
+            yield Finding("speed", "warning", f"{UNUSED_AVX512}\n{command}")
         return
     model = await Pool(Path(), lambda *_: None).open(endpoint, options.context_window, options.tool_mode)
     try:

@@ -43,8 +43,6 @@ class Account(msgspec.Struct):
 
 
 class Accounts(msgspec.Struct):
-    host_id: str = msgspec.field(default_factory=lambda: uuid.uuid4().urn)
-    """What OpenAI knows this machine by. It is random, and no secret."""
     active: str = "default"
     by_label: dict[str, Account] = {}
 
@@ -57,6 +55,15 @@ class Accounts(msgspec.Struct):
 
 def path() -> Path:
     return home.state_dir() / "chatgpt" / "credentials.json"  # a name that is never read as a source
+
+
+def host_id() -> str:
+    """What OpenAI knows this machine by: random, and no secret. It stays here when the credentials are moved."""
+    file = path().with_name("host-id")
+    with changing():
+        if not file.is_file():
+            own_files.write(file, uuid.uuid4().urn)
+        return file.read_text(errors="replace").strip()
 
 
 def read() -> Accounts:

@@ -34,9 +34,9 @@ class Attempt:
     """Use it in a `with`: show `url` to the person, wait for `callback`, and `finish` with that."""
 
     def __init__(self, provider: Provider, label: str | None = None) -> None:
-        with accounts.changing() as known:  # which stores a new host id
-            self.label, self._host_id = label or known.active, known.host_id
-            self._account = known.find(provider, self.label)
+        known = accounts.read()
+        self.label, self._host_id = label or known.active, accounts.host_id()
+        self._account = known.find(provider, self.label)
         self._provider = provider
         self._state, self._nonce, self._verifier = (secrets.token_urlsafe(32) for _ in range(3))
         self._callbacks = queue.SimpleQueue[Callback]()

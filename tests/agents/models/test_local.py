@@ -2,8 +2,10 @@
 
 import json
 import re
+import shlex
 import subprocess
 import threading
+from pathlib import Path
 
 import gguf
 import httpx2
@@ -11,7 +13,7 @@ import numpy as np
 import psutil
 import pytest
 
-from teamroom.agents.models.local import child, defaults, makers, priming, weights
+from teamroom.agents.models.local import child, defaults, faster, makers, priming, weights
 from teamroom.agents.models.local.process import LocalModel
 from teamroom.agents.models.providers import Endpoint
 from teamroom.workspace.errors import Problem
@@ -105,6 +107,22 @@ def test_the_model_serves_behind_a_key_and_dies_with_the_engine(hub, rig, monkey
         assert httpx2.post(f"http://127.0.0.1:{address.port}/v1/chat/completions", json={}).status_code == 401
         run.kill()
     until(lambda: not model.is_running() or model.status() == "zombie")
+
+
+def test_doctor_gives_a_command_that_serves_the_file_as_the_built_in_model_does(tmp_path, monkeypatch):
+    assert faster.server_command(makers.SMALLER) is None
+    (folder := defaults.folder(makers.SMALLER)).mkdir(parents=True)
+    (folder / "a model.gguf").touch()
+    words = shlex.split(faster.server_command(makers.SMALLER))
+    flags = dict(zip(words[1::2], words[2::2], strict=True))
+    assert (flags["--model"], flags["--top-p"]) == (str(folder / "a model.gguf"), "0.95")
+    assert Path(flags["--chat-template-file"]).is_file()
+
+    monkeypatch.setattr(faster, "CPU_INFO", tmp_path / "cpuinfo")
+    monkeypatch.setattr("xllamacpp.get_system_info", lambda: "CPU : AVX2 = 1 |")
+    for features, is_wasted in [("avx2", False), ("avx2 avx512f", True)]:
+        faster.CPU_INFO.write_text(f"flags : {features}\n")
+        assert faster.wastes_avx512() is is_wasted
 
 
 SCALES = {"attention_multiplier": 0.125, "embedding_multiplier": 12, "residual_multiplier": 0.25, "logits_scaling": 8}

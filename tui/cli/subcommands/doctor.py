@@ -35,8 +35,9 @@ def _show(finding: Finding, *, json: bool) -> None:
     else:
         head = f"{MARKS[finding.state]} {finding.check:<11}"
         width = max(shutil.get_terminal_size().columns, 40) - len(head)
-        lines = textwrap.wrap(finding.text, width, break_long_words=False, break_on_hyphens=False)
-        output.out(head + f"\n{' ' * len(head)}".join(lines))
+        prose, *commands = finding.text.split("\n")  # a command stays on one line, so that it can be pasted
+        lines = textwrap.wrap(prose, width, break_long_words=False, break_on_hyphens=False)
+        output.out(head + f"\n{' ' * len(head)}".join([*lines, *commands]))
 
 
 def _terminal() -> Finding:
