@@ -16,7 +16,8 @@ def save(provider: Provider, key: str) -> None:
     if not (key and key.isascii() and key.isprintable()) or " " in key:
         raise Problem("That is no API key, so nothing was saved. Copy the key again, with nothing around it.")
     if _is_refused(provider, key):
-        raise Problem(f"{provider.title or provider.address} refused that key, so it was not saved. Copy it again.")
+        fix = f"Copy it again. If it is only barred from listing models, export it as {provider.key_variable}."
+        raise Problem(f"{provider.title or provider.address} refused that key, so it was not saved. {fix}")
     _write(config.saved_keys() | {str(provider.key_variable): key})
 
 

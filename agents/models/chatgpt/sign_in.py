@@ -103,8 +103,8 @@ class Attempt:
             )
             identity = self._verified(granted.id_token, account)
         except IssuerError as error:
-            fix = "Try again." if error.is_transient else "Try again, with an account that has a Plus or Pro plan."
-            raise Problem(f"Signing in to ChatGPT failed: {error.why}. {fix}") from None
+            needs = "" if error.is_transient else " It needs a Plus or Pro plan. --account NAME adds another account."
+            raise Problem(f"Signing in to ChatGPT failed: {error.why}. Try again.{needs}") from None
         if account.subject not in ("", identity["sub"]):
             raise Problem(f"That is not the account of {account.email}. To add another, give --account NAME.")
         account.subject, account.email = identity["sub"], one_line(str(identity.get("email", "")))
