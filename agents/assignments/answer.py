@@ -105,7 +105,7 @@ def _known(job: Job, message: ev.Message, budget: int) -> list[str]:
     parts += attachments.passages(job.run, ids_in(results), budget // 4)
     if latest:
         turns = window.fit(Request("", latest.chat.past or latest.chat.turns), budget).turns
-        parts += ["Your work so far follows.", *map(_as_text, turns)]
+        parts += ["Your work so far follows.", *map(as_text, turns)]
         is_as_said = latest.result and turns and latest.result.text == turns[-1].text
         ending = "That was your result." if is_as_said else latest.result and f"It ended with: {latest.result.text}"
         parts.append(ending or "That work goes on.")
@@ -129,7 +129,7 @@ def _standing(job: Job, id: str, log: Log, budget: int) -> str:
     return f"did “{task}”:\n{window.clip(log.result.text, budget)}" if log.result else f"has not finished “{task}”."
 
 
-def _as_text(turn: Turn) -> str:
+def as_text(turn: Turn) -> str:
     """A turn as plain text. Some servers refuse a conversation that has calls to tools which are no longer offered."""
     if turn.role == "assistant":
         calls = [f"You called {call.name} {window.clip(call.arguments, 2000)}" for call in turn.calls]

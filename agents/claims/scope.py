@@ -5,6 +5,7 @@ from collections.abc import Callable
 from teamroom.agents.claims import given
 from teamroom.agents.run import attachments, editions
 from teamroom.agents.run.run import Run
+from teamroom.agents.tools.records import OUTSIDE_READS
 from teamroom.workspace.citations import figures, quotes, sentences
 from teamroom.workspace.citations.statements import Statement
 from teamroom.workspace.text import counting
@@ -19,7 +20,9 @@ def uses_own_files(run: Run) -> bool:
     """Whether the person's files are among the run's sources. Work on the web alone shows the judge none of them."""
     if run.options.sources or any("://" not in origin for origin in _origins_read(run)):
         return True
-    return any(each.tool == "run_python" for each in run.state.told) and bool(run.sources.own)
+    top = run.state.logs.get(None)
+    has_run_code = any(each.tool == "run_python" for each in run.state.told)
+    return bool((has_run_code or (top and top.work.attempted & OUTSIDE_READS)) and run.sources.own)
 
 
 def uncited_filter(run: Run, file_name: str | None = None) -> Callable[[Statement], bool]:

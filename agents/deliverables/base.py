@@ -16,6 +16,8 @@ class Deliverable:
     """Whether it is saved under the step's `file_name`."""
     is_the_answer = False
     """Whether it is delivered in the job's answer, which then may not be empty."""
+    is_made_by_outside_agents = False
+    """Whether an outside agent can make it with its own tools."""
 
     def tools(self) -> set[str]:
         """The names of the tools that make it."""
@@ -24,7 +26,7 @@ class Deliverable:
     def can_be_made_by(self, roster: Roster, name: str) -> bool:
         member = roster.members[name]
         if isinstance(member, Agent):
-            return not self.tools().isdisjoint(member.tools)
+            return bool(member.acp and self.is_made_by_outside_agents) or not self.tools().isdisjoint(member.tools)
         return member.kind != "debate" and any(self.can_be_made_by(roster, each) for each in member.members)
 
     def best_owners(self, roster: Roster, able: list[str], task: str) -> list[str]:

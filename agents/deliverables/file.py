@@ -21,6 +21,7 @@ class File(Deliverable):
     name = "file"
     is_file = True
     is_made_by_debates = True
+    is_made_by_outside_agents = True
 
     def can_be_made_by(self, roster: Roster, name: str) -> bool:
         is_debate = isinstance(member := roster.members[name], Team) and member.kind == "debate"

@@ -3,15 +3,16 @@
 from teamroom.agents.deliverables.base import Deliverable
 from teamroom.agents.run.job import Job
 from teamroom.agents.teams.roster import Agent, Roster
-from teamroom.agents.tools.records import SEARCHES
+from teamroom.agents.tools.records import OUTSIDE_READS, SEARCHES
 from teamroom.workspace.citations.sentences import URL
-from teamroom.workspace.journal.events import Contract, Step
+from teamroom.workspace.journal.events import OUTSIDE, Contract, Step
 
 
 class Finding(Deliverable):
     name = "finding"
     about = "facts from the sources or the web"
     is_the_answer = True
+    is_made_by_outside_agents = True
 
     def best_owners(self, roster: Roster, able: list[str], task: str) -> list[str]:
         """A page reader if the task has a link, or else a searcher."""
@@ -40,4 +41,5 @@ class Finding(Deliverable):
 def has_evidence(job: Job) -> bool:
     """Whether the job has found a source, read or searched a file, or run code."""
     work = job.log.work
-    return bool(work.sources or work.tools & {"read_document", "find_text", "run_python"})
+    has_looked_outside = not work.attempted.isdisjoint({*OUTSIDE_READS, f"{OUTSIDE}fetch"})
+    return bool(has_looked_outside or work.sources or work.tools & {"read_document", "find_text", "run_python"})

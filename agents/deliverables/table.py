@@ -9,6 +9,7 @@ class Table(File):
     name = "table"
     about = "the same questions put to each of the person's documents, saved as .xlsx or .csv"
     is_made_by_debates = False
+    is_made_by_outside_agents = False
 
     def owed(self, job: Job) -> Contract:
         return Contract(files=[Owed(name_of(job))])

@@ -62,6 +62,11 @@ async def resolve(
     """Check the options, and pin the model so that a resume uses the same. They came from `earlier`, if given."""
     secrets.register(setup.keys.values())
     collection.check_paths(options.sources)
+    if options.private and (outside := next(iter(roster.programs()), None)):
+        raise Problem(
+            f"The run is private, and {outside} is an outside agent, which may send your files anywhere. "
+            "Choose another team, or leave out --private."
+        )
     _check_tools(options, roster, tools)
     embeddings = await embedding.choose(options, setup.keys)
     main = await main_endpoint(options, setup)
@@ -84,7 +89,7 @@ async def resolve(
 def _check_tools(options: Options, roster: Roster, tools: Collection[str]) -> None:
     has_external = any(external.is_external(tool) for member in roster.members.values() for tool in member.tools)
     for tool in options.allow_tool:
-        if tool not in tools and not has_external:
+        if tool not in tools and not (has_external or roster.programs()):
             raise Problem(f"--allow-tool names no tool: {tool}. {suggest(tool, tools)}")
     for name, member in roster.members.items():
         if lacking := [tool for tool in member.tools if tool not in tools and not external.is_external(tool)]:

@@ -3,6 +3,7 @@
 import hmac
 from typing import Any
 
+from teamroom.agents.teams import trust
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.runs import Summary
@@ -39,4 +40,7 @@ def describe(folder: Folder, run: Summary) -> str:
         f"  hosts:    {', '.join(options.get('allow_host', [])) or 'no private ones'}",
         f"  team:     {', '.join(members)}",
     ]
+    if programs := {name: each["acp"] for name, each in run.started.members.items() if each.get("acp")}:
+        lines += [f"  program:  {command!r}, as {name}" for name, command in programs.items()]
+        lines.append(trust.OUTSIDE)
     return "\n".join(lines)

@@ -11,7 +11,7 @@ from teamroom.agents.assignments.subtask import Subtask, is_self_given
 from teamroom.agents.graphs import graph, person
 from teamroom.agents.planning import approval, plans
 from teamroom.agents.run.job import Input, Job
-from teamroom.agents.teams.roster import Agent, Member, agent_like
+from teamroom.agents.teams.roster import Agent, Member, agent_like, is_outside
 from teamroom.workspace.journal.events import Plan, Step
 
 
@@ -31,15 +31,23 @@ async def perform(job: Job) -> None:
     if job.log.result:
         return
     await job.run.toolbox.open(job.member.tools)
-    own_graph = job.assignment.graph()
     try:
-        await graph.run(_load(own_graph) if own_graph else graph_of(job.member), job)
+        async with job.resources:
+            await graph.run(await _graph_for(job), job)
     finally:
         await stop(job, list(job.children))
     _close_steps(job)
 
 
+async def _graph_for(job: Job) -> graph.Graph:
+    if is_outside(job.member):
+        return await asyncio.to_thread(graph_of, job.member)  # the protocol's libraries take a second to load
+    return _load(own) if (own := job.assignment.graph()) else graph_of(job.member)
+
+
 def graph_of(member: Member) -> graph.Graph:
+    if is_outside(member):
+        return _load("loops.outside")
     return _load(f"loops.{member.loop}" if isinstance(member, Agent) else f"teams.{member.kind}")
 
 

@@ -45,7 +45,9 @@ def checked(job: Job, steps: list[Step]) -> list[Step]:
         raise Problem(f"Steps {', '.join(error.args[1][1:])} wait for each other. Break the circle.") from None
     corrected, writers = {}, dict[str, str]()
     for step in sorted(steps, key=lambda step: order.index(step.id)):
-        step = replace(step, owner=_owner(job, step), file_name=_file_name(job, step), spread=_spread(step))
+        owner = _owner(job, step)
+        spread = None if owner in job.run.roster.programs() else _spread(step)  # the team's own model would write it
+        step = replace(step, owner=owner, file_name=_file_name(job, step), spread=spread)
         if name := step.file_name:  # two steps that write one file take turns
             if name in writers and writers[name] not in step.after:
                 step = replace(step, after=(*step.after, writers[name]))

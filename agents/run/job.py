@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -118,6 +118,8 @@ class Job:
     """Who gave the job, and gets its result."""
     children: dict[tuple[str, int], tuple[Job, asyncio.Task[None]]] = field(default_factory=dict, init=False)
     """The job and the asyncio task of each step that this job has started, by the step's id and round."""
+    resources: AsyncExitStack = field(default_factory=AsyncExitStack, init=False)
+    """What is closed when the job leaves its graph, such as an outside agent's process."""
 
     @property
     def name(self) -> str:

@@ -11,10 +11,10 @@ from teamroom.agents.models.wire.json_text import parse_json
 from teamroom.agents.run import fallback
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.teamwork import board, messages, teammates
-from teamroom.agents.teams.roster import Team
+from teamroom.agents.teams.roster import Team, is_outside
 from teamroom.agents.tools import approval
 from teamroom.agents.tools.context import Teamwork, ToolContext
-from teamroom.agents.tools.records import SEARCHES, TEAMWORK, signature
+from teamroom.agents.tools.records import CITING, SEARCHES, TEAMWORK, signature
 from teamroom.agents.tools.result import ToolError, ToolResult
 from teamroom.agents.tools.tool import Proposal, Tool
 from teamroom.workspace.errors import Problem, suggest
@@ -28,6 +28,8 @@ TOO_DEEP = "The person allows no more rounds of searching. Go on with what you h
 def offered(job: Job) -> list[str]:
     """The names of the tools that the job's model may call."""
     entries = [*(each for each in job.member.tools if each not in TEAMWORK), *_for_teamwork(job)]
+    if is_outside(job.member) and not job.is_for_a_question:
+        entries += CITING
     if job.run.instructions.skills:
         entries.append("read_skill")
     if _may_clarify(job):
@@ -51,7 +53,7 @@ def context_of(job: Job, call: str = "", budget: int = 0) -> ToolContext:
 
 def _for_teamwork(job: Job) -> list[str]:
     """The tools that a supervisor and its workers have unlisted. A small model has not been shown to gain by them."""
-    model = fallback.current(job.run, job.member)
+    model = None if is_outside(job.member) else fallback.current(job.run, job.member)
     if (model and model.profile.is_small) or job.assignment.is_turn or job.assignment.answers():
         return []
     if isinstance(job.member, Team):

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, convert, to_builtins
 from msgspec.structs import replace
 
 from teamroom.workspace.journal.events import EVERYONE, PERSON, Names, TeammateAdded
-from teamroom.workspace.settings.config import Count
+from teamroom.workspace.settings.config import Amount, Count
 
 
 class MemberSettings(Struct, kw_only=True, omit_defaults=True):
@@ -28,6 +28,10 @@ class Agent(MemberSettings, kw_only=True):
     loop: Literal["tools", "react", "autogpt"] = "tools"
     interrupt: Literal["never", "always"] = "never"
     goals: list[str] = []
+    acp: list[str] = []
+    """The program, with its arguments, if this is an outside agent."""
+    timeout: Amount | None = None
+    """The seconds for which an outside agent may send nothing."""
 
 
 class Team(MemberSettings, kw_only=True):
@@ -45,9 +49,15 @@ class Team(MemberSettings, kw_only=True):
 Member = Agent | Team
 
 
+def is_outside(member: Member) -> bool:
+    return isinstance(member, Agent) and bool(member.acp)
+
+
 def agent_like(member: Member, *tools: str) -> Agent:
-    """An agent with this member's role and models, and only these tools."""
+    """An agent with this member's role and its models or program, and only these tools."""
     tuning = {name: getattr(member, name) for name in ("model", "fallback_model", "checker_model", "temperature")}
+    if isinstance(member, Agent):
+        tuning |= {"acp": member.acp, "timeout": member.timeout}
     return Agent(role=member.role, tools=list(tools), **tuning)
 
 
@@ -132,6 +142,10 @@ class Roster(Struct):
     def agents_in(self, name: str) -> dict[str, Agent]:
         found = {path[-1]: self.members[path[-1]] for path in self.walk(name)}
         return {name: member for name, member in found.items() if isinstance(member, Agent)}
+
+    def programs(self) -> dict[str, list[str]]:
+        """The command of each outside agent."""
+        return {name: each.acp for name, each in self.members.items() if isinstance(each, Agent) and each.acp}
 
     def first_with(self, tool: str, under: str) -> str | None:
         """The first agent who has this tool, at any depth under a member."""

@@ -25,6 +25,8 @@ ONLY_FOR = {
     "rounds": ("kind", "debate"),
     "word_limit": ("kind", "debate"),
 }
+NOT_WITH_ACP = ("model", "fallback_model", "temperature", "loop")
+"""An outside agent has these in its own settings."""
 
 
 @dataclass
@@ -113,11 +115,28 @@ class TeamFile:
         for key, (other, value) in ONLY_FOR.items():
             if key in fields and fields.get(other) != value:
                 raise self.fault(f'{key} needs {other} = "{value}". Add that to {name}, or remove {key}.', header, key)
+        if "acp" in fields or "timeout" in fields:
+            self._check_outside(name, fields)
+            defaults = {key: value for key, value in defaults.items() if key not in NOT_WITH_ACP}
         try:
             return msgspec.convert(({"members": []} if kind is Team else {}) | defaults | fields, kind)
         except msgspec.ValidationError as error:
             key = str(error).partition("`$.")[2].partition("[")[0].rstrip("`")
             raise self.fault(f"{key} of {name} is wrong: {expected(error)}.", header, key) from None
+
+    def _check_outside(self, name: str, fields: dict[str, Any]) -> None:
+        header, command = self.header_of(name), fields.get("acp")
+        if command is None:
+            raise self.fault(f"timeout is for an outside agent. Give {name} acp, or remove it.", header, "timeout")
+        is_words = isinstance(command, list) and all(isinstance(each, str) and each.isprintable() for each in command)
+        if not (is_words and command and command[0].strip()):
+            example = 'acp = ["opencode", "acp"]'
+            raise self.fault(
+                f"acp of {name} is wrong: list a program and its arguments, as in {example}.", header, "acp"
+            )
+        if key := next((key for key in NOT_WITH_ACP if key in fields), None):
+            why = f"{name} is an outside agent, so teamroom cannot set its {key}. Use its own settings or arguments."
+            raise self.fault(why, header, key)
 
     def _check_team(self, name: str, team: Team) -> None:
         header, members = self.header_of(name), {each.casefold() for each in team.members}

@@ -1,6 +1,7 @@
 """Asking once before a team may start a program or import code, and before a project's own team runs."""
 
 import hashlib
+import shlex
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,11 @@ from teamroom.workspace.journal import events
 from teamroom.workspace.journal.link import NeedsTrust
 from teamroom.workspace.settings import home
 from teamroom.workspace.text.wording import listed, one_line
+
+OUTSIDE = (
+    "An outside agent is outside teamroom's sandbox, and outside its limits on cost. It gets a copy of the workspace "
+    "and the sources, and may send them to its own provider."
+)
 
 
 def check(team: str, gathered: Gathered, *, given: bool, own: Collection[str] = ()) -> None:
@@ -50,7 +56,11 @@ def _mark(*facts: object) -> Path:
 def _program_doubt(team: str, gathered: Gathered, own: Collection[str]) -> dict[Path, str]:
     entries = {tool for member in gathered.roster.members.values() for tool in member.tools if tool not in own}
     risks = sorted(set(filter(None, map(external.risk, entries))))
+    programs = gathered.roster.programs()
+    risks += [f"start {shlex.join(command)} as the outside agent {name}" for name, command in programs.items()]
     lines = [f"The team {team} would, with all your rights:", *(f"  {risk}" for risk in risks)]
+    if programs:
+        lines.append(OUTSIDE)
     return {_mark(team, risks): "\n".join(lines)} if risks else {}
 
 

@@ -10,6 +10,10 @@ from teamroom.workspace.journal import events as ev
 SEARCHES = ("search_sources", "web_search", "wikipedia", "arxiv")
 TEAMWORK = ("send_message", "read_finding", "add_teammate")
 """What these return is a colleague's word, and never evidence."""
+CITING = ("search_sources", "read_source")
+"""What an outside agent has unlisted. It has the files anyway, and these give it their passages with ids."""
+OUTSIDE_READS = frozenset(ev.OUTSIDE + kind for kind in ("read", "search", "execute"))
+"""An outside agent's own calls that may have shown it the person's files."""
 REMEMBERED = 100
 """A repeat of a read or a write is noticed for at least this many later ones."""
 
@@ -57,6 +61,8 @@ class CallRecord:
     results: dict[str, ev.ToolFinished] = field(default_factory=dict)
     writes: dict[str, ev.FileChanged] = field(default_factory=dict)
     """The file change that each call made. This and the three above cover only the latest reply's calls."""
+    begun: set[str] = field(default_factory=set)
+    """Every call that has started outside code, whatever its reply."""
     acted: int = 0
     """The seq of the job's latest tool result."""
     seen: dict[str, str] = field(default_factory=dict)

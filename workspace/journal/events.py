@@ -29,6 +29,8 @@ CHECKER = "citations"
 """The author of a version that only adds marks and references."""
 REWIND = "rewind"
 """The author of a version that a rewind has put back."""
+OUTSIDE = "outside:"
+"""How the name of an outside agent's own tool begins. The kind of its call follows, such as read or execute."""
 
 _SEAT_HINTS = {
     "speaks": "Type your message, or press Enter to let the model speak",
@@ -437,6 +439,8 @@ class Replied(Event, kw_only=True, tag="replied"):
     """The thoughts that a ReAct or AutoGPT loop asks for, which the model is shown again."""
     echo: dict[str, Any] = {}
     """Provider data, such as encrypted reasoning, that must be sent back to the model with this reply."""
+    is_interim: bool = False
+    """Whether an outside agent said it on the way, so that it is no answer."""
 
 
 class Exchanged(Event, kw_only=True, tag="exchanged"):
@@ -799,6 +803,8 @@ class Usage(Event, kw_only=True, tag="usage"):
     cached_tokens: int = 0
     seconds: float = 0
     """The run's running time so far."""
+    is_outside: bool = False
+    """Whether it is what an outside agent reports of a turn. No limit on tokens or cost counts that."""
 
 
 class Notice(Event, kw_only=True, tag="notice"):

@@ -175,6 +175,11 @@ class Log:
     def apply(self, event: ev.Event, progress: Progress) -> None:
         chat, calls = self.chat, self.calls
         match event:
+            case ev.Replied(is_interim=True):
+                chat.turns += [Turn("assistant", event.text)] if event.text else []
+            case ev.ToolCalled() if event.name.startswith(ev.OUTSIDE):
+                kind = event.name.removeprefix(ev.OUTSIDE)
+                chat.turns.append(Turn("assistant", f"({kind}: {event.arguments.get('what')})"))
             case ev.Replied():
                 chat.reply, chat.owes_reply, chat.replied, chat.replies = event, False, event.seq, chat.replies + 1
                 calls.called, calls.under_way, calls.results, calls.writes = set(), set(), {}, {}
@@ -188,6 +193,7 @@ class Log:
                     self.work.queries.append(calls.query)
             case ev.ToolBegan():
                 calls.under_way.add(event.call)
+                calls.begun.add(event.call)
             case ev.ToolFinished() if chat.reply:
                 self._result(event, chat.reply, progress)
             case ev.Briefed():

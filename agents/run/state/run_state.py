@@ -168,8 +168,9 @@ class RunState(RunRecord):
             case ev.Usage():
                 self.calls += 1
                 self.progress.idle += 1
-                self.tokens += event.input_tokens + event.output_tokens
-                self.cost += event.cost or 0
+                if not event.is_outside:
+                    self.tokens += event.input_tokens + event.output_tokens
+                    self.cost += event.cost or 0
                 self.seconds = max(self.seconds, event.seconds)
             case ev.RunFinished():
                 self.seconds, self.paused = max(self.seconds, event.seconds), False

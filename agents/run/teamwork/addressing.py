@@ -7,7 +7,7 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.run.state.log import step_above
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.run.state.steps import is_within
-from teamroom.agents.teams.roster import Roster, Team
+from teamroom.agents.teams.roster import Roster, Team, is_outside
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal.events import EVERYONE, PERSON
 
@@ -88,7 +88,12 @@ def _listens(job: Job, id: str | None) -> bool:
 
 
 def _can_reply(job: Job, id: str | None) -> bool:
-    """False for a worker on a small model. It has no `send_message`, so its reply would become its result."""
+    """False for a worker on a small model. It has no `send_message`, so its reply would become its result.
+
+    False too for an outside agent, which hears nothing until its turn is over.
+    """
     member = job.run.roster.members[job.state.steps.names.owners[id] if id else job.run.roster.start]
+    if is_outside(member):
+        return False
     model = fallback.current(job.run, member)
     return isinstance(member, Team) or not (model and model.profile.is_small)

@@ -1,0 +1,132 @@
+"""What a job holds for its outside agent: the copy, the process and its session. All can be made again after a kill."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import ClassVar
+
+from acp import schema
+
+from teamroom.agents.outside.permissions import Permissions
+from teamroom.agents.outside.program import Failure, Program
+from teamroom.agents.outside.session import Session
+from teamroom.agents.outside.tool_server import ToolServer
+from teamroom.agents.outside.working_copy import WorkingCopy
+from teamroom.agents.run import tool_calls
+from teamroom.agents.run.job import Job
+from teamroom.agents.tools import copies, lending
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.text.wording import listed
+
+SILENCE = 600
+"""The default `timeout`, in seconds."""
+
+
+@dataclass
+class Used:
+    """What an agent reports that it has used."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = None
+
+    def apply(self, update: schema.UsageUpdate) -> None:
+        if update.cost and update.cost.currency == "USD":
+            self.dollars = update.cost.amount
+        if total := update.cumulative_usage:
+            self.output_tokens = total.output_tokens or 0
+            self.input_tokens = total.total_tokens - self.output_tokens
+
+
+class Work:
+    _by_job: ClassVar[dict[Job, "Work"]] = {}
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.copy = WorkingCopy(f"{job.run.folder.key}-{job.run.id}-{job.log.first_seq}-{int(job.log.calls.began)}")
+        self.permissions = Permissions(job, self.copy)
+        self.session: Session | None = None
+        self.heard = 0
+        """How many turns of the job's conversation the session has had."""
+        self.used = Used()
+        """In the session so far."""
+        self.outdated: set[str] = set()
+        """The files that have been copied afresh, as someone else changed them, and that it has yet to be told of."""
+        self.warned_of: set[str] = set()
+        """The files that it has been told another run wrote."""
+        self._tools: ToolServer | None = None
+
+    @classmethod
+    def of(cls, job: Job) -> "Work":
+        if job not in cls._by_job:
+            cls._by_job[job] = work = cls(job)
+            job.resources.push_async_callback(work._close)
+        return cls._by_job[job]
+
+    async def update_copy(self, *, discard: bool = False) -> None:
+        """Bring the copy up to date. With `discard`, what the agent has changed in it goes too."""
+        job, sources, root = self.job, self.job.run.sources, self.job.run.folder.root
+        if job.is_for_a_question:  # it is answered from what is known
+            names, lent = [], {}
+        else:
+            if job.state.contract_is_due and sources.is_a_secret_named():  # it may have been named to forbid it
+                await job.current_contract()
+            names = sources.in_workspace()[: copies.MOST_FILES]
+            lent = lending.to_lend(sources, root, names)
+        before, own = self.copy.copied, {name: root / name for name in names}
+        try:
+            left_out = await asyncio.to_thread(self.copy.update, own, lent, discard=discard)
+        except (OSError, Problem) as error:
+            raise Failure(f"{job.name}'s copy of the workspace cannot be made in {self.copy.home}: {error}") from None
+        if left_out:
+            job.warn(f"Too large or unreadable, so not in {job.name}'s copy of the workspace: {listed(left_out, 5)}.")
+        now = self.copy.copied
+        self.outdated.update(name for name, hash in before.items() if now.get(name) != hash)
+
+    def take_news(self) -> str:
+        """What the agent is to be told of the outdated files, or ""."""
+        names, self.outdated = listed(sorted(self.outdated)), set()
+        return names and f"Someone else has changed {names}. Read that again before you rely on it or change it."
+
+    async def start(self) -> Session:
+        """Start the program, and open a session in the copy."""
+        job, run = self.job, self.job.run
+        run.sources.expose(job.name)  # there is no telling what it reads
+        self.permissions.withdraw_open()
+        self.heard, self.used = 0, Used()
+        # It does not start in the copy, where a command such as npx would find the workspace's own programs.
+        log = run.folder.state / "outside.log"
+        program = await Program.start(job.name, job.agent.acp, self.copy.home, run.services.keys, log)
+        self.session = session = Session(job.name, program, self.copy, job.agent.timeout or SILENCE)
+        servers = []
+        if specs := tool_calls.specs(job):
+            self._tools = ToolServer(run.folder, specs, session.put)
+            servers.append(await self._tools.start())
+        await session.open(servers)
+        return session
+
+    async def end_session(self) -> None:
+        if self._tools:
+            self._tools.close()
+        if self.session:
+            await self.session.close()
+            self.session = None
+
+    async def _close(self) -> None:
+        """Clean up in full, though the run may cancel a job that has just ended."""
+        del self._by_job[self.job]
+        cleaning = asyncio.create_task(self._clean_up())
+        try:
+            await asyncio.shield(cleaning)
+        finally:
+            await cleaning
+
+    async def _clean_up(self) -> None:
+        """End the program. The copy is kept only if the run has halted, and so may come back to it."""
+        job = self.job
+        is_halted = job.run.ended.done() and not (job.log.result or job.assignment.answers())
+        try:
+            await self.end_session()
+        finally:
+            with suppress(OSError, Problem):
+                await asyncio.to_thread(self.copy.shed if is_halted else self.copy.remove)
