@@ -35,6 +35,8 @@ def call(event: ev.ToolCalled) -> str:
     if event.name == "fill_table" and isinstance(columns := event.arguments.get("columns"), list):
         names = [str(each.get("name", "")) for each in columns if isinstance(each, dict)]
         return one_line(f"fill_table {event.arguments.get('file_name', '')}: {', '.join(names)}", 100)
+    if event.name.startswith(ev.OUTSIDE):
+        return one_line(f"{event.name.removeprefix(ev.OUTSIDE)} {event.arguments.get('what', '')}", 100)
     shown = [
         str(event.arguments[key])
         for key in ("file_name", "query", "url", "source", "title", "question", "unit", "text")

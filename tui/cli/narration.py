@@ -126,7 +126,7 @@ class Narrator:
                 return [event.text]
             case ev.Usage():
                 self._model_calls += 1
-                is_first = not self._spend.dollars
+                is_first = self._spend.dollars == self._spend.outside_dollars and not event.is_outside
                 self._spend.add(event)
                 if is_first and event.cost and not self._has_own_cap:
                     return [f"This run is capped at ${DEFAULT_COST:g}. --max-cost changes that."]

@@ -1,6 +1,7 @@
 """`teams`: list, show and check."""
 
 import re
+import shlex
 from argparse import Namespace
 
 from teamroom.agents.engine.plugins import check_tool
@@ -59,6 +60,8 @@ def _about(member: Member) -> str:
         kind = member.kind + (f", reviewed by {member.reviewer}" if member.reviewer else extra)
         return "; ".join(filter(None, [kind, ", ".join(member.tools)]))
     traits = ([member.loop] if member.loop != "tools" else []) + (["your seat"] if member.interrupt == "always" else [])
+    if member.acp:
+        return "; ".join(filter(None, [*traits, f"outside agent: {shlex.join(member.acp)}", ", ".join(member.tools)]))
     return "; ".join([*traits, ", ".join(member.tools) or "no tools"])
 
 

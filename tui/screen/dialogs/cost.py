@@ -23,7 +23,7 @@ class CostChart(Dialog[None]):
         used = [
             ("· " * (len(node.path) - 1) + node.path[-1], node.spend)
             for node in view.nodes.values()
-            if node.spend.tokens
+            if node.spend.tokens or node.spend.dollars
         ]
         drawn = {"Tokens": [Bar(name, spend.tokens) for name, spend in used]}
         if view.spend.dollars:
@@ -35,7 +35,11 @@ class CostChart(Dialog[None]):
             lines.append(
                 paint.text("A price is unknown. It can be set under [prices] in config.toml.", paint.TONES["warning"])
             )
-        if view.spend.dollars:
+        outside = {node.path[-1]: node.spend for node in view.nodes.values() if node.program and node.calls}
+        for name, spend in outside.items():
+            cost = f"It reports {spend.known}" if spend.dollars else "It reports no cost"
+            lines.append(paint.text(f"{name} is an outside agent. {cost}, and no cap holds it.", paint.MUTED))
+        if view.spend.dollars > view.spend.outside_dollars:
             lines.append(paint.text(f"The cap is ${view.max_cost:g}. /resume --max-cost N changes it.", paint.MUTED))
         blocks = list(map(paint.block, lines))
         for title, data in drawn.items():

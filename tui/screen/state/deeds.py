@@ -22,6 +22,17 @@ WORDS = {
     "list_sources": ("lists", "listing", "the sources"),
     "make_plan": ("makes", "making", "a plan"),
     "move_document": ("moves", "moving", "{file_name} to {to}"),
+    "outside:delete": ("deletes", "deleting", "{what}"),
+    "outside:edit": ("edits", "editing", "{what}"),
+    "outside:execute": ("runs", "running", "{what}"),
+    "outside:fetch": ("uses", "using", "the web: {what}"),
+    "outside:move": ("moves", "moving", "{what}"),
+    "outside:other": ("uses", "using", "{what}"),
+    "outside:plan": ("begins", "beginning", "{what}"),
+    "outside:read": ("reads", "reading", "{what}"),
+    "outside:search": ("searches:", "searching:", "{what}"),
+    "outside:switch_mode": ("changes", "changing", "its mode: {what}"),
+    "outside:think": ("thinks:", "thinking:", "{what}"),
     "query_table": ("queries", "querying", "{file_name}"),
     "read_document": ("reads", "reading", "{file_name}"),
     "read_finding": ("reads", "reading", "what {colleague} found"),
@@ -37,7 +48,7 @@ WORDS = {
     "wikipedia": ("searches", "searching", "Wikipedia for “{query}”"),
     "write_document": ("writes", "writing", "{file_name}"),
 }
-"""For each built-in tool: its verb, the same while it is under way, and what follows either."""
+"""For each built-in tool, and kind of outside one: its verb, the same while under way, and what follows either."""
 
 
 def does(call: ToolCalled) -> str:

@@ -1,5 +1,6 @@
 """What the screen knows of one team or agent."""
 
+import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -28,6 +29,11 @@ class NodeView(Struct, eq=False):
     @property
     def is_team(self) -> bool:
         return "members" in self.member
+
+    @property
+    def program(self) -> str:
+        """The command of an outside agent, or ""."""
+        return shlex.join(self.member.get("acp", ()))
 
     @property
     def handle(self) -> str:

@@ -140,7 +140,7 @@ class RunView:
         return Subject(node, worker) if (node := self.nodes.get(worker.path)) else None
 
     def model_of(self, node: NodeView) -> str:
-        return str(node.member.get("model") or self.model)
+        return "outside" if node.program else str(node.member.get("model") or self.model)
 
     def apply(self, event: ev.Event) -> None:
         node, worker = self.nodes.get(event.path), self.workers.get(event.step)

@@ -24,7 +24,8 @@ def blocks(view: RunView, subject: Subject, sent: Request | None, now: float, *,
         "Task": [*markdown.blocks(worker.task), *_muted(_terms(view, step))] if worker else [],
         "Result": markdown.blocks(worker.result) if worker and worker.result else [],
         "Role": [*(markdown.blocks(role) if role else []), *_muted(f"Tools: {', '.join(tools)}" if tools else "")],
-        plural(worker.calls if worker else 0, "model call"): _calls(subject),
+        "Program": _muted(node.program and f"{node.program}\nIt is outside teamroom's sandbox and limits on cost."),
+        plural(worker.calls if worker else 0, "turn" if node.program else "model call"): _calls(subject),
     }
     if sent:
         sections[f"Sent to its model at {_clock(sent.time)}"] = [
@@ -43,10 +44,15 @@ def blocks(view: RunView, subject: Subject, sent: Request | None, now: float, *,
 def _facts(view: RunView, subject: Subject, now: float, width: int) -> list[Content]:
     worker, spend, used = subject.worker, work.spend(subject), [view.model_of(subject.node)]
     if worker and worker.state != "pending":
-        used += [duration(subject.clock.read(now)), describe.tokens(spend.tokens), spend.price]
+        used += [duration(subject.clock.read(now)), _tokens(subject), spend.price]
     figures = paint.line(" · ".join(filter(None, used)), paint.MUTED)
     facts = paint.joined(work.standing(view, subject, now), figures, between="  " if width > 70 else "\n")
     return paint.wrapped(paint.joined(facts, work.marks(subject, spelt_out=True), between="\n"), width)
+
+
+def _tokens(subject: Subject) -> str:
+    count = work.spend(subject).tokens
+    return "" if subject.node.program and not count else describe.tokens(count)
 
 
 def _terms(view: RunView, step: Step | None) -> str:
@@ -64,6 +70,8 @@ def _calls(subject: Subject) -> list[paint.Block]:
 
 
 def _call(usage: Usage) -> str:
+    if usage.is_outside and not (usage.input_tokens or usage.output_tokens):
+        return f"{_clock(usage.time)}  no tokens reported"
     return f"{_clock(usage.time)}  {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
 
 

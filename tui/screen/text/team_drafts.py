@@ -1,5 +1,6 @@
 """How a team that is being edited is drawn: a row for each member, and all about the chosen one."""
 
+import shlex
 from functools import partial
 
 from textual.content import Content
@@ -33,9 +34,12 @@ def details(draft: TeamDraft, name: str) -> list[paint.Block]:
     if member.has_reviewer:
         facts["Reviewer"] = member.reviewer or "none"
     is_agent = member.kind == "agent"  # of a team, "Tools none" would seem to be about its members
-    if member.has_tools and (member.tools or is_agent):
+    if program := member.settings.get("acp"):
+        facts["Program"] = shlex.join(program)
+        facts["Tools"] = ", ".join(["its own", *member.tools])
+    elif member.has_tools and (member.tools or is_agent):
         facts["Tools"] = ", ".join(member.tools) or "none"
-    shown = ("kind", "role", "tools", "members", "reviewer")
+    shown = ("kind", "role", "tools", "members", "reviewer", "acp")
     if more := [f"{key} = {value}" for key, value in member.settings.items() if key not in shown]:
         facts["Also"] = ", ".join(more)
     if member.has_role and (member.role or is_agent):
@@ -51,6 +55,8 @@ def details(draft: TeamDraft, name: str) -> list[paint.Block]:
 
 def _equipment(draft: TeamDraft, name: str) -> str:
     member = draft.members[name]
+    if member.settings.get("acp"):
+        return "an outside agent"
     return f"a team of {len(member.members)}" if member.members else ", ".join(member.tools) or "no tools"
 
 

@@ -26,7 +26,8 @@ class StatusLine(Label):
             f"{sum(step.state == 'done' for step in steps)}/{len(steps)}" if steps else "",
             plural(view.calls, "call") if view.run and width >= 110 else "",
             describe.tokens(view.spend.tokens) if view.run and width >= (110 if view.spend.known else 60) else "",
-            view.spend.known + (f"/${view.max_cost:g}" if view.spend.dollars > 0 else ""),
+            view.spend.known
+            + (f"/${view.max_cost:g}" if view.spend.dollars > 0 and not view.spend.outside_dollars else ""),
             shorten(model.rpartition("/")[2], 28) if width >= 70 else "",
         ]
         state = paint.state(view.state, view.state) if view.run else None

@@ -1,0 +1,1 @@
+"""Real outside agents in a mixed team, on a scripted model."""
