@@ -4,6 +4,7 @@ Either reading is often wrong about which file is meant, and they are seldom wro
 """
 
 from itertools import starmap
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -34,7 +35,10 @@ async def settle(job: Job) -> bool:
     calls = _calls(job, said, shown)
     others = _other_files(job, calls, expected)
     chosen = [Owed(name, CHANGES[tool]) for tool, name in calls if tool in CHANGES and name in shown]
-    doubts = {each: _doubt(job, each, chosen, others, str(said.get("about") or "")) for each in chosen}
+    about = str(said.get("about") or "")
+    doubts = {each: _doubt(job, each, chosen, others) or await _mismatch(job, each, about) for each in chosen}
+    if job.inbox.unread():
+        return False
     agreed = [each for each in chosen if not doubts[each]]
     has_work = agreed or contract.chart or any(each.action != "keep" for each in others)
     if chosen and not has_work:  # --yes does not answer this
@@ -112,8 +116,8 @@ def _other_files(job: Job, calls: Calls, expected: list[Owed]) -> list[Owed]:
     return files
 
 
-def _doubt(job: Job, change: Owed, chosen: list[Owed], others: list[Owed], about: str) -> str:
-    """Why the person may not mean this change, or "" if they do."""
+def _doubt(job: Job, change: Owed, chosen: list[Owed], others: list[Owed]) -> str:
+    """Why the person may not mean this change, or "" if the contract agrees with it."""
     name, owed = str(change.file_name), _still_owed(job)
     unnamed = [each for each in chosen if not file_names.named(job.task, [str(each.file_name)])]
     if change.action != "edit":
@@ -125,10 +129,30 @@ def _doubt(job: Job, change: Owed, chosen: list[Owed], others: list[Owed], about
         likely = edits or [each.file_name for each in owed] or job.contract.reads
         guesses = [each for each in unnamed if each.action == "edit" and each.file_name in likely]
         is_meant = name in likely and change not in guesses[1:]
-    lacking = quotes.absent(about, f"{name.replace('_', ' ')} {file.text_of(job, name) or ''}")
-    if change.action == "delete" and change in unnamed and lacking:  # both readings settle for the nearest file
-        return f"I found no “{about}”: {name} has nothing on {listed([f'“{each}”' for each in lacking])}."
     return "" if is_meant else "The request can be read in more than one way."
+
+
+async def _mismatch(job: Job, change: Owed, about: str) -> str:
+    """Why the request may be for another file, or "". When that one is missing, both readings take the nearest."""
+    name = str(change.file_name)
+    request, text = "\n".join([job.task, *(each.text for each in job.inbox.steers())]), file.text_of(job, name) or ""
+    lacking = quotes.absent(about, f"{name.replace('_', ' ')} {text}")
+    if file_names.named(request, [name]) or not (lacking or change.action == "edit"):
+        return ""
+    if change.action == "delete":
+        return f"I found no “{about}”: {name} has nothing on {listed([f'“{each}”' for each in lacking])}."
+    if not quotes.absent(PurePath(name).stem.replace("_", " "), request):
+        return ""
+    turns = [
+        *starmap(Turn, prompts.examples("meant")),
+        Turn("user", f"{name}:\n{text[:200].strip()}\nRequest: {request}"),
+    ]
+    gist = {"type": "string", "maxLength": 60}
+    schema = record(file_is=gist, request_is_for=gist, file={"enum": ["right", "missing"]})
+    said = await prompting.ask(job, Request(prompting.render(job, "meant"), turns), schema) or {}
+    if said.get("file") == "right":
+        return ""
+    return f"I did not find {one_line(str(said.get('request_is_for') or 'the file'))}. The nearest is {name}."
 
 
 def _amend(job: Job, files: list[Owed], calls: Calls, shown: list[str]) -> None:
