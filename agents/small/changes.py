@@ -149,7 +149,7 @@ async def _mismatch(job: Job, change: Owed, about: str) -> str:
     ]
     gist = {"type": "string", "maxLength": 60}
     schema = record(file_is=gist, request_is_for=gist, file={"enum": ["right", "missing"]})
-    said = await prompting.ask(job, Request(prompting.render(job, "meant"), turns), schema) or {}
+    said = await prompting.ask(job, Request(prompting.render(job, "meant"), turns, schema_name="meant"), schema) or {}
     if said.get("file") == "right":
         return ""
     return f"I did not find {one_line(str(said.get('request_is_for') or 'the file'))}. The nearest is {name}."

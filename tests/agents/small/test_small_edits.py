@@ -232,6 +232,19 @@ def test_a_change_in_doubt_is_put_to_the_person_even_with_yes(rig, readings, fir
     )
 
 
+@pytest.mark.parametrize("action", ["edit", "move"])
+def test_the_nearest_file_is_not_changed_in_place_of_one_that_is_missing(rig, readings, action):
+    rig.server.fields["meant"] = {"file_is": "a tea list", "request_is_for": "the rota", "file": "missing"}
+    assert readings("See to the rota", {"list.txt": action}, [(action, "list.txt")], about="rota").status == "waiting"
+    assert rig.events(ev.Ask)[0].text == f"I did not find the rota. The nearest is list.txt. Shall I {action} list.txt?"
+    assert folder(rig) == AS_THEY_WERE
+
+
+def test_a_file_whose_name_is_in_the_request_takes_no_further_call(rig, readings):
+    assert readings("Jam goes on my list", {"list.txt": "edit"}, [("edit", "list.txt")]).status == "done"
+    assert folder(rig) == EDITED and not rig.server.named("meant")
+
+
 def test_a_deletion_that_a_steer_seems_to_ask_for_is_checked_too(rig):
     gate = Gate()
     rig.server.fields["contract"] = lambda asked: contract(*[("list.md", "delete")] if "now adds" in asked.last else [])
