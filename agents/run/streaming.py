@@ -17,6 +17,9 @@ from teamroom.workspace.journal.commands import Delta, Drafting, Waiting
 
 DRAFT_EVERY = 0.25
 """Seconds."""
+REPEAT_EVERY = 3
+"""Seconds after which a wait is signalled again if the model is still sending, lest it seem stalled."""
+NOT_ON_THE_MODEL = ("waiting for its turn", "waiting out a rate limit", "waiting to try again")
 
 
 def usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
@@ -48,7 +51,7 @@ class Display:
         self._plain, self._aside, self._file_name, self._heading = plain, aside, file_name, heading
         self._next_draft = time.monotonic() + DRAFT_EVERY
         self._sent: dict[str, Any] = {}
-        self._shown: tuple[str, float | None] = ("", None)
+        self._shown = Waiting()
         self.waiting("waiting for the model")
 
     @property
@@ -85,11 +88,14 @@ class Display:
         return is_due
 
     def waiting(self, what: str, fraction: float | None = None) -> None:
-        what, job = what and (self._aside or what), self._job
-        if (what, fraction) != self._shown:
-            self._shown = (what, fraction)
+        text, job, shown, now = what and (self._aside or what), self._job, self._shown, time.time()
+        heard = now if what and what not in NOT_ON_THE_MODEL else None
+        is_news = (text, fraction, heard is None) != (shown.text, shown.fraction, shown.heard is None)
+        if is_news or (shown.heard and now >= shown.heard + REPEAT_EVERY):
             step = self._aside if self._aside and job.step is None else job.step  # apart from the goal's own call
-            job.run.signal(Waiting(path=job.path, step=step, text=what, fraction=fraction))
+            since = shown.since if text == shown.text else now
+            self._shown = Waiting(path=job.path, step=step, text=text, fraction=fraction, since=since, heard=heard)
+            job.run.signal(self._shown)
 
     def sending(self, body: dict[str, Any]) -> None:
         self._sent = body

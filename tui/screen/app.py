@@ -223,7 +223,7 @@ class TeamroomApp(BaseApp):
             reading=review.keys if review else None,
             table=table.keys if table else None,
             opens_table=bool(bench and bench.files.is_on_a_table),
-            is_following=bool(bench and bench.is_following),
+            is_away=bool(bench and (bench.is_following or bench.tab != "channels")),
         )
 
     def _show_question(self) -> None:

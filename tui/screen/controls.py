@@ -24,6 +24,8 @@ from teamroom.workspace.journal.runs import RESUMABLE
 NO_RUN = "That needs a run on show. Give a goal, or pick one with /runs."
 REACTION = 1
 """Seconds. A key that would close a document or table so soon after it opened by itself was meant to open it."""
+BACKING_OUT = 20
+"""Seconds after Esc has closed or left something, within which the next may be one too many."""
 
 
 class Controls:
@@ -39,10 +41,13 @@ class Controls:
     ) -> None:
         self._app, self._session, self._submit = app, session, submit
         self._bench, self._composer, self._ask, self._note = bench, composer, ask, note
+        self._backing_out_until = 0.0
 
     async def perform(self, id: str) -> None:
         """Perform the key table's action with this id, first moving to its pane if it has one."""
         scope, _, name = id.rpartition(".")
+        if id != "interrupt":
+            self._backing_out_until = time.monotonic() + BACKING_OUT if id == "dialog.close" else 0
         try:
             if not scope:
                 if opening := getattr(self, name)():
@@ -59,11 +64,20 @@ class Controls:
             self._session.tell(str(problem), "error")
 
     def interrupt(self) -> None:
-        """Go back by one step: out of a list, a zoom, a choice or the reading view. With none left, interrupt."""
-        bench, screen = self._bench, self._app.screen
-        if self._composer.close_completions():
-            return
+        """Go back by one step. With none left, interrupt, but not for what may be one Esc too many."""
+        is_backing_out, self._backing_out_until = time.monotonic() < self._backing_out_until, 0
         self._session.tell("")
+        if self._composer.close_completions() or self._go_back():
+            self._backing_out_until = time.monotonic() + BACKING_OUT
+        elif self._session.view.live and is_backing_out:
+            key = self._app.keymap.shown("interrupt")
+            self._session.tell(f"Nothing is left to close. Press {key} again to interrupt the work.", "plain")
+        elif self._session.view.live:
+            self._submit("/interrupt")
+
+    def _go_back(self) -> bool:
+        """Leave a note, a zoom, a choice or a pane. False if there is none to leave."""
+        bench, screen = self._bench, self._app.screen
         if self._session.note:
             self._session.note = None
         elif self._ask.display and self._ask.has_class("large"):
@@ -73,9 +87,6 @@ class Controls:
             screen.set_focus(bench.select("graph"))
         elif bench.zoomed:
             bench.zoomed = False
-        elif bench.is_on_table and not self._session.view.live:
-            bench.leave_table()
-            screen.set_focus(self._composer)
         elif bench.is_reading and self._session.quote and self._composer.text:
             add, discard = map(self._app.keymap.shown, ("composer.send", "copy_or_clear"))
             self._session.tell(f"Press {add} to add this comment, or {discard} to discard it.", "warning")
@@ -83,11 +94,12 @@ class Controls:
         elif bench.is_reading and bench.review.reader.reading.span:
             bench.choose_nothing()
             screen.set_focus(bench.review.reader)
-        else:
-            if self._session.view.live and not bench.is_reading:
-                self._submit("/interrupt")
-            bench.stop_reading()
+        elif bench.tab != "channels" or screen.focused is not self._composer:
+            bench.select("channels")
             screen.set_focus(self._composer)
+        else:
+            return False
+        return True
 
     def read(self) -> None:
         if not self._bench.is_reading:

@@ -327,6 +327,10 @@ class Waiting(Signal):
     text: str = ""
     fraction: float | None = None
     seconds_left: int | None = None
+    since: float | None = None
+    """When a model call began to wait for this, in seconds since the epoch."""
+    heard: float | None = None
+    """When the model was last asked or heard from. None while the call waits for something else, such as its turn."""
 
 
 class AtNode(Signal):

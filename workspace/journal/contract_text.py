@@ -25,7 +25,7 @@ def lines(contract: Contract) -> list[str]:
         *(f"read: {name}" for name in contract.reads),
         *(f"{each.action or 'write'}: {each.file_name or UNNAMED}" for each in contract.files),
         *["chart"] * contract.chart,
-        *(f"length: {_length(each)}" for each in contract.lengths),
+        *(f"length: {length(each)}" for each in contract.lengths),
         *(f"- {each}" for each in contract.instructions),
     ]
     return [" ".join(line.splitlines()) for line in found]
@@ -53,7 +53,7 @@ def edited(contract: Contract, text: str) -> Contract:
     return new
 
 
-def _length(length: Length) -> str:
-    unit = length.unit[:-1] if length.amount == 1 else length.unit
-    where = f" in {length.file_name}" if length.file_name else ""
-    return f"{length.bound.replace('_', ' ')} {length.amount} {unit}{where}"
+def length(owed: Length) -> str:
+    unit = owed.unit[:-1] if owed.amount == 1 else owed.unit
+    where = f" in {owed.file_name}" if owed.file_name else ""
+    return f"{owed.bound.replace('_', ' ')} {owed.amount} {unit}{where}"

@@ -84,6 +84,11 @@ class TeamDraft(Struct, kw_only=True):
         left = {path[-1] for path in self.walk()}
         self.members = {each: member for each, member in self.members.items() if each in left}
 
+    def name_after_its_file(self, name: str) -> None:
+        """Give the top member this name if it is free, so that the team is listed and runs under the same."""
+        if name.casefold() == self.start.casefold() or not self.is_taken(name):
+            self.rename(self.start, name)
+
     def rename(self, old: str, new: str) -> None:
         self.members = {new if name == old else name: member for name, member in self.members.items()}
         self.start = new if self.start == old else self.start

@@ -207,6 +207,8 @@ class Assembly:
                 self._listener.text(answer)
             elif thought:
                 self._listener.waiting("thinking")
+        else:
+            self._listener.waiting("thinking")
 
     def _add_call(self, piece: dict[str, Any]) -> None:
         function = piece.get("function") or {}

@@ -20,11 +20,14 @@ def step(terminal, keys, *texts, without=()):
 
 
 def test_a_team_is_drafted_edited_tried_and_saved(rig, screen):
-    rig.server.fields["team"], rig.server.script = DRAFT | {"reviewer": None}, lambda asked: "All is well."
+    rig.server.fields["team"], rig.server.script = (
+        DRAFT | {"name": "Grant desk", "reviewer": None},
+        lambda asked: "All is well.",
+    )
     with screen() as terminal:
         terminal.wait_for("/team new")
-        step(terminal, "/team new A grant desk\r", "#grants", "└ editor", "not saved", "Members   scout: web_search")
-        terminal.wait_for(without=["Tools     none", "Role      none"])
+        step(terminal, "/team new A grant desk\r", "#grant-desk", "└ editor", "Members   scout: search the web")
+        terminal.wait_for("not saved", without=["Tools     none", "Role      none", "supervisor"])
         step(terminal, DOWN + "\r", "Change its role")
         step(terminal, "\r", "Role of scout")
         step(terminal, " Be [b]quick.\r", "Be [b]quick.", without=["Role of"])
@@ -35,22 +38,22 @@ def test_a_team_is_drafted_edited_tried_and_saved(rig, screen):
         step(terminal, ctrl("a"), "A new agent")
         step(terminal, "counter\r", "Role of counter")
         step(terminal, "You count.\r", "Tools of counter")
-        step(terminal, "query\r", "[x] query_table")
-        step(terminal, ESC, "└ counter", "Tools     query_table")
-        step(terminal, UP + DELETE, "Remove editor from grants?")
-        step(terminal, "\r", "#grants", without=["editor"])
-        step(terminal, ctrl("t"), "Try grants")
+        step(terminal, "query\r", "[x] query tables")
+        step(terminal, ESC, "└ counter", "Tools     query tables")
+        step(terminal, UP + DELETE, "Remove editor from grant-desk?")
+        step(terminal, "\r", "#grant-desk", without=["editor"])
+        step(terminal, ctrl("t"), "Try grant-desk")
         step(terminal, "Say hello\r", "All is well.")
-        assert rig.finish().status == "done" and "grants" not in catalogue.entries()
+        assert rig.finish().status == "done" and "grant-desk" not in catalogue.entries()
         step(terminal, "/team edit\r", "└ counter")
-        step(terminal, "\r", "Change its kind")
+        step(terminal, "\r", "Change how the members")
         step(terminal, DOWN * 4 + "\r", "Who must approve")
         step(terminal, DOWN * 2 + "\r", "Reviewer  counter")
         step(terminal, ctrl("q"), "The team is not saved.", "Go on editing")
-        step(terminal, DOWN + "\r", "#grants", without=["Go on editing"])
+        step(terminal, DOWN + "\r", "#grant-desk", without=["Go on editing"])
         step(terminal, ESC, "The team is not saved.")
         step(terminal, "\r", "Save as a team of your own")
-        step(terminal, "\r", "Saved. The next goal goes to grants.")
+        step(terminal, ctrl("u") + "grants\r", "Saved. The next goal goes to grants.")
     members = library.load("grants", check_tool).roster.members
     assert (members["grants"].members, members["grants"].reviewer) == (["finder", "writer", "counter"], "counter")
     assert members["finder"].role.endswith("deadline. Be [b]quick.") and members["counter"].tools == ["query_table"]

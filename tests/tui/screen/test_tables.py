@@ -184,7 +184,7 @@ def test_a_wide_table_scrolls_past_its_source_column_and_its_marks_differ_in_asc
         terminal.wait_for("t.csv - 6 rows", "more >", "not stated -", "unreadable !", " o |")
         gate.open()
         terminal.wait_for("x incomplete", "5.80 +", "900.00 x")
-        terminal.type(TAB + RIGHT * 9)
+        terminal.type(TAB + RIGHT * 6)
         terminal.wait_for("extra f - 3.txt", "# source", "< 5 more", without=["more >", "| shop"])
         terminal.click("2.txt")
         terminal.wait_for("+ total: 1,204.00")

@@ -12,7 +12,7 @@ from teamroom.workspace.settings import home
 from tests.support.rig import until
 from tests.support.scripted import Gate, call, contract, in_turn, plan, refusal, step
 from tests.support.teamwork import is_woken, together
-from tests.support.terminal import DOWN, ESC, F2, F3, F8, TAB, UP, Terminal, ctrl
+from tests.support.terminal import DOWN, ESC, F1, F2, F3, F8, TAB, UP, Terminal, ctrl
 
 CITIES = ("Warsaw", "Fresno", "Nairobi")
 TASK = "Summarise what the sources say about the population and the climate of {}, with a citation for every claim"
@@ -103,6 +103,21 @@ def test_a_worker_is_followed_asked_and_cancelled_and_asked_again_after_the_run(
         terminal.type("/ask @searcher-3 And when?\r")
         terminal.wait_for("you → searcher-3", "│ searcher-3 → you", "[S1].✗", "Follow-up")
     assert rig.events(ev.RunFinished) == [ended] and not rig.events(ev.Steer)
+
+
+@pytest.mark.parametrize(("keys", "opened"), [(F3, "─ Team ─"), (F1, "Help: ")], ids=["pane", "dialog"])
+def test_one_esc_too_many_does_not_interrupt(rig, screen, gates, keys, opened):
+    with screen() as terminal:
+        terminal.wait_for("Nairobi it seems▌")
+        terminal.type(keys)
+        terminal.wait_for(opened)
+        terminal.type(ESC)
+        terminal.wait_for("Nairobi it seems▌", without=[opened])
+        terminal.type(ESC)
+        terminal.wait_for("Press esc again to interrupt")
+        assert not rig.events(ev.Held)
+        terminal.type(ESC)
+        terminal.wait_for("Interrupted.")
 
 
 @pytest.mark.parametrize("has_ended", [False, True])

@@ -86,11 +86,23 @@ def withdrawal():
     return ev.Steer(id="s1", text="Which year?", to="all", state="withdrawn")
 
 
+def on_the_model(step, text, heard_after=0):
+    return cmd.Waiting(path=SEARCHER, step=step, text=text, since=time.time(), heard=time.time() + heard_after)
+
+
+@pytest.mark.parametrize("text", ["thinking", "deciding", "preparing write_document", "checking claims"])
+def test_a_model_that_falls_silent_has_stalled_whatever_it_was_at_but_not_a_call_that_is_queued(text):
+    (desk := Desk()).wait(on_the_model("r1", text, heard_after=100))
+    desk.wait(cmd.Waiting(path=SEARCHER, step="r2", text=text, since=time.time()))
+    stalled = [[each.step for each in activity.stalled(desk, time.time() + later)] for later in (110, 140)]
+    assert stalled == [[], ["r1"]]
+
+
 def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_different():
     desk = Desk()
     desk.tell(ev.ToolCalled(path=SEARCHER, step="r1", call="c", name="web_search", arguments={"query": "census"}))
-    desk.wait(cmd.Waiting(path=SEARCHER, step="r2", text="waiting for the model"))
-    desk.wait(cmd.Waiting(path=SEARCHER, step="r3", text="thinking"))
+    desk.wait(on_the_model("r2", "waiting for the model"))
+    desk.wait(on_the_model("r3", "thinking", heard_after=38))
     desk.tell(ev.Usage(path=WRITER, step="w", input_tokens=5, output_tokens=5, cost=0.25))
     desk.tell(question(sender="writer", path=WRITER, step="w"))
     assert desk.rows(130, later=40) == [
@@ -107,7 +119,7 @@ def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_di
 
 def test_a_narrow_row_keeps_why_a_worker_is_held_up_and_a_finished_one_keeps_its_task():
     (desk := Desk()).finish("r1")
-    desk.wait(cmd.Waiting(path=SEARCHER, step="r2", text="waiting for the model"))
+    desk.wait(on_the_model("r2", "waiting for the model"))
     desk.tell(ev.Usage(path=WRITER, step="w", input_tokens=5, output_tokens=5, cost=0.25))
     desk.tell(question(sender="writer", path=WRITER, step="w"))
     rows = desk.rows(76, later=170)
@@ -116,7 +128,7 @@ def test_a_narrow_row_keeps_why_a_worker_is_held_up_and_a_finished_one_keeps_its
 
 
 def test_the_list_of_runs_tells_of_a_stall_unless_the_run_asks_something():
-    (desk := Desk()).wait(cmd.Waiting(path=SEARCHER, step="r2", text="waiting for the model"))
+    (desk := Desk()).wait(on_the_model("r2", "waiting for the model"))
     assert [status.need(desk, time.time() + later).plain for later in (0, 40)] == ["● 0/4", "▲ 1 stalled"]
     desk.tell(ev.Ask(path=LEAD, id="a1", text="Which?", call="c", kind="question", state="open"))
     assert status.need(desk, time.time() + 40).plain == "◐ needs your answer"

@@ -146,7 +146,7 @@ class TeamEditor(Dialog[Edited]):
             (self._set_role, "Change its lead's role" if is_team else "Change its role", member.has_role),
             (self._set_tools, "Choose its own tools" if is_team else "Choose its tools", member.has_tools),
             (self._rename, "Rename it", True),
-            (self._set_kind, "Change its kind: how the members work together", is_team),
+            (self._set_kind, "Change how the members work together", is_team),
             (self._set_reviewer, "Choose its reviewer", member.has_reviewer),
             (self._add_agent, "Add an agent to it" if is_team else "Add an agent beside it", True),
             (self._add_team, "Add a team to it", is_team),
@@ -168,7 +168,7 @@ class TeamEditor(Dialog[Edited]):
             self._draft.rename(self._path[-1], name)
 
     async def _set_kind(self) -> None:
-        ways = [(kind, f"{kind}: {words}") for kind, words in team_drafts.WAYS.items()]
+        ways = list(team_drafts.WAYS.items())
         self._member.kind = await self._ask(Question(f"How does {self._path[-1]} work?", ways)) or self._member.kind
 
     async def _set_reviewer(self) -> None:
@@ -226,7 +226,10 @@ class TeamEditor(Dialog[Edited]):
                 fault = str(problem)
 
     async def _save_as(self, name: str) -> bool:
-        command = cmd.SaveTeam(team=self._draft, name=name, cwd=self._session.setup.cwd)
+        team = deepcopy(self._draft)
+        if not team.path:
+            team.name_after_its_file(name)
+        command = cmd.SaveTeam(team=team, name=name, cwd=self._session.setup.cwd)
         try:
             saved = await self._session.send(command)
         except WouldReplace as doubt:

@@ -1,9 +1,10 @@
 """Ticking the tools that a member has."""
 
 from textual.app import ComposeResult
+from textual.content import Content
 
 from teamroom.tui.screen.dialogs.dialog import Dialog, Filter
-from teamroom.tui.screen.text import paint
+from teamroom.tui.screen.text import abilities, paint
 from teamroom.tui.screen.widgets.rows import Rows
 
 
@@ -49,18 +50,18 @@ class ToolList(Dialog[list[str]]):
 
     def _list(self) -> None:
         words = self._filter.words
-        found = [
-            tool for tool, about in self._offer.items() if all(word in f"{tool} {about}".lower() for word in words)
-        ]
-        found.sort(key=lambda tool: not all(word in tool for word in words))
-        self._rows.put(
-            [
-                paint.joined(
-                    paint.text(f"[x] {tool:<18}", "bold") if tool in self._ticked else paint.text(f"[ ] {tool:<18}"),
-                    paint.line(self._offer[tool], paint.MUTED),
-                )
-                for tool in found
-            ]
-        )
+
+        def matches(text: str) -> bool:
+            return all(word in text.lower() for word in words)
+
+        names = {tool: f"{tool} {abilities.of(tool)}" for tool in self._offer}
+        found = [tool for tool, about in self._offer.items() if matches(f"{names[tool]} {about}")]
+        found.sort(key=lambda tool: not matches(names[tool]))
+        self._rows.put([self._row(tool) for tool in found])
         if found != self._listed:
             self._listed, self._rows.highlighted = found, 0 if found else None
+
+    def _row(self, tool: str) -> Content:
+        box, style = ("[x]", "bold") if tool in self._ticked else ("[ ]", "")
+        name = paint.line(f"{box} {abilities.of(tool):<21}", style)
+        return paint.joined(name, paint.line(self._offer[tool], paint.MUTED))

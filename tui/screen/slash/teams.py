@@ -11,7 +11,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal.link import NeedsModel
 from teamroom.workspace.journal.team_draft import TeamDraft
-from teamroom.workspace.settings import home
+from teamroom.workspace.settings import home, own_files
 
 DESCRIBE = "Say what it is for, or who is in it, as in: Someone who finds grants, a writer, and a strict editor."
 
@@ -52,6 +52,7 @@ class TeamCommands(Base):
         elif isinstance(draft, Problem):
             raise draft
         elif draft:
+            draft.name_after_its_file(own_files.name_like(draft.start))
             await self._edit_team(draft, is_unsaved=True)
 
     async def _open_team(self, name: str) -> None:

@@ -11,7 +11,6 @@ from teamroom.workspace.text.wording import listed, plural
 
 SILENT_MODEL, SLOW_TOOL = 30, 120
 """Seconds without a word from a model, or without an end to a tool call, after which a worker has stalled."""
-FIRST_WORD = "waiting for the model"
 QUEUED = "waiting for its turn"
 HELD_UP = ("waiting out a rate limit", "waiting to try again")
 PREPARING = "preparing "
@@ -34,7 +33,7 @@ def of(view: RunView, worker: Worker, now: float) -> Activity:
     if worker.awaits:
         return Activity("waiting", f"waiting for {worker.awaits} to reply", quiet)
     if wait := next(iter(worker.waits.values()), None):
-        return _in_a_call(view, worker, wait, quiet)
+        return _in_a_call(view, worker, wait, now)
     if worker.is_writing:
         return _silence(quiet) or Activity("running", "typing")
     if view.held:
@@ -60,16 +59,16 @@ def stalled(view: RunView, now: float) -> list[Worker]:
     return [worker for worker in view.in_hand.values() if of(view, worker, now).state == "stalled"]
 
 
-def _in_a_call(view: RunView, worker: Worker, wait: Waiting, quiet: float) -> Activity:
+def _in_a_call(view: RunView, worker: Worker, wait: Waiting, now: float) -> Activity:
+    text, lasted = wait.text, now - (wait.since or now)
     if wait.fraction is not None:
         return Activity("running", describe.wait(wait))
-    text = wait.text
-    if text == FIRST_WORD:
-        return _silence(quiet) or Activity("running", text, quiet)
+    if wait.heard and (silence := _silence(worker.quiet_for(now))):
+        return silence
     if text.startswith(PREPARING):
         draft = view.drafts.by_step.get(worker.step)
         text = f"writing {draft.file_name}" if draft else deeds.preparing(text.removeprefix(PREPARING))
-    return Activity("stalled" if text in HELD_UP else "waiting" if text == QUEUED else "running", text, quiet)
+    return Activity("stalled" if text in HELD_UP else "waiting" if text == QUEUED else "running", text, lasted)
 
 
 def _silence(quiet: float) -> Activity | None:

@@ -1,6 +1,5 @@
 """The run's workers. A worker is one member's job on one step, so an agent with six steps in hand is six workers."""
 
-import time
 from collections import deque
 from collections.abc import Collection
 
@@ -64,10 +63,11 @@ class Worker(Struct, eq=False):
             self.forget_signals()
 
     def wait(self, waiting: cmd.Waiting) -> None:
-        if self.waits.pop(waiting.step, None):  # the first may be old news, sent to a screen that has just attached
-            self.last_signal = time.time()
+        self.last_signal = max(self.last_signal, waiting.heard or waiting.since or 0)
         if waiting.text:
             self.waits[waiting.step] = waiting
+        else:
+            self.waits.pop(waiting.step, None)
 
     def forget_signals(self) -> None:
         self.waits, self.graph_node, self.is_writing = {}, "", False

@@ -9,7 +9,7 @@ from teamroom.tui import describe
 from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.state.requests import Request
 from teamroom.tui.screen.state.view import RunView
-from teamroom.tui.screen.text import markdown, paint, work
+from teamroom.tui.screen.text import abilities, markdown, paint, work
 from teamroom.workspace.journal.events import Step, Usage
 from teamroom.workspace.text.wording import duration, listed, plural
 
@@ -23,7 +23,10 @@ def blocks(view: RunView, subject: Subject, sent: Request | None, now: float, *,
     sections = {
         "Task": [*markdown.blocks(worker.task), *_muted(_terms(view, step))] if worker else [],
         "Result": markdown.blocks(worker.result) if worker and worker.result else [],
-        "Role": [*(markdown.blocks(role) if role else []), *_muted(f"Tools: {', '.join(tools)}" if tools else "")],
+        "Role": [
+            *(markdown.blocks(role) if role else []),
+            *_muted(f"It can {abilities.listed(tools)}." if tools else ""),
+        ],
         "Program": _muted(node.program and f"{node.program}\nIt is outside teamroom's sandbox and limits on cost."),
         plural(worker.calls if worker else 0, "turn" if node.program else "model call"): _calls(subject),
     }

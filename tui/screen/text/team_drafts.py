@@ -5,7 +5,7 @@ from functools import partial
 
 from textual.content import Content
 
-from teamroom.tui.screen.text import paint
+from teamroom.tui.screen.text import abilities, paint
 from teamroom.workspace.journal.events import Names
 from teamroom.workspace.journal.team_draft import Kind, TeamDraft
 
@@ -30,17 +30,17 @@ def rows(draft: TeamDraft) -> list[Content]:
 def details(draft: TeamDraft, name: str) -> list[paint.Block]:
     member, facts = draft.members[name], {}
     if member.kind != "agent":
-        facts["Kind"] = f"{member.kind}. {WAYS[member.kind]}"
+        facts["How"] = WAYS[member.kind]
     if member.has_reviewer:
         facts["Reviewer"] = member.reviewer or "none"
     is_agent = member.kind == "agent"  # of a team, "Tools none" would seem to be about its members
     if program := member.settings.get("acp"):
         facts["Program"] = shlex.join(program)
-        facts["Tools"] = ", ".join(["its own", *member.tools])
+        facts["Tools"] = ", ".join(["its own", *map(abilities.of, member.tools)])
     elif member.has_tools and (member.tools or is_agent):
-        facts["Tools"] = ", ".join(member.tools) or "none"
+        facts["Tools"] = abilities.listed(member.tools) or "none"
     shown = ("kind", "role", "tools", "members", "reviewer", "acp")
-    if more := [f"{key} = {value}" for key, value in member.settings.items() if key not in shown]:
+    if more := [f"{key.replace('_', ' ')}: {value}" for key, value in member.settings.items() if key not in shown]:
         facts["Also"] = ", ".join(more)
     if member.has_role and (member.role or is_agent):
         facts["Role"] = member.role or "none"
@@ -57,7 +57,7 @@ def _equipment(draft: TeamDraft, name: str) -> str:
     member = draft.members[name]
     if member.settings.get("acp"):
         return "an outside agent"
-    return f"a team of {len(member.members)}" if member.members else ", ".join(member.tools) or "no tools"
+    return f"a team of {len(member.members)}" if member.members else abilities.listed(member.tools) or "no tools"
 
 
 def _branch(draft: TeamDraft, path: Names) -> str:

@@ -12,7 +12,7 @@ from teamroom.workspace.text.wording import duration
 
 TABLE, WITH_MODELS = 64, 104
 """The widths from which a worker's row is a line of a table, and from which that has every worker's model."""
-FIGURES = 14
+FIGURES = 17
 """The cells that a cost and a time take."""
 SHORTEST_LABEL = 10
 NOTICEABLE = 3
@@ -114,7 +114,7 @@ def member_row(
     room = width - names - (FIGURES if with_cost else 7)
     is_held_up = how in ("stalled", "waiting") and not is_group and room >= SHORTEST_LABEL
     middle = doing(view, subject, now, room) if is_held_up else label(room)
-    with_cost |= not middle and names + FIGURES + marks(subject).cell_length <= width
+    with_cost |= not middle and names + len(f"{_cost(subject)} {clock:>3}") + marks(subject).cell_length <= width
     right = paint.joined(marks(subject), _figures(_cost(subject) if with_cost else ""), _figures(clock))
     return [paint.ends(paint.joined(head, middle), right, width)]
 
@@ -135,7 +135,7 @@ def step_row(view: RunView, subject: Subject, now: float, width: int, *, depth: 
 def _cost(subject: Subject) -> str:
     """Dollars where the price is known, and else tokens."""
     used = spend(subject)
-    return used.known or (describe.tokens(used.tokens).removesuffix("ens") if used.tokens else "")
+    return used.known or (describe.tokens(used.tokens) if used.tokens else "")
 
 
 def _figures(text: str) -> Content:

@@ -93,11 +93,12 @@ class KeyLine(Label):
         reading: list[str] | None,
         table: list[str] | None = None,
         opens_table: bool = False,
-        is_following: bool = False,
+        is_away: bool = False,
     ) -> None:
         """Show as many of the keys that work now as fit. Each can be clicked.
 
         `reading` has the reading view's, and `table` the table's. `opens_table` is whether the chosen file is one.
+        `is_away` is whether anything but the channels is in front.
         """
         view, keymap = session.view, self.shell.keymap
         own = {action.id: action.label for action in keys.of(scope) if action.label and scope}
@@ -115,7 +116,7 @@ class KeyLine(Label):
         if view.ask:
             own = keys.verdicts(view.ask) | own
         is_reading = reading is not None
-        goes_back = is_reading or zoomed or is_following or (table is not None and not view.live)
+        goes_back = is_away or zoomed or scope != "composer"
         wanted = {
             "interrupt": "close"
             if session.note
@@ -123,7 +124,7 @@ class KeyLine(Label):
             if goes_back
             else view.live and not view.held and "interrupt",
             "show_graph": scope == "composer" and view.live and len(view.nodes) > 1 and "team",
-            "table": ("back" if view.live else "") if scope == "grid" else view.table and "table",
+            "table": scope != "grid" and view.table and "table",
             "read": not is_reading and (view.document or view.drafts.file_name) and "read",
             "zoom": "unzoom" if zoomed else scope not in ("composer", "welcome", "reader") and "zoom",
             "claims": view.sources and not is_reading and "claims",
@@ -148,9 +149,9 @@ class KeyLine(Label):
             "quit",
             "palette",
             "read",
-            *(["table", *reversed((table or [])[2:])] if scope == "grid" else ()),
-            "" if is_reading else "interrupt",
             "table",
+            *(list(own)[:1:-1] if goes_back else ()),
+            "" if is_reading else "interrupt",
             *reversed(own),
         ):
             if overflows():

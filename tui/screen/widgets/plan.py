@@ -1,6 +1,7 @@
 """The contract and the plan: as panes, and each on one line above the channels of a narrow screen."""
 
 import time
+from functools import partial
 
 from rich.cells import cell_len
 from textual.content import Content
@@ -8,7 +9,7 @@ from textual.content import Content
 from teamroom.tui.screen.state import tree
 from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.state.view import RunView
-from teamroom.tui.screen.text import paint, work
+from teamroom.tui.screen.text import paint, terms, work
 from teamroom.tui.screen.widgets.label import Label, entitle
 from teamroom.tui.screen.widgets.scroller import Page
 from teamroom.tui.screen.widgets.work_list import WorkList
@@ -45,20 +46,16 @@ class ContractPane(Page):
     _terms: list[str] | None = None
 
     def show(self, view: RunView) -> None:
-        if (terms := view.terms) != self._terms:
-            self._terms = terms
-            self.put([paint.block(paint.line(term)) for term in terms])
+        if (owed := terms.of(view.contract)) != self._terms:
+            self._terms = owed
+            self.put([partial(paint.wrapped, paint.line(term), first=paint.text("• ", paint.MUTED)) for term in owed])
             self.refresh(layout=True)
 
 
 class ContractStrip(Label):
     def show(self, view: RunView) -> None:
-        self.put(
-            paint.joined(
-                paint.text("Contract", paint.MUTED),
-                paint.line(" · ".join(term.removeprefix("- ") for term in view.terms)),
-            )
-        )
+        owed = paint.line(" · ".join(terms.of(view.contract)))
+        self.put(paint.joined(paint.text("Contract", paint.MUTED), owed, between="  "))
 
 
 class PlanStrip(Label):

@@ -291,8 +291,8 @@ class Workbench(Vertical):
         for name in (tab for tab in TABS if present.get(tab, True)):
             title = keys.title(name).capitalize() if view.run or name != "channels" else "Start"
             title += f" ({counts[name]})" if counts.get(name) and not is_slim else ""
-            action = name if name in ("read", "table") else f"show_{name}"
-            key = paint.text("" if is_slim or name == "plan" else self.shell.keymap.shown(action), paint.MUTED)
+            action = name if name in ("read", "table") else "show_graph" if name == "plan" else f"show_{name}"
+            key = paint.text("" if is_slim else self.shell.keymap.shown(action), paint.MUTED)
             label = paint.text(f" {title} ", "bold reverse" if name == self.tab else "")
             meta = {"command": "/plan"} if name == "plan" else {"action": action}
             titles.append(paint.clickable((key + label).pad_left(1 if titles and key else 0), **meta))
