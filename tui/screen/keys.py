@@ -32,7 +32,7 @@ class Action(NamedTuple):
 ACTIONS = {
     row[0]: Action(*row)
     for row in [
-        ("interrupt", "escape", "interrupt", "Close or leave what is open; with nothing left, interrupt at once"),
+        ("interrupt", "escape", "interrupt", "Close or leave what is open, or else interrupt at once"),
         ("palette", "ctrl+p", "actions", "Find any action or command"),
         ("help", "f1", "help", "Help for the pane that has the keyboard"),
         ("show_channels", "f2", "", "Go to the channels; again, back to the composer"),

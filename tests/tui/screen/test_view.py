@@ -92,8 +92,8 @@ def on_the_model(step, text, heard_after=0):
 
 @pytest.mark.parametrize("text", ["thinking", "deciding", "preparing write_document", "checking claims"])
 def test_a_model_that_falls_silent_has_stalled_whatever_it_was_at_but_not_a_call_that_is_queued(text):
-    (desk := Desk()).wait(on_the_model("r1", text, heard_after=100))
-    desk.wait(cmd.Waiting(path=SEARCHER, step="r2", text=text, since=time.time()))
+    (desk := Desk()).crew.wait(on_the_model("r1", text, heard_after=100))
+    desk.crew.wait(cmd.Waiting(path=SEARCHER, step="r2", text=text, since=time.time()))
     stalled = [[each.step for each in activity.stalled(desk, time.time() + later)] for later in (110, 140)]
     assert stalled == [[], ["r1"]]
 
@@ -101,8 +101,8 @@ def test_a_model_that_falls_silent_has_stalled_whatever_it_was_at_but_not_a_call
 def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_different():
     desk = Desk()
     desk.tell(ev.ToolCalled(path=SEARCHER, step="r1", call="c", name="web_search", arguments={"query": "census"}))
-    desk.wait(on_the_model("r2", "waiting for the model"))
-    desk.wait(on_the_model("r3", "thinking", heard_after=38))
+    desk.crew.wait(on_the_model("r2", "waiting for the model"))
+    desk.crew.wait(on_the_model("r3", "thinking", heard_after=38))
     desk.tell(ev.Usage(path=WRITER, step="w", input_tokens=5, output_tokens=5, cost=0.25))
     desk.tell(question(sender="writer", path=WRITER, step="w"))
     assert desk.rows(130, later=40) == [
@@ -113,13 +113,13 @@ def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_di
         "└ ◐ writer Write it up waiting for searcher-2 to reply 40s lab:large $0.25 40s",
     ]
     desk.stream(cmd.Delta(path=SEARCHER, step="r2", text="It"))
-    desk.wait(cmd.Waiting(path=SEARCHER, step="r2"))
+    desk.crew.wait(cmd.Waiting(path=SEARCHER, step="r2"))
     assert activity.of(desk, desk.workers.get("r2"), time.time()) == ("running", "typing", None)
 
 
 def test_a_narrow_row_keeps_why_a_worker_is_held_up_and_a_finished_one_keeps_its_task():
     (desk := Desk()).finish("r1")
-    desk.wait(on_the_model("r2", "waiting for the model"))
+    desk.crew.wait(on_the_model("r2", "waiting for the model"))
     desk.tell(ev.Usage(path=WRITER, step="w", input_tokens=5, output_tokens=5, cost=0.25))
     desk.tell(question(sender="writer", path=WRITER, step="w"))
     rows = desk.rows(76, later=170)
@@ -128,7 +128,7 @@ def test_a_narrow_row_keeps_why_a_worker_is_held_up_and_a_finished_one_keeps_its
 
 
 def test_the_list_of_runs_tells_of_a_stall_unless_the_run_asks_something():
-    (desk := Desk()).wait(on_the_model("r2", "waiting for the model"))
+    (desk := Desk()).crew.wait(on_the_model("r2", "waiting for the model"))
     assert [status.need(desk, time.time() + later).plain for later in (0, 40)] == ["● 0/4", "▲ 1 stalled"]
     desk.tell(ev.Ask(path=LEAD, id="a1", text="Which?", call="c", kind="question", state="open"))
     assert status.need(desk, time.time() + 40).plain == "◐ needs your answer"
@@ -187,7 +187,7 @@ def test_a_hand_off_opens_with_its_result():
 
 def test_a_job_that_only_replies_is_a_thread_and_no_worker():
     (desk := Desk()).finish("r2")
-    before = [row.rpartition(" ")[0] for row in desk.rows()[1:4]], list(desk.rewind_points)
+    before = [row.rpartition(" ")[0] for row in desk.rows()[1:4]], list(desk.plans.rewind_points)
     desk.tell(question(sender="writer", path=WRITER, step="w"))
     asked = desk.entries[-1]
     assert (asked.speaker, asked.addressee, asked.note) == ("writer", "searcher-2", "waits for a reply")
@@ -197,7 +197,7 @@ def test_a_job_that_only_replies_is_a_thread_and_no_worker():
     assert (
         drawn(reply)[0] == "│ writer: Which year?" and "searcher-2 → writer" in drawn(reply, follows_question=True)[0]
     )
-    assert ([row.rpartition(" ")[0] for row in desk.rows()[1:4]], desk.rewind_points) == before
+    assert ([row.rpartition(" ")[0] for row in desk.rows()[1:4]], desk.plans.rewind_points) == before
     assert desk.workers.get("r2").result == "Found." and desk.transcript.of(desk.workers.get("r2"))[1:] == [
         asked,
         reply,
@@ -277,7 +277,7 @@ def test_nor_is_it_taken_for_an_answer_or_a_follow_up_and_only_a_real_file_is_at
 
 def test_a_question_that_a_stop_cuts_off_says_so_until_it_is_taken_up_again():
     (desk := Desk()).tell(question(), ev.RunFinished(status="stopped", answer="", files=[]))
-    asked = desk.transcript.sent["m1"]
+    asked = desk.transcript.threads.sent["m1"]
     assert (asked.note, asked.tone) == ("not answered: the run ended first", "warning")
     desk.reply("m1", "1871.")
     assert (asked.note, asked.tone, len(asked.replies)) == ("a question", "plain", 1)

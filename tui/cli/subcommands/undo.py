@@ -30,7 +30,7 @@ def rewind_command(args: Namespace, folder: Folder) -> int:
     with Journal(folder) as journal:
         for event in journal.replay(run, without=UNUSED):
             view.apply(event)
-    points = view.rewind_points
+    points = view.plans.rewind_points
     if args.point is None:
         for number, point in enumerate(points, 1):
             if args.json:

@@ -202,9 +202,9 @@ class SlashCommands(
     async def rewind(self, feedback: str = "", subject: Subject | None = None) -> None:
         run, view, path = self._run(), self._session.view, subject.node.path if subject else ()
         to, words = await self._addressed(feedback)
-        points = [(point.seq, point.label) for point in view.rewind_points if point.path[: len(path)] == path]
+        points = [(point.seq, point.label) for point in view.plans.rewind_points if point.path[: len(path)] == path]
         if subject and not points:  # its step was handed down, so it is that of a team above it
-            above = [point for point in view.rewind_points if path[: len(point.path)] == point.path]
+            above = [point for point in view.plans.rewind_points if path[: len(point.path)] == point.path]
             points = [(point.seq, point.label) for point in above]
         if (seq := await self._ask(Picker("Rewind to just before", points))) is not None:
             await self._take_up(cmd.Rewind(run=run, seq=seq, setup=self._session.setup, feedback=words, to=to))

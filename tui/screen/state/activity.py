@@ -51,7 +51,7 @@ def state_of(view: RunView, worker: Worker, now: float) -> str:
     """The state to draw a worker's mark for."""
     if worker.is_in_hand:
         return of(view, worker, now).state
-    step = view.steps.get(worker.step or "")
+    step = view.plans.steps.get(worker.step or "")
     return step.state if step and step.state in ("pending", "cancelled") else worker.state
 
 

@@ -56,7 +56,7 @@ def _ending(view: RunView) -> str:
 
 def _steps(view: RunView, since: int, state: str) -> str:
     """The planned steps that ended so. One that is part of another which did is left out."""
-    planned = (view.workers.by_step[step.id] for steps in view.plans.values() for step in steps)
+    planned = (view.workers.by_step[step.id] for steps in view.plans.by_step.values() for step in steps)
     ended = [each for each in planned if each.state == state and each.ended > since]
     labels = [view.workers.label(each, LABEL) for each in ended if view.workers.above(each) not in ended]
     if len(labels) > NAMED + 1:
@@ -72,5 +72,5 @@ def _changes(view: RunView, since: int) -> str:
 
 
 def _replies(view: RunView, since: int) -> str:
-    replies = (each for each in view.transcript.sent.values() if each.question and each.to == ev.PERSON)
+    replies = (each for each in view.transcript.threads.sent.values() if each.question and each.to == ev.PERSON)
     return "; ".join(f"{each.speaker}: {one_line(each.text, 100)}" for each in replies if each.seq > since)

@@ -33,7 +33,7 @@ class Sent:
 
     def _known(self) -> list[str]:
         """The texts to go back through: the workspace's goals and the run's steers, then what was typed here."""
-        steers = [said.entry.text for said in self._session.view.transcript.said.values()]
+        steers = [said.entry.text for said in self._session.view.transcript.threads.said.values()]
         stored = [*(run.started.goal for run in self._session.runs), *steers]
         texts = [text for text in stored if not any(typed.endswith(text) for typed in self._typed)] + self._typed
         return list(dict.fromkeys(reversed(texts)))[::-1]

@@ -7,8 +7,10 @@ from datetime import UTC, datetime
 from teamroom.tui import describe
 from teamroom.tui.screen.state import deeds
 from teamroom.tui.screen.state.entry import Entry, Tone
+from teamroom.tui.screen.state.log import Log
 from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.state.said import Said
+from teamroom.tui.screen.state.threads import Threads
 from teamroom.tui.screen.state.workers import Worker, Workers
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.commands import Delta
@@ -21,36 +23,22 @@ SHOWN_OTHERWISE = ("send_message", "add_teammate", "ask_human")
 """The tools whose calls get a line only if they fail, as what they do is an entry of its own."""
 
 
-class Transcript:
+class Transcript(Log):
     def __init__(self) -> None:
-        self.channels: dict[str, list[Entry]] = {}
-        self.typing: dict[str, list[Entry]] = {}
-        """The replies that parallel workers are writing in each channel. They stay at its end until they are whole."""
-        self.heard: dict[str, int] = {}
-        """When each channel last had a new entry, as a rising number."""
+        super().__init__()
+        self.threads = Threads(self)
         self.colours: dict[str, int] = {}
-        self.said: dict[str, Said] = {}
-        """What the person has said to the run, by the id of its steer."""
-        self.sent: dict[str, Entry] = {}
-        """The messages that can be replied to, by id."""
-        self.answering: dict[str | None, Entry] = {}
-        """The message that each job which only replies is at work on, by that job's step."""
         self._workers = Workers()
         self._in_hand: Mapping[str | None, Worker] = {}
         self._homes: dict[ev.Names, str] = {}
         self._top = ""
-        self._count = 0
         self._drafts: dict[str | None, Entry] = {}
         """Replies that may yet become messages, by step. They change in place, so a reader keeps their position."""
         self._calls: dict[str, Entry] = {}
         self._hand_offs: dict[str | None, Entry] = {}
-        self._reports: dict[str, ev.Citations] = {}
-        """The verdicts on the reply to each of the person's questions. They may come before it."""
         self._step: str | None = None
         """The step of the event or the delta that is being applied."""
-        self._seq, self._time = 0, ""
         self._found: Entry | None = None
-        self._last_added: Entry | None = None
         self._filling = ""
         self._notices: dict[str, tuple[Entry, int]] = {}
         """The notices since anything else was said, by their text, each with how often it came."""
@@ -60,7 +48,7 @@ class Transcript:
         self._top, self._homes = nodes[0].path[0], {}
         self.channels = {node.channel: self.channels.get(node.channel, []) for node in nodes}
         self._workers, self._in_hand, self._filling = workers, in_hand, ""
-        self.sent, self.answering, self._hand_offs = {}, {}, {}
+        self.threads.sent, self.threads.answering, self._hand_offs = {}, {}, {}
         for node in sorted(nodes, key=lambda node: node.is_team):
             self.welcome(node)
 
@@ -72,33 +60,20 @@ class Transcript:
             near = ((wanted + further) % COLOURS for further in range(COLOURS))
             self.colours[name] = next((colour for colour in near if colour not in taken), wanted % COLOURS)
 
-    def of(self, worker: Worker) -> list[Entry]:
-        """All that a worker has said and done, and what was said to it, in every channel."""
-        found = (each for entries in self.channels.values() for each in entries if worker in (each.by, each.to_worker))
-        return sorted(found, key=lambda each: each.seq)
-
     def stream(self, delta: Delta) -> None:
         entry = self._drafts.get(delta.step)
         if entry is None or not entry.streaming:
             self._step, self._time = delta.step, datetime.now(UTC).isoformat()
             entry = self._draft(delta.path, delta.step)
             if entry.is_one_of_many:
-                self._remove(entry)
-                self.channels[entry.channel].append(entry)
-                self.typing.setdefault(entry.channel, []).append(entry)
+                self.keep_at_end(entry)
         entry.text, entry.streaming = entry.text + delta.text, True
-
-    def drop_drafts(self) -> None:
-        """Fold every reply that has not become a message into an aside."""
-        for step in list(self._drafts):
-            self._set_aside(step)
 
     def leave_unanswered(self, why: str) -> None:
         """Mark the person's open questions, as nothing is at work on them any more."""
-        self.drop_drafts()
-        for entry in self.sent.values():
-            if entry.who == ev.PERSON and not entry.replies and entry.tone != "warning":
-                entry.note, entry.tone = f"not answered: {why}", "warning"
+        for step in list(self._drafts):
+            self._set_aside(step)
+        self.threads.leave_unanswered(why)
 
     def apply(self, event: ev.Event) -> None:
         path, seq = event.path, (event.seq,)
@@ -143,8 +118,8 @@ class Transcript:
                 self._notice(event)
             case ev.Steer():
                 self._steer(event)
-            case ev.Understood() if event.steer in self.said:
-                self._understand(event)
+            case ev.Understood() if event.steer in self.threads.said:
+                self.threads.understand(event)
             case ev.Ask() if event.seat:  # what the person says there is a message
                 pass
             case ev.Ask(state="open"):
@@ -191,14 +166,10 @@ class Transcript:
 
     def _node(self, event: ev.Node) -> None:
         if event.state in ("running", "waiting"):
-            if question := self.sent.get(event.answers):
-                self.answering[event.step] = question
-                if question.who == ev.PERSON:
-                    question.note, question.tone = "a question", "plain"
+            self.threads.begin_reply(event)
             return
-        if (question := self.answering.pop(event.step, None)) and not question.replies:
+        if self.threads.end_reply(event):
             self._set_aside(event.step)
-            question.note, question.tone = f"not answered: {one_line(event.result, 160)}".rstrip(": "), "warning"
         if draft := self._drafts.get(event.step):  # a talk may still post it
             draft.kind, draft.note = "aside", "draft"
         if hand_off := self._hand_offs.pop(event.step, None):
@@ -208,9 +179,7 @@ class Transcript:
 
     def _verdicts(self, event: ev.Citations) -> None:
         if event.question:
-            self._reports[event.question] = event
-            if (question := self.sent.get(event.question)) and question.replies:
-                question.replies[-1].report = event
+            self.threads.attach_verdicts(event)
             return
         latest_first = reversed(self.channels.get(self._top, []))
         answers = (each for each in latest_first if each.kind == "message" and each.who != ev.PERSON)
@@ -224,14 +193,12 @@ class Transcript:
         if event.reasoning or describe.thoughts(event):
             thinks = self._add(event.path, Entry("deed", event.path[-1], text="thinks", more=(event.seq,)))
             if draft:
-                self._remove(thinks)
-                entries, thinks.seq = self.channels[draft.channel], draft.seq
-                entries.insert(_index(entries, draft), thinks)
+                self.move_before(thinks, draft)
 
     def _conclude(self, event: ev.Event, text: str, note: str) -> Entry | None:
         """End a reply with its whole text. With a note, it will not be a message."""
         if entry := self._drafts.get(event.step):
-            self._settle(entry)
+            self.settle(entry)
         if entry and not entry.streaming:
             self._set_aside(event.step)
             entry = None
@@ -239,15 +206,14 @@ class Transcript:
             entry = entry or self._draft(event.path, event.step)
             entry.kind, entry.text, entry.note, entry.streaming = "message", text, note, False
         elif entry:
-            self._remove(entry)
+            self.remove(entry)
         if note or not text.strip():
             self._drafts.pop(event.step, None)
         return entry if text.strip() else None
 
     def _message(self, event: ev.Message) -> None:
-        question, draft = self.sent.get(event.reply_to), self._drafts.get(event.step)
-        if said := next((each for each in self.said.values() if event.id and each.became == event.id), None):
-            self.sent[event.id], said.entry.to = said.entry, event.to
+        question, draft = self.threads.sent.get(event.reply_to), self._drafts.get(event.step)
+        if self.threads.adopt(event):
             return
         if not event.id and event.path[-1:] == (event.to,) and event.sender not in (ev.PERSON, event.to):
             hand_off = Entry("hand-off", event.sender, event.to, event.text, to_worker=self._workers.get(event.step))
@@ -258,28 +224,13 @@ class Transcript:
             entry.kind, entry.text, entry.note = "message", event.text, ""
         else:
             if draft and question and draft.text == event.text:  # a lead's words, which go where it was asked
-                self._remove(self._drafts.pop(event.step))
+                self.remove(self._drafts.pop(event.step))
             entry = Entry("message", event.sender, text=event.text)
             self._add(event.path, entry, question.channel if question else event.channel)
         if event.id or event.sender == ev.PERSON or event.path[-1] == event.channel:
             entry.to = describe.addressee(event.to)
         if event.id:
-            self._thread(event, entry, question)
-
-    def _thread(self, event: ev.Message, entry: Entry, question: Entry | None) -> None:
-        """Tie a message that was sent to someone to the one that it answers, and let it be answered in turn."""
-        self.sent[event.id], entry.is_one_of_many = entry, False
-        entry.to_worker = self._workers.addressed_by(event)
-        if question:
-            entry.question, entry.to_worker = question, question.by
-            entry.report = self._reports.get(event.reply_to)
-            question.replies.append(entry)
-            if question.who != ev.PERSON:
-                question.note, question.tone = "✓ answered", "good"
-        if event.sender == ev.PERSON:
-            entry.note = "a question"
-        elif event.wait:
-            entry.note, entry.tone = "waits for a reply", "warning"
+            self.threads.tie(event, entry, self._workers.addressed_by(event))
 
     def _source(self, event: ev.Source) -> None:
         """Show a source that was found. Sources that come together share a line."""
@@ -291,12 +242,12 @@ class Transcript:
             self._found = self._add(event.path, Entry("deed", who, text=f"found {named}", more=(event.seq,)))
 
     def _steer(self, event: ev.Steer) -> None:
-        said = self.said.get(event.id)
+        said = self.threads.said.get(event.id)
         if event.state == "queued":
             worker = self._workers.get(event.to_step) if event.to_step else None
             path = worker.path if worker else next((path for path in self._homes if path[-1] == event.to), ())
             entry = Entry("message", ev.PERSON, describe.addressee(event.to), event.text, to_worker=worker)
-            said = self.said[event.id] = Said(event.id, self._add(path, entry), event.is_unread)
+            said = self.threads.said[event.id] = Said(event.id, self._add(path, entry), event.is_unread)
         if said:
             said.is_withdrawn = event.state == "withdrawn"
             if event.state == "delivered":
@@ -304,23 +255,9 @@ class Transcript:
                 said.readers = list(dict.fromkeys([*said.readers, reader]))
             said.entry.note = said.note
 
-    def _understand(self, event: ev.Understood) -> None:
-        said = self.said[event.steer]
-        said.intent, said.became = event.intent, event.became
-        said.is_withdrawn &= event.intent != "steer"
-        said.entry.note = said.note
-        # What it became may have been journaled first. The two are one message to the person.
-        if event.intent == "steer" and (again := self.said.get(event.became)) and again is not said:
-            self._remove(again.entry)
-            self.said[event.became], said.readers = said, []
-        elif (twin := self.sent.get(event.became)) and twin is not said.entry:
-            self._remove(twin)
-            self.sent[event.became], said.entry.to, said.entry.replies = said.entry, twin.to, []
-            self.answering = {step: said.entry if each is twin else each for step, each in self.answering.items()}
-
     def _draft(self, path: ev.Names, step: str | None) -> Entry:
         self._set_aside(step)
-        question = self.answering.get(step)
+        question = self.threads.answering.get(step)
         entry = Entry("message", path[-1], question.who if question else "", question=question)
         self._drafts[step] = self._add(path, entry)
         if entry.by and not entry.by.is_turn and not question:
@@ -334,7 +271,7 @@ class Transcript:
 
     def _set_aside(self, step: str | None, note: str = "draft") -> None:
         if entry := self._drafts.pop(step, None):
-            self._settle(entry)
+            self.settle(entry)
             entry.kind, entry.note, entry.streaming, entry.question = "aside", note, False, None
 
     def _tell(self, text: str, tone: Tone) -> None:
@@ -342,43 +279,17 @@ class Transcript:
 
     def _home(self, path: ev.Names) -> str:
         """The channel where the member speaks now: that of the message which it is replying to, or else its own."""
-        question = self.answering.get(self._step)
+        question = self.threads.answering.get(self._step)
         return question.channel if question else self._homes.get(path, self._top)
 
     def _worker(self, path: ev.Names) -> Worker | None:
         """The worker that is speaking or acting. A job that only replies speaks for the one that was asked."""
-        question = self.answering.get(self._step)
+        question = self.threads.answering.get(self._step)
         worker = question.to_worker if question else self._workers.get(self._step)
         return worker if worker and worker.path == path else None
 
     def _add(self, path: ev.Names, entry: Entry, channel: str = "") -> Entry:
-        entry.channel, entry.seq, entry.time = channel or self._home(path), self._seq, self._time
         if (worker := self._worker(path)) and entry.who in (path[-1], worker.name):
             entry.by = worker
-        self._place(entry)
-        self._count, self._notices, self._last_added = self._count + 1, {}, entry
-        self.heard[entry.channel] = self._count
-        return entry
-
-    def _place(self, entry: Entry) -> None:
-        """Put an entry at the end of its channel, but before what is still being typed there."""
-        entries, typing = self.channels.setdefault(entry.channel, []), self.typing.get(entry.channel, ())
-        entries.insert(len(entries) - len(typing), entry)
-        for each in typing:
-            each.seq = entry.seq
-
-    def _settle(self, entry: Entry) -> None:
-        """Give a reply that is no longer being typed its place among what has been said."""
-        if entry in (typing := self.typing.get(entry.channel, [])):
-            typing.remove(entry)
-            self._remove(entry)
-            entry.seq, entry.time = self._seq, self._time
-            self._place(entry)
-
-    def _remove(self, entry: Entry) -> None:
-        del self.channels[entry.channel][_index(self.channels[entry.channel], entry)]
-
-
-def _index(entries: list[Entry], entry: Entry) -> int:
-    """The index of an entry, sought from the end, where it is likely to be."""
-    return next(at for at in reversed(range(len(entries))) if entries[at] is entry)
+        self._notices = {}
+        return self.add(entry, channel or self._home(path))

@@ -30,7 +30,7 @@ def plan(view: RunView, under: str | None = None, depth: int = 0) -> Iterator[tu
 
     A step that a team has passed on whole to one member is listed once, as that member's.
     """
-    for step in [*list(view.turns.get(under, {}).values())[-TURNS:], *view.plans.get(under, [])]:
+    for step in [*list(view.plans.turns.get(under, {}).values())[-TURNS:], *view.plans.by_step.get(under, [])]:
         worker = view.workers.by_step[step.id]
         while len(below := view.workers.below(worker)) == 1 and not below[0].is_turn and worker.state != "failed":
             worker = below[0]

@@ -17,7 +17,7 @@ from teamroom.workspace.text.wording import duration, listed, plural
 def blocks(view: RunView, subject: Subject, sent: Request | None, now: float, *, is_roomy: bool) -> list[paint.Block]:
     """`sent` is the latest request that the worker's model has answered."""
     node, worker = subject.node, subject.worker
-    step = view.steps.get(worker.step or "") if worker else None
+    step = view.plans.steps.get(worker.step or "") if worker else None
     role = node.member.get("role") or (f"Leads {listed(node.member['members'])}." if node.is_team else "")
     tools = node.member.get("tools")
     sections = {

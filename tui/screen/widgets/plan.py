@@ -34,7 +34,7 @@ class Board(WorkList):
         self.styles.height = "1fr" if most is None else max(min(len(self._depths) + 2, most), 3)
         self._names = min(max((cell_len(each.name) for each in self._depths), default=0), LONGEST_OWNER)
         self.put(view, self._depths)
-        entitle(self, paint.text("Turns" if None in view.turns else "Plan"), _progress(view))
+        entitle(self, paint.text("Turns" if None in view.plans.turns else "Plan"), _progress(view))
 
     def row(self, subject: Subject, width: int) -> list[Content]:
         return [work.step_row(self._view, subject, self._now, width, depth=self._depths[subject], names=self._names)]
@@ -81,6 +81,4 @@ class PlanStrip(Label):
 
 
 def _progress(view: RunView) -> Content:
-    steps = view.plans.get(None, [])
-    done = sum(step.state == "done" for step in steps)
-    return paint.text(f"{done} of {len(steps)} done" if steps else "", paint.MUTED)
+    return paint.text(f"{view.plans.done} of {len(view.plans.top)} done" if view.plans.top else "", paint.MUTED)

@@ -20,10 +20,9 @@ SHORTEST_GOAL = 6
 class StatusLine(Label):
     def show(self, session: Session, width: int) -> None:
         view = session.view
-        steps = view.plans.get(None, [])
         model = view.model if view.run else session.ready.model
         facts = [
-            f"{sum(step.state == 'done' for step in steps)}/{len(steps)}" if steps else "",
+            f"{view.plans.done}/{len(view.plans.top)}" if view.plans.top else "",
             plural(view.calls, "call") if view.run and width >= 110 else "",
             describe.tokens(view.spend.tokens) if view.run and width >= (110 if view.spend.known else 60) else "",
             view.spend.known

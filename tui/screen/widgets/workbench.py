@@ -85,7 +85,7 @@ class Workbench(Vertical):
     def has_plan(self) -> bool:
         """Whether there is a plan or a contract to show."""
         view = self._session.view
-        return bool(view.plans or view.turns or view.terms)
+        return bool(view.plans or view.terms)
 
     @cached_property
     def review(self) -> "Review":
@@ -232,9 +232,9 @@ class Workbench(Vertical):
         has_chart = bool(self.chart.figures.all or view.charts)
         facts = {"wide" if self.is_wide else "narrow": True, f"on-{self.tab}": True, "empty": not view.run}
         facts |= {"slim": self.app.size.width < 72, "chartless": not has_chart, "fileless": not self.files.files}
-        facts |= {"planless": None not in view.plans, "termless": not view.terms, "broad": self.app.size.width >= WIDE}
-        facts |= {"boardless": not (view.plans or view.turns), "inspected": self.tab in INSPECTED}
-        facts |= {"crowded": 0 < self.size.height < CROWDED and None in view.plans}
+        facts |= {"planless": not view.plans.top, "termless": not view.terms, "broad": self.app.size.width >= WIDE}
+        facts |= {"boardless": not view.plans, "inspected": self.tab in INSPECTED}
+        facts |= {"crowded": 0 < self.size.height < CROWDED and bool(view.plans.top)}
         facts |= {"inspecting": self.shell.scope == "inspector"}
         facts |= {"very-wide": self.is_wide and self.app.size.width >= VERY_WIDE and bool(view.run)}
         if self.classes != (classes := {name for name, holds in facts.items() if holds}):
