@@ -8,6 +8,7 @@ from teamroom.agents.tools.changes import propose
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import Proposal, tool
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.text.replacing import replaced
 
 
 class Insert(BaseModel):
@@ -56,7 +57,7 @@ async def edit_document(
     def edited(before: str | None) -> str:
         if before is None:
             raise _absent(context, file_name)
-        return _replaced(before, old, new or "") if old else _inserted(before, inserts or [])
+        return replaced(before, old, new or "") if old else _inserted(before, inserts or [])
 
     return await propose(context, file_name, edited)
 
@@ -73,14 +74,6 @@ def _ended(text: str) -> str:
 
 def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
-
-
-def _replaced(text: str, old: str, new: str) -> str:
-    if (found := text.count(old)) == 1:
-        return text.replace(old, new)
-    if found:
-        raise Problem(f"old stands in {found} places. Give more of the text around the one you mean.")
-    raise Problem("old is not in the file. Read the file, and copy the text exactly.")
 
 
 def _inserted(text: str, inserts: list[Insert]) -> str:
