@@ -3,7 +3,7 @@
 import hashlib
 
 from teamroom.agents import deliverables, prompts
-from teamroom.agents.assignments import feedback
+from teamroom.agents.assignments import feedback, word_comments
 from teamroom.agents.deliverables import file
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, Turn, record
@@ -62,13 +62,19 @@ def retry_prompt(job: Job) -> ev.RetryPrompt | None:
     if job.step or job.retries.revised_at or job.exhausted() or feedback.refusal(job):
         return None
     unmet, ignored, lines = _unmet(job), feedback.unanswered(job), []
-    if not (unmet or ignored) or job.run.limit_reached():
+    unreplied = word_comments.lacking(job)
+    if not (unmet or ignored or unreplied) or job.run.limit_reached():
         return None
     if unmet:
         lines.append("\n- ".join(["The result does not keep these instructions. Mend it, inventing nothing:", *unmet]))
     if ignored:
         lines += [*ignored, "Make the change, or say why none is needed."]
-    why = " ".join([*(f"Not met: {each}" for each in unmet), *ignored])
+    if unreplied:
+        lines += [
+            *unreplied,
+            "Reply with edit_document to each that is part of the request, or whose text you changed.",
+        ]
+    why = " ".join([*(f"Not met: {each}" for each in unmet), *ignored, *unreplied])
     return ev.RetryPrompt(text="\n".join(lines), reason="review", why=why)
 
 

@@ -13,6 +13,7 @@ from teamroom.workspace.citations.statements import Citable, Statement
 from teamroom.workspace.citations.syntax import MARK
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Citations
+from teamroom.workspace.review import editable
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural, printable
@@ -24,12 +25,14 @@ async def perform(job: Job) -> None:
     """Journal the claims of the file that the run checks, and finish the job, as failed unless all are borne out."""
     job.begin()
     name, path = job.run.checks, job.run.folder.root / job.run.checks
-    document = await job.run.sources.parse(name, reading.read_bytes(path, name, documents.limit_for(name)))
+    content = reading.read_bytes(path, name, documents.limit_for(name))
+    document = await job.run.sources.parse(name, content)
     job.run.sources.tell_unread(document, name)
     if not document.text.strip():
         raise Problem(document.why_empty(name))
     own = printable(await asyncio.to_thread(os.path.realpath, path))
-    text = Text(name, await _statements(job, printable(document.text), own), origin=own)
+    word = await editable.word_contents_soon(content, name)  # which has neither its comments nor unmarked headings
+    text = Text(name, await _statements(job, printable(word.text if word else document.text), own), origin=own)
     (findings,) = await check.check(job, [text])
     found = [claim for finding in findings for claim in finding.claims[:1]]
     job.emit(Citations(file_name=name, claims=found, read_only=True))

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
+from teamroom.agents.claims import word_texts
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools import builtin
 from teamroom.agents.tools.builtin.charts import chart_summary
@@ -16,7 +18,7 @@ from teamroom.workspace.documents.document import Document
 from teamroom.workspace.files.versions import Version
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.events import PERSON, Citations, Source
-from teamroom.workspace.review import verdicts
+from teamroom.workspace.review import editable, verdicts
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import counting
 
@@ -58,7 +60,10 @@ def before_the_run(run: Run, name: str) -> str:
     texts = list[str]()
     for each_name in dict.fromkeys([first_name(run, name), name]):
         versions = run.files.versions.of(each_name)
-        texts += map(run.files.versions.text, [each for each in versions if each.seq < run.state.began][-1:])
+        texts += map(
+            partial(editable.of_version, run.files.versions),
+            [each for each in versions if each.seq < run.state.began][-1:],
+        )
         for at, version in enumerate(versions):
             if version.seq > run.state.began and version.author == PERSON:
                 texts.append(_added(run, version, versions[at - 1] if at else None))
@@ -67,10 +72,10 @@ def before_the_run(run: Run, name: str) -> str:
 
 def _added(run: Run, version: Version, last: Version | None) -> str:
     """The person's version of a file, less the sentences that they kept from an agent's draft of this run."""
-    text = run.files.versions.text(version)
+    text = editable.of_version(run.files.versions, version)
     if last is None or last.seq < run.state.began or last.author == PERSON:
         return text
-    kept = {each.text for each in sentences.split(run.files.versions.text(last))}
+    kept = {each.text for each in sentences.split(editable.of_version(run.files.versions, last))}
     parts, at = [], 0
     for sentence in (each for each in sentences.split(text) if each.text in kept):
         parts.append(text[at : sentence.start])
@@ -93,6 +98,7 @@ def _texts(run: Run) -> Iterator[tuple[str, str]]:
     state, tools = run.state, builtin.by_name()
     yield from ((SAID, text) for text in said(run))
     yield from (("The conversation so far", each.text) for each in run.history if each.sender != PERSON)
+    yield from word_texts.remarks(run)
     yield from (("Standing instructions", text) for text in run.instructions.texts.values())
     at_work = {log.path[-1] for log in state.logs.values()}
     yield from (("An agent's role", role) for name, role in run.roles().items() if name in at_work and role)
@@ -116,7 +122,7 @@ def adopt_cited(run: Run, name: str, text: str) -> None:
     last_by = {versions.run_of(each): each for each in versions.of(name) if each.author != PERSON}
     for other in runs.summaries(run.services.journal).values():
         if other.id != run.id and other.id in last_by:
-            cited = unknown.intersection(sentences.ids_in(versions.text(last_by[other.id])))
+            cited = unknown.intersection(sentences.ids_in(editable.of_version(versions, last_by[other.id])))
             known = evidence.known_to(run.services.journal, other.started) if cited else {}
             adopted |= {id: known[id] for id in sorted(cited) if id in known}
     for source in adopted.values():

@@ -11,6 +11,7 @@ from teamroom.agents.run.run import Run
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.journal.events import Source
+from teamroom.workspace.review import editable
 
 
 class Redactor:
@@ -25,7 +26,7 @@ class Redactor:
             return source
         texts = [source.before, source.text, source.after]
         for sentence in self._unproven(Path(source.origin).relative_to(self._root).as_posix()):
-            texts = [text.replace(sentence, "") for text in texts]
+            texts = [_without(text, sentence) for text in texts]
         return replace(source, before=texts[0], text=texts[1], after=texts[2])
 
     def _find_unproven(self, name: str) -> list[str]:
@@ -34,6 +35,13 @@ class Redactor:
         found = [text for text, claim in latest.items() if claim.verdict != "supported" and not claim.dismissed]
         if name in run.state.written_by and (version := run.files.versions.latest(name)):
             before = given.before_the_run(run, name)
-            now = Unmarked(run.files.versions.text(version)[: given.LONGEST]).text
+            now = Unmarked(editable.of_version(run.files.versions, version)[: given.LONGEST]).text
             found += [each.text for each in sentences.split(now) if each.text not in before]
-        return found
+        return [*found, *map(sentences.strip_citations, found)] if editable.is_word(name) else found
+
+
+def _without(text: str, sentence: str) -> str:
+    """A row is known by its cells, as a Word file's reader lays it out in its own way."""
+    cells = [cell.strip() for cell in sentence.strip("|").split("|")] if sentence.startswith("|") else []
+    lines = text.replace(sentence, "").split("\n")
+    return "\n".join(line for line in lines if not (any(cells) and all(cell in line for cell in cells)))

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from teamroom.agents.run.run import Run
 from teamroom.workspace.citations import checking, marking
+from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.events import CHECKER, Citations, Claim
-from teamroom.workspace.review import verdicts
+from teamroom.workspace.review import editable, verdicts, word_notes
 from teamroom.workspace.sources import evidence
-from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import one_line, plural
 
 LISTED = 5
@@ -53,7 +53,7 @@ def closing_line(counts: Counter[str]) -> str:
 
 def save(run: Run, name: str, text: str | None, claims: list[Claim]) -> None:
     """Save a file's marked text, if it has one, and journal its report."""
-    version = run.files.versions.latest(name) if text is not None and _write(run, name, text) else None
+    version = run.files.versions.latest(name) if text is not None and _write(run, name, text, claims) else None
     run.emit(Citations(file_name=name, claims=claims, version=version.version if version else 0))
 
 
@@ -66,18 +66,18 @@ def discredit(run: Run) -> None:
             run.emit(new)
 
 
-def _write(run: Run, name: str, text: str) -> bool:
+def _write(run: Run, name: str, text: str, claims: list[Claim]) -> bool:
     """Save a marked text, and say whether the file now holds it."""
     try:
         content = run.files.peek(name) or b""
-        if (saved := reading.encode(text, name, like=content)) != content:
+        if (saved := editable.encode(text, name, content, word_notes.Notes(run.state.sources, claims))) != content:
             run.files.write(name, saved, CHECKER, run.emit, personal=run.files.is_personal(name, content))
     except StorageError:
         raise
     except Problem as problem:
         run.warn(f"The references were not added: {problem}")
         return False
-    return True
+    return not editable.is_word(name) or Unmarked(editable.decode(saved, name)).text == Unmarked(text).text
 
 
 def _discredited(run: Run, claim: Claim) -> Claim:
@@ -95,12 +95,12 @@ def _remark(run: Run, report: Citations, changed: set[str]) -> None:
     """Bring the marks on these sentences, and the file's references, up to date."""
     name = str(report.file_name)
     try:
-        text = reading.decode(run.files.peek(name) or b"", name)
+        text = editable.decode(run.files.peek(name) or b"", name)
     except Problem:
         return
     if marking.can_mark(name):
         claims = [claim for claim in verdicts.claims_in(run.services.journal, text, [report]) if claim.text in changed]
-        _write(run, name, marking.relisted(marking.remarked(text, claims), run.state.sources))
+        _write(run, name, marking.relisted(marking.remarked(text, claims), run.state.sources), claims)
 
 
 def _state(claim: Claim) -> str:

@@ -7,14 +7,14 @@ from pathlib import PurePath
 
 from pygments.lexers import find_lexer_class_for_filename
 
-from teamroom.agents.claims import given, scope
+from teamroom.agents.claims import given, scope, word_texts
 from teamroom.agents.run.run import Run
 from teamroom.workspace import documents
 from teamroom.workspace.citations import marking, sentences, statements
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.statements import Citable, Statement
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.text import reading
+from teamroom.workspace.review import editable
 from teamroom.workspace.text.wording import shorten, size_text
 
 PAGES = (".html", ".htm", ".xhtml")
@@ -66,10 +66,11 @@ async def of_file(run: Run, name: str) -> Text:
     if not (content := _checked_content(run, name)):
         return Text(name)
     is_checked = scope.checks_uncited(run) and not _is_outline(run, name)
-    if why := _why_skipped(run, name, content):
-        return Text(name, why_skipped=why if is_checked or b"[S" in content else "")
+    word = await editable.word_contents_soon(content, name)
+    if why := _why_skipped(run, name, word.text.encode() if word else content):
+        return Text(name, why_skipped=why if is_checked or (not word and b"[S" in content) else "")
     try:
-        text = reading.decode(content, name)
+        text = editable.decode(content, name)
     except Problem:
         return Text(name)
     given.adopt_cited(run, name, text)
@@ -83,16 +84,19 @@ async def of_file(run: Run, name: str) -> Text:
         text, before = draft.text, Unmarked(before).text
     found = await _statements(run, name, text, given.citable(run))
     unchanged = {each.sentence.text for each in await _statements(run, name, before, Citable({}))}
+    unchanged |= word_texts.only_renumbered(content, name, found, unchanged) if word else set()
     reported = {claim.text for claim in claims}
     theirs = unchanged - reported if reports or given.was_personal(run, name) else set()  # or found to be no claims
     is_wanted = scope.uncited_filter(run, name)
     kept = []
     for each in found:
         if each.sentence.text in theirs:
-            if cited := tuple(id for id in each.cited if not (draft and id in draft.foreign_ids)):
+            cited = tuple(id for id in each.cited if not (draft and id in draft.foreign_ids))
+            if cited and not word:  # in a Word file, such an id is from another workspace
                 kept.append(replace(each, cited=cited, unknown=()))
         elif each.cites or each.sentence.text in reported or (is_checked and is_wanted(each)):
             kept.append(each)
+    kept += filter(is_wanted, word_texts.replies(run, name)) if word and is_checked else ()
     return Text(name, kept, draft, unchanged, run.sources.origin(name))
 
 
@@ -104,7 +108,7 @@ def _checked_content(run: Run, name: str) -> bytes | None:
         return None
     is_a_grid = name in run.state.tables and run.state.written_by.get(name) == "fill_table"  # its cells have verdicts
     is_a_result = run.state.written_by.get(name) == "query_table"  # code worked it out, and its notes go to the answer
-    if run.instructions.guards(name) or suffix in documents.BINARY or is_a_grid or is_a_result:
+    if run.instructions.guards(name) or not editable.can_be_edited(name) or is_a_grid or is_a_result:
         return None
     is_text = marking.can_mark(name) or suffix in (*PAGES, *MARKED_UP, *DATA)
     with suppress(Problem):
@@ -127,7 +131,7 @@ async def _statements(run: Run, name: str, text: str, citable: Citable) -> list[
     """The sentences of prose or of a page, the rows of a table, or else a file's records or lines."""
     suffix = PurePath(name).suffix.lower()
     if marking.can_mark(name):
-        return statements.in_prose(text, citable, is_markdown=suffix in documents.MARKDOWN)
+        return statements.in_prose(text, citable, is_markdown=suffix in documents.MARKDOWN or editable.is_word(name))
     if text.strip() and suffix in (*PAGES, *documents.PLAIN):
         with suppress(Problem):  # a broken file is then checked line by line
             read = (await run.sources.parse(name, text.encode("utf-8", "replace"))).text

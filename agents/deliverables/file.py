@@ -14,7 +14,7 @@ from teamroom.workspace.files import formats
 from teamroom.workspace.grid import saving
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import PERSON, Contract, Owed, Step
-from teamroom.workspace.text import reading
+from teamroom.workspace.review import editable
 
 
 class File(Deliverable):
@@ -135,7 +135,7 @@ def text_of(job: Job, name: str) -> str | None:
     if name in job.state.tables and name.lower().endswith(".xlsx"):
         return saving.as_csv(Grid.load(job.run.services.journal, name)).decode()
     with suppress(Problem):
-        return reading.decode(job.run.files.peek(name) or b"", name)
+        return editable.decode(job.run.files.peek(name) or b"", name)
     return None
 
 

@@ -9,9 +9,8 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.review import verdicts
+from teamroom.workspace.review import editable, verdicts, word_notes
 from teamroom.workspace.sources import evidence
-from teamroom.workspace.text import reading
 
 
 def dismiss(command: cmd.Dismiss, journal: Journal) -> cmd.Accepted:
@@ -39,9 +38,9 @@ def _mark(journal: Journal, report: ev.Citations, words: str) -> None:
     """Bring the marks on the sentences with these words up to date. The rest of the file stays as it now is."""
     files, name = Files(journal), str(report.file_name)
     if marking.can_mark(name) and (content := files.peek(name)):
-        text = reading.decode(content, name)
+        text = editable.decode(content, name)
         claims = [each for each in verdicts.claims_in(journal, text, [report]) if checking.words_of(each.text) == words]
-        saved = reading.encode(marking.remarked(text, claims), name, like=content)
+        saved = editable.encode(marking.remarked(text, claims), name, content, word_notes.Notes({}, claims))
 
         def emit(event: ev.FileChanged) -> ev.FileChanged:
             return journal.append(replace(event, run=report.run))

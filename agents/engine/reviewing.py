@@ -4,16 +4,15 @@ import re
 
 from msgspec.structs import replace
 
-from teamroom.workspace import documents
 from teamroom.workspace.citations import marking
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.files.files import Emit, Files
-from teamroom.workspace.files.versions import digest
+from teamroom.workspace.files.versions import Version, digest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.review import comments, diffs, revisions, verdicts
+from teamroom.workspace.review import comments, diffs, editable, revisions, verdicts, word_changes, word_notes
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
 
@@ -53,18 +52,39 @@ def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepted:
     if not (base and changes):
         return cmd.Accepted()
     original = Files(journal).versions.content(base.hash) or b""
-    old, is_edited = Unmarked(reading.decode(original, name)), revisions.is_edited_since(journal, versions)
+    old, is_edited = Unmarked(editable.decode(original, name)), revisions.is_edited_since(journal, versions)
     text = _put_back(journal, name, changes, file, old)
-    try:
-        saved = reading.encode(text, name, like=content if is_edited else original)
-    except Problem:  # the encoding has changed with the revision, and only the other one holds this text
-        saved = reading.encode(text, name, like=original if is_edited else content)
-    left = diffs.by_sentence(old.text, Unmarked(reading.decode(saved, name)).text)
-    if not is_edited and (not left or changes == diffs.by_sentence(old.text, file.text)):
-        saved = _as_it_was(journal, name, original)
+    if editable.is_word(name):
+        spans = [file.in_whole((each.start, each.start + len(each.new))) for each in changes]
+        saved = _rejected(journal, base, content, spans, text, is_edited=is_edited)
+    else:
+        saved = _encoded(text, name, *((content, original) if is_edited else (original, content)))
+        left = diffs.by_sentence(old.text, Unmarked(reading.decode(saved, name)).text)
+        if not is_edited and (not left or changes == diffs.by_sentence(old.text, file.text)):
+            saved = _as_it_was(journal, name, original)
     seq = _save(journal, name, saved, run, personal=base.personal)
     journal.append(ev.Decided(file_name=name, hashes=(digest(content), digest(saved)), saved=seq))
     return cmd.Accepted()
+
+
+def _encoded(text: str, name: str, like: bytes, otherwise: bytes) -> bytes:
+    try:
+        return reading.encode(text, name, like=like)
+    except Problem:  # the encoding has changed with the revision, and only the other one holds this text
+        return reading.encode(text, name, like=otherwise)
+
+
+def _rejected(
+    journal: Journal, base: Version, content: bytes, spans: list[diffs.Span], text: str, *, is_edited: bool
+) -> bytes:
+    """A Word file without the changes in these spans. With nothing left of the revision, it has its old bytes."""
+    store, name, reports = Files(journal).versions, base.name, verdicts.reports(journal, base.name)
+    notes = word_notes.Notes(verdicts.sources(journal, reports), verdicts.claims_in(journal, text, reports))
+    saved, original = word_changes.put_back(store, base, content, spans, text, notes), store.content(base.hash) or b""
+    is_as_before = editable.decode(saved, name) == editable.decode(original, name)
+    return (
+        original if is_as_before and not is_edited and word_changes.has_same_comments(saved, original, name) else saved
+    )
 
 
 def _put_back(journal: Journal, name: str, changes: list[diffs.Change], file: Unmarked, old: Unmarked) -> str:
@@ -116,7 +136,7 @@ def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bo
     event = files.write(name, content, ev.PERSON, _emitter(journal, run), personal=personal)
     reports = verdicts.reports(journal, name)
     if checked := [each for each in reports if not each.read_only]:
-        claims = verdicts.claims_in(journal, reading.decode(content, name), reports)
+        claims = verdicts.claims_in(journal, editable.decode(content, name), reports)
         journal.append(replace(checked[-1], claims=claims, version=event.version, restated=True))
     return event.seq
 
@@ -124,11 +144,13 @@ def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bo
 def _observed(journal: Journal, file_name: str, run: str) -> tuple[str, bytes, Unmarked]:
     """A file's name, content and text, once any edit from outside is stored as a version."""
     name, _ = journal.folder.locate(file_name)
-    if name.lower().endswith(documents.BINARY):
-        raise Problem(f"{name} is not a text file, so agents cannot change it. Ask for a Markdown version of it.")
+    if not editable.can_be_edited(name):
+        raise Problem(
+            f"{name} is not a text or Word file, so agents cannot change it. Ask for a Markdown version of it."
+        )
     if (content := Files(journal).observe(name, _emitter(journal, run))) is None:
         raise Problem(f"{name} is not in the workspace. {suggest(name, journal.folder.names())}".strip())
-    return name, content, Unmarked(reading.decode(content, name))
+    return name, content, Unmarked(editable.decode(content, name))
 
 
 def _emitter(journal: Journal, run: str) -> Emit:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.run.run import Run
+from teamroom.agents.tools import word_files
 from teamroom.agents.tools.passages import as_data
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
@@ -26,6 +27,8 @@ def of(run: Run, text: str, budget: int) -> list[str]:
             content = run.sources.find(name)[1]
             is_binary = name.lower().endswith(documents.BINARY)
             document = documents.parse(content, name) if is_binary else Document([reading.decode(content, name)])
+            if run.folder.has(name) and word_files.has_comments(content, name):  # a reply needs their numbers
+                document = Document([word_files.with_comments(content, name)], notices=document.notices)
         except Problem as problem:
             run.warn(f"{name} could not be attached. {problem}")
             continue

@@ -7,13 +7,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from teamroom.agents.tools import word_files
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.large import LARGE, off_loop
 from teamroom.agents.tools.tool import Proposal
-from teamroom.workspace import documents
 from teamroom.workspace.citations import lengths
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import formats, versions
+from teamroom.workspace.review import editable
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
 
@@ -34,15 +35,26 @@ class _Edit(NamedTuple):
     keeps_a_line: bool
 
 
-async def propose(context: ToolContext, file_name: str, change: Change, *, appends: bool = False) -> Proposal:
+async def propose(
+    context: ToolContext,
+    file_name: str,
+    change: Change,
+    *,
+    appends: bool = False,
+    replies: dict[int, str] | None = None,
+) -> Proposal:
     """A Proposal to apply `change` to a file, with a question if it would remove the person's words.
 
     With `appends` the change loses nothing, so it is made on any version. One that would break the file is refused.
+    In a Word file the change is tracked, and `replies` go to the comments with these numbers.
     """
     files = context.files
     name, _ = files.folder.locate(file_name)
-    if name.lower().endswith(documents.BINARY):
+    if not editable.can_be_edited(name):
         raise Problem(f"{name} is not a text file, so it cannot be written or changed. Save a Markdown file instead.")
+    if replies and not editable.is_word(name):
+        raise Problem(f"replies are only for the comments in a Word file. Give none for {name}.")
+    make = partial(_word_edit, context, name, replies or {}) if editable.is_word(name) else partial(_edit, name)
 
     async def saved_already() -> str:
         return f"Saved {name} (version {context.calls.writes[context.call].version})."
@@ -59,10 +71,11 @@ async def propose(context: ToolContext, file_name: str, change: Change, *, appen
                 raise Problem(f"{name} has changed since you last saw it, so nothing was written. {READ_IT}")
             if known and known.old == content:
                 return known
-            if len(content or b"") < LARGE or attempt == CHASES:
+            is_quick = len(content or b"") < LARGE and not editable.is_word(name)
+            if is_quick or attempt == CHASES:
                 break
-            known = await asyncio.to_thread(_edit, name, content, change)
-        return _edit(name, content, change)
+            known = await asyncio.to_thread(make, content, change)
+        return make(content, change)
 
     async def perform() -> str:
         edit = await work_out(proposed)
@@ -90,6 +103,21 @@ def _edit(name: str, content: bytes | None, change: Change) -> _Edit:
     formats.refuse_to_break(name, before, after)
     new = reading.encode(after, name, like=content)
     return _Edit(content, new, before, after, _removes(before, after), keeps_a_line(before, after))
+
+
+def _word_edit(
+    context: ToolContext, name: str, replies: dict[int, str], content: bytes | None, change: Change
+) -> _Edit:
+    if not content:
+        change(None)  # which may have a better reason
+        raise Problem(
+            f"{name} cannot be made, as a Word file can only be edited. Save a Markdown file instead, which the "
+            "person can export to Word."
+        )
+    before = editable.decode(content, name)
+    new = word_files.edited(context, name, content, change(before), replies)
+    after = editable.decode(new, name)
+    return _Edit(content, new, before, after, _removes(before, after), keeps_a_line=True)
 
 
 def _sizes(context: ToolContext, text: str) -> str:

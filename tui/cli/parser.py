@@ -119,6 +119,8 @@ def build(*, only_open: bool = False) -> tuple[argparse.ArgumentParser, dict[str
     search.add_argument("--sources", action="append", metavar="PATH", help="a file or folder; repeatable")
     _embedding_options(search)
     check = command("check", "check a document's claims against your sources", json=True, file={"metavar": "FILE"})
+    check.add_argument("--output", metavar="FILE", help="save a copy of a Word file, with the verdicts as comments")
+    check.add_argument("--force", action="store_true", help="replace a file that is there")
     _run_options(check)
     export = command("export", "export a run's document, or its transcript", run=RUN)
     export.add_argument(

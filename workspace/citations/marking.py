@@ -21,7 +21,9 @@ from teamroom.workspace.text.wording import one_line
 HEADING = "References"
 WITHDRAWN = {"changed": "an earlier version", "gone": "no longer there"}
 _REMARK = regex.compile(rf" \((?:{'|'.join(WITHDRAWN.values())})\)$")
-_PROSE = regex.compile(r"(?i)(?!(?:requirements|constraints|robots|cmakelists).*\.txt$).*\.(?:md|markdown|txt|text)")
+_PROSE = regex.compile(
+    r"(?i)(?!(?:requirements|constraints|robots|cmakelists).*\.txt$).*\.(?:md|markdown|txt|text|docx)"
+)
 LEAD_IN = 30
 """Characters before a mark by which it is known again."""
 Edit = tuple[int, int, str]

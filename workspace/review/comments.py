@@ -11,9 +11,8 @@ from teamroom.workspace.files.versions import Version, Versions
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.review import diffs, revisions
+from teamroom.workspace.review import diffs, editable, revisions
 from teamroom.workspace.review.diffs import Span
-from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import listed, plural, shorten
 
 State = Literal["unsent", "sent", "resolved", "put back", "unanswered"]
@@ -68,7 +67,7 @@ def with_ids(journal: Journal, ids: Collection[str]) -> list[tuple[Comment, Unma
     found = []
     for name in dict.fromkeys(each.file_name for each in (stored(journal) if ids else ()) if each.id in ids):
         if content := Files(journal).peek(name):
-            file = Unmarked(reading.decode(content, name))
+            file = Unmarked(editable.decode(content, name))
             found += [(each, file) for each in on(journal, name, file.text, ids)]
     return found
 

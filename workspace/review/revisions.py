@@ -4,12 +4,12 @@ from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.files.versions import Version, Versions
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.review import diffs
+from teamroom.workspace.review import diffs, editable, word_changes
 from teamroom.workspace.review.diffs import Change
 
 
 def text_of(journal: Journal, version: Version) -> str:
-    return Unmarked(Versions(journal).text(version)).text
+    return Unmarked(editable.of_version(Versions(journal), version)).text
 
 
 def pending(journal: Journal, name: str, text: str) -> list[Change]:
@@ -23,9 +23,12 @@ def pending(journal: Journal, name: str, text: str) -> list[Change]:
         text == text_of(journal, versions[-1]) and not is_edited_since(journal, versions)
     )
     by_agents = [(each.old_start, each.old_end) for each in diffs.by_sentence(old, revised)]
+    changes = diffs.by_sentence(old, text)
     return [
         each
-        for each in diffs.by_sentence(old, text)
+        for each in (
+            word_changes.without_side_effects(Versions(journal), base, changes) if editable.is_word(name) else changes
+        )
         if each.key not in kept and (is_all_theirs or _is_among((each.old_start, each.old_end), by_agents))
     ]
 

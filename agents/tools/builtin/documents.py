@@ -4,15 +4,22 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, PositiveInt
 
+from teamroom.agents.tools import word_files
 from teamroom.agents.tools.changes import propose
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import Proposal, tool
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.review import editable
 from teamroom.workspace.text.replacing import replaced
 
 
 class Insert(BaseModel):
     line: PositiveInt
+    text: str
+
+
+class Reply(BaseModel):
+    comment: int
     text: str
 
 
@@ -48,18 +55,31 @@ async def edit_document(
     inserts: list[Insert] | None = None,
     old: str | None = None,
     new: str | None = None,
+    replies: list[Reply] | None = None,
 ) -> Proposal:
     """Change a file: replace the one place where `old` stands with `new`, or put each of `inserts` before
-    the line that now has its number (from 1)."""
-    if bool(inserts) == bool(old) or (old and new is None):
+    the line that now has its number (from 1). In a .docx the change is tracked, and `replies` answer its comments."""
+    if (inserts and old) or not (inserts or old or replies) or (old and new is None) or (new and not old and replies):
         raise Problem("Give either inserts, or both old and new.")
+    inserts = await _as_edited(context, file_name, inserts) if inserts else []
 
     def edited(before: str | None) -> str:
         if before is None:
             raise _absent(context, file_name)
-        return replaced(before, old, new or "") if old else _inserted(before, inserts or [])
+        return replaced(before, old, new or "") if old else _inserted(before, inserts) if inserts else before
 
-    return await propose(context, file_name, edited)
+    return await propose(context, file_name, edited, replies={each.comment: each.text for each in replies or ()})
+
+
+async def _as_edited(context: ToolContext, file_name: str, inserts: list[Insert]) -> list[Insert]:
+    """The inserts, with other numbers if the agent was shown a Word file as a source, whose lines differ."""
+    name, _ = context.files.folder.locate(file_name)
+    content = context.files.peek(name) if editable.is_word(name) else None
+    if not content or await word_files.is_for_editing(context, name, content):
+        return inserts
+    shown, own = _lines((await context.sources.parse(name, content)).shown), _lines(editable.decode(content, name))
+    places = word_files.lines_after(shown, own)
+    return [Insert(line=places.get(each.line, each.line), text=each.text) for each in inserts]
 
 
 def _absent(context: ToolContext, name: str) -> Problem:

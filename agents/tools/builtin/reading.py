@@ -11,7 +11,7 @@ from pydantic import Field, PositiveInt
 
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
-from teamroom.agents.tools import passages
+from teamroom.agents.tools import passages, word_files
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.large import off_loop
 from teamroom.agents.tools.result import ToolResult
@@ -96,7 +96,13 @@ async def read_document(
     nothing = f"({name} has no text.)" if unread else f"({name} is empty.)"
     is_shadowed = context.files.folder.has(file_name) and not context.files.folder.has(name)
     which = f"[This is the source {name}. The workspace's file is ./{file_name}.]" if is_shadowed else ""
-    text = "\n".join([*filter(None, [which, unread]), *(lines or [nothing]), *filter(None, [rest])])
+    text = "\n".join(
+        [
+            *filter(None, [which, unread, await word_files.preface(context, name)]),
+            *(lines or [nothing]),
+            *filter(None, [rest]),
+        ]
+    )
     return ToolResult(text, Outcome.PARTIAL if rest else Outcome.OK)
 
 
@@ -154,6 +160,9 @@ async def _load(context: ToolContext, file_name: str) -> tuple[str, Document, st
     Markup is kept in a file that an agent wrote, or is to change.
     """
     name, content = context.sources.find(file_name)
+    if await word_files.is_for_editing(context, name, content):
+        as_source = await context.sources.parse(name, content)
+        return name, Document([word_files.with_comments(content, name)], notices=as_source.notices), digest(content)
     kind = PurePath(name).suffix.lower()
     as_written = kind in documents.PLAIN or (kind in documents.READERS and kind not in documents.BINARY)
     if as_written and kind not in documents.PLAIN and context.files.is_personal(name, content):

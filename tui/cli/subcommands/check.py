@@ -6,9 +6,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from teamroom.tui import describe
-from teamroom.tui.cli import output
+from teamroom.tui.cli import output, verdict_comments
 from teamroom.tui.cli.setup import setup_from
 from teamroom.tui.cli.subcommands.run import run_and_follow
+from teamroom.tui.export import saving
 from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
@@ -27,9 +28,11 @@ SHOWN = 400
 def check_command(args: Namespace, folder: Folder) -> int:
     setup, path = setup_from(args), Path(args.file).expanduser()
     path = folder.root / path if not path.exists() and (folder.root / path).exists() else path
-    reading.read_bytes(path, args.file, documents.limit_for(args.file))
+    content = reading.read_bytes(path, args.file, documents.limit_for(args.file))
     if not config.merge(setup.standing, setup.flags).sources:
         raise Problem("Say what to check it against, with --sources PATH.")
+    if copy := args.output and saving.in_full(args.output):
+        verdict_comments.refuse_if_futile(content, args.file, path, copy, force=args.force)
     with tempfile.TemporaryDirectory(prefix="teamroom-") as place:
         scratch = Folder(place)
         try:
@@ -40,7 +43,12 @@ def check_command(args: Namespace, folder: Folder) -> int:
             runs.forget(scratch)
         with Journal(scratch) as journal:
             events = journal.select("type IN ('source', 'citations', 'notice', 'run_finished')")
-    _print(events, printable(args.file), json=args.json)
+    sources = {each.id: each for each in events if isinstance(each, ev.Source)}
+    report = next((each for each in events if isinstance(each, ev.Citations) and not each.question), None)
+    _print(events, report, sources, printable(args.file), json=args.json)
+    if copy and report:
+        saving.save(copy, verdict_comments.copy_of(content, args.file, report.claims, sources), force=args.force)
+        output.err(f"Saved {printable(args.output)}, with the verdicts as comments.")
     return code
 
 
@@ -55,9 +63,9 @@ def _copy_decisions(folder: Folder, scratch: Folder) -> None:
                 ours.append(event)
 
 
-def _print(events: list[ev.Event], name: str, *, json: bool) -> None:
-    sources = {each.id: each for each in events if isinstance(each, ev.Source)}
-    report = next((each for each in events if isinstance(each, ev.Citations) and not each.question), None)
+def _print(
+    events: list[ev.Event], report: ev.Citations | None, sources: dict[str, ev.Source], name: str, *, json: bool
+) -> None:
     for event in events:
         if isinstance(event, ev.Notice):
             output.err(event.text)

@@ -9,7 +9,6 @@ from pathlib import Path
 from teamroom.tui.cli import output
 from teamroom.tui.cli.setup import setup_from
 from teamroom.tui.cli.subcommands.run import engine, run_and_follow
-from teamroom.workspace import documents
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
@@ -17,7 +16,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import live_runs
-from teamroom.workspace.review import comments
+from teamroom.workspace.review import comments, editable
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
 
@@ -56,9 +55,9 @@ def _comment(place: str, text: str, folder: Folder) -> cmd.Comment:
     name = place if folder.has(place) else found["name"]
     if not folder.has(name) and (path := Path(os.path.realpath(name))).is_relative_to(folder.root):
         name = str(path.relative_to(folder.root))
-    if name == place or not found["first"] or name.lower().endswith(documents.BINARY):
+    if name == place or not found["first"] or not editable.can_be_edited(name):
         return cmd.Comment(file_name=name, text=text, quote="")
-    file = Unmarked(reading.read_text(folder.locate(name)[1], name))
+    file = Unmarked(editable.decode(reading.read_bytes(folder.locate(name)[1], name), name))
     lines, first = file.whole.removesuffix("\n").split("\n"), int(found["first"])
     if not 1 <= first <= (last := int(found["last"] or first)) <= len(lines):
         raise Problem(f"{name} has {plural(len(lines), 'line')}. Give one of them, as in {name}:1 or {name}:1-2.")

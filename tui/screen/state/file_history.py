@@ -7,6 +7,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import versions
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.review import editable
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import shorten
 
@@ -21,7 +22,7 @@ def read(folder: Folder, name: str) -> list[tuple[int, str, str]]:
     with Journal(folder) as journal:
         store = versions.Versions(journal)
         kept = store.of(name)[-LISTED - 1 :]
-        texts = ["", *map(store.text, kept)]
+        texts = ["", *(editable.of_version(store, each) for each in kept)]
     if not kept:
         raise Problem(f"{name} has no history: no agent has changed it.")
     rows = []
@@ -31,7 +32,7 @@ def read(folder: Folder, name: str) -> list[tuple[int, str, str]]:
         rows.append((version.version, label, difference(before, after, name)))
     with suppress(Problem):
         if versions.digest(now := reading.read_bytes(path)) != kept[-1].hash:
-            rows.append((0, "now, after an edit from outside", difference(texts[-1], reading.decode(now, name), name)))
+            rows.append((0, "now, after an edit from outside", difference(texts[-1], editable.decode(now, name), name)))
     return rows[::-1][:LISTED]
 
 

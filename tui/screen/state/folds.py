@@ -11,6 +11,7 @@ from teamroom.workspace.files.versions import Versions
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.review import editable
 
 SEARCHED = 10_000
 """How many of the latest events are searched. Searching more at each key would lag."""
@@ -61,7 +62,7 @@ def _part(event: ev.Event, store: Versions) -> Part:
             return Part(f"→ {event.result}")
         case ev.FileChanged():
             before, after = (store.latest(event.file_name, seq) for seq in (event.seq - 1, event.seq))
-            texts = [store.text(version) if version else "" for version in (before, after)]
+            texts = [editable.of_version(store, version) if version else "" for version in (before, after)]
             return Part(file_history.difference(texts[0], texts[1], event.file_name), is_diff=True)
     return Part("")
 

@@ -16,7 +16,7 @@ from teamroom.workspace.files.versions import Versions
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.review import comments, diffs, revisions, verdicts
+from teamroom.workspace.review import comments, diffs, editable, revisions, verdicts
 from teamroom.workspace.review.comments import Comment
 from teamroom.workspace.review.diffs import Change, Span
 from teamroom.workspace.review.verdicts import Checked
@@ -34,6 +34,13 @@ class Heading(NamedTuple):
     start: int
 
 
+class Thread(NamedTuple):
+    span: Span
+    remarks: tuple[tuple[str, str], ...]
+    """The author and the text of a comment, and then of each reply."""
+    is_resolved: bool
+
+
 @dataclass
 class Sheet:
     text: str = ""
@@ -45,6 +52,8 @@ class Sheet:
     sources: dict[str, ev.Source] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
+    threads: list[Thread] = field(default_factory=list)
+    """The comments that a Word file itself holds."""
     can_undo: bool = False
     """Whether a change has been kept or put back."""
     is_draft: bool = False
@@ -96,11 +105,10 @@ class Sheet:
 
 def of_file(folder: Folder, name: str) -> Sheet:
     name, path = folder.locate(name)
-    data = reading.read_bytes(path, name, LARGEST)
+    data = reading.read_bytes(path, name, reading.MAX_BYTES if editable.is_word(name) else LARGEST)
     if name.lower().endswith(documents.PICTURES):
         raise Problem(f"{name} is a picture.")
-    is_binary = name.lower().endswith(documents.BINARY)
-    file = Unmarked(documents.text_of(data, name) if is_binary else reading.decode(data, name))
+    file = Unmarked(editable.shown(data, name))
     with Journal(folder) as journal:
         reports = verdicts.reports(journal, name)
         sheet = Sheet(file.text, name, file.references, verdicts.in_file(journal, file, reports))
@@ -108,6 +116,9 @@ def of_file(folder: Folder, name: str) -> Sheet:
         base = revisions.before_revision(journal, Versions(journal).of(name))
         sheet.comments = _current(comments.on(journal, name, file.text), base.version if base else 0)
         sheet.can_undo = bool(revisions.last_decision(journal, name))
+    for each in editable.threads(data, name):
+        span = (file.place_of(each.span[0]), file.place_of(each.span[1]))
+        sheet.threads.append(Thread(span, each.remarks, each.is_resolved))
     return sheet
 
 

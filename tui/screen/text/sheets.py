@@ -5,13 +5,13 @@ from collections import Counter
 from textual.content import Content
 
 from teamroom.tui.screen.state.reading import Reading
-from teamroom.tui.screen.state.sheet import Sheet
+from teamroom.tui.screen.state.sheet import Sheet, Thread
 from teamroom.tui.screen.text import changes, claims, markdown, paint
 from teamroom.tui.screen.text.accents import Accent, as_written, within
 from teamroom.workspace.review import diffs
 from teamroom.workspace.review.comments import Comment, State
 from teamroom.workspace.review.diffs import Span
-from teamroom.workspace.text.wording import plural
+from teamroom.workspace.text.wording import one_line, plural
 
 COMMENTS: dict[State, tuple[str, str]] = {
     "unsent": ("waiting", "not sent"),
@@ -49,10 +49,22 @@ def comment(each: Comment, width: int) -> list[Content]:
     )
 
 
+def thread(each: Thread, width: int) -> list[Content]:
+    """A comment that a Word file holds, and its replies."""
+    lines = []
+    for at, (author, text) in enumerate(each.remarks):
+        bar = paint.text("  ▏" + "  " * min(at, 1), paint.MUTED)
+        who = paint.text(f"{author} (resolved):" if each.is_resolved and not at else f"{author}:", "bold")
+        lines += paint.wrapped(paint.joined(who, paint.text(one_line(text, 2000), "italic")), width, bar, bar)
+    return lines
+
+
 def counts(sheet: Sheet) -> Content:
     tally = claims.counts(each.worst for each in sheet.checked)
     others = [
-        plural(len(found), noun) for noun, found in (("change", sheet.changes), ("comment", sheet.comments)) if found
+        plural(len(found), noun)
+        for noun, found in (("change", sheet.changes), ("comment", [*sheet.comments, *sheet.threads]))
+        if found
     ]
     return paint.joined(tally, *map(paint.text, others), between="  ")
 

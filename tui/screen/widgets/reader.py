@@ -109,6 +109,8 @@ class Reader(Scroller[int]):
         if (key := (block, width, chosen)) not in self._laid_out:
             if block < len(parts):
                 lines = sheets.part(self.sheet, parts[block], width, chosen, self._tint, bracketed=self.app.no_color)
+                threads = [each for each in self.sheet.threads if self._part_of(each.span) == block]
+                lines = [*lines, *(line for each in threads for line in sheets.thread(each, width))]
                 own = [each for each in self.sheet.comments if self._part_of(each.span) == block]
                 lines = [*lines, *(line for each in own for line in sheets.comment(each, width))]
             else:

@@ -113,7 +113,7 @@ def _word(package: Package) -> list[str]:
             if paragraph.find(".//{*}t") is None:  # or it would still take a number
                 paragraph.getparent().remove(paragraph)
         for field in root.findall(".//{*}ffData"):
-            next(field.iterancestors("{*}r")).addprevious(new(root, "r", new(root, "t", text=_choice(field))))
+            next(field.iterancestors("{*}r")).addprevious(new(root, "r", new(root, "t", text=choice(field))))
         for run in root.findall(f".//{{{etree.QName(root).namespace}}}r"):
             _word_run(run, styles)
     comments = {attribute(each, "id"): each for root in package.trees(r"word/comments\.xml") for each in root}
@@ -137,7 +137,7 @@ def _word(package: Package) -> list[str]:
     return [not_read(embedded, "embedded document")] if embedded else []
 
 
-def _choice(field: Element) -> str:
+def choice(field: Element) -> str:
     """What an old-style tick box or drop-down list shows."""
     if (box := field.find("{*}checkBox")) is not None:
         state = next(chain(box.iterfind("{*}checked"), box.iterfind("{*}default")), None)
@@ -156,16 +156,25 @@ def _word_run(run: Element, styles: dict[str | None, Element]) -> None:
     for child in run.findall("{*}noBreakHyphen"):
         run.replace(child, new(run, "t", text="-"))
     for child in run.findall("{*}sym"):
-        font, code = FONTS.get(attribute(child, "font") or "", {}), int(attribute(child, "char") or "0", 16)
-        run.replace(child, new(run, "t", text=font.get(chr(code & 0xFF), "\ufffd")))
+        run.replace(child, new(run, "t", text=symbol(child)))
     shift = SHIFTS.get(attribute(setting("vertAlign"), "val"))
     if not shift and abs(rise := float((attribute(setting("position"), "val") or "0").removesuffix("pt"))) > 1:
         is_short = len(text_of(run)) <= LONGEST_SHIFT  # converters nudge whole lines too
         shift = (raised.raised if rise > 0 else raised.lowered) if is_short and _is_smaller(run) else None
     is_symbol = attribute(setting("rFonts"), "ascii") == "Symbol"
     for text in run.iterfind("{*}t") if shift or is_symbol else ():
-        plain = "".join(SYMBOL.get(chr(ord(char) & 0xFF), char) for char in text.text or "") if is_symbol else text.text
+        plain = in_symbol_font(text.text or "") if is_symbol else text.text
         text.text = shift(plain or "") if shift else plain
+
+
+def symbol(element: Element) -> str:
+    """What a character of one of Word's symbol fonts shows."""
+    font, code = FONTS.get(attribute(element, "font") or "", {}), int(attribute(element, "char") or "0", 16)
+    return font.get(chr(code & 0xFF), "\ufffd")
+
+
+def in_symbol_font(text: str) -> str:
+    return "".join(SYMBOL.get(chr(ord(char) & 0xFF), char) for char in text)
 
 
 def _is_smaller(run: Element) -> bool:

@@ -1,0 +1,68 @@
+"""What is particular to checking a Word file: people's comments are given, and agents' replies are statements."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from teamroom.agents.run.run import Run
+from teamroom.workspace.citations import sentences
+from teamroom.workspace.citations.sentences import Sentence
+from teamroom.workspace.citations.statements import CONTEXT, Statement
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.review import editable
+from teamroom.workspace.text.wording import shorten
+
+
+def content_of(run: Run, name: str) -> bytes | None:
+    with suppress(Problem):
+        return run.files.peek(name) if editable.is_word(name) else None
+    return None
+
+
+def at_start(run: Run, name: str) -> bytes | None:
+    """The file as the run found it."""
+    store = run.files.versions
+    first = next((each for each in store.of(name) if each.seq > run.state.began and each.is_by_agent), None)
+    before = store.latest(name, first.seq - 1) if first else store.latest(name)
+    return store.content(before.hash) if before else None
+
+
+def agents_of(run: Run, name: str) -> set[str]:
+    return {each.author for each in run.files.versions.of(name) if each.is_by_agent}
+
+
+def answered(run: Run, name: str) -> set[int]:
+    """The numbers of the comments that agents have replied to in this run."""
+    if not (content := content_of(run, name)):
+        return set()
+    return editable.newly_answered(at_start(run, name), content, name, agents_of(run, name))
+
+
+def remarks(run: Run) -> Iterator[tuple[str, str]]:
+    """What people have said in comments on the files that the run has changed, each after a title."""
+    for name in filter(editable.is_word, run.state.written_by):
+        ours = {editable.PROGRAM, *agents_of(run, name)}
+        for thread in editable.threads(content_of(run, name), name):
+            said = (each for each in thread.remarks if each.author not in ours)
+            yield from ((f"A comment by {each.author} in {name}", each.text) for each in said)
+
+
+def replies(run: Run, name: str) -> list[Statement]:
+    """The sentences of this run's replies. The lines that code has added to them are left out."""
+    numbers, found = answered(run, name), []
+    for thread in (each for each in editable.threads(content_of(run, name), name) if each.number in numbers):
+        *_, asked, reply = thread.remarks
+        context = f"In reply to a comment on {name} by {asked.author}: {shorten(asked.text, CONTEXT)}"
+        own = sentences.split(reply.text.partition("\n")[0])
+        found += [Statement(Sentence(each.text, 0, 0), context, can_be_marked=False) for each in own]
+    return found
+
+
+def only_renumbered(content: bytes, name: str, found: list[Statement], unchanged: set[str]) -> set[str]:
+    """The sentences that the file had before, but for the number that Word gives their paragraph."""
+    contents = editable.word_contents(content, name)
+    labels = {contents.text[slice(*span)].lstrip() for span in contents.labels}
+    ends, renumbered = tuple(unchanged), set()
+    for text in {each.sentence.text for each in found} - unchanged:
+        rests = (text.removeprefix(label.rstrip()).strip() for label in labels if f"{text} ".startswith(label))
+        renumbered |= {text for rest in rests if not rest or any(each.endswith(f" {rest}") for each in ends)}
+    return renumbered

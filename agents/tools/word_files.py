@@ -1,0 +1,119 @@
+"""A Word file as agents read it in order to edit it, and what they write in it."""
+
+import re
+from difflib import SequenceMatcher
+
+from teamroom.agents.tools.context import ToolContext
+from teamroom.workspace.citations import sentences
+from teamroom.workspace.citations.syntax import CITATION
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.review import editable, word_notes
+from teamroom.workspace.text.wording import one_line, plural
+
+COMMENTS = "Comments in the file (they are no part of its text):"
+HOW = (
+    "This is a Word file, and edit_document makes tracked changes in it. Write paragraphs, headings, items and rows "
+    "as below, with no other Markdown. A citation such as [S1] becomes a comment with the evidence."
+)
+QUOTED = 120
+
+
+async def is_for_editing(context: ToolContext, name: str, content: bytes) -> bool:
+    """Whether a file is to be shown as it is edited, and not as a source: it is owed, or is a draft under way."""
+    if not (editable.is_word(name) and context.files.folder.has(name)):
+        return False
+    is_owed = name in await context.agent.owed_files() or any(
+        each.action == "edit" and each.file_name is None for each in context.agent.contract.files
+    )
+    is_draft = any(each.is_by_agent for each in context.files.versions.of(name))
+    return bool(await editable.word_contents_soon(content, name)) and (
+        is_owed or is_draft or has_comments(content, name)
+    )
+
+
+def has_comments(content: bytes, name: str) -> bool:
+    return any(not each.is_resolved for each in editable.threads(content, name))
+
+
+def with_comments(content: bytes, name: str) -> str:
+    """The file's text, and after it each comment with its number, its place and its replies."""
+    text, lines = editable.decode(content, name), []
+    for thread in editable.threads(content, name):
+        (first, *replies), (start, end) = thread.remarks, thread.span
+        line, quote = text.count("\n", 0, start) + 1, one_line(text[start:end], QUOTED)
+        place = f"on “{quote}” in line {line}" if quote else f"in line {line}"
+        state = " (resolved)" if thread.is_resolved else ""
+        lines += ["", f"Comment {thread.number} by {first.author}{state}, {place}: {' '.join(first.text.split())}"]
+        lines += [f"Reply by {each.author}: {' '.join(each.text.split())}" for each in replies]
+    return "\n".join([text, COMMENTS, *lines]) if lines else text
+
+
+async def preface(context: ToolContext, name: str) -> str:
+    """A line for a model that reads a Word file which it may edit, or else ""."""
+    content = context.files.peek(name) if editable.is_word(name) and context.files.folder.has(name) else None
+    may_edit = "edit_document" in context.agent.member.tools
+    if not (content and may_edit and await is_for_editing(context, name, content)):
+        return ""
+    if not (count := len(editable.threads(content, name))):
+        return f"[{HOW}]"
+    start = editable.decode(content, name).count("\n") + 2
+    return (
+        f"[{HOW} It has {plural(count, 'comment')}, listed from line {start}. If you are to deal with them, give each "
+        "a reply with edit_document, saying what you changed or why you did not.]"
+    )
+
+
+def lines_after(shown: list[str], own: list[str]) -> dict[int, int]:
+    """For the number of each line of a file as a source, that of the line with the same place in its own text."""
+    places = {len(shown) + 1: len(own) + 1}
+    as_shown = [line.lstrip("# ") for line in own]
+    for _, first, last, own_first, own_last in SequenceMatcher(None, shown, as_shown, autojunk=False).get_opcodes():
+        places |= {at + 1: max(own_last - (last - at), own_first) + 1 for at in range(first, last)}
+    return places
+
+
+def edited(context: ToolContext, name: str, content: bytes, text: str, replies: dict[int, str]) -> bytes:
+    """The file with tracked changes that give it this text, and with replies to the comments with these numbers."""
+    from teamroom.workspace.word import editing
+
+    agent, before, saved = context.agent.name, editable.decode(content, name), content
+    text = _not_citing_itself(context, name, text.partition(f"\n{COMMENTS}")[0])
+    if replies:
+        store = context.files.versions
+        at_start = store.latest(name, context.calls.first_seq) or store.of(name)[0]
+        own = editable.newly_answered(store.content(at_start.hash), content, name, [agent])
+        worded = {number: _with_evidence(context, name, reply) for number, reply in replies.items()}
+        saved = editing.replied(content, name, worded, agent, own)
+    if text != before:
+        saved = editable.encode(text, name, saved, word_notes.Notes(context.history.sources), agent)
+        if editable.decode(saved, name) == before:
+            raise Problem(
+                f"Nothing was written, as that changes no words of {name}. Its formatting and the numbers of its "
+                "lists cannot be changed. To remove a footnote, remove its marker."
+            )
+    return saved
+
+
+def _not_citing_itself(context: ToolContext, name: str, text: str) -> str:
+    """A file is no evidence for itself, and a comment that said so would only puzzle its reader."""
+    origin = context.sources.origin(name)
+    own = {id for id, each in context.history.sources.items() if each.origin == origin}
+    as_found = editable.decode(context.files.peek(name) or b"", name)
+
+    def without_own(found: re.Match[str]) -> str:
+        ids = sentences.ids_in(found[0])
+        if own.isdisjoint(ids) or found[0] in as_found:
+            return found[0]
+        return f" [{', '.join(others)}]" if (others := [id for id in ids if id not in own]) else ""
+
+    return CITATION.sub(without_own, text)
+
+
+def _with_evidence(context: ToolContext, name: str, reply: str) -> str:
+    """A reply without its citations, and then a line for each passage that it cited."""
+    ids, known = sentences.ids_in(_not_citing_itself(context, name, reply)), context.history.sources
+    if unknown := [id for id in ids if id not in known]:
+        raise Problem(f"Nothing was written, as there is no {unknown[0]}. Cite only passages that you were given.")
+    if not (words := " ".join(sentences.strip_citations(reply).split())):
+        raise Problem("A reply is empty. Say what you changed, or why you did not.")
+    return "\n".join([words, *(f"Source: {word_notes.evidence(known[id], words)}" for id in ids)])

@@ -1,0 +1,38 @@
+"""The words of the comments that code puts in a Word file: the evidence for a sentence, and the verdict on it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from teamroom.workspace.citations import checking, marking, quotes
+from teamroom.workspace.citations.syntax import ALL_MARKS
+from teamroom.workspace.journal.events import Claim, Source
+from teamroom.workspace.text.wording import one_line
+
+QUOTED = 600
+"""The most characters of a source that go into a comment."""
+
+
+class Notes:
+    """Words the comment for each citation and mark, from the claims on its sentence if it has been judged."""
+
+    def __init__(self, sources: Mapping[str, Source], claims: Iterable[Claim] = ()) -> None:
+        self._sources, self._claims = sources, defaultdict[str, list[Claim]](list)
+        for claim in claims:
+            self._claims[checking.words_of(claim.text)].append(claim)
+
+    def __call__(self, tag: str, sentence: str, so_far: str) -> str:
+        own = self._claims.get(checking.words_of(sentence), [])
+        if tag in ALL_MARKS:
+            reasons = dict.fromkeys(each.reason for each in own if each.is_flagged and each.reason)
+            return "; ".join(reasons) or so_far or "the sources do not bear this out."
+        if (source := self._sources.get(tag)) is None:
+            return so_far or "not found."
+        quote = next((each.quote for each in own if each.source == tag and each.quote), "")
+        return so_far if so_far and not (quote or source.withdrawn) else evidence(source, sentence, quote)
+
+
+def evidence(source: Source, sentence: str, quote: str = "") -> str:
+    """A source's document and page, and its words: those given, or else the nearest to the sentence."""
+    nearest = source.text if source.is_computed else source.text[slice(*quotes.nearest(sentence, source.text))]
+    named = f"{source.description or marking.reference(source)}{marking.remark(source)}"
+    return f"{named}: “{one_line(quote or nearest, QUOTED)}”{marking.noted(source)}"
