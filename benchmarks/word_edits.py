@@ -105,9 +105,9 @@ def _across_runs(content: bytes, author: str, chance: random.Random) -> Iterator
     return (each for each in phrases if "\n" not in each)
 
 
-async def measure(path: Path, seed: str, keep: Path, counts: Counter[str]) -> list[str]:
+async def measure(name: str, original: bytes, seed: str, keep: Path, counts: Counter[str]) -> list[str]:
     """Edit a file, and return what is wrong with the result."""
-    original, chance = path.read_bytes(), random.Random(f"{seed} {path.name}")
+    chance = random.Random(f"{seed} {name}")
     with tempfile.TemporaryDirectory() as place:
         async with tool_context(Path(place) / "work") as context:
             (file := context.files.folder.root / NAME).write_bytes(original)
@@ -120,7 +120,7 @@ async def measure(path: Path, seed: str, keep: Path, counts: Counter[str]) -> li
                 await (await edit_document.function(context, NAME, **arguments)).perform()
                 counts["ms"] += round(1000 * (time.process_time() - began))
 
-            WordFile(original, path.name).refuse_if_protected()
+            WordFile(original, name).refuse_if_protected()
             numbers = [each.number for each in editable.word_contents(original, NAME).threads]
             await make(replies=[Reply(comment=each, text=f"Reply {each}.") for each in numbers]) if numbers else None
             for kind in KINDS * EACH:
@@ -135,7 +135,7 @@ async def measure(path: Path, seed: str, keep: Path, counts: Counter[str]) -> li
                     meant, cited = meant.replace(edit.was, edit.meant), cited + re.findall(r"\w+(?= \[S12)", edit.new)
             edited = file.read_bytes()
     counts["replies"] += len(numbers)
-    (keep / path.name).write_bytes(edited)
+    (keep / name).write_bytes(edited)
     return faults(original, edited, author, meant, numbers, sum(word in meant for word in set(cited)))
 
 
@@ -185,7 +185,7 @@ def main(folder: str, seed: str = "1", kept: str = "") -> None:
         (keep := Path(kept or scratch)).mkdir(exist_ok=True)
         for path in sorted(Path(folder).glob("*.docx")):
             try:
-                results[path.name] = asyncio.run(measure(path, seed, keep, counts))
+                results[path.name] = asyncio.run(measure(path.name, path.read_bytes(), seed, keep, counts))
                 print(
                     f"{path.name}: {', '.join(f'WRONG {each}' for each in results[path.name]) or 'right'}", flush=True
                 )

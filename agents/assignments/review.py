@@ -54,7 +54,7 @@ async def run(job: Job, answer: str, strategy: Strategy) -> None:
         job.emit(ev.Notice(level="warning", text=f"{NOT_REVIEWED} {why}"))
 
 
-def retry_prompt(job: Job) -> ev.RetryPrompt | None:
+def retry_prompt(job: Job, strategy: Strategy) -> ev.RetryPrompt | None:
     """What sends the result back for its unmet instructions and open comments, if anything.
 
     A result goes back only once, and only if the job has tries left and the run is within its limits.
@@ -62,7 +62,7 @@ def retry_prompt(job: Job) -> ev.RetryPrompt | None:
     if job.step or job.retries.revised_at or job.exhausted() or feedback.refusal(job):
         return None
     unmet, ignored, lines = _unmet(job), feedback.unanswered(job), []
-    unreplied = word_comments.lacking(job)
+    unreplied = word_comments.lacking(job) if strategy.replies_to_comments else []
     if not (unmet or ignored or unreplied) or job.run.limit_reached():
         return None
     if unmet:

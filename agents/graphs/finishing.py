@@ -55,7 +55,7 @@ async def finish(
 
     if review.is_due(job, answer):
         return await review.run(job, answer, strategy_for(await job.model()))
-    if "review" in may_retry and (prompt := review.retry_prompt(job)):
+    if "review" in may_retry and (prompt := review.retry_prompt(job, strategy_for(await job.model()))):
         return _send_back(job, prompt)
 
     if peer_review.is_due(job, answer):

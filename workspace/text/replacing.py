@@ -50,7 +50,7 @@ def _with_own_characters(own: str, old: str, new: str) -> str:
     """`new`, with each part that it shares with `old` taken from the file's own wording of that."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     sizes = list(accumulate((len(_as_typed(each)) for each in before), initial=0))
-    parts = []
+    parts: list[str] = []
     for kind, first, last, new_first, new_last in SequenceMatcher(None, before, after).get_opcodes():
         start, end = (_after_visible(own, 0, sizes[at]) for at in (first, last))
         parts += [own[start:end]] if kind == "equal" else after[new_first:new_last]

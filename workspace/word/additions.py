@@ -77,8 +77,8 @@ class Gap:
             titles = [
                 each for each in alike if value(_last(each[0]), "pPr/pStyle") != self._layout.styles.named("title")
             ]
-            if found := titles or alike:
-                return found[0][0], "", text[found[0][1].end() :]
+            if best := next(iter(titles or alike), None):
+                return best[0], "", text[best[1].end() :]
             same_level = next((line for line in self._nearest if line.label.startswith(f"{heading[1]} ")), None)
             style = "" if same_level else self._layout.styles.named(f"heading {len(heading[1])}")
             return same_level or self._plain(), style, text[heading.end() :]

@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from teamroom.agents.small.writing import merged
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.review import editable
+from tests.support import tracked
 from tests.support.scripted import Gate, choice, contract
 from tests.support.small import small
+from tests.support.word_files import MEMO
 
 LIST = "Milk\nEggs\n\n  Tea\n"
 JAM = "Milk\nEggs\nJam\n\n  Tea\n"
@@ -269,3 +272,13 @@ def test_a_file_that_merely_lies_there_is_not_charted_in_place_of_a_new_poem(rig
     rig.server.owes(reads=["old_ode.md"], chart=True, creative=True)
     script = small(prefers=["chart_text"] if "ode" in goal else ["write_document"])
     assert rig.run(goal, script).status == "done" and rig.events(ev.Chart)[-1].file_name == charted
+
+
+def test_of_a_retyped_word_file_only_what_differs_is_tracked(rig):
+    (rig.root / "memo.docx").write_bytes(MEMO)
+    rig.server.owes(("memo.docx", "edit"))
+    retyped = editable.decode(MEMO, "memo.docx").replace("should", "may")
+    end = rig.run("Be less sure of demand in memo.docx", small(retyped), yes=True)
+    saved, agents = (rig.root / "memo.docx").read_bytes(), [rig.events(ev.FileChanged)[-1].author]
+    assert end.status == "done" and tracked.rejects_to(saved, MEMO, agents) and not rig.events(ev.RetryPrompt)
+    assert tracked.paragraphs(saved, agents) == [each.replace("should", "may") for each in tracked.paragraphs(MEMO)]

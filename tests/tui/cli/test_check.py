@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from teamroom.workspace.journal import commands as cmd
-from tests.support import samples
+from teamroom.workspace.review import editable
+from tests.support import samples, tracked, word_files
 from tests.support.rig import json_lines
 from tests.support.scripted import call, write
 
@@ -65,3 +66,21 @@ def test_bad_usage(rig, arguments, cause):
     Path("here.md").write_text(TRUE)
     result = rig.cli("check", *arguments, *rig.model)
     assert result.returncode == 2 and cause in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_copy_of_a_word_file_gets_the_verdicts_as_comments(rig, library):
+    text = word_files.paragraph(f"{TRUE} ", word_files.commented(0, FALSE))
+    draft = word_files.word_file(text, comments=[("Ann", "It was 12 weeks in 1999.")])
+    result = check(rig, library, draft, "--output", "checked.docx", name="draft.docx")
+    copy = Path("checked.docx").read_bytes()
+    assert result.returncode == 1 and Path("draft.docx").read_bytes() == draft and tracked.rejects_to(copy, draft, ())
+    contents = editable.word_contents(copy, "checked.docx")
+    sound, theirs, flagged = contents.threads
+    assert [contents.text[slice(*each.span)] for each in contents.threads] == [TRUE, FALSE, FALSE]
+    assert sound.is_resolved and re.match(r"Supported.*\nSource: .*lighthouse.md:1: “.*1871", sound.remarks[0].text)
+    assert not flagged.is_resolved and flagged.remarks[0].text.startswith("Unsupported: the source does not have 9\n")
+    assert theirs.remarks[0].author == "Ann"
+    for output, why in [("checked.docx", "--force"), ("draft.docx", "the file itself"), ("a.md", "end in .docx")]:
+        refused = check(rig, library, draft, "--output", output, name="draft.docx")
+        assert refused.returncode == 2 and why in refused.stderr and not refused.stdout
+    assert Path("checked.docx").read_bytes() == copy

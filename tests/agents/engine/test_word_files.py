@@ -1,0 +1,172 @@
+"""Whole runs on a Word file, and the review of what they did to it."""
+
+import pytest
+
+from teamroom.tui.screen.state import file_history, sheet
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from tests.support import tracked
+from tests.support.scripted import call, in_turn, write
+from tests.support.word_files import MEMO, commented, paragraph, table, word_file
+
+NAME, AGENTS = "memo.docx", ["assistant"]
+TRUE, FALSE = "Ada Brenn built the lighthouse in 1871", "The ferry stops for 9 weeks."
+READ, SEARCH = call("read_document", file_name=NAME), call("search_sources", query="Who built the lighthouse?")
+
+
+def edit(old=None, new=None, **more):
+    return call("edit_document", file_name=NAME, old=old, new=new, **more)
+
+
+def replies(**texts):
+    return [{"comment": int(key[1:]), "text": text} for key, text in texts.items()]
+
+
+@pytest.fixture
+def memo(rig):
+    rig.root.mkdir(exist_ok=True)
+    (rig.root / NAME).write_bytes(MEMO)
+    rig.server.owes((NAME, "edit"))
+    return (rig.root / NAME).read_bytes
+
+
+def revise(rig, *turns, **flags):
+    return rig.run("Revise the memo", in_turn(*turns, "Done."), **{"team": "assistant", "yes": True} | flags)
+
+
+def new_comments(content):
+    return [each for id, each in tracked.comments(content).items() if id not in tracked.comments(MEMO)]
+
+
+def review(rig, *changes, keep=False):
+    rig.send(cmd.Review(file_name=NAME, changes=[each.key for each in changes], keep=keep))
+    return sheet.of_file(rig.folder, NAME)
+
+
+def test_new_statements_are_judged_and_their_evidence_and_flags_are_comments(rig, library, memo):
+    rig.server.owes((NAME, "edit"), needs="search")
+    added = edit("the margins", f"the margins\n\n{TRUE} [S1]. {FALSE}")
+    finished = revise(rig, SEARCH, READ, added, sources=library)
+    assert finished.status == "incomplete" and FALSE in finished.answer
+    assert tracked.paragraphs(memo(), AGENTS).count(f"{TRUE}. {FALSE}") == 1 and tracked.rejects_to(
+        memo(), MEMO, AGENTS
+    )
+    evidence, flag = (text for _, text, _ in new_comments(memo()))
+    assert evidence.startswith("Source: ") and "lighthouse.md:1: “" in evidence and "1871" in evidence
+    assert flag == "Unsupported: the source does not have 9"
+    now = sheet.of_file(rig.folder, NAME)
+    assert [(now.text[slice(*each.span)], each.worst.verdict) for each in now.checked] == [
+        (f"{TRUE} [S1].", "supported"),
+        (FALSE, "unsupported"),
+    ]
+    rig.send(cmd.Dismiss(run="r1", claim=FALSE))
+    assert [text for _, text, _ in new_comments(memo())] == [evidence]
+    assert not review(rig, *now.changes).changes and memo() == MEMO
+
+
+def test_evidence_is_found_for_a_statement_that_cites_none(rig, library, memo):
+    rig.server.owes((NAME, "edit"), needs="search")
+    assert revise(rig, SEARCH, edit("the margins", f"the margins\n- {TRUE}."), sources=library).status == "done"
+    ((author, text, _),) = new_comments(memo())
+    assert author == "teamroom" and "lighthouse.md" in text and "[S" not in "".join(tracked.paragraphs(memo(), AGENTS))
+
+
+def test_each_comment_gets_a_reply_and_what_it_says_can_bear_a_change_out(rig, memo):
+    original = word_file_with("Bob", "It was 14%, not 12%.")
+    (rig.root / NAME).write_bytes(original)
+    first = edit("by 12%", "by 14% [S1]", replies=replies(c1="Corrected."))
+    finished = revise(rig, READ, first, "Done.", edit(replies=replies(c2="No source says so.")))
+    shown = rig.events(ev.ToolFinished)[0].result
+    assert "Comment 1 by Bob, on “It fell by 12%.” in line 1: It was 14%, not 12%." in shown
+    assert "comment 2 has no reply" in rig.events(ev.RetryPrompt)[0].text
+    assert (finished.status, finished.answer) == ("done", "Done.")
+    assert list(tracked.comments(memo()).values())[2:] == [
+        ("assistant", "Corrected.", "0"),
+        ("assistant", "No source says so.", "1"),
+    ]
+    now = review(rig, *sheet.of_file(rig.folder, NAME).changes)
+    assert [len(each.remarks) for each in now.threads] == [1, 2] and tracked.rejects_to(memo(), original, ())
+
+
+def word_file_with(author, comment):
+    blocks = paragraph(commented(0, "It fell by 12%.")), paragraph(commented(1, "Prices will follow."))
+    return word_file(*blocks, comments=[(author, comment), ("Ann", "Do we know that?")])
+
+
+def test_a_reply_is_judged_and_gives_its_evidence_in_words(rig, library, memo):
+    both = edit(replies=replies(c1=f"{TRUE} [S1].", c2=FALSE))
+    finished = revise(
+        rig, SEARCH, READ, both, "Done.", edit(replies=replies(c2="I found nothing on it.")), sources=library
+    )
+    assert FALSE in rig.events(ev.RetryPrompt)[0].text and finished.status == "done"
+    first, second = (text for _, text, _ in new_comments(memo()))
+    assert first.startswith(f"{TRUE}.\nSource: ") and second == "I found nothing on it."
+
+
+def test_a_comment_left_without_a_reply_is_named_unless_the_work_was_elsewhere(rig, memo):
+    assert revise(rig, edit("Watch the", "Mind the")).answer == "Done."
+    assert "comments 1, 2 have no reply" in revise(rig, edit("Demand should", "Demand may")).answer
+
+
+def test_changes_are_kept_put_back_and_commented_on_one_at_a_time(rig, memo):
+    rows, item = edit("| Intel | 54.2 |\n", ""), edit("1. Scope", "1. Aim: to compare.\n2. Scope")
+    revise(rig, READ, item, rows, edit("Watch the", "Mind the"))
+    added, row, words = sheet.of_file(rig.folder, NAME).changes
+    assert "Aim" in added.new and "Intel" in row.old and "Mind" in words.new
+    revised = memo()
+    assert len(review(rig, added, keep=True).changes) == 2 and memo() == revised
+    (words,) = review(rig, row).changes
+    assert "54.2" in tracked.paragraphs(memo(), AGENTS) and "Aim: to compare." in tracked.paragraphs(memo(), AGENTS)
+    assert tracked.rejects_to(memo(), MEMO, AGENTS)
+    rig.send(cmd.UndoReview(file_name=NAME))
+    assert memo() == revised
+
+    id = rig.send(cmd.Comment(file_name=NAME, text="Stronger", quote="- Mind the margins")).text
+    rig.server.script = lambda asked: "Done." if asked.results else edit("Mind the", "Guard the")
+    rig.send(cmd.Start(goal="", setup=rig.setup(yes=True), follows="r1", comments=(id,)))
+    assert rig.finish().status == "done"
+    now = sheet.of_file(rig.folder, NAME)
+    assert [each.state for each in now.comments] == ["resolved"] and len(now.changes) == 1
+    assert [each.state for each in review(rig, *now.changes).comments] == ["put back"] and memo() == revised
+
+
+def test_a_change_to_the_persons_words_is_approved_first_and_has_a_version_to_go_back_to(rig, memo):
+    assert revise(rig, edit("Watch the", "Mind the"), yes=False).status == "waiting"
+    (ask,) = rig.events(ev.Ask)
+    assert "-- Watch the margins\n+- Mind the margins" in ask.detail and memo() == MEMO
+    rig.send(cmd.Answer(ask=ask.id, verdict="approve"))
+    assert rig.resume().status == "done" and "+- Mind the margins" in file_history.read(rig.folder, NAME)[0][2]
+    rig.send(cmd.Restore(file_name=NAME, version=1))
+    assert memo() == MEMO
+
+
+def test_a_rewind_takes_the_edit_back(rig, memo):
+    revise(rig, READ, edit("Watch the", "Mind the"))
+    rig.server.script = lambda asked: "It needs no change."
+    rig.send(cmd.Rewind(run="r1", seq=rig.events(ev.ToolFinished)[0].seq, setup=rig.setup()))
+    rig.finish()
+    assert memo() == MEMO
+
+
+def test_no_tool_puts_plain_text_in_a_word_file(rig, memo):
+    outline = call("create_outline", file_name="new.docx", points=["One"])
+    results = rig.use(write(NAME, "The end.", append=True), write("new.docx", "Hello"), outline, yes=True)
+    assert "Watch the margins\nThe end." in "\n".join(tracked.paragraphs(memo(), AGENTS))
+    assert all("can only be edited" in each for each in results[1:]) and not (rig.root / "new.docx").exists()
+    rig.use(write(NAME, "# Chips\n\nAll is well.\n"), yes=True)
+    assert sheet.of_file(rig.folder, NAME).text.startswith("# Chips\n\nAll is well.\n\nHeader: ")
+    assert tracked.rejects_to(memo(), MEMO, AGENTS)
+
+
+def test_a_miss_gives_away_nothing_hidden_and_formatting_alone_is_no_edit(rig, memo):
+    hidden, gone, bold = rig.use(edit("billion SECRET in", "x"), edit("in 2022the", "x"), edit("Demand", "**Demand**"))
+    assert hidden.count("SECRET") == 1 and "The nearest text is" in hidden and "not in the file" in gone
+    assert "changes no words" in bold and memo() == MEMO
+
+
+def test_inserts_go_by_the_lines_that_the_agent_was_shown(rig):
+    rig.root.mkdir(exist_ok=True)
+    (rig.root / NAME).write_bytes(word_file(table(["a", "b"], ["1", "2"]), paragraph("Last."), header="Draft"))
+    shown, _ = rig.use(READ, edit(inserts=[{"line": 6, "text": "Before it."}]))
+    assert shown.split("\n")[6] == "Last."
+    assert tracked.paragraphs((rig.root / NAME).read_bytes(), AGENTS)[4:6] == ["Before it.", "Last."]
