@@ -146,7 +146,7 @@ def _observed(journal: Journal, file_name: str, run: str) -> tuple[str, bytes, U
     name, _ = journal.folder.locate(file_name)
     if not editable.can_be_edited(name):
         raise Problem(
-            f"{name} is not a text or Word file, so agents cannot change it. Ask for a Markdown version of it."
+            f"{name} is not a text file or a .docx, so agents cannot change it. Ask for a Markdown version of it."
         )
     if (content := Files(journal).observe(name, _emitter(journal, run))) is None:
         raise Problem(f"{name} is not in the workspace. {suggest(name, journal.folder.names())}".strip())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from teamroom.workspace.documents.readers.packages import Element
 from teamroom.workspace.word import comments, revising, threads, tracking
 from teamroom.workspace.word.layout import Cell, Layout, Span
 from teamroom.workspace.word.markup import AUTHOR, W, child
@@ -89,13 +90,19 @@ def put_back(
         if (tracker.is_own(mark, "del") and before <= last and first <= after)
         or (tracker.is_own(mark, "ins") and first < end and start < last and cell and not _is_new(cell, authors))
     ]
-    for mark in dict.fromkeys(undone):
+    for mark in dict.fromkeys([*undone, *_replaced_again(tracker, undone)]):
         tracking.undo(mark)
     for thread in replied_to:
         if any(thread.span[0] <= end and start <= thread.span[1] for start, end in spans):
             threads.withdraw_reply(layout, thread.number)
     revising.revise(tracker, Layout(file), text, describe)
     return file.saved()
+
+
+def _replaced_again(tracker: Tracker, undone: list[Element]) -> list[Element]:
+    """The insertions that took the place of restored text and were deleted in turn. They must not come back too."""
+    restored = {each.getparent() for each in undone if each.tag == f"{W}del"}
+    return [each for each in restored if tracker.is_own(each, "ins") and each.getparent() in restored]
 
 
 def _with_space(text: str, span: Span) -> Span:

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, PositiveInt
 
 from teamroom.agents.tools import word_files
-from teamroom.agents.tools.changes import propose
+from teamroom.agents.tools.changes import Change, propose
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import Proposal, tool
 from teamroom.workspace.errors import Problem, suggest
@@ -33,7 +33,7 @@ async def write_document(context: ToolContext, file_name: str, content: str, app
     def appended(before: str | None) -> str:
         return (_ended(before) if before and not text.startswith("\n") else before or "") + text
 
-    return await propose(context, file_name, appended if append else lambda _: text, appends=append)
+    return await propose(context, file_name, appended if append else _whole(file_name, text), appends=append)
 
 
 @tool(delivers="outline")
@@ -45,7 +45,7 @@ async def create_outline(
     if not points:
         raise Problem("Every point is empty. Give a few words for each.")
     text = "".join(f"{number}. {point}\n" for number, point in enumerate(points, 1))
-    return await propose(context, file_name, lambda _: text)
+    return await propose(context, file_name, _whole(file_name, text))
 
 
 @tool(delivers="file")
@@ -80,6 +80,15 @@ async def _as_edited(context: ToolContext, file_name: str, inserts: list[Insert]
     shown, own = _lines((await context.sources.parse(name, content)).shown), _lines(editable.decode(content, name))
     places = word_files.lines_after(shown, own)
     return [Insert(line=places.get(each.line, each.line), text=each.text) for each in inserts]
+
+
+def _whole(name: str, text: str) -> Change:
+    def change(before: str | None) -> str:
+        if before is not None and editable.is_word(name):
+            raise Problem(f"{name} is not a text file, so it cannot be written over. Change it with edit_document.")
+        return text
+
+    return change
 
 
 def _absent(context: ToolContext, name: str) -> Problem:

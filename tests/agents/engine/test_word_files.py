@@ -153,9 +153,8 @@ def test_no_tool_puts_plain_text_in_a_word_file(rig, memo):
     results = rig.use(write(NAME, "The end.", append=True), write("new.docx", "Hello"), outline, yes=True)
     assert "Watch the margins\nThe end." in "\n".join(tracked.paragraphs(memo(), AGENTS))
     assert all("can only be edited" in each for each in results[1:]) and not (rig.root / "new.docx").exists()
-    rig.use(write(NAME, "# Chips\n\nAll is well.\n"), yes=True)
-    assert sheet.of_file(rig.folder, NAME).text.startswith("# Chips\n\nAll is well.\n\nHeader: ")
-    assert tracked.rejects_to(memo(), MEMO, AGENTS)
+    assert "with edit_document" in rig.use(write(NAME, "All is well."), yes=True)[0]
+    assert tracked.rejects_to(memo(), MEMO, AGENTS) and "All is well." not in tracked.paragraphs(memo(), AGENTS)
 
 
 def test_a_miss_gives_away_nothing_hidden_and_formatting_alone_is_no_edit(rig, memo):
