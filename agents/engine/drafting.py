@@ -19,6 +19,7 @@ from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal.team_draft import DraftMember, Kind, TeamDraft
 from teamroom.workspace.settings import secrets
+from teamroom.workspace.text import abilities
 from teamroom.workspace.text.wording import listed, one_line, printable
 
 ATTEMPTS = 2
@@ -101,7 +102,7 @@ def _read(fields: dict[str, Any], tools: dict[str, str]) -> TeamDraft:
         team.start = team.free_name(_name(member.name))
         team.members[team.start] = DraftMember(role=printable(member.role).strip(), tools=own)
     if unknown := {one_line(tool, 60) for each in reply.members for tool in each.tools or () if tool not in tools}:
-        team.notes.append(f"Left out, as they cannot be used here: {listed(sorted(unknown), 5)}.")
+        team.notes.append(f"Left out, as no member can do it here: {listed(sorted(map(abilities.of, unknown)), 5)}.")
     if len(team.members) > 1:
         names = {name.casefold(): name for name in team.members}
         lead = DraftMember(kind=next((kind for kind in KINDS if kind == reply.kind), KINDS[0]), members=[*team.members])

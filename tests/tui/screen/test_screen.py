@@ -112,6 +112,7 @@ def test_quitting_offers_to_leave_or_stop(rig, gate, keys, live):
         terminal.type(keys)
         assert terminal.wait_for_exit() == 0
     assert live_runs(rig.folder) == live
+    assert (f"`teamroom --workspace {rig.folder.root}` brings you back".encode() in terminal.raw) == bool(live)
 
 
 def test_review_approve_rewind_and_restore(rig, gate):

@@ -150,6 +150,8 @@ def test_the_chosen_worker_stays_in_view_when_the_inspector_takes_the_room(scree
         terminal.wait_for("─ @searcher-3 ─")
         terminal.type(TAB)
         terminal.wait_for("● searcher-3", without=["◐ desk"])
+        terminal.type("/ask @searcher-3 When?\r")
+        terminal.wait_for("searcher-3 on “When?”", "does not have 1902", "● searcher-3")
 
 
 def test_a_second_run_is_listed_and_switched_to_and_never_takes_the_screen(rig, screen, gates):

@@ -4,8 +4,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from teamroom.tui.screen.dialogs.dialog import Dialog, Filter
-from teamroom.tui.screen.text import abilities, paint
+from teamroom.tui.screen.text import paint
 from teamroom.tui.screen.widgets.rows import Rows
+from teamroom.workspace.text import abilities
 
 
 class ToolList(Dialog[list[str]]):
@@ -15,7 +16,9 @@ class ToolList(Dialog[list[str]]):
 
     def __init__(self, member: str, ticked: list[str], offer: dict[str, str]) -> None:
         super().__init__()
-        self._member, self._ticked, self._offer = member, list(ticked), dict.fromkeys(ticked, "") | offer
+        self._member, self._ticked = member, list(ticked)
+        in_order = sorted(offer, key=lambda tool: (tool not in abilities.WORDS, abilities.of(tool)))
+        self._offer = {tool: offer.get(tool, "") for tool in (*ticked, *in_order)}
         self._filter, self._rows = Filter(), Rows()
         self._rows.can_focus = False
         self._listed: list[str] = []
@@ -63,5 +66,7 @@ class ToolList(Dialog[list[str]]):
 
     def _row(self, tool: str) -> Content:
         box, style = ("[x]", "bold") if tool in self._ticked else ("[ ]", "")
-        name = paint.line(f"{box} {abilities.of(tool):<21}", style)
-        return paint.joined(name, paint.line(self._offer[tool], paint.MUTED))
+        about = "" if tool in abilities.WORDS else self._offer[tool]  # a built-in tool's is written for the model
+        return paint.joined(
+            paint.text(box, style), paint.line(abilities.of(tool), style), paint.line(about, paint.MUTED)
+        )

@@ -1,6 +1,7 @@
 """What the person types, turned into commands for the engine."""
 
 import asyncio
+import shlex
 from collections.abc import Callable
 from datetime import datetime
 
@@ -20,10 +21,12 @@ from teamroom.tui.screen.state import routing
 from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.text import paint
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import contract_text, plan_text, runs
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.settings import config
 
 
 class SlashCommands(
@@ -251,7 +254,8 @@ class SlashCommands(
         while choice == "stop" and self._session.live:
             await self._session.send(cmd.Stop(run=self._session.live[-1]))
         if choice:
-            self._app.exit(f"{go_on.capitalize()}. `teamroom` here brings you back." if self._session.live else None)
+            parting = f"{go_on.capitalize()}. {_way_back(self._session.folder)} brings you back."
+            self._app.exit(parting if self._session.live else None)
 
     async def start(self, goal: str, *, follows: bool = True, comments: ev.Names = ()) -> None:
         session = self._session
@@ -308,6 +312,12 @@ class SlashCommands(
             paint.MUTED,
         )
         return paint.joined(paint.state(status, f"{run.id:<3} {need:<11}"), facts, paint.line(run.started.goal))
+
+
+def _way_back(folder: Folder) -> str:
+    if Folder(config.workspace_folder(None)).root == folder.root:
+        return "`teamroom` here"
+    return f"`teamroom --workspace {shlex.quote(str(folder.root))}`"
 
 
 COMMANDS = {

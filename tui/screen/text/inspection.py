@@ -9,8 +9,9 @@ from teamroom.tui import describe
 from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.state.requests import Request
 from teamroom.tui.screen.state.view import RunView
-from teamroom.tui.screen.text import abilities, markdown, paint, work
+from teamroom.tui.screen.text import markdown, paint, work
 from teamroom.workspace.journal.events import Step, Usage
+from teamroom.workspace.text import abilities
 from teamroom.workspace.text.wording import duration, listed, plural
 
 

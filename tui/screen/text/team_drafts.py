@@ -5,9 +5,10 @@ from functools import partial
 
 from textual.content import Content
 
-from teamroom.tui.screen.text import abilities, paint
+from teamroom.tui.screen.text import paint
 from teamroom.workspace.journal.events import Names
 from teamroom.workspace.journal.team_draft import Kind, TeamDraft
+from teamroom.workspace.text import abilities
 
 WAYS: dict[Kind, str] = {
     "supervisor": "A lead hands out the work",

@@ -28,6 +28,8 @@ class WorkList(Scroller[Subject]):
         self._view, self._now = RunView(), 0.0
         self._laid_out: dict[tuple[Subject, int], Sequence[Content]] = {}
         self._followed: Subject | None = None
+        self.is_inspected = False
+        """Whether the inspector is showing its chosen row."""
 
     def row(self, subject: Subject, width: int) -> list[Content]:
         raise NotImplementedError
@@ -42,7 +44,7 @@ class WorkList(Scroller[Subject]):
             self.chosen = next(alike, next(iter(self.blocks), None))
         busy = next((each for each in self.blocks if each.own and each.own.is_in_hand), None)
         busy = busy or next((each for each in self.blocks if each.node.in_hand and not each.node.is_team), None)
-        if busy and busy is not self._followed and self.rows and not self.has_focus:
+        if busy and busy is not self._followed and self.rows and not self.is_inspected:
             self._followed = busy
             self.go_to(Place(max(self.blocks.index(busy) - 2, 0), 0))
         self.redraw()
@@ -80,8 +82,7 @@ class WorkList(Scroller[Subject]):
         self.call_after_refresh(self._keep_choice_in_view)
 
     def _keep_choice_in_view(self) -> None:
-        is_being_looked_at = self.has_focus or self.shell.scope == "inspector"
-        if is_being_looked_at and self.chosen and self.size.height:
+        if self.is_inspected and self.chosen and self.size.height:
             self.choose(self.chosen)
 
     def on_click(self, event: events.Click) -> None:

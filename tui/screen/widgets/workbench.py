@@ -240,6 +240,7 @@ class Workbench(Vertical):
         if self.classes != (classes := {name for name, holds in facts.items() if holds}):
             self.set_classes(classes)
             self.call_after_refresh(self._session.changed)  # panes that have come into view have their sizes by then
+        self.graph.is_inspected, self.board.is_inspected = self.tab == "graph", self.tab == "plan"
         self.channels.alone = self.zoomed or self.shell.preferences.tabs
         self.channels.show()
         if self.is_wide or self.tab == "graph":
