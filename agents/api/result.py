@@ -1,9 +1,11 @@
-"""How a run stands when it has halted."""
+"""How a run stands when it has halted, and how a workspace stands against its sources."""
 
 from dataclasses import dataclass
 
+from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.status import status, wording
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,21 @@ class Result:
     files: list[str]
     ask: ev.Ask | None
     """What the run is waiting for."""
+
+
+@dataclass(frozen=True)
+class Status:
+    is_current: bool
+    stale: list[str]
+    """The names of the files, and the titles of the charts, that a refresh would bring up to date."""
+    text: str
+    """What `teamroom status` prints."""
+
+
+def status_of(folder: Folder) -> Status:
+    with Journal(folder) as journal:
+        found = status.of(journal)
+        return Status(found.is_current, [each.name for each in found.stale], "\n".join(wording.lines(found)))
 
 
 def read(journal: Journal, run: str) -> Result:

@@ -22,8 +22,10 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import link, runs
+from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.settings import config
+from teamroom.workspace.status.orders import Refresh
 
 Path = str | os.PathLike[str]
 
@@ -144,6 +146,23 @@ class Room:
                 return await self._outcome(hosted, str(accepted.run))
             await hosted.server.handle(cmd.Resume(run=last.id, setup=setup))
             return await self._outcome(hosted, last.id)
+
+    async def status(self) -> result.Status:
+        """What is out of date in the workspace. It needs no model."""
+        return await asyncio.to_thread(result.status_of, self._folder)
+
+    async def refresh(self, file_name: str | None = None) -> list[Result]:
+        """Bring the workspace or one file up to date. There is a result for each run that this took, if any."""
+        refresh, results = Refresh(self._setup({}), file_name), list[Result]()
+
+        def next_command() -> cmd.Start | cmd.Resume | None:
+            with Journal(self._folder) as journal:
+                return None if refresh.has_halted(journal) else refresh.next(journal, link.live_runs(self._folder))
+
+        while command := await asyncio.to_thread(next_command):
+            async with self._hosting.engine() as hosted:
+                results.append(await self._outcome(hosted, str((await hosted.server.handle(command)).run)))
+        return results
 
     async def _start(self, hosted: Hosted, goal: str, to: str | None, history: histories.Past) -> str:
         await self._stop_abandoned_stream(hosted)

@@ -147,7 +147,8 @@ def _for_comments(base: ev.Contract | None) -> ev.Contract:
 
 def _inherited(run: Run) -> ev.Contract | None:
     """The contract of the run that this one follows up, with what was delivered no longer owed."""
-    if not (last := next((each for each in reversed(run.earlier) if not each.started.checks), None)):
+    with_contracts = [each for each in run.earlier if not (each.started.checks or each.started.refresh)]
+    if not (last := next(reversed(with_contracts), None)):
         return None
     events = run.services.journal.history(last.id)
     known = next((each for each in reversed(events) if isinstance(each, ev.Contract)), ev.Contract())

@@ -167,7 +167,7 @@ class Finder:
     def _read(self) -> tuple[Source, ...]:
         """The passages that agents have been shown, in the runs that this one follows up and then in this one."""
         state, followed = self._run.state, {each.id for each in self._run.earlier}
-        ids = [*(id for id, each in state.sources.items() if each.run in followed)]
+        ids = [*(id for id, each in state.sources.items() if each.run in followed or (followed and each.formerly))]
         ids += [id for found in state.retrievals for id in found]
         return tuple(filter(self._is_current, (state.sources[id] for id in dict.fromkeys(ids))))
 
@@ -183,7 +183,9 @@ class Finder:
         run = self._run
         if run.checks:
             return Pool([])
-        return Pool([*(given.earlier_text(run, file_name) if file_name else ()), *given.passages(run)])
+        # A refresh judges the person's own sentences too, which must not vouch for themselves.
+        earlier = given.earlier_text(run, file_name) if file_name and not run.refresh else []
+        return Pool([*earlier, *given.passages(run)])
 
 
 def _distinct(sources: Iterable[Source]) -> list[Source]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from teamroom.agents.run.run import Run
 from teamroom.workspace.citations import checking, quotes, verifying
 from teamroom.workspace.citations.checking import Question
@@ -42,6 +44,7 @@ def by_judge(run: Run, statement: Statement, question: Question, judged: Judged,
         _claim(statement, each.id or None, judged.verdict, reason, verifying.quote_in(each, judged), each.location)
         for each in sources or verifying.basis(question, judged)[:1]
     ]
+    claims = [replace(each, is_comparison=bool(judged.compares)) for each in claims]
     ids = tuple(sorted((each.id for each in sources), key=lambda id: int(id[1:])))
     citation = ids if judged.verdict == "supported" and _lacks_citation(run, statement, ids) else ()
     return Finding(statement, claims or [_claim(statement, None, judged.verdict, reason)], citation)

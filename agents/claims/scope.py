@@ -63,6 +63,7 @@ def _origins_read(run: Run) -> set[str]:
     """The origins of what agents were shown, in this run or in those that it follows up."""
     state, followed = run.state, {each.id for each in run.earlier}
     origins = {state.sources[id].origin for found in state.retrievals for id in found}
-    origins |= {each.origin for each in state.sources.values() if followed and (each.run in followed or each.withdrawn)}
+    earlier = (each for each in state.sources.values() if each.run in followed or each.withdrawn or each.formerly)
+    origins |= {each.origin for each in earlier if followed}
     said = [run.goal, *(steer.text for steer in state.steers.values())]
     return origins | {run.sources.origin(name) for text in said for name in attachments.names(run, text)}

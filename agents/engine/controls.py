@@ -96,8 +96,9 @@ def _say(command: cmd.Say, journal: Journal, live: LiveRun | None, *, is_a_steer
     id = stored.id
     if stored.started.table:
         raise Problem("A table's filling cannot be steered. Correct its cells, or once it has ended send a follow-up.")
-    if stored.started.checks:
-        raise Problem("A check cannot be steered. Once it has ended, send that as a follow-up.")
+    if stored.started.checks or stored.started.refresh:
+        work = "check" if stored.started.checks else "refresh"
+        raise Problem(f"A {work} cannot be steered. Once it has ended, send that as a follow-up.")
     if live:
         roster, state = live.run.roster, live.run.state
     elif stored.status(None) in runs.RESUMABLE:

@@ -78,6 +78,8 @@ async def _checked(job: Job) -> list[tuple[Text, list[Finding]]]:
     """The findings on the run's files, on earlier ones whose sources have changed, and last on the answer."""
     run = job.run
     await editions.withdraw_outdated(run)
+    if (job.log.work.files or job.log.work.charts) and run.state.sources:
+        await run.sources.take_inventory()
     names = list(dict.fromkeys([*job.log.work.files, *await _outdated_files(run)]))
     for _ in range(MAX_CHECKS):
         before = _hashes(run, names)

@@ -94,20 +94,24 @@ class Engine:
                 f"Run {parent.id} is still live, so it cannot be followed up. Wait for it, steer it with "
                 f"`teamroom say --run {parent.id}`, or start a run of its own."
             )
+        if command.refresh:
+            command = msgspec.structs.replace(command, setup=run_options.for_refresh(self._journal, command))
         options = run_options.for_new_run(self._folder, command.setup, parent)
+        keeps_team = command.refresh and parent and signature.is_own(self._folder, parent)
         notes: list[str] = []
         if roster:
             options = msgspec.structs.replace(options, team="")
-        elif parent and not options.team:
+        elif parent and (not options.team or (keeps_team and "team" not in command.setup.flags)):
             roster = Roster.from_stored(parent.started.team, parent.started.members)
         else:
             gathered = library.load(options.team, check_tool, command.setup.cwd)
             trust.check(options.team, gathered, given=command.setup.trust)
             roster, notes = gathered.roster, gathered.notes
-        resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, parent)
+        resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, parent, command.refresh)
         self._live.check_capacity()  # others may have started meanwhile
         started = self._start_event(goal, roster, resolved, parent)
         started.checks, started.table, started.comments = command.checks, command.table, command.comments
+        started.refresh = command.refresh
         started.history = list(history or (parent.started.history if parent else ()))
         started.inherits = evidence.to_inherit(self._journal, parent.started if parent else None)
         if parent:
@@ -166,7 +170,7 @@ class Engine:
 
     async def _resolve_stored(self, run: runs.Summary, setup: cmd.Setup) -> Resolved:
         options, roster = run_options.for_stored_run(self._folder, setup, run)
-        resolved = await run_options.resolve(options, roster, setup, self.runner.tools, run)
+        resolved = await run_options.resolve(options, roster, setup, self.runner.tools, run, run.started.refresh)
         self._live.check_capacity()
         return resolved
 
@@ -214,6 +218,7 @@ class Engine:
         started.parent, started.parent_seq, started.rewound = point.run, point.seq, True
         started.history, started.inherits = run.started.history, run.started.inherits
         started.checks, started.table, started.comments = run.started.checks, run.started.table, run.started.comments
+        started.refresh = run.started.refresh
         started.adopted = not signature.is_own(self._folder, run)
         with self._journal.transaction():
             started = self._journal.append(started)

@@ -10,6 +10,7 @@ from teamroom.agents.engine import ending
 from teamroom.agents.extraction import table_run
 from teamroom.agents.graphs import waking
 from teamroom.agents.graphs.scheduler import perform
+from teamroom.agents.refresh import refreshing
 from teamroom.agents.run import editions
 from teamroom.agents.run.activity import STOPPED, Halt
 from teamroom.agents.run.job import Job
@@ -48,6 +49,8 @@ async def run_to_end(job: Job) -> None:
         run.spawn(_without_a_lead(job, file_check.perform))
     elif order := run.table:
         run.spawn(_without_a_lead(job, lambda job: table_run.perform(job, order)))
+    elif run.refresh:
+        run.spawn(_without_a_lead(job, refreshing.perform))
     else:
         run.spawn(contract.keep(job, strategy_for))
         run.spawn(_work_on(job))

@@ -16,12 +16,17 @@ from teamroom.agents.teams import external
 from teamroom.agents.teams.roster import Roster
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal.commands import Setup
+from teamroom.workspace.journal.commands import Setup, Start
+from teamroom.workspace.journal.events import RefreshOrder
+from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import NeedsModel, NeedsTrust
-from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.journal.runs import Summary, summaries
 from teamroom.workspace.settings import config, secrets
 from teamroom.workspace.settings.config import APPROVALS, Options, Values
 from teamroom.workspace.sources import collection
+from teamroom.workspace.text.wording import listed
+
+NO_MODEL = Endpoint(spec="no model", name="", url="")
 
 
 class Resolved(NamedTuple):
@@ -56,8 +61,32 @@ def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options,
         raise Problem(f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom.") from None
 
 
+def for_refresh(journal: Journal, command: Start) -> Setup:
+    """The settings of a refresh: with its files' sources, and private if any run that made one of them was.
+
+    Sources that only a run from elsewhere names must be trusted first, as they could be any of the user's files.
+    """
+    order, setup, folder, known = command.refresh, command.setup, journal.folder, summaries(journal)
+    assert order
+    made_by = [known[id] for id in order.made_by if id in known]
+    own = [run for run in made_by if signature.is_own(folder, run)]
+    vouched_for = {path for run in own for path in run.options_in(folder)["sources"]}
+    foreign = [path for path in order.sources if path not in vouched_for and not _is_inside(folder, path)]
+    if foreign and not (order.are_sources_given or setup.trust):
+        raise NeedsTrust(
+            f"These files were made in another folder or by another user. A refresh would read {listed(foreign)}."
+        )
+    private = {"private": True} if any(run.settings.options.get("private") for run in made_by) else {}
+    return msgspec.structs.replace(setup, flags=setup.flags | private | {"sources": list(order.sources)})
+
+
 async def resolve(
-    options: Options, roster: Roster, setup: Setup, tools: Collection[str], earlier: Summary | None
+    options: Options,
+    roster: Roster,
+    setup: Setup,
+    tools: Collection[str],
+    earlier: Summary | None,
+    refresh: RefreshOrder | None = None,
 ) -> Resolved:
     """Check the options, and pin the model so that a resume uses the same. They came from `earlier`, if given."""
     secrets.register(setup.keys.values())
@@ -67,7 +96,10 @@ async def resolve(
             f"The run is private, and {outside} is an outside agent, which may send your files anywhere. "
             "Choose another team, or leave out --private."
         )
-    _check_tools(options, roster, tools)
+    if refresh and not refresh.needs_model:
+        return Resolved(options, NO_MODEL, None)
+    if not refresh:  # which uses no member's tools
+        _check_tools(options, roster, tools)
     embeddings = await embedding.choose(options, setup.keys)
     main = await main_endpoint(options, setup)
     if options.private and main.hosted_at and not _is_named_for_private_use(options.model, setup, earlier):

@@ -37,6 +37,9 @@ async def fill(job: Job, order: ev.TableOrder, call: str) -> Grid:
             if edits := _edits(job, call):
                 order = replace(order, columns=edits[-1], rows=order.rows or grid.table.rows)
             _reshape(job, grid, order, documents.names)
+            if order.asks_nothing:
+                await _save(job, grid, call)
+                return grid
             tasks, key = _tasks(job, grid, order, documents), call + "+" * len(edits)
             workers = Workers(job, grid, len(tasks))
             if len(tasks) > (TRIAL if edits else LARGE) or _earlier_ask(job, key):

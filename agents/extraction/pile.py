@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import PurePath
 from typing import NamedTuple
 
 from teamroom.agents.extraction import keeping
@@ -12,6 +11,7 @@ from teamroom.workspace.grid import grid as grids
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal.events import TableOrder
 from teamroom.workspace.sources.collection import SourceDocument
+from teamroom.workspace.text import file_names
 
 
 class Pile(NamedTuple):
@@ -44,14 +44,7 @@ async def gather(job: Job, grid: Grid, order: TableOrder) -> Pile:
 
 
 def _matching(wanted: str, names: list[str]) -> list[str]:
-    """The documents that have this name, lie in this folder, or fit it as a pattern such as *.pdf."""
-    pattern = wanted.strip().removeprefix("./").rstrip("/")
-    found = [
-        name
-        for name in names
-        if name == pattern or f"/{pattern}/" in f"/{name}" or PurePath(name).match(pattern or "*")
-    ]
-    if not found:
+    if not (found := [name for name in names if file_names.fits(wanted, name)]):
         raise Problem(f"No document is called {wanted}. {suggest(wanted, names)} Leave sources out to use them all.")
     return found
 

@@ -20,7 +20,7 @@ from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Contract, Exposed
 from teamroom.workspace.journal.journal import E
-from teamroom.workspace.sources import evidence, exposure, screening
+from teamroom.workspace.sources import evidence, exposure, inventory, screening
 from teamroom.workspace.sources.collection import Sources
 from teamroom.workspace.text import file_names, reading
 from teamroom.workspace.text.wording import plural, printable
@@ -200,6 +200,12 @@ class SourceStore:
     async def read_all(self) -> Sources:
         return (await self._index()).sources
 
+    async def take_inventory(self, edition_of: Callable[[inventory.File], str] = lambda _: "") -> None:
+        """Journal which files there are, so that a later one is known to be new. Reading them all does that too."""
+        if not self._opening:
+            files = await asyncio.to_thread(inventory.look_at, self.given | self.own)
+            self._record(files, await asyncio.to_thread(lambda: {each.name: edition_of(each) for each in files}))
+
     async def search(self, query: str, limit: int, without: Collection[str] = ()) -> list[Found]:
         """The best passages, from none of the origins that are rejected or in `without`."""
         index = await self._index()
@@ -258,12 +264,17 @@ class SourceStore:
 
     async def _open(self) -> HybridSearch:
         files = self.given | self.own
+        found = await asyncio.to_thread(inventory.look_at, files)
         sources = await self.in_background(lambda progress: Sources([], progress, files))
+        self._record(found, {name: doc.edition for name, doc in sources.files.items()})
         if skipped := self._skipped(sources):
             self._owner.warn(f"Skipped {plural(len(skipped), 'source')}. {_some(skipped, NAMED)}", unread=True)
         if notices := list(sources.notices.values()):
             self._owner.warn(_some(notices, NAMED), unread=True)
         return HybridSearch(sources, self.embedder)
+
+    def _record(self, files: list[inventory.File], editions: dict[str, str]) -> None:
+        inventory.Inventory(self._files.journal).record([*self._paths, str(self._files.folder.root)], files, editions)
 
     def _skipped(self, sources: Sources) -> list[str]:
         return [why for name, why in sources.skipped.items() if name in (self.given or self.own)]

@@ -1,4 +1,4 @@
-"""Keeping evidence current: a passage is withdrawn once its document is no longer as it was read."""
+"""Keeping evidence current: a passage is withdrawn once its document no longer has it as it was read."""
 
 import asyncio
 import os
@@ -10,6 +10,7 @@ from teamroom.agents.run.run import Run
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.status import carrying
 from teamroom.workspace.text.wording import listed, printable
 
 
@@ -24,6 +25,9 @@ async def withdraw_outdated(run: Run) -> None:
     places = {each: run.editions.place(each) for each in {source.origin for source in files}}
     found = await asyncio.to_thread(lambda: [(each, run.editions.fate(each, places[each.origin])) for each in files])
     fates = {each.id: fate for each, fate in found if fate}
+    if fates and not run.refresh:  # a refresh follows them itself, into the sources that it was given
+        await _carry(run, [each for each in sources if each.id in fates])
+    fates = {each.id: fates[each.id] for each in sources if each.id in fates and run.state.sources[each.id] is each}
     pages = sorted((each for each in sources if "://" in each.origin and each.edition), key=lambda each: each.seq)
     latest = {each.origin: each.edition for each in pages}
     fates |= {each.id: "changed" for each in pages if each.edition != latest[each.origin]}
@@ -37,8 +41,19 @@ async def withdraw_outdated(run: Run) -> None:
     with run.services.journal.transaction():
         for source in outdated:
             run.emit(source)
-        if news := [each for each in outdated if not _was_saved_by_agents(run, places.get(_outdated(each)[0]))]:
+        news = [each for each in outdated if not _was_saved_by_agents(run, places.get(_outdated(each)[0]))]
+        if news and not run.refresh:
             run.emit(ev.Notice(level="warning", text=describe(news)))
+
+
+async def _carry(run: Run, sources: list[ev.Source]) -> None:
+    """Keep the passages whose file has only moved, or has changed elsewhere."""
+    carried = await asyncio.to_thread(carrying.carried, run.folder, sources)
+    as_found = {each.id: each for each in sources}
+    with run.services.journal.transaction():
+        for source in (each for each in carried if run.state.sources[each.id] is as_found[each.id]):
+            run.emit(source)
+            run.evidence_found.clear()
 
 
 def describe(withdrawn: list[ev.Source]) -> str:

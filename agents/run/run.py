@@ -80,6 +80,7 @@ class Run:
         self.goal = started.goal
         self.checks = started.checks
         self.table = started.table
+        self.refresh = started.refresh
         self.history = started.history
         self.options = options
         self.earlier = earlier
@@ -90,6 +91,8 @@ class Run:
         sources = evidence.inherited(services.journal, started).values()
         verdicts = evidence.inherited_verdicts(services.journal, started)
         self.state = RunState.of([*sources, *verdicts, *services.journal.history(self.id)])
+        for id in started.refresh.after if started.refresh else ():
+            self.state.count_spent(services.journal.select("run = ? AND type = 'usage'", id))
         self.state.beside = runs.beside(services.journal, self.id)
         has_later_runs = any(each.run != self.id and each.seq > started.seq for each in runs.marks(services.journal))
         if self.state.beside or has_later_runs:

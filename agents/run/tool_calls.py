@@ -75,7 +75,8 @@ async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -
 
     Questions and approvals come first, so that a run that waits for the person has done none of the reply.
     """
-    if job.state.contract_is_due and job.run.sources.is_a_secret_named():  # it may have been named to forbid it
+    awaits_contract = job.state.contract_is_due and not job.run.refresh
+    if awaits_contract and job.run.sources.is_a_secret_named():  # it may have been named to forbid it
         await job.current_contract()
     actions = [_Action(job, call, offered, budget) for call in calls if call.id not in job.log.calls.results]
     for action in actions:

@@ -56,6 +56,20 @@ def killed_until_all_end(rig, seed, goals, **flags):
     return kills
 
 
+def killed_until_refreshed(rig, seed, next_command):
+    """Send what `next_command` gives until it gives nothing, and return the number of kills."""
+    chance, kills = random.Random(seed), 0
+    while command := next_command():
+        engine = _engine(rig.root, commits=chance.randint(8, 60))
+        with until(lambda: Link.find(rig.folder)) as link, suppress(EngineGone):
+            link.send(command)
+            while not any(isinstance(message, ev.RunFinished) for message in link.backlog):
+                link.fill()
+        engine.join()
+        kills += engine.exitcode == -9
+    return kills
+
+
 def _engine(root, commits):
     process = FORKS.Process(target=_serve, args=(str(root), commits, dict(os.environ)), daemon=True)
     process.start()

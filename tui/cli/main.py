@@ -20,6 +20,7 @@ MODULES = {
     "chart": ("chart",),
     "check": ("check",),
     "table": ("table",),
+    "refresh": ("status", "refresh"),
     "read": ("read",),
     "search": ("search",),
     "export": ("export",),

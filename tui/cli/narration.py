@@ -91,6 +91,8 @@ class Narrator:
                 more, self._passages = self._passages - MOST_PASSAGES, 0
                 line = f"{who} ▸ {describe.call(call)} " + ("✓" if event.ok else f"✗ {one_line(event.result)}")
                 return [f"  and {plural(more, 'more passage')}", line] if more > 0 else [line]
+            case ev.Source() if event.formerly:
+                pass
             case ev.Source(withdrawn=None) if any(each.name in TABLE_TOOLS for each in self._calls.values()):
                 self._passages += 1
                 return [f"  [{event.id}] {event.location}"] if self._passages <= MOST_PASSAGES else []

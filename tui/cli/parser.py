@@ -70,6 +70,11 @@ def build(*, only_open: bool = False) -> tuple[argparse.ArgumentParser, dict[str
     )
     table.add_argument("--rows", metavar="TEXT", help="what a row is, where one document gives several")
     _run_options(table)
+    command(
+        "status", "list the sources that are new, changed or gone, and what rests on them; needs no model", json=True
+    )
+    file = {"nargs": "?", "metavar": "FILE", "help": "only this file, with its tables and charts"}
+    _run_options(command("refresh", "bring files and charts up to date with their sources", json=True, file=file))
     _screen_options(command("attach", "open the screen on a live or past run", run=RUN))
     _run_options(command("resume", "go on with a run, without the screen", json=True, run=RUN))
 

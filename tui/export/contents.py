@@ -21,9 +21,10 @@ from teamroom.workspace.grid.grid import ENDINGS
 from teamroom.workspace.grid.saving import is_workbook
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
-from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.journal import LAST, Journal
 from teamroom.workspace.review import verdicts
 from teamroom.workspace.sources import evidence
+from teamroom.workspace.status import drawings
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import printable
 
@@ -95,6 +96,9 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
     own = set(known)
     if file_name:
         found.documents = [_as_it_is(journal, file_name, known)]
+    elif run.started.refresh and not transcript:
+        current = [_as_it_is(journal, name, known) for name in owed.refreshed(journal, run)]
+        found.documents = sorted(current, key=lambda each: (each.is_table, not each.is_prose))
     elif not transcript:
         names = owed.documents(journal, events)
         written = {name: _as_written(journal, name, events, known) for name in names}
@@ -187,11 +191,14 @@ def _charts(journal: Journal, run: runs.Summary, written: list[Text], *, is_whol
     """
     texts, found = {each.file_name: each.text for each in written}, dict[str, ev.Chart]()
     whole = "\n".join(texts.values())
-    for each in [*runs.earlier(journal, run.started), run]:
+    for each in [*owed.refreshed_runs(journal, run), *runs.earlier(journal, run.started), run]:
         is_own = (is_whole and each is run) or (each.finished and not texts.keys().isdisjoint(each.finished.files))
         if is_own or "![" in whole:
             drawn = (event for event in journal.history(each.id) if isinstance(event, ev.Chart))
             found |= {chart.title: chart for chart in drawn if is_own or figures.is_named_in(whole, chart)}
+    for drawing in drawings.every(journal, journal.last_seq(run.id) if is_whole else LAST):
+        if drawing.first.title in found and drawing.first.seq <= found[drawing.first.title].seq <= drawing.latest.seq:
+            found[drawing.first.title] = drawing.latest
     return [
         replace(chart, data=frequencies.count(texts[chart.file_name], chart.unit, chart.top))
         if chart.unit and chart.file_name in texts

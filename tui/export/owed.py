@@ -5,6 +5,7 @@ from pathlib import PurePath
 from teamroom.workspace.files import disk
 from teamroom.workspace.files.versions import Versions
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import comments, diffs, revisions
 
@@ -40,6 +41,19 @@ def documents(journal: Journal, events: list[ev.Event]) -> list[str]:
     found = [name for name in found if name not in added_to] or found
     filled = {each.file_name for each in events if isinstance(each, ev.Table)}
     return [name for name in latest if name in found or name in filled]
+
+
+def refreshed(journal: Journal, run: runs.Summary) -> list[str]:
+    """The documents of the runs whose work a refresh has brought up to date."""
+    names = [name for each in refreshed_runs(journal, run) for name in documents(journal, journal.history(each.id))]
+    return [name for name in dict.fromkeys(names) if journal.folder.has(name)]
+
+
+def refreshed_runs(journal: Journal, run: runs.Summary) -> list[runs.Summary]:
+    """The runs that made what a refresh was for, oldest first. Any other run has none."""
+    known, order = runs.summaries(journal), run.started.refresh
+    made_by = [known[id] for id in (order.made_by if order else ()) if id in known]
+    return sorted((each for each in made_by if not each.started.refresh), key=lambda each: each.started.seq)
 
 
 def _asked_for(journal: Journal, events: list[ev.Event]) -> set[str | None]:

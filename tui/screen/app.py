@@ -112,6 +112,8 @@ class TeamroomApp(BaseApp):
         await self._restore_draft()
         if not self.session.problem:
             await self.session.list_teams()
+        if self.session.runs and not self._goal:
+            self._attempt(self._slash.tell_what_is_stale(), is_command=False)
         if self._goal:
             await self._slash.start(self._goal, follows=False)
         elif not self.session.view.run and not self.session.problem:

@@ -81,7 +81,7 @@ class Draft:
             holds_own_mark = any(sentence.start < at <= sentence.end and cut[0] == " " for at, cut in self._kept)
             end, mark = _place_of_mark(sentence.start, sentence.text), _mark(finding.claims)
             if finding.citation and not holds_own_mark:
-                edits.append((sentence.start, sentence.end, _citing(sentence.text, finding.citation)))
+                edits.append((sentence.start, sentence.end, citing(sentence.text, finding.citation)))
             elif (end, mark) not in self._kept:
                 edits.append((end, end, mark))
         return sorted(edits, key=lambda edit: edit[:2])
@@ -175,7 +175,7 @@ def _mark(claims: list[Claim]) -> str:
     return "".join(f" {mark}" for mark in sorted(marks))
 
 
-def _citing(sentence: str, ids: tuple[str, ...]) -> str:
+def citing(sentence: str, ids: tuple[str, ...]) -> str:
     """The sentence with these ids before its full stop, in place of any that it cited."""
     bare = sentences.strip_citations(sentence)
     end = len(bare.rstrip(".。| "))
@@ -220,4 +220,6 @@ def _listed(text: str, sources: Mapping[str, Source], foreign: set[str], *, is_a
 def _is_by_code(line: str, sources: Mapping[str, Source]) -> bool:
     """Whether code wrote this line of a list of references, which may have been before its source was withdrawn."""
     cited = [replace(sources[id], withdrawn=None) for id in sentences.ids_in(line) if id in sources]
+    if any(name in line for each in cited for name in each.formerly):
+        return True
     return [_REMARK.sub("", line)] in (references(cited), references(cited, with_queries=True))

@@ -60,6 +60,10 @@ class Versions:
     def changed_since(self, seq: int) -> list[str]:
         return [name for (name,) in self._journal.query("SELECT DISTINCT name FROM versions WHERE seq > ?", seq)]
 
+    def written_by_agents(self) -> set[str]:
+        sql = "SELECT DISTINCT name FROM versions WHERE author NOT IN (?, ?, ?)"
+        return {name for (name,) in self._journal.query(sql, PERSON, CHECKER, REWIND)}
+
     def content(self, hash: str) -> bytes | None:
         if not hash:
             return None

@@ -70,6 +70,7 @@ class Start(Command):
     follows: str | None = None
     checks: str = ""
     table: events.TableOrder | None = None
+    refresh: events.RefreshOrder | None = None
     comments: Names = ()
     """Comments to make the goal of, in place of `goal`."""
 

@@ -109,6 +109,8 @@ class Claim(Struct, frozen=True):
     """Its sentence's number in the report. A sentence has a claim for each source, and they share the number."""
     span: tuple[int, int] | None = None
     """Where the sentence is in the text without its marks and references. None if it was read out of data or markup."""
+    is_comparison: bool = False
+    """Whether the judge took it to rank, count or compare what several documents say."""
 
     @property
     def is_flagged(self) -> bool:
@@ -202,6 +204,53 @@ class TableOrder(Struct, kw_only=True, frozen=True):
     """The source and column of cells that are to be asked again."""
     hint: str = ""
     """What the model is told as it is asked those again."""
+    asks_nothing: bool = False
+    """Whether only its rows are to follow their documents, which needs no model."""
+
+
+class RefreshOrder(Struct, kw_only=True, frozen=True):
+    """Files and charts that are to be brought up to date with the same sources."""
+
+    files: Names = ()
+    charts: tuple[int, ...] = ()
+    """The seq at which each was first drawn. No two have the same title."""
+    sources: Names = ()
+    made_by: Names = ()
+    """The runs from which those sources are known."""
+    are_sources_given: bool = False
+    """Whether the person has now given the sources, in place of those."""
+    needs_model: bool = True
+    after: Names = ()
+    """The earlier runs of the same command, whose spending counts against this one's limits."""
+    why: str = ""
+    """What has become of the sources, in a sentence."""
+
+
+class Rewording(Struct, frozen=True):
+    """What a refresh does to one sentence, row or line."""
+
+    old: str
+    occurrence: int
+    """How many with the same words come before it."""
+    new: str | None = None
+    """None leaves it as it is, and "" cuts it."""
+    after: Names = ()
+    """Sentences, rows or items that are to follow it."""
+    paragraphs: Names = ()
+    """Paragraphs that are to follow it."""
+    why: str = ""
+
+
+class Seen(Struct, frozen=True, array_like=True):
+    """A source's file, as a run found it."""
+
+    origin: str
+    edition: str
+    """The hash of its content. It is empty if the file was not read."""
+    stamp: str
+    """Its size and times, which tell with no reading that it is unchanged."""
+    device: int
+    """The volume that its folder is on."""
 
 
 class Event(Struct, kw_only=True, tag_field="type"):
@@ -237,6 +286,8 @@ class RunStarted(Event, kw_only=True, tag="run_started"):
     """The file whose claims are to be checked, if that is all that the run is for."""
     table: TableOrder | None = None
     """The table that is to be filled, if that is all that the run is for."""
+    refresh: RefreshOrder | None = None
+    """What is to be brought up to date, if that is all that the run is for."""
     comments: Names = ()
     """The ids of the comments that the goal is made of."""
     folder: str = ""
@@ -538,6 +589,8 @@ class Chart(Event, kw_only=True, tag="chart"):
     """What the labels are, and what the values are."""
     notes: Names = ()
     """What was left out of its table, assumed or doubted."""
+    rests_on: Names | None = None
+    """The ids of the sources that have its values, if a refresh gave it those."""
 
 
 class Source(Event, kw_only=True, tag="source"):
@@ -566,6 +619,8 @@ class Source(Event, kw_only=True, tag="source"):
     joined: tuple[Joined, ...] = ()
     outdated: Names = ()
     """The origins for which a join was withdrawn."""
+    formerly: Names = ()
+    """How references have named it before, if it has outlasted a move of its file, or a change elsewhere in that."""
 
     @property
     def origins(self) -> list[str]:
@@ -576,6 +631,47 @@ class Source(Event, kw_only=True, tag="source"):
     def key(self) -> tuple[str, str, str]:
         """What gives a passage the same id each time that it is found."""
         return self.location, self.text, " ".join([self.edition, *(each.edition for each in self.joined)])
+
+
+class Surveyed(Event, kw_only=True, tag="surveyed"):
+    """The sources' files that are not as they were last found. It belongs to no run."""
+
+    files: list[Seen] = []
+    gone: Names = ()
+
+
+class Revised(Event, kw_only=True, tag="revised"):
+    """A model's revision of a document or a part of it, stored before it is made."""
+
+    name: str
+    key: str
+    """A hash of the request."""
+    round: int
+    rewordings: list[Rewording] = []
+    charts: dict[str, list[Bar]] = {}
+    """The new data of charts, by title."""
+    searches: Names = ()
+    """What the model wants looked up before it revises."""
+    remarks: Names = ()
+    """What the model would change in the person's own sentences."""
+    shown: Names = ()
+    """The ids of the passages that the model was given."""
+    news: Names = ()
+    """The editions of the new sources that it has weighed."""
+    is_last: bool = False
+    """Whether it joins the revisions of all the parts. Only such a one is made."""
+    is_mending: bool = False
+
+
+class Refreshed(Event, kw_only=True, tag="refreshed"):
+    """A document has been brought up to date with these sources, as they were found by the seq `seen`."""
+
+    file_name: str
+    sources: Names
+    seen: int
+    left: Names = ()
+    """A key for each sentence that could not be mended, and its sources as they were."""
+    note: str = ""
 
 
 class Exposed(Event, kw_only=True, tag="exposed"):

@@ -107,6 +107,12 @@ def beside(journal: Journal, run: str, until: int = LAST) -> set[str]:
     return ((before | after) - own) | as_it_began
 
 
+def is_undone(known: dict[str, Summary], event: Event) -> bool:
+    """Whether a rewind has gone back to before this event."""
+    rewinds = (each.started for each in known.values() if each.started.rewound)
+    return any((each.parent_seq or 0) < event.seq < each.seq and event.run not in each.beside for each in rewinds)
+
+
 def only_live(journal: Journal, live: list[str]) -> str | None:
     """The id of the only live run, if any. Several are a Problem that lists them."""
     if len(live) <= 1:

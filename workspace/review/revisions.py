@@ -1,6 +1,7 @@
 """What agents changed in a file's latest revision, less what the person has since kept or put back."""
 
 from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.citations.sentences import ids_in, strip_citations
 from teamroom.workspace.files.versions import Version, Versions
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
@@ -18,7 +19,7 @@ def pending(journal: Journal, name: str, text: str) -> list[Change]:
     if not (base := before_revision(journal, versions)):
         return []
     old, revised = text_of(journal, base), text_of(journal, [each for each in versions if each.is_by_agent][-1])
-    kept = {key for each in decisions(journal, base) for key in each.kept}
+    kept = {key for each in decisions(journal, base) for key in each.kept} | _only_cited_anew(old, revised, text)
     is_all_theirs = text == revised or (
         text == text_of(journal, versions[-1]) and not is_edited_since(journal, versions)
     )
@@ -70,6 +71,13 @@ def before_revision(journal: Journal, versions: list[Version]) -> Version | None
             return None
         first = next(each for each in written if each.seq > steers[0].seq)
     return versions[first.version - 2] if written[-1].hash else None
+
+
+def _only_cited_anew(old: str, revised: str, text: str) -> set[str]:
+    """The keys of the changes in which code has only given a sentence the ids of its source's new edition."""
+    by_agents = {each.old for each in diffs.by_sentence(old, revised)}
+    changes = (each for each in diffs.by_sentence(old, text) if each.old not in by_agents and ids_in(each.old))
+    return {each.key for each in changes if strip_citations(each.old) == strip_citations(each.new)}
 
 
 def _is_among(span: diffs.Span, spans: list[diffs.Span]) -> bool:

@@ -19,7 +19,7 @@ from teamroom.workspace.files.versions import digest
 from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.sources import keywords
-from teamroom.workspace.sources.screening import Screen
+from teamroom.workspace.sources.screening import IsKnown, Screen
 from teamroom.workspace.text import language, reading
 from teamroom.workspace.text.wording import listed, printable
 
@@ -184,7 +184,7 @@ def source_files(paths: Iterable[str]) -> dict[str, Path]:
     return survey(paths).files
 
 
-def survey(paths: Iterable[str], words: str = "") -> Survey:
+def survey(paths: Iterable[str], words: str = "", is_known: IsKnown | None = None) -> Survey:
     """The files under `paths`. One that is itself among them, or that the person's `words` name, is never left out."""
     found = defaultdict[str, list[Path]](list)
     roots, left_out = list(map(Path, paths)), dict[str, str]()
@@ -192,7 +192,7 @@ def survey(paths: Iterable[str], words: str = "") -> Survey:
     for root in roots:
         files = {root.name: root}
         if root.is_dir():
-            reasons = dict((screen := Screen(root, roots)).walk())
+            reasons = dict((screen := Screen(root, roots, is_known)).walk())
             named = screen.named_in(words, reasons) if words and any(reasons.values()) else []
             files = {name: root / name for name in [*(name for name, why in reasons.items() if not why), *named]}
             given = {each.relative_to(root) for each in roots if each.is_relative_to(root)}

@@ -24,14 +24,14 @@ class Editions:
 
     def place(self, origin: str) -> Path:
         """Where a file is now. One that was inside the workspace has moved with it."""
-        root = self._journal.folder.root
-        if Path(origin).is_relative_to(root):
-            return Path(origin)
-        places = (moved(origin, former, str(root)) for former in self._former_folders)
-        return Path(next((place for place in places if place != origin), origin))
+        return Path(self.origin_now(origin))
 
     def origin_now(self, origin: str) -> str:
-        return origin if "://" in origin else str(self.place(origin))
+        root = str(self._journal.folder.root)
+        if "://" in origin or f"{origin}/".startswith(f"{root}/"):
+            return origin
+        places = (moved(origin, former, root) for former in self._former_folders)
+        return next((place for place in places if place != origin), origin)
 
     def fate(self, source: ev.Source, path: Path) -> Literal["changed", "gone"] | None:
         """What has become of a passage's file. It is not gone if its whole folder is, as on another machine."""

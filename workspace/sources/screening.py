@@ -5,7 +5,7 @@ import fnmatch
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,12 +36,15 @@ _KEY_FORMS = (
     re.compile(rb"PuTTY-User-Key-File-\d+: "),
     re.compile(rb"AGE-SECRET-KEY-1[0-9A-Z]{50}"),
 )
+IsKnown = Callable[[str, os.stat_result], bool]
+"""Whether the file with this path and status has been a source before, so that it need not be searched for a key."""
 
 
 class Screen:
     """Judges the files of one folder, by their names inside it. A link may lead into any of the `others`."""
 
-    def __init__(self, root: Path, others: Iterable[Path] = ()) -> None:
+    def __init__(self, root: Path, others: Iterable[Path] = (), is_known: IsKnown | None = None) -> None:
+        self._is_known = is_known
         self.root = Path(os.path.realpath(root))
         self._others = [Path(os.path.realpath(each)) for each in others]
         self._ignored = Ignored(self.root)
@@ -68,6 +71,8 @@ class Screen:
             return True
         with suppress(OSError):  # whoever reads it will say why it cannot be read
             status = os.lstat(f"{self.root}/{name}")
+            if self._is_known and self._is_known(f"{self.root}/{name}", status):
+                return False
             return stat.S_ISREG(status.st_mode) and self._holds_key(name, status)
         return False
 

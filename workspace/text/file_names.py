@@ -1,6 +1,7 @@
 """Finding file names in a text, by their form. A model decides what is to be done with each."""
 
 from collections.abc import Iterable
+from pathlib import PurePath
 
 import regex
 
@@ -34,3 +35,9 @@ def named(text: str, known: Iterable[str], sign: str = "") -> list[str]:
     taken = {name.casefold() for name in whole}
     tails = {name: name.rpartition("/")[2].casefold() for name in known if name not in whole}
     return whole + [name for name, tail in tails.items() if tail not in taken and stands(tail)]
+
+
+def fits(wanted: str, name: str) -> bool:
+    """Whether a document has this name, lies in this folder, or fits it as a pattern such as *.pdf."""
+    pattern = wanted.strip().removeprefix("./").rstrip("/")
+    return name == pattern or f"/{pattern}/" in f"/{name}" or PurePath(name).match(pattern or "*")

@@ -107,6 +107,11 @@ class RunState(RunRecord):
         """The ids of the comments that the run has been sent."""
         return [*self.goal_comments, *(id for steer in self.steers.values() for id in steer.comments)]
 
+    def count_spent(self, events: list[ev.Event]) -> None:
+        """Count another run's model calls against this one's limits."""
+        for usage in (each for each in events if isinstance(each, ev.Usage)):
+            self._count(usage)
+
     def new_steer(self, run: str, text: str, to: str, *, caught: bool = False) -> ev.Steer:
         """The next steer, to be appended to the journal."""
         return ev.Steer(run=run, id=f"s{len(self.said) + 1}", text=text, to=to, state="queued", caught=caught)
@@ -166,11 +171,8 @@ class RunState(RunRecord):
             case ev.Held():
                 self.paused = event.paused
             case ev.Usage():
-                self.calls += 1
+                self._count(event)
                 self.progress.idle += 1
-                if not event.is_outside:
-                    self.tokens += event.input_tokens + event.output_tokens
-                    self.cost += event.cost or 0
                 self.seconds = max(self.seconds, event.seconds)
             case ev.RunFinished():
                 self.seconds, self.paused = max(self.seconds, event.seconds), False
@@ -188,6 +190,12 @@ class RunState(RunRecord):
             case _ if event.step in self.logs:
                 self._note_call(self.logs[event.step], event)
                 self.logs[event.step].apply(event, self.progress)
+
+    def _count(self, usage: ev.Usage) -> None:
+        self.calls += 1
+        if not usage.is_outside:
+            self.tokens += usage.input_tokens + usage.output_tokens
+            self.cost += usage.cost or 0
 
     def _start(self, event: ev.RunStarted | ev.RunResumed) -> None:
         """Begin or go on with the run. Claims and reviews that could not be judged are forgotten, to be tried again."""

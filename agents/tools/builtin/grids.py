@@ -52,22 +52,28 @@ async def fill_table(
 def _shown(context: ToolContext, grid: Grid) -> str:
     """A small table whole, with the id of each cell's passage, and a large one by its first rows."""
     names, rows = [column.name for column in grid.columns], list(grid.rows())
-    notes, header = results.as_notes(evidence.gaps(grid, names)), [column_text.SOURCE, *names]
-    text = results.as_text([header, *(_texts(grid, row) for row in rows[:MOST_CELLS])])
+    whole = as_source(grid, context.sources.origin(grid.file_name), context.saw[grid.file_name])
     faults = evidence.faults(grid, with_unchecked=False)[:MOST_FAULTS]
     why = ["Why cells are in doubt:", passages.with_notes("\n".join(faults), ())] if faults else []
     cells = [cell for row in rows for cell in row.cells if cell]
-    size = tokens(text) + sum(tokens(cell.quote + cell.location) + 15 for cell in cells[:MOST_CELLS])
+    size = tokens(whole.text) + sum(tokens(cell.quote + cell.location) + 15 for cell in cells[:MOST_CELLS])
     if len(cells) > MOST_CELLS or size > context.budget:
-        sample = results.as_text([header, *(_texts(grid, row) for row in rows[:SAMPLE])])
+        sample = results.as_text([[column_text.SOURCE, *names], *(_texts(grid, row) for row in rows[:SAMPLE])])
         advice = "Answer from it with query_table. Select source too, to be given the documents' own passages to cite."
-        return "\n".join(["It begins:", passages.with_notes(sample, notes), *why, advice])
-    name, origin = grid.file_name, context.sources.origin(grid.file_name)
-    whole = Source(id="", title=name, location=name, text=text, origin=origin, is_computed=True, notes=notes)
-    whole.edition, whole.before = context.saw[name], evidence.legend(grid, names)
-    whole.description = results.inert(evidence.description(grid, names))
+        return "\n".join(["It begins:", passages.with_notes(sample, whole.notes), *why, advice])
     advice = "Cite the table for a comparison or a count, and a document's own passage for one of its values:"
     return "\n".join([*passages.show(context, [whole]), *why, advice, *passages.cite_cells(context, rows, names)])
+
+
+def as_source(grid: Grid, origin: str, edition: str) -> Source:
+    """A whole table as a source, with no id yet."""
+    name, names, rows = grid.file_name, [column.name for column in grid.columns], list(grid.rows())
+    text = results.as_text([[column_text.SOURCE, *names], *(_texts(grid, row) for row in rows[:MOST_CELLS])])
+    cut = [f"The table is cut short after {MOST_CELLS} rows."] if len(rows) > MOST_CELLS else []
+    whole = Source(id="", title=name, location=name, text=text, origin=origin, edition=edition, is_computed=True)
+    whole.notes, whole.before = results.as_notes([*evidence.gaps(grid, names), *cut]), evidence.legend(grid, names)
+    whole.description = results.inert(evidence.description(grid, names))
+    return whole
 
 
 def _texts(grid: Grid, row: Row) -> list[str]:

@@ -14,6 +14,7 @@ from teamroom.tui.screen.slash.display import DisplayCommands
 from teamroom.tui.screen.slash.files import FileCommands
 from teamroom.tui.screen.slash.goals import GoalCommands
 from teamroom.tui.screen.slash.models import ModelCommands
+from teamroom.tui.screen.slash.refresh import RefreshCommands
 from teamroom.tui.screen.slash.review import ReviewCommands
 from teamroom.tui.screen.slash.tables import TableCommands
 from teamroom.tui.screen.slash.teams import TeamCommands
@@ -30,7 +31,14 @@ from teamroom.workspace.settings import config
 
 
 class SlashCommands(
-    ReviewCommands, TableCommands, TeamCommands, GoalCommands, FileCommands, ModelCommands, DisplayCommands
+    ReviewCommands,
+    RefreshCommands,
+    TableCommands,
+    TeamCommands,
+    GoalCommands,
+    FileCommands,
+    ModelCommands,
+    DisplayCommands,
 ):
     async def submit(self, text: str) -> None:
         """Act on what the person typed: a slash command, an answer, a steer or a goal."""

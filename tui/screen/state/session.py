@@ -41,6 +41,8 @@ class Session(Feed):
         self.remark: tuple[str, Tone] | None = None
         """The answer to the last thing that the person did, until they do another."""
         self.remarked = 0.0
+        self.stale = ""
+        """What was out of date as the screen opened, in a sentence."""
         self.quote: Quote | None = None
         self.to_read: str | None = None
         """The document of a run that has just ended, until the screen has opened it."""

@@ -28,6 +28,7 @@ EXAMPLES = {
 }
 ADD_SOURCES = "/sources add PATH gives the team your files"
 MODEL_COMMANDS = {"chatgpt": "/login chatgpt", "key": "/login", "local": "/model local"}
+ON_STALE = {"Bring it up to date (/refresh)": "/refresh", "See what has changed (/status)": "/status"}
 RECENT = 5
 MOST_TEAMS = 20
 Item = tuple[Content, tuple[str, str] | None]
@@ -113,6 +114,9 @@ class Welcome(Vertical):
         models = describe.first_choices(session.ready.built_in, session.setup) if session.ready.built_in else []
         sections: dict[str, list[Item]] = {
             "Choose a model": [(paint.text(f"  {label}"), (MODEL_COMMANDS[name], "")) for name, label in models],
+            session.stale: [
+                (paint.text(f"  {text}"), (command, "")) for text, command in ON_STALE.items() if session.stale
+            ],
             "Live in other folders": [(paint.text(f"  {text}"), None) for text in self._elsewhere],
             goals_title: [(paint.text(f"  {goal}"), (f"/team {team}", goal)) for goal, team in EXAMPLES.items()],
             "Saved goals": [

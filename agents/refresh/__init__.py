@@ -1,0 +1,1 @@
+"""Bringing files and charts up to date with their sources."""

@@ -1,0 +1,186 @@
+"""Refreshing one document: have it revised, make the changes, judge them, and mend once what fails."""
+
+import asyncio
+
+from teamroom.agents.models.messages import tokens
+from teamroom.agents.refresh import briefing as briefings
+from teamroom.agents.refresh import charts, editing, note, rechecking, revising
+from teamroom.agents.refresh.briefing import Briefing, Unit
+from teamroom.agents.refresh.charts import ChartCase
+from teamroom.agents.refresh.computing import Computer
+from teamroom.agents.refresh.evidence import Case, Evidence
+from teamroom.agents.refresh.rechecking import Recheck
+from teamroom.agents.run.job import Job
+from teamroom.workspace.citations import checking, marking
+from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.review import editable, verdicts
+from teamroom.workspace.sources.inventory import File
+from teamroom.workspace.status import documents
+from teamroom.workspace.status import sentences as in_file
+from teamroom.workspace.status.documents import Document
+
+MAX_CHECKS = 3
+"""How often a file is judged, if the person keeps changing it meanwhile."""
+
+
+async def bring_up_to_date(job: Job, document: Document, computer: Computer, seen: int) -> list[str]:
+    """Return what went wrong, if anything. `seen` is the seq by which the run had listed its sources."""
+    if any(each.file_name == document.name for each in note.refreshed(job, this_round=True)):
+        return []
+    try:
+        return await _Refresh(job, document, computer).perform(seen)
+    except revising.Unreadable as problem:
+        return [f"{document.name} is still out of date. {problem}"]
+
+
+class _Refresh:
+    def __init__(self, job: Job, document: Document, computer: Computer) -> None:
+        self._job, self._document, self._name = job, document, document.name
+        assert job.run.refresh
+        self._order = job.run.refresh
+        self._evidence = Evidence(job, document, computer)
+        self._cases: list[Case] = []
+        self._charts: list[ChartCase] = []
+        self._faults: dict[int, list[str]] = {}
+        """What could not be made of each revision, by its seq."""
+
+    @property
+    def _revisions(self) -> list[ev.Revised]:
+        return revising.revisions(self._job, self._name)
+
+    async def perform(self, seen: int) -> list[str]:
+        job, document = self._job, self._document
+        await self._evidence.carry()
+        doubts = [*document.doubts, *(document.left if job.round > 1 else ())]
+        self._cases = [case for each in doubts if (case := await self._evidence.case(each))]
+        self._charts = [await charts.case(self._evidence, each) for each in document.charts]
+        if not self._order.needs_model and (self._cases or document.news or self._has_stale_charts):
+            return []  # it has turned out to need a model, and is left for the next run
+        await self._edit()
+        await self._revise()
+        result = await self._judge() if document.is_a_file else None
+        faults = [line for lines in self._faults.values() for line in lines]
+        faults += {
+            f"In {self._name}, a result could not be worked out again. {c.failure}" for c in self._cases if c.failure
+        }
+        if result and result.hash != digest(job.run.files.peek(self._name)):
+            return [*faults, f"{self._name} kept changing, so its new sentences are not checked. Resume the run."]
+        claims = rechecking.save(job, self._name, result) if result else []
+        borne_out = "\n".join(checking.words_of(each.text) for each in claims if each.verdict == "supported")
+        with job.transaction():
+            for chart in self._charts if self._revisions or document.stale_charts else ():
+                faults += charts.draw(job, chart, self._revisions, borne_out)
+            if result:
+                self._finish(result, claims, seen)
+        return faults
+
+    @property
+    def _has_stale_charts(self) -> bool:
+        return any(each.lost for each in self._charts)
+
+    async def _revise(self) -> None:
+        """The first revision is for all that is in doubt. New sources that do not fit it get further ones."""
+        weighed = {edition for each in self._revisions for edition in each.news}
+        waiting = [each for each in self._document.news if self._document.folders.edition(each) not in weighed]
+        has_doubts = self._has_stale_charts or any(each.successors and not each.failure for each in self._cases)
+        if has_doubts and not self._revisions:
+            await self._revise_once(self._cases, waiting if await self._is_capable() else [])
+        while waiting:
+            await self._revise_once([], waiting)
+
+    async def _revise_once(self, cases: list[Case], waiting: list[File]) -> None:
+        """Take as many new sources from `waiting` as fit, which for a small model is one."""
+        briefing, news = await self._briefing(self._order.why, cases), list[str]()
+        is_first = not self._revisions
+        briefing.charts = [
+            each._replace(chart=each.after(self._revisions), passages=each.passages if is_first else [])
+            for each in self._charts
+        ]
+        while waiting and not (briefing.new and await self._is_full(briefing)):
+            briefing.new += await self._evidence.of_new(file := waiting.pop(0), self._claims_to_match())
+            news.append(self._document.folders.edition(file))
+        has_doubts = briefing.loose or any(each.is_in_doubt and not each.is_persons for each in briefing.units)
+        if briefing.new or has_doubts or (is_first and self._has_stale_charts):
+            await revising.revise(self._job, briefing, self._evidence.search, news=tuple(news))
+            await self._edit()
+
+    async def _judge(self) -> Recheck:
+        result = await self._rechecked()
+        flagged = {
+            each.statement.sentence.text: each.claims
+            for each in result.judged
+            if any(c.is_flagged for c in each.claims)
+        }
+        if flagged and not any(each.is_mending for each in self._revisions) and await self._is_capable():
+            briefing = await self._briefing(
+                "The changes that you made have been checked, and some failed.", [], flagged
+            )
+            ids = [
+                *(id for each in self._revisions for id in each.shown),
+                *(c.source for own in flagged.values() for c in own),
+            ]
+            known = self._job.state.sources
+            briefing.new = [known[id] for id in dict.fromkeys(ids) if id in known and not known[id].withdrawn]
+            if any(each.fault for each in briefing.units):
+                await revising.revise(self._job, briefing, self._evidence.search, is_mending=True)
+                await self._edit()
+                result = await self._rechecked()
+        return result
+
+    async def _rechecked(self) -> Recheck:
+        has_news = any(each.news for each in self._revisions)
+        for _ in range(MAX_CHECKS):
+            result = await rechecking.recheck(self._job, self._name, self._cases, with_comparisons=has_news)
+            if result.hash == digest(self._job.run.files.peek(self._name)):
+                break
+        return result
+
+    async def _edit(self) -> None:
+        for revision in (each for each in self._revisions if each.seq not in self._faults):
+            self._faults[revision.seq] = await editing.make(self._job, revision)
+
+    async def _briefing(
+        self, why: str, cases: list[Case], flagged: dict[str, list[ev.Claim]] | None = None
+    ) -> Briefing:
+        if not self._document.is_a_file:
+            return Briefing(self._name, "", [], why)
+        files, name = self._job.run.files, self._name
+        content = files.observe(name, self._job.emit) or b""
+        file = Unmarked(await asyncio.to_thread(editable.decode, content, name))
+        theirs, by_text = in_file.the_persons(files, name, content), {each.doubt.text: each for each in cases}
+        standing = in_file.standing(files, name, file, verdicts.reports(files.journal, name))
+        claims, units = {each.text: each.claims for each in standing}, list[Unit]()
+        for number, sentence in enumerate(in_file.units(name, file.text), 1):
+            is_persons, text = checking.words_of(sentence.text) in theirs, sentence.text
+            reasons = [each.reason for each in (flagged or {}).get(text, []) if each.is_flagged and not is_persons]
+            fault = f"failed the check: {reasons[0]}" if reasons else ""
+            units.append(Unit(number, sentence, claims.get(text, []), is_persons, by_text.get(text), fault))
+        loose = [] if marking.can_mark(name) else [each for each in cases if not each.failure]
+        return Briefing(name, file.text, units, why, loose=loose)
+
+    def _claims_to_match(self) -> list[ev.Claim]:
+        reports = verdicts.reports(self._job.run.services.journal, self._name)
+        return reports[-1].claims if reports else []
+
+    async def _is_full(self, briefing: Briefing) -> bool:
+        model = await self._job.model()
+        return model.profile.is_small or sum(tokens(each.text) for each in briefing.new) >= briefings.room(model.window)
+
+    async def _is_capable(self) -> bool:
+        return not (await self._job.model()).profile.is_small
+
+    def _sources_of(self, claims: list[ev.Claim]) -> list[ev.Source]:
+        known = self._job.state.sources
+        return [known[id] for id in documents.ids_of(claims[0].text, claims) if id in known]
+
+    def _finish(self, result: Recheck, claims: list[ev.Claim], seen: int) -> None:
+        job, document = self._job, self._document
+        judged = {each.claims[0].id for each in result.judged if each.claims}
+        failed = [own for own in checking.by_sentence(claims) if own[0].id in judged and own[0].verdict != "supported"]
+        left = [documents.key_of(own[0].text, self._sources_of(own), document.folders) for own in failed]
+        left += [each.key for each in document.left]
+        said = note.of_document(job, self._name, self._revisions, result)
+        sources = tuple(job.run.options.sources)
+        job.emit(ev.Refreshed(file_name=self._name, sources=sources, seen=seen, left=tuple(left), note=said))

@@ -1,0 +1,115 @@
+"""Judging what a refresh has put in doubt or reworded. Every other sentence keeps its verdict and its citations."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from teamroom.agents.claims import check, given, reports, texts
+from teamroom.agents.claims.texts import Text
+from teamroom.agents.refresh.evidence import Case
+from teamroom.agents.run.job import Job
+from teamroom.workspace.citations import checking, sentences, statements
+from teamroom.workspace.citations.marking import Finding
+from teamroom.workspace.citations.statements import Statement
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.review import editable, verdicts
+from teamroom.workspace.status.sentences import claims_by_words
+
+
+@dataclass
+class Recheck:
+    text: Text
+    hash: str
+    """The file's, as it was read for this."""
+    findings: list[Finding]
+    """One for each of the text's statements."""
+    judged: list[Finding]
+    """Those of them that are new."""
+
+
+async def recheck(job: Job, name: str, cases: list[Case], *, with_comparisons: bool) -> Recheck:
+    run, by_text = job.run, {each.doubt.text: each for each in cases}
+    hash, text = digest(run.files.peek(name)), await texts.of_file(run, name)
+    earlier = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
+    exact = {own[0].text: own for each in earlier for own in checking.by_sentence(each.claims)}
+    by_words = claims_by_words(earlier)
+
+    def known(statement: Statement) -> list[ev.Claim]:
+        return exact.get(statement.sentence.text) or by_words.get(checking.words_of(statement.sentence.text), [])
+
+    text = _with_all_known(job, text, known)
+
+    def is_due(statement: Statement) -> bool:
+        words, claims = statement.sentence.text, known(statement)
+        if case := by_text.get(words):
+            return not case.failure
+        is_new = words not in text.unchanged
+        return is_new or (with_comparisons and any(each.is_comparison for each in claims))
+
+    due = [each for each in text.statements if is_due(each)]
+    successors = {id: new for case in cases for id, new in case.successors.items()}
+    asked = [_on_successors(each, by_text.get(each.sentence.text), successors) for each in due]
+    (found,) = await check.check(job, [replace(text, statements=asked)])
+    has_citations = editable.is_word(name) or bool(text.draft and sentences.ids_in(text.draft.text))
+    judged = {
+        id(statement): _as_written(job, statement, finding, has_citations=has_citations)
+        for statement, finding in zip(due, found, strict=True)
+    }
+    findings = [
+        judged.get(id(each)) or _kept(job, each, known(each), by_text.get(each.sentence.text))
+        for each in text.statements
+    ]
+    numbered = [
+        replace(each, claims=[structs.replace(c, id=at) for c in each.claims]) for at, each in enumerate(findings, 1)
+    ]
+    is_new = [id(each) in judged or each.sentence.text in by_text for each in text.statements]
+    return Recheck(text, hash, numbered, [each for each, new in zip(numbered, is_new, strict=True) if new])
+
+
+def save(job: Job, name: str, result: Recheck) -> list[ev.Claim]:
+    """Save the file with its citations, marks and references, journal its report, and return its claims."""
+    draft, findings = result.text.draft, result.findings
+    marked, claims = draft.marked(findings) if draft else (None, [claim for each in findings for claim in each.claims])
+    reports.save(job.run, name, marked, claims)
+    return claims
+
+
+def _with_all_known(job: Job, text: Text, known: Callable[[Statement], list[ev.Claim]]) -> Text:
+    """The text, also with the statements that have been judged before and have since lost their citations."""
+    if not text.draft:
+        return text
+    own = {each.sentence.start: each for each in text.statements if each.sentence.end}
+    every = statements.in_prose(text.draft.text, given.citable(job.run))
+    lost = [each for each in every if each.sentence.start not in own and each.sentence.end and known(each)]
+    return replace(text, statements=sorted([*text.statements, *lost], key=lambda each: each.sentence.start))
+
+
+def _on_successors(statement: Statement, case: Case | None, others: dict[str, list[ev.Source]]) -> Statement:
+    """A statement as if it cited what now stands for its sources."""
+    successors = others | (case.successors if case else {})
+    rested_on = [each.source for each in case.doubt.claims if each.source] if case else []
+    ids = statement.cited or rested_on
+    now = [new for id in ids for new in ([each.id for each in successors[id]] if id in successors else [id])]
+    return replace(statement, cited=tuple(dict.fromkeys(now or ids)))
+
+
+def _as_written(job: Job, statement: Statement, finding: Finding, *, has_citations: bool) -> Finding:
+    """A finding on the sentence as it stands. Its citation changes only if that is out of date, or it is new."""
+    known = job.state.sources
+    ids = tuple(sorted({each.source for each in finding.claims if each.source in known}, key=lambda id: int(id[1:])))
+    is_supported = bool(finding.claims) and all(each.verdict == "supported" for each in finding.claims)
+    is_outdated = any(id not in finding.statement.cited or known[id].withdrawn for id in statement.cited)
+    is_uncited = has_citations and not finding.statement.cited and bool(finding.citation)
+    return Finding(statement, finding.claims, ids if is_supported and (is_outdated or is_uncited) else ())
+
+
+def _kept(job: Job, statement: Statement, claims: list[ev.Claim], case: Case | None) -> Finding:
+    """A sentence's claims as they were, but for where their passages now are."""
+    if case and case.failure:
+        reason = f"its result could not be worked out again: {case.failure}"
+        return Finding(statement, [structs.replace(each, verdict="unchecked", reason=reason) for each in claims])
+    known = job.state.sources
+    places = [known[each.source].location if each.source in known else each.location for each in claims]
+    return Finding(statement, [structs.replace(each, location=at) for each, at in zip(claims, places, strict=True)])

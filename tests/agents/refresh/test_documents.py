@@ -1,0 +1,345 @@
+"""Refreshing a document: what is revised, what is left, and what the person then sees."""
+
+import json
+from contextlib import closing
+
+import pytest
+
+from teamroom.agents import Room
+from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.citations.sentences import strip_citations
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.review import revisions
+from teamroom.workspace.status.orders import Refresh
+from tests.support import refreshing, tracked
+from tests.support.killing import killed_until_refreshed
+from tests.support.refreshing import MEMO, body, calls, change, refresh, report, reviser, status, write_memo
+from tests.support.rig import Rig
+from tests.support.scripted import Gate, call, in_turn, write
+from tests.support.word_files import paragraph, table, word_file
+
+CURRENT = (True, "Everything is up to date.")
+CHART = call(
+    "generate_bar_chart", title="Crates", data=[{"label": "Acme", "value": 100}, {"label": "Bolt", "value": 40}]
+)
+ACME = [("Acme sold", "instead", "Acme sold 120 crates [{120}]."), ("| Acme", "instead", "| Acme | 120 [{120}] |")]
+CORK = [
+    ("Bolt is the only", "instead", "Bolt and Cork are the shops whose sales fell [S2, {Cork}]."),
+    ("| Bolt", "after", "| Cork | 7 [{Cork}] |"),
+]
+
+
+def a_week_later(rig, shops):
+    change(shops / "acme.md", "100", "120")
+    change(shops / "bolt.md", "family", "pair")
+    (shops / "cork.md").write_text(report("Cork", 7, "fell"))
+    rig.server.fields["revision"] = reviser(*ACME, *CORK, charts=[("Crates", {"Acme": 120, "Bolt": 40, "Cork": 7})])
+
+
+def pending(rig):
+    with Journal(rig.folder) as journal:
+        return revisions.pending(journal, "memo.md", Unmarked(rig.read("memo.md")).text)
+
+
+def test_a_week_later(rig, shops):
+    write_memo(rig, shops, CHART)
+    a_week_later(rig, shops)
+    (end,) = refresh(rig)
+    assert end.status == "done" and calls(rig, "r2") == 2 and status(rig) == CURRENT
+    assert rig.read("memo.md") == (
+        "# Sales\n\nAcme sold 120 crates [S3]. Bolt sold 40 crates [S2]. "
+        "Bolt and Cork are the shops whose sales fell [S2, S4].\n\n"
+        "| Shop | Crates |\n|---|---|\n| Acme | 120 [S3] |\n| Bolt | 40 [S2] |\n| Cork | 7 [S4] |\n\n"
+        "Read these with care.\n\n## References\n\n- [S2] bolt.md:1\n- [S3] acme.md:1\n- [S4] cork.md:1\n"
+    )
+    assert end.answer.startswith("Changed: acme.md. Changed elsewhere: bolt.md. New: cork.md.\n\nmemo.md: 4 changes")
+    assert "- Now “Acme sold 120 crates.” (it moved)" in end.answer
+    assert end.answer.endswith("The chart “Crates”: Acme 100 → 120, Cork 7 added.")
+    assert len(pending(rig)) == 4 and "Bolt sold 40" not in rig.server.named("claims")[-1].last.split("Claim 1")[1][:40]
+    exported = json.loads(rig.cli("export", "--format", "json").stdout)
+    assert [[bar["value"] for bar in each["data"]] for each in exported["charts"]] == [[120, 40, 7]]
+    assert "Acme sold 120" in exported["documents"][0]["text"] and refresh(rig) == []
+
+
+def test_a_sentence_that_still_holds_gets_its_new_citation_and_is_no_change_to_review(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME)
+    (end,) = refresh(rig)
+    assert "Bolt is the only shop whose sales fell [S2, S3]." in body(rig) and "as they were: 1 sentence" in end.answer
+    assert [each.new for each in pending(rig)] == ["Acme sold 120 crates [S3].", "| Acme | 120 [S3] |"]
+
+
+def test_a_new_source_that_upsets_nothing_is_weighed_once(rig, shops):
+    write_memo(rig, shops, CHART)
+    before = rig.read("memo.md")
+    (shops / "weather.md").write_text("It rained.")
+    (shops / "empty.bin").write_bytes(b"\0\1\2")
+    rig.server.fields["revision"] = reviser()
+    (end,) = refresh(rig)
+    assert calls(rig, "r2") == 1 and rig.read("memo.md") == before and status(rig) == CURRENT
+    assert end.status == "done" and "no sentence had to change" in end.answer
+    exported = json.loads(rig.cli("export", "--format", "json").stdout)
+    assert exported["documents"][0]["file_name"] == "memo.md" and len(exported["charts"]) == 1
+
+
+def test_what_rested_on_a_source_that_is_gone_is_cut(rig, shops, memo):
+    (shops / "bolt.md").unlink()
+    rig.server.fields["revision"] = reviser(*((start, "instead", "") for start in ("Bolt sold", "Bolt is", "| Bolt")))
+    (end,) = refresh(rig)
+    assert "the source of S2 is gone" in rig.server.named("revision")[0].last and end.status == "done"
+    assert (
+        body(rig) == "# Sales\n\nAcme sold 100 crates [S1].\n\n"
+        "| Shop | Crates |\n|---|---|\n| Acme | 100 [S1] |\n\nRead these with care.\n"
+    )
+    assert status(rig) == CURRENT
+
+
+@pytest.mark.parametrize(
+    ("text", "changes", "expected"),
+    [
+        ("- Go. Run.\n- Sit\n", [("Go", "after", "- New\n* Newer")], "- Go. Run.\n- New\n- Newer\n- Sit\n"),
+        ("- Go.\n- Sit\n", [("Go", "instead", "")], "- Sit\n"),
+        ("Go. Run.\n\nSit.\n", [("Go", "paragraph_after", "## New")], "Go. Run.\n\n## New\n\nSit.\n"),
+        ("Go.\n\nRun.\n\nSit.\n", [("Run", "instead", "")], "Go.\n\nSit.\n"),
+        ("Go. Run. Sit.\n", [("Run", "instead", ""), ("Sit", "after", "Lie.")], "Go. Sit. Lie.\n"),
+        ("Go. Run.\n", [("Run", "instead", "")], "Go.\n"),
+        ("Go. Go.\n", [("Go", "instead", "Sit.")], "Go. Sit.\n"),
+        ("| x |\n|---|\n| y |\n", [("| x", "after", "| z |")], "| x |\n|---|\n| z |\n| y |\n"),
+    ],
+)
+def test_a_change_keeps_the_shape_of_the_text_around_it(rig, shops, text, changes, expected):
+    opening = "Acme sold 100 crates [S1].\n\n"
+    write_memo(rig, shops, memo=opening + text)
+    (shops / "weather.md").write_text("It rained.")
+    rig.server.fields["revision"] = reviser(*changes)
+    refresh(rig)
+    assert body(rig) == opening + expected
+
+
+def test_the_persons_edits_are_kept_and_their_own_sentence_is_only_flagged(rig, shops, memo):
+    change(rig.root / "memo.md", "Acme sold 100 crates [S1].", "Acme sold a fine 100 crates [S1]. I was there.")
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME, ("I was", "instead", "Nobody was there."))
+    (end,) = refresh(rig)
+    assert "Acme sold a fine 100 crates [S1]. [unsupported] I was there. Bolt" in body(rig) and "| 120 [" in body(rig)
+    assert end.status == "incomplete" and "Yours, and left as it is: “I was there.”" in end.answer
+    is_current, said = status(rig)
+    assert not is_current and "“Acme sold a fine 100 crates.” is for you to mend or dismiss" in said
+    assert refresh(rig) == [], "it is not paid for again"
+    rig.send(cmd.Dismiss(run="r2", claim="Acme sold a fine 100 crates [S1]."))
+    assert status(rig)[0]
+
+
+def test_an_edit_made_while_the_model_works_is_not_overwritten(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    gate = Gate()
+    rig.server.fields["revision"] = lambda asked: gate.hold(json.dumps(reviser(*ACME)(asked)))
+    rig.send(refreshing.next_command(rig, Refresh(rig.setup())))
+    gate.wait()
+    change(rig.root / "memo.md", "Acme sold 100 crates [S1].", "Acme did well.")
+    gate.open()
+    assert "It has been edited meanwhile" in rig.finish().answer
+    assert "Acme did well. Bolt" in body(rig) and "| Acme | 120 [" in body(rig)
+
+
+def test_a_wrong_revision_is_mended_once_and_then_flagged(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(("Acme sold", "instead", "Acme sold 125 crates [{120}]."), ACME[1])
+    (end,) = refresh(rig)
+    assert "failed the check: the source does not have 125" in rig.server.named("revision")[1].last
+    assert end.status == "incomplete" and "125 crates [S3]. [unsupported]" in body(rig) and refresh(rig) == []
+    rig.server.fields["revision"] = reviser(ACME[0])
+    assert rig.resume().status == "done" and "[unsupported]" not in body(rig) and status(rig) == CURRENT
+
+
+def test_a_stale_sentence_that_the_reviser_misses_is_caught_by_the_judge(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = lambda asked: reviser(*ACME if "failed the" in asked.last else ())(asked)
+    assert refresh(rig)[0].status == "done" and "Acme sold 120" in body(rig) and "100" not in body(rig)
+
+
+@pytest.mark.parametrize("reply", ["No.", {}, {"changes": [{"sentence": 99, "text": "?"}]}])
+def test_a_reply_that_cannot_be_read_leaves_the_file_out_of_date(rig, shops, memo, reply):
+    (shops / "cork.md").write_text(report("Cork", 7))
+    rig.server.fields["revision"] = reply
+    (end,) = refresh(rig)
+    assert end.status == "incomplete" and "memo.md is still out of date" in end.answer and not status(rig)[0]
+
+
+def test_the_model_can_have_passages_looked_up(rig, shops, memo):
+    padding = "\n\n".join(f"{refreshing.ABOUT} Shops sold crates, whose sales fell." for _ in range(80))
+    (shops / "cork.md").write_text(f"{padding}\n\n{'Turnover at Cork came to 7 boxes. ' * 5}")
+    adds = reviser(("| Bolt", "after", "| Cork | 7 [{Turnover}] |"))
+    rig.server.fields["revision"] = lambda asked: (
+        adds(asked) if "Turnover" in asked.last else {"searches": ["turnover"]}
+    )
+    assert refresh(rig)[0].status == "done" and len(rig.server.named("revision")) == 2 and "| Cork | 7 [" in body(rig)
+
+
+def test_a_long_document_and_many_new_sources_are_taken_in_parts(rig, shops):
+    write_memo(rig, shops, memo=MEMO + "".join(f"\nRead part {'x' * at} with great care.\n" for at in range(1, 90)))
+    for number in range(12):
+        (shops / f"new{number}.md").write_text(report(f"Shop{number}", number))
+    rig.server.fields["revision"] = reviser()
+    assert refresh(rig, context_window=3000)[0].status == "done" and status(rig) == CURRENT
+    shown = [each.last for each in rig.server.named("revision")]
+    assert all(
+        any(f"Shop{at} sold" in text and part in text for text in shown)
+        for at in range(12)
+        for part in ("# Sales", "x" * 89)
+    )
+
+
+def test_a_chart_with_a_value_that_no_source_has_says_so(rig, shops):
+    write_memo(rig, shops, CHART)
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME)
+    (end,) = refresh(rig)
+    assert end.status == "incomplete" and rig.events(ev.Chart)[-1].notes == ("No source was found for Acme = 100.",)
+
+
+def test_a_chart_that_belongs_to_no_file(rig, shops):
+    reads = [call("read_document", file_name=each) for each in ("acme.md", "bolt.md")]
+    rig.run("Go", in_turn(*reads, CHART, "Drawn."), team="assistant", sources=[str(shops)])
+    change(shops / "acme.md", "100", "120")
+    assert "The chart “Crates”\n  has values from acme.md" in status(rig)[1]
+    rig.server.fields["revision"] = reviser(charts=[("Crates", {"Acme": 120, "Bolt": 40})])
+    assert refresh(rig)[0].status == "done" and rig.events(ev.Chart)[-1].data[0].value == 120 and status(rig)[0]
+    change(shops / "bolt.md", "40", "45")
+    assert not status(rig)[0]
+
+
+def test_a_file_of_data_is_revised_by_its_lines(rig, shops):
+    write_memo(rig, shops, memo="shop,crates\nAcme sold,100\nBolt sold,40\n", name="sales.csv")
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(("Acme", "instead", "Acme sold,120"))
+    assert refresh(rig)[0].status == "done" and status(rig) == CURRENT
+    assert rig.read("sales.csv") == "shop,crates\nAcme sold,120\nBolt sold,40\n"
+
+
+def test_sentences_whose_citations_were_taken_out_are_still_followed_and_get_none(rig, shops, memo):
+    rig.put("memo.md", strip_citations(MEMO))
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME)
+    assert refresh(rig)[0].status == "done" and status(rig) == CURRENT
+    assert rig.read("memo.md") == strip_citations(MEMO).replace("100", "120")
+    change(shops / "bolt.md", "40", "45")
+    assert "“Bolt sold 40 crates.” rests on bolt.md" in status(rig)[1]
+
+
+def test_a_word_file_gets_tracked_changes_with_their_evidence(rig, shops):
+    original = word_file(paragraph("Sales were as follows."), table(["Shop", "Crates"], ["None", "Nil"]))
+    rig.root.mkdir()
+    (path := rig.root / "memo.docx").write_bytes(original)
+    rig.server.owes(("memo.docx", "edit"), needs="search")
+    sentences = "follows. Acme sold 100 crates [S1]. Bolt sold 40 crates [S2]."
+    edits = [
+        call("edit_document", file_name="memo.docx", old=old, new=new)
+        for old, new in (("follows.", sentences), ("None | Nil", "Bolt | 40 [S2]"))
+    ]
+    reads = [call("read_document", file_name=each, start=1, end=1) for each in ("acme.md", "bolt.md")]
+    script = in_turn(*reads, *edits, "Saved it.")
+    assert rig.run("Go", script, team="assistant", sources=[str(shops)], yes=True).status == "done"
+    assert status(rig) == CURRENT
+    a_week_later(rig, shops)
+    assert "“Acme sold 100 crates.” rests on acme.md" in status(rig)[1]
+    (end,) = refresh(rig)
+    saved, agents = path.read_bytes(), ["assistant"]
+    assert end.status == "done" and status(rig) == CURRENT and tracked.rejects_to(saved, original, agents)
+    accepted = tracked.paragraphs(saved, agents)
+    assert accepted[0] == "Sales were as follows. Acme sold 120 crates. Bolt sold 40 crates."
+    assert accepted[3:7] == ["Bolt", "40", "Cork", "7"]
+    evidence = " ".join(text for _, text, _ in tracked.comments(saved).values())
+    assert "Acme sold 120" in evidence and "Cork sold 7" in evidence and "sold 100" not in evidence
+
+
+def test_what_agents_wrote_is_no_new_source_though_the_workspace_lies_among_the_sources(rig, shops):
+    with closing(Rig(shops / "work", rig.server)) as inner:
+        write_memo(inner, shops)
+        inner.run("Go", in_turn(write("poem.md", "Rain."), "Saved it."), team="assistant")
+        assert status(inner) == CURRENT
+
+
+def test_one_file_is_refreshed_and_the_other_stays_stale(rig, shops, memo):
+    write_memo(rig, shops, memo="Acme sold 100 crates [S1].\n", name="other.md")
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME)
+    before = rig.read("other.md")
+    refresh(rig, "memo.md")
+    assert rig.read("other.md") == before and "Out of date: other.md. " in status(rig)[1]
+    assert refresh(rig)[0].status == "done" and status(rig) == CURRENT
+
+
+def test_claims_that_another_run_has_marked_are_mended(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.run("Hello", lambda _: "Hello.", follows="r1")
+    assert "[unsupported]" in body(rig) and not status(rig)[0]
+    rig.server.fields["revision"] = reviser(*ACME)
+    assert (
+        refresh(rig)[0].status == "done" and "[unsupported]" not in body(rig) and "earlier" not in rig.read("memo.md")
+    )
+
+
+def test_a_private_file_is_refreshed_in_private_and_apart_and_limits_hold_over_all(rig, shops):
+    write_memo(rig, shops, private=True)
+    write_memo(rig, shops, memo="Acme sold 100 crates [S1].\n", name="other.md")
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME)
+    assert [each.status for each in refresh(rig, max_calls=2)] == ["done", "limit"]
+    started = rig.events(ev.RunStarted)[2:]
+    assert [(each.refresh.files, each.options["private"]) for each in started] == [
+        (("memo.md",), True),
+        (("other.md",), False),
+    ]
+    assert [(each.run, each.status) for each in refresh(rig, max_calls=9)] == [("r4", "done")] and status(
+        rig
+    ) == CURRENT
+
+
+def test_a_rewound_refresh_is_to_be_done_again(rig, shops, memo):
+    (shops / "cork.md").write_text(report("Cork", 7, "fell"))
+    rig.server.fields["revision"] = reviser(*CORK)
+    refresh(rig)
+    rig.server.fields["revision"] = "No."
+    rig.send(cmd.Rewind(run="r2", seq=rig.events(ev.RunStarted)[-1].seq, setup=rig.setup()))
+    assert rig.finish().status == "incomplete" and body(rig) == MEMO and "new      cork.md" in status(rig)[1]
+
+
+def test_a_small_model_is_asked_about_one_sentence_at_a_time(rig, shops, memo):
+    def revise(asked):
+        sentence = asked.last.rpartition("Sentence: ")[2]
+        if "Cork" in asked.last and "only" in sentence:
+            return {"holds": False, "sentence": "Bolt and Cork are the shops whose sales fell."}
+        return {"holds": True, "sentence": sentence.replace("100", "120")}
+
+    change(shops / "acme.md", "100", "120")
+    (shops / "cork.md").write_text(report("Cork", 7, "fell"))
+    rig.server.fields["revision"] = revise
+    (end,) = refresh(rig, model_size="small")
+    assert "Acme sold 120 crates [S3]. Bolt sold 40 crates [S2]. Bolt and Cork are the shops" in body(rig)
+    assert "| Acme | 120 [S3] |" in body(rig) and "A small model adds nothing" in end.answer and status(rig)[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_refresh_that_is_killed_ends_as_one_that_is_not(rig, tmp_path, seed):
+    with closing(Rig(tmp_path / "calm", rig.server)) as calm:
+        for each, shops in ((calm, refreshing.shops(tmp_path / "a")), (rig, refreshing.shops(tmp_path / "b"))):
+            write_memo(each, shops, CHART)
+            a_week_later(each, shops)
+        (end,) = refresh(calm)
+    rig.close()
+    kills = killed_until_refreshed(rig, seed, lambda: refreshing.next_command(rig, Refresh(rig.setup())))
+    assert kills and rig.read("memo.md") == calm.read("memo.md") and status(rig) == CURRENT
+    assert rig.events(ev.RunFinished)[-1].answer == end.answer and len(rig.events(ev.Revised, is_last=False)) == 1
+    assert rig.events(ev.Chart)[-1].data == calm.events(ev.Chart)[-1].data
+
+
+async def test_from_python(rig, shops, memo):
+    rig.close()
+    room = Room(rig.root)
+    assert (await room.status()).is_current and await room.refresh() == []
+    a_week_later(rig, shops)
+    assert (await room.status()).stale == ["memo.md"]
+    assert [(each.status, each.files) for each in await room.refresh("memo.md")] == [("done", ["memo.md"])]

@@ -1,0 +1,210 @@
+"""What is out of date, and what only seems to be."""
+
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal.link import NeedsTrust
+from teamroom.workspace.sources import inventory
+from tests.released.test_released import unpack
+from tests.support.refreshing import ABOUT, MEMO, body, calls, change, refresh, report, reviser, status, write_memo
+from tests.support.rig import Rig, json_lines
+
+NO_MODEL = cmd.Setup(flags={"model": "openai:gpt-5"})
+"""It has no key, so it could not be used."""
+
+
+def test_with_nothing_stale_neither_command_starts_an_engine(rig, shops, memo):
+    rig.close()
+    (shops / "acme.md").write_text((shops / "acme.md").read_text())
+    count = len(rig.events())
+    for command in ("status", "refresh"):
+        done = rig.cli(command)
+        assert (done.returncode, done.stdout, done.stderr) == (0, "Everything is up to date.\n", "")
+    assert len(rig.events()) == count and not (rig.folder.state / "engine.pid").exists()
+
+
+def test_a_folder_with_no_workspace_is_left_as_it_is(rig):
+    assert [rig.cli(each).stdout for each in ("status", "refresh")] == ["Nothing here rests on a source.\n"] * 2
+    assert not rig.root.exists()
+
+
+def test_it_names_the_sources_and_the_claims_that_rest_on_them(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    change(shops / "bolt.md", "family", "pair")
+    (shops / "cork.md").write_text(report("Cork", 7))
+    done = rig.cli("status")
+    assert done.returncode == 1 and done.stdout == (
+        "Sources\n  changed  acme.md\n  changed  bolt.md (nothing rests on what changed)\n  new      cork.md\n\n"
+        "memo.md\n  has not been weighed against cork.md\n  “Acme sold 100 crates.” rests on acme.md\n"
+        "  “Bolt is the only shop whose sales fell.” rests on acme.md\n  “| Acme | 100 |” rests on acme.md\n\n"
+        "Out of date: memo.md. `teamroom refresh` brings it up to date.\n"
+    )
+    *sources, file = json_lines(rig.cli("status", "--json").stdout)
+    assert [(each["name"], each["state"]) for each in sources][-1] == ("cork.md", "new") and file["is_stale"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_current"),
+    [
+        (ABOUT, "It has closed.", True),
+        (ABOUT, f"{ABOUT}\n\nMore follows.", True),
+        ("and its sales", "and\nits  sales", True),
+        ("100 crates", "1000 crates", False),
+        ("Acme sold", "It is untrue that Acme sold", False),
+        ("its owners.", "its owners, who doubt it.", False),
+    ],
+)
+def test_only_a_change_to_the_passage_makes_a_claim_stale(rig, shops, memo, old, new, is_current):
+    change(shops / "acme.md", old, new)
+    assert status(rig)[0] == is_current
+    if is_current:
+        assert refresh(rig) == []
+
+
+def test_a_row_that_is_added_to_a_cited_table_makes_the_claim_stale(rig, shops):
+    (shops / "acme.md").write_text("| Acme sold | 100 crates |")
+    write_memo(rig, shops, memo="Acme sold 100 crates [S1].\n")
+    change(shops / "acme.md", "crates |", "crates |\n| Acme sold later | 300 crates |")
+    assert not status(rig)[0]
+
+
+def test_a_claim_that_took_a_figure_from_the_next_passage_is_stale_with_that(rig, shops):
+    change(shops / "acme.md", "long ago", "in 1871")
+    write_memo(rig, shops, memo="Acme, founded in 1871, sold 100 crates [S1].\n")
+    change(shops / "acme.md", "1871", "1872")
+    assert "“Acme, founded in 1871, sold 100 crates.” rests on acme.md" in status(rig)[1]
+
+
+@pytest.mark.parametrize(
+    ("move", "place"),
+    [
+        (lambda path: path.rename(path.with_name("first.md")), "first.md:1"),
+        (lambda path: (path.with_name("old").mkdir(), path.rename(path.with_name("old") / path.name)), "old/acme.md:1"),
+        (lambda path: path.write_text(f"{ABOUT} So it goes.\n\n{path.read_text()}"), "acme.md:3"),
+    ],
+)
+def test_references_follow_what_has_moved_with_no_model(rig, shops, memo, move, place):
+    move(shops / "acme.md")
+    assert status(rig)[0] and "has the references follow" in status(rig)[1]
+    (end,) = refresh(rig, setup=NO_MODEL)
+    assert end.status == "done" and not calls(rig, end.run) and status(rig) == (True, "Everything is up to date.")
+    assert rig.read("memo.md") == f"{MEMO}\n## References\n\n- [S1] {place}\n- [S2] bolt.md:1\n"
+
+
+def test_another_run_leaves_a_claim_whose_source_has_moved_or_changed_elsewhere(rig, shops, memo):
+    (shops / "acme.md").rename(shops / "first.md")
+    change(shops / "bolt.md", "family", "pair")
+    rig.run("Hello", lambda _: "Hello.")
+    assert body(rig) == MEMO and len(rig.events(ev.Citations, file_name="memo.md")) == 1 and status(rig)[0]
+    refresh(rig, setup=NO_MODEL)
+    assert rig.read("memo.md").endswith("## References\n\n- [S1] first.md:1\n- [S2] bolt.md:1\n")
+
+
+def test_a_later_run_on_the_same_sources_does_not_hide_a_new_one(rig, shops, memo):
+    (shops / "cork.md").write_text(report("Cork", 7))
+    write_memo(rig, shops, memo="Acme sold 100 crates [S1].\n", name="other.md")
+    assert "Out of date: memo.md. " in status(rig)[1]
+
+
+def test_a_copy_a_secret_and_a_rejected_file_are_not_new(rig, shops, memo):
+    shutil.copy(shops / "acme.md", shops / "acme copy.md")
+    (shops / "prod.env").write_text("KEY=1")
+    (shops / "notes.txt").write_text("-----BEGIN PRIVATE KEY-----\n")
+    assert status(rig) == (True, "Everything is up to date.")
+
+
+def test_a_folder_that_cannot_be_reached_changes_nothing(rig, shops, memo):
+    away = shops.rename(shops.with_name("away"))
+    is_current, said = status(rig)
+    assert (
+        not is_current and f"cannot be reached  {shops}: no such file or directory" in said and "gone " not in said[:90]
+    )
+    done = rig.cli("refresh")
+    assert done.returncode == 1 and "is left alone" in done.stdout and len(rig.events(ev.RunStarted)) == 1
+    away.rename(shops)
+    assert status(rig) == (True, "Everything is up to date.")
+
+
+def test_an_empty_folder_on_another_volume_is_not_mounted_and_on_the_same_one_is_emptied(tmp_path):
+    (tmp_path / "disk").mkdir()
+    origin, device = str(tmp_path / "disk" / "a" / "b.md"), tmp_path.stat().st_dev
+    assert "as if not mounted" in inventory.why_unreachable(origin, ev.Seen(origin, "", "", device + 1))
+    assert not inventory.why_unreachable(origin, ev.Seen(origin, "", "", device))
+    (tmp_path / "disk" / "a").symlink_to(tmp_path / "nowhere")
+    assert "leads nowhere" in inventory.why_unreachable(origin, None)
+
+
+def test_a_folder_inside_the_sources_that_is_removed_is_gone(rig, shops):
+    (shops / "old").mkdir()
+    (shops / "bolt.md").rename(shops / "old" / "bolt.md")
+    write_memo(rig, shops)
+    shutil.rmtree(shops / "old")
+    assert "gone     old/bolt.md\n" in status(rig)[1]
+
+
+def test_sources_that_have_moved_are_given_again(rig, shops, memo):
+    moved = shops.rename(shops.with_name("moved"))
+    change(moved / "bolt.md", "40", "45")
+    rig.server.fields["revision"] = reviser(
+        ("Bolt sold", "instead", "Bolt sold 45 crates [{45}]."), ("| Bolt", "instead", "| Bolt | 45 [{45}] |")
+    )
+    (end,) = refresh(rig, sources=[str(moved)])
+    assert end.status == "done" and "Bolt sold 45" in body(rig) and status(rig) == (True, "Everything is up to date.")
+    change(moved / "acme.md", "100", "120")
+    assert "“Acme sold 100 crates.” rests on acme.md" in status(rig)[1]
+
+
+def test_given_sources_are_not_for_a_file_that_has_others(rig, shops, memo, library):
+    rig.put("other.md", "Mine.")
+    write_memo(rig, shutil.copytree(shops, shops.with_name("more")), memo="Acme sold 100 crates [S1].\n", name="b.md")
+    with pytest.raises(Problem, match="made from different sources"):
+        refresh(rig, sources=library)
+    with pytest.raises(Problem, match=r"Nothing in other\.md is known"):
+        refresh(rig, "other.md")
+    with pytest.raises(Problem, match=r"There is no file mem\.md .* memo\.md"):
+        refresh(rig, "mem.md")
+
+
+def test_the_persons_own_files_are_followed_when_the_workspace_moves(rig, shops):
+    shutil.copytree(shops, rig.root)
+    write_memo(rig, None)
+    rig.close()
+    with closing(Rig(rig.root.rename(rig.root.with_name("moved")), rig.server)) as moved:
+        moved.put("AGENTS.md", "Be brief.")
+        assert status(moved) == (True, "Everything is up to date.")
+        moved.put("cork.md", report("Cork", 7))
+        rig.server.fields["revision"] = reviser()
+        assert [each.status for each in refresh(moved)] == ["done"] and status(moved)[0]
+
+
+def test_a_workspace_from_elsewhere_cannot_have_outside_files_read(rig, shops, memo):
+    rig.close()
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser()
+    with closing(Rig(shutil.copytree(rig.root, rig.root.with_name("copy")), rig.server)) as copy:
+        with pytest.raises(NeedsTrust, match="would read"):
+            refresh(copy)
+        assert not rig.server.named("revision") and refresh(copy, trust=True)
+
+
+def test_a_workspace_of_the_first_release(rig):
+    unpack(rig, "format-1-reviewed")
+    for path in (rig.root / "docs").iterdir():
+        os.utime(path, (0, 0))
+    assert status(rig)[0]
+    change(rig.root / "docs" / "lighthouse.md", "1871", "1872")
+    rig.put("docs/ferry.md", "The ferry leaves at noon.")
+    said = status(rig)[1]
+    assert "new      ferry.md" in said and "rests on lighthouse.md" in said and "rests on market.md" not in said
+    rig.server.fields["revision"] = reviser(
+        ("The lighthouse was built in 1871", "instead", "It dates from 1872 [{1872}].")
+    )
+    refresh(rig)
+    assert rig.read("brief.md").startswith("It dates from 1872 [S") and rig.read("brief.md").count("## References") == 1
+    assert refresh(rig) == [] and "“The lighthouse was built in 1999.” is for you to mend" in status(rig)[1]

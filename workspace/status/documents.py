@@ -1,0 +1,194 @@
+"""Which sentences of a document rest on what is no longer there, and which sources are new to it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from teamroom.workspace.citations import checking, sentences
+from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import runs
+from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.review import editable, verdicts
+from teamroom.workspace.sources.inventory import File
+from teamroom.workspace.status import passages, results
+from teamroom.workspace.status import sentences as in_file
+from teamroom.workspace.status.drawings import Drawing
+from teamroom.workspace.status.folders import Folders
+from teamroom.workspace.status.passages import Fate
+from teamroom.workspace.status.records import Item, Records
+from teamroom.workspace.status.results import TypedChart
+from teamroom.workspace.status.sentences import Standing
+
+
+class Doubt(NamedTuple):
+    """A sentence that may no longer hold."""
+
+    text: str
+    claims: list[ev.Claim]
+    fates: list[Fate]
+    """What has become of those of its sources that put it in doubt."""
+    key: str
+    """What identifies it, and its sources as they are now."""
+
+
+@dataclass
+class Document(Item):
+    is_a_file: bool = True
+    """False if it is only a chart whose values a model gave."""
+    doubts: list[Doubt] = field(default_factory=list)
+    left: list[Doubt] = field(default_factory=list)
+    """The sentences that a refresh could not mend. Until their sources change again, they are for the person."""
+    news: list[File] = field(default_factory=list)
+    """The new sources, and if it compares documents, the changed ones that it does not cite."""
+    fates: dict[str, Fate] = field(default_factory=dict)
+    """What has become of each of its sources, by id."""
+    charts: list[TypedChart] = field(default_factory=list)
+    stale_charts: list[str] = field(default_factory=list)
+    """The titles of those of them whose values rest on what has changed."""
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.doubts or self.news or self.stale_charts)
+
+    @property
+    def causes(self) -> set[str]:
+        fates = [fate for each in (*self.doubts, *self.left) for fate in each.fates]
+        fates += [fate for each in self.charts for fate in each.fates if fate.is_outdated]
+        return {each.origin for fate in fates for each in fate.changes} | {each.origin for each in self.news}
+
+    @property
+    def needs_model(self) -> bool:
+        return self.is_stale
+
+
+def of_file(records: Records, name: str) -> Document | None:
+    """None if the file has no claim that rests on a source's file, or cannot be read."""
+    reports = [each for each in verdicts.reports(records.journal, name) if not each.read_only]
+    try:
+        file = Unmarked(editable.decode(records.files.peek(name) or b"", name))
+    except StorageError:
+        raise
+    except Problem:
+        return None
+    standing, last = in_file.standing(records.files, name, file, reports), _last_refresh(records, name)
+    made_by, since = _origins(records, name, standing, reports, last)
+    if not since:
+        return None
+    document = Document(name, made_by, records.folders(root for root in since if root))
+    reported = max(each.seq for each in reports if not each.restated)
+    for each in standing:
+        _add_sentence(records, document, each, reported, last.left if last else ())
+    if not any(fate.source.origin and "://" not in fate.source.origin for fate in document.fates.values()):
+        return None
+    _add_news(records, document, since, compares=any(c.is_comparison for each in standing for c in each.claims))
+    return document
+
+
+def of_chart(records: Records, drawing: Drawing) -> Document:
+    """A chart that belongs to no file."""
+    chart = drawing.latest
+    document = Document(chart.title, [chart.run], records.folders(records.roots_of(chart.run)), is_a_file=False)
+    add_chart(records, document, drawing)
+    return document
+
+
+def add_chart(records: Records, document: Document, drawing: Drawing) -> None:
+    """Give a document a chart whose values a model gave, so that the two are revised together."""
+    document.charts.append(typed := results.typed_chart(records, drawing, document.folders))
+    awaited = records.awaited(
+        origin for each in typed.fates if each.source.is_computed for origin in each.source.origins
+    )
+    document.changes += [change for each in typed.fates for change in each.changes]
+    document.waits_for |= {each.name for each in awaited}
+    if any(each.is_outdated for each in typed.fates) or any(each.is_stale for each in awaited):
+        document.stale_charts.append(drawing.latest.title)
+
+
+def key_of(text: str, sources: list[ev.Source], folders: Folders) -> str:
+    """What identifies a sentence, and the files of its sources as they are now."""
+
+    def edition_now(file: ev.Joined) -> str:
+        change = folders.change_of(file.origin, file.edition)
+        return file.edition if not change else folders.edition(change.file) if change.file else ""
+
+    files = {file for each in sources for file in results.files_of(each) if file.origin and "://" not in file.origin}
+    return digest(ev.encode([checking.words_of(text), sorted(map(edition_now, files))]))[:16]
+
+
+def ids_of(text: str, claims: list[ev.Claim]) -> list[str]:
+    """The ids that a sentence cites, and those that it was found to rest on."""
+    return list(dict.fromkeys([*sentences.ids_in(text), *(each.source for each in claims if each.source)]))
+
+
+def _add_sentence(records: Records, document: Document, sentence: Standing, reported: int, left: ev.Names) -> None:
+    sources = [source for id in ids_of(sentence.text, sentence.claims) if (source := records.source(id, reported))]
+    fates = [records.fate(each, document.folders) for each in sources if not records.rejected.keys() & each.origins]
+    document.fates |= {each.source.id: each for each in fates}
+    document.changes += [change for each in fates for change in each.changes]
+    awaited = records.awaited(origin for each in fates if each.source.is_computed for origin in each.source.origins)
+    document.waits_for |= {each.name for each in awaited}
+    document.is_misplaced |= bool(awaited) or any(each.is_misplaced and not each.source.withdrawn for each in fates)
+    if any(each.dismissed for each in sentence.claims):
+        return
+    doubted = [each for each in fates if _puts_in_doubt(records, each, sentence.claims)]
+    doubt = Doubt(sentence.text, sentence.claims, doubted, key_of(sentence.text, sources, document.folders))
+    if doubt.key in left and any(each.verdict != "supported" for each in sentence.claims):
+        document.left.append(doubt)
+    elif doubted:
+        document.doubts.append(doubt)
+
+
+def _puts_in_doubt(records: Records, fate: Fate, claims: list[ev.Claim]) -> bool:
+    source, carried = fate.source, fate.carried
+    if "://" in source.origin:
+        return False
+    if source.is_computed and any(each.is_stale for each in records.awaited(source.origins)):
+        return True
+    own = [each for each in claims if each.source == source.id]
+    has_lost_its_verdict = bool(source.withdrawn) and not any(each.verdict == "supported" for each in own)
+    has_lost_a_neighbour = carried and not all(passages.still_bears_out(each, source, carried) for each in own)
+    return fate.is_outdated or has_lost_its_verdict or bool(has_lost_a_neighbour)
+
+
+def _add_news(records: Records, document: Document, since: dict[str, ev.Event], *, compares: bool) -> None:
+    fates = document.fates.values()
+    cited = {records.editions.origin_now(origin) for each in fates for origin in each.source.origins}
+    cited |= {change.file.origin for each in fates for change in each.changes if change.file}
+    passed_over = {*cited, *records.rejected, *records.by_agents}
+    for change in document.folders.since(since):
+        if change.origin in passed_over or (
+            change.kind == "unreachable" and change not in document.folders.unreachable
+        ):
+            continue
+        document.changes.append(change)
+        if change.file and (change.kind == "new" or (change.kind == "changed" and compares)):
+            document.news.append(change.file)
+
+
+def _last_refresh(records: Records, name: str) -> ev.Refreshed | None:
+    found = records.journal.select("type = 'refreshed' AND json_extract(body, '$.file_name') = ?", name)
+    standing = [each for each in found if isinstance(each, ev.Refreshed) and not runs.is_undone(records.runs, each)]
+    return standing[-1] if standing else None
+
+
+def _origins(
+    records: Records, name: str, standing: list[Standing], reports: list[ev.Citations], last: ev.Refreshed | None
+) -> tuple[list[str], dict[str, ev.Event]]:
+    """The runs that wrote what stands in a file. And for each of their sources' paths, or else for "", the event
+    since which the file has not been weighed against all that is there."""
+    unplaced = {checking.words_of(each.text) for each in standing}
+    made_by, since = list[str](), dict[str, ev.Event]()
+    for report in reports:
+        words = {checking.words_of(claim.text) for claim in report.claims}
+        if not unplaced.isdisjoint(words) and report.run in records.runs:
+            made_by.append(report.run)
+            if not last or report.seq > last.seq:
+                since = dict.fromkeys(records.roots_of(report.run) or [""], report) | since
+        unplaced -= words
+    if last and any(each.seq < last.seq for each in reports if each.run in made_by):
+        then = ev.Event(seq=last.seen, time=last.time)
+        since |= dict.fromkeys(last.sources or [""], then)
+        made_by = sorted({*made_by, last.run}, key=lambda run: records.runs[run].started.seq)
+    return list(dict.fromkeys(made_by)), since
