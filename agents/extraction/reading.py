@@ -23,12 +23,16 @@ SHARE = 0.6
 async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Column], hint: str = "") -> list[Cell]:
     """Ask the model for these columns of a document. Cells that the person has corrected are left out."""
     model, table, known = await job.model(), grid.table, _known_rows(grid, doc, columns)
-    shown = portions.of(doc, columns, int(model.window * SHARE), has_many_rows=bool(table.rows))
+    window = model.window
+    shown = portions.of(doc, columns, int(window * SHARE), has_many_rows=bool(table.rows))
     notes, replies = _notes(doc, shown, known, hint), []
     is_small, doing = model.profile.is_small, f"reading {one_line(doc.name, 60)}"
     for text in shown.texts:
         request = with_instructions(job, rows.request(columns, table.rows, text, notes, is_small=is_small))
-        if (reply := await _ask(job, request, columns, doing)) is None:
+        reply = await _ask(job, request, columns, doing)
+        if (await job.model()).window < window:  # the text was measured for a larger one, and may have been cut
+            return await cells_of(job, grid, doc, columns, hint)
+        if reply is None:
             return unreadable(grid, doc.name, columns, "the model's reply could not be read, twice")
         if is_small and not table.rows:
             reply.rows[:] = [await choices.looked_at_again(job, request, columns, row, doing) for row in reply.rows]
