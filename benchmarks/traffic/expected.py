@@ -133,7 +133,7 @@ def _chat(reply: dict) -> Expected:
     details = message.get("reasoning_details") or []
     found.sent_back = [each[key] for each in details for key in ("signature", "data") if each.get(key)]
     if usage:
-        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or usage.get("num_cached_tokens") or 0
+        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
         written = max(usage["completion_tokens"], usage["total_tokens"] - usage["prompt_tokens"])
         found.tokens = (usage["prompt_tokens"], written, cached)
     return found
@@ -147,8 +147,8 @@ def _cost(exchange: Exchange, reply: dict, tokens: tuple[int, int, int] | None) 
     usage = reply.get("usage") or {}
     if exchange.provider == "openrouter" and "cost" in usage:
         return usage["cost"] + (usage["cost_details"]["upstream_inference_cost"] if usage.get("is_byok") else 0)
-    if exchange.provider == "deepseek" and exchange.api == "responses":  # genai-prices reads it only as OpenAI's
-        used = genai_prices.extract_usage(reply, provider_id="openai", api_flavor="responses").usage
+    if exchange.provider == "deepseek" and exchange.api == "responses":  # genai-prices cannot read this reply
+        used = genai_prices.Usage(input_tokens=tokens[0], output_tokens=tokens[1], cache_read_tokens=tokens[2])
         return float(genai_prices.calc_price(used, reply["model"], provider_id="deepseek").total_price)
     if exchange.provider in ("other", "huggingface", "ollama"):  # teamroom gives these no price
         return None

@@ -10,7 +10,7 @@ def read(usage: dict[str, Any], reply: Reply) -> None:
     reply.input_tokens = _count(usage.get("prompt_tokens", usage.get("input_tokens")))
     reply.output_tokens = _count(usage.get("completion_tokens", usage.get("output_tokens")))
     details = usage.get("prompt_tokens_details") or {}
-    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or usage.get("num_cached_tokens")
+    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
     reply.cached_tokens = _count(cached) or 0
     reply.cache_write_tokens = _count(details.get("cache_write_tokens")) or 0
     if total := _count(usage.get("total_tokens")):  # Gemini counts thinking only here

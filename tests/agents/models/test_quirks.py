@@ -77,12 +77,11 @@ def test_deepseek_is_asked_for_json_and_shown_the_schema(rig):
     assert '"additionalProperties": false' in contract.messages[0]["content"]
 
 
-def test_mistrals_thinking_is_kept_and_its_cached_tokens_are_counted(rig):
+def test_mistrals_thinking_is_kept_apart(rig):
     parts = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}, {"type": "text", "text": "Hello."}]
-    usage = {"prompt_tokens": 64, "completion_tokens": 6, "num_cached_tokens": 32}
-    rig.run("Go", lambda _: Raw(sse(chunk({"content": parts}, "stop") | {"usage": usage})), **on(rig, "mistral"))
+    rig.run("Go", lambda _: Raw(sse(chunk({"content": parts}, "stop"))), **on(rig, "mistral"))
     reply = rig.events(ev.Replied)[-1]
-    assert (reply.reasoning, reply.text, len(rig.events(ev.Usage, cached_tokens=32))) == ("Hm.", "Hello.", 1)
+    assert (reply.reasoning, reply.text) == ("Hm.", "Hello.")
 
 
 @pytest.mark.parametrize(
