@@ -95,6 +95,8 @@ class Page(Struct):
     """Those with a slanted or wavy line across them."""
     hidden: list[str] = []
     """Those that cannot be seen."""
+    incomplete: list[str] = []
+    """The words with a letter that is drawn and has no text, and that could not be put in."""
 
 
 class Document(Struct):
@@ -155,6 +157,8 @@ class Document(Struct):
             self.notices.append(f"Some text is struck out, but may read as plain: {listed(struck, 5)}.")
         if crossed := [f"“{one_line(text, 40)}” on page {page.number}" for page in pages for text in page.crossed]:
             self.notices.append(f"Some text has a line across it, and may be struck out: {listed(crossed, 5)}.")
+        if lost := list(dict.fromkeys(f"“{word}” on page {page.number}" for page in pages for word in page.incomplete)):
+            self.notices.append(f"Some words lack a letter that the file gives no text for: {listed(lost, 5)}.")
         self.notices += unseen_notices([(text, f" on page {page.number}") for page in pages for text in page.hidden])
 
     def add_tables(self, tables: list[Rows]) -> None:

@@ -22,6 +22,12 @@ def _engine() -> Any:
     return RapidOCR(params={"Global.text_score": 0, "Global.max_side_len": 4096, "Global.log_level": "critical"})
 
 
+def line(picture: Any) -> str:
+    """The text of a picture of one upright line, or "" if it cannot be made out."""
+    found = _engine()(picture, use_det=False, use_cls=False)
+    return str(found.txts[0]) if found.txts and found.scores[0] >= SURE else ""
+
+
 class Service(HTTPServer):
     """liteparse's OCR protocol on loopback: a picture is posted, and its lines come back with their boxes."""
 
@@ -41,7 +47,7 @@ class Service(HTTPServer):
         return lines
 
     def _read(self, picture: bytes, *, may_turn: bool) -> tuple[list[dict[str, object]], int]:
-        found, lines, illegible = self.engine(picture, use_cls=may_turn), list[dict[str, object]](), 0
+        found, lines, illegible = self.engine(picture, use_det=True, use_cls=may_turn), list[dict[str, object]](), 0
         for box, text, score in zip(found.boxes, found.txts, found.scores, strict=True) if found.txts else ():
             corners = [*box.min(axis=0).tolist(), *box.max(axis=0).tolist()]
             if score >= SURE:

@@ -13,6 +13,7 @@ from teamroom.workspace.documents.document import Document, Page, attachments_no
 from teamroom.workspace.documents.readers import (
     pdf_hyphens,
     pdf_layout,
+    pdf_ligatures,
     pdf_lines,
     pdf_marks,
     pdf_painted,
@@ -62,7 +63,7 @@ def read_about(data: bytes, name: str) -> Document:
 
 def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
     """These pages, without OCR. One that cannot be read is left out."""
-    found = []
+    found, ligatures = [], pdf_ligatures.Finder()
     with closing(pdfium.PdfDocument(data)) as pdf:
         for start in range(first, last + 1, BATCH):
             if start > first:
@@ -74,7 +75,9 @@ def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
                 with closing(pdf[page.page_num - 1]) as original:
                     if pdf_rtl.RTL.search(page.text) and not original.get_rotation():
                         _reorder(page, pdf_rtl.Glyphs(original))
-                    found.append(read := as_page(page, words, pdf_marks.find(page, original)))
+                    marks = pdf_marks.find(page, original)
+                    marks.with_lost_letters = ligatures.find(original)
+                    found.append(read := as_page(page, words, marks))
                     if not (read.is_ocr or read.needs_ocr):
                         read.hidden, read.crossed = pdf_painted.find(page, original)
     return found
@@ -107,6 +110,7 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, marks: pdf_marks.Marks) 
     whole = SEPARATOR.join(cell.replace(SEPARATOR, "") for rows in blocks for row in rows for cell in row)
     text = SEPARATOR.join([words.rehyphenated(whole, page), _dropped(page, whole)])
     text, struck = marks.written(text)
+    text, incomplete = pdf_ligatures.mended(text, marks.with_lost_letters)
     mended = iter(text.split(SEPARATOR))
     read, texts = Page(page.page_num, label=page.page_label or "", margin_numbers=_margin_numbers(page)), []
     for block, rows in zip(page.blocks or (), blocks, strict=True):
@@ -115,7 +119,7 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, marks: pdf_marks.Marks) 
         texts.append(table.text if table else rows[0][0])
         read.tables += [table] if table and table.rows else []
     read.text = "\n\n".join(filter(None, [*texts, next(mended), *_fields(page), *_comments(page)]))
-    read.struck = struck
+    read.struck, read.incomplete = struck, incomplete
     if stats := page.complexity:
         is_covered = stats.full_page_image or stats.image_coverage > SCANNED
         is_drawn = not page.text_items and bool(stats.image_block_count or (stats.layout and stats.layout.figure_count))

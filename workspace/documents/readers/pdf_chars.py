@@ -22,7 +22,7 @@ class Chars:
         self.text: str = page.get_text_range()
         if len(self.text) != page.count_chars():
             codes = (pdfium.raw.FPDFText_GetUnicode(self._raw, at) for at in range(page.count_chars()))
-            self.text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
+            self.text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
 
     def matching(self, pattern: re.Pattern[str]) -> list[Char]:
         origin, raw, x, y = pdfium.raw.FPDFText_GetCharOrigin, self._raw, self._x, self._y

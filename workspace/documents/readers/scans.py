@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 from teamroom.workspace.documents import page_tables, workers
 from teamroom.workspace.documents.document import Document, Page
-from teamroom.workspace.documents.readers import ocr, pdf, pdf_hyphens, pdf_marks, pdf_shown
+from teamroom.workspace.documents.readers import ocr, pdf, pdf_hyphens, pdf_ligatures, pdf_marks, pdf_shown
 from teamroom.workspace.errors import Problem
 
 DPI = 200
@@ -36,7 +36,7 @@ def read_picture(data: bytes, name: str) -> Document:
 
 def read_pages(data: bytes, name: str, pages: list[Page]) -> list[Page]:
     """These pages of a PDF, each with the text that OCR finds in it, if it finds any."""
-    read = []
+    read, ligatures = [], pdf_ligatures.Finder()
     with ocr.served() as service, closing(pdfium.PdfDocument(data)) as whole:
         for done, page in enumerate(pages):
             workers.report(f"Reading {name} by OCR", done / len(pages))
@@ -46,7 +46,9 @@ def read_pages(data: bytes, name: str, pages: list[Page]) -> list[Page]:
             added = " ".join(item.text for item in parsed.text_items if item.confidence is not None)
             if re.search(r"\w\w", added):
                 number, label = page.number, page.label
-                page = pdf.as_page(parsed, pdf_hyphens.Words([parsed]), pdf_marks.Marks())
+                with closing(whole[number - 1]) as original:  # beside its pictures it may have text of its own
+                    marks = pdf_marks.Marks(with_lost_letters=ligatures.find(original))
+                page = pdf.as_page(parsed, pdf_hyphens.Words([parsed]), marks)
                 page.number, page.label, page.is_ocr, page.pictures = number, label, True, 0
             else:
                 page.pictures = 1
