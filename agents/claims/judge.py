@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from teamroom.agents.claims import batch_judge, small_judge
+from teamroom.agents.claims import batch_judge, referencing, small_judge
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.local import entailment
 from teamroom.agents.models.messages import CapReached, ModelError, Reply, Request
@@ -30,15 +30,18 @@ async def judge(job: Job, questions: list[Question]) -> None:
         return
     checker, in_batches = as_checker(job), batch_judge.Judge()
     with closing(Cache(home.cache_dir() / "verdicts.db")) as cache:
+        reading = referencing.Reading(job.run, cache)
         while left := [each for key, each in by_key.items() if key not in job.state.verdicts]:
             model = await checker.model()
             entailer = await _entailer(job, model) if model.profile.is_small else None
+            if not model.profile.is_small:
+                reading.choose(left, model.window, _name(model, entailer))
             if _recall(checker, _name(model, entailer), left, cache):
                 continue
             if job.run.limit_reached():
                 job.warn(f"The run's limits leave no room to judge {plural(len(left), 'claim')}.")
                 break
-            await _ask(checker, model, entailer, in_batches, left, cache)
+            await _ask(checker, model, entailer, in_batches, reading, left, cache)
 
 
 def as_checker(job: Job) -> Job:
@@ -74,6 +77,7 @@ async def _ask(
     model: Model,
     entailer: entailment.Entailer | None,
     in_batches: batch_judge.Judge,
+    reading: referencing.Reading,
     left: list[Question],
     cache: Cache,
 ) -> None:
@@ -84,8 +88,14 @@ async def _ask(
         if not replies or model.window < window:  # in a window that has shrunk, passages may have been cut out
             raise _CutShort
         if replies[0].cut_off and not model.profile.is_small:
+            if reading.give_up():
+                raise _CutShort
             raise batch_judge.CutOff
         return structured.fields(replies[0], request)
+
+    async def ask_with_references(request: Request) -> structured.Fields:
+        reading.take(fields := await ask(reading.added_to(request)))
+        return fields
 
     if entailer:  # it may decide with no call, and a call is what heeds a pause and shows the work
         if await ready_model(job) is not model:
@@ -95,7 +105,7 @@ async def _ask(
         if model.profile.is_small:
             found = [await small_judge.judge(left[0], ask, entailer)]
         else:
-            found = await in_batches(left, model.window, ask)
+            found = await in_batches(left, model.window, ask_with_references)
     except _CutShort:
         return
     except ModelError as error:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from teamroom.agents.assignments import intent
-from teamroom.agents.engine import dismissing, reviewing
+from teamroom.agents.engine import dismissing, reference_corrections, reviewing
 from teamroom.agents.engine.live import LiveRun, LiveRuns
 from teamroom.agents.graphs import scheduler
 from teamroom.agents.models import window
@@ -39,6 +39,8 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
             return _control(command, live.require(command.run).goal)
         case cmd.Dismiss():
             return dismissing.dismiss(command, journal)
+        case cmd.CorrectReference():
+            return reference_corrections.correct(command, journal)
         case cmd.Restore():
             return _restore(command, journal, run_for_file(command.file_name, journal, live))
         case cmd.Comment():

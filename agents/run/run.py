@@ -28,6 +28,7 @@ from teamroom.workspace.journal.commands import Setup, Signal, Waiting
 from teamroom.workspace.journal.journal import E, Journal
 from teamroom.workspace.journal.runs import Summary
 from teamroom.workspace.review import comments
+from teamroom.workspace.review.references import References
 from teamroom.workspace.settings.config import Options
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.sources.editions import Editions
@@ -93,6 +94,8 @@ class Run:
         self.state = RunState.of([*sources, *verdicts, *services.journal.history(self.id)])
         for id in started.refresh.after if started.refresh else ():
             self.state.count_spent(services.journal.select("run = ? AND type = 'usage'", id))
+        self.references = References(services.journal)
+        self.state.sources |= self.references.applied_to(self.state.sources)
         self.state.beside = runs.beside(services.journal, self.id)
         has_later_runs = any(each.run != self.id and each.seq > started.seq for each in runs.marks(services.journal))
         if self.state.beside or has_later_runs:
@@ -196,8 +199,11 @@ class Run:
             self.sources.rejected = evidence.rejected(self.services.journal)
             self.evidence_found.clear()
             self.activity.wake()
+        elif isinstance(event, ev.Referenced):
+            self.references.add(event)
+            self.state.sources |= self.references.applied_to(self.state.sources)
         if event.run == self.id:
-            self.state.apply(event)
+            self.state.apply(self.references.applied(event) if isinstance(event, ev.Source) else event)
             has_spoken = isinstance(event, ev.Steer | ev.Ask) and event.state in ("queued", "withdrawn", "answered")
             if has_spoken or isinstance(event, ev.Contract | ev.Understood):
                 self.sources.admit_named()

@@ -14,6 +14,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.grid.evidence import source_of
 from teamroom.workspace.grid.grid import Row
 from teamroom.workspace.journal.events import PERSON, Source
+from teamroom.workspace.sources import first_pages
 from teamroom.workspace.sources.collection import SourceDocument
 from teamroom.workspace.sources.evidence import is_trusted
 from teamroom.workspace.sources.keywords import Keywords, terms
@@ -87,6 +88,10 @@ def store(context: ToolContext, source: Source) -> Source:
     source = copy.copy(source)
     source.id = context.history.source_ids.get(source.key) or _next_id(context)
     known = context.history.sources.get(source.id)
+    others = (each for each in context.history.sources.values() if each.id != source.id)
+    if source.first_page and any(each.first_page and each.edition == source.edition for each in others):
+        source.first_page = ""
+    source.references = ()
     is_stored = known and known.run not in context.history.inherits and not known.withdrawn
     return known if known and is_stored else context.agent.emit(source)
 
@@ -114,12 +119,13 @@ def is_by_agents(context: ToolContext, origin: str, hash: str) -> bool:
 
 def of_passage(doc: SourceDocument, passage: Passage) -> Source:
     """A document's passage as a Source, with no id yet."""
-    about = doc.about
+    about = first_pages.declared(doc)
     title, place = one_line(about.title) or doc.name, doc.place(passage)
     source = Source(
         id="", title=title, location=place, text=passage.text, origin=doc.origin, author=about.author, date=about.date
     )
     at, source.edition = doc.passages.index(passage), doc.edition
+    source.first_page = first_pages.text_of(doc)
     source.before = _near(doc.passages[at - 1].text, is_before=True) if at else ""
     source.after = _near(doc.passages[at + 1].text, is_before=False) if at + 1 < len(doc.passages) else ""
     return source

@@ -24,6 +24,7 @@ MODULES = {
     "read": ("read",),
     "search": ("search",),
     "export": ("export",),
+    "reference": ("reference",),
     "doctor": ("doctor",),
     "login": ("login",),
     "teams": ("teams",),

@@ -22,7 +22,7 @@ exit codes: 0 done, 1 incomplete or failed, 2 bad usage, 3 waiting for you,
 4 limit reached, 130 stopped"""
 SHELLS = ["bash", "zsh", "fish"]
 ON_A_LIVE_RUN = ("say", "answer", "withdraw", "cancel", "retry", "pause", "stop")
-ON_ANY_RUN = ("ask", "attach", "resume", "rewind", "log", "export")
+ON_ANY_RUN = ("ask", "attach", "resume", "rewind", "log", "export", "reference")
 COMMON_OPTIONS = ("--workspace", "--team", "--model", "--base-url", "--sources")
 """Each takes a value, so the word after it is no command."""
 WHICH_RUN = "default: the only live run, or else the latest"
@@ -139,6 +139,12 @@ def build(*, only_open: bool = False) -> tuple[argparse.ArgumentParser, dict[str
     export.add_argument("--output", metavar="FILE", help="default: standard output")
     export.add_argument("--force", action="store_true", help="replace a file that is there")
     export.add_argument("--transcript", action="store_true", help="what was said and done, in place of the document")
+    source = {"nargs": "?", "metavar": "SOURCE", "help": "a document's name, or an id such as S3"}
+    reference = command("reference", "list the references to a run's documents, or correct one", source=source)
+    reference.add_argument("--author", action="append", metavar="NAME", help='"Surname, Given", or a body; repeatable')
+    reference.add_argument("--title", metavar="TEXT")
+    reference.add_argument("--date", metavar="TEXT")
+    reference.add_argument("--reset", action="store_true", help="take back your correction")
     _run_options(command("doctor", "check the model, search, embeddings, sandbox and terminal", json=True))
     to = {"nargs": "?", "metavar": "chatgpt|PROVIDER|SERVER"}
     login = command("login", "sign in to a ChatGPT plan or an MCP server, or save a provider's key", server=to)

@@ -8,15 +8,16 @@ from string import ascii_lowercase
 from typing import Literal
 
 from teamroom.workspace.citations import checking, marking
-from teamroom.workspace.journal.events import Source
+from teamroom.workspace.journal.events import Reference, Source
+from teamroom.workspace.review import references
 from teamroom.workspace.sources import evidence
+from teamroom.workspace.sources.first_pages import YEAR
 from teamroom.workspace.text.wording import one_line, printable
 
 Style = Literal["numbered", "author-year"]
 STYLES: tuple[Style, ...] = ("numbered", "author-year")
 _PAGE = re.compile(r".*(?:, page |#page=)(.+?)(?: \((?:PDF page \d+|OCR|PDF page \d+, OCR)\))?")
 _LINE = re.compile(r":\d+$")
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 
 
 @dataclass(eq=False)
@@ -46,16 +47,21 @@ class Entry:
     @property
     def title(self) -> str:
         """Its own title, where it has one."""
-        title = _clean(self.passages[0].title)
-        return "" if title == self.place or self.passages[0].is_computed else title
+        return "" if self.passages[0].is_computed else _clean(references.title_of(self.passages[0]))
+
+    @property
+    def reference(self) -> Reference:
+        return self.passages[0].reference
 
     @property
     def creator(self) -> str:
         """Who or what an author-year citation names: the author, or else the title, the site or the file."""
         if self.passages[0].is_computed:
             return one_line(_clean(self.passages[0].title), 40)
-        author = _clean(self.passages[0].author)
-        first, *others = re.split(r"; ?|, (?=\S+ \S)| and | & ", author)
+        if surnames := list(map(_clean, self.reference.surnames)):
+            is_short = len(surnames) <= 2 and references.AND_OTHERS not in surnames
+            return " & ".join(surnames) if is_short else f"{surnames[0]} {references.AND_OTHERS}"
+        first, *others = re.split(r"; ?|, (?=\S+ \S)", _clean(self.reference.author))
         name = (
             self.place.split("/")[2] if self.place.count("/") > 1 and "://" in self.place else PurePath(self.place).stem
         )
@@ -63,7 +69,7 @@ class Entry:
 
     @property
     def year(self) -> str:
-        return found[0] if (found := _YEAR.search(self.passages[0].date)) else "n.d."
+        return found[0] if (found := YEAR.search(self.reference.date)) else "n.d."
 
 
 class Bibliography:
@@ -89,8 +95,7 @@ class Bibliography:
 
     def _number(self) -> None:
         for number, entry in enumerate(self.entries, 1):
-            first = entry.passages[0]
-            entry.label, entry.lead = str(number), _joined(first.author, entry.title, first.date)
+            entry.label, entry.lead = str(number), _joined(entry.reference.author, entry.title, entry.reference.date)
 
     def _name(self) -> None:
         self.entries.sort(key=lambda entry: (entry.creator.casefold(), entry.year))
@@ -100,7 +105,7 @@ class Bibliography:
             letter = ascii_lowercase[seen[key] % 26] * (seen[key] // 26 + 1) * (counts[key] > 1)
             year, author = (
                 f"{entry.year}{'-' * bool(letter and entry.year == 'n.d.')}{letter}",
-                entry.passages[0].author,
+                references.surnames_first(entry.reference),
             )
             seen[key] += 1
             lead = author or entry.title or entry.creator

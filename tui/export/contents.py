@@ -23,6 +23,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import LAST, Journal
 from teamroom.workspace.review import verdicts
+from teamroom.workspace.review.references import References
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.status import drawings
 from teamroom.workspace.text import reading
@@ -93,7 +94,7 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
     answer = printable(run.finished.answer) if run.finished else ""
     found = Contents(run.id, redaction.of(run.started.goal), run.status(None), redaction.of(answer))
     known = evidence.inherited(journal, run.started) | {each.id: each for each in events if isinstance(each, ev.Source)}
-    own = set(known)
+    own, given = set(known), References(journal)
     if file_name:
         found.documents = [_as_it_is(journal, file_name, known)]
     elif run.started.refresh and not transcript:
@@ -117,6 +118,10 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
         reports = found.citations = [each for text in found.documents if (each := _report(journal, text, events))]
     else:
         raise Problem(f"Run {run.id} has no document or answer yet. Resume it, or export its --transcript.")
+    known = given.applied_to(known)  # with those of tables' cells
+    found.answer = marking.with_current_references(found.answer, known)
+    for document in found.documents:
+        document.text = marking.with_current_references(document.text, known)
     texts = [*(plain.unlisted(each.text) for each in found.documents), *(each.text for each in found.transcript)]
     cited = [known[id] for id in sentences.ids_in("\n".join(texts)) if id in known]
     found.sources = [_as_quoted(each, reports) if each.id in own else each for each in cited]  # a cell's is a quotation
@@ -167,7 +172,7 @@ def _report(journal: Journal, document: Text, events: list[ev.Event]) -> ev.Cita
 def _as_quoted(source: ev.Source, reports: list[ev.Citations]) -> ev.Source:
     """The source with only the words that verdicts rest on. The rest of its passage may be private."""
     quotes = dict.fromkeys(claim.quote for each in reports for claim in each.claims if claim.source == source.id)
-    return replace(source, text=" … ".join(filter(None, quotes)), before="", after="")
+    return replace(source, text=" … ".join(filter(None, quotes)), before="", after="", first_page="")
 
 
 def _redacted(chart: ev.Chart, redaction: Redaction) -> ev.Chart:

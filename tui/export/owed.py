@@ -30,7 +30,8 @@ def documents(journal: Journal, events: list[ev.Event]) -> list[str]:
     A filled table is always in, as what was written rests on it.
     """
     versions, names, asked = Versions(journal), written(events), _asked_for(journal, events)
-    latest = {name: version for name in names if (version := versions.latest(name, events[-1].seq))}
+    end = next(each.seq for each in reversed(events) if not _may_be_an_afterthought(each))
+    latest = {name: version for name in names if (version := versions.latest(name, end))}
     steps = [step for each in events if isinstance(each, ev.Plan) for step in each.steps]
     outlines = {step.file_name for step in steps if step.deliverable == "outline"}
     found = [name for name in latest if any(each and _is(name, each) for each in asked)]
@@ -54,6 +55,12 @@ def refreshed_runs(journal: Journal, run: runs.Summary) -> list[runs.Summary]:
     known, order = runs.summaries(journal), run.started.refresh
     made_by = [known[id] for id in (order.made_by if order else ()) if id in known]
     return sorted((each for each in made_by if not each.started.refresh), key=lambda each: each.started.seq)
+
+
+def _may_be_an_afterthought(event: ev.Event) -> bool:
+    """Whether it is of a kind that is added to a finished run, when a flag is dismissed or a reference corrected."""
+    is_no_agents = isinstance(event, ev.FileChanged) and event.author in (ev.PERSON, ev.CHECKER)
+    return is_no_agents or isinstance(event, ev.Citations)
 
 
 def _asked_for(journal: Journal, events: list[ev.Event]) -> set[str | None]:

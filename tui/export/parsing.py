@@ -57,7 +57,7 @@ def code_lines(text: str) -> set[int]:
 
 def plain(text: str) -> str:
     """The text with all Markdown syntax escaped, except citations."""
-    marks = r"[\\`*_<>&#|~]|\[(?!S\d+(?:, S\d+)*\](?![(:]))|^[-+=]|(?<=^\d{1,9})[.)](?!\w)"
+    marks = r"[\\`*_<>#|~]|&(?! )|\[(?!S\d+(?:, S\d+)*\](?![(:]))|^[-+=]|(?<=^\d{1,9})[.)](?!\w)"
     return regex.sub(marks, r"\\\g<0>", printable(text).strip())
 
 

@@ -82,7 +82,10 @@ def _json(found: contents.Contents) -> bytes:
     ]
     fields = msgspec.to_builtins(replace(found, template=None)) | {"bibliography": entries}
     del fields["left_out"], fields["not_text"], fields["paper"], fields["template"]
-    for source in fields["sources"]:
+    for source, whole in zip(fields["sources"], found.sources, strict=True):
+        about = whole.reference
+        source |= {"title": about.title or whole.title, "author": about.author, "date": about.date}
+        del source["first_page"], source["references"]
         del source["origin"], source["joined"], source["outdated"]  # paths on this machine
     return msgspec.json.format(events.encode(fields)) + b"\n"
 

@@ -21,8 +21,8 @@ from teamroom.workspace.text.wording import one_line, printable
 MONOSPACE = "Consolas"
 LINK, FLAG = RGBColor(0x1A, 0x4F, 0x8B), RGBColor(0x9B, 0x1C, 0x1C)
 ALIGNED = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}
-OWN_LETTERS, ANY_LETTERS = 1, 1.14
-"""How wide letters may be, beside Arial's: in the usual font or its stand-in, and in a template's, such as Verdana."""
+WIDE_LETTERS = 1.14
+"""How wide the letters of an unknown font may be, beside Arial's. Verdana's are."""
 WIDEST_CHART = Pt(480)
 NARROWEST = 72
 """The points that a template must leave between its margins."""
@@ -46,7 +46,7 @@ class _Writer:
         )
         if upright < NARROWEST:
             raise Problem(f"The margins of {contents.template} leave no room for text. Choose another template.")
-        self._room = Room(upright, turned, ANY_LETTERS if contents.template else OWN_LETTERS)
+        self._room = Room(upright, turned, 1 if self._styles.has_usual_font else WIDE_LETTERS)
         self._is_turned = False
 
     def written(self) -> bytes:
@@ -85,6 +85,7 @@ class _Writer:
     def _heading(self, level: int, *, may_be_numbered: bool) -> Any:
         style = self._styles.paragraph(f"heading {level}" if level else "Title")
         paragraph = self._paragraph(style)
+        paragraph.paragraph_format.keep_with_next = True
         if not may_be_numbered and self._styles.is_numbered(style):
             word_markup.make_item(paragraph, 0, 0)
         return paragraph

@@ -79,6 +79,7 @@ def shape_table(table: Any, style: str, width: int, padding: int) -> None:
     margins = (element(side, w=padding, type="dxa") for side in ("left", "right"))
     table._tbl.tblPr[:] = [
         element("tblStyle", val=style),
+        element("bidiVisual", val=0),
         element("tblW", w=width, type="dxa"),
         element("tblInd", w=0, type="dxa"),
         element("tblCellMar", *margins),
@@ -112,5 +113,5 @@ def right_to_left(document: Any) -> None:
         paragraph.get_or_add_pPr().insert_element_before(
             element("bidi"), "w:spacing", "w:ind", "w:jc", "w:rPr", "w:sectPr"
         )
-    for style in document.element.xpath("//w:tblPr/w:tblStyle"):
-        style.addnext(element("bidiVisual"))
+    for direction in document.element.xpath("//w:tblPr/w:bidiVisual"):
+        direction.set(qn("w:val"), "1")

@@ -1,16 +1,31 @@
 """The styles that a Word export uses. A template's own are found by name, and any that it lacks are added."""
 
+import re
 from collections import Counter
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 
 from teamroom.tui.export.word_markup import element
 
 PROSE = 100
 """Characters in a paragraph that is no title or label."""
+USUAL_FONTS = (
+    "Aptos",
+    "Arial",
+    "Calibri",
+    "Cambria",
+    "Garamond",
+    "Helvetica",
+    "Liberation",
+    "Roboto",
+    "Segoe",
+    "Times",
+)
+"""Their letters are no wider than Arial's."""
 _KEPT = "<w:keepNext/><w:keepLines/>"
 _RULE = '<w:{} w:val="single" w:sz="{}" w:space="0" w:color="{}"/>'
 _PARAGRAPHS = {
@@ -48,6 +63,7 @@ class Styles:
         self._styles = document.styles.element
         self._ids = {str(each.name_val).casefold(): each.styleId for each in self._of_type("paragraph")}
         self._normal = next((each.styleId for each in self._of_type("paragraph") if each.default), None)
+        self.has_usual_font = _font_of(document).startswith(USUAL_FONTS)
         self._usual = _commonest_in_prose(document)
         tables = Counter(document.element.body.xpath("w:tbl/w:tblPr/w:tblStyle/@w:val"))
         drawn = {each.styleId for each in self._of_type("table") if each.xpath(".//w:tblBorders|w:tblStylePr")}
@@ -96,6 +112,23 @@ class Styles:
         style.insert(0, element("name", val=name))
         self._styles.append(style)
         return id
+
+
+def _font_of(document: Any) -> str:
+    """The name of its plain text's font, which may be its theme's."""
+    styles, paths = (
+        document.styles.element,
+        ("w:style[@w:type='paragraph' and @w:default]/w:rPr", "w:docDefaults/*/w:rPr"),
+    )
+    for fonts in (each for path in paths for each in styles.xpath(f"{path}/w:rFonts[@w:ascii or @w:asciiTheme]")):
+        if not fonts.get(qn("w:asciiTheme")):
+            return str(fonts.get(qn("w:ascii")))
+        themes = (
+            each.target_part.blob for each in document.part.rels.values() if each.reltype == RELATIONSHIP_TYPE.THEME
+        )
+        found = re.search(rb'minorFont>\s*<a:latin typeface="([ -~]*?)"', next(themes, b""))
+        return found[1].decode() if found else ""
+    return "Times New Roman"
 
 
 def _commonest_in_prose(document: Any) -> str | None:

@@ -127,6 +127,7 @@ ACTIONS = {
         ("tool_list.tick", "enter", "ticks or unticks", "Give the member this tool, or take it away"),
         ("claim.reject", "ctrl+x", "rejects the source", "Reject this source, or take that back"),
         ("claim.dismiss_flag", "ctrl+o", "dismisses the flag", "Dismiss this claim's flag for good, or put it back"),
+        ("claim.correct", "ctrl+r", "corrects the reference", "Correct this source's author, title and date"),
         ("calls.raw", "ctrl+o", "shows the JSON", "Show the call as JSON, or as text"),
         ("memory.forget", "ctrl+x", "deletes one", "Delete this memory"),
         ("memory.forget_all", "ctrl+t", "all that match", "Delete all that match"),

@@ -96,8 +96,9 @@ def reference(source: Source) -> str:
     """A source's author, title, date and location on one line, as far as they are known."""
     if source.query:  # only the SQL is cut short, so that every file is named
         return " ".join(source.location.removesuffix(source.query.sql).split()) + f" {one_line(source.query.sql, 300)}"
-    title = "" if source.location.startswith(source.title) else source.title
-    return ", ".join(one_line(part, 300) for part in (source.author, title, source.date, source.location) if part)
+    about = source.reference
+    title = "" if source.location.startswith(about.title) else about.title
+    return ", ".join(one_line(part, 300) for part in (about.author, title, about.date, source.location) if part)
 
 
 def references(sources: list[Source], *, with_queries: bool = False) -> list[str]:
@@ -143,6 +144,19 @@ def relisted(text: str, sources: Mapping[str, Source]) -> str:
     """A marked text with its references brought up to date with what it cites."""
     own, foreign = _own_lists(text, sources)
     return _listed(unlisted(text, own), sources, foreign, is_answer=False)
+
+
+def with_current_references(text: str, sources: Mapping[str, Source]) -> str:
+    """A marked text in which code's references give each document as it is now called. Nothing else is changed."""
+
+    def current(line: str) -> str:
+        cited = [sources[id] for id in sentences.ids_in(line) if id in sources]
+        if not (cited and cited[0].references and _is_by_code(line, sources)):
+            return line
+        remark = found[0] if (found := _REMARK.search(line)) else ""
+        return references([replace(each, withdrawn=None) for each in cited])[0] + remark
+
+    return str(LIST.sub(lambda found: "\n".join(map(current, found[0].split("\n"))), text))
 
 
 def remarked(text: str, claims: list[Claim]) -> str:
@@ -218,8 +232,10 @@ def _listed(text: str, sources: Mapping[str, Source], foreign: set[str], *, is_a
 
 
 def _is_by_code(line: str, sources: Mapping[str, Source]) -> bool:
-    """Whether code wrote this line of a list of references, which may have been before its source was withdrawn."""
+    """Whether code wrote this line of a list of references, maybe before its source was withdrawn or corrected."""
     cited = [replace(sources[id], withdrawn=None) for id in sentences.ids_in(line) if id in sources]
     if any(name in line for each in cited for name in each.formerly):
         return True
-    return [_REMARK.sub("", line)] in (references(cited), references(cited, with_queries=True))
+    former = [(), *((each,) for source in cited[:1] for each in source.references)]
+    versions = ([replace(source, references=each) for source in cited] for each in former)
+    return any([_REMARK.sub("", line)] in (references(each), references(each, with_queries=True)) for each in versions)

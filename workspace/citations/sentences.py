@@ -45,6 +45,7 @@ class Sentence:
     def words(self) -> str:
         """The sentence's text without citations, links and emphasis."""
         text = MARKER.sub("", CITATION.sub("", self.text))
+        text = regex.sub(r"!\[([^\]]*)\]\(chart\)", r"Chart: \1", text)
         text = regex.sub(r"\(\[[^\]]*\]\(http[^)]*\)\)", "", text)  # a link that only names its source
         return str(regex.sub(r"[*`]+|(?<![^\W_])_+|_+(?![^\W_])|\]\(\)", "", URL.sub("", text)).strip())
 

@@ -227,6 +227,18 @@ class Dismiss(Command):
     undone: bool = False
 
 
+class CorrectReference(Command):
+    """Correct the reference to a run's source, given by its id or its document's name. None leaves a part as it is."""
+
+    run: str
+    source: str
+    title: str | None = None
+    authors: list[str] | None = None
+    """A person as "Surname, Given names", and an organisation by its name."""
+    date: str | None = None
+    undone: bool = False
+
+
 class Readmit(Command):
     """Allow a rejected file or page to be used again."""
 

@@ -136,6 +136,17 @@ class Query(Struct, frozen=True):
     """The result's figures that come from the SQL, and not from the table."""
 
 
+class Reference(Struct, frozen=True):
+    """What a document is called in a list of references. Whatever is not known is empty."""
+
+    title: str = ""
+    author: str = ""
+    """The names, with semicolons between them."""
+    date: str = ""
+    surnames: Names = ()
+    """What a citation calls each author. It is empty if nobody has told surnames from other words."""
+
+
 class Owed(Struct, frozen=True):
     """A file that a contract asks for."""
 
@@ -621,6 +632,14 @@ class Source(Event, kw_only=True, tag="source"):
     """The origins for which a join was withdrawn."""
     formerly: Names = ()
     """How references have named it before, if it has outlasted a move of its file, or a change elsewhere in that."""
+    first_page: str = ""
+    """What its document's first page shows, for a model to read a reference from. A run stores it once."""
+    references: tuple[Reference, ...] = ()
+    """Each reference that its document has been given since. They are filled in from `Referenced` events."""
+
+    @property
+    def reference(self) -> Reference:
+        return self.references[-1] if self.references else Reference(self.title, self.author, self.date)
 
     @property
     def origins(self) -> list[str]:
@@ -672,6 +691,17 @@ class Refreshed(Event, kw_only=True, tag="refreshed"):
     left: Names = ()
     """A key for each sentence that could not be mended, and its sources as they were."""
     note: str = ""
+
+
+class Referenced(Event, kw_only=True, tag="referenced"):
+    """A document's reference, as a model read it or as the person corrected it. It holds in every run."""
+
+    origin: str
+    edition: str
+    reference: Reference | None
+    """None takes back the person's correction."""
+    corrects: Reference | None = None
+    """For a correction, what the reference would be without it."""
 
 
 class Exposed(Event, kw_only=True, tag="exposed"):

@@ -14,6 +14,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import diffs, revisions
 from teamroom.workspace.review.diffs import Span
+from teamroom.workspace.review.references import References
 from teamroom.workspace.sources import evidence
 
 _VERDICTS = {mark: verdict for verdict, mark in MARKS.items()}
@@ -41,7 +42,7 @@ def sources(journal: Journal, found: list[ev.Citations]) -> dict[str, ev.Source]
     """The sources by id, as they were known when the last of these reports was made."""
     until = max((each.seq for each in found if not each.restated), default=0)
     events = journal.select("type = 'source' AND seq < ?", until) if until else ()
-    return {each.id: each for each in events if isinstance(each, ev.Source)}
+    return References(journal).applied_to({each.id: each for each in events if isinstance(each, ev.Source)})
 
 
 def in_file(journal: Journal, file: Unmarked, found: list[ev.Citations]) -> list[Checked]:

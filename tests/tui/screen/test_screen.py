@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from teamroom.workspace import documents
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.link import live_runs
@@ -274,3 +275,20 @@ def test_the_contract_is_shown_and_can_be_edited_and_a_file_attached_to_a_steer(
     edited = next(each for each in rig.events(ev.Contract) if each.lengths)
     assert (edited.files, edited.instructions) == ([], ["No [b]jargon"])
     assert "Always say ahoy." in rig.server.asked[-1].text
+
+
+def test_a_reference_is_corrected_from_the_claims_and_exported_on_letter(rig, library):
+    rig.server.script = in_turn(call("search_sources", query="lighthouse"), "Ada Brenn built it [S1].")
+    with screen(rig, "--team", "assistant", "--sources", library[0]) as terminal:
+        terminal.wait_for("What should the team do?")
+        terminal.type("Who?\r")
+        terminal.wait_for("1 supported", "✓ done")
+        terminal.type("/sources\r")
+        terminal.wait_for("Claims and sources")
+        terminal.type(ctrl("r"))
+        terminal.wait_for("The reference to lighthouse.md", "Date:")
+        terminal.type(" 1999\r")
+        terminal.wait_for("lighthouse.md: 1999")
+        terminal.type("/export a.pdf author-year --paper letter\r")
+        terminal.wait_for("Saved")
+    assert "(lighthouse, 1999)" in documents.read(Path("a.pdf")).text and b"612 792" in Path("a.pdf").read_bytes()

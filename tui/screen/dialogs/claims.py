@@ -25,6 +25,11 @@ class Item:
     where: str = ""
 
 
+@dataclass
+class ToCorrect:
+    source: Source
+
+
 def items(view: RunView, chosen: str | None, before: str) -> tuple[list[Item], int]:
     """The browser's items (claims, then sources that no claim cites), and the index to start at.
 
@@ -60,10 +65,11 @@ def _urgency(item: Item) -> int:
     )
 
 
-class ClaimsBrowser(Dialog[Source | Claim]):
+class ClaimsBrowser(Dialog[Source | Claim | ToCorrect]):
     """Lists claims and sources above their passages. Typing narrows them, by their words or their verdict.
 
-    It returns a source to reject or allow again, or a claim whose flag is to be dismissed or put back.
+    It returns a source to reject or allow again, a claim whose flag is to be dismissed or put back, or a source whose
+    reference is to be corrected.
     """
 
     SCOPE = "claim"
@@ -101,6 +107,10 @@ class ClaimsBrowser(Dialog[Source | Claim]):
     def action_reject(self) -> None:
         if (item := self._chosen) and item.source:
             self.answer(item.source)
+
+    def action_correct(self) -> None:
+        if (item := self._chosen) and item.source:
+            self.answer(ToCorrect(item.source))
 
     def action_dismiss_flag(self) -> None:
         if (item := self._chosen) and item.claim and item.claim.verdict != "supported" and item.where != TALK:

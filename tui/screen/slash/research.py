@@ -9,11 +9,13 @@ from typing import Literal
 
 from teamroom.tui.screen.dialogs.picker import Picker, Question
 from teamroom.tui.screen.slash.base import Base
-from teamroom.tui.screen.state import habits
+from teamroom.tui.screen.state import habits, reference_form
+from teamroom.workspace.citations.checking import document_of
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.review.references import References
 from teamroom.workspace.settings import config
 from teamroom.workspace.sources import evidence, memories
 from teamroom.workspace.text.wording import plural
@@ -131,6 +133,8 @@ class ResearchCommands(Base):
         """Open the claims browser at the source `id`. `before` is the text that led up to a clicked citation."""
         from teamroom.tui.screen.dialogs import claims
 
+        with Journal(self._session.folder) as journal:
+            self._session.view.sources |= References(journal).applied_to(self._session.view.sources)
         found, start = claims.items(self._session.view, id, before)
         if not found:
             given = ", ".join(self._paths()) or "none"
@@ -138,8 +142,26 @@ class ResearchCommands(Base):
         chosen = await self._ask(claims.ClaimsBrowser(found, start, set(self._rejected())))
         if isinstance(chosen, ev.Claim):
             await self.dismiss(chosen, self._run())
+        elif isinstance(chosen, claims.ToCorrect):
+            await self._correct_reference(chosen.source)
         elif chosen:
             await self.reject_or_readmit(chosen)
+
+    async def _correct_reference(self, source: ev.Source) -> None:
+        from teamroom.tui.screen.dialogs.text_prompt import TextPrompt
+
+        if source.is_computed:
+            raise Problem(f"{source.id} is a query's result, which has no author, title or date.")
+        title, how = f"The reference to {document_of(source)}", reference_form.HOW
+        before = edited = reference_form.text(source)
+        while (typed := await self._ask(TextPrompt(title, how, edited))) not in (None, before.strip()):
+            try:
+                correction = reference_form.correction(self._run(), source, edited := typed or "")
+            except Problem as problem:
+                how = str(problem)
+                continue
+            self._session.tell((await self._session.send(correction)).text)
+            return
 
     async def dismiss(self, claim: ev.Claim, run: str) -> None:
         """Dismiss a claim's flag, or put a dismissed one back."""

@@ -16,7 +16,17 @@ from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link
 
 EARLIER_SHOWN = 5
-UNDER_REVIEW = (ev.Commented, ev.Decided, ev.Citations, ev.FileChanged, ev.Dismissed, ev.Steer, ev.Chart, ev.Source)
+UNDER_REVIEW = (
+    ev.Commented,
+    ev.Decided,
+    ev.Citations,
+    ev.FileChanged,
+    ev.Dismissed,
+    ev.Steer,
+    ev.Chart,
+    ev.Source,
+    ev.Referenced,
+)
 
 
 class Feed:

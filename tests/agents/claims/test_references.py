@@ -1,0 +1,121 @@
+"""References: read from a first page in the judge's call, checked by code, and corrected by the person."""
+
+import json
+
+import pytest
+
+from teamroom.tui.export import saving
+from teamroom.workspace.journal import events as ev
+from teamroom.workspace.sources import first_pages
+from tests.support import samples, scripted
+from tests.support.scripted import call, in_turn, write
+
+FRONT = ["Exhibit 99.1", "TIDES AND THE MOON", "Ola Moe and Eli van Dahl", "Harbour Office, 4 March 2021, PIN 4711"] * 2
+READ = {
+    "document": 1,
+    "title": "Tides and the Moon",
+    "authors": [{"name": "Ola Moe", "surname": "Moe"}, {"name": "Eli van Dahl", "surname": "van Dahl"}],
+    "date": "4 March 2021",
+}
+SEARCH = call("search_sources", query="tide rises")
+CLAIM = "The tide rises 2 times a day [S1]."
+LINE = "- [S1] Ola Moe; Eli van Dahl, Tides and the Moon, 4 March 2021, t.pdf, page 3"
+
+
+@pytest.fixture
+def run(rig, tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+
+    def run(*turns, read=READ, front=FRONT, more="", title="Exhibit 99.1", **options):
+        pages = front, ["Contents"], [f"The tide rises 2 times a day.{more}"]
+        (folder / "t.pdf").write_bytes(samples.pdf(*pages, title=title))
+        rig.server.fields["claims"] = lambda asked: scripted.judge(asked) | {"documents": [read]}
+        turns = turns or (SEARCH, write("a.md", CLAIM))
+        return rig.run("Go", in_turn(*turns, "Done."), sources=[str(folder)], **options)
+
+    return run
+
+
+def exported(rig, form="md", run=None):
+    return saving.export(rig.folder, run, form, transcript=False, style="author-year").data.decode()
+
+
+def test_a_reference_is_read_once_in_the_judges_own_call(rig, run):
+    run()
+    assert LINE in rig.read("a.md")
+    assert "a day (Moe & van Dahl, 2021, p. 3)." in exported(rig)
+    assert "- Moe, Ola; van Dahl, Eli (2021). Tides and the Moon. t.pdf" in exported(rig)
+    assert json.loads(found := exported(rig, "json"))["sources"][0]["date"] == "4 March 2021" and "4711" not in found
+    run(write("a.md", "\nThe tide rises twice [S1].", append=True), follows="r1")
+    first, *later = rig.server.named("claims")
+    assert "Harbour Office" in first.last and later and not any("Document 1" in each.last for each in later)
+    assert {each.name for each in rig.server.structured} == {"contract", "claims"}
+    assert rig.read("a.md").count("## References") == 1 and LINE in rig.read("a.md")
+
+
+def test_what_the_page_does_not_show_is_left_out(rig, run):
+    authors = [{"name": "Ola Moe", "surname": "Smith"}, {"name": "Ada Brenn", "surname": "Brenn"}]
+    run(read=READ | {"title": "Tides [and the Sun]", "date": "2 January 2024", "authors": authors})
+    assert "- [S1] Ola Moe; et al., t.pdf, page 3" in rig.read("a.md") and "(Ola Moe et al., n.d., p. 3)" in exported(
+        rig
+    )
+
+
+@pytest.mark.parametrize(
+    ("title", "line"), [("Exhibit 99.1", "t.pdf"), ("Tides and the Moon", "Tides and the Moon, t.pdf")]
+)
+def test_with_no_reading_a_files_properties_count_only_if_the_page_agrees(rig, run, title, line):
+    run(read="nonsense", title=title)
+    assert f"- [S1] {line}, page 3" in rig.read("a.md")
+
+
+def test_a_stated_author_is_only_given_a_surname(rig, tmp_path):
+    (path := tmp_path / "t.md").write_text(
+        "---\ntitle: Tides\nauthor: Ola Moe\ndate: 2020\n---\nThe tide rises 2 times a day."
+    )
+    read = READ | {"authors": READ["authors"][:1]}
+    rig.server.fields["claims"] = lambda asked: scripted.judge(asked) | {"documents": [read]}
+    rig.run("Go", in_turn(SEARCH, CLAIM), sources=[str(path)])
+    assert "(Moe, 2020)" in exported(rig) and "- Moe, Ola (2020). Tides. t.md" in exported(rig)
+
+
+def test_a_correction_reaches_the_file_and_holds_until_the_document_is_another(rig, run):
+    run()
+    rig.put("a.md", f"Mine.\n\n{rig.read('a.md')}")
+    told = rig.cli("reference", "t.pdf", "--author", "Johnson & Johnson", "--date", "1999")
+    assert told.stdout == rig.cli("reference").stdout == "t.pdf: Johnson & Johnson · Tides and the Moon · 1999\n"
+    assert (
+        rig.read("a.md")
+        == f"Mine.\n\n{CLAIM}\n\n## References\n\n- [S1] Johnson & Johnson, Tides and the Moon, 1999, t.pdf, page 3\n"
+    )
+    assert exported(rig).startswith("Mine.") and "(Johnson & Johnson, 1999, p. 3)" in exported(rig)
+    assert "Johnson" not in rig.cli("reference", "S1", "--reset").stdout and LINE in rig.read("a.md")
+    rig.cli("reference", "S1", "--title", "Mine [S9]")
+    run(SEARCH, write("b.md", "The tide rises 2 times a day."), more=" Yes.")
+    assert "Mine (S9), 4 March 2021" in rig.read("b.md")
+    later = [line.replace("2021", "2022") for line in FRONT]
+    run(SEARCH, write("c.md", "The tide rises 2 times a day."), front=later, read=READ | {"date": "4 March 2022"})
+    assert "Tides and the Moon, 4 March 2022" in rig.read("c.md")
+
+
+def test_a_wrong_name_is_an_error_that_suggests_one(rig, run):
+    run()
+    told = rig.cli("reference", "tt.pdf", "--title", "A")
+    assert told.returncode == 2 and "t.pdf" in told.stderr.partition("tt.pdf")[2]
+    assert sum(bool(each.first_page) for each in rig.events(ev.Source)) == 1
+
+
+@pytest.mark.parametrize(
+    ("page", "words", "is_shown"),
+    [
+        ("LESLIE L AMPORT¹, Andr´e Schiper", "Leslie Lamport", True),
+        ("Andr´e Schiperᵃ", "André Schiper", True),
+        ("Fault-\ntolerant systems", "Fault-Tolerant Systems", True),
+        ("作者王小明等", "王小明", True),
+        ("Oliver Lindt", "Li", False),
+        ("March 12, 2021", "2, 2021", False),
+        ("Tides", "…", False),
+    ],
+)
+def test_a_page_shows_whole_words_however_they_are_set(page, words, is_shown):
+    assert first_pages.shows(page, words) == is_shown
