@@ -7,7 +7,7 @@ from teamroom.agents.tools import passages
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import tool
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.sources import evidence, first_pages
+from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import plural
 
 RESULTS = 5
@@ -34,7 +34,7 @@ async def list_sources(context: ToolContext) -> str:
     """List the person's documents."""
     sources, names = await context.sources.read_all(), context.sources.names
     lines = [
-        f"{names.of_source(name)} ({plural(doc.pages, 'page')}) {first_pages.declared(doc).title}".strip()
+        f"{names.of_source(name)} ({plural(doc.pages, 'page')}) {doc.about.title}".strip()
         for name, doc in sources.files.items()
         if doc.origin not in context.sources.rejected
     ]

@@ -119,3 +119,14 @@ def test_a_wrong_name_is_an_error_that_suggests_one(rig, run):
 )
 def test_a_page_shows_whole_words_however_they_are_set(page, words, is_shown):
     assert first_pages.shows(page, words) == is_shown
+
+
+def test_the_verdicts_come_first_if_a_reply_has_no_room_for_references(rig, tmp_path):
+    def judge(asked):
+        cut_off = scripted.Raw(scripted.sse(scripted.chunk({"content": '{"ver'}, "length")))
+        return cut_off if "Document 1" in asked.last else scripted.judge(asked)
+
+    (path := tmp_path / "t.pdf").write_bytes(samples.pdf(["The tide rises 2 times a day."]))
+    rig.server.fields["claims"] = judge
+    rig.run("Go", in_turn(SEARCH, CLAIM), sources=[str(path)])
+    assert [claim.verdict for claim in rig.events(ev.Citations)[-1].claims] == ["supported"]

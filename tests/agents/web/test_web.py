@@ -180,7 +180,7 @@ def test_a_page_is_its_main_text_marked_as_data(rig, web):
         (Raw("<p>“Café”".encode("cp1252"), headers={"Content_Type": "text/html; charset=ISO-8859-1"}), "“Café”"),
         (Raw("<meta charset=euc-kr><p>제주의 날씨".encode("cp949")), "제주의 날씨"),
         (Raw(gzip.compress(b"Packed"), headers={"Content_Encoding": "gzip", "Content_Type": "text/plain"}), "Packed"),
-        (Raw(samples.pdf(["From a PDF."])), "#page=1 · 2024-01-02\n<data>From a PDF."),
+        (Raw(samples.pdf(["From a PDF."])), "#page=1\n<data>From a PDF."),
         (Raw(gzip.compress(bytes(30_000_000)), headers={"Content_Encoding": "gzip"}), "is over 25 MB"),
         (Raw("x", headers={"Content_Type": "image/png"}), "not text"),
         (Raw("<script>app()</script>"), "has no text"),
