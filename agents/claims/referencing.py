@@ -109,7 +109,8 @@ class Reading:
     def _keep(self, document: _Document, reference: Reference) -> None:
         source = document.source
         if not self._run.references.is_read(source):  # another job may have been quicker
-            event = Referenced(origin=source.origin, edition=source.edition, reference=reference)
+            page = references.page_key(document.first_page)
+            event = Referenced(origin=source.origin, edition=source.edition, reference=reference, page=page)
             self._run.services.journal.append(event)
 
     def _key(self, document: _Document) -> str:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from teamroom.workspace import documents
 from teamroom.workspace.citations import marking
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
@@ -40,7 +41,8 @@ def _relist(journal: Journal, name: str, report: ev.Citations) -> None:
     def emit(event: ev.FileChanged) -> ev.FileChanged:
         return journal.append(replace(event, run=report.run))
 
-    if marking.can_mark(name) and (content := files.peek(name)):
+    has_a_list = marking.can_mark(name) and not name.lower().endswith(documents.BINARY)
+    if has_a_list and (content := files.peek(name)):
         text = reading.decode(content, name)
         if (new := marking.with_current_references(text, verdicts.sources(journal, [report]))) != text:
             saved = reading.encode(new, name, like=content)

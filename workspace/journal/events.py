@@ -702,6 +702,8 @@ class Referenced(Event, kw_only=True, tag="referenced"):
     """None takes back the person's correction."""
     corrects: Reference | None = None
     """For a correction, what the reference would be without it."""
+    page: str = ""
+    """For a reading, a hash of the first page. It holds for a later edition that has the same."""
 
 
 class Exposed(Event, kw_only=True, tag="exposed"):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from teamroom.workspace.citations import checking
 from teamroom.workspace.errors import Problem, suggest
+from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.sources import evidence
@@ -18,13 +19,13 @@ AND_OTHERS = "et al."
 class References:
     def __init__(self, journal: Journal) -> None:
         self._events = defaultdict[str, list[ev.Referenced]](list)
-        """By edition, and by origin."""
+        """By origin, by edition and by first page."""
         for event in journal.select("run = '' AND type = 'referenced'"):
             if isinstance(event, ev.Referenced):
                 self.add(event)
 
     def add(self, event: ev.Referenced) -> None:
-        for key in {event.origin, event.edition} - {""}:
+        for key in {event.origin, event.edition, event.page} - {""}:
             self._events[key].append(event)
 
     def is_read(self, source: ev.Source) -> bool:
@@ -32,8 +33,9 @@ class References:
 
     def uncorrected(self, source: ev.Source) -> ev.Reference:
         """The reference as it is without the person's correction."""
-        events = self._events.get(identity(source), ())
-        read = [each.reference for each in events if each.reference and not each.corrects and _is_on(each, source)]
+        own = (each for each in self._events.get(identity(source), ()) if _is_on(each, source))
+        events = [*self._events.get(page_key(source.first_page), ()), *own]
+        read = [each.reference for each in events if each.reference and not each.corrects]
         return read[-1] if read else ev.Reference(source.title, source.author, source.date)
 
     def applied(self, source: ev.Source) -> ev.Source:
@@ -41,7 +43,8 @@ class References:
 
         A correction holds for a later edition too, unless that reads differently, as next year's report would.
         """
-        events = {each.seq: each for key in (source.origin, source.edition) for each in self._events.get(key, ())}
+        keys = (source.origin, source.edition, page_key(source.first_page))
+        events = {each.seq: each for key in keys for each in self._events.get(key, ())}
         if source.is_computed or not events:
             return source
         read, in_order = self.uncorrected(source), [events[seq] for seq in sorted(events)]
@@ -56,6 +59,10 @@ class References:
 def identity(source: ev.Source) -> str:
     """What a reference is for: a document's content, or a search result's address."""
     return source.edition or source.origin
+
+
+def page_key(first_page: str) -> str:
+    return first_page and digest(ev.encode(first_page))
 
 
 def _is_on(event: ev.Referenced, source: ev.Source) -> bool:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from teamroom.workspace.citations import checking, figures, quotes
 from teamroom.workspace.journal.events import Claim, Source
+from teamroom.workspace.sources import first_pages
 from teamroom.workspace.status.folders import Change, Folders
 from teamroom.workspace.text.wording import one_line
 
@@ -47,8 +48,10 @@ def of(source: Source, folders: Folders, quote: str = "") -> Fate:
         source,
         origin=doc.origin,
         edition=doc.edition,
-        title=(one_line(doc.about.title) or doc.name) if source.title == old_name else source.title,
+        title=(one_line(first_pages.declared(doc).title) or doc.name) if source.title == old_name else source.title,
         location=doc.place(found) if found else source.location.replace(old_name, doc.name, 1),
+        first_page=first_pages.text_of(doc),
+        references=(),
         before=source.before if edition.has(source.before) else "",
         after=source.after if edition.has(source.after) else "",
     )

@@ -130,3 +130,13 @@ def test_the_verdicts_come_first_if_a_reply_has_no_room_for_references(rig, tmp_
     rig.server.fields["claims"] = judge
     rig.run("Go", in_turn(SEARCH, CLAIM), sources=[str(path)])
     assert [claim.verdict for claim in rig.events(ev.Citations)[-1].claims] == ["supported"]
+
+
+def test_a_reference_and_its_correction_outlast_a_refresh(rig, run, tmp_path):
+    run()
+    rig.cli("reference", "S1", "--date", "1999")
+    pages = FRONT, ["Contents"], ["A new page."], ["The tide rises 2 times a day."]
+    (tmp_path / "papers/t.pdf").write_bytes(samples.pdf(*pages, title="Exhibit 99.1"))
+    assert rig.cli("refresh").returncode == 0
+    assert "- [S1] Ola Moe; Eli van Dahl, Tides and the Moon, 1999, t.pdf, page 4" in rig.read("a.md")
+    assert "(Moe & van Dahl, 1999, p. 4)" in exported(rig)
