@@ -11,13 +11,14 @@ from textual.containers import Container
 from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.state.completion import Vocabulary
 from teamroom.tui.screen.state.session import Session
-from teamroom.tui.screen.widgets.ask import AskPane
 from teamroom.tui.screen.widgets.composer import Composer
 from teamroom.tui.screen.widgets.hints import KeyLine, WaitLine
-from teamroom.tui.screen.widgets.status import RunBar, StatusLine
+from teamroom.tui.screen.widgets.status import StatusLine
 
 if TYPE_CHECKING:
+    from teamroom.tui.screen.widgets.ask import AskPane
     from teamroom.tui.screen.widgets.note import NotePane
+    from teamroom.tui.screen.widgets.run_bar import RunBar
     from teamroom.tui.screen.widgets.workbench import Workbench
 
 SHORT = 18
@@ -27,10 +28,10 @@ SHORT = 18
 class Frame:
     def __init__(self, app: BaseApp, session: Session) -> None:
         self._app, self._session = app, session
-        self.ask, self.composer = AskPane(), Composer(session, self._vocabulary)
+        self.composer = Composer(session, self._vocabulary)
         self.has_panes = False
-        self._status, self._runs, self._waits, self._keys = StatusLine(), RunBar(), WaitLine(), KeyLine()
-        self._body = Container(self.composer.completions, id="body")
+        self._status, self._waits, self._keys = StatusLine(), WaitLine(), KeyLine()
+        self._body = Container(id="body")
 
     @cached_property
     def bench(self) -> "Workbench":
@@ -44,28 +45,41 @@ class Frame:
 
         return NotePane()
 
+    @cached_property
+    def ask(self) -> "AskPane":
+        from teamroom.tui.screen.widgets.ask import AskPane
+
+        return AskPane()
+
+    @cached_property
+    def _runs(self) -> "RunBar":
+        from teamroom.tui.screen.widgets.run_bar import RunBar
+
+        return RunBar()
+
     def compose(self) -> ComposeResult:
-        yield from (self._status, self._body, self.ask, self._waits, self.composer, self._keys)
+        yield from (self._status, self._body, self._waits, self.composer, self._keys)
 
     async def mount_panes(self) -> None:
         app = self._app
         app.stylesheet.read(Path(__file__).with_name("app.tcss"))
         app.stylesheet.parse()
-        await self._body.mount(self.bench)
-        await asyncio.gather(app.mount(self._runs, before=self._body), app.mount(self.note, after=self._body))
+        await self._body.mount(self.composer.completions, self.bench)
+        await asyncio.gather(app.mount(self._runs, before=self._body), app.mount(self.note, self.ask, after=self._body))
         self.has_panes = True
 
     def show(self) -> None:
         session, size = self._session, self._app.size
         self._app.screen_stack[0].set_class(size.height < SHORT, "short")
         self._status.show(session, size.width)
-        self.ask.show(session.view)
         self.composer.show()
         if self.has_panes:
+            self.ask.show(session.view)
             self._runs.show(session, size.width)
             self._show_question()
             self.note.show(session)
             self.bench.show()
+            self.ask.set_class(self.bench.is_on_table, "brief")
             self._keep_focus()
         self._show_hints()
 
@@ -79,7 +93,6 @@ class Frame:
         bench = self.bench if self.has_panes else None
         review = bench.review if bench and bench.is_reading else None
         table = bench.table if bench and bench.is_on_table else None
-        self.ask.set_class(bool(table), "brief")
         self._waits.show(self._session, pane.hint if (pane := review or table) else "", table.progress if table else "")
         self._keys.show(
             self._session,

@@ -147,7 +147,7 @@ VERDICTS = ("approve", "always", "deny")
 """These have their keys only while something is to be approved. None is a letter with Alt, which Esc could make."""
 
 _NAMED = "f[1-9]|f1[0-2]|enter|escape|tab|delete|insert|home|end|pageup|pagedown|up|down|left|right"
-_KEY = re.compile(rf"(?:(?:ctrl|alt|shift|super)\+)+(?:[a-z0-9]|{_NAMED})|{_NAMED}")
+_KEY = rf"(?:(?:ctrl|alt|shift|super)\+)+(?:[a-z0-9]|{_NAMED})|{_NAMED}"
 _PORTABLE = re.compile(rf"{_NAMED}|shift\+tab|ctrl\+[a-gj-ln-z]|alt\+[ac-eg-z]|(?:ctrl|shift)\+(?:up|down|left|right)")
 """Keys that every terminal sends as themselves.
 
@@ -235,7 +235,7 @@ def _checked(id: str, value: object) -> list[str]:
         raise _fault(f"there is no action {id!r}. {suggest(id, ACTIONS)}")
     given = value if isinstance(value, list) else str(value).split(",")
     keys = [re.sub(r"^esc$", "escape", str(key).lower().replace(" ", "").replace("-", "+")) for key in given]
-    if wrong := [key for key in keys if not _KEY.fullmatch(key)]:
+    if wrong := [key for key in keys if not re.fullmatch(_KEY, key)]:
         raise _fault(f'{id} cannot be {wrong[0]!r}. Letters go to the composer; write a key such as "alt+p" or "f10".')
     if not any(map(_PORTABLE.fullmatch, keys)):
         raise _fault(f'{id} has no key that every terminal, tmux and SSH pass on. Add one, such as "alt+p" or "f10".')

@@ -7,6 +7,7 @@ was wrapped for another width.
 import asyncio
 from contextlib import suppress
 
+from textual import events
 from textual.geometry import Size
 from textual.screen import Screen
 from textual.widget import Widget
@@ -21,6 +22,10 @@ class SteadyScreen(Screen[None]):
     _painted: dict[Widget, Size] | None = None
     """The sizes that the widgets had in the last frame. With None, the next frame is painted at once."""
     _is_settling = False
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        if self._painted is None:  # every widget has just been styled, as it was mounted
+            event.refresh_styles = False
 
     def _compositor_refresh(self) -> None:
         if self._is_settling:

@@ -1,7 +1,6 @@
 """A run's options, and where they come from: flag, environment, the user's config.toml, default."""
 
 import os
-import tomllib
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -188,6 +187,8 @@ _decode = lru_cache(4)(decode)  # config.toml is read ten times as the screen st
 
 
 def read_toml(path: Path) -> Values:
+    import tomllib
+
     try:
         return tomllib.loads(_decode(read_bytes(path), str(path)))
     except tomllib.TOMLDecodeError as error:

@@ -13,7 +13,7 @@ from teamroom.tui.screen.state.digest import Digest
 from teamroom.tui.screen.state.labels import Labels
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.text import entries, work
-from teamroom.tui.screen.widgets import status
+from teamroom.tui.screen.widgets import run_bar
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
@@ -129,9 +129,9 @@ def test_a_narrow_row_keeps_why_a_worker_is_held_up_and_a_finished_one_keeps_its
 
 def test_the_list_of_runs_tells_of_a_stall_unless_the_run_asks_something():
     (desk := Desk()).crew.wait(on_the_model("r2", "waiting for the model"))
-    assert [status.need(desk, time.time() + later).plain for later in (0, 40)] == ["● 0/4", "▲ 1 stalled"]
+    assert [run_bar.need(desk, time.time() + later).plain for later in (0, 40)] == ["● 0/4", "▲ 1 stalled"]
     desk.tell(ev.Ask(path=LEAD, id="a1", text="Which?", call="c", kind="question", state="open"))
-    assert status.need(desk, time.time() + 40).plain == "◐ needs your answer"
+    assert run_bar.need(desk, time.time() + 40).plain == "◐ needs your answer"
 
 
 def test_the_digest_tells_once_of_another_run_that_ended():

@@ -189,7 +189,7 @@ class SlashCommands(
         amended = await self._edit(
             "Edit the contract",
             f"One term a line: {contract_text.FORM}",
-            "\n".join(view.terms),
+            "\n".join(contract_text.lines(contract)),
             lambda text: cmd.Amend(run=run, contract=contract_text.edited(contract, text)),
         )
         if amended and not (view.live or view.ask):

@@ -22,7 +22,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.settings import config, saved_goals
+from teamroom.workspace.settings import config
 
 
 class Session(Feed):
@@ -116,6 +116,8 @@ class Session(Feed):
             self.runs = list(runs.summaries(journal).values())
 
     async def list_teams(self) -> None:
+        from teamroom.workspace.settings import saved_goals
+
         with suppress(Problem):
             self.teams = (await self.send(cmd.ListTeams(cwd=self.setup.cwd))).teams
             self.goals = await asyncio.to_thread(saved_goals.summaries)

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.grid import grid as grids
-from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 
@@ -39,6 +37,8 @@ class Tables:
         self._arrived: list[ev.Event] = []
 
     async def read_names(self) -> None:
+        from teamroom.workspace.grid import grid as grids
+
         def read() -> list[str]:
             with Journal(self._folder) as journal:
                 return grids.names(journal)
@@ -48,6 +48,7 @@ class Tables:
     async def load(self, file_name: str = "") -> None:
         """Open a table, or with no name read the open one again. Events that arrive meanwhile are applied after."""
         from teamroom.tui.screen.state.grid_view import GridView
+        from teamroom.workspace.grid.grid import Grid
 
         def read() -> GridView:
             with Journal(self._folder) as journal:

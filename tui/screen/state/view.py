@@ -12,7 +12,6 @@ from teamroom.tui.screen.state.transcript import ENGINE_LOST, Transcript
 from teamroom.tui.screen.state.workers import Worker, Workers
 from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import contract_text
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.drafts import Drafts
 from teamroom.workspace.settings.config import DEFAULT_COST
@@ -98,11 +97,6 @@ class RunView:
     @property
     def ask(self) -> ev.Ask | None:
         return next(iter(self.asks.values()), None) if self.status in ("running", "waiting", "interrupted") else None
-
-    @property
-    def terms(self) -> list[str]:
-        """The contract, as lines."""
-        return contract_text.lines(self.contract) if self.contract else []
 
     @property
     def result_file(self) -> str | None:

@@ -15,7 +15,7 @@ from teamroom.tui.screen.base_app import BaseApp
 from teamroom.tui.screen.state.entry import Entry
 from teamroom.tui.screen.state.nodes import Subject
 from teamroom.tui.screen.state.session import Session
-from teamroom.tui.screen.text import paint
+from teamroom.tui.screen.text import paint, terms
 from teamroom.tui.screen.widgets.channel import Channel
 from teamroom.tui.screen.widgets.channels import Channels
 from teamroom.tui.screen.widgets.chart import ChartPane
@@ -85,7 +85,7 @@ class Workbench(Vertical):
     def has_plan(self) -> bool:
         """Whether there is a plan or a contract to show."""
         view = self._session.view
-        return bool(view.plans or view.terms)
+        return bool(view.plans or terms.of(view.contract))
 
     @cached_property
     def review(self) -> "Review":
@@ -232,7 +232,8 @@ class Workbench(Vertical):
         has_chart = bool(self.chart.figures.all or view.charts)
         facts = {"wide" if self.is_wide else "narrow": True, f"on-{self.tab}": True, "empty": not view.run}
         facts |= {"slim": self.app.size.width < 72, "chartless": not has_chart, "fileless": not self.files.files}
-        facts |= {"planless": not view.plans.top, "termless": not view.terms, "broad": self.app.size.width >= WIDE}
+        facts |= {"planless": not view.plans.top, "termless": not terms.of(view.contract)}
+        facts |= {"broad": self.app.size.width >= WIDE}
         facts |= {"boardless": not view.plans, "inspected": self.tab in INSPECTED}
         facts |= {"crowded": 0 < self.size.height < CROWDED and bool(view.plans.top)}
         facts |= {"inspecting": self.shell.scope == "inspector"}
