@@ -13,7 +13,8 @@ SIZES = pytest.mark.parametrize("size", [(80, 24), (120, 36)], ids=["80x24", "12
 
 
 def steady(text):
-    """Without what differs from one run to the next: clocks and the test's folder."""
+    """Without what differs from one run to the next: clocks, the test's folder, and estimates of a prompt's size."""
+    text = re.sub(r"\d\.\dk tokens", "0.0k tokens", text)
     text = re.sub(r" +((?:(?:[↻∞!\d][\d.k]*|tokens) +?)*?)\d+s(?= │| ·|▐)", _stopped, text)
     text = re.sub(r"\d\d(:\d\d)+", lambda time: re.sub(r"\d", "0", time[0]), text)
     return "".join(re.sub(r"^( +(?:Folder|Sources) +)/.*", r"\1…", line).rstrip() + "\n" for line in text.split("\n"))
