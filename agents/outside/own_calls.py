@@ -13,7 +13,7 @@ from teamroom.workspace.text.wording import listed, one_line, printable
 
 Update = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
 ON_FILES = ("read", "edit", "delete", "move")
-OUR_TOOLS = ("mcp__{server}__{tool}", "mcp.{server}.{tool}", "{server}_{tool}", "{tool} ({server} MCP Server)")
+OUR_TOOLS = ("mcp__{server}__{tool}", "{server}: {tool}", "{server}_{tool}", "{tool} ({server} MCP Server)")
 """How Claude Code, Codex, opencode and Gemini CLI title a call to an MCP server."""
 
 

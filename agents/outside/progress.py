@@ -51,9 +51,10 @@ class Progress:
 
     def note_call(self, update: Update, *, is_due: bool = False) -> OwnCall:
         """Take in news of a call, and return all that is known of it. With `is_due` it is shown, described or not."""
-        is_late = isinstance(update, schema.ToolCallProgress) and update.tool_call_id not in self._calls
-        if is_late:
-            return OwnCall()
+        if update.tool_call_id not in self._calls:
+            if isinstance(update, schema.ToolCallProgress):  # it is over already
+                return OwnCall()
+            self.post_words()
         call = self._calls.setdefault(update.tool_call_id, OwnCall())
         call.apply(update)
         if not call.id and (is_due or call.is_described) and not call.is_to_teamroom(tool_calls.offered(self._job)):

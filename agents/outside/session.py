@@ -74,7 +74,8 @@ class Session:
         self._agent = acp.connect_to_agent(cast(acp.Client, self), program)
 
     async def open(self, servers: list[schema.McpServerStdio]) -> None:
-        files = schema.FileSystemCapabilities(read_text_file=True, write_text_file=True)
+        # It can read its copy by itself. Gemini CLI, if it reads through a client, can make no new file.
+        files = schema.FileSystemCapabilities(read_text_file=False, write_text_file=True)
         about = schema.Implementation(name="teamroom", version=importlib.metadata.version("teamroom"))
         hello = await self._starting(
             self._agent.initialize(acp.PROTOCOL_VERSION, schema.ClientCapabilities(fs=files), about)

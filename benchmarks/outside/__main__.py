@@ -81,6 +81,7 @@ def checks(agent: Agent, folder: Path) -> dict[str, bool]:
     script = cast(desk=in_turn(plan(*STEPS), "Both are saved."), poet=in_turn(write("poem.md", "Rain."), "Saved."))
     try:
         rig.send(cmd.Attend(present=True))
+        rig.link.socket.settimeout(None)
         team = rig.team(TEAM + json.dumps(command))
         rig.start("Write a brief and a poem", script, team=team, trust=True, sources=[str(folder / "light.txt")])
         threading.Thread(target=steer_when_held, args=(rig, model), daemon=True).start()

@@ -42,7 +42,8 @@ def _codex(home: Path, origin: str) -> dict[str, str]:
         model_providers.scripted = {{ name = "Scripted", base_url = "{origin}/v1", wire_api = "responses" }}
     """
     _put(home / ".codex/config.toml", settings)
-    return {"NO_BROWSER": "1"}
+    (home / "tmp").mkdir()  # Codex has no sandbox if its home is in the temporary folder
+    return {"NO_BROWSER": "1", "INITIAL_AGENT_MODE": "workspace-write", "TMPDIR": str(home / "tmp")}
 
 
 def _gemini(home: Path, origin: str) -> dict[str, str]:
@@ -81,7 +82,7 @@ AGENTS = {
         lambda name, text: ("exec_command", {"cmd": f"printf %s {shlex.quote(text)} > {name}"}),
     ),
     "gemini": Agent(
-        ["gemini", "--acp"],
+        ["gemini", "--acp", "--skip-trust"],
         _gemini,
         "mcp_teamroom_search_sources",
         lambda name: ("read_file", {"file_path": name}),
