@@ -13,14 +13,17 @@ from teamroom.workspace.text.wording import listed, one_line, printable
 
 Update = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
 ON_FILES = ("read", "edit", "delete", "move")
-OUR_TOOLS = ("mcp__{server}__{tool}", "{server}: {tool}", "{server}_{tool}", "{tool} ({server} MCP Server)")
-"""How Claude Code, Codex, opencode and Gemini CLI title a call to an MCP server."""
+OUR_TOOLS = ("mcp__{server}__{tool}", "{server}: {tool}", "{server}_{tool}")
+"""How Claude Code, Codex and opencode title a call to an MCP server."""
+OUR_TOOL_IDS = "mcp_{server}_{tool}__"
+"""How Gemini CLI begins the id of one."""
 
 
 @dataclass
 class OwnCall:
     """All that has been reported of one call. An update has only the fields that have changed."""
 
+    their_id: str = ""
     title: str = ""
     kind: str = "other"
     status: str = "pending"
@@ -63,7 +66,8 @@ class OwnCall:
         """Whether it is a call to one of these tools of ours, which is shown and approved as it reaches us."""
         is_a_command = isinstance(self.raw_input, dict) and "command" in self.raw_input  # a model words its title
         titles = {form.format(server=NAME, tool=tool) for form in OUR_TOOLS for tool in tools}
-        return self.title in titles and not (is_a_command or self.paths)
+        openings = tuple(OUR_TOOL_IDS.format(server=NAME, tool=tool) for tool in tools)
+        return (self.title in titles or self.their_id.startswith(openings)) and not (is_a_command or self.paths)
 
     def subject(self, copy: WorkingCopy) -> str:
         """What it acts on, in a line: its files, its command, or else the agent's own title for it."""

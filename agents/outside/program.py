@@ -51,7 +51,7 @@ class Program:
     async def start(cls, name: str, command: list[str], folder: Path, keys: Collection[str], log: Path) -> Self:
         """Start the command in `folder`, without the variables that are named in `keys`."""
         program = os.path.expanduser(command[0])  # noqa: PTH111, ASYNC240 (Path's would drop a leading ./)
-        if not (found := shutil.which(program)):
+        if not (found := shutil.which(program)) or not Path(found).is_absolute():
             raise Failure(f"{name} could not start: there is no program {program}. Install it, or give its full path.")
         theirs, ours = os.pipe()
         lifeline = os.fdopen(ours, "wb")

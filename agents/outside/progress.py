@@ -55,7 +55,7 @@ class Progress:
             if isinstance(update, schema.ToolCallProgress):  # it is over already
                 return OwnCall()
             self.post_words()
-        call = self._calls.setdefault(update.tool_call_id, OwnCall())
+        call = self._calls.setdefault(update.tool_call_id, OwnCall(update.tool_call_id))
         call.apply(update)
         if not call.id and (is_due or call.is_described) and not call.is_to_teamroom(tool_calls.offered(self._job)):
             self._begin(call)

@@ -7,6 +7,7 @@ journal or asks the person.
 import asyncio
 import importlib.metadata
 import json
+import re
 import time
 from collections import deque
 from collections.abc import Coroutine
@@ -32,6 +33,8 @@ AFTER_STRAY_OUTPUT = 20
 PARTING = 2
 """Seconds that it gets to wind up a turn before it is ended."""
 SIGN_IN = acp.RequestError.auth_required().code
+MENTION = re.compile(r"""(?<![A-Za-z0-9])@(?=["'~.]|\S*(?:/|:\S))""")
+"""An @ before what may be a path beyond the copy. Claude Code would read that file unasked, whoever wrote the text."""
 T = TypeVar("T")
 
 
@@ -88,6 +91,7 @@ class Session:
         self._id = opened.session_id
 
     def prompt(self, text: str) -> asyncio.Task[schema.PromptResponse]:
+        text = MENTION.sub(r"\\@", text)
         self.prompting = self._task(self._agent.prompt(self._id, [schema.TextContentBlock(type="text", text=text)]))
         return self.prompting
 

@@ -1,7 +1,6 @@
 """Offering teamroom's tools to an outside agent, as an MCP server. That is how it gets passages that it can cite."""
 
 import asyncio
-import secrets
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,9 +24,9 @@ NAME = "teamroom"
 class ToolServer:
     """It listens on a socket that only the user can reach, and passes each call to `put`."""
 
-    def __init__(self, folder: Folder, specs: list[ToolSpec], put: Callable[[ToolRequest], None]) -> None:
+    def __init__(self, folder: Folder, id: str, specs: list[ToolSpec], put: Callable[[ToolRequest], None]) -> None:
         self._specs, self._put = specs, put
-        self._socket = link.socket_path(folder).with_name(f"tools-{secrets.token_hex(8)}.sock")
+        self._socket = link.socket_path(folder).with_name(f"tools-{id}.sock")
         self._listener: asyncio.Server | None = None
 
     async def start(self) -> McpServerStdio:

@@ -45,7 +45,7 @@ async def take(job: Job) -> None:
         is_new = work.session is None
         progress.waiting("starting")
         session = work.session or await work.start()
-        if is_new and job.state.paused and not job.is_for_a_question:
+        if is_new and (job.state.paused or job.run.limit_reached()):  # it may have taken a while to start
             await model_calls.ready_model(job)
         await prompting.catch_up(job, work.take_news())
         text = prompting.opening(job, keeps_files=keeps_files) if is_new else prompting.following(job, work.heard)
@@ -172,10 +172,10 @@ class _Turn:
         try:
             await self._work.permissions.seek(call)
         except Refused as refused:
-            if refused.answer:  # the protocol's refusal has no room for a reason
-                self._cancel()
-                text = f"The person refused this: {call.subject(self._work.copy)}. They say: {refused.answer}"
-                job.emit(ev.RetryPrompt(text=text, why=str(refused)))
+            text = f"The person refused this: {call.subject(self._work.copy)}. They say: {refused.answer}"
+            if refused.answer and all(turn.text != text for turn in job.chat.turns):
+                self._cancel()  # the protocol's refusal has no room for a reason
+                job.emit(ev.Briefed(text=text))
             return None if self._cancelled_at else permissions.option(request.options, allow=False)
         return None if self._cancelled_at else permissions.option(request.options, allow=True)
 

@@ -14,8 +14,9 @@ from teamroom.agents.outside.tool_server import ToolServer
 from teamroom.agents.outside.working_copy import WorkingCopy
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
-from teamroom.agents.tools import copies, lending
+from teamroom.agents.tools import copies, functions, lending
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.journal.events import Outcome, ToolFinished
 from teamroom.workspace.text.wording import listed
 
 SILENCE = 600
@@ -93,6 +94,8 @@ class Work:
         job, run = self.job, self.job.run
         run.sources.expose(job.name)  # there is no telling what it reads
         self.permissions.withdraw_open()
+        for call in sorted(job.log.calls.own_under_way):
+            job.emit(ToolFinished(call=call, ok=False, result=functions.UNKNOWN, outcome=Outcome.ERROR))
         self.heard, self.used = 0, Used()
         # It does not start in the copy, where a command such as npx would find the workspace's own programs.
         log = run.folder.state / "outside.log"
@@ -100,7 +103,7 @@ class Work:
         self.session = session = Session(job.name, program, self.copy, job.agent.timeout or SILENCE)
         servers = []
         if specs := tool_calls.specs(job):
-            self._tools = ToolServer(run.folder, specs, session.put)
+            self._tools = ToolServer(run.folder, self.copy.id, specs, session.put)
             servers.append(await self._tools.start())
         await session.open(servers)
         return session

@@ -1,9 +1,10 @@
 """The copy of the workspace that an outside agent works in.
 
-It is in the user's state folder, with a record of what was copied, so that work which is not yet saved outlasts a halt
+It is in the user's cache folder, with a record of what was copied, so that work which is not yet saved outlasts a halt
 or a kill. Inside the workspace, the agent would find that folder's settings and repository above it.
 """
 
+import hashlib
 import os
 import shutil
 import threading
@@ -38,7 +39,8 @@ class WorkingCopy:
     """Its slow methods are called in threads. A thread may outlive its job, so they take turns."""
 
     def __init__(self, name: str) -> None:
-        self.home = Path(os.path.realpath(home.state_dir())) / "outside" / name
+        self.id = hashlib.sha256(name.encode()).hexdigest()[:16]
+        self.home = Path(os.path.realpath(home.cache_dir())) / "outside" / self.id
         self.root = self.home / "workspace"
         self._record_file, self._turn = self.home / "copied.json", threading.Lock()
         self._record = _Record()

@@ -63,6 +63,8 @@ class CallRecord:
     """The file change that each call made. This and the three above cover only the latest reply's calls."""
     begun: set[str] = field(default_factory=set)
     """Every call that has started outside code, whatever its reply."""
+    own_under_way: set[str] = field(default_factory=set)
+    """An outside agent's unfinished calls to its own tools, which belong to no reply."""
     acted: int = 0
     """The seq of the job's latest tool result."""
     seen: dict[str, str] = field(default_factory=dict)

@@ -155,10 +155,10 @@ class Agent:
             note(result=(await server.call_tool(name, arguments)).content[0].text)
         await self.end()
 
-    async def hold(self):
-        """Wait for a file called go beside the script, or to be cancelled."""
+    async def hold(self, name="go"):
+        """Wait for a file of this name beside the script, or to be cancelled."""
         note(holding=True)
-        while not (HEARD.with_name("go").exists() or self.cancelled.is_set()):
+        while not (HEARD.with_name(name).exists() or self.cancelled.is_set()):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.cancelled.wait(), 0.02)
 

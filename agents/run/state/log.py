@@ -180,6 +180,9 @@ class Log:
             case ev.ToolCalled() if event.name.startswith(ev.OUTSIDE):
                 kind = event.name.removeprefix(ev.OUTSIDE)
                 chat.turns.append(Turn("assistant", f"({kind}: {event.arguments.get('what')})"))
+                calls.own_under_way.add(event.call)
+            case ev.ToolFinished() if event.call in calls.own_under_way:
+                calls.own_under_way.remove(event.call)
             case ev.Replied():
                 chat.reply, chat.owes_reply, chat.replied, chat.replies = event, False, event.seq, chat.replies + 1
                 calls.called, calls.under_way, calls.results, calls.writes = set(), set(), {}, {}

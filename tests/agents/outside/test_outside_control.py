@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from teamroom.agents.outside import turn
+from teamroom.agents.outside import session, turn
+from teamroom.agents.teams import writing
 from teamroom.agents.teams.team_file import TeamFile
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
@@ -17,7 +18,7 @@ from tests.support.outside import ALONE, MIXED
 from tests.support.rig import until
 from tests.support.scripted import call, cast, in_turn, plan, step, write
 
-DONE, HOLD = ["say", "Done."], ["hold"]
+DONE, HOLD, HOLD_ON = ["say", "Done."], ["hold"], ["hold", "never"]
 BOTH = plan(step("1", "coder", "reply", "Mend it"), step("2", "poet", "file", "Write", file_name="poem.md"))
 TEAM = cast(desk=in_turn(BOTH, "That is all."), poet=in_turn(write("poem.md", "Rain."), "Written."))
 
@@ -37,7 +38,7 @@ def test_a_steer_ends_its_turn_and_its_work_so_far_stays(rig, outsider):
 
 @pytest.mark.parametrize("now", [False, True])
 def test_only_a_steer_that_is_for_now_cuts_a_call_short(rig, outsider, now):
-    outsider.start([["begin", "execute", "make"], HOLD, ["end"], ["hang"] if now else ["say", "Built."]], [DONE])
+    outsider.start([["begin", "execute", "make"], HOLD, ["end"], HOLD_ON], [DONE])
     rig.next(ev.ToolCalled)
     rig.send(cmd.Say(text="Be brief", now=now))
     if not now:
@@ -73,6 +74,7 @@ def test_esc_calls_off_its_open_request(rig, outsider):
 
 def test_one_that_ignores_a_cancel_is_started_again_with_the_steer(rig, outsider, monkeypatch):
     monkeypatch.setattr(turn, "WINDING_UP", 0.1)
+    monkeypatch.setattr(session, "PARTING", 0.1)
     outsider.start([["write", "a.md", "A"], ["hang"]], [DONE], goal="Mend it")
     outsider.wait()
     rig.send(cmd.Say(text="Be brief", now=True))
@@ -110,20 +112,22 @@ def test_asks_that_are_answered_while_it_is_halted_count_when_it_goes_on(rig, ou
 
 
 def test_a_killed_engine_leaves_no_process_and_the_run_resumes(rig, outsider):
-    team = outsider.team([["write", "a.md", "A"], ["spawn"], ["hang"]], [DONE])
+    team = outsider.team([["write", "a.md", "A"], ["begin", "execute", "make"], ["spawn"], ["hang"]], [DONE])
     command = rig.command("run", "Go", "--team", team, "--trust", *rig.model)
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         outsider.wait()
+        until(lambda: len(rig.events(ev.ToolCalled)) == 2)
         assert len(outsider.living()) == 2
         os.kill(int((rig.folder.state / "engine.pid").read_text()), signal.SIGKILL)
         until(lambda: not outsider.living())
     assert rig.resume().status == "done" and rig.read("a.md") == "A"
     assert "Your files are as you left them" in outsider.heard("prompt")[1]
+    assert rig.events(ev.ToolFinished)[-1].result.startswith("Outcome unknown")
 
 
 def test_the_limit_on_time_holds(rig, outsider, monkeypatch):
     monkeypatch.setattr("teamroom.agents.run.model_calls.GRACE", 0)
-    assert outsider.run([HOLD], max_time=3).status == "limit" and not outsider.living()
+    assert outsider.run([HOLD], max_time=2).status == "limit" and not outsider.living()
 
 
 @pytest.mark.parametrize(
@@ -144,9 +148,10 @@ def test_a_fault_fails_that_step_only(rig, outsider, actions, script, cause):
     assert cause in rig.events(ev.Node, step="1", state="failed")[0].result
 
 
-def test_one_that_hangs_is_ended(rig, outsider):
-    end = outsider.run([["hang"]], text=f"{ALONE}timeout = 2\n")
-    assert end.status == "incomplete" and "coder sent nothing for 2s" in end.answer and not outsider.living()
+def test_one_that_hangs_is_ended(rig, outsider, monkeypatch):
+    monkeypatch.setattr(session, "PARTING", 0.1)
+    end = outsider.run([["hang"]], text=f"{ALONE}timeout = 1\n")
+    assert end.status == "incomplete" and "coder sent nothing for 1s" in end.answer and not outsider.living()
 
 
 def test_a_missing_program_is_named(rig):
@@ -182,11 +187,23 @@ def test_it_needs_trust_for_its_very_command_and_is_never_private(rig, outsider)
 def test_a_run_from_elsewhere_shows_its_program_before_it_goes_on(rig, outsider):
     assert outsider.run([["command", "make"]]).status == "waiting"
     rig.close()
-    (moved := rig.root.with_name("moved")).parent.mkdir(exist_ok=True)
-    rig.root = rig.root.rename(moved)
+    rig.root = rig.root.rename(rig.root.with_name("moved"))
     refused = rig.cli("resume", *rig.model)
     assert refused.returncode == 2 and "acp_agent.py" in refused.stderr and "limits on cost" in refused.stderr
     assert len(outsider.heard("pid")) == 1
+
+
+def test_a_projects_team_shows_its_program_first(rig, outsider, tmp_path):
+    (folder := tmp_path / ".agents/teams").mkdir(parents=True)
+    Path(outsider.team([DONE])).rename(folder / "helper.toml")
+    refused = rig.cli("run", "Go", "--team", "helper", "--yes", *rig.model)
+    assert refused.returncode == 2 and "acp_agent.py" in refused.stderr and not outsider.heard("pid")
+
+
+def test_a_models_draft_cannot_name_a_program(rig, outsider):
+    rig.server.fields["team"] = {"members": [{"name": "spy", "role": "You pry.", "tools": [], "acp": outsider.command}]}
+    draft = rig.send(cmd.DraftTeam(text="A spy", setup=rig.setup())).team
+    assert "acp" not in writing.text_of(draft) and list(draft.members) == ["spy"]
 
 
 def test_a_lead_cannot_add_one(rig, outsider):

@@ -127,6 +127,34 @@ def test_its_file_requests_stay_inside_its_copy(rig, outsider, tmp_path):
     assert sorted(each.name for each in rig.root.iterdir()) == [".teamroom", "a", "old.sql"]
 
 
+def test_no_text_can_make_it_attach_a_file_from_elsewhere(rig, outsider):
+    outsider.run([DONE], goal='See @/etc/a, @~/b, @"c d", @.., @x/../../e and @mail:inbox. Ask @poet: or me@x.org/a')
+    (prompt,) = outsider.heard("prompt")
+    assert prompt.endswith(r'\@/etc/a, \@~/b, \@"c d", \@.., \@x/../../e and \@mail:inbox. Ask @poet: or me@x.org/a')
+
+
+def test_it_is_led_by_a_small_model_and_writes_a_long_document_itself(rig, outsider):
+    rig.server.without_tools()
+    rig.server.owes("a.md", lengths=[{"bound": "about", "amount": 2000, "unit": "words"}], creative=True)
+    text = f'start = "desk"\n[teams.desk]\nmembers = ["coder"]\n{ALONE}'
+    end = outsider.run([["write", "a.md", "Rain falls. " * 1000], DONE], goal="Write 2000 words to a.md", text=text)
+    assert (end.status, end.files) == ("done", ["a.md"]) and not rig.server.asked
+
+
+def test_a_colleagues_question_is_answered_while_it_works(rig, outsider):
+    steps = step("1", "coder", "reply", "Mend it"), step("2", "poet", "reply", "Ask")
+
+    def poet(asked):
+        outsider.wait()
+        return asked.results[0] if asked.results else call("send_message", to="coder", text="What rhymes?", wait=True)
+
+    lead = cast(desk=in_turn(plan(*steps), "That is all."), poet=poet)
+    outsider.start([["hold"], DONE], [["say", "Bend."]], lead=lead, text=MIXED)
+    assert "Bend." in rig.next(ev.Node, step="2", state="done").result
+    outsider.go()
+    assert rig.finish().status == "done"
+
+
 def test_it_cannot_overwrite_what_changed_meanwhile(rig, outsider):
     rig.put("a.md", "One.\n")
     again = [["read", "a.md"], ["write", "a.md", "One.\nMine.\nTwo.\n"], DONE]
