@@ -57,10 +57,23 @@ class OwnCall:
         return list(dict.fromkeys([*(each.path for each in self.locations), *(each.path for each in self.diffs)]))
 
     @property
+    def command(self) -> str:
+        command = self.raw_input.get("command") if isinstance(self.raw_input, dict) else None
+        return command if isinstance(command, str) else ""
+
+    @property
+    def input(self) -> str:
+        """All that it is called with. A command is given as a shell would read it."""
+        if not self.command:
+            return _as_text(self.raw_input) or self.title
+        rest = (f"{key}: {_as_text(value) or value}" for key, value in self.raw_input.items() if key != "command")
+        return "\n".join([self.command, *rest])
+
+    @property
     def output(self) -> str:
         blocks = (each.content for each in self.content if isinstance(each, schema.ContentToolCallContent))
         text = "\n".join(each.text for each in blocks if isinstance(each, schema.TextContentBlock))
-        return text or as_text(self.raw_output)
+        return text or _as_text(self.raw_output)
 
     def is_to_teamroom(self, tools: Collection[str]) -> bool:
         """Whether it is a call to one of these tools of ours, which is shown and approved as it reaches us."""
@@ -71,11 +84,10 @@ class OwnCall:
 
     def subject(self, copy: WorkingCopy) -> str:
         """What it acts on, in a line: its files, its command, or else the agent's own title for it."""
-        command = self.raw_input.get("command") if isinstance(self.raw_input, dict) else None
         if self.kind in ON_FILES and self.paths:
             text = listed([copy.name_of(path) or path for path in self.paths], 5)
         else:
-            text = command if self.kind == "execute" and isinstance(command, str) else self.title
+            text = self.command if self.kind == "execute" and self.command else self.title
         return one_line(printable(without_folder(text, copy))) or "something"
 
 
@@ -84,7 +96,7 @@ def without_folder(text: str, copy: WorkingCopy) -> str:
     return text.replace(f"{copy.root}/", "")
 
 
-def as_text(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     return json.dumps(value, ensure_ascii=False, indent=2) if value else ""

@@ -7,7 +7,7 @@ from itertools import count
 
 from acp import schema
 
-from teamroom.agents.outside.own_calls import ON_FILES, OwnCall, as_text, without_folder
+from teamroom.agents.outside.own_calls import ON_FILES, OwnCall, without_folder
 from teamroom.agents.outside.working_copy import AGENT_SETTINGS, WorkingCopy
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
@@ -68,7 +68,7 @@ class Permissions:
         edits = [self._edit(each) for each in call.diffs]
         detail = "\n".join(versions.diff(before, after, name) for name, before, after in edits)
         if not (detail and is_on_files):
-            detail = "\n".join(filter(None, [as_text(call.raw_input) or call.title, detail]))
+            detail = "\n".join(filter(None, [call.input, detail]))
         key = self._key(question + detail)
         context = tool_calls.context_of(job, key)
         await approval.seek(context, tool, f"{question}.", printable(detail), is_overwrite=is_in_copy)

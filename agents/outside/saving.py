@@ -45,31 +45,28 @@ async def _save(work: Work, context: ToolContext) -> list[str]:
     if sources := await asyncio.to_thread(work.copy.changed_sources):
         unsaved.append(f"Sources are read-only, so nothing was saved of {listed(sources, 5)}. Use another name.")
     for name, content in list(changes.items()):
-        if (why := _obstacle(work, context, name, content, before.get(name, ""))) is not None:
+        try:
+            context.sources.refuse_if_left_out(name)
+            if (now := files.peek(files.folder.locate(name)[0])) == content:  # as after a kill
+                del changes[name]
+            else:
+                _refuse_to_overwrite(work, context, name, now, content)
+        except Problem as problem:
             del changes[name]
-            unsaved += [why] if why else []
+            unsaved.append(str(problem))
     await asyncio.to_thread(copies.refuse_to_break, files, changes)
     unsaved += await _drop_if_refused(work, context, changes)
     saved = copies.save(context, changes, before)
     return [*unsaved, *(_overtaken(name) for name in changes if name not in saved)]
 
 
-def _obstacle(work: Work, context: ToolContext, name: str, content: bytes | None, base: str) -> str | None:
-    """Why a change is not to be saved, or "" if the workspace has it already."""
-    try:
-        context.sources.refuse_if_left_out(name)
-    except Problem as problem:
-        return str(problem)
-    place = context.files.folder.locate(name)[0]
-    if (now := context.files.peek(place)) == content:
-        return ""
-    if digest(now) != base:
-        return _overtaken(name)
-    is_unread = now and is_another_runs(context, name) and name not in work.warned_of
-    if is_unread and not only_appends(name, now or b"", content):
+def _refuse_to_overwrite(work: Work, context: ToolContext, name: str, now: bytes | None, new: bytes | None) -> None:
+    """Raise a Problem if the file has changed since it was copied, or, the first time, if it is another run's."""
+    if digest(now) != work.copy.hash_as_copied(name):
+        raise Problem(_overtaken(name))
+    if now and is_another_runs(context, name) and name not in work.warned_of and not only_appends(name, now, new):
         work.warned_of.add(name)
-        return f"Another run wrote {name}, so your version was not saved. Read it, and keep what it has."
-    return None
+        raise Problem(f"Another run wrote {name}, so your version was not saved. Read it, and keep what it has.")
 
 
 async def _drop_if_refused(work: Work, context: ToolContext, changes: Changes) -> list[str]:

@@ -33,6 +33,7 @@ AFTER_STRAY_OUTPUT = 20
 PARTING = 2
 """Seconds that it gets to wind up a turn before it is ended."""
 SIGN_IN = acp.RequestError.auth_required().code
+CHECK_THE_LINE = "Check that its acp line starts it in ACP mode."
 MENTION = re.compile(r"""(?<![A-Za-z0-9])@(?=["'~.]|\S*(?:/|:\S))""")
 """An @ before what may be a path beyond the copy. Claude Code would read that file unasked, whoever wrote the text."""
 T = TypeVar("T")
@@ -114,8 +115,8 @@ class Session:
             if program.stray and now >= max(began, program.strayed) + min(AFTER_STRAY_OUTPUT, timeout):
                 raise self._not_acp()
             if now >= max(began, program.heard) + timeout:
-                fix = "" if most else " If it needs longer, raise its timeout in the team file."
-                raise Failure(f"{self._name} sent nothing for {duration(timeout)}, and was ended.{fix}{self._log()}")
+                fix = CHECK_THE_LINE if most else "If it needs longer, raise its timeout in the team file."
+                raise Failure(f"{self._name} sent nothing for {duration(timeout)}, and was ended. {fix}{self._log()}")
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), 1)
         self._news.clear()
@@ -217,12 +218,12 @@ class Session:
         if program.stray and (code is None or not self._id):
             return self._not_acp()
         how = "closed its output" if code is None else f"ended with exit code {code}"
-        when = "in the middle of its work" if self._id else "as it started. Check its acp line in the team file"
-        return Failure(f"{self._name} {how} {when}.{self._log()}")
+        when = "in the middle of its work." if self._id else f"as it started. {CHECK_THE_LINE}"
+        return Failure(f"{self._name} {how} {when}{self._log()}")
 
     def _not_acp(self) -> Failure:
-        fix = "Check that its acp line starts it in ACP mode."
-        return Failure(f"{self._name} printed “{self.program.stray[0]}”, which is not ACP. {fix}{self._log()}")
+        first = self.program.stray[0]
+        return Failure(f"{self._name} printed “{first}”, which is not ACP. {CHECK_THE_LINE}{self._log()}")
 
     def _log(self) -> str:
         last = self.program.last_errors

@@ -31,13 +31,19 @@ CUT_OFF = "Your turn ended at a limit of your own before you had finished. Go on
 
 
 async def take(job: Job) -> None:
-    """Have the agent take a turn, and journal its answer. If it is interrupted there is none, and if it fails the job
-    has ended."""
+    """Have the agent take a turn, and journal its answer.
+
+    If the turn is interrupted there is none, and the caller must call again. If the agent fails, the job has ended.
+    """
     work = Work.of(job)
-    if not await model_calls.ready_model(job):
-        return
     progress = Progress(job, work.copy)
     try:
+        while not work.take_place():
+            progress.waiting("waiting for its turn")
+            await job.sleep()
+        progress.waiting("")
+        if not await model_calls.ready_model(job):
+            return
         keeps_files = work.copy.exists
         await work.update_copy()
         if work.session and work.session.program.is_gone:

@@ -21,6 +21,8 @@ from teamroom.workspace.text.wording import listed
 
 SILENCE = 600
 """The default `timeout`, in seconds."""
+MOST_AT_ONCE = 4
+"""The steps of one run that outside agents work on at a time. Each takes hundreds of megabytes."""
 
 
 @dataclass
@@ -56,6 +58,7 @@ class Work:
         self.warned_of: set[str] = set()
         """The files that it has been told another run wrote."""
         self._tools: ToolServer | None = None
+        self._has_place = False
 
     @classmethod
     def of(cls, job: Job) -> "Work":
@@ -63,6 +66,13 @@ class Work:
             cls._by_job[job] = work = cls(job)
             job.resources.push_async_callback(work._close)
         return cls._by_job[job]
+
+    def take_place(self) -> bool:
+        """Whether it may work now. A reply to a message always may, as those who work may be waiting for it."""
+        at_work = sum(each._has_place for job, each in self._by_job.items() if job.run is self.job.run)
+        if not self.job.assignment.answers() and at_work < MOST_AT_ONCE:
+            self._has_place = True
+        return self._has_place or bool(self.job.assignment.answers())
 
     async def update_copy(self, *, discard: bool = False) -> None:
         """Bring the copy up to date. With `discard`, what the agent has changed in it goes too."""
@@ -117,7 +127,6 @@ class Work:
 
     async def _close(self) -> None:
         """Clean up in full, though the run may cancel a job that has just ended."""
-        del self._by_job[self.job]
         cleaning = asyncio.create_task(self._clean_up())
         try:
             await asyncio.shield(cleaning)
@@ -133,3 +142,5 @@ class Work:
         finally:
             with suppress(OSError, Problem):
                 await asyncio.to_thread(self.copy.shed if is_halted else self.copy.remove)
+            del self._by_job[job]
+            job.run.activity.wake()

@@ -118,8 +118,11 @@ class WorkingCopy:
     def is_source(self, name: str) -> bool:
         return name in self._record.sources
 
+    def hash_as_copied(self, name: str) -> str:
+        return self._record.hashes.get(name, "")
+
     def is_unchanged(self, name: str) -> bool:
-        return _hash(self.root / name) == self._record.hashes.get(name, "")
+        return _hash(self.root / name) == self.hash_as_copied(name)
 
     def _prepare(self) -> None:
         """Make the folder if need be, and then also clear away the copies of runs that were never resumed."""

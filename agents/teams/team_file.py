@@ -128,7 +128,9 @@ class TeamFile:
         header, command = self.header_of(name), fields.get("acp")
         if command is None:
             raise self.fault(f"timeout is for an outside agent. Give {name} acp, or remove it.", header, "timeout")
-        is_words = isinstance(command, list) and all(isinstance(each, str) and each.isprintable() for each in command)
+        is_words = isinstance(command, list | tuple) and all(
+            isinstance(each, str) and each.isprintable() for each in command
+        )
         if not (is_words and command and command[0].strip()):
             example = 'acp = ["opencode", "acp"]'
             raise self.fault(

@@ -76,6 +76,7 @@ def _project_doubt(gathered: Gathered) -> dict[Path, str]:
         "Members": listed(list(roster.members)),
         "Tools": ", ".join(roster.tools_in(roster.start)) or "none",
         "Models": ", ".join(dict.fromkeys(models)),
+        "Programs": ", ".join(map(shlex.join, roster.programs().values())),
         "In place of your own or the built-in": ", ".join(
             name for name, file in gathered.files.items() if file.is_projects and name.casefold() in known
         ),

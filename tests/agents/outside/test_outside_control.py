@@ -154,6 +154,12 @@ def test_one_that_hangs_is_ended(rig, outsider, monkeypatch):
     assert end.status == "incomplete" and "coder sent nothing for 1s" in end.answer and not outsider.living()
 
 
+def test_once_it_is_signed_in_a_resume_does_its_step(rig, outsider):
+    assert outsider.run([DONE], script={"signed_out": True}).status == "incomplete"
+    outsider.team([DONE])
+    assert rig.resume().answer == "Done."
+
+
 def test_a_missing_program_is_named(rig):
     end = rig.run("Go", team=rig.team('[agents.coder]\nacp = ["no-such-agent"]'), trust=True)
     assert end.status == "incomplete" and "there is no program no-such-agent. Install it" in end.answer

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from teamroom.tui.cli.narration import Narrator
+from teamroom.tui.screen.state.view import RunView
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support.outside import ALONE, MIXED
@@ -155,6 +157,17 @@ def test_a_colleagues_question_is_answered_while_it_works(rig, outsider):
     assert rig.finish().status == "done"
 
 
+def test_steps_beyond_the_most_at_once_wait_for_their_turn(rig, outsider, monkeypatch):
+    monkeypatch.setattr("teamroom.agents.outside.work.MOST_AT_ONCE", 1)
+    lead = in_turn(plan(*(step(id, "coder", "reply", f"Mend {id}") for id in "12")), "That is all.")
+    outsider.start([["hold"], DONE], lead=lead, text=MIXED)
+    rig.next(cmd.Waiting, text="waiting for its turn")
+    outsider.wait()
+    assert len(outsider.living()) == 1
+    outsider.go()
+    assert rig.finish().status == "done" and len(outsider.heard("pid")) == 2
+
+
 def test_it_cannot_overwrite_what_changed_meanwhile(rig, outsider):
     rig.put("a.md", "One.\n")
     again = [["read", "a.md"], ["write", "a.md", "One.\nMine.\nTwo.\n"], DONE]
@@ -222,3 +235,11 @@ def test_what_it_reports_of_its_cost_is_shown_and_is_under_no_limit(rig, outside
     assert outsider.run(*turns, max_tokens=5000).status == "done"
     used = rig.events(ev.Usage, is_outside=True)
     assert [(each.cost, each.input_tokens + each.output_tokens) for each in used] == [(50, 9000), (30, 1000)]
+    view, narrator = RunView(), Narrator()
+    lines = [line for event in rig.events() for line in narrator.lines(event)]
+    for event in rig.events():
+        view.apply(event)
+    (node,) = view.nodes.values()
+    assert (view.model_of(node), node.spend.outside_dollars) == ("outside", 80) and "acp_agent.py" in node.program
+    assert "edits a.md" in [each.text for each in view.transcript.channels["coder"]]
+    assert "coder ▸ edit a.md ✓" in lines and not any("capped" in line for line in lines if "$" in line)

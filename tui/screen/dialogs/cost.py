@@ -35,9 +35,9 @@ class CostChart(Dialog[None]):
             lines.append(
                 paint.text("A price is unknown. It can be set under [prices] in config.toml.", paint.TONES["warning"])
             )
-        outside = {node.path[-1]: node.spend for node in view.nodes.values() if node.program and node.calls}
+        outside = {node.path[-1]: node.spend for node in view.nodes.values() if node.program and node.workers}
         for name, spend in outside.items():
-            cost = f"It reports {spend.known}" if spend.dollars else "It reports no cost"
+            cost = f"It has reported {spend.known}" if spend.dollars else "It has reported no cost"
             lines.append(paint.text(f"{name} is an outside agent. {cost}, and no cap holds it.", paint.MUTED))
         if view.spend.dollars > view.spend.outside_dollars:
             lines.append(paint.text(f"The cap is ${view.max_cost:g}. /resume --max-cost N changes it.", paint.MUTED))
