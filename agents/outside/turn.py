@@ -44,14 +44,14 @@ async def take(job: Job) -> None:
         progress.waiting("")
         if not await model_calls.ready_model(job):
             return
-        keeps_files = work.copy.exists
+        keeps_files, is_single_step = work.copy.exists, job.state.paused
         await work.update_copy()
         if work.session and work.session.program.is_gone:
             await work.end_session()
         is_new = work.session is None
         progress.waiting("starting")
         session = work.session or await work.start()
-        if is_new and (job.state.paused or job.run.limit_reached()):  # it may have taken a while to start
+        if (job.state.paused and not is_single_step) or job.run.limit_reached():  # all that may have taken a while
             await model_calls.ready_model(job)
         await prompting.catch_up(job, work.take_news())
         text = prompting.opening(job, keeps_files=keeps_files) if is_new else prompting.following(job, work.heard)
