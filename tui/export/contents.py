@@ -98,13 +98,10 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
     if file_name:
         found.documents = [_as_it_is(journal, file_name, known)]
     elif run.started.refresh and not transcript:
-        current = [_as_it_is(journal, name, known) for name in owed.refreshed(journal, run)]
-        found.documents = sorted(current, key=lambda each: (each.is_table, not each.is_prose))
+        _add(found, {name: _if_text(journal, name, known) for name in owed.refreshed(journal, run)})
     elif not transcript:
         names = owed.documents(journal, events)
-        written = {name: _as_written(journal, name, events, known) for name in names}
-        found.documents = sorted(filter(None, written.values()), key=lambda each: (each.is_table, not each.is_prose))
-        found.not_text = [name for name, text in written.items() if not text]
+        _add(found, {name: _as_written(journal, name, events, known) for name in names})
         found.left_out = [name for name in owed.written(events) if name not in names]
         has_an_answer = found.status in ("done", "incomplete") and not (run.started.table and names)
         if has_an_answer and all(each.is_table for each in found.documents):
@@ -133,6 +130,12 @@ def gather(journal: Journal, id: str | None, *, transcript: bool, file_name: str
     else:
         found.notes = [*_unmarked_flags(journal, found.documents), *_notes(found, known)]
     return found
+
+
+def _add(found: Contents, files: dict[str, Text | None]) -> None:
+    """Prose comes first, as it gives the title, and tables last."""
+    found.documents = sorted(filter(None, files.values()), key=lambda each: (each.is_table, not each.is_prose))
+    found.not_text = [name for name, text in files.items() if not text]
 
 
 def _unmarked_flags(journal: Journal, written: list[Text]) -> list[str]:
@@ -189,6 +192,21 @@ def _as_it_is(journal: Journal, name: str, known: dict[str, ev.Source]) -> Text:
     return Text(name, printable(decode(content, name)))
 
 
+def _if_text(journal: Journal, name: str, known: dict[str, ev.Source]) -> Text | None:
+    """A file as it now is, if it is text or a table."""
+    may_be_a_table = name.lower().endswith(ENDINGS)
+    content = Files(journal).peek(name) or b""
+    return _as_it_is(journal, name, known) if may_be_a_table or _decoded(content, name) is not None else None
+
+
+def _decoded(content: bytes, name: str) -> str | None:
+    """None for a picture, an Office file or anything else that is not text."""
+    if documents.kind_of(content, name) not in (*documents.BINARY, ".svg"):
+        with suppress(Problem):
+            return reading.decode(content, name)
+    return None
+
+
 def _charts(journal: Journal, run: runs.Summary, written: list[Text], *, is_whole: bool) -> list[ev.Chart]:
     """The charts of the runs that wrote these documents, up to this one, and with `is_whole` all of this one's.
 
@@ -220,12 +238,7 @@ def _as_written(journal: Journal, name: str, events: list[ev.Event], known: dict
     own = next(each for each in versions if each.version == last.version)
     if name.lower().endswith(ENDINGS) and (table := _table(files, own, known, is_latest=own == versions[-1])):
         return Text(name, table, is_table=True)
-    stored = files.versions.content(own.hash) or b""
-    if documents.kind_of(stored, name) in (*documents.BINARY, ".svg"):
-        return None
-    try:
-        text = reading.decode(stored, name)
-    except Problem:
+    if (text := _decoded(files.versions.content(own.hash) or b"", name)) is None:
         return None
     with suppress(Problem):
         text = reading.decode(content, name) if own == versions[-1] and (content := files.peek(name)) else text
