@@ -28,8 +28,13 @@ async def with_citations(job: Job, speech: str) -> str:
     return text.draft.cited(found) if text.draft else speech
 
 
-async def check(job: Job, own: list[Text], *, by_code: bool = False) -> list[list[Finding]]:
-    """The findings on each text's statements. With `by_code`, only what needs no judge is checked."""
+async def check(
+    job: Job, own: list[Text], *, by_code: bool = False, compared: list[Source] | None = None
+) -> list[list[Finding]]:
+    """The findings on each text's statements. With `by_code`, only what needs no judge is checked.
+
+    `compared` is the evidence for comparisons, where that is known and need not be searched for.
+    """
     run = job.run
     cases = [[_Case(text, findings.by_code(run, each)) for each in text.statements] for text in own]
     if not any(cases):
@@ -37,7 +42,8 @@ async def check(job: Job, own: list[Text], *, by_code: bool = False) -> list[lis
     if not by_code:
         await run.sources.refresh()
         await editions.withdraw_outdated(run)
-        await _add_verdicts(job, [case for some in cases for case in some if _needs_a_judge(job, case.finding)])
+        due = [case for some in cases for case in some if _needs_a_judge(job, case.finding)]
+        await _add_verdicts(job, Finder(run, compared), due)
     dismissed = evidence.dismissed(run.services.journal)
 
     def finished(id: int, finding: Finding) -> Finding:
@@ -55,9 +61,9 @@ class _Case:
     finding: Finding
 
 
-async def _add_verdicts(job: Job, cases: list[_Case]) -> None:
+async def _add_verdicts(job: Job, finder: Finder, cases: list[_Case]) -> None:
     """Judge each statement, and each comparison again if there is more evidence for it than the judge saw."""
-    run, finder = job.run, Finder(job.run)
+    run = job.run
     cases = sorted(cases, key=lambda case: case.finding.statement.sentence.is_heading)
     first = await _questions(job, finder, cases)
     await judge(job, first)

@@ -44,8 +44,8 @@ class Pool:
 class Finder:
     """Puts the questions for one check of a run's texts."""
 
-    def __init__(self, run: Run) -> None:
-        self._run, self._redactor = run, Redactor(run)
+    def __init__(self, run: Run, compared: list[Source] | None = None) -> None:
+        self._run, self._redactor, self._known_compared = run, Redactor(run), compared
         self._seen: dict[str, Source] = {}
         """The passages of the questions so far, by digest."""
         self._given = cache(self._given_for)
@@ -71,6 +71,8 @@ class Finder:
         known = self._seen | {checking.digest(each): each for each in self._beside}
         shown = [known[each] for each in judged.shown if each in known]
         quoted = verifying.basis(Question(question.claim, (*question.sources, *shown)), judged)
+        if self._known_compared is not None:
+            return self._asked(question.claim, [*question.sources, *quoted, *self._known_compared], question.context)
         key, kept = (question.key, *judged.compares), self._run.evidence_found
         if key not in kept or kept[key].read != len(self._read):
             kept[key] = FoundEvidence(
@@ -177,7 +179,7 @@ class Finder:
 
     @cached_property
     def _beside(self) -> tuple[Source, ...]:
-        return tuple(map(self._redactor.of, self._read))
+        return tuple(map(self._redactor.of, self._read if self._known_compared is None else self._known_compared))
 
     def _given_for(self, file_name: str | None) -> Pool:
         run = self._run

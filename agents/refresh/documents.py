@@ -130,9 +130,8 @@ class _Refresh:
         return result
 
     async def _rechecked(self) -> Recheck:
-        has_news = any(each.news for each in self._revisions)
         for _ in range(MAX_CHECKS):
-            result = await rechecking.recheck(self._job, self._name, self._cases, with_comparisons=has_news)
+            result = await rechecking.recheck(self._job, self._name, self._cases, self._revisions)
             if result.hash == digest(self._job.run.files.peek(self._name)):
                 break
         return result

@@ -29,7 +29,9 @@ class Recheck:
     """Those of them that are new."""
 
 
-async def recheck(job: Job, name: str, cases: list[Case], *, with_comparisons: bool) -> Recheck:
+async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Revised]) -> Recheck:
+    """A comparison is judged on what the comparisons rested on before, and on all that the revisions were given."""
+    with_comparisons = any(each.news for each in revisions)
     run, by_text = job.run, {each.doubt.text: each for each in cases}
     hash, text = digest(run.files.peek(name)), await texts.of_file(run, name)
     earlier = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
@@ -51,7 +53,12 @@ async def recheck(job: Job, name: str, cases: list[Case], *, with_comparisons: b
     due = [each for each in text.statements if is_due(each)]
     successors = {id: new for case in cases for id, new in case.successors.items()}
     asked = [_on_successors(each, by_text.get(each.sentence.text), successors) for each in due]
-    (found,) = await check.check(job, [replace(text, statements=asked)])
+    ids = [*(c.source for each in text.statements for c in known(each) if c.is_comparison)]
+    ids += [id for each in revisions for id in each.shown]
+    compared = [
+        source for id in dict.fromkeys(ids) if (source := run.state.sources.get(id or "")) and not source.withdrawn
+    ]
+    (found,) = await check.check(job, [replace(text, statements=asked)], compared=compared)
     has_citations = editable.is_word(name) or bool(text.draft and sentences.ids_in(text.draft.text))
     judged = {
         id(statement): _as_written(job, statement, finding, has_citations=has_citations)

@@ -25,7 +25,7 @@ async def withdraw_outdated(run: Run) -> None:
     places = {each: run.editions.place(each) for each in {source.origin for source in files}}
     found = await asyncio.to_thread(lambda: [(each, run.editions.fate(each, places[each.origin])) for each in files])
     fates = {each.id: fate for each, fate in found if fate}
-    if fates and not run.refresh:  # a refresh follows them itself, into the sources that it was given
+    if fates:
         await _carry(run, [each for each in sources if each.id in fates])
     fates = {each.id: fates[each.id] for each in sources if each.id in fates and run.state.sources[each.id] is each}
     pages = sorted((each for each in sources if "://" in each.origin and each.edition), key=lambda each: each.seq)

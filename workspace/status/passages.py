@@ -8,7 +8,6 @@ from teamroom.workspace.citations import checking, figures, quotes
 from teamroom.workspace.journal.events import Claim, Source
 from teamroom.workspace.sources import first_pages
 from teamroom.workspace.status.folders import Change, Folders
-from teamroom.workspace.text.wording import one_line
 
 
 class Fate(NamedTuple):
@@ -48,7 +47,7 @@ def of(source: Source, folders: Folders, quote: str = "") -> Fate:
         source,
         origin=doc.origin,
         edition=doc.edition,
-        title=(one_line(first_pages.declared(doc).title) or doc.name) if source.title == old_name else source.title,
+        title=doc.name if source.title == old_name else source.title,
         location=doc.place(found) if found else source.location.replace(old_name, doc.name, 1),
         first_page=first_pages.text_of(doc),
         references=(),
@@ -60,7 +59,7 @@ def of(source: Source, folders: Folders, quote: str = "") -> Fate:
 
 def renewed(old: Source, new: Source) -> Source:
     """`new` under the id of `old`, which says the same, to be journaled."""
-    formerly = dict.fromkeys(filter(None, [*old.formerly, old.location, old.description]))
+    formerly = dict.fromkeys(filter(None, [*old.formerly, checking.document_of(old), old.description]))
     return replace(new, id=old.id, formerly=tuple(formerly), withdrawn=None, outdated=(), path=(), step=None)
 
 

@@ -14,6 +14,7 @@ from teamroom.workspace.sources import inventory
 from tests.released.test_released import unpack
 from tests.support.refreshing import ABOUT, MEMO, body, calls, change, refresh, report, reviser, status, write_memo
 from tests.support.rig import Rig, json_lines
+from tests.support.scripted import call, in_turn, write
 
 NO_MODEL = cmd.Setup(flags={"model": "openai:gpt-5"})
 """It has no key, so it could not be used."""
@@ -95,6 +96,15 @@ def test_references_follow_what_has_moved_with_no_model(rig, shops, memo, move, 
     (end,) = refresh(rig, setup=NO_MODEL)
     assert end.status == "done" and not calls(rig, end.run) and status(rig) == (True, "Everything is up to date.")
     assert rig.read("memo.md") == f"{MEMO}\n## References\n\n- [S1] {place}\n- [S2] bolt.md:1\n"
+
+
+def test_a_reference_to_several_places_is_replaced_and_not_doubled(rig, shops):
+    reads = [call("read_document", file_name="acme.md")]
+    memo = "Acme sold 100 crates [S1]. The shop was founded long ago by a family of traders [S2].\n"
+    rig.run("Go", in_turn(*reads, write("memo.md", memo), "Saved it."), team="assistant", sources=[str(shops)])
+    change(shops / "acme.md", "Acme sold", f"{ABOUT[::-1]} So it goes.\n\nAcme sold")
+    refresh(rig, setup=NO_MODEL)
+    assert rig.read("memo.md") == f"{memo}\n## References\n\n- [S1, S2] acme.md:3, 5\n"
 
 
 def test_another_run_leaves_a_claim_whose_source_has_moved_or_changed_elsewhere(rig, shops, memo):
