@@ -27,7 +27,9 @@ async def gather(job: Job, grid: Grid, order: TableOrder) -> Pile:
     await store.refresh()
     sources, tables = await store.read_all(), grids.names(job.run.services.journal)
     at_hand = [name for name in store.given or store.own if store.given or name not in (*tables, grid.file_name)]
-    asked = [name for each in order.sources for name in _matching(each, at_hand)] if order.sources else at_hand
+    exact = set(at_hand)
+    named = [name for each in order.sources for name in ([each] if each in exact else _matching(each, at_hand))]
+    asked = named if order.sources else at_hand
     gone = [name for name in grid.table.sources if name not in store.given and name not in store.own]
     renamed = keeping.follow_renames(job, grid, gone, [sources.files[name] for name in asked if name in sources.files])
     if not order.adds_documents:

@@ -84,14 +84,16 @@ def _rows_changed(before: Grid, now: Grid) -> list[str]:
     def editions(grid: Grid, name: str) -> set[str]:
         return {cell.edition for cell in grid.cells_of(name) if cell.edition}
 
-    gone = {name: editions(before, name) for name in before.table.sources if name not in now.table.sources}
+    were, are = set(before.table.sources), set(now.table.sources)
+    gone = {name: editions(before, name) for name in before.table.sources if name not in are}
+    by_edition = {edition: name for name, own in gone.items() for edition in own}
     lines = []
     for name in now.table.sources:
-        if name in before.table.sources:
+        if name in were:
             lines += _cells_changed(name, before, now)
-        elif former := next((old for old, own in gone.items() if own & editions(now, name)), None):
+        elif former := next(filter(None, (by_edition.pop(each, None) for each in editions(now, name))), None):
             lines.append(f"{former} is now {name}")
-            del gone[former]
+            gone.pop(former, None)
         else:
             lines.append(f"Added {name}")
     return [*lines, *(f"Removed {name}" for name in gone)]

@@ -93,6 +93,8 @@ class Folders:
     def change_of(self, origin: str, edition: str, time: str = "") -> Change | None:
         """What has become of a file that was read. An early release stored no edition, so the `time` must tell."""
         origin = self._editions.origin_now(origin)
+        if edition and origin in self.files and self.edition(self.files[origin]) == edition:
+            return None
         name, successor = self._name(origin), self._successor(origin)
         if not (file := self.files.get(origin) or successor or self._unlisted(origin)):
             return self._missing(origin, edition)

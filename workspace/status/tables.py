@@ -1,6 +1,7 @@
 """Which rows of a filled table are out of date."""
 
 import os
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -61,8 +62,8 @@ def _of(records: Records, grid: Grid) -> Table:
     table.is_unsaved = records.is_refresh(grid.table.run) and not is_saved
     for name, own in cells.items():
         if read := [cell for cell in own if cell.edition and not cell.by_person]:
-            _add_document(table, grid, name, read)
-    _add_unread(records, table, grid, origins)
+            _add_document(table, grid, name, read, cells.keys())
+    _add_unread(records, table, grid, cells, origins)
     return table
 
 
@@ -78,15 +79,15 @@ def _fillings(records: Records, name: str, origins: set[str]) -> tuple[list[str]
     return made_by[::-1], roots
 
 
-def _add_document(table: Table, grid: Grid, name: str, read: list[ev.Cell]) -> None:
-    """Note what has become of a document, given the cells that were read from it."""
+def _add_document(table: Table, grid: Grid, name: str, read: list[ev.Cell], rows: Container[str]) -> None:
+    """Note what has become of a document, given the cells that were read from it, and the names that have rows."""
     oldest = min(read, key=lambda cell: cell.seq)
-    if not grid.rows_of(name) and grid.all_rows_of(name):  # the person has deleted its rows
-        return
     if not (change := table.folders.change_of(oldest.origin, oldest.edition)):
         return
+    if not grid.rows_of(name) and grid.all_rows_of(name):  # the person has deleted its rows
+        return
     file = change.file
-    if file and change.kind == "moved" and file.name != name and file.name in grid.table.sources:
+    if file and change.kind == "moved" and file.name != name and file.name in rows:
         change, file = Change("gone", name, change.origin), None  # it was a copy of one that has a row of its own
     table.changes.append(change)
     if change.kind == "gone" and not any(cell.by_person for cell in grid.cells_of(name)):
@@ -124,7 +125,7 @@ def _carried(table: Table, grid: Grid, file: File, read: list[ev.Cell]) -> list[
     return carried
 
 
-def _add_unread(records: Records, table: Table, grid: Grid, origins: set[str]) -> None:
+def _add_unread(records: Records, table: Table, grid: Grid, cells: dict[str, list[ev.Cell]], origins: set[str]) -> None:
     """Note the documents that have no row, and those that could not be read and have since changed or gone."""
     files, rows = table.folders.files, set(grid.table.sources)
     taken = {*origins, *records.rejected, *records.by_agents, *(each.origin for each in table.renamed)}
@@ -133,8 +134,7 @@ def _add_unread(records: Records, table: Table, grid: Grid, origins: set[str]) -
         table.new = [file for file in others if not scope or any(file_names.fits(each, file.name) for each in scope)]
         table.changes += [Change("new", each.name, each.origin, each) for each in table.new]
     by_name, known = {each.name: each for each in files.values()}, records.inventory.at(grid.table.seq)
-    for name in grid.table.sources:
-        own = grid.cells_of(name)
+    for name, own in cells.items():
         if not own or not all(cell.is_unreadable and not cell.edition for cell in own):
             continue
         if not (file := by_name.get(name)):
