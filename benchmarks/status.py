@@ -50,9 +50,8 @@ def main(texts: str, size: str = "8000") -> None:
         for path in sources.rglob("*.txt"):
             path.touch()
         touched = seconds("status", "--workspace", str(rig.root))
-    print(
-        f"Indexing {COUNT:,} sources of {int(size):,} characters by keyword: {indexing:.1f} s, and {from_cache:.1f} s from the cache"
-    )
+    print(f"{COUNT:,} sources of {int(size):,} characters")
+    print(f"Indexing by keyword: {indexing:.1f} s, and {from_cache:.1f} s from the cache")
     print(f"status: {status:.2f} s ({status / indexing:.1%} of indexing)")
     print(f"status, with every file touched: {touched:.2f} s ({touched / indexing:.1%})")
 

@@ -18,6 +18,7 @@ from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.journal.events import Judged, Source
 from teamroom.workspace.sources import evidence
 
+UNJUDGED = "it has not been judged"
 FEW = 30
 """The evidence for so many statements is found too quickly to need a progress bar."""
 
@@ -106,5 +107,5 @@ def _needs_a_judge(job: Job, finding: Finding) -> bool:
 
 
 def _verdict(job: Job, question: Question) -> Judged:
-    unjudged = Judged(key=question.key, verdict="unchecked", reason="it has not been judged")
+    unjudged = Judged(key=question.key, verdict="unchecked", reason=UNJUDGED)
     return job.state.verdicts.get(question.key, unjudged)

@@ -19,6 +19,7 @@ from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.text.wording import one_line, plural
 
+UNASKED = "the judge could not be asked"
 VERSION = 4
 """Raise it when the judge is asked differently, so that cached verdicts are not reused."""
 
@@ -114,7 +115,7 @@ async def _ask(
         if isinstance(error, CapReached):  # the claims are judged when the run is resumed
             await recover(job, model, error)
         job.warn(f"{plural(len(left), 'claim')} could not be judged: {one_line(str(error))}")
-        found = [Judged(key=each.key, verdict="unchecked", reason="the judge could not be asked") for each in left]
+        found = [Judged(key=each.key, verdict="unchecked", reason=UNASKED) for each in left]
     finally:
         if entailer:
             job.run.show_progress("", None)

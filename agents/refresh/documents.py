@@ -11,6 +11,7 @@ from teamroom.agents.refresh.computing import Computer
 from teamroom.agents.refresh.evidence import Case, Evidence
 from teamroom.agents.refresh.rechecking import Recheck
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.model_calls import ready_model
 from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.files.versions import digest
@@ -43,6 +44,7 @@ class _Refresh:
         self._evidence = Evidence(job, document, computer)
         self._cases: list[Case] = []
         self._charts: list[ChartCase] = []
+        self._unread: list[File] = []
         self._faults: dict[int, list[str]] = {}
         """What could not be made of each revision, by its seq."""
 
@@ -53,7 +55,7 @@ class _Refresh:
     async def perform(self, seen: int) -> list[str]:
         job, document = self._job, self._document
         await self._evidence.carry()
-        doubts = [*document.doubts, *(document.left if job.round > 1 else ())]
+        doubts = [*document.doubts, *(document.for_the_person if job.round > 1 else ())]
         self._cases = [case for each in doubts if (case := await self._evidence.case(each))]
         self._charts = [await charts.case(self._evidence, each) for each in document.charts]
         if not self._order.needs_model and (self._cases or document.news or self._has_stale_charts):
@@ -62,18 +64,20 @@ class _Refresh:
         await self._revise()
         result = await self._judge() if document.is_a_file else None
         faults = [line for lines in self._faults.values() for line in lines]
+        if result and result.was_cut_short:
+            return [*faults, f"{self._name} is still out of date, as it could not be checked. Refresh it again."]
         faults += {
             f"In {self._name}, a result could not be worked out again. {c.failure}" for c in self._cases if c.failure
         }
         if result and result.hash != digest(job.run.files.peek(self._name)):
-            return [*faults, f"{self._name} kept changing, so its new sentences are not checked. Resume the run."]
+            return [*faults, f"{self._name} kept changing, so its new sentences are not checked. Refresh it again."]
         claims = rechecking.save(job, self._name, result) if result else []
         borne_out = "\n".join(checking.words_of(each.text) for each in claims if each.verdict == "supported")
         with job.transaction():
             for chart in self._charts if self._revisions or document.stale_charts else ():
                 faults += charts.draw(job, chart, self._revisions, borne_out)
             if result:
-                self._finish(result, claims, seen)
+                self._finish(result, seen)
         return faults
 
     @property
@@ -99,7 +103,8 @@ class _Refresh:
             for each in self._charts
         ]
         while waiting and not (briefing.new and await self._is_full(briefing)):
-            briefing.new += await self._evidence.of_new(file := waiting.pop(0), self._claims_to_match())
+            briefing.new += (found := await self._evidence.of_new(file := waiting.pop(0), self._claims_to_match()))
+            self._unread += [] if found else [file]
             news.append(self._document.folders.edition(file))
         has_doubts = briefing.loose or any(each.is_in_doubt and not each.is_persons for each in briefing.units)
         if briefing.new or has_doubts or (is_first and self._has_stale_charts):
@@ -132,7 +137,9 @@ class _Refresh:
     async def _rechecked(self) -> Recheck:
         for _ in range(MAX_CHECKS):
             result = await rechecking.recheck(self._job, self._name, self._cases, self._revisions)
-            if result.hash == digest(self._job.run.files.peek(self._name)):
+            if result.was_cut_short and self._job.run.limit_reached():
+                await ready_model(self._job)  # which halts the run, unless the limit is raised
+            elif result.hash == digest(self._job.run.files.peek(self._name)):
                 break
         return result
 
@@ -170,16 +177,25 @@ class _Refresh:
     async def _is_capable(self) -> bool:
         return not (await self._job.model()).profile.is_small
 
-    def _sources_of(self, claims: list[ev.Claim]) -> list[ev.Source]:
-        known = self._job.state.sources
-        return [known[id] for id in documents.ids_of(claims[0].text, claims) if id in known]
+    def _left(self, result: Recheck) -> ev.Names:
+        """The keys of the sentences that failed, and of those that still rest on what is withdrawn."""
+        known, document, keys = self._job.state.sources, self._document, []
+        for finding in result.judged:
+            sentence, claims = finding.statement.sentence, finding.claims
+            cited = " ".join(f"[{id}]" for id in finding.citation) or sentence.text
+            sources = [known[id] for id in documents.ids_of(cited, claims) if id in known]
+            if any(each.is_flagged for each in claims) or any(each.withdrawn for each in sources):
+                keys.append(documents.key_of(sentence.text, sources, document.folders))
+            elif not claims:  # it has turned out to state no fact
+                keys += [each.doubt.key for each in self._cases if each.doubt.text == sentence.text]
+        keys += [each.doubt.key for each in self._cases if each.failure]
+        judged = {each.statement.sentence.text for each in result.judged}
+        return (*keys, *(each.key for each in document.left if each.text not in judged))
 
-    def _finish(self, result: Recheck, claims: list[ev.Claim], seen: int) -> None:
-        job, document = self._job, self._document
-        judged = {each.claims[0].id for each in result.judged if each.claims}
-        failed = [own for own in checking.by_sentence(claims) if own[0].id in judged and own[0].verdict != "supported"]
-        left = [documents.key_of(own[0].text, self._sources_of(own), document.folders) for own in failed]
-        left += [each.key for each in document.left]
-        said = note.of_document(job, self._name, self._revisions, result)
-        sources = tuple(job.run.options.sources)
-        job.emit(ev.Refreshed(file_name=self._name, sources=sources, seen=seen, left=tuple(left), note=said))
+    def _finish(self, result: Recheck, seen: int) -> None:
+        job, read = self._job, {each.origin for each in self._document.news}
+        unread = (*(each for each in self._document.unread if each not in read), *(f.origin for f in self._unread))
+        said = note.of_document(job, self._name, self._revisions, result, [each.name for each in self._unread])
+        done = ev.Refreshed(file_name=self._name, sources=tuple(job.run.options.sources), seen=seen, note=said)
+        done.left, done.unread = self._left(result), unread
+        job.emit(done)

@@ -41,14 +41,14 @@ def of_run(job: Job, order: ev.RefreshOrder) -> tuple[str, bool]:
     parts += [f"Worked out again: {listed(saved)}."] if saved else []
     for each in {each.file_name: each for each in refreshed(job)}.values():
         parts.append(each.note)
-        is_sound &= not each.left or not _has_failures(job, each.file_name)
+        is_sound &= not ((each.left or run.options.strict) and _has_failures(job, each.file_name))
     drawn = {each.first.seq: each.latest for each in drawings.every(run.services.journal, run.state.began)}
     for drawing in (each for each in drawings.every(run.services.journal) if each.first.seq in order.charts):
         parts.append(_chart_changed(drawn[drawing.first.seq], drawing.latest))
     return "\n\n".join(filter(None, parts)) or "Nothing had to change.", is_sound
 
 
-def of_document(job: Job, name: str, revisions: list[ev.Revised], result: Recheck) -> str:
+def of_document(job: Job, name: str, revisions: list[ev.Revised], result: Recheck, unread: list[str]) -> str:
     made = [r for each in revisions for at, r in enumerate(each.rewordings) if editing.is_made(job, each, at)]
     lines = [line for each in made for line in _reworded(each)]
     changed = {checking.words_of(text) for each in made for text in (each.new or "", *each.after)}
@@ -60,6 +60,8 @@ def of_document(job: Job, name: str, revisions: list[ev.Revised], result: Rechec
     failed = [each.claims[0] for each in result.judged if each.claims and each.claims[0].verdict != "supported"]
     doubts = [f"{'Flagged' if each.is_flagged else 'Unchecked'}: {reports.line(each)}" for each in failed]
     remarks = [f"Yours, and left as it is: {remark}" for each in revisions for remark in each.remarks]
+    if unread:
+        remarks.append(f"Could not be read: {listed(unread)}.")
     if any(each.news for each in revisions) and any(each.is_small for each in job.state.profiles.values()):
         remarks.append("A small model adds nothing for a new source, and can miss a sentence that one upsets.")
     return "\n".join([heading + also, *_bullets(lines), *_bullets(doubts), *_bullets(remarks)])

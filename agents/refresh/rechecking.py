@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from teamroom.agents.claims import check, given, reports, texts
+from teamroom.agents.claims import batch_judge, check, given, judge, reports, texts
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.refresh.evidence import Case
 from teamroom.agents.run.job import Job
@@ -15,7 +15,7 @@ from teamroom.workspace.citations.statements import Statement
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.review import editable, verdicts
-from teamroom.workspace.status.sentences import claims_by_words
+from teamroom.workspace.status.sentences import Uncited
 
 
 @dataclass
@@ -28,6 +28,12 @@ class Recheck:
     judged: list[Finding]
     """Those of them that are new."""
 
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether a limit or a failure kept the judge from any statement."""
+        reasons = (claim.reason for each in self.judged for claim in each.claims)
+        return any(each.startswith((check.UNJUDGED, judge.UNASKED, batch_judge.UNREADABLE)) for each in reasons)
+
 
 async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Revised]) -> Recheck:
     """A comparison is judged on what the comparisons rested on before, and on all that the revisions were given."""
@@ -36,10 +42,10 @@ async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Rev
     hash, text = digest(run.files.peek(name)), await texts.of_file(run, name)
     earlier = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
     exact = {own[0].text: own for each in earlier for own in checking.by_sentence(each.claims)}
-    by_words = claims_by_words(earlier)
+    uncited = Uncited(earlier)
 
     def known(statement: Statement) -> list[ev.Claim]:
-        return exact.get(statement.sentence.text) or by_words.get(checking.words_of(statement.sentence.text), [])
+        return exact.get(statement.sentence.text) or uncited.claims_on(statement.sentence)
 
     text = _with_all_known(job, text, known)
 
@@ -47,10 +53,10 @@ async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Rev
         words, claims = statement.sentence.text, known(statement)
         if case := by_text.get(words):
             return not case.failure
-        is_new = words not in text.unchanged
+        is_new = words not in text.unchanged or (statement.cites and not claims)
         return is_new or (with_comparisons and any(each.is_comparison for each in claims))
 
-    due = [each for each in text.statements if is_due(each)]
+    due = [each for each in text.statements if is_due(each) and run.refresh and run.refresh.needs_model]
     successors = {id: new for case in cases for id, new in case.successors.items()}
     asked = [_on_successors(each, by_text.get(each.sentence.text), successors) for each in due]
     ids = [*(c.source for each in text.statements for c in known(each) if c.is_comparison)]
@@ -105,11 +111,12 @@ def _on_successors(statement: Statement, case: Case | None, others: dict[str, li
 def _as_written(job: Job, statement: Statement, finding: Finding, *, has_citations: bool) -> Finding:
     """A finding on the sentence as it stands. Its citation changes only if that is out of date, or it is new."""
     known = job.state.sources
-    ids = tuple(sorted({each.source for each in finding.claims if each.source in known}, key=lambda id: int(id[1:])))
-    is_supported = bool(finding.claims) and all(each.verdict == "supported" for each in finding.claims)
+    rests_on = {each.source for each in finding.claims} if finding.claims else set(finding.statement.cited)
+    ids = sorted((id for id in rests_on if id in known and not known[id].withdrawn), key=lambda id: int(id[1:]))
+    has_failed = any(each.verdict not in ("supported", "unchecked") for each in finding.claims)
     is_outdated = any(id not in finding.statement.cited or known[id].withdrawn for id in statement.cited)
     is_uncited = has_citations and not finding.statement.cited and bool(finding.citation)
-    return Finding(statement, finding.claims, ids if is_supported and (is_outdated or is_uncited) else ())
+    return Finding(statement, finding.claims, tuple(ids) if not has_failed and (is_outdated or is_uncited) else ())
 
 
 def _kept(job: Job, statement: Statement, claims: list[ev.Claim], case: Case | None) -> Finding:

@@ -10,6 +10,7 @@ from teamroom.agents.run.run import Run
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.sources import inventory
 from teamroom.workspace.status import carrying
 from teamroom.workspace.text.wording import listed, printable
 
@@ -50,9 +51,14 @@ async def _carry(run: Run, sources: list[ev.Source]) -> None:
     """Keep the passages whose file has only moved, or has changed elsewhere."""
     carried = await asyncio.to_thread(carrying.carried, run.folder, sources)
     as_found = {each.id: each for each in sources}
+    own = await asyncio.to_thread(
+        lambda: [os.path.realpath(each) for each in (*run.options.sources, str(run.folder.root))]
+    )
     with run.services.journal.transaction():
         for source in (each for each in carried if run.state.sources[each.id] is as_found[each.id]):
-            run.emit(source)
+            # No new text is taken from a file that only the journal names, as that may have come from a stranger.
+            is_at_hand = inventory.is_under(source.origin, own)
+            run.emit(source if is_at_hand else replace(source, first_page=as_found[source.id].first_page))
             run.evidence_found.clear()
 
 

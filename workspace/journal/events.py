@@ -689,7 +689,9 @@ class Refreshed(Event, kw_only=True, tag="refreshed"):
     sources: Names
     seen: int
     left: Names = ()
-    """A key for each sentence that could not be mended, and its sources as they were."""
+    """A key for each sentence that was left in doubt, and its sources as they were."""
+    unread: Names = ()
+    """The origins of the new sources that could not be read."""
     note: str = ""
 
 

@@ -28,7 +28,7 @@ class Editions:
 
     def origin_now(self, origin: str) -> str:
         root = str(self._journal.folder.root)
-        if "://" in origin or f"{origin}/".startswith(f"{root}/"):
+        if self._former_folders in ([], [root]) or "://" in origin or f"{origin}/".startswith(f"{root}/"):
             return origin
         places = (moved(origin, former, root) for former in self._former_folders)
         return next((place for place in places if place != origin), origin)

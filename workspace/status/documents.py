@@ -32,6 +32,11 @@ class Doubt(NamedTuple):
     key: str
     """What identifies it, and its sources as they are now."""
 
+    @property
+    def fault(self) -> ev.Claim | None:
+        """The first of its claims that was not borne out."""
+        return next((each for each in self.claims if each.verdict != "supported"), None)
+
 
 @dataclass
 class Document(Item):
@@ -39,7 +44,7 @@ class Document(Item):
     """False if it is only a chart whose values a model gave."""
     doubts: list[Doubt] = field(default_factory=list)
     left: list[Doubt] = field(default_factory=list)
-    """The sentences that a refresh could not mend. Until their sources change again, they are for the person."""
+    """The sentences that a refresh has left in doubt. It takes them up again only once their sources change."""
     news: list[File] = field(default_factory=list)
     """The new sources, and if it compares documents, the changed ones that it does not cite."""
     fates: dict[str, Fate] = field(default_factory=dict)
@@ -47,16 +52,24 @@ class Document(Item):
     charts: list[TypedChart] = field(default_factory=list)
     stale_charts: list[str] = field(default_factory=list)
     """The titles of those of them whose values rest on what has changed."""
+    unread: ev.Names = ()
+    """The origins of the sources that could not be read when they were new to it."""
+    is_unfinished: bool = False
+    """Whether a refresh has changed it, and was cut short before that was checked."""
 
     @property
     def is_stale(self) -> bool:
-        return bool(self.doubts or self.news or self.stale_charts)
+        return bool(self.doubts or self.news or self.stale_charts or self.is_unfinished)
 
     @property
     def causes(self) -> set[str]:
-        fates = [fate for each in (*self.doubts, *self.left) for fate in each.fates]
+        fates = [fate for each in (*self.doubts, *self.for_the_person) for fate in each.fates]
         fates += [fate for each in self.charts for fate in each.fates if fate.is_outdated]
         return {each.origin for fate in fates for each in fate.changes} | {each.origin for each in self.news}
+
+    @property
+    def for_the_person(self) -> list[Doubt]:
+        return [each for each in self.left if each.fault]
 
     @property
     def needs_model(self) -> bool:
@@ -78,9 +91,16 @@ def of_file(records: Records, name: str) -> Document | None:
         return None
     document = Document(name, made_by, records.folders(root for root in since if root))
     reported = max(each.seq for each in reports if not each.restated)
+    versions, document.unread = records.files.versions, last.unread if last else ()
+    written = [each for each in versions.of(name) if each.author not in (ev.PERSON, ev.CHECKER)]
+    document.is_unfinished = any(
+        each.is_by_agent and records.is_refresh(versions.run_of(each)) and not (last and last.seq > each.seq)
+        for each in written[-1:]
+    )
     for each in standing:
         _add_sentence(records, document, each, reported, last.left if last else ())
-    if not any(fate.source.origin and "://" not in fate.source.origin for fate in document.fates.values()):
+    origins = (each.source.origin for each in document.fates.values())
+    if not (document.is_unfinished or any(origin and "://" not in origin for origin in origins)):
         return None
     _add_news(records, document, since, compares=any(c.is_comparison for each in standing for c in each.claims))
     return document
@@ -114,7 +134,7 @@ def key_of(text: str, sources: list[ev.Source], folders: Folders) -> str:
         return file.edition if not change else folders.edition(change.file) if change.file else ""
 
     files = {file for each in sources for file in results.files_of(each) if file.origin and "://" not in file.origin}
-    return digest(ev.encode([checking.words_of(text), sorted(map(edition_now, files))]))[:16]
+    return digest(ev.encode([checking.words_of(text), sorted(set(map(edition_now, files)))]))[:16]
 
 
 def ids_of(text: str, claims: list[ev.Claim]) -> list[str]:
@@ -134,7 +154,7 @@ def _add_sentence(records: Records, document: Document, sentence: Standing, repo
         return
     doubted = [each for each in fates if _puts_in_doubt(records, each, sentence.claims)]
     doubt = Doubt(sentence.text, sentence.claims, doubted, key_of(sentence.text, sources, document.folders))
-    if doubt.key in left and any(each.verdict != "supported" for each in sentence.claims):
+    if doubt.key in left:
         document.left.append(doubt)
     elif doubted:
         document.doubts.append(doubt)
@@ -163,7 +183,8 @@ def _add_news(records: Records, document: Document, since: dict[str, ev.Event], 
         ):
             continue
         document.changes.append(change)
-        if change.file and (change.kind == "new" or (change.kind == "changed" and compares)):
+        may_bear_on_it = compares or change.origin in document.unread
+        if change.file and (change.kind == "new" or (change.kind == "changed" and may_bear_on_it)):
             document.news.append(change.file)
 
 

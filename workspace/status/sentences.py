@@ -34,16 +34,20 @@ def standing(files: Files, name: str, file: Unmarked, reports: list[ev.Citations
     if not marking.can_mark(name):
         return [Standing(own[0].text, own) for own in checking.by_sentence(reports[-1].claims)]
     checked = {each.span: each.claims for each in verdicts.in_file(files.journal, file, reports)}
-    by_words = claims_by_words(reports)  # for one whose citation has been taken out, as with a Word file's comments
-    return [
-        Standing(each.text, checked.get((each.start, each.end)) or by_words.get(checking.words_of(each.text), []))
-        for each in units(name, file.text)
-    ]
+    uncited = Uncited(reports)
+    found = units(name, file.text)
+    return [Standing(each.text, checked.get((each.start, each.end)) or uncited.claims_on(each)) for each in found]
 
 
-def claims_by_words(reports: list[ev.Citations]) -> dict[str, list[ev.Claim]]:
-    """The latest claims on each sentence, whatever it cites."""
-    return {checking.words_of(own[0].text): own for each in reports for own in checking.by_sentence(each.claims)}
+class Uncited:
+    """The claims on sentences whose citations have been taken out, as they are with a Word file's comments."""
+
+    def __init__(self, reports: list[ev.Citations]) -> None:
+        every = (own for each in reports for own in checking.by_sentence(each.claims))
+        self._by_words = {checking.words_of(own[0].text): own for own in every}
+
+    def claims_on(self, sentence: Sentence) -> list[ev.Claim]:
+        return [] if sentence.ids else self._by_words.get(checking.words_of(sentence.text), [])
 
 
 def the_persons(files: Files, name: str, content: bytes) -> set[str]:

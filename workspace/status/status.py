@@ -32,7 +32,8 @@ class Status:
     def is_current(self) -> bool:
         """Whether nothing is out of date, and nothing out of reach."""
         return not any(
-            each.is_stale or each.obstacles or (isinstance(each, Document) and each.left) for each in self.items
+            each.is_stale or each.obstacles or (isinstance(each, Document) and each.for_the_person)
+            for each in self.items
         )
 
 

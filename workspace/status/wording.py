@@ -145,9 +145,12 @@ def _of_document(document: Document) -> list[str]:
         found.append(f"has values from {listed(list({each.name: None for each in document.changes}), NAMED)}")
     if document.news:
         found.insert(0, f"has not been weighed against {listed([each.name for each in document.news], NAMED)}")
-    for each in document.left:
-        reason = next(claim.reason for claim in each.claims if claim.verdict != "supported")
-        found.append(f"{quoted(each.text)} is for you to mend or dismiss: {one_line(reason)}")
+    if document.is_unfinished:
+        found.insert(0, "its last refresh was cut short")
+    for each in document.for_the_person:
+        found.append(
+            f"{quoted(each.text)} is for you to mend or dismiss: {one_line(each.fault.reason if each.fault else '')}"
+        )
     return found
 
 

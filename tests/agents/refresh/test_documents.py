@@ -17,7 +17,7 @@ from tests.support import refreshing, tracked
 from tests.support.killing import killed_until_refreshed
 from tests.support.refreshing import MEMO, body, calls, change, refresh, report, reviser, status, write_memo
 from tests.support.rig import Rig
-from tests.support.scripted import Gate, call, in_turn, write
+from tests.support.scripted import Gate, call, claims_in, in_turn, judge, refusal, write
 from tests.support.word_files import paragraph, table, word_file
 
 CURRENT = (True, "Everything is up to date.")
@@ -166,6 +166,58 @@ def test_a_reply_that_cannot_be_read_leaves_the_file_out_of_date(rig, shops, mem
     rig.server.fields["revision"] = reply
     (end,) = refresh(rig)
     assert end.status == "incomplete" and "memo.md is still out of date" in end.answer and not status(rig)[0]
+
+
+def test_a_limit_before_the_judge_halts_the_run_and_the_file_is_not_called_current(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME, ("Bolt is", "instead", ""))
+    assert refresh(rig, max_calls=1)[0].status == "limit" and "its last refresh was cut short" in status(rig)[1]
+    (end,) = refresh(rig, max_calls=2)
+    assert (end.run, end.status) == ("r2", "done") and status(rig) == CURRENT
+
+
+def test_changes_that_the_judge_could_not_be_asked_about_are_checked_by_the_next_refresh(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields |= {"revision": reviser(*ACME), "claims": refusal(400, "No.")}
+    assert "could not be checked" in refresh(rig)[0].answer and not status(rig)[0]
+    rig.server.fields |= {"revision": reviser(), "claims": judge}
+    assert refresh(rig)[0].status == "done" and status(rig) == CURRENT
+    claims = rig.events(ev.Citations, file_name="memo.md")[-1].claims
+    assert [each.verdict for each in claims if "120" in each.text] == ["supported"] * 2
+
+
+@pytest.mark.parametrize("verdict", [{"verdict": "no_claim"}, {"verdict": "supported", "quotes": ["not there"]}])
+def test_a_sentence_that_the_judge_neither_passes_nor_flags_is_not_paid_for_again(rig, shops, memo, verdict):
+    change(shops / "acme.md", "its owners", "its bank")
+    rig.server.fields["revision"] = reviser()
+    rig.server.fields["claims"] = {"verdicts": [{"claim": number} | verdict for number in (1, 2, 3)]}
+    assert refresh(rig)[0].status == "done" and "earlier version" not in rig.read("memo.md")
+    assert status(rig) == CURRENT and refresh(rig) == []
+
+
+def test_a_new_source_that_could_not_be_read_is_weighed_once_it_can(rig, shops, memo):
+    (shops / "cork.md").write_bytes(b"\0\1")
+    assert "Could not be read: cork.md." in refresh(rig)[0].answer and not calls(rig, "r2") and status(rig)[0]
+    (shops / "cork.md").write_text(report("Cork", 7))
+    assert "has not been weighed against cork.md" in status(rig)[1]
+
+
+def test_a_comparison_is_judged_again_with_the_new_source_though_the_reviser_leaves_it(rig, shops):
+    def comparing(asked):
+        verdicts = judge(asked)["verdicts"]
+        for number, claim, _, _ in claims_in(asked):
+            if "only" in claim:
+                upset = {"verdict": "unsupported", "reason": "Cork's fell too"} if "Cork sold" in asked.last else {}
+                verdicts[number - 1] |= {"compares": ["sales fell"]} | upset
+        return {"verdicts": verdicts}
+
+    rig.server.fields |= {"claims": comparing, "revision": reviser()}
+    (shops / "dune.md").write_text("Weather.")
+    write_memo(rig, shops)
+    change(shops / "dune.md", "Weather.", report("Cork", 7, "fell"))
+    assert "has not been weighed against dune.md" in status(rig)[1]
+    (end,) = refresh(rig)
+    assert end.status == "incomplete" and "whose sales fell [S1, S2]. [unsupported]" in body(rig)
 
 
 def test_the_model_can_have_passages_looked_up(rig, shops, memo):

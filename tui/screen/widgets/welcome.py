@@ -53,6 +53,8 @@ class Menu(Rows):
     def offer(self, items: list[Item]) -> None:
         if [(row.plain, pick) for row, pick in items] != [(row.plain, pick) for row, pick in self._items]:
             chosen = self._items[self.highlighted][1] if self.highlighted is not None else None
+            if not self.has_focus and chosen == next((pick for _, pick in self._items if pick), None):
+                chosen = None  # nobody has chosen it, so a row that comes in above it is the first to be offered
             self._items, picks = items, [pick for _, pick in items]
             self.set_options([Option(row, disabled=pick is None) for row, pick in items])
             self.highlighted = picks.index(chosen if chosen and chosen in picks else next(filter(None, picks)))
