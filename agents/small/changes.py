@@ -163,6 +163,8 @@ def _amend(job: Job, files: list[Owed], calls: Calls, shown: list[str]) -> None:
     new = replace(old, files=files, reads=reads, chart=old.chart or "chart_table" in tools)
     if any(each.file_name in shown and each not in old.files for each in files):
         new.lengths = []  # they were read for some other work, and would have the person's file cut down
+    elif any(each.file_name in shown for each in files):  # it takes a number of things to add for one of lines
+        new.lengths = [each for each in old.lengths if each.unit == "words" or each.bound in ("at_most", "under")]
     if "query_table" in tools:
         new.needs = "calculation"
     elif old.needs == "calculation" and any(name in shown for name in changed):

@@ -129,7 +129,10 @@ async def _edit(job: Job, name: str) -> None:
     """Have the model name the lines that may change, and then retype a short file, or that stretch of a long one."""
     old, tries = file.text_of(job, name) or "", job.chat.calls("edit_document", since=job.chat.steered)
     if any(each.arguments == {"file_name": name, "old": old, "new": old} for each in tries):  # or it invents a change
-        job.end(False, f"{name} has not been changed, as the model found nothing to change in it.")
+        if any(each.outcome is Outcome.SAVED and each.arguments["old"] != old for each in tries):
+            job.end(False, f"{name} was changed, but the model could do no more. {job.retries.feedback}".strip())
+        else:
+            job.end(False, f"{name} has not been changed, as the model found nothing to change in it.")
         return
     lines, is_long = old.removesuffix("\n").split("\n"), tokens(old) > BUDGET // 2
     items = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}

@@ -210,6 +210,18 @@ def test_a_length_that_was_read_for_other_work_is_not_forced_on_an_edit(rig):
     assert rig.run("We need 4 of the jam", small(JAM), yes=True).status == "done" and rig.read("list.md") == JAM
 
 
+def test_a_number_of_things_to_add_is_no_length_to_pad_the_file_to(rig):
+    rig.server.owes(("list.md", "edit"), lengths=[{"amount": 12, "unit": "sentences", "bound": "about"}])
+    assert rig.run("Add 12 jars of jam to list.md", small(JAM), yes=True).status == "done"
+    assert rig.read("list.md") == JAM
+
+
+def test_an_edit_that_falls_short_does_not_say_that_nothing_changed(rig):
+    rig.server.owes(("list.md", "edit"), lengths=[{"amount": 50, "unit": "words", "bound": "at_least"}])
+    end = rig.run("Make list.md 50 words", small(JAM), yes=True)
+    assert (end.status, rig.read("list.md")) == ("incomplete", JAM) and "list.md was changed, but" in end.answer
+
+
 def test_when_it_chooses_no_tool_nothing_changes_and_it_says_why(rig, readings):
     end = readings("Tea should be on it", {"list.txt": "edit"}, [], found="It has tea already.")
     assert (end.status, end.answer) == ("incomplete", "No file was changed. It has tea already.")
