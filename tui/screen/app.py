@@ -92,7 +92,8 @@ class TeamroomApp(BaseApp):
         self._attempt(self._open(), self._goal or "", is_command=False)
         await asyncio.sleep(0.001)
         await self._frame.mount_panes()
-        gc.freeze()  # what has been loaded stays, and each full collection would hold up a key to go through it
+        gc.freeze()  # a full collection holds up a key, so it skips what has been loaded, and is ten times as rare
+        gc.set_threshold(700, 10, 100)
         gc.enable()
         self._mounted.set()
         self.run_worker(self._keyboard.run())
