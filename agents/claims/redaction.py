@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from teamroom.agents.claims import given
+from teamroom.agents.claims import given, word_texts
 from teamroom.agents.run.run import Run
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.citations.plain import Unmarked
@@ -37,7 +37,9 @@ class Redactor:
             before = given.before_the_run(run, name)
             now = Unmarked(editable.of_version(run.files.versions, version)[: given.LONGEST]).text
             found += [each.text for each in sentences.split(now) if each.text not in before]
-        return [*found, *map(sentences.strip_citations, found)] if editable.is_word(name) else found
+        if editable.is_word(name):
+            found += [*map(sentences.strip_citations, found), *word_texts.own_comments(run, name)]
+        return found
 
 
 def _without(text: str, sentence: str) -> str:

@@ -12,6 +12,10 @@ from teamroom.workspace.review import editable
 from teamroom.workspace.text.wording import shorten
 
 
+SHORT = 20
+"""A sentence of a reply that is no longer than this may well be part of one of the person's."""
+
+
 def content_of(run: Run, name: str) -> bytes | None:
     with suppress(Problem):
         return run.files.peek(name) if editable.is_word(name) else None
@@ -44,6 +48,17 @@ def remarks(run: Run) -> Iterator[tuple[str, str]]:
         for thread in editable.threads(content_of(run, name), name):
             said = (each for each in thread.remarks if each.author not in ours)
             yield from ((f"A comment by {each.author} in {name}", each.text) for each in said)
+
+
+def own_comments(run: Run, name: str) -> list[str]:
+    """The sentences that agents and code have put in a file's comments. A reader of the file would give them as its."""
+    ours = {editable.PROGRAM, *agents_of(run, name)}
+    every = (each for thread in editable.threads(content_of(run, name), name) for each in thread.remarks)
+    said = [(each.author, " ".join(each.text.split())) for each in every if each.author in ours]
+    return [
+        *(f"Comment by {author}: {text}" for author, text in said),
+        *(each.text for _, text in said for each in sentences.split(text) if len(each.text) > SHORT),
+    ]
 
 
 def replies(run: Run, name: str) -> list[Statement]:

@@ -2,6 +2,7 @@
 
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.sentences import ids_in, strip_citations
+from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import Version, Versions
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
@@ -25,11 +26,11 @@ def pending(journal: Journal, name: str, text: str) -> list[Change]:
     )
     by_agents = [(each.old_start, each.old_end) for each in diffs.by_sentence(old, revised)]
     changes = diffs.by_sentence(old, text)
+    if editable.is_word(name):
+        changes = word_changes.as_tracked(Files(journal), base, text, changes)
     return [
         each
-        for each in (
-            word_changes.without_side_effects(Versions(journal), base, changes) if editable.is_word(name) else changes
-        )
+        for each in changes
         if each.key not in kept and (is_all_theirs or _is_among((each.old_start, each.old_end), by_agents))
     ]
 

@@ -3,6 +3,7 @@
 import re
 
 from teamroom.workspace.citations.plain import Unmarked
+from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import Version, Versions
 from teamroom.workspace.review import editable
 from teamroom.workspace.review.diffs import Change, Span
@@ -11,9 +12,12 @@ from teamroom.workspace.review.word_notes import Notes
 _ONLY_NOTES = re.compile(r"(?:\s*\[\^\w+\]: .*)+\s*")
 
 
-def without_side_effects(store: Versions, base: Version, changes: list[Change]) -> list[Change]:
-    """The changes, less those that follow from others: new numbers in a list, and a note that went with its marker."""
-    before, now = (_labels(store, each) for each in (base, store.latest(base.name) or base))
+def as_tracked(files: Files, base: Version, text: str, changes: list[Change]) -> list[Change]:
+    """The changes that led to a text, less those that follow from others.
+
+    Such are new numbers in a list, and a note that went with its marker. Splitting or joining paragraphs is one change.
+    """
+    before, now = (_labels(each, base.name) for each in (files.versions.content(base.hash), files.peek(base.name)))
 
     def is_own(change: Change) -> bool:
         if _ONLY_NOTES.fullmatch(change.old) and not change.new.strip():
@@ -21,7 +25,23 @@ def without_side_effects(store: Versions, base: Version, changes: list[Change]) 
         old, new = _outside(change.old, change.old_start, before), _outside(change.new, change.start, now)
         return old.strip() != new.strip() or change.is_layout
 
-    return list(filter(is_own, changes))
+    found: list[Change] = []
+    for change in filter(is_own, changes):
+        gap = text[found[-1].start + len(found[-1].new) : change.start] if found else "."
+        if not gap.strip() and change.old_start - found[-1].old_end == len(gap) and _moves_words(found[-1], change):
+            first = found.pop()
+            change = first._replace(old=first.old + gap + change.old, new=first.new + gap + change.new)
+        found.append(change)
+    return found
+
+
+def _moves_words(first: Change, second: Change) -> bool:
+    """Whether most of what one change removes is what the other adds."""
+    (gone, came), (later_gone, later_came) = (
+        (set(each.old.split()) - set(each.new.split()), set(each.new.split()) - set(each.old.split()))
+        for each in (first, second)
+    )
+    return any(len(one & other) > len(one) / 2 for one, other in ((gone, later_came), (later_gone, came)))
 
 
 def put_back(store: Versions, base: Version, content: bytes, spans: list[Span], text: str, notes: Notes) -> bytes:
@@ -41,9 +61,9 @@ def has_same_comments(one: bytes, other: bytes, name: str) -> bool:
     return first == second
 
 
-def _labels(store: Versions, version: Version) -> list[Span]:
-    """Where a version's unmarked text has numbers that Word works out."""
-    if not (contents := editable.word_contents_if_any(store.content(version.hash), version.name)):
+def _labels(content: bytes | None, name: str) -> list[Span]:
+    """Where a file's unmarked text has numbers that Word works out."""
+    if not (contents := editable.word_contents_if_any(content, name)):
         return []
     file = Unmarked(contents.text)
     return [(file.place_of(start), file.place_of(end)) for start, end in contents.labels]

@@ -247,7 +247,10 @@ def _end_of(before: Line | None, after: Line | None) -> Element | None:
 def _start_of(after: Line | None, otherwise: Element) -> Element:
     if after is None:
         return otherwise
-    return _out_of_boxes(after.table if after.row is not None else after.cells[0].stretch.paragraphs[0])
+    first = _out_of_boxes(after.table if after.row is not None else after.cells[0].stretch.paragraphs[0])
+    while first.getparent().tag == f"{W}sdtContent" and first.getprevious() is None:
+        first = first.getparent().getparent()
+    return first
 
 
 def _out_of_boxes(element: Element) -> Element:

@@ -125,6 +125,9 @@ def _retag(tracker: Tracker, layout: Layout, wanted: Wanted, describe: Describe)
                 f"Nothing was written, as Word could not track the change to “{one_line(each.text, 80)}”. "
                 "Change fewer words at a time."
             )
+    for cell in changed:
+        if any(each.kind == "fixed" and tracker.has_inserted(each) for each in cell.stretch.pieces):
+            raise tracking.cannot_add(cell.text)
     shown = {comment for cell in layout.cells for _, comment in cell.tagged}
     for comment in layout.threads.values():
         if comment not in shown and tags.name_of(comment):  # its text has gone

@@ -207,6 +207,13 @@ def cannot_change(text: str) -> Problem:
     )
 
 
+def cannot_add(text: str) -> Problem:
+    return Problem(
+        f"Nothing was written, as “{one_line(text, 80)}” would be inside a part that Word fills in, such as a table of "
+        "contents. Put it before or after that."
+    )
+
+
 def storable(text: str) -> str:
     """The text without what XML cannot hold."""
     return re.sub("[\ufffe\uffff]", "", printable(text))
