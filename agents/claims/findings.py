@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from teamroom.agents.claims.texts import Text
 from teamroom.agents.run.run import Run
 from teamroom.workspace.citations import checking, quotes, verifying
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.citations.statements import Statement
 from teamroom.workspace.journal.events import Claim, ClaimVerdict, Judged, Source
+from teamroom.workspace.review import editable
 from teamroom.workspace.sources import evidence
 
 Store = Callable[[Source], Source]
@@ -30,7 +32,7 @@ def is_rejected(run: Run, id: str | None) -> bool:
     return id in run.state.sources and evidence.is_from(run.state.sources[str(id)], run.sources.rejected)
 
 
-def by_judge(run: Run, statement: Statement, question: Question, judged: Judged, store: Store) -> Finding:
+def by_judge(run: Run, statement: Statement, question: Question, judged: Judged, store: Store, text: Text) -> Finding:
     """A claim for each source that the statement cites, or else for each that the verdict rests on."""
     judged = verifying.verified(question, judged)
     cited = [run.state.sources[id] for id in statement.cited]
@@ -46,7 +48,7 @@ def by_judge(run: Run, statement: Statement, question: Question, judged: Judged,
     ]
     claims = [replace(each, is_comparison=bool(judged.compares)) for each in claims]
     ids = tuple(sorted((each.id for each in sources), key=lambda id: int(id[1:])))
-    citation = ids if judged.verdict == "supported" and _lacks_citation(run, statement, ids) else ()
+    citation = ids if judged.verdict == "supported" and _lacks_citation(run, statement, ids, text) else ()
     return Finding(statement, claims or [_claim(statement, None, judged.verdict, reason)], citation)
 
 
@@ -61,10 +63,11 @@ def _sources(run: Run, cited: list[Source], question: Question, judged: Judged, 
     return list(map(store, quoted[:1] or (_nearest(question) if cited or run.checks else [])))
 
 
-def _lacks_citation(run: Run, statement: Statement, ids: tuple[str, ...]) -> bool:
+def _lacks_citation(run: Run, statement: Statement, ids: tuple[str, ...], text: Text) -> bool:
     if statement.cited:
         return set(ids) != set(statement.cited)
-    return run.contract.citations and not set(ids) <= set(statement.cited_later)
+    is_wanted = run.contract.citations or editable.is_word(text.name or "")  # a comment spoils no text
+    return is_wanted and not set(ids) <= set(statement.cited_later)
 
 
 def _nearest(question: Question) -> list[Source]:

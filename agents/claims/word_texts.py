@@ -11,7 +11,6 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.review import editable
 from teamroom.workspace.text.wording import shorten
 
-
 SHORT = 20
 """A sentence of a reply that is no longer than this may well be part of one of the person's."""
 

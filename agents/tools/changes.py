@@ -54,7 +54,8 @@ async def propose(
         raise Problem(f"{name} is not a text file, so it cannot be written or changed. Save a Markdown file instead.")
     if replies and not editable.is_word(name):
         raise Problem(f"replies are only for the comments in a Word file. Give none for {name}.")
-    make = partial(_word_edit, context, name, replies or {}) if editable.is_word(name) else partial(_edit, name)
+    editor = word_files.Editor(context, name, replies or {}) if editable.is_word(name) else None
+    make = partial(_word_edit, editor) if editor else partial(_edit, name)
 
     async def saved_already() -> str:
         return f"Saved {name} (version {context.calls.writes[context.call].version})."
@@ -71,7 +72,7 @@ async def propose(
                 raise Problem(f"{name} has changed since you last saw it, so nothing was written. {READ_IT}")
             if known and known.old == content:
                 return known
-            is_quick = len(content or b"") < LARGE and not editable.is_word(name)
+            is_quick = len(content or b"") < LARGE and not editor
             if is_quick or attempt == CHASES:
                 break
             known = await asyncio.to_thread(make, content, change)
@@ -105,9 +106,8 @@ def _edit(name: str, content: bytes | None, change: Change) -> _Edit:
     return _Edit(content, new, before, after, _removes(before, after), keeps_a_line(before, after))
 
 
-def _word_edit(
-    context: ToolContext, name: str, replies: dict[int, str], content: bytes | None, change: Change
-) -> _Edit:
+def _word_edit(editor: word_files.Editor, content: bytes | None, change: Change) -> _Edit:
+    name = editor.name
     if not content:
         change(None)  # which may have a better reason
         raise Problem(
@@ -115,7 +115,7 @@ def _word_edit(
             "person can export to Word."
         )
     before = editable.decode(content, name)
-    new = word_files.edited(context, name, content, change(before), replies)
+    new = editor.edited(content, change(before))
     after = editable.decode(new, name)
     return _Edit(content, new, before, after, _removes(before, after), keeps_a_line=True)
 

@@ -72,48 +72,52 @@ def lines_after(shown: list[str], own: list[str]) -> dict[int, int]:
     return places
 
 
-def edited(context: ToolContext, name: str, content: bytes, text: str, replies: dict[int, str]) -> bytes:
-    """The file with tracked changes that give it this text, and with replies to the comments with these numbers."""
-    from teamroom.workspace.word import editing
+class Editor:
+    """Makes one call's edit. It takes all that it needs of the run at once, so that it can work in a thread."""
 
-    agent, before, saved = context.agent.name, editable.decode(content, name), content
-    text = _not_citing_itself(context, name, text.partition(f"\n{COMMENTS}")[0])
-    if replies:
+    def __init__(self, context: ToolContext, name: str, replies: dict[int, str]) -> None:
+        self.name, self._agent, self._replies = name, context.agent.name, replies
+        self._sources, origin = dict(context.history.sources), context.sources.origin(name)
+        self._own_ids = {id for id, each in self._sources.items() if each.origin == origin}
         store = context.files.versions
-        at_start = store.latest(name, context.calls.first_seq) or store.of(name)[0]
-        own = editable.newly_answered(store.content(at_start.hash), content, name, [agent])
-        worded = {number: _with_evidence(context, name, reply) for number, reply in replies.items()}
-        saved = editing.replied(content, name, worded, agent, own)
-    if text != before:
-        saved = editable.encode(text, name, saved, word_notes.Notes(context.history.sources), agent)
-        if editable.decode(saved, name) == before:
-            raise Problem(
-                f"Nothing was written, as that changes no words of {name}. Its formatting and the numbers of its "
-                "lists cannot be changed. To remove a footnote, remove its marker."
-            )
-    return saved
+        at_start = store.latest(name, context.calls.first_seq) or next(iter(store.of(name)), None)
+        self._at_start = store.content(at_start.hash) if at_start and replies else None
 
+    def edited(self, content: bytes, text: str) -> bytes:
+        """The file with the replies, and with tracked changes that give it this text."""
+        from teamroom.workspace.word import editing
 
-def _not_citing_itself(context: ToolContext, name: str, text: str) -> str:
-    """A file is no evidence for itself, and a comment that said so would only puzzle its reader."""
-    origin = context.sources.origin(name)
-    own = {id for id, each in context.history.sources.items() if each.origin == origin}
-    as_found = editable.decode(context.files.peek(name) or b"", name)
+        name, before = self.name, editable.decode(content, self.name)
+        text = self._not_citing_itself(text.partition(f"\n{COMMENTS}")[0], before)
+        if self._replies:
+            corrected = editable.newly_answered(self._at_start or content, content, name, [self._agent])
+            worded = {number: self._with_evidence(reply) for number, reply in self._replies.items()}
+            content = editing.replied(content, name, worded, self._agent, corrected)
+        if text != before:
+            content = editable.encode(text, name, content, word_notes.Notes(self._sources), self._agent)
+            if editable.decode(content, name) == before:
+                raise Problem(
+                    f"Nothing was written, as that changes no words of {name}. Its formatting and the numbers of its "
+                    "lists cannot be changed. To remove a footnote, remove its marker."
+                )
+        return content
 
-    def without_own(found: re.Match[str]) -> str:
-        ids = sentences.ids_in(found[0])
-        if own.isdisjoint(ids) or found[0] in as_found:
-            return found[0]
-        return f" [{', '.join(others)}]" if (others := [id for id in ids if id not in own]) else ""
+    def _not_citing_itself(self, text: str, before: str = "") -> str:
+        """A file is no evidence for itself, and a comment that said so would only puzzle its reader."""
 
-    return CITATION.sub(without_own, text)
+        def without_own(found: re.Match[str]) -> str:
+            ids = sentences.ids_in(found[0])
+            if self._own_ids.isdisjoint(ids) or found[0] in before:
+                return found[0]
+            return f" [{', '.join(others)}]" if (others := [id for id in ids if id not in self._own_ids]) else ""
 
+        return CITATION.sub(without_own, text)
 
-def _with_evidence(context: ToolContext, name: str, reply: str) -> str:
-    """A reply without its citations, and then a line for each passage that it cited."""
-    ids, known = sentences.ids_in(_not_citing_itself(context, name, reply)), context.history.sources
-    if unknown := [id for id in ids if id not in known]:
-        raise Problem(f"Nothing was written, as there is no {unknown[0]}. Cite only passages that you were given.")
-    if not (words := " ".join(sentences.strip_citations(reply).split())):
-        raise Problem("A reply is empty. Say what you changed, or why you did not.")
-    return "\n".join([words, *(f"Source: {word_notes.evidence(known[id], words)}" for id in ids)])
+    def _with_evidence(self, reply: str) -> str:
+        """A reply without its citations, and then a line for each passage that it cited."""
+        ids = sentences.ids_in(self._not_citing_itself(reply))
+        if unknown := [id for id in ids if id not in self._sources]:
+            raise Problem(f"Nothing was written, as there is no {unknown[0]}. Cite only passages that you were given.")
+        if not (words := " ".join(sentences.strip_citations(reply).split())):
+            raise Problem("A reply is empty. Say what you changed, or why you did not.")
+        return "\n".join([words, *(f"Source: {word_notes.evidence(self._sources[id], words)}" for id in ids)])

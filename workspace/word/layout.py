@@ -68,6 +68,11 @@ class Line:
         return f"| {' | '.join(written)} |" if self.kind == "row" else self.label + written[0]
 
     @property
+    def paragraph(self) -> Element:
+        """The one whose style it has, which is the last where several run on into each other."""
+        return self.cells[0].stretch.paragraphs[-1]
+
+    @property
     def table(self) -> Element | None:
         return None if self.row is None else next(self.row.iterancestors(f"{W}tbl"))
 

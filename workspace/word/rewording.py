@@ -71,7 +71,7 @@ def second_thoughts(tracker: Tracker, stretch: Stretch, new: str) -> list[Elemen
 
 
 def refuse_anchors(text: str) -> None:
-    if found := re.search(rf"{ANCHOR}|\[\^\w+\]", text):
+    if found := re.search(rf"{ANCHOR}|\[\^\w+\]|!\[[^\]]*\]\(\w", text):
         raise Problem(
             "Nothing was written, as a footnote or a picture cannot be added to a Word file or moved in it: "
             f"{found[0]}. Leave each in its place. To give evidence, cite it as [S1]."

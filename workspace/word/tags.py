@@ -59,6 +59,7 @@ def parsed(line: str, own: str = "", *, in_table: bool = False) -> Tagged:
     line = line.replace(r"\|", "|") if in_table else line
     line = line if BREAK in own else re.sub(r"<br ?/?>", "\n", line)
     line = line if "**" in own else re.sub(r"\*\*(?=\S)(.+?)\*\*", r"\1", line)
+    line = line if "](" in own else re.sub(r"\[([^\[\]]+)\]\((https?://[^\s)]+)\)", r"\1 (\2)", line)
     text, tags, start = "", list[Tag](), 0
     for found in _TAG.finditer(line := line.strip()):
         if found[0].strip() not in own:

@@ -65,7 +65,7 @@ def test_new_statements_are_judged_and_their_evidence_and_flags_are_comments(rig
 
 
 def test_evidence_is_found_for_a_statement_that_cites_none(rig, library, memo):
-    rig.server.owes((NAME, "edit"), needs="search")
+    rig.server.owes((NAME, "edit"), needs="search", citations=False)
     assert revise(rig, SEARCH, edit("the margins", f"the margins\n- {TRUE}."), sources=library).status == "done"
     ((author, text, _),) = new_comments(memo())
     assert author == "teamroom" and "lighthouse.md" in text and "[S" not in "".join(tracked.paragraphs(memo(), AGENTS))
@@ -100,6 +100,7 @@ def test_a_reply_is_judged_and_gives_its_evidence_in_words(rig, library, memo):
     )
     assert FALSE in rig.events(ev.RetryPrompt)[0].text and finished.status == "done"
     first, second = (text for _, text, _ in new_comments(memo()))
+    assert not any("Comment by assistant" in each.last for each in rig.server.named("claims"))
     assert first.startswith(f"{TRUE}.\nSource: ") and second == "I found nothing on it."
 
 
@@ -128,6 +129,14 @@ def test_changes_are_kept_put_back_and_commented_on_one_at_a_time(rig, memo):
     now = sheet.of_file(rig.folder, NAME)
     assert [each.state for each in now.comments] == ["resolved"] and len(now.changes) == 1
     assert [each.state for each in review(rig, *now.changes).comments] == ["put back"] and memo() == revised
+
+
+def test_a_paragraph_that_was_split_is_one_change(rig, memo):
+    revise(rig, edit("12%. See", "12%.\n\nSee"), edit("Watch the", "Mind the"), edit(replies=replies(c1="Done.")))
+    split, _ = sheet.of_file(rig.folder, NAME).changes
+    assert len(review(rig, split).changes) == 1
+    assert tracked.paragraphs(memo(), AGENTS) == [each.replace("Watch", "Mind") for each in tracked.paragraphs(MEMO)]
+    assert tracked.parts(memo())["word/document.xml"].count(b'w:author="assistant"') == 2
 
 
 def test_a_change_to_the_persons_words_is_approved_first_and_has_a_version_to_go_back_to(rig, memo):

@@ -12,7 +12,7 @@ from teamroom.tui.screen.text.accents import Accent
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.review import diffs
-from tests.support import briefs
+from tests.support import briefs, tracked, word_files
 from tests.support.rig import until
 from tests.support.scripted import Gate, call, cast, in_turn, plan, step, write
 from tests.support.terminal import ESC, F2, F4, F6, F7, F9, F12, RIGHT, TAB, ctrl
@@ -206,3 +206,19 @@ def test_any_revision_is_drawn_within_its_width_wherever_the_choice_goes(old, ne
     for part in reading.sheet.parts:
         lines = sheets.part(reading.sheet, part, 20, reading.span, "reverse", bracketed=True)
         assert all(line.cell_length <= 20 and "\x1b" not in line.plain for line in lines)
+
+
+def test_a_word_file_shows_its_comments_and_a_change_in_it_is_put_back(rig, screen):
+    rig.root.mkdir(exist_ok=True)
+    (path := rig.root / "memo.docx").write_bytes(word_files.MEMO)
+    rig.server.owes(("memo.docx", "edit"))
+    replies = [{"comment": 1, "text": "It holds."}, {"comment": 2, "text": "I have softened it."}]
+    edit = call("edit_document", file_name="memo.docx", old="Prices will", new="Prices may", replies=replies)
+    rig.server.script = in_turn(edit, "Done.")
+    with screen("open", "Deal with the comments", "--private", "--yes", "--team", "assistant") as terminal:
+        terminal.wait_for("─ memo.docx ─", "Ann: Check this figure.", "assistant: It holds.", "To review: 1 change")
+        terminal.type(TAB)
+        terminal.wait_for("Prices will may follow.", "assistant: I have softened it.")
+        terminal.type(ctrl("z"))
+        terminal.wait_for("Prices will follow.", "Bob: Do we know that?", without=["softened"])
+    assert tracked.rejects_to(path.read_bytes(), word_files.MEMO, ())

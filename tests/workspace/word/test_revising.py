@@ -14,6 +14,7 @@ from teamroom.workspace.word import editing
 from tests.support import tracked
 from tests.support.tracked import W
 from tests.support.word_files import (
+    BOLD,
     HIDDEN,
     MEMO,
     cell,
@@ -145,6 +146,16 @@ def test_a_heading_of_a_new_level_takes_the_files_style_for_it():
     assert "Heading2" in str(look_of(saved, "Prices\n")[1]) and "\n## Prices\n" in text_of(saved)
 
 
+def test_a_short_line_looks_like_the_headings_that_were_set_by_hand():
+    case = "is single, and is employed as a waiter."
+    original = word_file(
+        *(each for name in ("Pat", "Jo") for each in (paragraph(run(name, BOLD)), paragraph(f"{name} {case}")))
+    )
+    saved = edit(original, f"Jo {case}", f"Jo {case}\n\nMaeve\n\nShe is [retired](https://example.org).")
+    assert look_of(saved, "Maeve") == look_of(saved, "Pat") != look_of(saved, "She is retired (https")
+    assert look_of(saved, "She is") == look_of(saved, "is single")
+
+
 def test_a_new_numbered_list_does_not_go_on_counting_from_another():
     assert "1. First\n\n2. Second" in text_of(edit(MEMO, "will follow.", "will follow.\n\n1. First\n2. Second"))
 
@@ -188,6 +199,7 @@ def test_a_row_in_the_reach_of_a_merged_cell_is_covered_by_it_too():
         ("| AMD | 22.7 |", "| AMD | 22.7 | up |", "has 2 columns, and this row has 3"),
         ("will follow.", "will follow.\n\n| a | b |", "a new table cannot be added"),
         ("| AMD |", "A remark.\n| AMD |", "a paragraph inside a table"),
+        ("will follow.", "will follow.\n\n![Revenue](chart)", "a footnote or a picture cannot be added"),
         ("will follow.", "will follow.[^2]", "a footnote or a picture cannot be added"),
     ],
 )
@@ -203,6 +215,8 @@ def test_a_table_of_contents_and_an_equation_are_left_to_word():
     for old in ("First", "$x=1$"):
         with pytest.raises(Problem, match="filled in by Word"):
             edit(original, old, "Other")
+    with pytest.raises(Problem, match="inside a part that Word fills in"):
+        edit(original, "Second", "Between 1\n\nSecond")
     assert changes(edit(original, "So $x=1$ holds", "Thus $x=1$ still holds")) == ["-So", "+Thus", "+still "]
 
 

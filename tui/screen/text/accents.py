@@ -54,7 +54,8 @@ def accented(content: Content, node: SyntaxTreeNode, source: str, accents: Seque
         if not first <= source.count("\n", 0, each.start) < last:
             continue
         at, after = (signs[-1][0] if signs and each.start > after else at), each.start
-        found = (0, len(content)) if cell else quotes.find(source[each.start : each.end], content.plain[at:])
+        words = source[each.start : each.end].replace("<br>", " ")
+        found = (0, len(content)) if cell else quotes.find(words, content.plain[at:])
         if found:
             closing = None if cell else _CLOSING.match(content.plain, at + found[1])
             start, end = at * (not cell) + found[0], closing.end() if closing else found[1]

@@ -133,7 +133,9 @@ def _inline(node: SyntaxTreeNode) -> Content:
 def _span(node: SyntaxTreeNode) -> Content:
     if node.type in ("softbreak", "hardbreak"):  # a poem keeps its lines
         return Content("\n")
-    if node.type in ("text", "text_special", "code_inline"):
+    if node.type == "text":  # a table's cell has no other way to break a line
+        return paint.text(node.content.replace("<br>", "\n"))
+    if node.type in ("text_special", "code_inline"):
         return paint.text(node.content, CODE if node.type == "code_inline" else "")
     content = Content("").join(map(_span, node.children))
     if style := STYLES.get(node.type):
