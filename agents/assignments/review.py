@@ -57,14 +57,16 @@ async def run(job: Job, answer: str, strategy: Strategy) -> None:
 def retry_prompt(job: Job, strategy: Strategy) -> ev.RetryPrompt | None:
     """What sends the result back for its unmet instructions and open comments, if anything.
 
-    A result goes back only once, and only if the job has tries left and the run is within its limits.
+    A result goes back only once, and only if the job has tries left and the run is within its limits. A step goes
+    back only for the comments in a Word file that it has edited.
     """
-    if job.step or job.retries.revised_at or job.exhausted() or feedback.refusal(job):
+    if job.retries.revised_at or job.exhausted() or feedback.refusal(job):
         return None
-    unmet, ignored, lines = _unmet(job), feedback.unanswered(job), []
-    unreplied = word_comments.lacking(job) if strategy.replies_to_comments else []
+    unmet, ignored = ([], []) if job.step else (_unmet(job), feedback.unanswered(job))
+    unreplied = word_comments.lacking(job, only_own=True) if strategy.replies_to_comments else []
     if not (unmet or ignored or unreplied) or job.run.limit_reached():
         return None
+    lines = []
     if unmet:
         lines.append("\n- ".join(["The result does not keep these instructions. Mend it, inventing nothing:", *unmet]))
     if ignored:

@@ -17,14 +17,16 @@ def unreplied(job: Job, name: str) -> list[int]:
         return []
     now, before = editable.decode(content, name), editable.word_contents_if_any(word_texts.at_start(run, name), name)
     lines, old = now.split("\n"), set(before.text.split("\n") if before else ())
-    commented = (lines[now.count("\n", 0, start) : now.count("\n", 0, end) + 1] for _, (start, end), _, _ in waiting)
+    spans = (each.span for each in waiting)
+    commented = (lines[now.count("\n", 0, start) : now.count("\n", 0, end) + 1] for start, end in spans)
     is_taken_up = word_texts.answered(run, name) or not all(map(old.issuperset, commented))
     return [each.number for each in waiting] if is_taken_up else []
 
 
-def lacking(job: Job) -> list[str]:
-    """A sentence for each Word file that has such comments."""
-    found = {name: unreplied(job, name) for name in job.log.work.files if editable.is_word(name)}
+def lacking(job: Job, *, only_own: bool = False) -> list[str]:
+    """A sentence for each Word file that has such comments. `only_own` leaves out those that the job's steps edited."""
+    names = (name for name, change in job.log.work.files.items() if not only_own or change.step == job.step)
+    found = {name: unreplied(job, name) for name in names if editable.is_word(name)}
     return [
         f"In {name}, comment {numbers[0]} has no reply."
         if len(numbers) == 1

@@ -20,7 +20,7 @@ MANY = 1000
 """Pieces, beyond which the commonest are not matched by themselves, as that takes the square of their number."""
 _LINE = regex.compile(r".+\n*|\n+")
 _SENTENCE = regex.compile(
-    rf"(?m)\S.*?(?:(?:[.!?][\"”’)*_]*(?=\s|\[S\d)|[。！？][”」]?)(?:{CITATION.pattern})*|$)\s*|\s+"
+    rf"(?m)\S.*?(?:(?:[.!?][\"”’)*_]*(?=\s|\[S\d|\[\^)|[。！？][”」]?)(?:{CITATION.pattern}|\[\^\w+\])*|$)\s*|\s+"
 )
 _WORD = regex.compile(r"(?:\[S\d+\]|[\p{Han}\p{Hiragana}\p{Katakana}]|\w+(?:[.,'’]\w+)*|\S)\s*|\s+")
 

@@ -74,6 +74,13 @@ def add(tracker: Tracker, stretch: Stretch, span: tuple[int, int], text: str, in
     return new
 
 
+def reword(comment: Comment, text: str) -> None:
+    for run in comment.element.findall(f".//{W}r"):
+        if run.find(f"{W}annotationRef") is None:
+            remove(run)
+    comment.element.find(f"{W}p").add_r().text = text
+
+
 def resolve(file: WordFile, comment: Element) -> None:
     etree.SubElement(_links(file), f"{{{W15}}}commentEx", {KEY: _keyed(file, comment), DONE: "1"})
 
@@ -82,11 +89,14 @@ def reply(tracker: Tracker, parent: Comment, text: str) -> None:
     file, last = tracker.file, [parent, *parent.replies][-1]
     marks = _marks_of(file, last.id) or _marks_of(file, parent.id)
     id = (new := _new(tracker, text, "")).get(ID)
+    has_range = any(each.tag == f"{W}commentRangeStart" for each in marks)
     for mark in marks:
-        if mark.tag == f"{W}commentReference":
-            tracking.isolated(mark).addnext(_reference(id))
-        else:
-            mark.addnext(mark.makeelement(mark.tag, {ID: id}))
+        if mark.tag == f"{W}commentRangeStart":
+            mark.addnext(make("commentRangeStart", id=id))
+        elif mark.tag == f"{W}commentReference":
+            tracking.isolated(mark).addnext(reference := _reference(id))
+            if has_range:
+                reference.addprevious(make("commentRangeEnd", id=id))
     links, parent_key = _links(file), _keyed(file, parent.element)
     if all(each.get(KEY) != parent_key for each in links):
         etree.SubElement(links, f"{{{W15}}}commentEx", {KEY: parent_key, DONE: "0"})

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from teamroom.workspace.documents.readers.packages import Element
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.word import comments, revising, threads, tracking
 from teamroom.workspace.word.layout import Cell, Layout, Span
 from teamroom.workspace.word.markup import AUTHOR, W, child
@@ -22,7 +23,11 @@ class Contents(NamedTuple):
 
 
 def contents(content: bytes, name: str) -> Contents:
-    layout = Layout(WordFile(content, name))
+    file = WordFile(content, name)
+    try:
+        layout = Layout(file)
+    except (ValueError, RecursionError):
+        raise Problem(f"{name} cannot be edited, as its markup is damaged. Save it again in Word.") from None
     numbered = (line for line in layout.lines if line.label and line.kind == "paragraph")
     return Contents(layout.text, threads.of(layout), [(line.start, line.start + len(line.label)) for line in numbered])
 

@@ -25,7 +25,9 @@ def make(tag: str, *children: Element | None, **attributes: str) -> Element:
 
 def child(element: Element | None, path: str) -> Element | None:
     """What stands at a path such as "pPr/pStyle"."""
-    return None if element is None else element.find(W + path.replace("/", f"/{W}"))
+    for name in path.split("/"):  # far quicker than `find`
+        element = None if element is None else next(element.iterchildren(W + name), None)
+    return element
 
 
 def value(element: Element | None, path: str, default: str = "") -> str:

@@ -149,11 +149,10 @@ def _tag(tracker: Tracker, line: Line, cell: Cell, wanted: list[Tag], describe: 
         so_far = known.text.removeprefix(opening) if known else ""
         words = describe(tag.name, _without_tags(line) if line.kind == "row" else sentence, so_far)
         text = storable(opening + " ".join(words.split()))
-        if known and (words == so_far or known.text == text or known.replies):
-            continue
-        if known:
-            _untag(tracker, known)
-        comments.add(tracker, cell.stretch, (cell.lead + start, cell.lead + tag.at), text, tags.initials(tag.name))
+        if not known:
+            comments.add(tracker, cell.stretch, (cell.lead + start, cell.lead + tag.at), text, tags.initials(tag.name))
+        elif words != so_far and text != known.text and not known.replies:
+            comments.reword(known, text)
 
 
 def _without_tags(line: Line) -> str:

@@ -6,7 +6,7 @@ from teamroom.tui.screen.state import file_history, sheet
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support import tracked
-from tests.support.scripted import call, in_turn, write
+from tests.support.scripted import call, cast, in_turn, plan, step, write
 from tests.support.word_files import MEMO, commented, paragraph, table, word_file
 
 NAME, AGENTS = "memo.docx", ["assistant"]
@@ -53,6 +53,7 @@ def test_new_statements_are_judged_and_their_evidence_and_flags_are_comments(rig
     )
     evidence, flag = (text for _, text, _ in new_comments(memo()))
     assert evidence.startswith("Source: ") and "lighthouse.md:1: “" in evidence and "1871" in evidence
+    assert [author for author, _, _ in new_comments(memo())] == ["assistant", "teamroom"]
     assert flag == "Unsupported: the source does not have 9"
     now = sheet.of_file(rig.folder, NAME)
     assert [(now.text[slice(*each.span)], each.worst.verdict) for each in now.checked] == [
@@ -102,6 +103,14 @@ def test_a_reply_is_judged_and_gives_its_evidence_in_words(rig, library, memo):
     first, second = (text for _, text, _ in new_comments(memo()))
     assert not any("Comment by assistant" in each.last for each in rig.server.named("claims"))
     assert first.startswith(f"{TRUE}.\nSource: ") and second == "I found nothing on it."
+
+
+def test_in_a_team_it_is_the_writer_who_is_sent_back_for_replies(rig, memo):
+    lead = in_turn(plan(step("1", "writer", "file", "Deal with the comments", file_name=NAME)), "Done.")
+    writer = in_turn(edit(replies=replies(c1="It holds.")), "Done.", edit(replies=replies(c2="We do not.")), "Done.")
+    finished = rig.run("Deal with the comments", cast(writing=lead, writer=writer), team="writing")
+    assert (finished.status, finished.answer) == ("done", "Done.")
+    assert [(author, parent) for author, _, parent in new_comments(memo())] == [("writer", "0"), ("writer", "1")]
 
 
 def test_a_comment_left_without_a_reply_is_named_unless_the_work_was_elsewhere(rig, memo):

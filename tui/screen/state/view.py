@@ -31,7 +31,7 @@ UNUSED: tuple[str, ...] = (
 UNUSED += ("cell", "judged")
 """The event types that the screen need not read."""
 NEEDS = {"question": "needs your answer", "approval": "needs your approval", "plan": "needs its plan reviewed"}
-PROSE = (".md", ".markdown", ".txt")
+PROSE = (".md", ".markdown", ".txt", ".docx")
 
 
 class RunView:
