@@ -77,10 +77,8 @@ async def _add_verdicts(job: Job, finder: Finder, cases: list[_Case]) -> None:
     store = partial(_stored, job)
     for case, (question, kept) in zip(cases, asked, strict=True):
         judged = kept or verifying.on_own_passages(question, _verdict(job, question))
-        found, faults = (
-            findings.by_judge(run, case.finding.statement, question, judged, store, case.text),
-            case.finding.claims,
-        )
+        found = findings.by_judge(run, case.finding.statement, question, judged, store, case.text)
+        faults = case.finding.claims
         case.finding = Finding(found.statement, [*faults, *found.claims]) if faults else found
         if reports.flagged(found.claims) and any(each.origin and "://" not in each.origin for each in question.sources):
             run.sources.expose("the judge")  # its reason goes to agents, and may tell what the person's files say

@@ -22,13 +22,12 @@ async def is_for_editing(context: ToolContext, name: str, content: bytes) -> boo
     """Whether a file is to be shown as it is edited, and not as a source: it is owed, or is a draft under way."""
     if not (editable.is_word(name) and context.files.folder.has(name)):
         return False
-    is_owed = name in await context.agent.owed_files() or any(
-        each.action == "edit" and each.file_name is None for each in context.agent.contract.files
-    )
+    if not await editable.word_contents_soon(content, name):
+        return False
+    is_named = name in await context.agent.owed_files()
+    may_be_meant = any(each.action == "edit" and each.file_name is None for each in context.agent.contract.files)
     is_draft = any(each.is_by_agent for each in context.files.versions.of(name))
-    return bool(await editable.word_contents_soon(content, name)) and (
-        is_owed or is_draft or has_comments(content, name)
-    )
+    return is_named or may_be_meant or is_draft or has_comments(content, name)
 
 
 def has_comments(content: bytes, name: str) -> bool:
@@ -48,11 +47,12 @@ def with_comments(content: bytes, name: str) -> str:
     return "\n".join([text, COMMENTS, *lines]) if lines else text
 
 
-async def preface(context: ToolContext, name: str) -> str:
+async def preface(context: ToolContext, file_name: str) -> str:
     """A line for a model that reads a Word file which it may edit, or else ""."""
-    content = context.files.peek(name) if editable.is_word(name) and context.files.folder.has(name) else None
-    may_edit = "edit_document" in context.agent.member.tools
-    if not (content and may_edit and await is_for_editing(context, name, content)):
+    if not (editable.is_word(file_name) and "edit_document" in context.agent.member.tools):
+        return ""
+    name, content = context.sources.find(file_name)
+    if not await is_for_editing(context, name, content):
         return ""
     if not (count := len(editable.threads(content, name))):
         return f"[{HOW}]"

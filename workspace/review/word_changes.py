@@ -30,7 +30,11 @@ def as_tracked(files: Files, base: Version, text: str, changes: list[Change]) ->
     found: list[Change] = []
     for change in filter(is_own, changes):
         gap = text[found[-1].start + len(found[-1].new) : change.start] if found else "."
-        if not gap.strip(_BETWEEN) and change.old_start - found[-1].old_end == len(gap) and _moves_words(found[-1], change):
+        if (
+            not gap.strip(_BETWEEN)
+            and change.old_start - found[-1].old_end == len(gap)
+            and _moves_words(found[-1], change)
+        ):
             first = found.pop()
             change = first._replace(old=first.old + gap + change.old, new=first.new + gap + change.new)
         found.append(change)

@@ -98,7 +98,7 @@ async def read_document(
     which = f"[This is the source {name}. The workspace's file is ./{file_name}.]" if is_shadowed else ""
     text = "\n".join(
         [
-            *filter(None, [which, unread, await word_files.preface(context, name)]),
+            *filter(None, [which, unread, await word_files.preface(context, file_name)]),
             *(lines or [nothing]),
             *filter(None, [rest]),
         ]
