@@ -118,6 +118,8 @@ class Finder:
 
     async def _sought(self, statement: Statement, said: Pool, without: set[str]) -> list[Source]:
         run, claim = self._run, statement.claim
+        if self._known_compared and statement.sentence.is_heading:  # it sums up what those say, if anything
+            return Pool(self._known_compared).best(claim, READ, without) or self._known_compared[:READ]
         wider = f"{statement.context[-LEAD_UP:]} {claim}".strip()
         hits = await self._search(claim, SEARCHED, without)
         if wider != claim:  # the last is sought with the words before, which may name its subject

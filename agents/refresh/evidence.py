@@ -32,6 +32,7 @@ OPENING = 400
 NEAREST = 4
 """How many more of its passages are shown, unless a table has already drawn from it what the document is about."""
 CANDIDATES = 20
+MUCH_ALIKE = 0.6
 SEARCHES, FOUND = 8, 3
 """The most searches that a model can ask for, and the passages that each gives."""
 
@@ -94,28 +95,26 @@ class Evidence:
         asked = {(each.file_name, each.column) for each in self._cells_that_had(old)}
         if cells := [each for each in self._cells_of(doc) if (each.file_name, each.column) in asked]:
             return self._of_cells(cells)
-        taken, whole = FIGURE.sub("", taken), FIGURE.sub("", old.text)  # its figures are what is likely to differ
-        ranked = (self._index(doc).ranked(query, CANDIDATES, common=False) for query in (taken, whole))
-
-        def likeness(at: int) -> float:
-            text = FIGURE.sub("", doc.passages[at].text)
-            return quotes.overlap(taken, text) + min(quotes.overlap(whole, text), quotes.overlap(text, whole))
-
-        best = max((at for hits in ranked for at, _ in hits), key=likeness, default=0)
-        return [self._stored(passages.of_passage(doc, doc.passages[best]))]
+        return [self._stored(passages.of_passage(doc, doc.passages[self._most_alike(doc, old, taken)[1]]))]
 
     async def of_new(self, file: File, claims: list[ev.Claim]) -> list[ev.Source]:
-        """A new source's opening, and the passages that are most like what the document says and quotes."""
+        """A new source's opening, and the passages that are most like those that the document rests on.
+
+        It may have come in place of a source that is gone, so any that is much like one of that is shown.
+        """
         if not (doc := await self._read(file)):
             return []
-        cells, votes = self._cells_of(doc), Counter[int]()
-        for query in dict.fromkeys(FIGURE.sub("", f"{checking.words_of(each.text)} {each.quote}") for each in claims):
-            for rank, (at, _) in enumerate(self._index(doc).ranked(query, 2, common=False)):
-                votes[at] += 2 - rank
-        sizes = list(accumulate(tokens(each.text) for each in doc.passages))
+        fates, votes, heirs = self._document.fates, Counter[int](), set[int]()
+        for id, taken in dict.fromkeys((c.source, c.quote or checking.words_of(c.text)) for c in claims):
+            if fate := fates.get(id or ""):
+                likeness, at = self._most_alike(doc, fate.source, taken)
+                votes[at] += round(likeness * 100)
+                if likeness >= MUCH_ALIKE and any(each.kind == "gone" for each in fate.changes):
+                    heirs.add(at)
+        cells, sizes = self._cells_of(doc), list(accumulate(tokens(each.text) for each in doc.passages))
         opening = [at for at, size in enumerate(sizes) if sizes[-1] <= WHOLE or size <= OPENING or at == 0]
-        nearest = [at for at, _ in votes.most_common() if at not in opening][:NEAREST]
-        chosen = opening[:1] if cells and sizes[-1] > WHOLE else sorted([*opening, *nearest])
+        nearest = [at for at, _ in votes.most_common() if at not in opening][: max(NEAREST - len(heirs), 1)]
+        chosen = sorted({0, *heirs} if cells and sizes[-1] > WHOLE else {*opening, *heirs, *nearest})
         return [*(self._stored(passages.of_passage(doc, doc.passages[at])) for at in chosen), *self._of_cells(cells)]
 
     async def search(self, queries: list[str]) -> list[ev.Source]:
@@ -130,6 +129,21 @@ class Evidence:
             return None
         self._job.run.sources.expose(file.name)
         return edition.doc
+
+    def _most_alike(self, doc: SourceDocument, old: ev.Source, taken: str) -> tuple[float, int]:
+        """How like an old passage a document's nearest one is, from 0 to 1, and its position.
+
+        Figures are left out, as they are what is likely to differ.
+        """
+        taken, whole = FIGURE.sub("", taken), FIGURE.sub("", old.text)
+        ranked = [at for query in (taken, whole) for at, _ in self._index(doc).ranked(query, CANDIDATES, common=False)]
+
+        def likeness(at: int) -> float:
+            text = FIGURE.sub("", doc.passages[at].text)
+            return (quotes.overlap(taken, text) + min(quotes.overlap(whole, text), quotes.overlap(text, whole))) / 2
+
+        best = max(ranked, key=likeness, default=0)
+        return likeness(best), best
 
     def _index(self, doc: SourceDocument) -> Keywords:
         if doc.origin not in self._indexes:

@@ -164,6 +164,8 @@ def _read_small(briefing: Briefing, unit: Unit, fields: Fields) -> ev.Revised | 
     evidence = "\n".join([checking.words_of(old), *map(checking.as_evidence, shown)])
     if not (isinstance(text, str) and text.strip()) or figures.lacking_digits(text, evidence):
         return _revised(briefing, [])
+    if text.count("|") != old.count("|"):  # it would break a table's row
+        return _revised(briefing, [])
     has_lost_a_figure = unit.case and _lost_figures(unit)
     if holds and not has_lost_a_figure:
         return _revised(briefing, [])

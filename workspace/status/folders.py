@@ -113,7 +113,10 @@ class Folders:
             known, prefix = self._known.at(event.seq), f"{root.rstrip('/')}/"
             files = [each for each in self.files.values() if f"{each.path}/".startswith(prefix)]
             were = {origin: each for origin, each in known.items() if is_under(origin, [real, *self._former])}
-            if not (were or any(each.origin in known for each in files)):
+            if self._given and root not in reports:  # it has only now been given, so only what they had is not new
+                had = [os.path.realpath(each) for each in reports if each]
+                known = were = {origin: each for origin, each in known.items() if is_under(origin, had)}
+            elif not (were or any(each.origin in known for each in files)):
                 yield from _new_by_their_times(files, event.time)
                 continue
             yield from self._new_among(files, known)

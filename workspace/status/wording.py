@@ -33,7 +33,7 @@ def lines(status: Status, command: str = "`teamroom refresh`") -> list[str]:
     if any(each.obstacles for each in status.items):
         found.append(OUT_OF_REACH)
     if status.stale:
-        found.append(f"Out of date: {_names(status.stale)}. {command} brings {_them(status.stale)} up to date.")
+        found.append(f"Out of date: {_names(status.stale)}. {command} brings that up to date.")
     elif status.is_current:
         found.append(CURRENT if status.items else "Nothing here rests on a source.")
     if status.is_current and any(each.is_misplaced for each in status.items):
@@ -44,15 +44,17 @@ def lines(status: Status, command: str = "`teamroom refresh`") -> list[str]:
 def notice(status: Status) -> str:
     """One sentence on what is out of date, or ""."""
     if status.stale:
-        return f"Out of date: {_names(status.stale, 3)}. {why(status, status.stale, 3)}".strip()
+        return f"Out of date: {_names(status.stale, 3)}. {why(status, status.stale, 3, only_causes=True)}".strip()
     held = [each for each in status.items if each.obstacles]
     return f"The sources of {_names(held, 3)} cannot be reached." if held else ""
 
 
-def why(status: Status, items: list[Item], most: int = NAMED) -> str:
+def why(status: Status, items: list[Item], most: int = NAMED, *, only_causes: bool = False) -> str:
     """What has become of these items' sources, in a sentence."""
     groups: dict[str, list[str]] = {}
     for change in _changes(status, items):
+        if only_causes and (change.kind == "moved" or not _matters(status, change)):
+            continue
         kind = "changed elsewhere" if change.kind == "changed" and not _matters(status, change) else change.kind
         groups.setdefault(kind, []).append(_named(change))
     return " ".join(f"{kind.capitalize()}: {listed(names, most)}." for kind, names in groups.items())
@@ -106,10 +108,6 @@ def _names(items: list[Item], most: int = NAMED) -> str:
         len(items) - len(files) + sum(len(e.stale_charts) for e in items if isinstance(e, Document) and e.is_a_file)
     )
     return " and ".join(filter(None, [listed(files, most), plural(charts, "chart") if charts else ""]))
-
-
-def _them(items: list[Item]) -> str:
-    return "it" if len(items) == 1 else "them"
 
 
 def _details(item: Item) -> list[str]:

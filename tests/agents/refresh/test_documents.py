@@ -54,7 +54,9 @@ def test_a_week_later(rig, shops):
         "| Shop | Crates |\n|---|---|\n| Acme | 120 [S3] |\n| Bolt | 40 [S2] |\n| Cork | 7 [S4] |\n\n"
         "Read these with care.\n\n## References\n\n- [S2] bolt.md:1\n- [S3] acme.md:1\n- [S4] cork.md:1\n"
     )
-    assert end.answer.startswith("Changed: acme.md. Changed elsewhere: bolt.md. New: cork.md.\n\nmemo.md: 4 changes")
+    assert end.answer.startswith(
+        "Changed: acme.md. Changed elsewhere: bolt.md. New: cork.md.\n\nmemo.md is revised in 4"
+    )
     assert "- Now “Acme sold 120 crates.” (it moved)" in end.answer
     assert end.answer.endswith("The chart “Crates”: Acme 100 → 120, Cork 7 added.")
     assert len(pending(rig)) == 4 and "Bolt sold 40" not in rig.server.named("claims")[-1].last.split("Claim 1")[1][:40]
@@ -228,6 +230,14 @@ def test_the_model_can_have_passages_looked_up(rig, shops, memo):
         adds(asked) if "Turnover" in asked.last else {"searches": ["turnover"]}
     )
     assert refresh(rig)[0].status == "done" and len(rig.server.named("revision")) == 2 and "| Cork | 7 [" in body(rig)
+
+
+def test_a_source_that_comes_under_a_new_name_is_shown_where_it_is_like_the_one_that_is_gone(rig, shops, memo):
+    (shops / "acme.md").unlink()
+    (shops / "acme-2.md").write_text("\n\n".join([*[refreshing.ABOUT] * 80, report("Acme", 120)]))
+    rig.server.fields["revision"] = reviser(*ACME, ("Bolt is", "instead", "Only Bolt's sales fell [S2, {120}]."))
+    (end,) = refresh(rig)
+    assert end.status == "done" and "Acme sold 120" in body(rig) and "acme.md" not in rig.read("memo.md")
 
 
 def test_a_long_document_and_many_new_sources_are_taken_in_parts(rig, shops):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -12,6 +13,7 @@ from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.link import NeedsTrust
 from teamroom.workspace.sources import inventory
 from tests.released.test_released import unpack
+from tests.support import piles
 from tests.support.refreshing import ABOUT, MEMO, body, calls, change, refresh, report, reviser, status, write_memo
 from tests.support.rig import Rig, json_lines
 from tests.support.scripted import call, in_turn, write
@@ -44,7 +46,7 @@ def test_it_names_the_sources_and_the_claims_that_rest_on_them(rig, shops, memo)
         "Sources\n  changed  acme.md\n  changed  bolt.md (nothing rests on what changed)\n  new      cork.md\n\n"
         "memo.md\n  has not been weighed against cork.md\n  “Acme sold 100 crates.” rests on acme.md\n"
         "  “Bolt is the only shop whose sales fell.” rests on acme.md\n  “| Acme | 100 |” rests on acme.md\n\n"
-        "Out of date: memo.md. `teamroom refresh` brings it up to date.\n"
+        "Out of date: memo.md. `teamroom refresh` brings that up to date.\n"
     )
     *sources, file = json_lines(rig.cli("status", "--json").stdout)
     assert [(each["name"], each["state"]) for each in sources][-1] == ("cork.md", "new") and file["is_stale"]
@@ -168,6 +170,32 @@ def test_sources_that_have_moved_are_given_again(rig, shops, memo):
     assert end.status == "done" and "Bolt sold 45" in body(rig) and status(rig) == (True, "Everything is up to date.")
     change(moved / "acme.md", "100", "120")
     assert "“Acme sold 100 crates.” rests on acme.md" in status(rig)[1]
+
+
+def test_a_folder_that_is_given_besides_is_new_however_old_its_files(rig, tmp_path, shops):
+    more = piles.make(tmp_path / "more", {"cork.md": report("Cork", 7)})
+    write_memo(rig, shops)
+    rig.server.fields["revision"] = reviser(("| Bolt", "after", "| Cork | 7 [{Cork}] |"))
+    refresh(rig, sources=[str(shops), *more])
+    assert "| Cork | 7 [S3] |" in body(rig) and status(rig) == (True, "Everything is up to date.")
+
+
+def test_a_workspace_that_kept_no_list_of_its_sources_goes_by_their_times(rig, shops):
+    (shops / "old.md").write_text("It was there all along.")
+    write_memo(rig, shops)
+    rig.close()
+    with closing(sqlite3.connect(rig.folder.journal)) as db, db:
+        db.execute("DELETE FROM events WHERE type = 'surveyed'")
+    assert status(rig) == (True, "Everything is up to date.")
+    (shops / "cork.md").write_text(report("Cork", 7))
+    os.utime(shops / "cork.md", (0, 0))
+    assert "memo.md\n  has not been weighed against cork.md\n" in status(rig)[1]
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-killed", "format-1-small"])
+def test_earlier_workspaces_with_no_sources_have_nothing_to_refresh(rig, name):
+    unpack(rig, name)
+    assert status(rig)[0] and refresh(rig) == []
 
 
 def test_given_sources_are_not_for_a_file_that_has_others(rig, shops, memo, library):

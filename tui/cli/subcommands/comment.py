@@ -46,7 +46,7 @@ def send(args: Namespace, folder: Folder) -> int:
 
 
 def _can_be_steered(run: runs.Summary, live: list[str]) -> bool:
-    return run.id in live or (run.status(None) in runs.RESUMABLE and not run.started.checks)
+    return run.id in live or (run.status(None) in runs.RESUMABLE and not (run.started.checks or run.started.refresh))
 
 
 def _comment(place: str, text: str, folder: Folder) -> cmd.Comment:

@@ -49,7 +49,7 @@ def route(text: str, view: RunView, quote: Quote | None, *, attaches: bool = Fal
 
 def is_steered(view: RunView) -> bool:
     """Whether what is sent goes to the run on show, and does not start another."""
-    return view.live or (view.status in RESUMABLE and not (view.is_check or view.is_table))
+    return view.live or (view.status in RESUMABLE and not (view.is_check or view.is_table or view.is_refresh))
 
 
 def addressed(text: str, view: RunView) -> Addressed:

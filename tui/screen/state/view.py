@@ -47,7 +47,7 @@ class RunView:
         self.crew, self.plans = Crew(), Plans()
         self.transcript = Transcript()
         self.sources: dict[str, ev.Source] = {}
-        self.is_check = self.is_table = False
+        self.is_check = self.is_table = self.is_refresh = False
         """Whether the run only checks a file, or only fills a table."""
         self.claims: dict[str | None, list[ev.Claim]] = {}
         """The checked claims, by file. Those of the answer are under None."""
@@ -230,7 +230,7 @@ class RunView:
         self.first_run = event.time if event.rewound else self.first_run or event.time
         self._set_options(event)
         self.claims.pop(None, None)
-        self.filling, self.is_table = "", bool(event.table)
+        self.filling, self.is_table, self.is_refresh = "", bool(event.table), bool(event.refresh)
         self.own_tables = {event.table.file_name} if event.table else set()
         if event.checks:
             self.document = None if PurePath(event.checks).is_absolute() else event.checks

@@ -63,9 +63,11 @@ class Composer(Editor):
             self.placeholder = "/approve, or /deny and a reason"
         elif view.live and view.is_table:
             self.placeholder = "/pause or /stop; a question can follow once the table is filled"
+        elif view.live and view.is_refresh:
+            self.placeholder = "/pause or /stop; a follow-up can come once all is up to date"
         elif view.live:
             self.placeholder = "Steer, ask, or give a new job. Start with @name to reach one worker"
-        elif view.status in RESUMABLE and not view.is_table:
+        elif view.status in RESUMABLE and not (view.is_table or view.is_refresh):
             self.placeholder = "Steer it and go on, or /new to start afresh"
         else:
             self.placeholder = (
