@@ -1,7 +1,7 @@
 """A Word file as Markdown, with a line for each paragraph and each row. Notes, headers and footers come last."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -92,9 +92,6 @@ class Layout:
     @property
     def cells(self) -> Iterator[Cell]:
         return (cell for line in self.lines for cell in line.cells)
-
-    def line_at(self, place: int) -> Line:
-        return self.lines[max(bisect_right(self.lines, place, key=lambda line: line.start) - 1, 0)]
 
     def marks(self) -> Iterator[tuple[Element, Span, Cell | None]]:
         """Each tracked change and each end of a comment, with its span in the text."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from teamroom.workspace.documents.readers.packages import Element
 from teamroom.workspace.word import pairing, tracking
 from teamroom.workspace.word.layout import Cell, Layout, Line
-from teamroom.workspace.word.markup import child, look_of, value
+from teamroom.workspace.word.markup import child, is_on, look_of, value
 from teamroom.workspace.word.styles import BULLET
 
 NEAR = 8
@@ -88,7 +88,8 @@ class Neighbourhood:
     def _prose(self) -> Line | None:
         """A paragraph of ordinary text: the one before, or else the most ordinary that is near."""
         plain, sizes, before = [line for line in self._nearest if not line.pattern], Counter[str](), self._before
-        if before and before in plain and _SENTENCE_END.search(before.text) and not _is_caption(before):
+        ends_a_sentence = before and before in plain and _SENTENCE_END.search(before.text)
+        if before and ends_a_sentence and not (_is_caption(before) or _is_bold(before)):
             return before
         for line in plain:
             sizes[_look(line)] += len(line.text)
@@ -128,7 +129,8 @@ def spacer(like: Line) -> Element | None:
     paragraphs = like.cells[0].stretch.paragraphs
     sides = [tracking.previous_paragraph(paragraphs[0]), tracking.next_paragraph(paragraphs[-1])]
     beside = [each for each in sides if each is not None]
-    return beside[0] if beside and not any(each.xpath(_SHOWN) for each in beside) else None
+    is_plain_to_see = len(beside) == 2 or (beside and not like.label)  # a list of one item has a gap after it too
+    return beside[0] if is_plain_to_see and not any(each.xpath(_SHOWN) for each in beside) else None
 
 
 def _indent(text: str) -> int:
@@ -145,6 +147,10 @@ def _style_of(line: Line) -> str:
 
 def _is_caption(line: Line) -> bool:
     return "caption" in _style_of(line).lower()
+
+
+def _is_bold(line: Line) -> bool:
+    return (usual := line.cells[0].stretch.usual()) is not None and is_on(child(usual.settings, "b"))
 
 
 def _look(line: Line) -> str:

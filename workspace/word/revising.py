@@ -31,8 +31,7 @@ class _Rewording(NamedTuple):
 
 def revise(tracker: Tracker, layout: Layout, text: str, describe: Describe) -> None:
     """Change the file that `layout` shows. After a Problem it is half changed, and must not be saved."""
-    own_lists = [found["lines"].strip() for found in plain.LIST.finditer(layout.text)]
-    texts = _as_lines(plain.unlisted(text, own_lists), layout)
+    texts = _as_lines(_unlisted(text, layout.text), layout)
     steps, was = list(pairing.steps(layout.lines, texts)), "\n".join(map(_without_tags, layout.lines))
     if outdated := [mark for each in _rewordings(steps) for mark in rewording.second_thoughts(tracker, *each[:2])]:
         for mark in outdated:
@@ -50,6 +49,13 @@ def revise(tracker: Tracker, layout: Layout, text: str, describe: Describe) -> N
 
     _retag(tracker, Layout(layout.file), wanted, describe_anew)
     tracker.finish()
+
+
+def _unlisted(text: str, old: str) -> str:
+    """The text without a list of references by id, as comments give those. One that the file had before stays."""
+    own = {line for found in plain.LIST.finditer(old) for line in found["lines"].split("\n") if line}
+    lists = (found["lines"].strip() for found in plain.LIST.finditer(text))
+    return plain.unlisted(text, [each for each in lists if own.intersection(each.split("\n"))])
 
 
 def _as_lines(text: str, layout: Layout) -> list[str]:

@@ -49,12 +49,13 @@ class Tracker:
     def has_inserted(self, piece: Piece) -> bool:
         return self.is_own(piece.elements[0].getparent().getparent(), "ins")
 
-    def before(self, piece: Piece, *, inside: bool = False) -> Element:
+    def before(self, piece: Piece) -> Element:
         """The element before which something can go, to come before a piece and not be in another's insertion."""
-        edge = piece.elements[0] if inside or piece.opener is None else piece.opener
+        edge = piece.elements[0] if piece.opener is None else piece.opener
         return self._outside(edge, is_after=False)
 
     def after(self, piece: Piece, *, inside: bool = False) -> Element:
+        """The same, for what is to come after it. With `inside`, that is within any link that the piece ends."""
         edge = piece.elements[-1] if inside or piece.closer is None else piece.closer
         return self._outside(edge, is_after=True)
 
@@ -97,12 +98,13 @@ class Tracker:
         self.delete(stretch.pieces)
         last = stretch.paragraphs[-1]
         previous = previous_paragraph(last)
+        follows_own = self.is_own(child(previous, "pPr/rPr/ins"), "ins")
         if self._is_own_and_empty(last):
             for each in (last, previous) if self._is_own_and_empty(previous) else (last,):  # which only set it apart
                 remove(each)
-        elif next_paragraph(last) is not None:
+        elif next_paragraph(last) is not None and (_content(last) or not follows_own):
             self.delete_end(last)
-        elif previous is not None and self.is_own(child(previous, "pPr/rPr/ins"), "ins"):
+        elif previous is not None and follows_own:
             self._move_end(last, previous)
             previous.extend(_content(last))
             remove(last)
@@ -113,8 +115,15 @@ class Tracker:
                 self.delete_end(previous)
 
     def add_paragraph(self, new: Element, previous: Element) -> None:
-        """Word cannot take back the last end in a cell or a section, so there it is the earlier end that is new."""
-        if ends_a_part(previous):
+        """Put a paragraph after another. In two cases it is the earlier one's end that is new, as when Enter is typed.
+
+        Word cannot take back the last end in a cell or a section. And where an empty paragraph follows a list,
+        LibreOffice would make it an item on rejecting the new one.
+        """
+        following, look = next_paragraph(previous), look_of(child(new, "pPr"))
+        is_before_a_gap = following is not None and not _content(following) and look_of(child(following, "pPr")) != look
+        is_alike = look == look_of(child(previous, "pPr")) and not previous.xpath("w:pPr//*[@w:author]")
+        if ends_a_part(previous) or (is_before_a_gap and is_alike):
             self._move_end(previous, new)
             self.insert_end(previous)
         else:

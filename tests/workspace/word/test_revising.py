@@ -156,6 +156,21 @@ def test_a_short_line_looks_like_the_headings_that_were_set_by_hand():
     assert look_of(saved, "She is") == look_of(saved, "is single")
 
 
+def test_the_answer_to_a_question_in_bold_is_not():
+    original = word_file(paragraph("This page answers what is most often asked."), paragraph(run("Why?", BOLD)))
+    saved = edit(original, "Why?", "Why?\n\nBecause it is so.")
+    assert look_of(saved, "Because") == look_of(saved, "This page")
+
+
+def test_an_item_before_an_empty_paragraph_is_added_as_word_does_when_it_is_typed():
+    original = word_file(paragraph("One", style="ListBullet"), paragraph(), paragraph("The end."))
+    saved = edit(original, "One", "One\n- Two\n- Three")
+    items = docx.Document(io.BytesIO(saved)).paragraphs[:3]
+    assert [bool(each._p.xpath("w:pPr/w:rPr/w:ins")) for each in items] == [True, True, False]
+    assert tracked.rejects_to(saved, original, AGENTS)
+    assert tracked.rejects_to(edit(saved, "\n- Two\n- Three", ""), original, ())
+
+
 def test_a_new_numbered_list_does_not_go_on_counting_from_another():
     assert "1. First\n\n2. Second" in text_of(edit(MEMO, "will follow.", "will follow.\n\n1. First\n2. Second"))
 
@@ -236,6 +251,12 @@ def test_a_citation_becomes_a_comment_on_its_sentence_and_reads_back_as_it_was_w
 def test_what_only_looks_like_a_citation_or_markup_in_the_persons_text_stays():
     original = word_file(paragraph("See [S1] and a**b**c, or &lt;br&gt; here."))
     assert changes(edit(original, "here", "there")) == ["-here", "+there"]
+
+
+def test_a_list_of_references_by_id_is_left_out_unless_it_is_the_persons():
+    assert edit(MEMO, "the board\n", "the board\n\n## References\n\n- [S1] a.pdf\n") == MEMO
+    original = word_file(*map(paragraph, ["As shown.", "References", "[S1] Brenn, 1871", "[S2] Holt, 1990"]))
+    assert changes(edit(original, "1990", "1991")) == ["-1990", "+1991"]
 
 
 def test_characters_that_a_file_cannot_hold_are_left_out():
