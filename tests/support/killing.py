@@ -60,7 +60,7 @@ def killed_until_refreshed(rig, seed, next_command):
     """Send what `next_command` gives until it gives nothing, and return the number of kills."""
     chance, kills = random.Random(seed), 0
     while command := next_command():
-        engine = _engine(rig.root, commits=chance.randint(8, 60))
+        engine = _engine(rig.root, commits=chance.randint(8, 40))
         with until(lambda: Link.find(rig.folder)) as link, suppress(EngineGone):
             link.send(command)
             while not any(isinstance(message, ev.RunFinished) for message in link.backlog):
