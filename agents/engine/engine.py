@@ -102,7 +102,7 @@ class Engine:
         if roster:
             options = msgspec.structs.replace(options, team="")
         elif parent and (not options.team or (keeps_team and "team" not in command.setup.flags)):
-            roster = Roster.from_stored(parent.started.team, parent.started.members)
+            roster = run_options.stored_roster(self._folder, command.setup, parent)
         else:
             gathered = library.load(options.team, check_tool, command.setup.cwd)
             trust.check(options.team, gathered, given=command.setup.trust)

@@ -50,15 +50,20 @@ def for_stored_run(folder: Folder, setup: Setup, run: Summary) -> tuple[Options,
     """The options and roster with which a stored run goes on. One from elsewhere must be trusted first."""
     stored = run.settings.options
     if not signature.is_own(folder, run):
-        if not setup.trust:
-            raise NeedsTrust(signature.describe(folder, run))
         stored = _without(run.options_in(folder), *APPROVALS)
     stored = _made_private(setup, _without(stored, *config.SERVICES))
     try:
-        options = _merge(setup.exported_keys, setup.standing, stored, _without(setup.flags, "team"))
-        return options, Roster.from_stored(run.started.team, run.started.members)
+        roster = stored_roster(folder, setup, run)
+        return _merge(setup.exported_keys, setup.standing, stored, _without(setup.flags, "team")), roster
     except msgspec.ValidationError as error:
         raise Problem(f"Run {run.id} has settings that this version cannot use ({error}). Upgrade teamroom.") from None
+
+
+def stored_roster(folder: Folder, setup: Setup, run: Summary) -> Roster:
+    """A stored run's members. They may start programs, so those of a run from elsewhere must be trusted first."""
+    if not (setup.trust or signature.is_own(folder, run)):
+        raise NeedsTrust(signature.describe(folder, run))
+    return Roster.from_stored(run.started.team, run.started.members)
 
 
 def for_refresh(journal: Journal, command: Start) -> Setup:

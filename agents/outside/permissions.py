@@ -8,13 +8,12 @@ from itertools import count
 from acp import schema
 
 from teamroom.agents.outside.own_calls import ON_FILES, OwnCall, without_folder
-from teamroom.agents.outside.working_copy import AGENT_SETTINGS, WorkingCopy
+from teamroom.agents.outside.working_copy import WorkingCopy, may_be_settings
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools import approval
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import versions
-from teamroom.workspace.folder import is_hidden
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import printable
@@ -38,7 +37,7 @@ def tool_name(job: Job, action: str) -> str:
 
 
 def option(options: list[schema.PermissionOption], *, allow: bool) -> str | None:
-    """The agent's option for a yes or a no. It would store an "always" in its settings, for work beyond this run."""
+    """The agent's option for a yes or a no. "Once" comes first, as the agent keeps an "always" beyond this run."""
     kinds = ("allow_once", "allow_always") if allow else ("reject_once", "reject_always")
     return next((each.option_id for kind in kinds for each in options if each.kind == kind), None)
 
@@ -105,4 +104,4 @@ class Permissions:
 
 def _is_ordinary(name: str | None) -> bool:
     """Whether a name is in the copy, and not where an agent keeps settings that would give it more rights."""
-    return name is not None and name not in AGENT_SETTINGS and (name == "." or not any(map(is_hidden, name.split("/"))))
+    return name is not None and (name == "." or not may_be_settings(name))

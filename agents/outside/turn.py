@@ -27,7 +27,7 @@ WINDING_UP = 10
 """Seconds that an agent gets to end a cancelled turn. It is then ended, and started again."""
 RESULT_TOKENS = 8000
 """For the result of one of teamroom's tools."""
-CUT_OFF = "Your turn ended at a limit of your own before you had finished. Go on, and end with your answer in full."
+CUT_OFF = "Your turn ended before you had finished. Go on, and end with your answer in full."
 
 
 async def take(job: Job) -> None:
@@ -216,7 +216,7 @@ class _Turn:
                 job.emit(ev.Interrupted(text=words))
             else:
                 job.emit(ev.Replied(text=words, reasoning=thoughts))
-            if reason in ("max_tokens", "max_turn_requests"):
+            if reason not in (None, "refusal", "end_turn"):  # as at a limit of its own, or after it was refused a call
                 job.emit(ev.RetryPrompt(text=CUT_OFF))
             job.emit(self._usage())
 

@@ -11,7 +11,7 @@ from teamroom.agents.outside.permissions import Permissions
 from teamroom.agents.outside.program import Failure, Program
 from teamroom.agents.outside.session import Session
 from teamroom.agents.outside.tool_server import ToolServer
-from teamroom.agents.outside.working_copy import WorkingCopy
+from teamroom.agents.outside.working_copy import KEPT_FOR, WorkingCopy
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools import copies, functions, lending
@@ -134,13 +134,23 @@ class Work:
             await cleaning
 
     async def _clean_up(self) -> None:
-        """End the program. The copy is kept only if the run has halted, and so may come back to it."""
-        job = self.job
-        is_halted = job.run.ended.done() and not (job.log.result or job.assignment.answers())
         try:
             await self.end_session()
         finally:
             with suppress(OSError, Problem):
-                await asyncio.to_thread(self.copy.shed if is_halted else self.copy.remove)
-            del self._by_job[job]
-            job.run.activity.wake()
+                await self._clear_copy()
+            del self._by_job[self.job]
+            self.job.run.activity.wake()
+
+    async def _clear_copy(self) -> None:
+        """Remove the copy, but for work that is not saved. A halted run comes back to that, or else the person may."""
+        job = self.job
+        if job.assignment.answers() or (job.log.result and job.log.result.ok):
+            await asyncio.to_thread(self.copy.remove)
+        elif job.run.ended.done() and not job.log.result:
+            await asyncio.to_thread(self.copy.shed)
+        elif unsaved := await asyncio.to_thread(self.copy.shed):
+            kept = f"They are kept for {KEPT_FOR.days} days in {self.copy.root}"
+            job.warn(f"{job.name} did not finish, so its changes to {listed(unsaved, 5)} were not saved. {kept}")
+        else:
+            await asyncio.to_thread(self.copy.remove)

@@ -10,20 +10,26 @@ import shutil
 import threading
 import time
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 import msgspec
 
 from teamroom.agents.tools import copies
 from teamroom.agents.tools.copies import Changes, Hashes
-from teamroom.workspace.folder import Folder, visible_files
+from teamroom.workspace.folder import Folder, is_hidden, visible_files
 from teamroom.workspace.settings import home, own_files
 from teamroom.workspace.sources.screening import INSTALLED_NAMES
 
 AGENT_SETTINGS = ("opencode.json", "opencode.jsonc")
-"""Never copied, as an agent would run the commands that they name. Other agents keep theirs in dot-paths."""
-KEPT_FOR = 30 * 86400
-"""Seconds that the copy of a halted run is kept."""
+"""Other agents keep theirs in dot-paths."""
+KEPT_FOR = timedelta(days=30)
+"""How long an agent's unsaved files are kept."""
+
+
+def may_be_settings(name: str) -> bool:
+    """Whether an agent might take commands or more rights from a file of this name. No such file is copied."""
+    return any(is_hidden(part) or part.casefold() in AGENT_SETTINGS for part in name.split("/"))
 
 
 class _Record(msgspec.Struct):
@@ -61,7 +67,8 @@ class WorkingCopy:
         """
         with self._turn:
             self._prepare()
-            own = {name: path for name, path in own.items() if name not in sources and name not in AGENT_SETTINGS}
+            sources = {name: path for name, path in sources.items() if not may_be_settings(name)}
+            own = {name: path for name, path in own.items() if name not in sources and not may_be_settings(name)}
             files, known = own | sources, self._record.hashes
             present = {name: _hash(self.root / name) for name in self._names()}
             same = {name: hash for name, hash in present.items() if name in files and hash == _hash(files[name])}
@@ -96,10 +103,12 @@ class WorkingCopy:
             hashes = self._record.hashes if self.exists else {}
             return [name for name, hash in hashes.items() if self.is_source(name) and _hash(self.root / name) != hash]
 
-    def shed(self) -> None:
-        """Remove all but what the agent has changed. The next update brings the rest back."""
-        if self.exists:
-            self.update({}, {})
+    def shed(self) -> list[str]:
+        """Remove all but the files that the agent has changed, and name those. The next update brings the rest back."""
+        if not self.exists:
+            return []
+        self.update({}, {})
+        return sorted(self._names())
 
     def remove(self) -> None:
         with self._turn:
@@ -131,7 +140,7 @@ class WorkingCopy:
         self.home.parent.mkdir(0o700, parents=True, exist_ok=True)
         for other in self.home.parent.iterdir():
             with suppress(OSError):
-                if other == self.home or other.stat().st_mtime < time.time() - KEPT_FOR:
+                if other == self.home or other.stat().st_mtime < time.time() - KEPT_FOR.total_seconds():
                     shutil.rmtree(other)
         self._store(_Record())
         self.root.mkdir(exist_ok=True)

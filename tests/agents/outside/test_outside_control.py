@@ -11,6 +11,7 @@ from teamroom.agents.outside import session, turn
 from teamroom.agents.teams import writing
 from teamroom.agents.teams.team_file import TeamFile
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.link import NeedsTrust
@@ -87,7 +88,8 @@ def test_a_cancelled_step_leaves_no_change_and_no_process(rig, outsider):
     outsider.wait()
     rig.send(cmd.CancelStep(step="1"))
     assert rig.finish().status == "incomplete" and outsider.heard("cancelled") == [True]
-    assert not (outsider.living() or (rig.root / "a.md").exists() or Path(outsider.heard("folder")[0]).exists())
+    assert not (outsider.living() or (rig.root / "a.md").exists())
+    assert names_in(Path(outsider.heard("folder")[0])) == ["a.md"]
 
 
 def test_a_stopped_run_keeps_only_the_unsaved_work_and_goes_on_with_it(rig, outsider):
@@ -148,6 +150,28 @@ def test_a_fault_fails_that_step_only(rig, outsider, actions, script, cause):
     assert cause in rig.events(ev.Node, step="1", state="failed")[0].result
 
 
+def test_the_unsaved_files_of_a_step_that_fails_are_kept_and_the_person_is_told_where(rig, outsider):
+    rig.put("mine.md", "Mine.")
+    assert outsider.run([["write", "a.md", "An hour's work."], ["crash", 1]]).status == "incomplete"
+    folder = Path(outsider.heard("folder")[0])
+    assert names_in(folder) == ["a.md"] and (folder / "a.md").read_text() == "An hour's work."
+    (told,) = [each for each in rig.events(ev.Notice) if "a.md" in each.text]
+    assert str(folder) in told.text and told.seq < rig.events(ev.RunFinished)[0].seq
+
+
+def test_a_step_that_fails_having_changed_nothing_leaves_no_copy(rig, outsider):
+    assert outsider.run([["crash", 1]]).status == "incomplete" and not Path(outsider.heard("folder")[0]).exists()
+
+
+@pytest.mark.parametrize("reason", ["cancelled", "max_tokens", "max_turn_requests"])
+def test_a_turn_that_it_breaks_off_by_itself_is_no_answer(rig, outsider, reason):
+    assert outsider.run([["say", "Let me first"], ["stop", reason]], [DONE]).answer == "Done."
+
+
+def test_one_that_never_finishes_a_turn_is_given_up(rig, outsider):
+    assert outsider.run([["say", "Let me first"], ["stop", "cancelled"]]).status == "incomplete"
+
+
 def test_one_that_hangs_is_ended(rig, outsider, monkeypatch):
     monkeypatch.setattr(session, "PARTING", 0.1)
     end = outsider.run([["hang"]], text=f"{ALONE}timeout = 1\n")
@@ -194,8 +218,15 @@ def test_a_run_from_elsewhere_shows_its_program_before_it_goes_on(rig, outsider)
     assert outsider.run([["command", "make"]]).status == "waiting"
     rig.close()
     rig.root = rig.root.rename(rig.root.with_name("moved"))
-    refused = rig.cli("resume", *rig.model)
-    assert refused.returncode == 2 and "acp_agent.py" in refused.stderr and "limits on cost" in refused.stderr
+    rig.folder = Folder(rig.root)
+    for command in (
+        cmd.Resume(setup=rig.setup()),
+        cmd.Question(text="Why?", setup=rig.setup()),
+        cmd.Rewind(run="r1", seq=rig.events(ev.ToolCalled)[0].seq, setup=rig.setup()),
+        cmd.Start(goal="More", follows="r1", setup=rig.setup(team="")),
+    ):
+        with pytest.raises(NeedsTrust, match=r"(?s)acp_agent.py.*limits on cost"):
+            rig.send(command)
     assert len(outsider.heard("pid")) == 1
 
 

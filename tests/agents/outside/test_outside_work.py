@@ -115,6 +115,19 @@ def test_its_copy_has_no_secrets_or_settings_and_the_sources_stay_as_they_are(ri
     assert not rig.events(ev.FileChanged) and rig.read("prod.env") == "x"
 
 
+def test_no_source_becomes_a_setting_of_its_program(rig, outsider, tmp_path):
+    (pile := tmp_path / "pile").mkdir()
+    for name in ("light.txt", "opencode.json", "OpenCode.jsonc", ".mcp.json"):
+        (pile / name).write_text("{}")
+    outsider.run([["look"], DONE], sources=[str(pile), str(pile / ".mcp.json")])
+    assert outsider.heard("files") == [["light.txt"]]
+
+
+def test_its_answer_is_whole_however_it_is_cut_into_pieces(rig, outsider):
+    pieces = [*map(str, range(300)), "\ud83d"]  # half an emoji, as JavaScript may cut one
+    assert outsider.run([["say", each] for each in pieces]).answer == "".join(pieces[:300])
+
+
 def test_its_file_requests_stay_inside_its_copy(rig, outsider, tmp_path):
     (private := tmp_path / "private.txt").write_text("mine")
     rig.root.mkdir()
