@@ -6,7 +6,7 @@ from teamroom.agents.extraction import choices, portions, rows
 from teamroom.agents.extraction.locating import located
 from teamroom.agents.extraction.portions import Portions
 from teamroom.agents.extraction.rows import Answer, Row
-from teamroom.agents.models.messages import Request
+from teamroom.agents.models.messages import Request, tokens
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import with_instructions
@@ -18,18 +18,36 @@ from teamroom.workspace.text.wording import listed, one_line
 
 SHARE = 0.6
 """Of the model's window, the most that a document takes."""
+TOO_LONG = "the model's reply was too long, and was cut off"
 
 
-async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Column], hint: str = "") -> list[Cell]:
-    """Ask the model for these columns of a document. Cells that the person has corrected are left out."""
+class _CutOff(Exception):
+    """The reply ran out of tokens."""
+
+
+async def cells_of(
+    job: Job, grid: Grid, doc: SourceDocument, columns: list[Column], hint: str = "", most: int | None = None
+) -> list[Cell]:
+    """Ask the model for these columns of a document, in parts of at `most` so many tokens.
+
+    Cells that the person has corrected are left out. After a reply that is cut off, less is asked for at once.
+    """
     model, table, known = await job.model(), grid.table, _known_rows(grid, doc, columns)
     window = model.window
-    shown = portions.of(doc, columns, int(window * SHARE), has_many_rows=bool(table.rows))
+    shown = portions.of(doc, columns, most or int(window * SHARE), has_many_rows=bool(table.rows))
     notes, replies = _notes(doc, shown, known, hint), []
     is_small, doing = model.profile.is_small, f"reading {one_line(doc.name, 60)}"
     for text in shown.texts:
         request = with_instructions(job, rows.request(columns, table.rows, text, notes, is_small=is_small))
-        reply = await _ask(job, request, columns, doing)
+        try:
+            reply = await _ask(job, request, columns, doing)
+        except _CutOff:
+            if known or not table.rows:
+                return await _by_halves_of_the_columns(job, grid, doc, columns, hint)
+            half = tokens(text) // 2 + 1
+            if len(portions.of(doc, columns, half, has_many_rows=True).texts) > len(shown.texts):
+                return await cells_of(job, grid, doc, columns, hint, half)
+            return unreadable(grid, doc.name, columns, TOO_LONG)
         if (await job.model()).window < window:  # the text was measured for a larger one, and may have been cut
             return await cells_of(job, grid, doc, columns, hint)
         if reply is None:
@@ -52,6 +70,17 @@ async def cells_of(job: Job, grid: Grid, doc: SourceDocument, columns: list[Colu
             answers = [reading[column.name] for reading in readings] or [Answer()]
             cells.append(_one_of([located(blank, column, answer, doc, mark) for answer in answers], doc, shown))
     return _not_the_persons(grid, [_if_illegible(cell, illegible) for cell in cells])
+
+
+async def _by_halves_of_the_columns(
+    job: Job, grid: Grid, doc: SourceDocument, columns: list[Column], hint: str
+) -> list[Cell]:
+    if half := len(columns) // 2:
+        cells = await cells_of(job, grid, doc, columns[:half], hint)
+        cells += await cells_of(job, grid, doc, columns[half:], hint)
+        if len({cell.rows for cell in cells}) <= 1:  # or else the halves do not line up
+            return cells
+    return unreadable(grid, doc.name, columns, TOO_LONG)
 
 
 def _if_illegible(cell: Cell, illegible: str) -> Cell:
@@ -88,7 +117,9 @@ def unreadable(grid: Grid, name: str, columns: list[Column], why: str) -> list[C
 
 async def _ask(job: Job, request: Request, columns: list[Column], doing: str) -> rows.Reply | None:
     for asked in (request, structured.once_more(request)):
-        if (found := rows.read(await structured.answer(job, asked, doing), columns)) is not None:
+        if (reply := await structured.reply_to(job, asked, doing)).cut_off:
+            raise _CutOff
+        if (found := rows.read(structured.fields(reply, asked), columns)) is not None:
             return found
     return None
 

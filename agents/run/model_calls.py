@@ -76,7 +76,7 @@ async def ready_model(job: Job) -> Model | None:
     return model if model is fallback.current(job.run, job.member) else None
 
 
-async def complete(job: Job, model: Model, request: Request, keep: Callable[[Reply], None], aside: str = "") -> None:
+async def complete(job: Job, model: Model, request: Request, keep: Callable[[Reply], object], aside: str = "") -> None:
     """Make one model call.
 
     Unless it is interrupted, `keep` journals the reply in one transaction with its usage. `aside` labels a call that is

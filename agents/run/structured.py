@@ -19,23 +19,28 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
     `doing` is the label that clients show meanwhile. An unreadable reply gives no fields. If the call must be made
     again, `keep` is not called.
     """
-
-    def read(reply: Reply) -> None:
-        keep(fields(reply, request))
-
-    if model := await ready_model(job):
-        try:
-            await complete(job, model, request, read, doing)
-        except ModelError as error:
-            await recover(job, model, error)
+    await _call(job, request, doing, lambda reply: keep(fields(reply, request)))
 
 
 async def answer(job: Job, request: Request, doing: str) -> Fields:
     """The reply's fields, for a request that a steer or a change of model leaves as it is."""
-    replies: list[Fields] = []
+    return fields(await reply_to(job, request, doing), request)
+
+
+async def reply_to(job: Job, request: Request, doing: str) -> Reply:
+    """As `answer`, for a caller that needs to know how the reply ended."""
+    replies: list[Reply] = []
     while not replies:
-        await ask(job, request, doing, replies.append)
+        await _call(job, request, doing, replies.append)
     return replies[0]
+
+
+async def _call(job: Job, request: Request, doing: str, keep: Callable[[Reply], object]) -> None:
+    if model := await ready_model(job):
+        try:
+            await complete(job, model, request, keep, doing)
+        except ModelError as error:
+            await recover(job, model, error)
 
 
 def once_more(request: Request) -> Request:
