@@ -13,12 +13,15 @@ class Issuer(loopback.Server):
     def __init__(self):
         super().__init__(_Handler)
         self.grants = []
+        self.scopes = []
+        """Those of the latest sign-in."""
 
 
 class _Handler(loopback.Handler):
     def do_GET(self):
         origin, query = self.server.origin, dict(parse_qsl(urlsplit(self.path).query))
         if self.path.startswith("/authorize"):
+            self.server.scopes = query.get("scope", "").split()
             self._send(302, {}, Location=f"{query['redirect_uri']}?{urlencode({'code': 'c', 'state': query['state']})}")
             return
         paths = {"authorization": "authorize", "token": "token", "registration": "register"}

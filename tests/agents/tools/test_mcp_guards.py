@@ -23,6 +23,7 @@ class Guarded(loopback.Server):
         self.issuer, self.metadata_at = issuer, WELL_KNOWN
         self.guards = lambda tool: True
         self.called = []
+        self.further_scope = ""
 
 
 class _Handler(loopback.Handler):
@@ -35,6 +36,8 @@ class _Handler(loopback.Handler):
         if message["method"] == "tools/call":
             if server.guards(message["params"]["name"]) and "good" not in self.headers.get("Authorization", ""):
                 return self._send(401, {}, f'Bearer resource_metadata="{server.origin}{server.metadata_at}"')
+            if server.further_scope and server.further_scope not in server.issuer.scopes:
+                return self._send(403, {}, f'Bearer error="insufficient_scope", scope="{server.further_scope}"')
             server.called.append(message["params"]["name"])
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "a", "version": "1"}}
         results = {"initialize": hello, "tools/list": {"tools": [{"name": "find", "inputSchema": SCHEMA}]}, "ping": {}}
@@ -87,6 +90,13 @@ def test_login_comes_before_any_run_and_calls_none_of_its_tools(rig, guarded, gu
 def test_login_uses_what_the_server_asked_of_a_run(rig, guarded):
     guarded.guards, guarded.metadata_at = "find".__eq__, "/elsewhere"
     assert "did not ask you to sign in" in log_in(rig)
+    assert "`teamroom login desk`" in find(rig)
+    assert "signed in" in log_in(rig) and find(rig) == "Found."
+
+
+def test_login_asks_for_a_further_scope_that_a_call_needed(rig, guarded):
+    assert "signed in" in log_in(rig) and find(rig) == "Found."
+    guarded.further_scope = "files:write"
     assert "`teamroom login desk`" in find(rig)
     assert "signed in" in log_in(rig) and find(rig) == "Found."
 
