@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from msgspec import structs
+
 from teamroom.agents.models import discovery, providers
 from teamroom.agents.models.chatgpt import accounts, plan, session
 from teamroom.agents.models.messages import ModelError
@@ -131,7 +133,12 @@ def _at_url(name: str, url: str, keys: dict[str, str]) -> Endpoint:
         raise Problem(f"--base-url cannot be {url!r}. Give a URL such as http://127.0.0.1:8000/v1.")
     if urlsplit(url).password or urlsplit(url).query:
         raise Problem("--base-url is stored with each run, so it takes no password or query. Use TEAMROOM_API_KEY.")
-    return Endpoint(name, name, url.rstrip("/"), _key("TEAMROOM_API_KEY", keys))
+    endpoint = Endpoint(name, name, url.rstrip("/"), _key("TEAMROOM_API_KEY", keys))
+    for known in providers.table().values():
+        if known.key_variable and known.url.rstrip("/").removesuffix("/v1") == endpoint.url.removesuffix("/v1"):
+            provider = structs.replace(known, key_variable="TEAMROOM_API_KEY")
+            return replace(endpoint, provider=provider, window=provider.window)
+    return endpoint
 
 
 def _by_spec(spec: str, keys: dict[str, str]) -> Endpoint:

@@ -105,7 +105,7 @@ class Model:
             except ConnectionError:
                 failure = unreachable(self.endpoint)
             else:
-                channels.read(reply)
+                channels.read(reply, request)
                 if not (reply.cut_off or reply.fault):
                     tool_modes.find_calls(reply, request, mode)
                 reply.echo |= {"model": self.endpoint.spec} if reply.echo else {}
@@ -197,7 +197,10 @@ class Model:
             if "tools" in body and refusal.is_of_tools and refusal.status in (None, 400, 404, 405, 422, 500):
                 self.profile = replace(self.profile, tool_mode="schema")
                 raise ToolsRefused
-            return False
+            if not (is_of_the_request and self._refused.learn_plain_schemas(refusal, body)):
+                return False
+            listener.retrying(f"{spec} refuses a tool's schema, so each is simplified: {refusal.said}. {ADAPTING}")
+            return True
         if refusal.status is None:
             listener.retrying(f"{self._explain(refusal)} {ADAPTING}")
         return True

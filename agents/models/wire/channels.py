@@ -2,9 +2,10 @@
 
 import re
 
-from teamroom.agents.models.messages import Reply
+from teamroom.agents.models.messages import Reply, Request
 from teamroom.agents.models.wire import faults
 from teamroom.agents.models.wire.json_text import parse_json
+from teamroom.agents.models.wire.quotations import is_quoted
 from teamroom.workspace.journal.events import Call
 
 GEMMA_THOUGHT = re.compile(r"(?s)<\|channel>(?:thought\n)?(.*?)(?:<channel\|>|\Z)")
@@ -24,17 +25,18 @@ BARE_HEADER = re.compile(
 )
 
 
-def read(reply: Reply) -> None:
-    """Take such a reply apart, in place. Any other is left as it is, also one that only speaks of these tokens."""
+def read(reply: Reply, request: Request) -> None:
+    """Take such a reply apart, in place. Any other is left as it is, also one that shows or quotes these tokens."""
     if thought := GEMMA_THOUGHT.match(reply.text):
         reply.reasoning = f"{reply.reasoning}\n{thought[1]}".strip()
         reply.text = reply.text[thought.end() :].strip()
-    elif messages := _messages(reply.text):
-        _sort(messages, reply)
+    elif (messages := _messages(reply.text)) and not isinstance(parse_json(reply.text), dict):
+        with_headers = (each for each in messages if HEADER.match(each) or BARE_HEADER.match(each))
+        if not any(is_quoted(each, request) for each in with_headers):
+            _sort([*map(_header_and_body, messages)], reply)
 
 
-def _messages(text: str) -> list[tuple[str, str]]:
-    """Each message's header and body."""
+def _messages(text: str) -> list[str]:
     if OPENING.match(text) or re.search(r"<\|end\|>\s*<\|start\|>assistant", re.sub(r"(?s)`+.*?`+", "", text)):
         parts = NEXT_MESSAGE.split(text)
     else:
@@ -43,11 +45,12 @@ def _messages(text: str) -> list[tuple[str, str]]:
         ends_on_a_call = re.fullmatch(r"(?s)\w+ to=functions\..*\}", parts[-1])
         if len(parts) == 1 or not (opens_bare or ends_on_a_call):
             return []
-    found = []
-    for part in filter(str.strip, parts):
-        header = HEADER.match(part) or BARE_HEADER.match(part := TOKENS.sub("", part))
-        found.append((header["header"], part[header.end() :].strip()) if header else ("analysis", part.strip()))
-    return found
+    return list(filter(str.strip, parts))
+
+
+def _header_and_body(message: str) -> tuple[str, str]:
+    header = HEADER.match(message) or BARE_HEADER.match(message := TOKENS.sub("", message))
+    return (header["header"], message[header.end() :].strip()) if header else ("analysis", message.strip())
 
 
 def _sort(messages: list[tuple[str, str]], reply: Reply) -> None:

@@ -77,6 +77,10 @@ class Refusal(Exception):
         return bool(NO_TOOLS.search(self.said))
 
     @property
+    def is_of_a_schema(self) -> bool:
+        return bool(re.search(r"(?i)schema|\.parameters\b", self.said))
+
+    @property
     def is_of_thinking(self) -> bool:
         """Whether Claude refuses thinking that was sent back, as it does once anything before that has changed."""
         return "thinking` block" in self.said

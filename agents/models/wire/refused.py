@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from teamroom.agents.models.providers import Provider
+from teamroom.agents.models.wire import schemas
 from teamroom.agents.models.wire.refusals import Refusal
 from teamroom.agents.models.wire.tool_modes import ECHOED
 from teamroom.workspace.journal.events import encode
@@ -35,11 +36,14 @@ class Refused:
         self._provider = provider
         self._tools: set[str] = set()
         self._thinking: set[int] = set()
+        self._needs_plain_schemas = False
 
     def left_out_of(self, body: Json) -> Json:
         body, limit = dict(body), self._provider.limit_parameter
         if self._tools and "tools" in body:
             body["tools"] = [each for each in body["tools"] if each["function"]["name"] not in self._tools] or None
+        if self._needs_plain_schemas and body.get("tools"):
+            body["tools"] = [*map(_with_plain_schema, body["tools"])]
         if self._thinking or self.parameters.intersection(ECHOED):
             body["messages"] = [self._message(each) for each in body["messages"]]
         if self.longest_reply and body[limit]:
@@ -55,6 +59,12 @@ class Refused:
         if name := refusal.tool_among([each["function"]["name"] for each in body.get("tools", [])]):
             self._tools.add(name)
         return name
+
+    def learn_plain_schemas(self, refusal: Refusal, body: Json) -> bool:
+        """Simplify every tool's schema, where the server refuses one and does not say which."""
+        is_of_use = refusal.is_of_a_schema and any(each != _with_plain_schema(each) for each in body.get("tools", []))
+        self._needs_plain_schemas |= is_of_use
+        return is_of_use
 
     def learn_thinking(self, body: Json) -> bool:
         """Leave out this request's thinking. What the model thinks from now on follows from a prompt without it."""
@@ -76,6 +86,10 @@ class Refused:
         named = {name for name in (*OPTIONAL, *ECHOED) if re.search(rf"\b{name}\b", said)} & sent - needed
         self.parameters |= named
         return bool(named)
+
+
+def _with_plain_schema(tool: Json) -> Json:
+    return tool | {"function": tool["function"] | {"parameters": schemas.plain(tool["function"]["parameters"])}}
 
 
 def _thinking_of(message: Json) -> int | None:

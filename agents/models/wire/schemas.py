@@ -9,6 +9,9 @@ from teamroom.agents.models.providers import Provider
 
 BY_NAME = ("properties", "$defs", "definitions", "patternProperties")
 VALUES = ("enum", "const", "default", "examples")
+DEEPEST_REFERENCE = 4
+"""A plain schema spells out each reference, and those that lead to one another would multiply."""
+TYPES = ("object", "array", "string", "integer", "number", "boolean")
 COMBINATIONS = ("anyOf", "oneOf", "allOf")
 NOT_AT_THE_TOP = (*COMBINATIONS, "not", "enum", "const", "$ref")
 STRICT_KEYWORDS = ("type", "enum", "const", "$ref", "title", "description", "required")
@@ -57,8 +60,7 @@ def _arguments(node: Any, root: Schema, within: tuple[str, ...]) -> tuple[Schema
     properties, required = _part(node, "properties", dict), _part(node, "required", list)
     groups = {key: [_arguments(each, root, within) for each in _part(node, key, list)] for key in COMBINATIONS}
     if (ref := _part(node, "$ref", str)) and ref not in within:
-        place, _, name = ref.removeprefix("#/").partition("/")
-        groups["allOf"].append(_arguments(_part(root, place, dict).get(name), root, (*within, ref)))
+        groups["allOf"].append(_arguments(_referred_to(ref, root), root, (*within, ref)))
     options: dict[str, list[Schema]] = {}
     for key, forms in groups.items():
         for given, needed in forms:
@@ -73,6 +75,40 @@ def _arguments(node: Any, root: Schema, within: tuple[str, ...]) -> tuple[Schema
 def _part(node: Schema, key: str, kind: type) -> Any:
     """A copy of a keyword's value. One that is missing or of the wrong kind is empty."""
     return kind(node[key]) if isinstance(node.get(key), kind) else kind()
+
+
+def plain(schema: Schema) -> Schema:
+    """A tool's schema in the little of JSON Schema that every server takes. Its calls are still held to the whole."""
+    return _plain({"type": "object"} | schema, schema, ())
+
+
+def _plain(given: object, root: Schema, within: tuple[str, ...]) -> Schema:
+    """A value that may have several forms or types gets the first that is not null, and one with none is text."""
+    node = dict(given) if isinstance(given, dict) else {}
+    forms = [each for key in COMBINATIONS for each in _part(node, key, list) if isinstance(each, dict)]
+    if (ref := _part(node, "$ref", str)) and ref not in within and len(within) < DEEPEST_REFERENCE:
+        forms, within = [_referred_to(ref, root)], (*within, ref)
+    if form := next((each for each in forms if each.get("type") != "null"), None):
+        beside = {key: value for key, value in node.items() if key not in (*COMBINATIONS, "$ref")}
+        return _plain(form | beside, root, within)
+    types = [each for each in _part(node, "type", list) or [node.get("type")] if each in TYPES]
+    found: Schema = {"type": types[0] if types else "object" if "properties" in node else "string"}
+    if description := _part(node, "description", str):
+        found["description"] = description
+    if found["type"] == "object":
+        found["properties"] = {key: _plain(each, root, within) for key, each in _part(node, "properties", dict).items()}
+        found["required"] = [name for name in found["properties"] if name in _part(node, "required", list)]
+    elif found["type"] == "array":
+        found["items"] = _plain(node.get("items"), root, within)
+    elif choices := [each for each in [*_part(node, "enum", list), node.get("const")] if isinstance(each, str)]:
+        found["enum"] = choices
+    return found
+
+
+def _referred_to(ref: str, root: Schema) -> Schema:
+    place, _, name = ref.removeprefix("#/").partition("/")
+    found: Schema = _part(_part(root, place, dict), name, dict)
+    return found
 
 
 def strict(schema: Schema) -> Schema:

@@ -44,6 +44,11 @@ def read(text: str, tools: list[ToolSpec]) -> tuple[str, list[Call]] | None:
     return None if words and any(call.name not in offered for call in calls) else (words, calls)
 
 
+def marked(text: str) -> list[str]:
+    """Each stretch of the text that has the form of a call."""
+    return [found[0] for found in CALL.finditer(text)]
+
+
 def plain_name(name: str, offered: set[str]) -> str:
     """A tool's name without the namespace or the channel's tokens that gpt-oss leaves on it."""
     bare = name.partition("<|")[0].strip().removeprefix("functions.")

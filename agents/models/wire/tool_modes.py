@@ -9,6 +9,7 @@ from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Tu
 from teamroom.agents.models.providers import Endpoint, Provider
 from teamroom.agents.models.wire import faults, schemas, template_calls, text_calls
 from teamroom.agents.models.wire.json_text import parse_json, unfenced
+from teamroom.agents.models.wire.quotations import is_quoted
 from teamroom.agents.models.wire.translation import Message
 from teamroom.workspace.journal.events import Call, ToolMode
 
@@ -66,22 +67,33 @@ def body(
 def find_calls(reply: Reply, request: Request, mode: ToolMode) -> None:
     """Move any tool calls that are written in the reply's text into `reply.calls`, or note a broken one as a fault.
 
-    A reply that is nothing but a JSON call is that call. JSON inside prose stays prose.
+    A reply that is nothing but a JSON call is that call. JSON inside prose stays prose, and so does a call that is
+    repeated from what the model was given to read.
     """
     if mode == "text":
         text_calls.read(reply, request.tools)
     offered = {tool.name for tool in request.tools}
     if offered and not reply.calls:
-        if calls := _json_calls(reply.text, offered, mode):
-            reply.text, reply.calls = "", calls
-        elif found := template_calls.read(reply.text, request.tools):
-            reply.text, reply.calls = found
-        elif not reply.fault and _is_broken_call(reply.text, offered):
-            faults.mark_bad_call(reply)
+        _take_from_text(reply, request, offered, mode)
         if reply.calls and reply.calls[0].name == ANSWER and ANSWER not in offered:
             said = parse_json(reply.calls[0].arguments)
             reply.text, reply.calls = str(said.get("text", "") if isinstance(said, dict) else said or ""), []
     reply.calls = [Call(call.id, template_calls.plain_name(call.name, offered), call.arguments) for call in reply.calls]
+
+
+def _take_from_text(reply: Reply, request: Request, offered: set[str], mode: ToolMode) -> None:
+    text = reply.text
+    if calls := _json_calls(text, offered, mode):
+        if mode == "schema" or not is_quoted(unfenced(text), request):  # under a schema, an answer has another form
+            reply.text, reply.calls = "", calls
+        return
+    quoted = [is_quoted(each, request) for each in template_calls.marked(text)]
+    if quoted and all(quoted):
+        return
+    if not any(quoted) and (found := template_calls.read(text, request.tools)):
+        reply.text, reply.calls = found
+    elif not reply.fault and _is_broken_call(text, offered):
+        faults.mark_bad_call(reply)
 
 
 def _json_calls(text: str, offered: set[str], mode: ToolMode) -> list[Call]:

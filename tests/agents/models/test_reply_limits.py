@@ -88,3 +88,10 @@ def test_verdicts_that_are_cut_off_are_asked_for_in_halves(rig, fits, sizes, sup
     end = rig.run("Go", script, team="assistant", sources=[str(rig.root / "towers.md")])
     assert [len(list(claims_in(each))) for each in rig.server.named("claims")] == sizes
     assert f"{supported} supported, 0 flagged, {8 - supported} unchecked" in end.made
+
+
+def test_a_base_url_at_a_known_provider_gets_its_settings_and_not_its_key(rig):
+    on(rig, "openrouter")
+    rig.keys |= {"TEAMROOM_API_KEY": "for-the-base-url"}
+    assert rig.run("Go", guarded(rig, affording(40_000)), team="assistant").answer == "None."
+    assert {each.headers["authorization"] for each in rig.server.asked} == {"Bearer for-the-base-url"}

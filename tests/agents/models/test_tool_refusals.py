@@ -116,3 +116,28 @@ def test_several_forms_of_arguments_become_one_that_takes_them_all(schema):
 )
 def test_a_schema_that_makes_no_sense_gives_no_arguments(schema):
     assert schemas.as_one_object(schema)["properties"] == {}
+
+
+@pytest.mark.parametrize("is_mended", [True, False])
+def test_schemas_are_simplified_once_if_the_error_names_no_tool(rig, is_mended):
+    def script(asked):
+        is_refused = "additionalProperties" in json.dumps(asked.body["tools"]) or not is_mended
+        return refusal(400, "JSON schema conversion failed: Unrecognized schema") if is_refused else "Hello."
+
+    assert rig.run("Go", script, team="assistant").status == ("done" if is_mended else "failed")
+    first, second = rig.server.asked
+    assert names(first) == names(second) and any("is simplified" in each.text for each in rig.events(ev.Notice))
+
+
+def test_a_plain_schema_keeps_the_arguments_and_their_types():
+    tree = {"type": "object", "properties": {"under": {"type": "array", "items": {"$ref": "#/$defs/Tree"}}}}
+    properties = {
+        "count": {"anyOf": [{"type": "null"}, {"type": "integer", "minimum": 1}], "description": "How many"},
+        "unit": {"type": ["string", "null"], "enum": ["kg", None]},
+        "tree": {"$ref": "#/$defs/Tree"},
+        "anything": True,
+    }
+    made = schemas.plain({"properties": properties, "required": ["unit", "gone"], "$defs": {"Tree": tree}})
+    assert made["properties"]["count"] == {"type": "integer", "description": "How many"}
+    assert (made["properties"]["unit"], made["required"]) == ({"type": "string", "enum": ["kg"]}, ["unit"])
+    assert "$" not in json.dumps(made) and schemas.plain(made) == made
