@@ -117,13 +117,14 @@ class Tracker:
     def add_paragraph(self, new: Element, previous: Element) -> None:
         """Put a paragraph after another. In two cases it is the earlier one's end that is new, as when Enter is typed.
 
-        Word cannot take back the last end in a cell or a section. And where an empty paragraph follows a list,
-        LibreOffice would make it an item on rejecting the new one.
+        The last end in a cell or a section, or before a table, cannot be rejected. And where an empty paragraph follows
+        a list, LibreOffice would make it an item on rejecting the new one.
         """
         following, look = next_paragraph(previous), look_of(child(new, "pPr"))
-        is_before_a_gap = following is not None and not _content(following) and look_of(child(following, "pPr")) != look
+        is_empty = following is not None and following.find(f".//{W}t") is None
+        is_before_a_gap = is_empty and look_of(child(following, "pPr")) != look
         is_alike = look == look_of(child(previous, "pPr")) and not previous.xpath("w:pPr//*[@w:author]")
-        if ends_a_part(previous) or (is_before_a_gap and is_alike):
+        if following is None or (is_before_a_gap and is_alike):
             self._move_end(previous, new)
             self.insert_end(previous)
         else:

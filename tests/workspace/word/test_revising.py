@@ -171,6 +171,13 @@ def test_an_item_before_an_empty_paragraph_is_added_as_word_does_when_it_is_type
     assert tracked.rejects_to(edit(saved, "\n- Two\n- Three", ""), original, ())
 
 
+def test_the_end_before_a_table_is_never_a_new_one():
+    saved = edit(MEMO, "Table 1: Revenue", "Table 1: Revenue\n\nAll in billions.")
+    last = docx.Document(io.BytesIO(saved)).tables[0]._tbl.getprevious()
+    assert not last.xpath("w:pPr/w:rPr/w:ins") and tracked.rejects_to(saved, MEMO, AGENTS)
+    assert tracked.rejects_to(edit(saved, "\n\nAll in billions.", ""), MEMO, ())
+
+
 def test_a_new_numbered_list_does_not_go_on_counting_from_another():
     assert "1. First\n\n2. Second" in text_of(edit(MEMO, "will follow.", "will follow.\n\n1. First\n2. Second"))
 
