@@ -16,7 +16,7 @@ from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.text import reading
 
-VERSION = 11
+VERSION = 12
 """Part of each cache key. Raise it whenever a file would now be read or cut differently."""
 DELIMITED = (".csv", ".tsv")
 SHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

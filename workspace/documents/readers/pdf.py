@@ -11,6 +11,7 @@ from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
 from teamroom.workspace.documents import workers
 from teamroom.workspace.documents.document import Document, Page, attachments_not_read
 from teamroom.workspace.documents.readers import (
+    pdf_gaps,
     pdf_hyphens,
     pdf_layout,
     pdf_ligatures,
@@ -20,6 +21,7 @@ from teamroom.workspace.documents.readers import (
     pdf_rtl,
     pdf_shown,
     pdf_tables,
+    pdf_words,
 )
 from teamroom.workspace.errors import Problem
 
@@ -70,13 +72,14 @@ def read_pages(data: bytes, name: str, first: int, last: int) -> list[Page]:
                 workers.report(f"Reading {name}", (start - first) / (last - first + 1))
             pages = parse(data, f"{start}-{min(start + BATCH - 1, last)}", ocr_enabled=False)
             pages = [pdf_shown.as_shown(page, pdf, parse) for page in pages]
-            words = pdf_hyphens.Words(pages)
+            words, gaps = pdf_hyphens.Words(pages), pdf_gaps.Finder(pages)
             for page in pages:
                 with closing(pdf[page.page_num - 1]) as original:
                     if pdf_rtl.RTL.search(page.text) and not original.get_rotation():
                         _reorder(page, pdf_rtl.Glyphs(original))
                     marks = pdf_marks.find(page, original)
-                    marks.with_lost_letters = ligatures.find(original)
+                    with closing(original.get_textpage()) as letters:
+                        marks.with_lost_letters, marks.with_gaps = ligatures.find(original, letters), gaps.find(letters)
                     found.append(read := as_page(page, words, marks))
                     if not (read.is_ocr or read.needs_ocr):
                         read.hidden, read.crossed = pdf_painted.find(page, original)
@@ -110,7 +113,8 @@ def as_page(page: ParsedPage, words: pdf_hyphens.Words, marks: pdf_marks.Marks) 
     whole = SEPARATOR.join(cell.replace(SEPARATOR, "") for rows in blocks for row in rows for cell in row)
     text = SEPARATOR.join([words.rehyphenated(whole, page), _dropped(page, whole)])
     text, struck = marks.written(text)
-    text, incomplete = pdf_ligatures.mended(text, marks.with_lost_letters)
+    text, _ = pdf_words.mended(text, marks.with_gaps)
+    text, incomplete = pdf_words.mended(text, marks.with_lost_letters)
     mended = iter(text.split(SEPARATOR))
     read, texts = Page(page.page_num, label=page.page_label or "", margin_numbers=_margin_numbers(page)), []
     for block, rows in zip(page.blocks or (), blocks, strict=True):

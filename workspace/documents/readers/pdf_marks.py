@@ -7,7 +7,7 @@ import pypdfium2 as pdfium
 from liteparse.types import ParsedPage
 from msgspec import Struct
 
-from teamroom.workspace.documents.readers import pdf_ligatures, pdf_raised, pdf_struck
+from teamroom.workspace.documents.readers import pdf_raised, pdf_struck, pdf_words
 from teamroom.workspace.documents.readers.pdf_chars import Chars
 
 
@@ -15,7 +15,8 @@ class Marks(Struct):
     shifted: list[pdf_raised.Shifted] = []
     struck: list[pdf_struck.Struck] = []
     prints_tildes: bool = False
-    with_lost_letters: list[pdf_ligatures.Word] = []
+    with_lost_letters: list[pdf_words.Word] = []
+    with_gaps: list[pdf_words.Word] = []
 
     def written(self, text: str) -> tuple[str, list[str]]:
         """A page's text with the marks written in, and the struck pieces whose place in it was not found."""

@@ -46,8 +46,9 @@ def read_pages(data: bytes, name: str, pages: list[Page]) -> list[Page]:
             added = " ".join(item.text for item in parsed.text_items if item.confidence is not None)
             if re.search(r"\w\w", added):
                 number, label = page.number, page.label
-                with closing(whole[number - 1]) as original:  # beside its pictures it may have text of its own
-                    marks = pdf_marks.Marks(with_lost_letters=ligatures.find(original))
+                # Beside its pictures it may have text of its own.
+                with closing(whole[number - 1]) as original, closing(original.get_textpage()) as letters:
+                    marks = pdf_marks.Marks(with_lost_letters=ligatures.find(original, letters))
                 page = pdf.as_page(parsed, pdf_hyphens.Words([parsed]), marks)
                 page.number, page.label, page.is_ocr, page.pictures = number, label, True, 0
             else:
