@@ -24,8 +24,8 @@ VERSION = 4
 """Raise it when the judge is asked differently, so that cached verdicts are not reused."""
 
 
-async def judge(job: Job, questions: list[Question]) -> None:
-    """Journal a verdict on each question that has none, as far as limits allow."""
+async def judge(job: Job, questions: list[Question], *, with_references: bool = True) -> None:
+    """Journal a verdict on each question that has none, as far as limits allow, and its documents' references."""
     by_key = {each.key: each for each in questions if each.key not in job.state.verdicts}
     if not by_key:
         return
@@ -35,8 +35,8 @@ async def judge(job: Job, questions: list[Question]) -> None:
         while left := [each for key, each in by_key.items() if key not in job.state.verdicts]:
             model = await checker.model()
             entailer = await _entailer(job, model) if model.profile.is_small else None
-            if not model.profile.is_small:
-                reading.choose(left, model.window, _name(model, entailer))
+            if with_references and not (model.profile.is_small or job.run.checks):  # a check writes no references
+                await reading.choose(left, model.window, _name(model, entailer))
             if _recall(checker, _name(model, entailer), left, cache):
                 continue
             if job.run.limit_reached():

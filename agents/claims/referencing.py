@@ -11,6 +11,8 @@ from teamroom.agents.models.messages import Request, Schema, record, tokens
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.structured import Fields
 from teamroom.agents.tools import passages
+from teamroom.workspace import documents
+from teamroom.workspace.citations import checking
 from teamroom.workspace.citations.checking import Question
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Reference, Referenced, Source, encode
@@ -22,6 +24,8 @@ MOST = 30
 """Documents in one call."""
 MOST_UNCITED = 6
 """Of those, the most that are only evidence for a claim with no citation, and so may never be cited."""
+MOST_IN_A_TABLE = 100
+"""Of a table with more documents than this, only those are read that a text goes on to cite."""
 SHARE = 5
 """They take at most this part of the model's window."""
 MOST_AUTHORS = 10
@@ -63,10 +67,10 @@ class Reading:
         """Those for the next call."""
         self._has_given_up = False
 
-    def choose(self, questions: list[Question], model_window: int, judge_name: str) -> None:
+    async def choose(self, questions: list[Question], model_window: int, judge_name: str) -> None:
         """Take as many of these claims' unread documents as fit a call. What this judge has read before is recalled."""
         self._documents, self._judge_name = [], judge_name
-        unread, room = list(_unread(self._run, questions)), 0 if self._has_given_up else model_window // SHARE
+        unread, room = await self._for_a_model(questions), 0 if self._has_given_up else model_window // SHARE
         for (document, is_cited), kept in zip(
             unread, self._cache.get(self._key(each) for each, _ in unread), strict=True
         ):
@@ -106,6 +110,18 @@ class Reading:
         self._has_given_up = True
         return bool(self._documents)
 
+    async def _for_a_model(self, questions: list[Question]) -> list[tuple[_Document, bool]]:
+        """The unread documents that need a model, each with whether it is cited. The others' references are kept."""
+        found = []
+        for source, is_cited in _unread(self._run, questions):
+            if not (document := await _document_of(self._run, source)):
+                continue
+            if document.first_page or document.source.author:
+                found.append((document, is_cited))
+            elif document.source.reference != source.reference:
+                self._keep(document, document.source.reference)
+        return found
+
     def _keep(self, document: _Document, reference: Reference) -> None:
         source = document.source
         if not self._run.references.is_read(source):  # another job may have been quicker
@@ -118,18 +134,33 @@ class Reading:
         return f"{self._judge_name} reference {digest(encode([document.shown, *own]))}"
 
 
-def _unread(run: Run, questions: list[Question]) -> Iterator[tuple[_Document, bool]]:
-    """Each document once, and whether a claim cites it. Those that are cited come first."""
-    if run.checks:  # it writes no references
-        return
-    pages, seen = {each.edition: each.first_page for each in run.state.sources.values() if each.first_page}, set[str]()
+def _unread(run: Run, questions: list[Question]) -> Iterator[tuple[Source, bool]]:
+    """A passage of each document that has no reference yet, and whether a claim cites it. Cited ones come first."""
+    seen = set[str]()
     for question in sorted(questions, key=lambda each: not each.is_cited):
         for source in question.sources if question.is_cited or run.contract.citations else ():
-            page, identity = source.first_page or pages.get(source.edition, ""), references.identity(source)
-            is_a_document = bool(page or source.author) and not source.is_computed
-            if is_a_document and identity not in seen and not run.references.is_read(source):
+            identity = references.identity(source)
+            if not (source.is_computed or identity in seen or run.references.is_read(source)):
                 seen.add(identity)
-                yield _Document(source, page), question.is_cited
+                yield source, question.is_cited
+
+
+async def _document_of(run: Run, source: Source) -> _Document | None:
+    """What a passage's reference can be taken from.
+
+    A cell's passage, and one that an earlier release stored, have no first page, so their file is looked at again.
+    """
+    same_edition = (each for each in run.state.sources.values() if each.edition == source.edition)
+    if page := source.first_page or next((each.first_page for each in same_edition if each.first_page), ""):
+        return _Document(source, page)
+    name = checking.document_of(source)
+    if "://" in name:
+        return None if "#page=" in source.location else _Document(source, "")
+    is_a_table = name.lower().endswith((*documents.SHEETS, *documents.DELIMITED))
+    if is_a_table or not (doc := await run.sources.document(name)) or doc.edition != source.edition:
+        return None
+    opening = passages.of_passage(doc, doc.passages[0])
+    return _Document(opening, opening.first_page)
 
 
 def _checked(said: _Said, document: _Document) -> Reference:

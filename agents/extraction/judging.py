@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from teamroom.agents.claims import referencing
 from teamroom.agents.claims.judge import judge
 from teamroom.agents.run.job import Job
 from teamroom.workspace.citations import verifying
@@ -19,7 +20,7 @@ async def add_verdicts(job: Job, grid: Grid, cells: list[Cell]) -> None:
     """Journal each cell again with its verdict. One that the run's limits leave unjudged goes on waiting."""
     columns = {column.name: column for column in grid.columns}
     questions = [_question(grid, columns[cell.column], cell) for cell in cells]
-    await judge(job, questions)
+    await judge(job, questions, with_references=len(grid.table.sources) <= referencing.MOST_IN_A_TABLE)
     with job.transaction():
         for cell, question in zip(cells, questions, strict=True):
             is_current = grid.cell(cell.source, cell.row, columns[cell.column]) == cell

@@ -21,7 +21,7 @@ from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.events import Contract, Exposed
 from teamroom.workspace.journal.journal import E
 from teamroom.workspace.sources import evidence, exposure, inventory, screening
-from teamroom.workspace.sources.collection import Sources
+from teamroom.workspace.sources.collection import SourceDocument, Sources
 from teamroom.workspace.text import file_names, reading
 from teamroom.workspace.text.wording import plural, printable
 
@@ -199,6 +199,14 @@ class SourceStore:
 
     async def read_all(self) -> Sources:
         return (await self._index()).sources
+
+    async def document(self, name: str) -> SourceDocument | None:
+        """The source with exactly this name, if there is one that can be read. No other is read for it."""
+        if self._opening:
+            return (await self.read_all()).files.get(name)
+        if not (path := self.given.get(name) or self.own.get(name)):
+            return None
+        return (await self.in_background(lambda progress: Sources([], progress, {name: path}))).files.get(name)
 
     async def take_inventory(self, edition_of: Callable[[inventory.File], str] = lambda _: "") -> None:
         """Journal which files there are, so that a later one is known to be new. Reading them all does that too."""

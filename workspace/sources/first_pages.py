@@ -13,6 +13,8 @@ from teamroom.workspace.sources.collection import SourceDocument
 
 HEAD, REST, PARAGRAPH = 1200, 2600, 300
 """Characters: of the page's start, of what is taken from further down, and of each paragraph there."""
+PAGE = 4000
+"""The characters that count as the first page of a document that has no pages, such as a Word file."""
 SPARSE = 100
 """A first page with fewer characters is read together with the next."""
 FEWEST_IN_A_TITLE, FEWEST_IN_A_NAME = 3, 2
@@ -80,4 +82,6 @@ def _has_only_properties(doc: SourceDocument) -> bool:
 def _first_page(doc: SourceDocument) -> str:
     pages = ("\n\n".join(each.text for each in some) for _, some in groupby(doc.passages, key=attrgetter("page")))
     first = next(pages, "")
+    if not doc.about.paged:
+        return first[:PAGE]
     return first if len(first) >= SPARSE else f"{first}\n\n{next(pages, '')}".strip()

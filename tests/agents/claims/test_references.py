@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from teamroom.agents.claims import referencing
 from teamroom.tui.export import saving
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.sources import first_pages
-from tests.support import samples, scripted
+from tests.support import piles, samples, scripted
 from tests.support.scripted import call, in_turn, write
 
 FRONT = ["Exhibit 99.1", "TIDES AND THE MOON", "Ola Moe and Eli van Dahl", "Harbour Office, 4 March 2021, PIN 4711"] * 2
@@ -140,3 +141,49 @@ def test_a_reference_and_its_correction_outlast_a_refresh(rig, run, tmp_path):
     assert rig.cli("refresh").returncode == 0
     assert "- [S1] Ola Moe; Eli van Dahl, Tides and the Moon, 1999, t.pdf, page 4" in rig.read("a.md")
     assert "(Moe & van Dahl, 1999, p. 4)" in exported(rig)
+
+
+WITH_A_HARBOUR = [*FRONT, "", "", "Harbour: Bergen"]
+FILL = call("fill_table", file_name="t.csv", columns=[{"name": "harbour", "question": "Which harbour?"}])
+
+
+def test_a_document_that_only_a_cell_cites_is_read(rig, run):
+    rig.server.fields["row"] = piles.worker
+    run(FILL, front=WITH_A_HARBOUR)
+    assert "Document 1" in rig.server.named("claims")[0].last
+    assert "Bergen (Moe & van Dahl, 2021, p. 1)" in exported(rig)
+
+
+def test_of_a_large_table_a_document_is_read_once_a_later_memo_cites_its_cell(rig, run, monkeypatch):
+    monkeypatch.setattr(referencing, "MOST_IN_A_TABLE", 0)
+    rig.server.fields["row"] = piles.worker
+    run(FILL, front=WITH_A_HARBOUR, read="nonsense")
+    assert "Document 1" not in rig.server.named("claims")[0].last
+    query = call("query_table", file_name="t.csv", sql="SELECT * FROM data")
+    run(query, write("a.md", "The harbour is Bergen [S2]."), front=WITH_A_HARBOUR, follows="r1")
+    assert "Ola Moe; Eli van Dahl, Tides and the Moon, 4 March 2021, t.pdf, page 1" in rig.read("a.md")
+
+
+def test_a_cell_cites_the_title_and_date_that_its_document_states(rig, tmp_path):
+    rig.server.fields["row"] = piles.worker
+    pile = piles.make(tmp_path / "pile", {"t.md": "---\ntitle: Tides\ndate: 2020\n---\nHarbour: Bergen"})
+    rig.run("Go", in_turn(FILL, "Done."), sources=pile)
+    assert "Bergen (Tides, 2020)" in exported(rig)
+
+
+def test_properties_that_an_earlier_release_stored_give_way_to_the_first_page(rig, run, monkeypatch):
+    with monkeypatch.context() as as_released:
+        as_released.setattr(first_pages, "text_of", lambda doc: "")
+        as_released.setattr(first_pages, "declared", lambda doc: ev.Reference("Exhibit 99.1", "aricha1", "2019"))
+        run(SEARCH, read="nonsense")
+    run(write("a.md", CLAIM), follows="r1")
+    assert LINE in rig.read("a.md")
+
+
+def test_the_end_of_a_long_word_file_is_not_its_first_page(rig, tmp_path):
+    (path := tmp_path / "t.docx").write_bytes(
+        samples.word("The tide rises 2 times a day.", *["Sand lies there. " * 20] * 30, "Cited: Ola Moe, 4 March 2021")
+    )
+    rig.server.fields["claims"] = lambda asked: scripted.judge(asked) | {"documents": [READ]}
+    rig.run("Go", in_turn(SEARCH, CLAIM), sources=[str(path)])
+    assert "(t, n.d.)" in exported(rig)
