@@ -218,10 +218,12 @@ def _charts(journal: Journal, run: runs.Summary, written: list[Text], *, is_whol
         is_own = (is_whole and each is run) or (each.finished and not texts.keys().isdisjoint(each.finished.files))
         if is_own or "![" in whole:
             drawn = (event for event in journal.history(each.id) if isinstance(event, ev.Chart))
-            found |= {chart.title: chart for chart in drawn if is_own or figures.is_named_in(whole, chart)}
+            wanted = (chart for chart in drawn if is_own or figures.is_named_in(whole, chart))
+            found |= {figures.title_key(chart.title): chart for chart in wanted}
     for drawing in drawings.every(journal, journal.last_seq(run.id) if is_whole else LAST):
-        if drawing.first.title in found and drawing.first.seq <= found[drawing.first.title].seq <= drawing.latest.seq:
-            found[drawing.first.title] = drawing.latest
+        title = figures.title_key(drawing.first.title)
+        if title in found and drawing.first.seq <= found[title].seq <= drawing.latest.seq:
+            found[title] = drawing.latest
     return [
         replace(chart, data=frequencies.count(texts[chart.file_name], chart.unit, chart.top))
         if chart.unit and chart.file_name in texts

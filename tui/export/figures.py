@@ -25,9 +25,14 @@ class Figure(NamedTuple):
     """In Markdown."""
 
 
+def title_key(title: str) -> str:
+    """Of charts that have the same, the later one replaces the earlier."""
+    return " ".join(title.casefold().split())
+
+
 def is_named_in(text: str, chart: Chart) -> bool:
     """Whether a picture in the text has this chart's title."""
-    return any(_names(picture, chart) for line in text.split("\n") for picture in _PICTURE.finditer(line))
+    return any(_named_by(picture, [chart]) for line in text.split("\n") for picture in _PICTURE.finditer(line))
 
 
 def placed(text: str, charts: list[Chart]) -> list[str | Figure]:
@@ -77,19 +82,23 @@ def _pictures(text: str) -> Iterator[_Picture]:
 
 
 def _charts_for(pictures: list[_Picture], charts: list[Chart]) -> list[Chart | None]:
-    """The chart that each picture names. Those that say only `chart` take the others in order, if as many are left."""
-    found = [next((chart for chart in charts if _names(picture, chart)), None) for *_, picture in pictures]
+    """The chart that each picture names. One that says only `chart` is the one that is left, if there is no choice."""
+    found = [_named_by(picture, charts) for *_, picture in pictures]
     unnamed = [at for at, (*_, each) in enumerate(pictures) if not found[at] and _target(each) == ANY_CHART]
     others = [chart for chart in charts if chart not in found]
-    if len(unnamed) == len(others):
-        for at, chart in zip(unnamed, others, strict=True):
-            found[at] = chart
+    if len(unnamed) == len(others) == 1:
+        found[unnamed[0]] = others[0]
     return found
 
 
-def _names(picture: regex.Match[str], chart: Chart) -> bool:
-    title = _folded(chart.title)
-    return bool(title) and title in (_folded(picture["words"]), _target(picture))
+def _named_by(picture: regex.Match[str], charts: list[Chart]) -> Chart | None:
+    """The chart whose title the picture has: exactly, or but for punctuation, or else as the name of its file."""
+    words, target = sentences.strip_citations(picture["words"]), _target(picture)
+    exactly = [each for each in charts if title_key(each.title) == title_key(words)]
+    loosely = [each for each in charts if _folded(each.title) == _folded(words) != ""]
+    by_file = [each for each in charts if _folded(each.title) == target not in ("", ANY_CHART)]
+    found = exactly or loosely or by_file
+    return found[0] if len(found) == 1 else None
 
 
 def _target(picture: regex.Match[str]) -> str:

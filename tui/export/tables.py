@@ -1,6 +1,6 @@
-"""A filled table or a saved result as Markdown. A wide one is cut into several, each of which fits across a page."""
+"""A filled table or a saved result as Markdown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -16,10 +16,6 @@ from teamroom.workspace.text.wording import one_line
 
 MOST_ROWS = 300
 MOST_REMARKS = 50
-PAGE = 88
-"""Characters across a page."""
-WIDEST, CITATION, PADDING = 22, 9, 3
-"""The characters that a column is given for its text, for a citation, and around them."""
 EMPTY: dict[State, str] = {
     "unreadable": "*could not be read*",
     "not yet asked": "*not yet asked*",
@@ -36,7 +32,6 @@ class _Column(NamedTuple):
     title: str
     cells: list[str]
     """In Markdown."""
-    width: int
     is_numeric: bool = False
 
 
@@ -49,13 +44,13 @@ def of_grid(grid: Grid, name: str, known: dict[str, Source]) -> str:
         cells = [row.cells[at] for row in shown]
         texts = _written([row.values[at] for row in shown])
         marked = [_marked(cell, text, column, cited) for cell, text in zip(cells, texts, strict=True)]
-        columns.append(_Column(column.name, marked, _width(column.name, texts, CITATION), column.type == "number"))
+        columns.append(_Column(column.name, marked, column.type == "number"))
     key = [f"- {_text(line)}" for line in evidence.legend(grid, [each.name for each in grid.columns]).split("\n")]
     doubts = [*evidence.faults(grid, with_unchecked=True), *evidence.outdated_corrections(grid)]
     remarks = [f"- {_text(line)}" for line in doubts[:MOST_REMARKS]]
     if len(doubts) > MOST_REMARKS:
         remarks.append(f"- and {len(doubts) - MOST_REMARKS:,} more")
-    parts = [_title(name), _text(summary(grid)), _cut_short(len(rows), name), *_tables(columns)]
+    parts = [_title(name), _text(summary(grid)), _cut_short(len(rows), name), _table(columns)]
     sections = {"Columns": key, "Cells in doubt": remarks, marking.HEADING: marking.references(cited.sources)}
     parts += [f"## {heading}\n\n" + "\n".join(lines) for heading, lines in sections.items() if lines]
     return "\n\n".join(filter(None, parts))
@@ -67,7 +62,7 @@ def of_workbook(content: bytes, name: str) -> str:
     header, *rows = next(iter(sheets.values())) or [[]]
     columns = [_plain_column(str(title), [row[at] for row in rows[:MOST_ROWS]]) for at, title in enumerate(header)]
     notes = [_text(f"Note: {row[1]}") for row in sheets.get(saving.ABOUT, []) if row[0] == "Note" and row[1:]]
-    return "\n\n".join(filter(None, [_title(name), _cut_short(len(rows), name), *_tables(columns), *notes]))
+    return "\n\n".join(filter(None, [_title(name), _cut_short(len(rows), name), _table(columns), *notes]))
 
 
 class _Cited:
@@ -109,25 +104,13 @@ def _written(column: Sequence[workbook.Value]) -> list[str]:
 
 def _plain_column(title: str, cells: Sequence[workbook.Value]) -> _Column:
     texts, is_numeric = _written(cells), any(isinstance(each, int | float) for each in cells)
-    return _Column(title, list(map(_text, texts)), _width(title, texts), is_numeric)
+    return _Column(title, list(map(_text, texts)), is_numeric)
 
 
-def _width(title: str, texts: list[str], least: int = 0) -> int:
-    longest = min(max(map(len, texts), default=0), WIDEST)
-    return max(longest, least, *map(len, title.split()), 1) + PADDING
-
-
-def _tables(columns: list[_Column]) -> Iterator[str]:
-    """As few tables as fit the page. Each begins with the first column, which tells the rows apart."""
-    groups = [columns[:1]]
-    for column in columns[1:]:
-        if len(groups[-1]) > 1 and sum(each.width for each in groups[-1]) + column.width > PAGE:
-            groups.append(columns[:1])
-        groups[-1].append(column)
-    for group in filter(None, groups):
-        header, rule = [_text(each.title) for each in group], ["--:" if each.is_numeric else "---" for each in group]
-        lines = [header, rule, *zip(*(each.cells for each in group), strict=True)]
-        yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def _table(columns: list[_Column]) -> str:
+    header, rule = [_text(each.title) for each in columns], ["--:" if each.is_numeric else "---" for each in columns]
+    lines = [header, rule, *zip(*(each.cells for each in columns), strict=True)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if columns else ""
 
 
 def _title(name: str) -> str:

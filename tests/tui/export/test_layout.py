@@ -130,6 +130,27 @@ def test_a_chart_is_where_the_text_places_it_and_only_there(text, blocks):
     assert outline(text) == blocks
 
 
+def test_a_caption_is_never_put_under_a_chart_that_may_be_another():
+    captions = [each[1] for each in outline("![Spending](chart)\n\n![Sales](chart)") if isinstance(each, tuple)]
+    assert captions == [None, None]
+
+
+def test_titles_that_differ_only_in_a_sign_are_told_apart():
+    charts = [ev.Chart(title=title, data=[ev.Bar("a", 1)]) for title in ("Chart", "Growth ($)", "Growth (%)")]
+    found = outline("![Growth (%)](chart)\n\nA\n\n![Growth ($)](chart)", charts)
+    assert found == [("Growth (%)", None), "A", ("Growth ($)", None), ("Chart", None)]
+
+
+def test_a_chart_that_is_drawn_again_in_other_capitals_replaces_the_old_one(rig):
+    def bars(title, value):
+        return call("generate_bar_chart", title=title, data=[{"label": "Intel", "value": value}])
+
+    rig.run("Write", in_turn(bars("Sales growth", 1), write("a.md", "![Sales growth](chart)"), "Done."))
+    rig.run("Update", in_turn(bars("Sales Growth", 2), write("a.md", "\n\nSo.", append=True), "Done."), follows="r1")
+    charts = json.loads(saving.export(rig.folder, None, "json", transcript=False).data)["charts"]
+    assert [each["title"] for each in charts] == ["Sales Growth"]
+
+
 def test_each_format_places_a_chart():
     text = "Before.\n\n![Growth by firm [S1]](chart)\n\nAfter."
     assert re.search(

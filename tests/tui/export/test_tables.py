@@ -69,12 +69,13 @@ def test_a_cells_words_stay_words_and_its_citation_opens_its_quotation(rig, run)
     assert [each.text for each in page.xpath("//td/mark")] == ["[unsupported]"]
 
 
-def test_a_wide_table_is_cut_into_several_that_each_name_the_rows(rig, run):
+def test_a_table_of_twelve_columns_stays_whole_on_a_turned_page(rig, run):
     names = [f"question {letter}" for letter in "abcdefghijkl"]
     columns = [{"name": name, "question": "What?"} for name in names]
     run("Done.", columns=columns, more="\n".join(f"{name}: a long answer to it" for name in names))
-    headers = [each.xpath(".//th/text()") for each in lxml.html.fromstring(exported(rig, "html")).xpath("//table")]
-    assert [each[0] for each in headers] == ["Source"] * 4 and [n for each in headers for n in each[1:]] == names
+    document = docx.Document(io.BytesIO(exported(rig, "docx")))
+    assert [[cell.text for cell in each.rows[0].cells] for each in document.tables] == [["Source", *names]]
+    assert any(each.page_width > each.page_height for each in document.sections)
 
 
 def test_a_later_correction_is_shown_as_one_and_cites_nothing(rig, run):
