@@ -1,5 +1,6 @@
 """The paper and the template of an export: as asked for, or else as in the table [export] of config.toml."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,13 +28,18 @@ def chosen(form: str, paper: str | None, template: str | None) -> Setup:
         return Setup(None, None)
     usual, path = _configured(), None
     if form == "docx" and template:
-        path = Path(template).expanduser()
+        path = expanded(template)
     elif form == "docx" and template is None and usual.get("template"):
-        path = config.config_file().parent / Path(usual["template"]).expanduser()
+        path = config.config_file().parent / expanded(usual["template"])
     paper = paper or (None if path else usual.get("paper"))
     if paper and paper.lower() not in PAPERS:
         raise Problem(f"There is no paper {paper}. The sizes are {' and '.join(PAPERS)}.")
     return Setup(paper and paper.lower(), path)
+
+
+def expanded(path: str) -> Path:
+    """The path with its ~ written out."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for a name such as Word's "~$memo.docx")
 
 
 def _configured() -> dict[str, str]:

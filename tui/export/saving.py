@@ -91,7 +91,7 @@ def _json(found: contents.Contents) -> bytes:
 
 
 def in_full(wanted: str) -> Path:
-    return Path(wanted).expanduser().absolute()
+    return page_setup.expanded(wanted).absolute()
 
 
 def unused(wanted: str) -> Path:

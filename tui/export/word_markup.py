@@ -4,8 +4,9 @@ from typing import Any
 
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
-from docx.oxml.ns import qn
+from docx.oxml.ns import nsmap, qn
 from docx.parts.numbering import NumberingPart
+from lxml import etree
 
 INDENT = 360
 """Twentieths of a point, for each level of a list."""
@@ -18,6 +19,16 @@ def element(tag: str, *children: Any, **attributes: object) -> Any:
     made = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
     made.extend(children)
     return made
+
+
+def select(root: Any, path: str) -> list[Any]:
+    """XPath, on any element. python-docx's own knows Word's prefixes only on the elements that it has a class for."""
+    return list(etree.XPath(path, namespaces=nsmap)(root))
+
+
+def remove(*groups: list[Any]) -> None:
+    for each in (each for group in groups for each in group):
+        each.getparent().remove(each)
 
 
 def new_list(document: Any, depth: int, start: int | None) -> int:

@@ -3,22 +3,23 @@
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
 from copy import deepcopy
 from datetime import UTC, datetime
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import docx
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.exceptions import OpcError
-from docx.oxml.ns import nsmap, qn
+from docx.oxml.ns import qn
 from docx.shared import Pt
 from lxml import etree
 
+from teamroom.tui.export import word_fields, word_scrubbing
 from teamroom.tui.export.page_setup import MARGIN, PAPERS, USUAL_PAPER
-from teamroom.tui.export.word_markup import element
+from teamroom.tui.export.word_markup import element, remove, select
 from teamroom.tui.export.word_styles import Styles
 from teamroom.workspace import documents
 from teamroom.workspace.documents.readers.packages import Package
@@ -34,15 +35,12 @@ KEPT_SETTINGS = (
 LATER_SETTINGS = ("themeFontLang", "clrSchemeMapping", "decimalSymbol", "listSeparator")
 """Also kept. In a file they follow the compatibility settings."""
 KEPT_OF_SECTION = ("pgSz", "pgMar", "pgBorders", "titlePg", "docGrid")
-_OTHER_MAIN_PARTS = rb"application/vnd\.[\w.-]*(?:wordprocessingml\.template|macroEnabled\w*)\.main\+xml"
-_UNSEEN = (
-    "//w:del|//w:moveFrom|//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')] or w:commentReference]"
-    "|//w:commentRangeStart|//w:commentRangeEnd|//w:dataBinding|//w:placeholder|//w:permStart|//w:permEnd"
-    "|//w:bookmarkStart|//w:bookmarkEnd|//w:rsid|//w:cellIns|//w:cellDel"
-    "|//w:*[contains(local-name(), 'Change') or starts-with(local-name(), 'move') and contains(local-name(), 'Range')]"
+DAMAGED = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
+    *(OpcError, etree.LxmlError, LookupError, ValueError, AttributeError, TypeError),
 )
-_OF_THE_TEXT = re.compile(r"(?i)\s*(?:STYLEREF|TITLE)\b")
-_OF_THE_FILE = re.compile(r"(?i)\s*(?:DOCPROPERTY|DOCVARIABLE|REF|AUTHOR|SUBJECT|KEYWORDS|COMMENTS)\b")
+"""What zipfile and python-docx raise for a file that they cannot read."""
+_OTHER_MAIN_PARTS = rb"application/vnd\.[\w.-]*(?:wordprocessingml\.template|macroEnabled\w*)\.main\+xml"
 
 
 class Blank(NamedTuple):
@@ -52,26 +50,24 @@ class Blank(NamedTuple):
 
 def blank(template: Path | None, paper: str | None, title: str) -> Blank:
     if template is None:
-        made = _emptied(_plain(), title)
+        made = _emptied(_plain(), paper, title)
         _number_pages(made)
-    else:
-        data = reading.read_bytes(template, str(template), documents.MAX_BINARY_BYTES)
-        try:
-            made = _emptied(_opened(data, str(template)), title)
-        except (zipfile.BadZipFile, OpcError, etree.LxmlError, KeyError, ValueError, AttributeError, EOFError):
-            raise Problem(
-                f"{template} cannot be the template: it is no Word file, or is damaged, encrypted or in the Strict "
-                "format. Save it from Word as a .docx or .dotx with no password."
-            ) from None
-    _set_paper(made.document.sections[0], paper)
-    return made
+        return made
+    data = reading.read_bytes(template, str(template), documents.MAX_BINARY_BYTES)
+    try:
+        return _emptied(_opened(data, str(template)), paper, title)
+    except DAMAGED:
+        raise Problem(
+            f"{template} cannot be the template: it is no Word file, or is damaged, encrypted or in the Strict "
+            "format. Save it from Word as a .docx or .dotx with no password."
+        ) from None
 
 
 def _plain() -> Any:
     document: Any = docx.Document()
     styles, section = document.styles.element, document.sections[0]
-    _remove(styles.xpath("w:style[not(@w:default='1')]"), document.part.numbering_part.element[:])
-    _remove(section._sectPr.xpath("w:pgSz|w:pgMar"))
+    remove(styles.xpath("w:style[not(@w:default='1')]"), document.part.numbering_part.element[:])
+    remove(section._sectPr.xpath("w:pgSz|w:pgMar"))
     document.styles["Normal"].font.name = "Calibri"
     document.styles["Normal"].paragraph_format.space_after = Pt(8)
     document.styles["Normal"].paragraph_format.line_spacing = 1.1
@@ -82,10 +78,12 @@ def _opened(data: bytes, name: str) -> Any:
     """A .docx, or a .dotx, .docm or .dotm as if it were one."""
     package, types = Package(data, name), "[Content_Types].xml"
     package.parts[types] = re.sub(_OTHER_MAIN_PARTS, CONTENT_TYPE.WML_DOCUMENT_MAIN.encode(), package.parts[types])
+    for fonts in package.trees(r"word/fontTable\d*\.xml"):  # python-docx does not parse this part
+        word_scrubbing.drop_partial_fonts(fonts)
     return docx.Document(io.BytesIO(package.saved()))
 
 
-def _emptied(document: Any, title: str) -> Blank:
+def _emptied(document: Any, paper: str | None, title: str) -> Blank:
     styles, part, section = Styles(document), document.part, _main_section(document)
     document.element[:] = [*document.element.xpath("w:background[not(*)]"), element("body", section)]
     shown = set(section.xpath("*/@r:id"))
@@ -96,9 +94,9 @@ def _emptied(document: Any, title: str) -> Blank:
         if link.reltype != RELATIONSHIP_TYPE.OFFICE_DOCUMENT:
             del part.package.rels[id]
     for id in shown:
-        _bring_up_to_date(part.related_parts[id].element, title)
-    for link in (link for link in part.rels.values() if not link.is_external and hasattr(link.target_part, "element")):
-        _drop_unseen(link.target_part)
+        word_fields.bring_up_to_date(part.related_parts[id].element, title)
+    word_scrubbing.scrub(document)
+    _set_paper(document.sections[0], paper)
     _reset_settings(document)
     about = document.core_properties
     about.title, about.last_modified_by = title, ""
@@ -111,10 +109,12 @@ def _main_section(document: Any) -> Any:
     body, letters, sections = document.element.body, Counter[int](), list[Any]()
     for block in body.iterchildren(etree.Element):
         letters[len(sections)] += sum(len(each.text or "") for each in block.iter(qn("w:t")))
-        sections += _select(block, "self::w:sectPr|.//w:pPr/w:sectPr")
+        sections += select(block, "self::w:sectPr|.//w:pPr/w:sectPr")
     main = max(reversed(range(len(sections))), key=lambda at: letters[at], default=-1)
     kept = [each for tag in KEPT_OF_SECTION for each in sections[main].xpath(f"w:{tag}")] if sections else []
     made = element("sectPr", *map(deepcopy, kept))
+    for each in made.xpath("w:pgSz|w:pgMar"):  # Google Docs gives lengths with decimals, which python-docx refuses
+        each.attrib.update({name: str(round(float(n))) for name, n in each.items() if re.fullmatch(r"-?\d+\.\d+", n)})
     has_even_pages = document.settings.odd_and_even_pages_header_footer
     shown = {"default": True, "first": made.titlePg_val, "even": has_even_pages}
     inherited = {
@@ -123,49 +123,8 @@ def _main_section(document: Any) -> Any:
         for each in section.xpath("w:headerReference|w:footerReference")
     }
     made[:0] = [deepcopy(each) for (_, kind), each in inherited.items() if shown.get(kind)]
-    _remove(made.xpath("w:pgBorders[*/@r:*]"))
+    remove(made.xpath("w:pgBorders[*/@r:*]"))
     return made
-
-
-def _drop_unseen(part: Any) -> None:
-    """Accept a part's tracked changes, and take out its comments, its hidden text and whatever only those refer to."""
-    root = part.element
-    _remove(_select(root, _UNSEEN))
-    etree.strip_tags(root, qn("w:ins"), qn("w:moveTo"))
-    for each in root.iter(etree.Element):
-        for name, value in each.items():
-            is_a_path = name in ("descr", "name") and re.search(r"\\|^(?:file:|/)", value)
-            if is_a_path:
-                each.set(name, "")
-            elif "}rsid" in name:
-                del each.attrib[name]
-    used = set(_select(root, "//@*"))
-    for id in [id for id in part.rels if id not in used]:
-        del part.rels[id]
-
-
-def _bring_up_to_date(header: Any, title: str) -> None:
-    """Show the new title where a field showed the old text's. Lock those that rest on properties which are gone."""
-    for control in _select(header, "//w:sdt[contains(w:sdtPr/w:dataBinding/@w:xpath, ':title[')]"):
-        _show(_select(control, "w:sdtContent//w:t"), title)
-    for field in _select(header, "//w:fldSimple|//w:fldChar[@w:fldCharType='begin']"):
-        parts = list(field.iter(qn("w:t"))) if field.tag == qn("w:fldSimple") else _within(field)
-        code = field.get(qn("w:instr")) or "".join(each.text or "" for each in parts if each.tag == qn("w:instrText"))
-        if _OF_THE_TEXT.match(code):
-            _show([each for each in parts if each.tag == qn("w:t")], title)
-        elif _OF_THE_FILE.match(code):
-            field.set(qn("w:fldLock"), "1")
-
-
-def _show(texts: list[Any], words: str) -> None:
-    for at, text in enumerate(texts):
-        text.text = "" if at else words
-
-
-def _within(start: Any) -> list[Any]:
-    """The instructions and text of the field that begins here."""
-    following = _select(start, "following::w:instrText|following::w:t|following::w:fldChar[@w:fldCharType='end']")
-    return list(takewhile(lambda each: each.tag != qn("w:fldChar"), following))
 
 
 def _reset_settings(document: Any) -> None:
@@ -196,12 +155,3 @@ def _number_pages(made: Blank) -> None:
     paragraph = made.document.sections[0].footer.paragraphs[0]
     paragraph._p.style = made.styles.paragraph("footer")
     paragraph._p.append(element("fldSimple", paragraph.add_run("1")._r, instr="PAGE"))
-
-
-def _select(root: Any, path: str) -> list[Any]:
-    return list(etree.XPath(path, namespaces=nsmap)(root))
-
-
-def _remove(*groups: list[Any]) -> None:
-    for each in (each for group in groups for each in group):
-        each.getparent().remove(each)
