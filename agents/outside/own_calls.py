@@ -9,7 +9,7 @@ from acp import schema
 
 from teamroom.agents.outside.tool_server import NAME
 from teamroom.agents.outside.working_copy import WorkingCopy
-from teamroom.workspace.text.wording import listed, one_line, printable
+from teamroom.workspace.text.wording import listed, one_line, spelt_out
 
 Update = schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
 ON_FILES = ("read", "edit", "delete", "move")
@@ -88,7 +88,7 @@ class OwnCall:
             text = listed([copy.name_of(path) or path for path in self.paths], 5)
         else:
             text = self.command if self.kind == "execute" and self.command else self.title
-        return one_line(printable(without_folder(text, copy))) or "something"
+        return one_line(spelt_out(without_folder(text, copy))) or "something"
 
 
 def without_folder(text: str, copy: WorkingCopy) -> str:

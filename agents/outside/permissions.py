@@ -16,7 +16,6 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import versions
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text import reading
-from teamroom.workspace.text.wording import printable
 
 WANTS = {
     "read": "read {}",
@@ -70,7 +69,7 @@ class Permissions:
             detail = "\n".join(filter(None, [call.input, detail]))
         key = self._key(question + detail)
         context = tool_calls.context_of(job, key)
-        await approval.seek(context, tool, f"{question}.", printable(detail), is_overwrite=is_in_copy)
+        await approval.seek(context, tool, f"{question}.", detail, is_overwrite=is_in_copy)
         job.emit(ev.ToolBegan(call=key))
         if is_in_copy and any(ask.call == key and ask.verdict for ask in job.state.asks.values()):
             self._note_approved(edits)

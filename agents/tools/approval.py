@@ -3,6 +3,7 @@
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.result import ToolError
 from teamroom.workspace.journal.events import Outcome
+from teamroom.workspace.text.wording import spelt_out
 
 
 class Refused(ToolError):
@@ -35,6 +36,7 @@ async def seek(
     if standing and not in_person and not (own and own.verdict == "deny"):
         context.agent.withdraw_ask(key)
         return
+    question, detail = spelt_out(question), spelt_out(detail)  # the person must see all that they approve
     ask = await context.agent.ask(key, kind="approval", text=question, detail=detail, tool=tool, table=table)
     if ask.verdict not in ("approve", "always"):
         raise Refused("change" if is_overwrite else "call", ask.answer)

@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", without_escapes(text))
 
 
+def spelt_out(text: str) -> str:
+    """The text with each control character as its code, for where `printable` would hide what a sequence encloses."""
+    return _CONTROLS.sub(lambda found: ascii(found[0]).strip("'"), text.replace("\r\n", "\n"))
+
+
 def without_escapes(text: str) -> str:
     return _SEQUENCES.sub("", text)
 

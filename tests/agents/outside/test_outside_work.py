@@ -222,6 +222,15 @@ def test_a_yes_serves_once_and_always_is_kept_by_us_for_that_kind_alone(rig, out
     assert outsider.heard("permission") == ["allow_once"] * 3 + ["reject_once"]
 
 
+def test_no_escape_sequence_hides_a_part_of_what_is_to_be_approved(rig, outsider, attended):
+    rig.put("a.md", "One.\n")
+    hidden = "\x1b]; touch b; \x07"
+    outsider.start([["command", f"ls {hidden}"], ["write", "a.md", f"1.{hidden}\n"], DONE])
+    command, change = (answer(rig, "approve") for _ in range(2))
+    assert all(r"\x1b]; touch b; \x07" in each for each in (command.text, command.detail, change.detail))
+    assert rig.finish().status == "done"
+
+
 def test_the_reason_for_a_refusal_reaches_it(rig, outsider, attended):
     outsider.start([["command", "make"], ["hold"]], [DONE])
     answer(rig, "deny", "Use just.")
