@@ -115,7 +115,8 @@ class Program:
     async def exit_code(self) -> int | None:
         """How it ended, given a moment to."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._process.wait(), ENDING)
+            async with asyncio.timeout(ENDING):
+                await self._process.wait()
         return self._process.returncode
 
     @property

@@ -118,7 +118,8 @@ class Session:
                 fix = CHECK_THE_LINE if most else "If it needs longer, raise its timeout in the team file."
                 raise Failure(f"{self._name} sent nothing for {duration(timeout)}, and was ended. {fix}{self._log()}")
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._news.wait(), 1)
+                async with asyncio.timeout(1):  # Python 3.11's wait_for loses a cancel that comes with the news
+                    await self._news.wait()
         self._news.clear()
 
     async def result_of(self, task: asyncio.Task[T]) -> T:

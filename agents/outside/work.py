@@ -145,7 +145,7 @@ class Work:
     async def _clear_copy(self) -> None:
         """Remove the copy, but for work that is not saved. A halted run comes back to that, or else the person may."""
         job = self.job
-        if job.assignment.answers() or (job.log.result and job.log.result.ok):
+        if job.assignment.answers():
             await asyncio.to_thread(self.copy.remove)
         elif job.run.ended.done() and not job.log.result:
             await asyncio.to_thread(self.copy.shed)

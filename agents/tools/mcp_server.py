@@ -84,7 +84,8 @@ class Connection:
             ready: asyncio.Future[Client] = asyncio.get_running_loop().create_future()
             self._holding = asyncio.create_task(self._hold(ready)), ready
         try:
-            client = await asyncio.wait_for(asyncio.shield(self._holding[1]), max(STARTING, seconds))
+            async with asyncio.timeout(max(STARTING, seconds)):
+                client = await asyncio.shield(self._holding[1])
             async with asyncio.timeout(seconds):
                 yield client
         except Exception as error:

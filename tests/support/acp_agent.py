@@ -54,6 +54,7 @@ class Agent:
                     note(cancelled=True)
                     self.cancelled.set()
                 case {"method": method, "id": id, "params": params}:
+                    self.cancelled.clear()
                     answering.append(asyncio.create_task(self.answer(id, method, params)))
                 case {"id": id, "error": error}:
                     self.asked.pop(id).set_exception(RpcError(error["code"], error["message"]))
@@ -87,7 +88,6 @@ class Agent:
 
     async def prompt(self, params):
         turn = sum("prompt" in json.loads(line) for line in HEARD.read_text().splitlines())
-        self.cancelled.clear()
         self.ending = "end_turn"
         note(prompt=params["prompt"][0]["text"])
         for name, *arguments in SCRIPT["turns"][min(turn, len(SCRIPT["turns"]) - 1)]:

@@ -1,5 +1,6 @@
 """Steering an outside agent, trusting it, and what happens when it or the engine fails."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -8,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from teamroom.agents.outside import session, turn
+from teamroom.agents.outside.program import Program
+from teamroom.agents.outside.working_copy import WorkingCopy
 from teamroom.agents.teams import writing
 from teamroom.agents.teams.team_file import TeamFile
 from teamroom.workspace.errors import Problem
@@ -102,6 +105,23 @@ def test_a_stopped_run_keeps_only_the_unsaved_work_and_goes_on_with_it(rig, outs
     assert names_in(Path(outsider.heard("folder")[0])) == ["a.md"] and not (rig.root / "a.md").exists()
     assert rig.resume().status == "done" and outsider.heard("files") == [["a.md", "kept.md"]]
     assert names_in(rig.root) == [".teamroom", "a.md", "kept.md"]
+
+
+async def test_a_stop_is_not_lost_when_it_comes_together_with_news(tmp_path):
+    program = await Program.start("coder", ["cat"], tmp_path, (), tmp_path / "log")
+    talk = session.Session("coder", program, WorkingCopy("a"), 600)
+    try:
+        for ticks in range(4):
+            waiting = asyncio.create_task(talk.wait())
+            await asyncio.sleep(0)
+            talk.wake()
+            for _ in range(ticks):
+                await asyncio.sleep(0)
+            was_waiting = waiting.cancel()
+            await asyncio.wait([waiting])
+            assert waiting.cancelled() == was_waiting
+    finally:
+        await talk.close()
 
 
 def test_asks_that_are_answered_while_it_is_halted_count_when_it_goes_on(rig, outsider):
