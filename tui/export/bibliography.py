@@ -65,7 +65,7 @@ class Entry:
         name = (
             self.place.split("/")[2] if self.place.count("/") > 1 and "://" in self.place else PurePath(self.place).stem
         )
-        return f"{first}{' et al.' * bool(others)}" or one_line(self.title or name, 40)
+        return f"{first} {references.AND_OTHERS}" if others else first or one_line(self.title or name, 40)
 
     @property
     def year(self) -> str:
@@ -102,11 +102,9 @@ class Bibliography:
         counts, seen = Counter((entry.creator, entry.year) for entry in self.entries), Counter[tuple[str, str]]()
         for entry in self.entries:
             key = entry.creator, entry.year
-            letter = ascii_lowercase[seen[key] % 26] * (seen[key] // 26 + 1) * (counts[key] > 1)
-            year, author = (
-                f"{entry.year}{'-' * bool(letter and entry.year == 'n.d.')}{letter}",
-                references.surnames_first(entry.reference),
-            )
+            letter = ascii_lowercase[seen[key] % 26] * (seen[key] // 26 + 1) if counts[key] > 1 else ""
+            year = f"n.d.-{letter}" if letter and entry.year == "n.d." else f"{entry.year}{letter}"
+            author = references.surnames_first(entry.reference)
             seen[key] += 1
             lead = author or entry.title or entry.creator
             entry.label = f"{entry.creator}, {year}"

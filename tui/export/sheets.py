@@ -27,8 +27,10 @@ def of(blocks: list[SyntaxTreeNode | Figure], room: Room) -> list[Sheet]:
     """The blocks with their tables fitted. A turned table takes along its headings and the short lines around it."""
     fitted = list[Block]()
     for block in blocks:
-        is_table = isinstance(block, SyntaxTreeNode) and block.type == "table"
-        fitted += columns.fitted(block, room) if isinstance(block, SyntaxTreeNode) and is_table else [block]
+        if isinstance(block, SyntaxTreeNode) and block.type == "table":
+            fitted += columns.fitted(block, room)
+        else:
+            fitted.append(block)
     tables = [at for at, block in enumerate(fitted) if isinstance(block, Table) and block.is_turned]
     turned = {each for at in tables for each in _around(fitted, at)}
     groups = groupby(enumerate(fitted), key=lambda each: each[0] in turned)

@@ -21,8 +21,8 @@ from teamroom.workspace.text.wording import one_line, printable
 MONOSPACE = "Consolas"
 LINK, FLAG = RGBColor(0x1A, 0x4F, 0x8B), RGBColor(0x9B, 0x1C, 0x1C)
 ALIGNED = {"center": WD_ALIGN_PARAGRAPH.CENTER, "right": WD_ALIGN_PARAGRAPH.RIGHT}
-WIDE_LETTERS = 1.14
-"""How wide the letters of an unknown font may be, beside Arial's. Verdana's are."""
+WIDE_LETTERS = 1.2
+"""How wide the letters of an unknown font may be, beside Arial's. Verdana's are, in bold."""
 WIDEST_CHART = Pt(480)
 NARROWEST = 72
 """The points that a template must leave between its margins."""
@@ -124,6 +124,9 @@ class _Writer:
                     self._block(inner, self._text, depth + 1)
 
     def _table(self, fitted: Table) -> None:
+        for before in self._document.paragraphs[-1:]:
+            if 0 < len(before.text) <= sheets.SHORT:  # such as "In millions."
+                before.paragraph_format.keep_with_next = True
         table, cell_style = self._document.add_table(0, len(fitted.widths)), self._styles.paragraph("Export Cell")
         padding = Pt(columns.PADDING * fitted.size)
         word_markup.shape_table(table, self._styles.table(), Pt(sum(fitted.widths)).twips, padding.twips)
@@ -161,7 +164,7 @@ class _Writer:
         return runs
 
     def _link(self, paragraph: Any, node: SyntaxTreeNode, within: frozenset[str]) -> list[Any]:
-        entry, url = self._paper.cited_by(node), str(node.attrs["href"]) * paper.is_web(node)
+        entry, url = self._paper.cited_by(node), str(node.attrs["href"]) if paper.is_web(node) else ""
         if entry is None and not url:
             return self._inline(paragraph, node, within)
         runs = self._inline(paragraph, node, within | {"link"})
@@ -187,10 +190,10 @@ class _Writer:
             paragraph = self._paragraph(self._styles.paragraph("Bibliography"))
             paragraph.paragraph_format.left_indent, paragraph.paragraph_format.first_line_indent = Pt(24), Pt(-24)
             word_markup.bookmark(paragraph, f"entry{at}", at)
-            label = f"[{entry.label}]\t" * (listed.style == "numbered")
+            label = f"[{entry.label}]\t" if listed.style == "numbered" else ""
             paragraph.add_run(_xml(label + entry.lead))
             is_web = entry.place.startswith(("http://", "https://"))
-            place = _run(paragraph, _xml(entry.place), frozenset(["link"] * is_web))
+            place = _run(paragraph, _xml(entry.place), frozenset({"link"} if is_web else ()))
             if is_web:
                 word_markup.link(paragraph, [place], url=_xml(entry.place))
             if entry.remarks:

@@ -99,6 +99,11 @@ def test_a_citation_in_a_cell_is_not_broken_and_figures_are_set_right():
     assert (name.paragraphs[0].alignment, figure.paragraphs[0].alignment) == (None, 2)
 
 
+def test_the_line_that_introduces_a_table_stays_on_its_page():
+    first, second, *_ = in_word(f"Prose.\n\nIn millions.\n\n{wide(3)}").paragraphs
+    assert second.paragraph_format.keep_with_next and not first.paragraph_format.keep_with_next
+
+
 def test_a_long_table_has_its_header_on_each_page():
     found = pages(table(["Region", "Units"], *([f"r{at}", "1"] for at in range(90))))
     assert len(found) > 2 and all(text.startswith("Region Units") for _, text in found[:-1])
@@ -192,16 +197,16 @@ def test_a_file_that_is_not_text_is_named_and_left_out(rig):
 
 
 def test_both_formats_are_on_a4_unless_a_flag_or_the_config_says_otherwise(rig):
-    def widths(*flags):
-        for name in ("a.pdf", "a.docx"):
-            assert rig.cli("export", "--output", name, "--force", *flags).returncode == 0
-        return round(pypdfium2.PdfDocument("a.pdf")[0].get_width()), round(
-            docx.Document("a.docx").sections[0].page_width.pt
-        )
+    def widths(paper=None):
+        as_pdf, as_word = (saving.export(rig.folder, None, f, transcript=False, paper=paper) for f in ("pdf", "docx"))
+        page, section = pypdfium2.PdfDocument(as_pdf.data)[0], docx.Document(io.BytesIO(as_word.data)).sections[0]
+        return round(page.get_width()), round(section.page_width.pt)
 
     rig.run("Go", in_turn("Done."))
     assert widths() == (595, 595)
     config.config_file().parent.mkdir(parents=True, exist_ok=True)
     config.config_file().write_text('[export]\npaper = "Letter"')
-    assert widths() == (612, 612) and widths("--paper", "A4") == (595, 595)
+    assert widths() == (612, 612) and widths("A4") == (595, 595)
+    assert rig.cli("export", "--output", "a.docx", "--paper", "a4").returncode == 0
+    assert round(docx.Document("a.docx").sections[0].page_width.pt) == 595
     assert "for a Word export" in rig.cli("export", "--output", "b.pdf", "--template", "a.docx").stderr
