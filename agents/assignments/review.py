@@ -63,7 +63,7 @@ def retry_prompt(job: Job, strategy: Strategy) -> ev.RetryPrompt | None:
     if job.retries.revised_at or job.exhausted() or feedback.refusal(job):
         return None
     unmet, ignored = ([], []) if job.step else (_unmet(job), feedback.unanswered(job))
-    unreplied = word_comments.lacking(job, only_own=True) if strategy.replies_to_comments else []
+    unreplied = word_comments.lacking(job, only_own=True) if strategy.chooses_replies else []
     if not (unmet or ignored or unreplied) or job.run.limit_reached():
         return None
     lines = []

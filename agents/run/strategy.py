@@ -14,8 +14,8 @@ class Strategy:
     """How many times an answer is sent back for wrong claims and other flaws."""
     edits_by_quoting = True
     """Whether the model can change a text by giving its old words and the new."""
-    replies_to_comments = True
-    """Whether the model can reply to the comments in a Word file."""
+    chooses_replies = True
+    """Whether the model chooses which of a Word file's comments to answer, and so can be sent back for more."""
     section_words = 400
     """The words to aim for in each section of a long document."""
     longest_thought: int | None = None

@@ -15,8 +15,10 @@ from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run import structured, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.small import prompting
+from teamroom.agents.tools import word_files
 from teamroom.workspace.citations import quotes
 from teamroom.workspace.journal.events import FileAction, Owed
+from teamroom.workspace.review import editable
 from teamroom.workspace.text import file_names
 from teamroom.workspace.text.wording import fenced, listed, one_line, shorten
 
@@ -79,7 +81,7 @@ def _to_show(job: Job) -> list[str]:
 async def _choose(job: Job, names: list[str]) -> structured.Fields | None:
     """Ask for the calls. The model chooses far better once it has said what is wanted, and what it has found."""
     job.run.sources.expose(names[0])
-    lines = [f"{name}:\n{fenced(shorten(file.text_of(job, name) or '', 400))}" for name in names]
+    lines = [_preview(job, name) for name in names]
     lines += [f"Earlier request: {shorten(each.started.goal, 300)}" for each in job.run.earlier[-1:]]
     lines += [f"Request: {job.task}", *(steer.text for steer in job.inbox.steers())]
     turns = [*starmap(Turn, prompts.examples("choice")), Turn("user", "\n".join(lines))]
@@ -90,6 +92,12 @@ async def _choose(job: Job, names: list[str]) -> structured.Fields | None:
     gist = {"type": "string", "maxLength": 160}
     schema = record(about=gist, wants=gist, found=gist, calls={"type": "array", "items": call, "maxItems": MOST_SHOWN})
     return await prompting.ask(job, Request(prompting.render(job, "choice"), turns, schema_name="choice"), schema)
+
+
+def _preview(job: Job, name: str) -> str:
+    has_comments = editable.is_word(name) and word_files.has_comments(job.run.files.peek(name) or b"", name)
+    note = " (it has comments, each asking for an edit)" if has_comments else ""
+    return f"{name}{note}:\n{fenced(shorten(file.text_of(job, name) or '', 400))}"
 
 
 def _calls(job: Job, said: structured.Fields, shown: list[str]) -> Calls:

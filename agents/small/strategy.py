@@ -20,7 +20,7 @@ def strategy_for(model: Model) -> Strategy:
 
 class Small(Strategy):
     max_corrections, edits_by_quoting, section_words, longest_thought = 1, False, 150, 80
-    replies_to_comments = False
+    chooses_replies = False
 
     def budget(self, model: Model, tool: str = "") -> int:
         most = {"read_document": model.window, "read_skill": model.window, "search_sources": 1000}  # five passages

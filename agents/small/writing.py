@@ -17,7 +17,7 @@ from teamroom.agents.planning import planner, validation
 from teamroom.agents.run import attachments, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
-from teamroom.agents.small import lookups, moves, tables
+from teamroom.agents.small import lookups, moves, tables, word_comments
 from teamroom.agents.small.prompting import BUDGET, NEW_NAME, ask, has_computed, material, render, request, write_out
 from teamroom.workspace.citations import plain, sentences
 from teamroom.workspace.journal.events import Call, Outcome
@@ -129,13 +129,15 @@ async def _edit(job: Job, name: str) -> None:
     """Have the model name the lines that may change, and then retype a short file, or that stretch of a long one."""
     old, tries = file.text_of(job, name) or "", job.chat.calls("edit_document", since=job.chat.steered)
     if any(each.arguments == {"file_name": name, "old": old, "new": old} for each in tries):  # or it invents a change
-        if any(each.outcome is Outcome.SAVED and each.arguments["old"] != old for each in tries):
+        if any(each.outcome is Outcome.SAVED and each.arguments.get("old") != old for each in tries):
             job.end(False, f"{name} was changed, but the model could do no more. {job.retries.feedback}".strip())
         else:
             job.end(False, f"{name} has not been changed, as the model found nothing to change in it.")
         return
+    if await word_comments.deal_with(job, name):
+        return
     lines, is_long = old.removesuffix("\n").split("\n"), tokens(old) > BUDGET // 2
-    items = {"enum": [each for each in dict.fromkeys(map(str.strip, lines)) if each]}
+    items = {"enum": [each for each in dict.fromkeys(map(_opening, lines)) if each]}
     schema = record(
         change={"type": "string", "maxLength": 120},
         deletes_an_item={"type": "boolean"},
@@ -147,7 +149,7 @@ async def _edit(job: Job, name: str) -> None:
     ]
     if (said := await ask(job, Request(render(job, "lines"), turns), schema)) is None:
         return
-    named = [each for each in lines if isinstance(said.get("lines"), list) and each.strip() in said["lines"]]
+    named = [each for each in lines if isinstance(said.get("lines"), list) and _opening(each) in said["lines"]]
     places = [lines.index(each) for each in named] or [len(lines) - 1]
     start, end = (max(min(places) - 2, 0), max(places) + 3) if is_long else (0, len(lines))
     mark = fence(part := "\n".join(lines[start:end]))
@@ -167,6 +169,11 @@ async def _edit(job: Job, name: str) -> None:
     await write_out(job, asked, as_call)
 
 
+def _opening(line: str) -> str:
+    """The words by which the model names a line, which may be a long paragraph."""
+    return line.strip()[:80]
+
+
 def merged(old: list[str], new: list[str], named: list[str]) -> list[str]:
     """The new lines, with each old one put back that was dropped though it was not named."""
     fresh, result = [line for line in new if line not in old], list[str]()
@@ -180,7 +187,7 @@ async def revise(job: Job) -> bool:
     """Rewrite the text under the next open comment, showing the model only that. False once each has had a try."""
     may_edit = deliverables.FILE in deliverables.of(job) and "edit_document" in tool_calls.offered(job)
     tries = job.chat.calls("edit_document", since=max(job.chat.steered, job.retries.retried_at))
-    in_vain = sum(each.outcome is not Outcome.SAVED or each.arguments["old"] == each.arguments["new"] for each in tries)
+    in_vain = sum(e.outcome is not Outcome.SAVED or e.arguments.get("old") == e.arguments.get("new") for e in tries)
     if not (left := feedback.open_comments(job)[in_vain:] if may_edit else []) or feedback.refusal(job):
         return False
     comment, text = left[0]

@@ -13,7 +13,7 @@ from teamroom.workspace.review import editable
 from tests.support import tracked
 from tests.support.scripted import Gate, choice, contract
 from tests.support.small import small
-from tests.support.word_files import MEMO
+from tests.support.word_files import MEMO, commented, paragraph, word_file
 
 LIST = "Milk\nEggs\n\n  Tea\n"
 JAM = "Milk\nEggs\nJam\n\n  Tea\n"
@@ -289,8 +289,31 @@ def test_a_file_that_merely_lies_there_is_not_charted_in_place_of_a_new_poem(rig
 def test_of_a_retyped_word_file_only_what_differs_is_tracked(rig):
     (rig.root / "memo.docx").write_bytes(MEMO)
     rig.server.owes(("memo.docx", "edit"))
+    rig.server.fields["on_comments"] = {"mentions_comments": False}
     retyped = editable.decode(MEMO, "memo.docx").replace("should", "may")
     end = rig.run("Be less sure of demand in memo.docx", small(retyped), yes=True)
     saved, agents = (rig.root / "memo.docx").read_bytes(), [rig.events(ev.FileChanged)[-1].author]
     assert end.status == "done" and tracked.rejects_to(saved, MEMO, agents) and not rig.events(ev.RetryPrompt)
     assert tracked.paragraphs(saved, agents) == [each.replace("should", "may") for each in tracked.paragraphs(MEMO)]
+
+
+def test_each_comment_in_a_word_file_gets_a_reply_that_says_truly_whether_its_text_changed(rig):
+    blocks = [paragraph("We move on ", commented(0, "4 March"), "."), paragraph(commented(1, "Parking is limited."))]
+    (rig.root / "move.docx").write_bytes(word_file(*blocks, comments=[("Ann", "The 11th"), ("Ann", "Says who?")]))
+    rig.server.owes(("move.docx", "edit"))
+    rig.server.fields["on_comments"] = {"mentions_comments": True}
+    rig.server.fields["comment"] = lambda asked: (
+        {"paragraph": "We move on 11 March."} if "11th" in asked.last else {"answer": "It does not say."}
+    )
+    assert rig.run("Deal with the comments in move.docx", small(), yes=True).status == "done"
+    saved = (rig.root / "move.docx").read_bytes()
+    assert editable.decode(saved, "move.docx").split("\n")[:3] == ["We move on 11 March.", "", "Parking is limited."]
+    replies = [each.remarks[-1].text for each in editable.threads(saved, "move.docx")]
+    assert replies == ["Changed: see the tracked change.", "Not changed. It does not say."]
+
+
+def test_a_long_paragraph_is_named_by_its_opening(rig):
+    long = "Cheese " * 40
+    rig.put("list.md", f"Milk\n{long}\nTea\n")
+    assert rig.run("No cheese in list.md", small("Milk\nTea", lines=[long[:80]]), yes=True).status == "done"
+    assert rig.read("list.md") == "Milk\nTea\n"
