@@ -1,12 +1,16 @@
 """Saving checked files with their reports, and telling the person how the claims fared."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
+from teamroom.agents.claims.texts import Text
 from teamroom.agents.run.run import Run
 from teamroom.workspace.citations import checking, marking
+from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.database import StorageError
@@ -51,9 +55,23 @@ def closing_line(counts: Counter[str]) -> str:
     return f"Of {plural(counts.total(), 'claim')}: {found}{dismissed}." if counts else ""
 
 
-def save(run: Run, name: str, text: str | None, claims: list[Claim]) -> None:
+async def mark_ahead(run: Run, text: Text, findings: list[Finding]) -> None:
+    """Work out in a thread what `save` will write to a Word file. The caller then checks that it has not changed."""
+    if not (findings and text.name and text.draft and editable.is_word(text.name)):
+        return
+    marked, claims = text.draft.marked(findings)
+    notes = word_notes.Notes(dict(run.state.sources), claims)
+    with suppress(Problem):  # `save` meets it again, and tells the person
+        content = run.files.peek(text.name) or b""
+        text.marked_content = await asyncio.to_thread(editable.encode, marked, text.name, content, notes)
+        await editable.word_contents_soon(text.marked_content, text.name)
+
+
+def save(run: Run, text: Text, marked: str | None, claims: list[Claim]) -> None:
     """Save a file's marked text, if it has one, and journal its report."""
-    version = run.files.versions.latest(name) if text is not None and _write(run, name, text, claims) else None
+    name = str(text.name)
+    is_saved = marked is not None and _write(run, name, marked, claims, text.marked_content)
+    version = run.files.versions.latest(name) if is_saved else None
     run.emit(Citations(file_name=name, claims=claims, version=version.version if version else 0))
 
 
@@ -66,11 +84,12 @@ def discredit(run: Run) -> None:
             run.emit(new)
 
 
-def _write(run: Run, name: str, text: str, claims: list[Claim]) -> bool:
+def _write(run: Run, name: str, text: str, claims: list[Claim], encoded: bytes | None = None) -> bool:
     """Save a marked text, and say whether the file now holds it."""
     try:
         content = run.files.peek(name) or b""
-        if (saved := editable.encode(text, name, content, word_notes.Notes(run.state.sources, claims))) != content:
+        saved = encoded or editable.encode(text, name, content, word_notes.Notes(run.state.sources, claims))
+        if saved != content:
             run.files.write(name, saved, CHECKER, run.emit, personal=run.files.is_personal(name, content))
     except StorageError:
         raise

@@ -40,6 +40,8 @@ class Text:
     """The file's real path. It is no evidence for itself."""
     why_skipped: str = ""
     """Why its claims are not checked, if they should have been."""
+    marked_content: bytes | None = None
+    """A Word file with the comments for its findings, if that has been worked out ahead."""
 
 
 def of_answer(run: Run, answer: str, *, asked: str = "", only_cited: bool = False) -> Text:
@@ -84,7 +86,7 @@ async def of_file(run: Run, name: str) -> Text:
         text, before = draft.text, Unmarked(before).text
     found = await _statements(run, name, text, given.citable(run))
     unchanged = {each.sentence.text for each in await _statements(run, name, before, Citable({}))}
-    unchanged |= word_texts.only_renumbered(content, name, found, unchanged) if word else set()
+    unchanged |= await word_texts.only_renumbered(run, name, content) if word else set()
     reported = {claim.text for claim in claims}
     theirs = unchanged - reported if reports or given.was_personal(run, name) else set()  # or found to be no claims
     is_wanted = scope.uncited_filter(run, name)
@@ -130,8 +132,10 @@ def _too_long(name: str) -> str:
 async def _statements(run: Run, name: str, text: str, citable: Citable) -> list[Statement]:
     """The sentences of prose or of a page, the rows of a table, or else a file's records or lines."""
     suffix = PurePath(name).suffix.lower()
+    if editable.is_word(name):
+        return word_texts.statements_in(text, citable)
     if marking.can_mark(name):
-        return statements.in_prose(text, citable, is_markdown=suffix in documents.MARKDOWN or editable.is_word(name))
+        return statements.in_prose(text, citable, is_markdown=suffix in documents.MARKDOWN)
     if text.strip() and suffix in (*PAGES, *documents.PLAIN):
         with suppress(Problem):  # a broken file is then checked line by line
             read = (await run.sources.parse(name, text.encode("utf-8", "replace"))).text

@@ -1,18 +1,26 @@
 """What is particular to checking a Word file: people's comments are given, and agents' replies are statements."""
 
+import asyncio
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from teamroom.agents.run.run import Run
-from teamroom.workspace.citations import sentences
+from teamroom.workspace.citations import sentences, statements
 from teamroom.workspace.citations.sentences import Sentence
-from teamroom.workspace.citations.statements import CONTEXT, Statement
+from teamroom.workspace.citations.statements import CONTEXT, Citable, Statement
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.review import editable
+from teamroom.workspace.review import editable, word_changes
 from teamroom.workspace.text.wording import shorten
 
 SHORT = 20
 """A sentence of a reply that is no longer than this may well be part of one of the person's."""
+
+
+def statements_in(text: str, citable: Citable) -> list[Statement]:
+    """A Word file has no code, so a line of tildes hides nothing. Nor is a footnote with a citation a reference."""
+    unfenced = re.sub(r"(?m)^ *(?:```+|~~~+)", lambda fence: "*" * len(fence[0]), text)
+    return statements.in_prose(unfenced, citable, with_notes=True)
 
 
 def content_of(run: Run, name: str) -> bytes | None:
@@ -71,12 +79,8 @@ def replies(run: Run, name: str) -> list[Statement]:
     return found
 
 
-def only_renumbered(content: bytes, name: str, found: list[Statement], unchanged: set[str]) -> set[str]:
-    """The sentences that the file had before, but for the number that Word gives their paragraph."""
-    contents = editable.word_contents(content, name)
-    labels = {contents.text[slice(*span)].lstrip() for span in contents.labels}
-    ends, renumbered = tuple(unchanged), set()
-    for text in {each.sentence.text for each in found} - unchanged:
-        rests = (text.removeprefix(label.rstrip()).strip() for label in labels if f"{text} ".startswith(label))
-        renumbered |= {text for rest in rests if not rest or any(each.endswith(f" {rest}") for each in ends)}
-    return renumbered
+async def only_renumbered(run: Run, name: str, content: bytes) -> set[str]:
+    """The sentences that the file had before the run, but for the numbers that Word gives its paragraphs."""
+    before = await asyncio.to_thread(word_changes.without_numbers, at_start(run, name), name)
+    now, known = await asyncio.to_thread(word_changes.without_numbers, content, name), {"", *before.values()}
+    return {sentence for sentence, rest in now.items() if rest in known}

@@ -47,8 +47,6 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
             return reviewing.comment(command, journal, _live_run_for_file(command.file_name, live))
         case cmd.RemoveComment():
             return reviewing.remove_comment(command, journal)
-        case cmd.Review():
-            return reviewing.review(command, journal, run_for_file(command.file_name, journal, live))
         case cmd.UndoReview():
             return reviewing.undo_review(command, journal, run_for_file(command.file_name, journal, live))
         case cmd.Forget():

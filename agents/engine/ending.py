@@ -85,6 +85,8 @@ async def _checked(job: Job) -> list[tuple[Text, list[Finding]]]:
         before = _hashes(run, names)
         own = [*[await texts.of_file(run, name) for name in names], _answer(job)]
         found = await check.check(job, own)
+        for text, findings in zip(own, found, strict=True):
+            await reports.mark_ahead(run, text, findings)
         if not (changed := {name for name, hash in _hashes(run, names).items() if hash != before[name]}):
             break
     for text in own:
@@ -134,7 +136,7 @@ def _save(run: Run, text: Text, findings: list[Finding]) -> list[ev.Claim]:
     name = str(text.name)
     marked, found = text.draft.marked(findings) if text.draft else (None, [c for each in findings for c in each.claims])
     if found or (text.origin and name in evidence.latest_reports(run.services.journal)):
-        reports.save(run, name, marked, found)
+        reports.save(run, text, marked, found)
     return found
 
 

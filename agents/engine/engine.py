@@ -5,7 +5,17 @@ from collections.abc import Sequence
 import msgspec
 
 from teamroom.agents.claims import reports
-from teamroom.agents.engine import controls, correcting, drafting, making, questions, rewind, run_options, signature
+from teamroom.agents.engine import (
+    controls,
+    correcting,
+    drafting,
+    making,
+    questions,
+    reviewing,
+    rewind,
+    run_options,
+    signature,
+)
 from teamroom.agents.engine.clients import Clients
 from teamroom.agents.engine.live import LiveRuns
 from teamroom.agents.engine.plugins import Plugins, check_tool
@@ -67,6 +77,9 @@ class Engine:
             case cmd.Correct():
                 run = controls.run_for_file(command.file_name, self._journal, self._live)
                 return await correcting.correct(command, self._journal, run)
+            case cmd.Review():
+                run = controls.run_for_file(command.file_name, self._journal, self._live)
+                return await reviewing.review(command, self._journal, run)
             case cmd.Reject():
                 return await self._reject(command)
             case cmd.Question():

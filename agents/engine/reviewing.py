@@ -1,5 +1,6 @@
 """The person's review of a file: storing comments, and keeping or putting back the changes of a revision."""
 
+import asyncio
 import re
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import comments, diffs, editable, revisions, verdicts, word_changes, word_notes
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
+from teamroom.workspace.word import locks
 
 
 def comment(command: cmd.Comment, journal: Journal, run: str) -> cmd.Accepted:
@@ -39,7 +41,8 @@ def remove_comment(command: cmd.RemoveComment, journal: Journal) -> cmd.Accepted
     return cmd.Accepted()
 
 
-def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepted:
+async def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepted:
+    await _read_ahead(journal, command.file_name)
     name, content, file = _observed(journal, command.file_name, run)
     changes = [each for each in revisions.pending(journal, name, file.text) if each.key in command.changes]
     if len(changes) < len(command.changes):
@@ -56,7 +59,7 @@ def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepted:
     text = _put_back(journal, name, changes, file, old)
     if editable.is_word(name):
         spans = [file.in_whole((each.start, each.start + len(each.new))) for each in changes]
-        saved = _rejected(journal, base, content, spans, text, is_edited=is_edited)
+        saved = await _rejected(journal, base, content, spans, text, is_edited=is_edited)
     else:
         saved = _encoded(text, name, *((content, original) if is_edited else (original, content)))
         left = diffs.by_sentence(old.text, Unmarked(reading.decode(saved, name)).text)
@@ -74,17 +77,29 @@ def _encoded(text: str, name: str, like: bytes, otherwise: bytes) -> bytes:
         return reading.encode(text, name, like=otherwise)
 
 
-def _rejected(
+async def _rejected(
     journal: Journal, base: Version, content: bytes, spans: list[diffs.Span], text: str, *, is_edited: bool
 ) -> bytes:
     """A Word file without the changes in these spans. With nothing left of the revision, it has its old bytes."""
-    store, name, reports = Files(journal).versions, base.name, verdicts.reports(journal, base.name)
+    files, name, reports = Files(journal), base.name, verdicts.reports(journal, base.name)
     notes = word_notes.Notes(verdicts.sources(journal, reports), verdicts.claims_in(journal, text, reports))
-    saved, original = word_changes.put_back(store, base, content, spans, text, notes), store.content(base.hash) or b""
-    is_as_before = editable.decode(saved, name) == editable.decode(original, name)
-    return (
-        original if is_as_before and not is_edited and word_changes.has_same_comments(saved, original, name) else saved
-    )
+    original = files.versions.content(base.hash) or b""
+    agents = [each.author for each in files.versions.of(name) if each.is_by_agent]
+    saved = await asyncio.to_thread(word_changes.put_back, original, content, name, spans, text, agents, notes)
+    is_as_before = await asyncio.to_thread(word_changes.reads_alike, saved, original, name)
+    if files.peek(name) != content:
+        raise Problem(f"{name} has changed since. Look at it again.")
+    return original if is_as_before and not is_edited else saved
+
+
+async def _read_ahead(journal: Journal, file_name: str) -> None:
+    """Have the versions of a Word file that a review compares read in a thread, as a long one takes seconds."""
+    files, (name, _) = Files(journal), journal.folder.locate(file_name)
+    versions = files.versions.of(name) if editable.is_word(name) else []
+    if base := revisions.before_revision(journal, versions):
+        last = [each for each in versions if each.is_by_agent][-1]
+        for content in (*(files.versions.content(each.hash) for each in (base, last)), files.peek(name)):
+            await editable.word_contents_soon(content, name)
 
 
 def _put_back(journal: Journal, name: str, changes: list[diffs.Change], file: Unmarked, old: Unmarked) -> str:
@@ -132,6 +147,8 @@ def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bo
     `personal` says that the words are the person's own.
     """
     files = Files(journal)
+    if editable.is_word(name):
+        locks.refuse_if_open(files.place(name))
     personal = personal or files.is_personal(name, files.peek(name))
     event = files.write(name, content, ev.PERSON, _emitter(journal, run), personal=personal)
     reports = verdicts.reports(journal, name)
@@ -145,9 +162,8 @@ def _observed(journal: Journal, file_name: str, run: str) -> tuple[str, bytes, U
     """A file's name, content and text, once any edit from outside is stored as a version."""
     name, _ = journal.folder.locate(file_name)
     if not editable.can_be_edited(name):
-        raise Problem(
-            f"{name} is not a text file or a .docx, so agents cannot change it. Ask for a Markdown version of it."
-        )
+        advice = editable.advice(name) or "Ask for a Markdown version of it."
+        raise Problem(f"{name} is not a text file or a .docx, so agents cannot change it. {advice}")
     if (content := Files(journal).observe(name, _emitter(journal, run))) is None:
         raise Problem(f"{name} is not in the workspace. {suggest(name, journal.folder.names())}".strip())
     return name, content, Unmarked(editable.decode(content, name))

@@ -51,6 +51,7 @@ async def _save(work: Work, context: ToolContext) -> list[str]:
                 del changes[name]
             else:
                 _refuse_to_overwrite(work, context, name, now, content)
+                copies.refuse_if_untracked(files, name, content)
         except Problem as problem:
             del changes[name]
             unsaved.append(str(problem))

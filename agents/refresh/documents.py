@@ -71,7 +71,7 @@ class _Refresh:
         }
         if result and result.hash != digest(job.run.files.peek(self._name)):
             return [*faults, f"{self._name} kept changing, so its new sentences are not checked. Refresh it again."]
-        claims = rechecking.save(job, self._name, result) if result else []
+        claims = rechecking.save(job, result) if result else []
         borne_out = "\n".join(checking.words_of(each.text) for each in claims if each.verdict == "supported")
         with job.transaction():
             for chart in self._charts if self._revisions or document.stale_charts else ():

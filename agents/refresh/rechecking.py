@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from teamroom.agents.claims import batch_judge, check, given, judge, reports, texts
+from teamroom.agents.claims import batch_judge, check, given, judge, reports, texts, word_texts
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.refresh.evidence import Case
 from teamroom.agents.run.job import Job
@@ -78,14 +78,15 @@ async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Rev
         replace(each, claims=[structs.replace(c, id=at) for c in each.claims]) for at, each in enumerate(findings, 1)
     ]
     is_new = [id(each) in judged or each.sentence.text in by_text for each in text.statements]
+    await reports.mark_ahead(run, text, numbered)
     return Recheck(text, hash, numbered, [each for each, new in zip(numbered, is_new, strict=True) if new])
 
 
-def save(job: Job, name: str, result: Recheck) -> list[ev.Claim]:
+def save(job: Job, result: Recheck) -> list[ev.Claim]:
     """Save the file with its citations, marks and references, journal its report, and return its claims."""
     draft, findings = result.text.draft, result.findings
     marked, claims = draft.marked(findings) if draft else (None, [claim for each in findings for claim in each.claims])
-    reports.save(job.run, name, marked, claims)
+    reports.save(job.run, result.text, marked, claims)
     return claims
 
 
@@ -94,7 +95,8 @@ def _with_all_known(job: Job, text: Text, known: Callable[[Statement], list[ev.C
     if not text.draft:
         return text
     own = {each.sentence.start: each for each in text.statements if each.sentence.end}
-    every = statements.in_prose(text.draft.text, given.citable(job.run))
+    in_prose = word_texts.statements_in if editable.is_word(text.name or "") else statements.in_prose
+    every = in_prose(text.draft.text, given.citable(job.run))
     lost = [each for each in every if each.sentence.start not in own and each.sentence.end and known(each)]
     return replace(text, statements=sorted([*text.statements, *lost], key=lambda each: each.sentence.start))
 

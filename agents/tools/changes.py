@@ -17,6 +17,7 @@ from teamroom.workspace.files import formats, versions
 from teamroom.workspace.review import editable
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
+from teamroom.workspace.word import locks
 
 STANDING = "That changes the standing instructions of every agent."
 CHASES = 2
@@ -51,7 +52,8 @@ async def propose(
     files = context.files
     name, _ = files.folder.locate(file_name)
     if not editable.can_be_edited(name):
-        raise Problem(f"{name} is not a text file, so it cannot be written or changed. Save a Markdown file instead.")
+        advice = editable.advice(name) or "Save a Markdown file instead."
+        raise Problem(f"{name} is not a text file, so it cannot be written or changed. {advice}")
     if replies and not editable.is_word(name):
         raise Problem(f"replies are only for the comments in a Word file. Give none for {name}.")
     editor = word_files.Editor(context, name, replies or {}) if editable.is_word(name) else None
@@ -80,6 +82,8 @@ async def propose(
 
     async def perform() -> str:
         edit = await work_out(proposed)
+        if editor:
+            locks.refuse_if_open(files.place(name))
         known, personal = not is_stale(context, name, edit.old), files.is_personal(name, edit.old) and edit.keeps_a_line
         event = files.write(
             name, edit.new, context.agent.name, context.agent.emit, personal=personal, call=context.call
@@ -93,6 +97,8 @@ async def propose(
     if not (context.instructions.guards(name) or (proposed.removes and files.is_personal(name, proposed.old))):
         return Proposal(perform)
     question = f"{context.agent.name} wants to change {name}, which you wrote or edited."
+    if editor and locks.lock_of(files.place(name)):
+        question += " It is open in Word or LibreOffice: close it before you approve."
     diff = await off_loop(proposed.old, partial(versions.diff, proposed.before, proposed.after, name))
     proposal = Proposal(perform, question, diff)
     return guard_instructions(context, proposal, f"{context.agent.name} wants to change {name}.", name)

@@ -15,6 +15,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.files import formats, versions
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.folder import Folder
+from teamroom.workspace.review import editable
 from teamroom.workspace.text import reading
 
 MOST_BYTES = 500_000_000
@@ -67,6 +68,15 @@ def too_large_to_save(name: str) -> str:
     return f"{name} is over {reading.MAX_BYTES // 10**6} MB, so it was not saved."
 
 
+def refuse_if_untracked(files: Files, name: str, content: bytes | None) -> None:
+    """Raise a Problem if this would replace a Word file of the person's, which only tracked changes may alter."""
+    if content is not None and editable.is_word(name) and files.is_personal(name, files.peek(name)):
+        raise Problem(
+            f"{name} is the person's Word file, so nothing was saved over it. Only edit_document may change it, as "
+            "that tracks each change. Otherwise save your version under another name."
+        )
+
+
 def refuse_to_break(files: Files, changes: Changes) -> None:
     for name, content in changes.items():
         if content is not None:
@@ -81,7 +91,8 @@ async def diffs_to_approve(context: ToolContext, changes: Changes, approved: Col
             old, partial(only_appends, name, old or b"", content)
         )
         if context.instructions.guards(name) or (loses and name not in approved):
-            diffs[name] = versions.diff(shown(old, name), shown(content, name), name)
+            word = await editable.word_contents_soon(old, name)
+            diffs[name] = versions.diff(word.text if word else shown(old, name), shown(content, name), name)
     return diffs
 
 

@@ -16,6 +16,8 @@ HOW = (
     "as below, with no other Markdown. A citation such as [S1] becomes a comment with the evidence."
 )
 QUOTED = 120
+_MISWRITTEN = re.compile(r"(?i)`?\[[^\[\]\n]{0,30}\b(S\d+)\b[^\[\]\n]{0,30}\]`?")
+"""Once the citations are out of a text, what is left that was meant as one, such as [Source: S1]."""
 
 
 async def is_for_editing(context: ToolContext, name: str, content: bytes) -> bool:
@@ -89,6 +91,7 @@ class Editor:
 
         name, before = self.name, editable.decode(content, self.name)
         text = self._not_citing_itself(text.partition(f"\n{COMMENTS}")[0], before)
+        self._refuse_miswritten_citations("\n".join([text, *self._replies.values()]), before)
         if self._replies:
             corrected = editable.newly_answered(self._at_start or content, content, name, [self._agent])
             worded = {number: self._with_evidence(reply) for number, reply in self._replies.items()}
@@ -101,6 +104,11 @@ class Editor:
                     "lists cannot be changed. To remove a footnote, remove its marker."
                 )
         return content
+
+    def _refuse_miswritten_citations(self, text: str, before: str) -> None:
+        for found in _MISWRITTEN.finditer(CITATION.sub("", text)):
+            if (id := found[1].upper()) in self._sources and found[0] not in CITATION.sub("", before):
+                raise Problem(f"Nothing was written, as {found[0]} would stay in the text. Cite it as [{id}].")
 
     def _not_citing_itself(self, text: str, before: str = "") -> str:
         """A file is no evidence for itself, and a comment that said so would only puzzle its reader."""

@@ -70,15 +70,23 @@ class Citable:
 
 
 def in_prose(
-    text: str, citable: Citable, opening: str = "", *, is_markdown: bool = True, is_foreign: bool = False
+    text: str,
+    citable: Citable,
+    opening: str = "",
+    *,
+    is_markdown: bool = True,
+    is_foreign: bool = False,
+    with_notes: bool = False,
 ) -> list[Statement]:
     """The statements of a text, which follows `opening`. Code has none, and nor has a footnote that names a source.
 
     A text that `is_foreign` comes from elsewhere, so all its footnotes, and any list of ids, are its references.
+    `with_notes`, every footnote is prose, whatever it cites.
     """
     notes = Footnotes(text, with_ids=is_foreign)
     cited = [(each, _citations(each, notes, citable)) for each in sentences.split(text)]
-    cited = [(each, own) for each, own in cited if not (notes.holds(each.start) and (is_foreign or any(own)))]
+    if not with_notes:
+        cited = [(each, own) for each, own in cited if not (notes.holds(each.start) and (is_foreign or any(own)))]
     found, markup = [each for each, _ in cited], layout.markup(text, is_markdown=is_markdown)
     statements = []
     for at, context in enumerate(_contexts(found, opening)):

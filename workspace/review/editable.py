@@ -20,6 +20,8 @@ if TYPE_CHECKING:  # python-docx is loaded only for a Word file
 
 PROGRAM = "teamroom"
 """The author of the comments that code adds."""
+LIKE_WORD = (".doc", ".docm", ".dot", ".dotx", ".dotm", ".odt", ".rtf")
+"""Files that Word can save as a .docx."""
 
 
 def is_word(name: str) -> bool:
@@ -27,7 +29,12 @@ def is_word(name: str) -> bool:
 
 
 def can_be_edited(name: str) -> bool:
-    return is_word(name) or not name.lower().endswith(documents.BINARY)
+    return is_word(name) or not name.lower().endswith((*documents.BINARY, *LIKE_WORD))
+
+
+def advice(name: str) -> str:
+    """How a file that cannot be edited could be made editable, or ""."""
+    return "A copy that Word has saved as a .docx can be edited." if name.lower().endswith(LIKE_WORD) else ""
 
 
 @lru_cache(8)

@@ -1,10 +1,13 @@
 """Reviewing a revision of a Word file, in which putting a change back rejects its tracked changes."""
 
 import re
+from bisect import bisect_left, bisect_right
+from operator import itemgetter
 
+from teamroom.workspace.citations import sentences
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.files.files import Files
-from teamroom.workspace.files.versions import Version, Versions
+from teamroom.workspace.files.versions import Version
 from teamroom.workspace.review import editable
 from teamroom.workspace.review.diffs import Change, Span
 from teamroom.workspace.review.word_notes import Notes
@@ -50,21 +53,31 @@ def _moves_words(first: Change, second: Change) -> bool:
     return any(len(one & other) > len(one) / 2 for one, other in ((gone, later_came), (later_gone, came)))
 
 
-def put_back(store: Versions, base: Version, content: bytes, spans: list[Span], text: str, notes: Notes) -> bytes:
+def put_back(
+    original: bytes, content: bytes, name: str, spans: list[Span], text: str, agents: list[str], notes: Notes
+) -> bytes:
     """The file with the changes in these spans of its marked text rejected, so that it reads as `text`.
 
     An agent's reply to a comment on them goes too, as it would no longer be true.
     """
     from teamroom.workspace.word import editing
 
-    name, agents = base.name, [each.author for each in store.of(base.name) if each.is_by_agent]
-    answered = editable.newly_answered(store.content(base.hash), content, name, agents)
+    answered = editable.newly_answered(original, content, name, agents)
     return editing.put_back(content, name, spans, text, agents, notes, answered)
 
 
-def has_same_comments(one: bytes, other: bytes, name: str) -> bool:
+def reads_alike(one: bytes, other: bytes, name: str) -> bool:
+    """Whether two files have the same text and the same comments."""
     first, second = ([each.remarks for each in editable.threads(content, name)] for content in (one, other))
-    return first == second
+    return first == second and editable.decode(one, name) == editable.decode(other, name)
+
+
+def without_numbers(content: bytes | None, name: str) -> dict[str, str]:
+    """For each sentence of a file, what is left of it without the numbers that Word works out."""
+    if not (contents := editable.word_contents_if_any(content, name)):
+        return {}
+    found, labels = sentences.split(Unmarked(contents.text).text), _labels(content, name)
+    return {each.text: _outside(each.text, each.start, labels).strip() for each in found}
 
 
 def _labels(content: bytes | None, name: str) -> list[Span]:
@@ -76,8 +89,8 @@ def _labels(content: bytes | None, name: str) -> list[Span]:
 
 
 def _outside(text: str, start: int, spans: list[Span]) -> str:
-    """What is in none of the spans, of a text that begins at `start`."""
-    for first, last in reversed(spans):
-        if first < start + len(text) and last > start:
-            text = text[: max(first - start, 0)] + text[last - start :]
+    """What is in none of the spans, which are in order, of a text that begins at `start`."""
+    within = spans[bisect_right(spans, start, key=itemgetter(1)) : bisect_left(spans, (start + len(text),))]
+    for first, last in reversed(within):
+        text = text[: max(first - start, 0)] + text[last - start :]
     return text

@@ -21,7 +21,7 @@ class Notes:
             self._claims[checking.words_of(claim.text)].append(claim)
 
     def __call__(self, tag: str, sentence: str, so_far: str) -> str:
-        own = self._claims.get(checking.words_of(sentence), [])
+        own = self._claims_on(sentence)
         if tag in ALL_MARKS:
             reasons = dict.fromkeys(each.reason for each in own if each.is_flagged and each.reason)
             return "; ".join(reasons) or so_far or "the sources do not bear this out."
@@ -29,6 +29,12 @@ class Notes:
             return so_far or "not found."
         quote = next((each.quote for each in own if each.source == tag and each.quote), "")
         return so_far if so_far and not (quote or source.withdrawn) else evidence(source, sentence, quote)
+
+    def _claims_on(self, sentence: str) -> list[Claim]:
+        """A claim has its paragraph's label before it, such as "2.1" or "Header:", which the file's sentence lacks."""
+        words = checking.words_of(sentence)
+        known = [words] if words in self._claims else [each for each in self._claims if each.endswith(f" {words}")]
+        return self._claims[min(known, key=len)] if known else []
 
 
 def evidence(source: Source, sentence: str, quote: str = "") -> str:

@@ -21,10 +21,10 @@ _TOKEN = re.compile(r"[A-Za-zÀ-ӿ\d]+|\s+|.")
 
 def replaced(text: str, old: str, new: str) -> str:
     """The text with `new` in the one place where `old` stands. What `new` keeps of `old` stays as the text has it."""
-    if text.count(old) == 1:
+    if (exact := _places(text, old)) == 1:
         return text.replace(old, new)
     plain, wanted = _as_typed(text), _as_typed(old)
-    found = text.count(old) or (plain.count(wanted) if wanted else 0)
+    found = exact or (_places(plain, wanted) if wanted else 0)
     if found > 1:
         raise Problem(f"old stands in {found} places. Give more of the text around the one you mean.")
     if not found:
@@ -32,6 +32,12 @@ def replaced(text: str, old: str, new: str) -> str:
     start = _after_visible(text, 0, plain.index(wanted) + 1) - 1
     end = _after_visible(text, start, len(wanted))
     return text[:start] + _with_own_characters(text[start:end], old, new) + text[end:]
+
+
+def _places(text: str, part: str) -> int:
+    """How often a part stands in a text. It may overlap itself, as "0 | 0" does in "0 | 0 | 0"."""
+    count = text.count(part)
+    return 2 if count == 1 and text.find(part) != text.rfind(part) else count
 
 
 def _as_typed(text: str) -> str:

@@ -96,7 +96,8 @@ class Gap:
         new.get_or_add_trPr().append(self._tracker.mark("ins"))
         merged = _merged_columns(self._after) if self._after and self._after.table is beside.table else set()
         for at, cell in _cells_of(like.row):
-            wanted, columns[at] = tags.parsed(columns[at], in_table=True), ""
+            own_text = like.cells[at].without_labels(columns[at], 1) if 0 in like.cells[at].items else columns[at]
+            wanted, columns[at] = tags.parsed(own_text, in_table=True), ""
             paragraph = self._paragraph(wanted.text, like.cells[at])
             self._tracker.insert_end(paragraph)
             new.append(own := make("tc", formatting(child(cell, "tcPr"), without=["vMerge"]), paragraph))

@@ -75,10 +75,12 @@ def add(tracker: Tracker, stretch: Stretch, span: tuple[int, int], text: str, in
 
 
 def reword(comment: Comment, text: str) -> None:
-    for run in comment.element.findall(f".//{W}r"):
+    """Replace a comment's first paragraph. Any others stay."""
+    first = comment.element.find(f".//{W}p")
+    for run in first.findall(f".//{W}r"):
         if run.find(f"{W}annotationRef") is None:
             remove(run)
-    comment.element.find(f"{W}p").add_r().text = text
+    first.add_r().text = text
 
 
 def resolve(file: WordFile, comment: Element) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from teamroom.workspace.documents.readers.packages import Element
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.word import comments, revising, threads, tracking
+from teamroom.workspace.word import comments, revising, rewording, threads, tracking
 from teamroom.workspace.word.layout import Cell, Layout, Span
 from teamroom.workspace.word.markup import AUTHOR, W, child
 from teamroom.workspace.word.package import WordFile
@@ -28,8 +28,7 @@ def contents(content: bytes, name: str) -> Contents:
         layout = Layout(file)
     except (ValueError, RecursionError):
         raise Problem(f"{name} cannot be edited, as its markup is damaged. Save it again in Word.") from None
-    numbered = (line for line in layout.lines if line.label and line.kind == "paragraph")
-    return Contents(layout.text, threads.of(layout), [(line.start, line.start + len(line.label)) for line in numbered])
+    return Contents(layout.text, threads.of(layout), list(layout.labels()))
 
 
 def revised(content: bytes, name: str, text: str, author: str, describe: Describe) -> bytes:
@@ -101,6 +100,10 @@ def put_back(
         if any(thread.span[0] <= end and start <= thread.span[1] for start, end in spans):
             threads.withdraw_reply(layout, thread.number)
     revising.revise(tracker, Layout(file), text, describe)
+    if futile := [mark for cell in Layout(file).cells for mark in rewording.futile_changes(tracker, cell.stretch)]:
+        for mark in futile:
+            tracking.undo(mark)
+        revising.revise(tracker, Layout(file), text, describe)  # which puts any comment for a tag back in its place
     return file.saved()
 
 

@@ -14,7 +14,7 @@ from teamroom.workspace.word.comments import Comment
 from teamroom.workspace.word.markup import COMMENT_MARKS, ID, W, child, number, value
 from teamroom.workspace.word.package import WordFile
 from teamroom.workspace.word.pieces import Reader, Stretch, deletion_of
-from teamroom.workspace.word.styles import Numbering, Styles
+from teamroom.workspace.word.styles import Item, Numbering, Styles
 from teamroom.workspace.word.tags import Tag
 
 Span = tuple[int, int]
@@ -32,14 +32,37 @@ class Cell:
     tagged: list[tuple[Tag, Comment]] = field(default_factory=list)
     start: int = 0
     """Where it is in the whole text."""
+    items: dict[int, Item] = field(default_factory=dict)
+    """In a table, the paragraphs that Word numbers, by where they begin in `text`."""
 
     def __post_init__(self) -> None:
         whole = self.stretch.text
         self.text, self.lead = whole.strip(), len(whole) - len(whole.lstrip())
 
     def written(self, end: int | None = None) -> str:
-        own = [tag for tag, _ in self.tagged if end is None or tag.at <= end]
-        return tags.written(self.text[:end], own, in_table=self.in_table)
+        text, own = self.text[:end], [tag for tag, _ in self.tagged if end is None or tag.at <= end]
+        for at, item in reversed(self.items.items()):
+            if at <= len(text):
+                label = f"{item.label} " if self.text else item.label
+                text = text[:at] + label + text[at:]
+                own = [tag._replace(at=tag.at + len(label)) if tag.at > at else tag for tag in own]
+        return tags.written(text, own, in_table=self.in_table)
+
+    def without_labels(self, written: str, count: int = 0) -> str:
+        """A new text for it, less the numbers that Word will give its items: all, or the first `count`."""
+        if not self.items:
+            return written
+        patterns, typed = "|".join(each.pattern for each in self.items.values()), self.text.split("\n")
+
+        def unless_typed(label: re.Match[str]) -> str:
+            return label[0] if any(line.startswith(f"{label[1]} ") for line in typed) else ""
+
+        return re.sub(rf"(?:^|(?<={tags.BREAK})) *({patterns})(?: +|$)", unless_typed, written, count=count)
+
+    def labels(self) -> Iterator[Span]:
+        for at, item in self.items.items():
+            end = self.start + len(self.written(at))
+            yield end - len(item.label) - bool(self.text), end
 
     def place_of(self, offset: int) -> int:
         """Where a place in the stretch is in the whole text."""
@@ -87,11 +110,25 @@ class Layout:
         self._indent = -1
         self._blocks(file.body)
         self._asides()
+        self._tag_from_afar()
         self.text = self._joined()
 
     @property
     def cells(self) -> Iterator[Cell]:
         return (cell for line in self.lines for cell in line.cells)
+
+    def labels(self) -> Iterator[Span]:
+        """Where the text has the numbers of lists and headings, which change by themselves."""
+        for line in self.lines:
+            if line.label and line.kind == "paragraph":
+                yield line.start, line.start + len(line.label)
+            yield from (span for cell in line.cells for span in cell.labels())
+
+    def host_for(self, line: Line) -> Cell | None:
+        """What takes the comments for a line that can have none: the text before a box, or the first for a header."""
+        before = [] if line.kind == "aside" else self.lines[: self.lines.index(line)][::-1]
+        cells = (cell for each in (*before, *self.lines) for cell in each.cells)
+        return next((each for each in cells if each.text and comments.can_be_on(each.stretch)), None)
 
     def marks(self) -> Iterator[tuple[Element, Span, Cell | None]]:
         """Each tracked change and each end of a comment, with its span in the text."""
@@ -156,11 +193,29 @@ class Layout:
         yield from (Cell(Stretch()) for _ in range(min(number(row, "trPr/gridBefore", 0), WIDEST)))
         for each in own:
             is_covered = child(each, "tcPr/vMerge") is not None and value(each, "tcPr/vMerge") != "restart"
-            paragraphs = [] if is_covered else list(_within(each, "p"))
-            for paragraph in (each for each in paragraphs if deletion_of(each) is None):
-                self._numbering.next_item(paragraph)
-            yield self._cell(paragraphs, in_table=True)
+            cell = self._cell([] if is_covered else list(_within(each, "p")), in_table=True)
+            self._number(cell)
+            yield cell
             yield from (Cell(Stretch()) for _ in range(1, min(number(each, "tcPr/gridSpan", 1), WIDEST)))
+
+    def _number(self, cell: Cell) -> None:
+        """Count the items in a table's cell. An empty one shows its number only if the cell has nothing else."""
+        for paragraph, start in cell.stretch.starts.items():
+            at = max(start - cell.lead, 0)
+            item = self._numbering.next_item(paragraph) if deletion_of(paragraph) is None else None
+            has_text = at < len(cell.text) and any(each.text for each in paragraph.iter(f"{W}t"))
+            if item and (has_text or not (cell.text or cell.items)):
+                cell.items[at] = item
+
+    def _tag_from_afar(self) -> None:
+        """Give headers, footers and text boxes their tags, whose comments have to stand elsewhere."""
+        cells = [each for each in self.cells if each.text and not comments.can_be_on(each.stretch)]
+        for comment in self.threads.values() if cells else ():
+            name, quote = tags.name_of(comment), tags.quote_of(comment)
+            for cell in (each for each in cells if name and quote and quote in each.text):
+                if (tag := Tag(cell.text.index(quote) + len(quote), name)) not in dict(cell.tagged):
+                    cell.tagged.append((tag, comment))
+                    break
 
     def _asides(self) -> None:
         notes = {
@@ -183,8 +238,9 @@ class Layout:
         cell = Cell(self._reader.read(paragraphs), in_table)
         ends = {mark.get(ID): at for mark, at, _ in cell.stretch.marks if mark.tag == f"{W}commentReference"}
         for id, at in ends.items():
-            if cell.text and at > cell.lead and id in self.threads and (name := tags.name_of(self.threads[id])):
-                cell.tagged.append((Tag(min(at - cell.lead, len(cell.text)), name), self.threads[id]))
+            comment = self.threads.get(id) if cell.text and at > cell.lead else None
+            if comment and (name := tags.name_of(comment)) and not tags.quote_of(comment):
+                cell.tagged.append((Tag(min(at - cell.lead, len(cell.text)), name), comment))
         return cell
 
     def _joined(self) -> str:

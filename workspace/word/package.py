@@ -71,6 +71,9 @@ class WordFile:
     def refuse_if_protected(self, *, only_comments: bool = False) -> None:
         if self._is_signed:
             raise Problem(f"{self.name} is signed, and a change would void that. Use a copy with no signature.")
+        guard = child(self.root("settings"), "writeProtection")
+        if guard is not None and (guard.get(f"{W}hash") or guard.get(f"{W}hashValue")):
+            raise Problem(f"{self.name} is protected, as it takes a password to change it. Use a copy with none.")
         rule = child(self.root("settings"), "documentProtection")
         allowed = ("none", "trackedChanges", *(["comments"] if only_comments else []))
         is_enforced = rule is not None and rule.get(f"{W}enforcement") in ("1", "true", "on")

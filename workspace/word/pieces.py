@@ -25,6 +25,8 @@ from teamroom.workspace.word.styles import Styles
 Kind = Literal["text", "whole", "fixed", "paragraph"]
 """Text can be cut anywhere. A field or a picture can only be deleted whole, and an equation not even that. A
 "paragraph" is the break between two."""
+Mark = tuple[Element, int, int]
+"""A tracked change or an end of a comment, with its start and end in its stretch's text."""
 SIGNS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-"}
 TYPED_FIELDS = ("HYPERLINK", "FORMTEXT")
 """Word does not work out what these show, so an edit to it lasts."""
@@ -60,10 +62,11 @@ class Stretch:
 
     paragraphs: list[Element] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
-    marks: list[tuple[Element, int, int]] = field(default_factory=list)
-    """The tracked changes and the ends of comments in it, each with its start and end in `text`."""
+    marks: list[Mark] = field(default_factory=list)
     boxes: list[Element] = field(default_factory=list)
     """The text boxes that are anchored in it."""
+    starts: dict[Element, int] = field(default_factory=dict)
+    """Where in `text` each paragraph begins, or else the first of those that run on into it."""
 
     @property
     def text(self) -> str:
@@ -103,7 +106,9 @@ class Reader:
 
     def read(self, paragraphs: list[Element]) -> Stretch:
         self._stretch, self._size = Stretch(paragraphs), 0
+        start = 0
         for paragraph in paragraphs:
+            self._stretch.starts[paragraph] = start
             self._inline(
                 paragraph, paragraph, is_fixed=any(map(_is_filled_by_word, paragraph.iterancestors(f"{W}sdt")))
             )
@@ -111,6 +116,7 @@ class Reader:
                 self._stretch.marks.append((deletion, self._size, self._size))
             elif paragraph is not paragraphs[-1] and self._size and self._stretch.pieces[-1].kind != "paragraph":
                 self._add(Piece("\n", [paragraph], "paragraph"))
+                start = self._size
         return self._stretch
 
     def _add(self, piece: Piece) -> None:

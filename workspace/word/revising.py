@@ -27,6 +27,8 @@ class _Rewording(NamedTuple):
     text: str
     parts: list[Tagged]
     """One for each paragraph that it is to become."""
+    has_items: bool = False
+    """Whether it is a table's cell with a list in it, so that a new line is a new item."""
 
 
 def revise(tracker: Tracker, layout: Layout, text: str, describe: Describe) -> None:
@@ -39,8 +41,9 @@ def revise(tracker: Tracker, layout: Layout, text: str, describe: Describe) -> N
         layout = Layout(layout.file)
         steps = list(pairing.steps(layout.lines, texts))
     wanted = _add(tracker, layout, steps)  # first, while the lines that they are to look like are as they were
-    for stretch, new, parts in _rewordings(steps):
-        wanted.update(zip([*rewording.reword(tracker, stretch, new), stretch.paragraphs[-1]], parts, strict=True))
+    for stretch, new, parts, has_items in _rewordings(steps):
+        split = rewording.reword(tracker, stretch, new, splits_at_lines=has_items)
+        wanted.update(zip([*([] if has_items else split), stretch.paragraphs[-1]], parts, strict=True))
     for line in (step.old[0] for step in steps if not step.new):
         _delete(tracker, line)
 
@@ -88,7 +91,8 @@ def _rewordings(steps: list[Step]) -> Iterator[_Rewording]:
             if not cell.stretch.paragraphs:
                 additions.refuse_covered([text])
             elif cell.written() != text.strip():
-                yield _rewording(cell.stretch, [tags.parsed(text, cell.text, in_table=True)])
+                wanted = tags.parsed(cell.without_labels(text), cell.text, in_table=True)
+                yield _rewording(cell.stretch, [wanted])._replace(has_items=bool(cell.items))
 
 
 def _joined(stretches: list[Stretch]) -> Stretch:
@@ -140,25 +144,30 @@ def _retag(tracker: Tracker, layout: Layout, wanted: Wanted, describe: Describe)
             _untag(tracker, comment)
     for line in layout.lines:
         for cell in line.cells:
-            _tag(tracker, line, cell, changed.get(cell, [tag for tag, _ in cell.tagged]), describe)
+            _tag(tracker, layout, line, cell, changed.get(cell, [tag for tag, _ in cell.tagged]), describe)
 
 
-def _tag(tracker: Tracker, line: Line, cell: Cell, wanted: list[Tag], describe: Describe) -> None:
+def _tag(tracker: Tracker, layout: Layout, line: Line, cell: Cell, wanted: list[Tag], describe: Describe) -> None:
     have = dict(cell.tagged)
     for tag, comment in cell.tagged:
         if tag not in wanted or have[tag] is not comment:
             _untag(tracker, comment)
-    for tag in dict.fromkeys(wanted) if wanted and comments.can_be_on(cell.stretch) else ():
+    for tag in dict.fromkeys(wanted):
         own = [each for each in sentences.split(cell.text) if each.start < tag.at][-1:]
         start, sentence = (own[0].start, own[0].text) if own else (0, cell.text)
         known, opening = have.get(tag), tags.opening(tag.name)
-        so_far = known.text.removeprefix(opening) if known else ""
+        so_far = known.text.partition("\n")[0].removeprefix(opening) if known else ""
         words = describe(tag.name, _without_tags(line) if line.kind == "row" else sentence, so_far)
         text = storable(opening + " ".join(words.split()))
-        if not known:
+        if known:
+            if words != so_far and text != opening + so_far and not known.replies:
+                comments.reword(known, text)
+        elif comments.can_be_on(cell.stretch):
             comments.add(tracker, cell.stretch, (cell.lead + start, cell.lead + tag.at), text, tags.initials(tag.name))
-        elif words != so_far and text != known.text and not known.replies:
-            comments.reword(known, text)
+        elif host := layout.host_for(line):
+            part = line.label.removesuffix(": ").lower() if line.kind == "aside" else "text box"
+            text += tags.pointer(cell.text[start : tag.at], part)
+            comments.add(tracker, host.stretch, (host.lead, host.lead + len(host.text)), text, tags.initials(tag.name))
 
 
 def _without_tags(line: Line) -> str:

@@ -13,7 +13,7 @@ from teamroom.workspace.documents.readers.packages import Element
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.word import tracking
 from teamroom.workspace.word.markup import W, child, name_of
-from teamroom.workspace.word.pieces import Piece, Stretch
+from teamroom.workspace.word.pieces import Mark, Piece, Stretch
 from teamroom.workspace.word.tracking import Tracker
 
 PARAGRAPH = "\u2029"
@@ -43,11 +43,12 @@ class Edit(NamedTuple):
         return self.start < self.end and self.new_start < self.new_end
 
 
-def reword(tracker: Tracker, stretch: Stretch, new: str) -> list[Element]:
+def reword(tracker: Tracker, stretch: Stretch, new: str, *, splits_at_lines: bool = False) -> list[Element]:
     """Make the changes, and return the paragraphs that were split off before the stretch's own, in order."""
     split: list[Element] = []
     for edit in reversed(_edits(stretch, new)):
         text = new[edit.new_start : edit.new_end]
+        text = text.replace("\n", PARAGRAPH) if splits_at_lines else text
         refuse_anchors(text)
         gone = tracking.pieces_in(stretch, edit.start, edit.end)
         if text:
@@ -59,8 +60,7 @@ def reword(tracker: Tracker, stretch: Stretch, new: str) -> list[Element]:
 
 def second_thoughts(tracker: Tracker, stretch: Stretch, new: str) -> list[Element]:
     """The author's own replacements and deletions that a new text changes again. Those are best made afresh."""
-    own = [each for each in stretch.marks if tracker.is_own(each[0], "ins") or tracker.is_own(each[0], "del")]
-    own = [each for each in own if len(each[0]) and all(name_of(part) == "r" for part in each[0])]
+    own = [each for each in _own_changes(tracker, stretch) if all(name_of(part) == "r" for part in each[0])]
     found = []
     for edit in _edits(stretch, new) if own else ():
         near = [each for each in own if each[1] <= edit.end and edit.start <= each[2]]
@@ -68,6 +68,33 @@ def second_thoughts(tracker: Tracker, stretch: Stretch, new: str) -> list[Elemen
         marks = [mark for mark, first, last in own if first <= end and start <= last]
         found += marks if any(name_of(each) == "del" for each in marks) else []
     return list(dict.fromkeys(found))
+
+
+def futile_changes(tracker: Tracker, stretch: Stretch) -> list[Element]:
+    """The author's insertions and deletions that stand side by side and cancel each other out."""
+    groups, text = list[list[Mark]](), stretch.text
+    for mark, start, end in sorted(_own_changes(tracker, stretch), key=lambda each: each[1:]):
+        if not groups or text[max(last for _, _, last in groups[-1]) : start].strip():
+            groups.append([])
+        groups[-1].append((mark, start, end))
+    return [mark for group in groups if _cancel_out(tracker, group, text) for mark, _, _ in group]
+
+
+def _cancel_out(tracker: Tracker, group: list[Mark], text: str) -> bool:
+    rejected = text
+    for mark, start, end in reversed(group):
+        if any(name_of(each) not in ("rPr", "t", "delText") for each in mark.iterfind(f".//{W}r/*")):
+            return False
+        comes_back = name_of(mark) == "del" and not tracker.is_own(mark.getparent(), "ins")
+        restored = "".join(each.text or "" for each in mark.iter(f"{W}delText")) if comes_back else ""
+        rejected = rejected[:start] + restored + rejected[end:]
+    return len(group) > 1 and rejected.strip() == text.strip()
+
+
+def _own_changes(tracker: Tracker, stretch: Stretch) -> list[Mark]:
+    """The author's insertions and deletions of text, with their spans."""
+    own = (each for each in stretch.marks if tracker.is_own(each[0], "ins") or tracker.is_own(each[0], "del"))
+    return [each for each in own if len(each[0])]
 
 
 def refuse_anchors(text: str) -> None:

@@ -16,6 +16,8 @@ FORMATS = {
     "upperRoman": ("upper_roman", "[IVXLC]+"),
 }
 """For each format of a list's numbers, its name in `markers` and its pattern. Any other is shown in digits."""
+DIGITS = ("decimal", r"\d{1,3}")
+"""A year at the start of a new paragraph is not to be taken for its number."""
 BULLET = "[-*+•]"
 DEEPEST = 6
 
@@ -103,8 +105,9 @@ class Numbering:
                 label, pattern = label + part, pattern + re.escape(part)
             elif value(outer := self._level(own, kind, int(part[1]) - 1), "numFmt") != "none":
                 form = "" if is_on(child(level, "isLgl")) else value(outer, "numFmt")
-                name, digits = FORMATS.get(form, ("decimal", r"\d+"))
+                name, digits = FORMATS.get(form, DIGITS)
                 count = counts.setdefault(int(part[1]) - 1, number(outer, "start", 0))
+                digits = digits if count < 1000 else r"\d+"
                 label, pattern = label + markers.of(name, count).removesuffix("."), pattern + digits
         return Item(label, pattern, at) if label else None
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from os.path import commonprefix
 from typing import NamedTuple
 
 from teamroom.workspace.citations import sentences
@@ -42,6 +44,17 @@ def name_of(comment: Comment) -> str:
     return next((name for name in names if comment.text.startswith(opening(name))), "")
 
 
+def pointer(quote: str, part: str) -> str:
+    """The last paragraph of a comment that cannot stand on its own sentence, as that is in a header or the like."""
+    return f"\nThis is about the {part}: “{quote}”"
+
+
+def quote_of(comment: Comment) -> str:
+    """The words that a comment's `pointer` gives, or "" if it has none."""
+    found = re.search(r"(?s)\nThis is about the [a-z ]+: “(.+)”", comment.text)
+    return found[1] if found else ""
+
+
 def written(text: str, tags: list[Tag], *, in_table: bool) -> str:
     """A stretch's text on one line, with its tags."""
     parts, start = [], 0
@@ -61,11 +74,26 @@ def parsed(line: str, own: str = "", *, in_table: bool = False) -> Tagged:
     line = line if "**" in own else re.sub(r"\*\*(?=\S)(.+?)\*\*", r"\1", line)
     line = line if "](" in own else re.sub(r"\[([^\[\]]+)\]\((https?://[^\s)]+)\)", r"\1 (\2)", line)
     text, tags, start = "", list[Tag](), 0
-    for found in _TAG.finditer(line := line.strip()):
-        if found[0].strip() not in own:
-            text, start = text + line[start : found.start()], found.end()
-            tags += [Tag(len(text), name) for name in sentences.ids_in(found[0]) or [found[0].strip()]]
+    for found in _tags_in(line := line.strip(), own):
+        text, start = text + line[start : found.start()], found.end()
+        tags += [Tag(len(text), name) for name in sentences.ids_in(found[0]) or [found[0].strip()]]
     whole = text + line[start:]
     lead, text = len(whole) - len(whole.lstrip()), whole.strip()
     places = (min(at - lead, len(text)) if at > lead else len(text) for at, _ in tags)
     return Tagged(text, [Tag(at, tag.name) for at, tag in zip(places, tags, strict=True)] if text else [])
+
+
+def _tags_in(line: str, own: str) -> list[re.Match[str]]:
+    """A line's tags. For each look-alike that the stretch's `own` text has, the one most like it is left out."""
+    found = list(_TAG.finditer(line))
+    for text in _TAG.finditer(own):
+        if same := [each for each in found if each[0].strip() == text[0].strip()]:
+            found.remove(max(same, key=partial(_shared_context, text)))
+    return found
+
+
+def _shared_context(one: re.Match[str], other: re.Match[str]) -> int:
+    """How many characters before and after two matches are the same."""
+    before = [each.string[: each.start()][::-1] for each in (one, other)]
+    after = [each.string[each.end() :] for each in (one, other)]
+    return len(commonprefix(before)) + len(commonprefix(after))  # noqa: RUF071

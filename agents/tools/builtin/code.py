@@ -58,6 +58,8 @@ async def run_python(context: ToolContext, code: str) -> str:
         changes, too_large = await asyncio.to_thread(copies.changes, folder, Path(copy), paths, before, "The code")
     for name in changes.keys() - before.keys():
         context.sources.refuse_if_left_out(name)
+    for name, content in changes.items():
+        copies.refuse_if_untracked(context.files, name, content)
     _refuse_to_replace_unread(context, changes)
     await asyncio.to_thread(copies.refuse_to_break, context.files, changes)
     approved = () if sandboxed else changes  # code with no sandbox was approved before it ran

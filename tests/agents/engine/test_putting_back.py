@@ -1,5 +1,6 @@
 """Putting back every change of a revision restores the file's bytes."""
 
+import asyncio
 import random
 
 import pytest
@@ -40,7 +41,8 @@ def pending(journal, name):
 
 
 def put_back(journal, name, changes):
-    reviewing.review(cmd.Review(file_name=name, changes=[each.key for each in changes], keep=False), journal, "r1")
+    command = cmd.Review(file_name=name, changes=[each.key for each in changes], keep=False)
+    asyncio.run(reviewing.review(command, journal, "r1"))
 
 
 def edited(chance, lines):

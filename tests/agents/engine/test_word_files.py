@@ -3,6 +3,7 @@
 import pytest
 
 from teamroom.tui.screen.state import file_history, sheet
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support import tracked
@@ -187,3 +188,68 @@ def test_inserts_go_by_the_lines_that_the_agent_was_shown(rig):
     shown, _ = rig.use(READ, edit(inserts=[{"line": 6, "text": "Before it."}]))
     assert shown.split("\n")[6] == "Last."
     assert tracked.paragraphs((rig.root / NAME).read_bytes(), AGENTS)[4:6] == ["Before it.", "Last."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("From the 10-K.", f"{FALSE[:-1]} [S1]."),
+        ("Draft for the board", FALSE),
+        ("Outlook", f"Outlook\n\n~~~~\n\n{FALSE}"),
+    ],
+    ids=["cited in a footnote", "in a header", "after a line of tildes"],
+)
+def test_a_statement_is_judged_and_flagged_wherever_it_stands(rig, library, memo, old, new):
+    rig.server.owes((NAME, "edit"), needs="search")
+    assert revise(rig, SEARCH, edit(old, new), sources=library).status == "incomplete"
+    assert new_comments(memo())[-1][1].startswith("Unsupported: the source does not have 9")
+    assert not review(rig, *sheet.of_file(rig.folder, NAME).changes).changes and memo() == MEMO
+
+
+def test_only_what_is_new_is_judged_when_numbers_move(rig, library, memo):
+    rows = table(["No.", "Term"], [paragraph(style="ListNumber"), "The rent is 40 crowns."])
+    denial = paragraph("Nobody says: the ferry stops for 9 weeks.")
+    (rig.root / NAME).write_bytes(word_file(denial, rows, paragraph("Rent is due.", style="ListNumber")))
+    rig.server.owes((NAME, "edit"), needs="search")
+    row = edit("| 1. | The rent", "| 1. | The tide is 9 m. |\n| 2. | The rent")
+    item = edit("3. Rent", "3. the ferry stops for 9 weeks.\n4. Rent")
+    revise(rig, SEARCH, READ, row, item, sources=library)
+    assert {each.text for each in rig.events(ev.Citations, file_name=NAME)[-1].claims} == {
+        "| 1. | The tide is 9 m. |",
+        "the ferry stops for 9 weeks.",
+    }
+    assert len(sheet.of_file(rig.folder, NAME).changes) == 2
+
+
+def test_a_citation_that_would_stay_in_the_text_is_refused(rig, library, memo):
+    forms = ("[Source: S1]", "`[S1]`", "[s1]")
+    results = rig.use(
+        SEARCH, *(edit("the margins", f"the margins {each}") for each in forms), sources=library, yes=True
+    )
+    assert all("Cite it as [S1]" in each for each in results[1:]) and memo() == MEMO
+
+
+@pytest.mark.parametrize("lock", ["~$memo.docx", ".~lock.memo.docx#"])
+def test_a_file_that_is_open_in_word_is_not_changed(rig, memo, lock):
+    revise(rig, edit("Watch the", "Mind the"))
+    revised, changes = memo(), sheet.of_file(rig.folder, NAME).changes
+    (rig.root / lock).write_text("Ann")
+    with pytest.raises(Problem, match="is open in Word"):
+        review(rig, *changes)
+    (result,) = rig.use(edit("Mind the", "Guard the"), yes=True)
+    assert "is open in Word" in result and lock in result and memo() == revised
+
+
+def test_other_kinds_of_word_file_are_refused_with_the_way_out(rig):
+    results = rig.use(*(write(f"memo.{each}", "Hello") for each in ("doc", "docm", "dotx")))
+    assert all("saved as a .docx can be edited" in each for each in results)
+
+
+def test_code_cannot_rewrite_the_persons_word_file_but_may_save_a_copy(rig, memo):
+    code = "import docx; d = docx.Document('memo.docx'); d.add_paragraph({!r}); d.save({!r})"
+    runs = [("A.", NAME), ("B.", "copy.docx"), ("C.", "copy.docx")]
+    over, *copies = rig.use(
+        *(call("run_python", code=code.format(*each)) for each in runs), yes=True, allow_tool=["run_python"]
+    )
+    assert "Only edit_document may change it" in over and memo() == MEMO
+    assert all("Saved copy.docx" in each for each in copies)

@@ -10,6 +10,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support.outside import ALONE, MIXED
 from tests.support.scripted import call, cast, in_turn, plan, step, write
+from tests.support.word_files import MEMO
 
 DONE = ["say", "Done."]
 
@@ -265,3 +266,11 @@ def test_what_it_reports_of_its_cost_is_shown_and_is_under_no_limit(rig, outside
     assert (view.model_of(node), node.spend.outside_dollars) == ("outside", 80) and "acp_agent.py" in node.program
     assert "edits a.md" in [each.text for each in view.transcript.channels["coder"]]
     assert "coder ▸ edit a.md ✓" in lines and not any("capped" in line for line in lines if "$" in line)
+
+
+def test_it_cannot_replace_the_persons_word_file(rig, outsider):
+    rig.root.mkdir(exist_ok=True)
+    (rig.root / "memo.docx").write_bytes(MEMO)
+    outsider.run([["write", "memo.docx", "Gone."], ["write", "a.md", "Rain."], DONE], [DONE], yes=True)
+    assert "is the person's Word file" in outsider.heard("prompt")[1]
+    assert (rig.root / "memo.docx").read_bytes() == MEMO and rig.read("a.md") == "Rain."

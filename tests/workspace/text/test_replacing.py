@@ -29,6 +29,11 @@ def test_an_exact_match_comes_first_so_that_such_a_character_can_be_changed():
     assert replaced("5 km and 5\u00a0km", "5 km", "5\u00a0km") == "5\u00a0km and 5\u00a0km"
 
 
+def test_two_places_that_overlap_are_two():
+    with pytest.raises(Problem, match="2 places"):
+        replaced("| Arm | 0 | 0 | 0 |", "| 0 | 0 |", "| 0 | 7 |")
+
+
 def test_a_loose_match_in_two_places_is_refused():
     with pytest.raises(Problem, match="2 places"):
         replaced("it’s here, it‘s there", "it's", "it is")

@@ -292,10 +292,11 @@ def test_a_reply_joins_its_thread():
             word_file(paragraph("A."), settings='<w:documentProtection w:edit="readOnly" w:enforcement="1"/>'),
             "protected",
         ),
+        (word_file(paragraph("A."), settings='<w:writeProtection w:hash="AAAA"/>'), "takes a password"),
         (b"plain text", "is damaged"),
         (MEMO[:2000], "is damaged"),
     ],
-    ids=["protected", "text", "cut short"],
+    ids=["protected", "password to modify", "text", "cut short"],
 )
 def test_a_file_that_may_not_or_cannot_be_edited_is_refused(content, why):
     with pytest.raises(Problem, match=why):
@@ -343,3 +344,76 @@ def test_any_edits_can_be_rejected_and_put_back_one_at_a_time(seed):
         saved = editing.put_back(saved, "a.docx", [span], wanted, list(AGENTS), describe, ())
         assert tracked.rejects_to(saved, MEMO, AGENTS)
     assert text_of(saved) == TEXT and changes(saved) == [] and tracked.comments(saved) == tracked.comments(MEMO)
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [("1: Revenue", "1: Net revenue", "writer"), ("1: Net revenue", "1: Revenue", "editor")],
+        [("1: Revenue", "1:\n\nRevenue", "writer"), ("\n\nRevenue", "\n\nSales too.", "editor")],
+    ],
+    ids=["undone by another", "split and replaced"],
+)
+def test_putting_back_leaves_no_changes_that_cancel_each_other_out(edits):
+    saved = edit(MEMO, "Watch", "Mind")
+    for old, new, author in edits:
+        saved = edit(saved, old, new, author)
+    for _ in diffs.by_sentence(TEXT, text_of(saved)):
+        now = text_of(saved)
+        for change in diffs.by_sentence(TEXT, now)[:1]:
+            span = (change.start, change.start + len(change.new))
+            wanted = now[: span[0]] + change.old + now[span[1] :]
+            saved = editing.put_back(saved, "a.docx", [span], wanted, list(AGENTS), describe, ())
+    assert text_of(saved) == TEXT and changes(saved) == []
+
+
+def item(*parts):
+    return paragraph(*parts, style="ListNumber")
+
+
+CLAUSES = word_file(
+    table(["No.", "Terms"], [item(), paragraph("He shall:") + item("pay") + item("deliver")], [item(), "9. Typed"]),
+    paragraph("End."),
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marked", "reads"),
+    [
+        ("2. pay", "2. pay on time [S1]", ["+ on time"], "2. pay on time [S1]<br>3. deliver"),
+        ("<br>3. deliver", "<br>3. sign<br>4. deliver", ["+sign"], "<br>3. sign<br>4. deliver |\n| 5. |"),
+        ("3. deliver", "3. deliver<br>4. sign", ["+sign"], "<br>3. deliver<br>4. sign |\n| 5. |"),
+        ("2. pay<br>3.", "2.", ["-pay"], "He shall:<br>2. deliver |\n| 3. |"),
+        ("Typed |", "Typed |\n| 5. | More |", ["+More"], "| 4. | 9. Typed |\n| 5. | More |"),
+    ],
+)
+def test_the_numbers_in_a_tables_cells_are_shown_and_left_to_word(old, new, marked, reads):
+    contents = editing.contents(CLAUSES, "a.docx")
+    assert "| 1. | He shall:<br>2. pay<br>3. deliver |\n| 4. | 9. Typed |" in contents.text
+    assert [contents.text[slice(*each)] for each in contents.labels] == ["1.", "2. ", "3. ", "4."]
+    saved = edit(CLAUSES, old, new)
+    assert changes(saved) == marked and reads in text_of(saved) and tracked.rejects_to(saved, CLAUSES, AGENTS)
+
+
+def test_a_year_is_not_taken_for_a_new_paragraphs_number():
+    saved = edit(MEMO, "will follow.", "will follow.\n\n2024. That was the year.")
+    assert changes(saved) == ["+2024. That was the year."]
+
+
+BOX = f"<w:r><w:pict><w:txbxContent>{paragraph('Sales fell.')}</w:txbxContent></w:pict></w:r>"
+
+
+@pytest.mark.parametrize(("old", "part", "host"), [("Sales fell", "text box", 1), ("Draft", "header", 0)])
+def test_evidence_for_a_header_or_a_text_box_stands_on_the_text_nearby(old, part, host):
+    original = word_file(paragraph("First."), paragraph("Second.", BOX), paragraph("Third."), header="Draft.")
+    saved = edit(edit(original, old, "Sales rose [S1]"), "Third", "Last")
+    assert text_of(saved) == text_of(original).replace(old, "Sales rose [S1]").replace("Third", "Last")
+    (comment,) = docx.Document(io.BytesIO(saved)).comments
+    assert comment.text == f"Source: S1 on Sales rose.\nThis is about the {part}: “Sales rose”"
+    assert docx.Document(io.BytesIO(saved)).paragraphs[host]._p.xpath("w:r/w:commentReference")
+    assert not tracked.comments(edit(saved, "Sales rose [S1]", old))
+
+
+def test_a_citation_is_one_even_beside_the_persons_look_alike():
+    saved = edit(word_file(paragraph("See table [S1] for more.")), "See", "It rose [S1]. See")
+    assert changes(saved) == ["+It rose. "] and len(tracked.comments(saved)) == 1
