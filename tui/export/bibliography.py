@@ -114,6 +114,8 @@ class Bibliography:
 def _pages(passages: list[Source]) -> str:
     paged = (each.location for each in passages if not (each.is_computed or _LINE.search(each.location)))
     pages = list(dict.fromkeys(_clean(found[1]) for each in paged if (found := _PAGE.fullmatch(each))))
+    if all(map(str.isdecimal, pages)):
+        pages.sort(key=lambda page: (len(page), page))
     return f", {'pp.' if len(pages) > 1 else 'p.'} {', '.join(pages)}" if pages else ""
 
 

@@ -104,6 +104,12 @@ def test_the_line_that_introduces_a_table_stays_on_its_page():
     assert second.paragraph_format.keep_with_next and not first.paragraph_format.keep_with_next
 
 
+def test_a_citations_pages_are_in_order():
+    earlier = ev.Source(id="S2", title="Report", location="r.pdf, page 3", text="", origin="/r.pdf")
+    both = Contents("r1", "", "done", "", [Text("a.md", "So [S1, S2].")], sources=[SOURCE, earlier], style="numbered")
+    assert markdown.write(both).startswith(b"So [1, pp. 3, 12].")
+
+
 def test_a_long_table_has_its_header_on_each_page():
     found = pages(table(["Region", "Units"], *([f"r{at}", "1"] for at in range(90))))
     assert len(found) > 2 and all(text.startswith("Region Units") for _, text in found[:-1])
