@@ -122,6 +122,8 @@ class Engine:
             roster, notes = gathered.roster, gathered.notes
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, parent, command.refresh)
         self._live.check_capacity()  # others may have started meanwhile
+        if command.refresh:
+            self._live.check_none_refreshes()
         started = self._start_event(goal, roster, resolved, parent)
         started.checks, started.table, started.comments = command.checks, command.table, command.comments
         started.refresh = command.refresh
@@ -185,6 +187,8 @@ class Engine:
         options, roster = run_options.for_stored_run(self._folder, setup, run)
         resolved = await run_options.resolve(options, roster, setup, self.runner.tools, run, run.started.refresh)
         self._live.check_capacity()
+        if run.started.refresh:
+            self._live.check_none_refreshes(in_place_of=run.id)
         return resolved
 
     def _relaunch(self, run: runs.Summary, resolved: Resolved, setup: cmd.Setup, *, retry: bool) -> None:
@@ -225,6 +229,8 @@ class Engine:
         then = RunState.of(self._journal.history(point.run, point.seq))
         steer = steering.new_steer(roster, then, "", command.feedback.strip(), command.to)
         self._live.check_capacity(in_place_of=run.id)
+        if run.started.refresh:
+            self._live.check_none_refreshes(in_place_of=run.id)
         if live := self._live.find(run.id):
             await self._live.stop(live)
         started = self._start_event(run.started.goal, roster, resolved, run)

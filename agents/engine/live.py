@@ -55,6 +55,11 @@ class LiveRuns:
                 f"Wait for one, or end one, as in `teamroom stop --run {live[0]}`."
             )
 
+    def check_none_refreshes(self, in_place_of: str = "") -> None:
+        """Two refreshes at once would pay for the same changes, and make each twice."""
+        if others := [id for id in self.others(in_place_of) if self._by_id[id].run.refresh]:
+            raise link.AlreadyRefreshing(others[0])
+
     def add(self, live: LiveRun) -> None:
         self._by_id[live.run.id] = live
 

@@ -12,6 +12,7 @@ from teamroom.agents.engine import signature
 from teamroom.agents.models import choice, embedding, prices, providers
 from teamroom.agents.models.local import defaults
 from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.network import is_loopback
 from teamroom.agents.teams import external
 from teamroom.agents.teams.roster import Roster
 from teamroom.workspace.errors import Problem, suggest
@@ -67,7 +68,7 @@ def stored_roster(folder: Folder, setup: Setup, run: Summary) -> Roster:
 
 
 def for_refresh(journal: Journal, command: Start) -> Setup:
-    """The settings of a refresh: with its files' sources, and private if any run that made one of them was.
+    """The settings of a refresh, with its files' sources.
 
     Sources that only a run from elsewhere names must be trusted first, as they could be any of the user's files.
     """
@@ -81,8 +82,7 @@ def for_refresh(journal: Journal, command: Start) -> Setup:
         raise NeedsTrust(
             f"These files were made in another folder or by another user. A refresh would read {listed(foreign)}."
         )
-    private = {"private": True} if any(run.settings.options.get("private") for run in made_by) else {}
-    return msgspec.structs.replace(setup, flags=setup.flags | private | {"sources": list(order.sources)})
+    return msgspec.structs.replace(setup, flags=setup.flags | {"sources": list(order.sources)})
 
 
 async def resolve(
@@ -184,13 +184,23 @@ def _is_inside(folder: Folder, path: str) -> bool:
 
 
 def _made_private(setup: Setup, stored: Values) -> Values:
-    """The stored options, adjusted if the run is being made private: a hosted model goes, unless it is named again."""
+    """The stored options, adjusted if the run is being made private: each hosted model goes, unless named again."""
     is_being_made_private = (setup.standing | setup.flags).get("private") and not stored.get("private")
     if not is_being_made_private:
         return stored
-    provider = providers.table().get((stored.get("model") or "").partition(":")[0])
-    is_hosted = provider and provider.is_hosted and not stored.get("base_url")
-    return _without(stored, "private", "model") if is_hosted else _without(stored, "private")
+    hosted = [name for name in ("worker_model", "fallback_model") if _names_a_host(stored.get(name))]
+    if _names_a_host(stored.get("model")) and not stored.get("base_url"):
+        hosted.append("model")
+    url = stored.get("embeddings_url")
+    embeds_elsewhere = not is_loopback(url) if url else _names_a_host(stored.get("embeddings"))
+    if embeds_elsewhere:
+        hosted += ["embeddings", "embeddings_url"]
+    return _without(stored, "private", *hosted)
+
+
+def _names_a_host(spec: str | None) -> bool:
+    provider = providers.table().get((spec or "").partition(":")[0])
+    return bool(provider and provider.is_hosted)
 
 
 def _merge(keys: dict[str, str], *layers: Values) -> Options:

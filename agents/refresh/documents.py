@@ -16,9 +16,9 @@ from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.review import editable, verdicts
+from teamroom.workspace.review import editable
 from teamroom.workspace.sources.inventory import File
-from teamroom.workspace.status import documents
+from teamroom.workspace.status import documents, history
 from teamroom.workspace.status import sentences as in_file
 from teamroom.workspace.status.documents import Document
 
@@ -77,12 +77,19 @@ class _Refresh:
             for chart in self._charts if self._revisions or document.stale_charts else ():
                 faults += charts.draw(job, chart, self._revisions, borne_out)
             if result:
-                self._finish(result, seen)
+                self._finish(result, document.weighed_at if self._was_overtaken else seen)
         return faults
 
     @property
     def _has_stale_charts(self) -> bool:
         return any(each.lost for each in self._charts)
+
+    @property
+    def _was_overtaken(self) -> bool:
+        """Whether a change failed as the person edited the file meanwhile, so that its new sources are still due."""
+        failed = [seq for seq, lines in self._faults.items() if lines]
+        theirs = [each.seq for each in self._job.run.files.versions.of(self._name) if each.author == ev.PERSON]
+        return bool(failed and theirs and theirs[-1] > failed[0])
 
     async def _revise(self) -> None:
         """The first revision is for all that is in doubt. New sources that do not fit it get further ones."""
@@ -156,7 +163,7 @@ class _Refresh:
         content = files.observe(name, self._job.emit) or b""
         file = Unmarked(await asyncio.to_thread(editable.decode, content, name))
         theirs, by_text = in_file.the_persons(files, name, content), {each.doubt.text: each for each in cases}
-        standing = in_file.standing(files, name, file, verdicts.reports(files.journal, name))
+        standing = in_file.standing(files, name, file, history.reports(files, name))
         claims, units = {each.text: each.claims for each in standing}, list[Unit]()
         for number, sentence in enumerate(in_file.units(name, file.text), 1):
             is_persons, text = checking.words_of(sentence.text) in theirs, sentence.text
@@ -167,7 +174,7 @@ class _Refresh:
         return Briefing(name, file.text, units, why, loose=loose)
 
     def _claims_to_match(self) -> list[ev.Claim]:
-        reports = verdicts.reports(self._job.run.services.journal, self._name)
+        reports = history.reports(self._job.run.files, self._name)
         return reports[-1].claims if reports else []
 
     async def _is_full(self, briefing: Briefing) -> bool:

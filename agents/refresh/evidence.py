@@ -111,15 +111,19 @@ class Evidence:
                 votes[at] += round(likeness * 100)
                 if likeness >= MUCH_ALIKE and any(each.kind == "gone" for each in fate.changes):
                     heirs.add(at)
-        cells, sizes = self._cells_of(doc), list(accumulate(tokens(each.text) for each in doc.passages))
+        sizes = list(accumulate(tokens(each.text) for each in doc.passages))
+        cells = self._cells_of(doc) if sizes[-1] > WHOLE else []  # a short one is shown whole
         opening = [at for at, size in enumerate(sizes) if sizes[-1] <= WHOLE or size <= OPENING or at == 0]
         nearest = [at for at, _ in votes.most_common() if at not in opening][: max(NEAREST - len(heirs), 1)]
-        chosen = sorted({0, *heirs} if cells and sizes[-1] > WHOLE else {*opening, *heirs, *nearest})
+        chosen = sorted({0, *heirs} if cells else {*opening, *heirs, *nearest})
         return [*(self._stored(passages.of_passage(doc, doc.passages[at])) for at in chosen), *self._of_cells(cells)]
 
     async def search(self, queries: list[str]) -> list[ev.Source]:
-        """Passages that a model has asked for."""
-        store, without = self._job.run.sources, {self._job.run.sources.origin(self._document.name)}
+        """Passages that a model has asked for, from the document's own sources."""
+        store = self._job.run.sources
+        cited = {origin for each in self._document.fates.values() for origin in each.source.origins}
+        others = set(map(store.origin, store.own)) - cited - self._document.folders.files.keys()
+        without = {store.origin(self._document.name), *others}
         hits = [hit for query in queries[:SEARCHES] for hit in await store.search(query, FOUND, without)]
         return [self._stored(passages.of_passage(each.doc, each.passage)) for each in hits]
 

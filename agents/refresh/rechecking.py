@@ -14,7 +14,8 @@ from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.citations.statements import Statement
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.review import editable, verdicts
+from teamroom.workspace.review import editable
+from teamroom.workspace.status import history
 from teamroom.workspace.status.sentences import Uncited
 
 
@@ -40,7 +41,7 @@ async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Rev
     with_comparisons = any(each.news for each in revisions)
     run, by_text = job.run, {each.doubt.text: each for each in cases}
     hash, text = digest(run.files.peek(name)), await texts.of_file(run, name)
-    earlier = [each for each in verdicts.reports(run.services.journal, name) if not each.read_only]
+    earlier = history.reports(run.files, name)
     exact = {own[0].text: own for each in earlier for own in checking.by_sentence(each.claims)}
     uncited = Uncited(earlier)
 

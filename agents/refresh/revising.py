@@ -148,7 +148,8 @@ def _read(briefing: Briefing, units: list[Unit], fields: Fields, *, may_search: 
     by_number, titles = {each.number: each for each in units}, {each.chart.title for each in briefing.charts}
     if any(each.sentence not in by_number for each in reply.changes or []):
         return None
-    revision = _revised(briefing, [(by_number[each.sentence], each) for each in reply.changes or []])
+    changes = [each for each in reply.changes or [] if each.text is not None]  # only an empty text cuts a sentence
+    revision = _revised(briefing, [(by_number[each.sentence], each) for each in changes])
     revision.charts = {
         each.title: _tidy(each.bars) for each in reply.charts or [] if each.title in titles and each.bars
     }
@@ -204,6 +205,8 @@ def _revised(briefing: Briefing, changes: list[tuple[Unit, _Change]]) -> ev.Revi
     for unit, change in changes:
         text, why, place = _cleaned(change.text or ""), one_line(printable(change.why or "")), change.place or "instead"
         text = text if takes_citations else sentences.strip_citations(text)
+        if place == "instead" and unit.sentence.header:  # a line break would end the table
+            text = " ".join(text.split())
         if place == "instead" and text.split() == unit.sentence.text.split():
             continue
         if place == "instead" and unit.is_persons:

@@ -36,6 +36,11 @@ class NoLiveRun(Problem):
         super().__init__(f"{fact} in {folder.root}. `teamroom runs --all` shows where your runs are.")
 
 
+class AlreadyRefreshing(Problem):
+    def __init__(self, run: str) -> None:
+        super().__init__(f"Run {run} is refreshing this workspace. `teamroom attach {run}` shows it.")
+
+
 class NeedsTrust(Problem):
     """Raised when a command would use a team or stored settings that this user has not yet trusted."""
 

@@ -36,6 +36,11 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
+def changed_at(stamp: str) -> float:
+    """When the file with this stamp was put in its place or last changed, in seconds since the epoch."""
+    return int(stamp.rpartition(" ")[2]) / 1e9
+
+
 def look_at(paths: Mapping[str, Path]) -> list[File]:
     """The files with these names and paths, less any that are not there. None of them is opened."""
     real, device, found = cache(os.path.realpath), cache(lambda folder: Path(folder).stat().st_dev), []

@@ -10,12 +10,12 @@ from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.database import StorageError
-from teamroom.workspace.review import editable, verdicts
+from teamroom.workspace.review import editable
 from teamroom.workspace.sources.inventory import File
-from teamroom.workspace.status import passages, results
+from teamroom.workspace.status import history, passages, results
 from teamroom.workspace.status import sentences as in_file
 from teamroom.workspace.status.drawings import Drawing
-from teamroom.workspace.status.folders import Folders
+from teamroom.workspace.status.folders import Baseline, Folders
 from teamroom.workspace.status.passages import Fate
 from teamroom.workspace.status.records import Item, Records
 from teamroom.workspace.status.results import TypedChart
@@ -54,6 +54,8 @@ class Document(Item):
     """The titles of those of them whose values rest on what has changed."""
     unread: ev.Names = ()
     """The origins of the sources that could not be read when they were new to it."""
+    weighed_at: int = 0
+    """The seq by which the sources that it has been weighed against had been listed."""
     is_unfinished: bool = False
     """Whether a refresh has changed it, and was cut short before that was checked."""
 
@@ -69,7 +71,7 @@ class Document(Item):
 
     @property
     def for_the_person(self) -> list[Doubt]:
-        return [each for each in self.left if each.fault]
+        return [each for each in self.left if each.fault and not each.fault.dismissed]
 
     @property
     def needs_model(self) -> bool:
@@ -78,7 +80,7 @@ class Document(Item):
 
 def of_file(records: Records, name: str) -> Document | None:
     """None if the file has no claim that rests on a source's file, or cannot be read."""
-    reports = [each for each in verdicts.reports(records.journal, name) if not each.read_only]
+    reports = history.reports(records.files, name)
     try:
         file = Unmarked(editable.decode(records.files.peek(name) or b"", name))
     except StorageError:
@@ -97,8 +99,12 @@ def of_file(records: Records, name: str) -> Document | None:
         each.is_by_agent and records.is_refresh(versions.run_of(each)) and not (last and last.seq > each.seq)
         for each in written[-1:]
     )
+    document.weighed_at = min(each.seq for each in since.values())
+    recent = [each for each in reports if not last or each.run == last.run or each.seq > last.seq]
+    vouched_for = {checking.words_of(claim.text) for each in recent for claim in each.claims}
     for each in standing:
-        _add_sentence(records, document, each, reported, last.left if last else ())
+        is_put_back = bool(each.claims) and checking.words_of(each.text) not in vouched_for
+        _add_sentence(records, document, each, reported, last.left if last else (), is_put_back=is_put_back)
     origins = (each.source.origin for each in document.fates.values())
     if not (document.is_unfinished or any(origin and "://" not in origin for origin in origins)):
         return None
@@ -142,7 +148,10 @@ def ids_of(text: str, claims: list[ev.Claim]) -> list[str]:
     return list(dict.fromkeys([*sentences.ids_in(text), *(each.source for each in claims if each.source)]))
 
 
-def _add_sentence(records: Records, document: Document, sentence: Standing, reported: int, left: ev.Names) -> None:
+def _add_sentence(
+    records: Records, document: Document, sentence: Standing, reported: int, left: ev.Names, *, is_put_back: bool
+) -> None:
+    """A sentence `is_put_back` if its verdict is from before the last refresh, which ended without it."""
     sources = [source for id in ids_of(sentence.text, sentence.claims) if (source := records.source(id, reported))]
     fates = [records.fate(each, document.folders) for each in sources if not records.rejected.keys() & each.origins]
     document.fates |= {each.source.id: each for each in fates}
@@ -150,13 +159,14 @@ def _add_sentence(records: Records, document: Document, sentence: Standing, repo
     awaited = records.awaited(origin for each in fates if each.source.is_computed for origin in each.source.origins)
     document.waits_for |= {each.name for each in awaited}
     document.is_misplaced |= bool(awaited) or any(each.is_misplaced and not each.source.withdrawn for each in fates)
-    if any(each.dismissed for each in sentence.claims):
-        return
-    doubted = [each for each in fates if _puts_in_doubt(records, each, sentence.claims)]
+    # Whoever dismissed a flag knew of the passages that had been withdrawn by then, and of no later change.
+    dismissed = records.dismissals.get(checking.words_of(sentence.text), 0)
+    unheeded = [each for each in fates if not (each.source.withdrawn and each.source.seq < dismissed)]
+    doubted = [each for each in unheeded if _puts_in_doubt(records, each, sentence.claims)]
     doubt = Doubt(sentence.text, sentence.claims, doubted, key_of(sentence.text, sources, document.folders))
     if doubt.key in left:
         document.left.append(doubt)
-    elif doubted:
+    elif doubted or (is_put_back and sources and not dismissed):
         document.doubts.append(doubt)
 
 
@@ -172,7 +182,7 @@ def _puts_in_doubt(records: Records, fate: Fate, claims: list[ev.Claim]) -> bool
     return fate.is_outdated or has_lost_its_verdict or bool(has_lost_a_neighbour)
 
 
-def _add_news(records: Records, document: Document, since: dict[str, ev.Event], *, compares: bool) -> None:
+def _add_news(records: Records, document: Document, since: dict[str, Baseline], *, compares: bool) -> None:
     fates = document.fates.values()
     cited = {records.editions.origin_now(origin) for each in fates for origin in each.source.origins}
     cited |= {change.file.origin for each in fates for change in each.changes if change.file}
@@ -189,27 +199,28 @@ def _add_news(records: Records, document: Document, since: dict[str, ev.Event], 
 
 
 def _last_refresh(records: Records, name: str) -> ev.Refreshed | None:
-    found = records.journal.select("type = 'refreshed' AND json_extract(body, '$.file_name') = ?", name)
+    where = "type = 'refreshed' AND json_extract(body, '$.file_name') = ?"
+    found = [event for each in history.names_of(records.files, name) for event in records.journal.select(where, each)]
     standing = [each for each in found if isinstance(each, ev.Refreshed) and not runs.is_undone(records.runs, each)]
     return standing[-1] if standing else None
 
 
 def _origins(
     records: Records, name: str, standing: list[Standing], reports: list[ev.Citations], last: ev.Refreshed | None
-) -> tuple[list[str], dict[str, ev.Event]]:
-    """The runs that wrote what stands in a file. And for each of their sources' paths, or else for "", the event
-    since which the file has not been weighed against all that is there."""
+) -> tuple[list[str], dict[str, Baseline]]:
+    """The runs that wrote what stands in a file, and a baseline for each of their sources' paths, or else for ""."""
     unplaced = {checking.words_of(each.text) for each in standing}
-    made_by, since = list[str](), dict[str, ev.Event]()
+    made_by, since = list[str](), dict[str, Baseline]()
     for report in reports:
         words = {checking.words_of(claim.text) for claim in report.claims}
         if not unplaced.isdisjoint(words) and report.run in records.runs:
             made_by.append(report.run)
             if not last or report.seq > last.seq:
-                since = dict.fromkeys(records.roots_of(report.run) or [""], report) | since
+                started = records.runs[report.run].started
+                baseline = Baseline(report.seq, started.time, began=started.seq)
+                since = dict.fromkeys(records.roots_of(report.run) or [""], baseline) | since
         unplaced -= words
     if last and any(each.seq < last.seq for each in reports if each.run in made_by):
-        then = ev.Event(seq=last.seen, time=last.time)
-        since |= dict.fromkeys(last.sources or [""], then)
+        since |= dict.fromkeys(last.sources or [""], Baseline(last.seen, last.time))
         made_by = sorted({*made_by, last.run}, key=lambda run: records.runs[run].started.seq)
     return list(dict.fromkeys(made_by)), since

@@ -11,13 +11,14 @@ from typing import Literal, NamedTuple
 from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.versions import Versions, digest
+from teamroom.workspace.folder import is_hidden
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.sources import collection, inventory
 from teamroom.workspace.sources.editions import Editions
 from teamroom.workspace.sources.finding_again import Edition
 from teamroom.workspace.sources.inventory import File, Inventory, is_under
-from teamroom.workspace.sources.screening import Screen
+from teamroom.workspace.sources.screening import SECRETS, Screen
 from teamroom.workspace.text import reading
 
 INSTRUCTIONS = ("agents.md", "skill.md")
@@ -34,6 +35,15 @@ class Change(NamedTuple):
     """The file that now stands for it."""
     why: str = ""
     """Why it cannot be reached."""
+
+
+class Baseline(NamedTuple):
+    """The point up to which a document has been weighed against the sources."""
+
+    seq: int
+    time: str
+    began: int | None = None
+    """The seq at which the run that wrote it began, at `time`. None for a refresh, which is shown all that it lists."""
 
 
 class Folders:
@@ -103,37 +113,71 @@ class Folders:
             return Change("moved", name, origin, file) if successor else None
         if file.origin not in self.files and not is_under(file.origin, [*self._real, self._workspace]):
             return Change("unreachable", name, origin, why="it has changed, and is no longer among the sources")
+        if file.origin not in self.files and (why := self._why_left_out(file)):
+            return Change("unreachable", name, origin, why=f"it has changed, and is left out ({why})")
         return Change("changed", file.name, origin, file)
 
-    def since(self, reports: Mapping[str, ev.Event]) -> Iterator[Change]:
-        """How the files differ from those that there were at an event, which is given for each root or for ""."""
-        first = min(reports.values(), key=lambda event: event.seq)
+    def since(self, baselines: Mapping[str, Baseline]) -> Iterator[Change]:
+        """How the files differ from those that there were. There is a baseline for each root, or else for ""."""
+        first = min(baselines.values(), key=lambda each: each.seq)
         for root in self._given or (self._workspace,):
-            event, real = reports.get(root, first), os.path.realpath(root)
-            known, prefix = self._known.at(event.seq), f"{root.rstrip('/')}/"
+            baseline, real = baselines.get(root, first), os.path.realpath(root)
+            known, prefix = self._known_at(baseline), f"{root.rstrip('/')}/"
             files = [each for each in self.files.values() if f"{each.path}/".startswith(prefix)]
             were = {origin: each for origin, each in known.items() if is_under(origin, [real, *self._former])}
-            if self._given and root not in reports:  # it has only now been given, so only what they had is not new
-                had = [os.path.realpath(each) for each in reports if each]
+            if self._given and root not in baselines:  # it has only now been given, so all but copies are new
+                had = [os.path.realpath(each) for each in baselines if each]
                 known = were = {origin: each for origin, each in known.items() if is_under(origin, had)}
             elif not (were or any(each.origin in known for each in files)):
-                yield from _new_by_their_times(files, event.time)
+                yield from _new_by_their_times(files, baseline.time)
                 continue
             yield from self._new_among(files, known)
             for origin, seen in were.items():
                 file = self.files.get(origin)
                 is_as_it_was = file is not None and file.stamp == seen.stamp
                 is_a_source = file is not None or bool(self._given) or not os.path.lexists(origin)
-                if is_a_source and not is_as_it_was and (change := self.change_of(origin, seen.edition, event.time)):
+                if is_a_source and not is_as_it_was and (change := self.change_of(origin, seen.edition, baseline.time)):
                     yield change
 
+    def _known_at(self, baseline: Baseline) -> Mapping[str, ev.Seen]:
+        """The files that had been listed, less those that came while the writer was at work, and so may have missed."""
+        known = self._known.at(baseline.seq)
+        if baseline.began is None:
+            return known
+        before = self._known.at(baseline.began)
+        return {
+            origin: each
+            for origin, each in known.items()
+            if origin in before or not _is_later(inventory.changed_at(each.stamp), baseline.time)
+        }
+
     def _new_among(self, files: list[File], known: Mapping[str, ev.Seen]) -> Iterator[Change]:
-        """The files that are neither known, nor a copy or the successor of one that is."""
+        """The files that are neither known, nor a copy or the successor of one that is.
+
+        A copy of what a known file held before it was replaced is new, as nothing else has that text now.
+        """
         if unknown := [each for each in files if each.origin not in known]:
             were = {origin: each for origin, each in known.items() if is_under(origin, self._holders)}
-            editions, successors = {each.edition for each in were.values()} - {""}, set(map(self._successor, were))
+            kept = (seen for origin, seen in were.items() if not self._is_replaced(origin, seen))
+            editions, successors = {each.edition for each in kept} - {""}, set(map(self._successor, were))
             new = (each for each in unknown if each not in successors and self.edition(each) not in editions)
             yield from (Change("new", each.name, each.origin, each) for each in new)
+
+    def _is_replaced(self, origin: str, seen: ev.Seen) -> bool:
+        file = self.files.get(origin)
+        return file is not None and file.stamp != seen.stamp and self.edition(file) != seen.edition
+
+    def _why_left_out(self, file: File) -> str:
+        """Why agents are kept from a file that is in one of these folders, and is not listed. "" if they are not."""
+        root = next(each for each in (*self._real, self._workspace) if is_under(file.origin, [each]))
+        name = os.path.relpath(file.origin, root)
+        if any(map(is_hidden, name.split("/"))):
+            return "hidden"
+        screen = Screen(Path(root))
+        if screen.is_secret(name):
+            return SECRETS
+        is_ours = os.path.relpath(file.origin, self._workspace) in Versions(self._journal).written_by_agents()
+        return "" if is_ours else screen.why(name)
 
     def _missing(self, origin: str, edition: str) -> Change:
         name, seen = self._name(origin), self._known.at().get(origin)
@@ -143,10 +187,21 @@ class Folders:
             return folder
         if is_under(origin, self._former):
             return Change("gone", name, origin)
+        if folder := next((each for each in self._empty if origin.startswith(f"{each.origin}/")), None):
+            return folder
         why = inventory.why_unreachable(origin, seen)
         if not why and not is_under(origin, [*self._real, self._workspace]) and not Path(origin).parent.exists():
             why = f"there is no folder {Path(origin).parent}"
         return Change("unreachable" if why else "gone", name, origin, why=why)
+
+    @cached_property
+    def _empty(self) -> list[Change]:
+        """The folders with no source in them. One that has lost them all is more likely out of sync than meant so."""
+        return [
+            Change("unreachable", root, real, why="it has no sources in it")
+            for root, real in zip(self._given, self._real, strict=True)
+            if not any(is_under(origin, [real]) for origin in self.files)
+        ]
 
     @property
     def _holders(self) -> list[str]:

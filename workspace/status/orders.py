@@ -10,6 +10,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
 from teamroom.workspace.journal.journal import LAST, Journal
+from teamroom.workspace.journal.link import AlreadyRefreshing
 from teamroom.workspace.sources import collection
 from teamroom.workspace.sources.inventory import is_under
 from teamroom.workspace.status import status as statuses
@@ -18,7 +19,7 @@ from teamroom.workspace.status.records import Item, Records
 from teamroom.workspace.status.status import Status
 from teamroom.workspace.text.wording import listed
 
-SETTINGS = ("model", "base_url", "worker_model", "fallback_model", "embeddings", "embeddings_url", "private")
+SETTINGS = ("model", "base_url", "worker_model", "fallback_model", "embeddings", "embeddings_url")
 """These decide who is shown the sources, so files that differ in one are not refreshed together."""
 
 
@@ -42,9 +43,7 @@ class Refresh:
         status = self.status = self._status(journal)
         refreshes = [each for each in status.records.runs.values() if each.started.refresh]
         if under_way := [each.id for each in refreshes if each.id in live]:
-            raise Problem(
-                f"Run {under_way[0]} is refreshing this workspace. `teamroom attach {under_way[0]}` shows it."
-            )
+            raise AlreadyRefreshing(under_way[0])
         if halted := self._halted(status, refreshes):
             self._tried.add((halted.id,))
             return cmd.Resume(run=halted.id, setup=self._setup)
@@ -77,6 +76,7 @@ class Refresh:
     def _halted(self, status: Status, refreshes: list[runs.Summary]) -> runs.Summary | None:
         """A refresh that was cut short and is to go on, as what it has paid for and begun is not to be lost."""
         names = {each.name for each in status.items}
+        private = {each.name for each in status.items if _is_private(status.records, each)}
         for run in reversed(refreshes):
             order = run.started.refresh
             assert order
@@ -84,7 +84,8 @@ class Refresh:
             is_wanted = self._file_name is None or not names.isdisjoint(order.files)
             has_its_sources = all(map(os.path.exists, order.sources)) and self._given in (None, order.sources)
             is_halted = run.status(None) in runs.RESUMABLE and (run.id,) not in self._tried
-            if is_halted and is_wanted and has_its_sources and not is_superseded:
+            would_leak = not run.settings.options.get("private") and not private.isdisjoint(order.files)
+            if is_halted and is_wanted and has_its_sources and not (is_superseded or would_leak):
                 return run
         return None
 
@@ -106,7 +107,9 @@ class Refresh:
     def _start(self, records: Records, items: list[Item], order: ev.RefreshOrder) -> cmd.Start:
         last = max((each.made_by[-1] for each in items), key=lambda run: records.runs[run].started.seq)
         goal = f"Bring {listed(list(order.files), 5) or 'the charts'} up to date"
-        return cmd.Start(goal=goal, setup=self._setup, follows=last, refresh=order)
+        private = {"private": True} if _is_private(records, items[0]) else {}
+        setup = replace(self._setup, flags=self._setup.flags | private)
+        return cmd.Start(goal=goal, setup=setup, follows=last, refresh=order)
 
 
 def _orders_after(refreshes: list[runs.Summary], run: runs.Summary) -> list[ev.RefreshOrder]:
@@ -152,13 +155,26 @@ def _meant_by(given: ev.Names, items: list[Item]) -> set[str]:
     return {each.name for each in meant or items}
 
 
+def _is_private(records: Records, item: Item) -> bool:
+    """Whether a private run made an item, or has since been given a folder with one of its new or changed sources."""
+    private = [each for each in records.runs.values() if each.settings.options.get("private")]
+    if any(each.id in item.made_by for each in private):
+        return True
+    made = [records.runs[run] for run in item.made_by]
+    last_asked_for = ([each for each in made if not each.started.refresh] or made)[-1]
+    later = [each for each in private if each.settings.seq > last_asked_for.started.seq and not each.started.refresh]
+    roots = [root for each in later for root in (*records.roots_of(each.id), str(records.journal.folder.root))]
+    real = [os.path.realpath(each) for each in roots]
+    return any(is_under(each.file.origin, real) for each in item.changes if each.file and each.kind != "moved")
+
+
 def _groups(records: Records, items: list[Item]) -> list[list[Item]]:
     """The items that one run can do. A group comes after any that it waits for."""
     groups: dict[tuple[object, ...], list[Item]] = {}
     for item in items:
         options = records.runs[item.made_by[-1]].settings.options
-        was_private = any(records.runs[run].settings.options.get("private") for run in item.made_by)
-        groups.setdefault((item.folders.roots, was_private, *map(options.get, SETTINGS)), []).append(item)
+        key = (item.folders.roots, _is_private(records, item), *map(options.get, SETTINGS))
+        groups.setdefault(key, []).append(item)
 
     def waits_for_another(group: list[Item]) -> bool:
         return bool({name for each in group for name in each.waits_for} - {each.name for each in group})

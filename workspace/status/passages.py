@@ -8,6 +8,7 @@ from teamroom.workspace.citations import checking, figures, quotes
 from teamroom.workspace.journal.events import Claim, Source
 from teamroom.workspace.sources import first_pages
 from teamroom.workspace.status.folders import Change, Folders
+from teamroom.workspace.text.wording import one_line
 
 
 class Fate(NamedTuple):
@@ -40,14 +41,17 @@ def of(source: Source, folders: Folders, quote: str = "") -> Fate:
     if isinstance(edition := folders.read(file), str):
         return Fate(source, [changes[0]._replace(kind="unreachable", why=edition.rstrip("."))])
     found = edition.of_excerpt(source.text, quote) if quote else edition.of_passage(source.text, source.after)
-    if found is None and changes[0].kind == "changed":
+    doc, old_name, about = edition.doc, checking.document_of(source), first_pages.declared(edition.doc)
+    has_another_title = source.title not in (old_name, one_line(about.title))
+    if changes[0].kind == "changed" and (found is None or has_another_title):
         return Fate(source, changes)
-    doc, old_name = edition.doc, checking.document_of(source)
     carried = replace(
         source,
         origin=doc.origin,
         edition=doc.edition,
         title=doc.name if source.title == old_name else source.title,
+        author=source.author and about.author,
+        date=source.date and about.date,
         location=doc.place(found) if found else source.location.replace(old_name, doc.name, 1),
         first_page=first_pages.text_of(doc),
         references=(),

@@ -149,6 +149,12 @@ class Records:
         return set(map(self.origin_of, self.files.versions.written_by_agents()))
 
     @cached_property
+    def dismissals(self) -> dict[str, int]:
+        """The seq at which the person dismissed each flag, by its claim's words."""
+        events = self.journal.select("run = '' AND type = 'dismissed'")
+        return {each.words: 0 if each.undone else each.seq for each in events if isinstance(each, ev.Dismissed)}
+
+    @cached_property
     def stored(self) -> list[ev.Source]:
         return [each for each in self.journal.select("type = 'source'") if isinstance(each, ev.Source)]
 

@@ -122,8 +122,8 @@ def typed_chart(records: Records, drawing: Drawing, folders: Folders) -> TypedCh
     if chart.rests_on is not None:
         sources = [source for id in chart.rests_on if (source := records.source(id, chart.seq))]
     else:
-        shown = {each.id: each for each in records.stored if each.run == chart.run and each.seq < chart.seq}
-        sources = holders(chart.data, list(shown.values()))
+        shown = {each.id: each for each in records.stored if each.run in drawing.behind and each.seq < chart.seq}
+        sources = holders(chart.data, [each for each in shown.values() if not each.withdrawn])
     return TypedChart(drawing, [records.fate(each, folders) for each in sources])
 
 

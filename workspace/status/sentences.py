@@ -12,6 +12,7 @@ from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.review import editable, verdicts
+from teamroom.workspace.status import history
 
 
 class Standing(NamedTuple):
@@ -52,12 +53,14 @@ class Uncited:
 
 def the_persons(files: Files, name: str, content: bytes) -> set[str]:
     """The words of each sentence or line that the person was the last to put into the file."""
-    versions = files.versions.of(name)
-    history = [(each.hash, each.author) for each in versions] + [(digest(content), ev.PERSON)]
+    versions = [
+        version for each in history.names_of(files, name) for version in files.versions.of(each) if version.hash
+    ]
+    states = [(each.hash, each.author) for each in versions] + [(digest(content), ev.PERSON)]
     if not any(each.author == ev.PERSON for each in versions) and versions and versions[-1].hash == digest(content):
         return set()
     authors, before = dict[str, str](), set[str]()
-    for hash, author in history:
+    for hash, author in states:
         held = content if hash == digest(content) else files.versions.content(hash)
         now = {checking.words_of(each.text) for each in units(name, Unmarked(_text(name, held)).text)}
         is_by_code = author in (ev.CHECKER, ev.REWIND)

@@ -6,7 +6,7 @@ from functools import cached_property
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.sources import evidence
-from teamroom.workspace.status import documents, drawings, results, tables
+from teamroom.workspace.status import documents, drawings, history, results, tables
 from teamroom.workspace.status.documents import Document
 from teamroom.workspace.status.drawings import Drawing
 from teamroom.workspace.status.folders import Change
@@ -44,7 +44,8 @@ def of(journal: Journal, sources: ev.Names | None = None) -> Status:
     records.pending |= {records.origin_of(each.name): each for each in filled if each.is_stale or each.is_misplaced}
     saved = results.saved(records)
     made_by_code = {each.name for each in (*filled, *saved)}
-    names = [name for name in evidence.latest_reports(journal) if name not in made_by_code]
+    checked = dict.fromkeys([*evidence.latest_reports(journal), *history.renamed(records.files)])
+    names = [name for name in checked if name not in made_by_code]
     written = [document for name in names if (document := documents.of_file(records, name))]
     charts, alone = list[Item](), list[Item]()
     drawn = drawings.every(journal)

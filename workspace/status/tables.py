@@ -54,7 +54,8 @@ def _is_in_its_file(records: Records, name: str) -> bool:
 
 
 def _of(records: Records, grid: Grid) -> Table:
-    cells = {name: grid.cells_of(name) for name in grid.table.sources}
+    # A document that gave no rows has only the events which record that it was asked.
+    cells = {name: grid.cells_of(name) or grid.events_of(name) for name in grid.table.sources}
     origins = {records.editions.origin_now(cell.origin) for own in cells.values() for cell in own if cell.origin}
     made_by, roots = _fillings(records, grid.file_name, origins)
     table = Table(grid.file_name, made_by, records.folders(roots))
@@ -100,6 +101,8 @@ def _add_document(table: Table, grid: Grid, name: str, read: list[ev.Cell], rows
             table.renamed.append(file)
     elif file and file.origin not in table.folders.files:
         table.changes[-1] = change._replace(kind="unreachable", why="it has changed, and is not among the sources")
+    elif file and isinstance(why := table.folders.read(file), str):  # it may be half saved, so its row stays
+        table.changes[-1] = change._replace(kind="unreachable", why=why.rstrip("."))
     elif file and (carried := _carried(table, grid, file, read)):
         table.carried += carried
         places = [[(cell.origin, cell.location) for cell in cells] for cells in (read, carried)]
@@ -126,12 +129,15 @@ def _carried(table: Table, grid: Grid, file: File, read: list[ev.Cell]) -> list[
 
 
 def _add_unread(records: Records, table: Table, grid: Grid, cells: dict[str, list[ev.Cell]], origins: set[str]) -> None:
-    """Note the documents that have no row, and those that could not be read and have since changed or gone."""
+    """Note the documents that have no row and are no copies, and the unreadable ones that have changed or gone."""
     files, rows = table.folders.files, set(grid.table.sources)
     taken = {*origins, *records.rejected, *records.by_agents, *(each.origin for each in table.renamed)}
     if others := [each for each in files.values() if each.name not in rows and each.origin not in taken]:
         scope = _scope(records, table, grid)
-        table.new = [file for file in others if not scope or any(file_names.fits(each, file.name) for each in scope)]
+        in_scope = (file for file in others if not scope or any(file_names.fits(each, file.name) for each in scope))
+        changed = {each.name for each in table.changes if each.kind == "changed"}
+        editions = {cell.edition for name, own in cells.items() if name not in changed for cell in own} - {""}
+        table.new = [file for file in in_scope if table.folders.edition(file) not in editions]
         table.changes += [Change("new", each.name, each.origin, each) for each in table.new]
     by_name, known = {each.name: each for each in files.values()}, records.inventory.at(grid.table.seq)
     for name, own in cells.items():

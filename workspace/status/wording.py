@@ -38,7 +38,7 @@ def lines(status: Status, command: str = "`teamroom refresh`") -> list[str]:
         found.append(CURRENT if status.items else "Nothing here rests on a source.")
     if status.is_current and any(each.is_misplaced for each in status.items):
         found.append(f"{command} has the references follow what has moved, with no model.")
-    return found[:-1] if found[-1] == "" else found
+    return [_unbroken(each) for each in (found[:-1] if found[-1] == "" else found)]
 
 
 def notice(status: Status) -> str:
@@ -57,7 +57,7 @@ def why(status: Status, items: list[Item], most: int = NAMED, *, only_causes: bo
             continue
         kind = "changed elsewhere" if change.kind == "changed" and not _matters(status, change) else change.kind
         groups.setdefault(kind, []).append(_named(change))
-    return " ".join(f"{kind.capitalize()}: {listed(names, most)}." for kind, names in groups.items())
+    return _unbroken(" ".join(f"{kind.capitalize()}: {listed(names, most)}." for kind, names in groups.items()))
 
 
 def as_objects(status: Status) -> list[dict[str, Any]]:
@@ -134,7 +134,7 @@ def _of_table(table: Table) -> list[str]:
 
 
 def _of_document(document: Document) -> list[str]:
-    found = [f"{quoted(each.text)} rests on {_rests_on(each)}" for each in document.doubts]
+    found = [f"{quoted(each.text)} {_why_in_doubt(each)}" for each in document.doubts]
     if document.is_a_file:
         found += [
             f"its chart “{one_line(title, 80)}” has values that may have changed" for title in document.stale_charts
@@ -152,11 +152,18 @@ def _of_document(document: Document) -> list[str]:
     return found
 
 
-def _rests_on(doubt: Doubt) -> str:
+def _why_in_doubt(doubt: Doubt) -> str:
+    if not doubt.fates:
+        return "has been put back, and not checked since"
     names = (
         each.source.title if each.source.is_computed else checking.document_of(each.source) for each in doubt.fates
     )
-    return listed([one_line(name, 80) for name in dict.fromkeys(names)], NAMED)
+    return f"rests on {listed([one_line(name, 80) for name in dict.fromkeys(names)], NAMED)}"
+
+
+def _unbroken(text: str) -> str:
+    """A file's name can have a line break in it."""
+    return " ".join(text.splitlines())
 
 
 def _indented(lines: list[str]) -> list[str]:

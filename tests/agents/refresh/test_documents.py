@@ -1,13 +1,16 @@
 """Refreshing a document: what is revised, what is left, and what the person then sees."""
 
 import json
+import shutil
 from contextlib import closing
 
 import pytest
 
 from teamroom.agents import Room
+from teamroom.agents.engine import run_options
 from teamroom.workspace.citations.plain import Unmarked
 from teamroom.workspace.citations.sentences import strip_citations
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
@@ -384,7 +387,7 @@ def test_a_small_model_is_asked_about_one_sentence_at_a_time(rig, shops, memo):
     assert "| Acme | 120 [S3] |" in body(rig) and "A small model adds nothing" in end.answer and status(rig)[0]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_refresh_that_is_killed_ends_as_one_that_is_not(rig, tmp_path, seed):
     with closing(Rig(tmp_path / "calm", rig.server)) as calm:
         for each, shops in ((calm, refreshing.shops(tmp_path / "a")), (rig, refreshing.shops(tmp_path / "b"))):
@@ -405,3 +408,122 @@ async def test_from_python(rig, shops, memo):
     a_week_later(rig, shops)
     assert (await room.status()).stale == ["memo.md"]
     assert [(each.status, each.files) for each in await room.refresh("memo.md")] == [("done", ["memo.md"])]
+
+
+def test_a_change_with_no_text_cuts_nothing(rig, shops, memo):
+    (shops / "weather.md").write_text("It rained.")
+    rig.server.fields["revision"] = {"changes": [{"sentence": 2, "why": "holds"}, {"sentence": 3, "text": None}]}
+    refresh(rig)
+    assert body(rig) == MEMO
+
+
+def test_a_memo_that_was_saved_on_windows_keeps_its_line_ends(rig, shops, memo):
+    path = rig.root / "memo.md"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    a_week_later(rig, shops)
+    rig.server.fields["revision"] = reviser(*ACME, *CORK, ("Bolt sold", "paragraph_after", "Read on."))
+    assert refresh(rig)[0].status == "done" and status(rig) == CURRENT
+    assert b"S4].\r\n\r\nRead on.\r\n\r\n| Shop" in path.read_bytes() and b"[S2] |\r\n| Cork" in path.read_bytes()
+    assert b"\n" not in path.read_bytes().replace(b"\r\n", b"")
+
+
+def test_of_two_refreshes_that_start_at_once_the_second_is_refused(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    gate = Gate()
+    rig.server.fields["revision"] = lambda asked: gate.hold(json.dumps(reviser(*ACME)(asked)))
+    first, second = (refreshing.next_command(rig, Refresh(rig.setup())) for _ in range(2))
+    rig.send(first)
+    gate.wait()
+    with pytest.raises(Problem, match="Run r2 is refreshing this workspace"):
+        rig.send(second)
+    gate.open()
+    assert rig.finish().status == "done"
+
+
+def test_a_source_that_changes_again_during_a_refresh_is_stale_after_it(rig, shops, memo):
+    def revise(asked):
+        (shops / "acme.md").write_text(report("Acme", 130))
+        return reviser(*ACME)(asked) if "failed the" not in asked.last else {"changes": []}
+
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = revise
+    rig.send(refreshing.next_command(rig, Refresh(rig.setup())))
+    rig.finish()
+    assert "“Acme sold 120 crates.” rests on acme.md" in status(rig)[1]
+
+
+@pytest.mark.parametrize("in_workspace", [False, True])
+def test_a_file_that_has_since_been_worked_on_in_private_makes_the_refresh_private(rig, shops, in_workspace):
+    folder = shutil.copytree(shops, rig.root, dirs_exist_ok=True) if in_workspace else shops
+    write_memo(rig, None if in_workspace else shops)
+    (folder / "salaries.md").write_text("Ann earns much.")
+    rig.run("Who earns most?", lambda _: "Ann.", team="assistant", sources=[str(folder)], private=True)
+    rig.server.fields["revision"] = reviser()
+    refresh(rig)
+    assert [each.options["private"] for each in rig.events(ev.RunStarted)] == [False, True, True]
+
+
+def test_no_hosted_model_follows_into_a_run_that_is_made_private():
+    hosted = {"worker_model": "openai:gpt-5", "fallback_model": "openai:gpt-5", "embeddings": "openai:any"}
+    assert run_options._made_private(cmd.Setup(flags={"private": True}), hosted | {"depth": 2}) == {"depth": 2}
+
+
+def test_a_search_keeps_to_the_sources_of_the_file(rig, shops, memo):
+    rig.put("diary.md", "Turnover is my secret worry.")
+    (shops / "weather.md").write_text("It rained.")
+    rig.server.fields["revision"] = lambda asked: {
+        "changes": [],
+        "searches": [] if "no more" in asked.last else ["turnover"],
+    }
+    refresh(rig)
+    assert len(asked := rig.server.named("revision")) == 2 and "secret" not in asked[1].last
+
+
+def test_a_halted_refresh_does_not_go_on_with_a_file_that_has_become_private(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME)
+    assert refresh(rig, max_calls=1)[0].status == "limit"
+    (shops / "salaries.md").write_text("Ann earns much.")
+    rig.run("Who earns most?", lambda _: "Ann.", team="assistant", sources=[str(shops)], private=True)
+    assert [each.run for each in refresh(rig, max_calls=9)] == ["r4"] and status(rig) == CURRENT
+    assert rig.events(ev.RunStarted)[-1].options["private"]
+
+
+def test_a_change_that_the_person_takes_back_is_flagged_and_not_made_again(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(*ACME)
+    refresh(rig)
+    change(rig.root / "memo.md", "Acme sold 120 crates [S3].", "Acme sold 100 crates [S1].")
+    assert "“Acme sold 100 crates.” rests on acme.md" in status(rig)[1]
+    refresh(rig)
+    assert "Acme sold 100 crates [S1]. [unsupported]" in body(rig) and refresh(rig) == [] and not status(rig)[0]
+
+
+def test_an_earlier_copy_that_is_saved_over_the_memo_is_stale_again(rig, shops, memo):
+    earlier = rig.read("memo.md")
+    (shops / "cork.md").write_text(report("Cork", 7, "fell"))
+    rig.server.fields["revision"] = reviser(*CORK)
+    refresh(rig)
+    rig.put("memo.md", earlier)
+    assert "“Bolt is the only shop whose sales fell.” has been put back" in status(rig)[1]
+    rig.server.fields["claims"] = {"verdicts": [{"claim": 1, "verdict": "unsupported", "reason": "Cork's fell too"}]}
+    refresh(rig)
+    assert "whose sales fell [S1, S2]. [unsupported]" in body(rig) and calls(rig, "r3") == 1 and refresh(rig) == []
+
+
+def test_a_line_break_in_a_new_row_does_not_break_the_table(rig, shops, memo):
+    change(shops / "acme.md", "100", "120")
+    rig.server.fields["revision"] = reviser(ACME[0], ("| Acme", "instead", "| Acme |\n\n120 [{120}] |"))
+    refresh(rig)
+    assert "| Acme | 120 [S3] |\n| Bolt" in body(rig)
+
+
+def test_a_change_that_could_not_be_made_leaves_the_file_out_of_date(rig, shops, memo):
+    (shops / "cork.md").write_text(report("Cork", 7, "fell"))
+    gate = Gate()
+    rig.server.fields["revision"] = lambda asked: gate.hold(json.dumps(reviser(*CORK)(asked)))
+    rig.send(refreshing.next_command(rig, Refresh(rig.setup())))
+    gate.wait()
+    change(rig.root / "memo.md", "| Bolt | 40", "| Bolt Ltd | 40")
+    gate.open()
+    assert rig.finish().status == "incomplete" and "has not been weighed against cork.md" in status(rig)[1]

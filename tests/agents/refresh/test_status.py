@@ -246,3 +246,119 @@ def test_a_workspace_of_the_first_release(rig):
     refresh(rig)
     assert rig.read("brief.md").startswith("It dates from 1872 [S") and rig.read("brief.md").count("## References") == 1
     assert refresh(rig) == [] and "“The lighthouse was built in 1999.” is for you to mend" in status(rig)[1]
+
+
+def test_a_source_that_came_while_the_memo_was_being_written_is_new(rig, shops):
+    def script(asked):
+        if asked.turn == 3:
+            (shops / "cork.md").write_text(report("Cork", 7))
+            (shops / "acme.md").touch()  # so that the folder is listed again
+        return in_turn(*reads, call("search_sources", query="crates"), write("memo.md", MEMO), "Saved it.")(asked)
+
+    reads = [call("read_document", file_name=each, start=1, end=1) for each in ("acme.md", "bolt.md")]
+    rig.run("Go", script, team="assistant", sources=[str(shops)])
+    assert "has not been weighed against cork.md" in status(rig)[1]
+    rig.server.fields["revision"] = reviser()
+    assert len(refresh(rig)) == 1 and status(rig)[0]
+
+
+def test_a_file_that_is_replaced_with_the_same_size_and_time_has_changed(rig, shops, memo):
+    before = (shops / "acme.md").stat()
+    change(shops / "acme.md", "100", "120")
+    os.utime(shops / "acme.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert not status(rig)[0]
+
+
+def test_an_edition_that_is_kept_under_another_name_as_it_is_replaced_is_new(rig, shops, memo):
+    (shops / "acme.md").rename(shops / "acme-may.md")
+    (shops / "acme.md").write_text(report("Acme", 120))
+    assert "has not been weighed against acme-may.md" in status(rig)[1]
+
+
+def test_a_passage_under_another_title_is_not_the_same(rig, shops):
+    def titled(month):
+        return f"---\ntitle: Sales in {month}\n---\n\n{ABOUT}\n\n{report('Acme', 100)}"
+
+    (shops / "acme.md").write_text(titled("May"))
+    script = in_turn(
+        call("read_document", file_name="acme.md", start=7, end=7),
+        write("memo.md", "In May Acme sold 100 crates [S1].\n"),
+        "Saved it.",
+    )
+    assert rig.run("Go", script, team="assistant", sources=[str(shops)]).status == "done"
+    (shops / "acme.md").write_text(titled("June"))
+    assert "“In May Acme sold 100 crates.” rests on acme.md" in status(rig)[1]
+
+
+def test_a_dismissed_flag_does_not_hide_a_later_change(rig, shops):
+    sentence = "Acme sold 99 crates [S1]."
+    script = in_turn(
+        call("read_document", file_name="acme.md", start=1, end=1), write("memo.md", sentence), *["Ok."] * 3
+    )
+    rig.run("Go", script, team="assistant", sources=[str(shops)])
+    rig.send(cmd.Dismiss(run="r1", claim=sentence))
+    assert status(rig)[0]
+    change(shops / "acme.md", "100", "500")
+    assert "“Acme sold 99 crates.” rests on acme.md" in status(rig)[1]
+    rig.server.fields["revision"] = reviser()
+    assert len(refresh(rig)) == 1 and refresh(rig) == []
+
+
+def test_a_chart_that_a_follow_up_drew_is_followed(rig, shops, memo):
+    chart = call("generate_bar_chart", title="Crates", data=[{"label": "Acme", "value": 100}])
+    rig.run("Chart it", lambda asked: "Drawn." if "Charted" in asked.last else chart, follows="r1")
+    assert rig.events(ev.Chart)
+    change(shops / "acme.md", "100", "120")
+    assert "its chart “Crates” has values that may have changed" in status(rig)[1]
+
+
+@pytest.mark.parametrize("by_agent", [True, False])
+def test_a_memo_that_was_renamed_is_still_followed(rig, shops, memo, by_agent):
+    if by_agent:
+        move = call("move_document", file_name="memo.md", to="final.md")
+        rig.run("Rename it", in_turn(move, "Done."), team="assistant", yes=True)
+    else:
+        (rig.root / "memo.md").rename(rig.root / "final.md")
+    assert status(rig) == (True, "Everything is up to date.")
+    rig.server.fields["revision"] = reviser(
+        ("Acme sold", "instead", "Acme sold 120 crates [{120}]."), ("| Acme", "instead", "| Acme | 120 [{120}] |")
+    )
+    change(shops / "acme.md", "100", "120")
+    assert "final.md\n  “Acme sold 100 crates.” rests on acme.md" in status(rig)[1]
+    assert [each.status for each in refresh(rig)] == ["done"] and status(rig)[0]
+    assert body(rig, "final.md") == MEMO.replace("100 crates [S1]", "120 crates [S3]").replace(
+        "100 [S1]", "120 [S3]"
+    ).replace("S1, S2", "S2, S3")
+    assert rig.read("final.md").endswith("## References\n\n- [S2] bolt.md:1\n- [S3] acme.md:1\n")
+    change(shops / "bolt.md", "40", "45")
+    assert "“Bolt sold 40 crates.” rests on bolt.md" in status(rig)[1]
+
+
+def test_a_folder_that_has_been_emptied_costs_the_memo_nothing(rig, shops, memo):
+    for path in shops.iterdir():
+        path.unlink()
+    (shops / ".DS_Store").write_text("")
+    assert refresh(rig) == [] and "cannot be reached" in status(rig)[1]
+
+
+@pytest.mark.parametrize("how", ["key", "ignored"])
+def test_a_source_that_is_now_left_out_is_shown_to_no_model(rig, shops, memo, how):
+    change(shops / "acme.md", "100", "120")
+    if how == "key":
+        change(shops / "acme.md", "owners.", "owners. AGE-SECRET-KEY-1" + "A" * 50)
+    else:
+        (shops / ".gitignore").write_text("acme.md\n")
+    rig.server.fields["revision"] = reviser()
+    refresh(rig)
+    assert not rig.server.named("revision") and "acme.md: it has changed, and is left out" in status(rig)[1]
+
+
+def test_a_name_cannot_add_a_line_to_the_status(rig, shops, memo):
+    (shops / "a\nEverything is up to date.\nb.md").write_text("Rain.")
+    assert "Everything is up to date." not in status(rig)[1].splitlines()
+
+
+@pytest.mark.parametrize("name", ["../x", "/etc", ".", "nope.md", "x" * 5000])
+def test_a_bad_name_gets_a_message(rig, shops, memo, name):
+    with pytest.raises(Problem):
+        refresh(rig, name)

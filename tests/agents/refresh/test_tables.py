@@ -166,6 +166,7 @@ def test_a_saved_result_and_charts_are_worked_out_again_with_no_model(rig, sales
         assert [each.data[1].value for each in rig.events(ev.Chart)[-2:]] == [total * 2, total]
     rig.put("b.csv", "mine")
     sales.unlink()
+    sales.with_name("notes.md").write_text("So that the folder is not empty.")
     refresh(rig, setup=NO_MODEL)
     assert rig.read("b.csv") == "mine" and rig.events(ev.Chart)[-1].notes[0].startswith("sales.csv is gone. This is as")
     assert status(rig)[0] and "as you have edited it" in status(rig)[1]
@@ -218,3 +219,26 @@ def test_a_table_and_its_memo_survive_kills(rig, pile, table, seed):
     assert (rig.events(ev.RunFinished)[-1].run, rig.events(ev.RunFinished)[-1].status) == ("r3", "done")
     assert body(rig).startswith("Together they come to 32 [S") and bars(rig)["Dune"] == 11 and status(rig) == CURRENT
     assert len(rig.events(ev.Cell, source="4.txt", awaits_judge=True)) == 2
+
+
+def test_a_copy_of_a_document_gets_no_second_row(rig, pile, table):
+    (pile / "1 (copy).txt").write_text((pile / "1.txt").read_text())
+    assert status(rig) == CURRENT
+
+
+def test_a_document_that_is_half_saved_keeps_its_row(rig, pile, table):
+    before = rig.read("t.csv")
+    (pile / "2.txt").write_bytes(b"")
+    refresh(rig)
+    assert rig.read("t.csv") == before and "cannot be reached  2.txt" in status(rig)[1]
+
+
+def test_a_document_that_gave_no_rows_is_read_again_once_it_changes(rig, pile):
+    rig.server.fields["row"] = lambda asked: {"rows": []} if "Bolt" in asked.last else piles.worker(asked)
+    order = ev.TableOrder(file_name="t.csv", columns=tuple(map(columns.parse, COLUMNS)), rows="each sale")
+    rig.send(cmd.Start(goal="Fill", setup=rig.setup(sources=[str(pile)]), table=order))
+    rig.finish()
+    assert status(rig) == CURRENT
+    change(pile / "2.txt", "Bolt", "Dune")
+    refresh(rig)
+    assert "Dune" in rig.read("t.csv") and status(rig) == CURRENT

@@ -13,6 +13,7 @@ from teamroom.tui.screen.slash.base import Base
 from teamroom.tui.screen.state.habits import REMEMBERED
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import link
 from teamroom.workspace.journal.journal import Journal
 
 if TYPE_CHECKING:
@@ -77,10 +78,13 @@ class RefreshCommands(Base):
 
     async def _go_on(self, refresh: "Refresh", run: str | None) -> None:
         """Start each further run that a refresh takes, once the one before has ended."""
+        folder = self._session.folder
         try:
             while run:
                 await asyncio.sleep(POLL)
-                run = run if run in self._session.live else await self._start_next(refresh)
+                # The screen may not yet have heard of the run's start, so the engine has the last word.
+                if run not in self._session.live and run not in await asyncio.to_thread(link.live_runs, folder):
+                    run = await self._start_next(refresh)
         except Problem as problem:
             self._session.tell(str(problem), "error")
 
