@@ -37,7 +37,10 @@ class Recheck:
 
 
 async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Revised]) -> Recheck:
-    """A comparison is judged on what the comparisons rested on before, and on all that the revisions were given."""
+    """A comparison is judged on what the comparisons rested on before, and on all that the revisions were given.
+
+    With no revision to tell what is new, its evidence is searched for.
+    """
     with_comparisons = any(each.news for each in revisions)
     run, by_text = job.run, {each.doubt.text: each for each in cases}
     hash, text = digest(run.files.peek(name)), await texts.of_file(run, name)
@@ -65,7 +68,7 @@ async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Rev
     compared = [
         source for id in dict.fromkeys(ids) if (source := run.state.sources.get(id or "")) and not source.withdrawn
     ]
-    (found,) = await check.check(job, [replace(text, statements=asked)], compared=compared)
+    (found,) = await check.check(job, [replace(text, statements=asked)], compared=compared if revisions else None)
     has_citations = editable.is_word(name) or bool(text.draft and sentences.ids_in(text.draft.text))
     judged = {
         id(statement): _as_written(job, statement, finding, has_citations=has_citations)

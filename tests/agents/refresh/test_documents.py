@@ -207,15 +207,16 @@ def test_a_new_source_that_could_not_be_read_is_weighed_once_it_can(rig, shops, 
     assert "has not been weighed against cork.md" in status(rig)[1]
 
 
-def test_a_comparison_is_judged_again_with_the_new_source_though_the_reviser_leaves_it(rig, shops):
-    def comparing(asked):
-        verdicts = judge(asked)["verdicts"]
-        for number, claim, _, _ in claims_in(asked):
-            if "only" in claim:
-                upset = {"verdict": "unsupported", "reason": "Cork's fell too"} if "Cork sold" in asked.last else {}
-                verdicts[number - 1] |= {"compares": ["sales fell"]} | upset
-        return {"verdicts": verdicts}
+def comparing(asked):
+    verdicts = judge(asked)["verdicts"]
+    for number, claim, _, _ in claims_in(asked):
+        if "only" in claim:
+            upset = {"verdict": "unsupported", "reason": "Cork's fell too"} if "Cork sold" in asked.last else {}
+            verdicts[number - 1] |= {"compares": ["sales fell"]} | upset
+    return {"verdicts": verdicts}
 
+
+def test_a_comparison_is_judged_again_with_the_new_source_though_the_reviser_leaves_it(rig, shops):
     rig.server.fields |= {"claims": comparing, "revision": reviser()}
     (shops / "dune.md").write_text("Weather.")
     write_memo(rig, shops)
@@ -499,16 +500,17 @@ def test_a_change_that_the_person_takes_back_is_flagged_and_not_made_again(rig, 
     assert "Acme sold 100 crates [S1]. [unsupported]" in body(rig) and refresh(rig) == [] and not status(rig)[0]
 
 
-def test_an_earlier_copy_that_is_saved_over_the_memo_is_stale_again(rig, shops, memo):
+def test_an_earlier_copy_that_is_saved_over_the_memo_is_stale_again(rig, shops):
+    rig.server.fields["claims"] = comparing
+    write_memo(rig, shops)
     earlier = rig.read("memo.md")
     (shops / "cork.md").write_text(report("Cork", 7, "fell"))
     rig.server.fields["revision"] = reviser(*CORK)
     refresh(rig)
     rig.put("memo.md", earlier)
     assert "“Bolt is the only shop whose sales fell.” has been put back" in status(rig)[1]
-    rig.server.fields["claims"] = {"verdicts": [{"claim": 1, "verdict": "unsupported", "reason": "Cork's fell too"}]}
     refresh(rig)
-    assert "whose sales fell [S1, S2]. [unsupported]" in body(rig) and calls(rig, "r3") == 1 and refresh(rig) == []
+    assert "whose sales fell [S1, S2]. [unsupported]" in body(rig) and refresh(rig) == []
 
 
 def test_a_line_break_in_a_new_row_does_not_break_the_table(rig, shops, memo):
@@ -521,7 +523,7 @@ def test_a_line_break_in_a_new_row_does_not_break_the_table(rig, shops, memo):
 def test_a_change_that_could_not_be_made_leaves_the_file_out_of_date(rig, shops, memo):
     (shops / "cork.md").write_text(report("Cork", 7, "fell"))
     gate = Gate()
-    rig.server.fields["revision"] = lambda asked: gate.hold(json.dumps(reviser(*CORK)(asked)))
+    rig.server.fields["revision"] = lambda asked: gate.hold(json.dumps(reviser(CORK[1])(asked)))
     rig.send(refreshing.next_command(rig, Refresh(rig.setup())))
     gate.wait()
     change(rig.root / "memo.md", "| Bolt | 40", "| Bolt Ltd | 40")
