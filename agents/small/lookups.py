@@ -43,6 +43,8 @@ def read_files(job: Job) -> bool:
         *named_files(job),
         *(name for each in job.assignment.inputs for name in each.result.files if not owed.chart),
     ]
+    if owed.files and job.log.calls.searched and not job.log.work.sources:  # or it would write from memory
+        names += few if len(few := job.run.sources.file_names()) <= MOST_FILES else []
     to_change = [e.file_name for e in owed.files if e.file_name and job.run.folder.has(e.file_name)]
     to_change = [name for name in to_change if not file.is_draft(job, name)]
     known = [*attachments.names(job.run, job.run.goal), *job.state.tables]

@@ -116,7 +116,11 @@ def _inside(tag: str, text: str) -> str:
 
 
 async def _new_name(job: Job) -> str:
-    """Ask the model to name a new file. A name that is taken gets a number, so nothing is overwritten."""
+    """A new file's name, from the request or else the model. One that is taken gets a number."""
+    typed = [name for name in file_names.candidates(job.task) if name.lower().endswith((".md", ".txt"))]
+    taken = [*job.contract.reads, *(each.file_name for each in job.contract.files)]
+    if unused := [name for name in typed if name not in taken and not file.exists(job, name)]:
+        return unused[0]  # the contract has missed it, and the model would make up another
     of_prose = {"pattern": "^[a-z0-9_-]{1,30}[.](md|txt)$"} if job.contract.creative else {}
     schema = record(file_name=NEW_NAME | of_prose)
     if (said := await ask(job, render(job, "name"), schema)) is None:

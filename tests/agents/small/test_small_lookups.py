@@ -80,6 +80,15 @@ def test_with_nothing_to_search_the_person_is_told_that_it_answers_from_memory(r
     assert "--sources" in rig.events(ev.Notice)[0].text
 
 
+def test_when_a_search_of_a_few_files_finds_nothing_a_document_is_written_from_them_whole(rig, tmp_path):
+    rig.server.without_tools()
+    rig.server.owes(None, needs="search")
+    (tmp_path / "skarn.md").write_text(PASSAGE)
+    script = small("She built the lighthouse in 1871.", query="zebras")
+    rig.run("Write memo.md, on this place", script, sources=[str(tmp_path / "skarn.md")], private=True)
+    assert "Bergen" in rig.server.asked[-1].text and "1871 [S1]" in rig.read("memo.md")
+
+
 def test_a_tables_figures_come_from_a_query(rig):
     rig.server.without_tools()
     rig.server.owes(needs="calculation", reads=["boats.csv"])
