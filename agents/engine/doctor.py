@@ -28,8 +28,8 @@ UNUSED_GPU = (
     "teamroom then finds it."
 )
 UNUSED_AVX512 = (
-    "The built-in model does not use this processor's AVX-512. The makers' build, from "
-    "https://github.com/ggml-org/llama.cpp/releases, does. Unpack it and run this, and teamroom finds it:"
+    "The built-in model does not use this processor's AVX-512, which reads a prompt about twice as fast. Get llama.cpp "
+    "from https://github.com/ggml-org/llama.cpp/releases and run this, and teamroom finds it:"
 )
 
 
