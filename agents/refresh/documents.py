@@ -4,7 +4,7 @@ import asyncio
 
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.refresh import briefing as briefings
-from teamroom.agents.refresh import charts, editing, note, rechecking, revising
+from teamroom.agents.refresh import charts, editing, journaled, note, rechecking, revising
 from teamroom.agents.refresh.briefing import Briefing, Unit
 from teamroom.agents.refresh.charts import ChartCase
 from teamroom.agents.refresh.computing import Computer
@@ -28,15 +28,16 @@ MAX_CHECKS = 3
 
 async def bring_up_to_date(job: Job, document: Document, computer: Computer, seen: int) -> list[str]:
     """Return what went wrong, if anything. `seen` is the seq by which the run had listed its sources."""
-    if any(each.file_name == document.name for each in note.refreshed(job, this_round=True)):
+    done = (each for each in journaled.events(job, ev.Refreshed) if each.seq > job.log.first_seq)
+    if any(each.file_name == document.name for each in done):
         return []
     try:
-        return await _Refresh(job, document, computer).perform(seen)
+        return await _DocumentRefresh(job, document, computer).perform(seen)
     except revising.Unreadable as problem:
         return [f"{document.name} is still out of date. {problem}"]
 
 
-class _Refresh:
+class _DocumentRefresh:
     def __init__(self, job: Job, document: Document, computer: Computer) -> None:
         self._job, self._document, self._name = job, document, document.name
         assert job.run.refresh

@@ -2,6 +2,7 @@
 
 import re
 
+from teamroom.agents.refresh import journaled
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.builtin.documents import edit_document
@@ -41,8 +42,7 @@ async def make(job: Job, revision: ev.Revised) -> list[str]:
 
 
 def is_made(job: Job, revision: ev.Revised, at: int) -> bool:
-    changes = job.run.services.journal.replay(job.run.id, without=tuple(ev.TYPES.keys() - {"file_changed"}))
-    return any(isinstance(each, ev.FileChanged) and each.call == _call(revision, at) for each in changes)
+    return any(each.call == _call(revision, at) for each in journaled.events(job, ev.FileChanged))
 
 
 def _call(revision: ev.Revised, at: int) -> str:

@@ -2,7 +2,7 @@
 
 from teamroom.agents.claims import reports
 from teamroom.agents.extraction import table_run
-from teamroom.agents.refresh import editing
+from teamroom.agents.refresh import editing, journaled
 from teamroom.agents.refresh.rechecking import Recheck
 from teamroom.agents.run.job import Job
 from teamroom.workspace.citations import checking
@@ -16,12 +16,6 @@ from teamroom.workspace.status.wording import quoted
 from teamroom.workspace.text.wording import listed, one_line, plural
 
 LISTED = 20
-
-
-def refreshed(job: Job, *, this_round: bool = False) -> list[ev.Refreshed]:
-    events = job.run.services.journal.replay(job.run.id, without=tuple(ev.TYPES.keys() - {"refreshed"}))
-    since = job.log.first_seq if this_round else 0
-    return [each for each in events if isinstance(each, ev.Refreshed) and each.seq > since]
 
 
 def obstacle(item: Item) -> str:
@@ -39,7 +33,7 @@ def of_run(job: Job, order: ev.RefreshOrder) -> tuple[str, bool]:
         is_sound &= has_no_faults
     saved = [name for name, tool in run.state.written_by.items() if tool == "query_table"]
     parts += [f"Worked out again: {listed(saved)}."] if saved else []
-    for each in {each.file_name: each for each in refreshed(job)}.values():
+    for each in {each.file_name: each for each in journaled.events(job, ev.Refreshed)}.values():
         parts.append(each.note)
         is_sound &= not ((each.left or run.options.strict) and _has_failures(job, each.file_name))
     drawn = {each.first.seq: each.latest for each in drawings.every(run.services.journal, run.state.began)}

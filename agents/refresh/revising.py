@@ -10,6 +10,7 @@ import msgspec
 
 from teamroom.agents.models.messages import Request
 from teamroom.agents.refresh import briefing as briefings
+from teamroom.agents.refresh import journaled
 from teamroom.agents.refresh.briefing import Briefing, Unit
 from teamroom.agents.refresh.charts import ChartCase
 from teamroom.agents.run import structured
@@ -75,8 +76,7 @@ async def revise(
 
 
 def _journaled(job: Job, name: str) -> list[ev.Revised]:
-    events = job.run.services.journal.replay(job.run.id, without=tuple(ev.TYPES.keys() - {"revised"}))
-    return [each for each in events if isinstance(each, ev.Revised) and (each.name, each.round) == (name, job.round)]
+    return [each for each in journaled.events(job, ev.Revised) if (each.name, each.round) == (name, job.round)]
 
 
 async def _revision(job: Job, name: str, request: Request, read: Read) -> ev.Revised:

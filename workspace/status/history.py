@@ -1,21 +1,24 @@
 """A document's past, which goes on under a new name when it is renamed or moved."""
 
 from contextlib import suppress
-from pathlib import PurePath
 
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.review import verdicts
+from teamroom.workspace.sources import inventory
 
 
 def renamed(files: Files) -> list[str]:
     """The names of the files that were checked under another name."""
-    missing = _missing(files)
-    suffixes = {PurePath(name).suffix for name in missing.values()}
-    names = files.folder.names() if suffixes else []
-    return [name for name in names if PurePath(name).suffix in suffixes and _first_hash(files, name) in missing]
+    if not (missing := _missing(files)):
+        return []
+    sizes = {len(files.versions.content(hash) or b"") for hash in missing}
+    versioned = set(files.versions.changed_since(0))
+    found = inventory.look_at({name: files.folder.root / name for name in files.folder.names()})
+    worth_reading = (each.name for each in found if each.name in versioned or each.status.st_size in sizes)
+    return [name for name in worth_reading if _first_hash(files, name) in missing]
 
 
 def names_of(files: Files, name: str) -> list[str]:

@@ -319,6 +319,11 @@ def test_a_word_file_gets_tracked_changes_with_their_evidence(rig, shops):
     assert accepted[3:7] == ["Bolt", "40", "Cork", "7"]
     evidence = " ".join(text for _, text, _ in tracked.comments(saved).values())
     assert "Acme sold 120" in evidence and "Cork sold 7" in evidence and "sold 100" not in evidence
+    change(shops / "acme.md", "120", "130")
+    rig.server.fields["revision"] = reviser(("Acme sold", "instead", "Acme sold 130 crates [{130}]."))
+    assert refresh(rig)[0].status == "done" and status(rig) == CURRENT
+    assert "Acme sold 130 crates. Bolt" in tracked.paragraphs(path.read_bytes(), agents)[0]
+    assert tracked.rejects_to(path.read_bytes(), original, agents)
 
 
 def test_what_agents_wrote_is_no_new_source_though_the_workspace_lies_among_the_sources(rig, shops):
