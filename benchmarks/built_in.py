@@ -85,7 +85,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(built_in(Path(folder, "log")))
         for program in sys.argv[1:]:
-            other(program, shlex.split(faster.server_command(SMALLER) or "")[1:], Path(folder, "log"))
+            other(program, shlex.split(faster.commands(SMALLER)[0])[1:], Path(folder, "log"))
 
 
 if __name__ == "__main__":

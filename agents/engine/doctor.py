@@ -29,7 +29,7 @@ UNUSED_GPU = (
 )
 UNUSED_AVX512 = (
     "The built-in model does not use this processor's AVX-512, which reads a prompt about twice as fast. Get llama.cpp "
-    "from https://github.com/ggml-org/llama.cpp/releases and run this, and teamroom finds it:"
+    "from https://github.com/ggml-org/llama.cpp/releases and run these, each in its own terminal:"
 )
 
 
@@ -59,8 +59,8 @@ async def _model(options: Options, setup: Setup) -> AsyncIterator[Finding]:
         yield _built_in(name, endpoint.name)
         if shutil.which("nvidia-smi") or shutil.which("rocm-smi"):
             yield Finding("gpu", "warning", UNUSED_GPU)
-        elif (command := faster.server_command(endpoint.name)) and faster.wastes_avx512():
-            yield Finding("speed", "warning", f"{UNUSED_AVX512}\n{command}")
+        elif (commands := faster.commands(endpoint.name)) and faster.wastes_avx512():
+            yield Finding("speed", "warning", "\n".join([UNUSED_AVX512, *commands]))
         return
     model = await Pool(Path(), lambda *_: None).open(endpoint, options.context_window, options.tool_mode)
     try:

@@ -17,8 +17,8 @@ def wastes_avx512() -> bool:
     return "AVX512 = 1" not in xllamacpp.get_system_info()
 
 
-def server_command(name: str) -> str | None:
-    """The llama-server command that serves this model, or the default one, as we do. None until it is downloaded."""
+def commands(name: str) -> list[str]:
+    """The commands that serve this model, or the default one, and use it as we do. Empty until it is downloaded."""
     for repo in [name] if name else defaults.repos(defaults.usable_cores(), defaults.memory()):
         if file := next(defaults.folder(repo).glob("*.gguf"), None):
             card = makers.card(repo)
@@ -27,5 +27,6 @@ def server_command(name: str) -> str | None:
                 words += [f"--{setting.replace('_', '-')}", f"{value:g}"]
             if card.template:
                 words += ["--chat-template-file", str(Path(__file__).with_name(card.template))]
-            return shlex.join(words)
-    return None
+            mode = "" if card.tool_mode == "native" else f" --tool-mode {card.tool_mode}"
+            return [shlex.join(words), f"teamroom --model llama-server{mode}"]
+    return []

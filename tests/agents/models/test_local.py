@@ -110,10 +110,12 @@ def test_the_model_serves_behind_a_key_and_dies_with_the_engine(hub, rig, monkey
 
 
 def test_doctor_gives_a_command_that_serves_the_file_as_the_built_in_model_does(tmp_path, monkeypatch):
-    assert faster.server_command(makers.SMALLER) is None
+    assert not faster.commands(makers.SMALLER)
     (folder := defaults.folder(makers.SMALLER)).mkdir(parents=True)
     (folder / "a model.gguf").touch()
-    words = shlex.split(faster.server_command(makers.SMALLER))
+    serving, using = faster.commands(makers.SMALLER)
+    assert using == "teamroom --model llama-server --tool-mode schema"  # or it would not count as small
+    words = shlex.split(serving)
     flags = dict(zip(words[1::2], words[2::2], strict=True))
     assert (flags["--model"], flags["--top-p"]) == (str(folder / "a model.gguf"), "0.95")
     assert Path(flags["--chat-template-file"]).is_file()
