@@ -1,7 +1,8 @@
 """What a model is shown of a document that it is to revise, and the requests that show it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import NamedTuple
 
 from teamroom.agents import prompts
@@ -116,12 +117,12 @@ def request(
 
 
 def small_request(briefing: Briefing, unit: Unit) -> Request:
-    """For a small model: one sentence, with no ids to copy."""
+    """For a small model: one sentence that has failed the check, with no ids to copy."""
     sentence = sentences.strip_citations(unit.sentence.text)
     header = f"Its table's columns: {unit.sentence.header}\n" if unit.sentence.header else ""
-    text = f"{_small_passages(small_evidence(briefing, unit))}\n\n{header}Sentence: {sentence}"
-    schema = record(holds={"type": "boolean"}, sentence=_TEXT | {"maxLength": len(sentence) * 2 + 80})
-    return _small("revision_small", text, schema)
+    text = f"{header}Old sentence: {sentence}\n\nNew source:\n{_small_passages(small_evidence(briefing, unit))}"
+    asked = _small("revision_small", text, record(sentence=_TEXT | {"maxLength": len(sentence) * 2 + 80}))
+    return replace(asked, turns=[*starmap(Turn, prompts.examples("revision")), *asked.turns])
 
 
 def small_evidence(briefing: Briefing, unit: Unit) -> list[ev.Source]:

@@ -126,10 +126,10 @@ class _DocumentRefresh:
             for each in result.judged
             if any(c.is_flagged for c in each.claims)
         }
-        if flagged and not any(each.is_mending for each in self._revisions) and await self._is_capable():
-            briefing = await self._briefing(
-                "The changes that you made have been checked, and some failed.", [], flagged
-            )
+        if flagged and not any(each.is_mending for each in self._revisions):
+            cases = [] if await self._is_capable() else self._cases  # a small model has yet to see these
+            why = "The changes that you made have been checked, and some failed."
+            briefing = await self._briefing(why, cases, flagged)
             ids = [
                 *(id for each in self._revisions for id in each.shown),
                 *(c.source for own in flagged.values() for c in own),

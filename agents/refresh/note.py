@@ -49,7 +49,7 @@ def of_document(job: Job, name: str, revisions: list[ev.Revised], result: Rechec
     passed = [each for each in result.judged if each.claims and each.claims[0].verdict == "supported"]
     held = [each for each in passed if each.statement.sentence.text in result.text.unchanged]
     held = [each for each in held if checking.words_of(each.statement.sentence.text) not in changed]
-    heading = f"{name} is revised in {plural(len(lines), 'place')}." if lines else f"{name}: no sentence had to change."
+    heading = f"{name} is revised in {plural(len(lines), 'place')}." if lines else f"{name}: no sentence was changed."
     also = f" Checked again, and left as they were: {plural(len(held), 'sentence')}." if held else ""
     failed = [each.claims[0] for each in result.judged if each.claims and each.claims[0].verdict != "supported"]
     doubts = [f"{'Flagged' if each.is_flagged else 'Unchecked'}: {reports.line(each)}" for each in failed]

@@ -78,12 +78,27 @@ async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Rev
         judged.get(id(each)) or _kept(job, each, known(each), by_text.get(each.sentence.text))
         for each in text.statements
     ]
+    if with_comparisons and (await job.model()).profile.is_small:
+        unweighed = {id(each.statement): _unweighed(each) for each in findings if _may_be_upset(each)}
+        findings, judged = [unweighed.get(id(each.statement), each) for each in findings], judged | unweighed
     numbered = [
         replace(each, claims=[structs.replace(c, id=at) for c in each.claims]) for at, each in enumerate(findings, 1)
     ]
     is_new = [id(each) in judged or each.sentence.text in by_text for each in text.statements]
     await reports.mark_ahead(run, text, numbered)
     return Recheck(text, hash, numbered, [each for each, new in zip(numbered, is_new, strict=True) if new])
+
+
+def _may_be_upset(finding: Finding) -> bool:
+    """Whether a sentence that has passed draws on several documents, so that a new one may bear on it."""
+    documents = {checking.PLACE.sub("", each.location) for each in finding.claims}
+    draws_together = len(documents) > 1 or any(each.is_comparison for each in finding.claims)
+    return draws_together and all(each.verdict == "supported" for each in finding.claims)
+
+
+def _unweighed(finding: Finding) -> Finding:
+    reason = "a small model cannot tell whether a new source upsets it"
+    return replace(finding, claims=[structs.replace(c, verdict="unchecked", reason=reason) for c in finding.claims])
 
 
 def save(job: Job, result: Recheck) -> list[ev.Claim]:

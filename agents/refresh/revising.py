@@ -117,20 +117,14 @@ async def _of_part(job: Job, briefing: Briefing, units: list[Unit], search: Sear
 
 
 def _for_small(briefing: Briefing) -> list[tuple[Request, Read]]:
-    """It is asked about each sentence in doubt, and given a new source, about each that draws on several."""
-    units = [each for each in briefing.units if each.is_in_doubt or (briefing.new and _draws_together(each))]
+    """It rewrites only the sentences that have failed the check. It cannot tell for itself which still hold."""
     requests: list[tuple[Request, Read]] = [
         (briefings.small_request(briefing, each), partial(_read_small, briefing, each))
-        for each in units
-        if not each.is_persons and briefings.small_evidence(briefing, each)
+        for each in briefing.units
+        if each.fault and briefings.small_evidence(briefing, each)
     ]
     charts = [each for each in briefing.charts if each.passages or briefing.new]
     return requests + [(briefings.small_chart_request(briefing, each), partial(_read_chart, each)) for each in charts]
-
-
-def _draws_together(unit: Unit) -> bool:
-    documents = {checking.PLACE.sub("", each.location) for each in unit.claims}
-    return len(documents if unit.claims else unit.sentence.ids) > 1 or any(each.is_comparison for each in unit.claims)
 
 
 def _read(briefing: Briefing, units: list[Unit], fields: Fields, *, may_search: bool) -> ev.Revised | None:
@@ -158,31 +152,19 @@ def _read(briefing: Briefing, units: list[Unit], fields: Fields, *, may_search: 
 
 def _read_small(briefing: Briefing, unit: Unit, fields: Fields) -> ev.Revised | None:
     """Its new sentence is taken only if all the new figures are in the passages. Code gives it its citations."""
-    holds, text = fields.get("holds"), fields.get("sentence")
-    if not isinstance(holds, bool):
+    if not isinstance(text := fields.get("sentence"), str):
         return None
     shown, old = briefings.small_evidence(briefing, unit), unit.sentence.text
     evidence = "\n".join([checking.words_of(old), *map(checking.as_evidence, shown)])
-    if not (isinstance(text, str) and text.strip()) or figures.lacking_digits(text, evidence):
+    if not text.strip() or figures.lacking_digits(text, evidence):
         return _revised(briefing, [])
     if text.count("|") != old.count("|"):  # it would break a table's row
-        return _revised(briefing, [])
-    has_lost_a_figure = unit.case and _lost_figures(unit)
-    if holds and not has_lost_a_figure:
         return _revised(briefing, [])
     kept = [id for id in unit.sentence.ids if not (unit.case and id in unit.case.successors)]
     ids = tuple(dict.fromkeys([*kept, *(each.id for each in shown)]))
     new = marking.citing(text.strip(), ids) if unit.sentence.ids else sentences.strip_citations(text)
     why = f"from {', '.join(dict.fromkeys(each.location for each in shown))}"
     return _revised(briefing, [(unit, _Change(unit.number, new, "instead", why))])
-
-
-def _lost_figures(unit: Unit) -> set[str]:
-    """The figures of a sentence that its old passages had, and that their successors lack."""
-    assert unit.case
-    words, now = checking.words_of(unit.sentence.text), "\n".join(map(checking.as_evidence, unit.passages))
-    before = "\n".join(checking.as_evidence(each.source) for each in unit.case.doubt.fates)
-    return set(figures.lacking_digits(words, now)) - set(figures.lacking_digits(words, before))
 
 
 def _read_chart(case: ChartCase, fields: Fields) -> ev.Revised | None:

@@ -84,7 +84,7 @@ def test_a_new_source_that_upsets_nothing_is_weighed_once(rig, shops):
     rig.server.fields["revision"] = reviser()
     (end,) = refresh(rig)
     assert calls(rig, "r2") == 1 and rig.read("memo.md") == before and status(rig) == CURRENT
-    assert end.status == "done" and "no sentence had to change" in end.answer
+    assert end.status == "done" and "no sentence was changed" in end.answer
     exported = json.loads(rig.cli("export", "--format", "json").stdout)
     assert exported["documents"][0]["file_name"] == "memo.md" and len(exported["charts"]) == 1
 
@@ -378,19 +378,18 @@ def test_a_rewound_refresh_is_to_be_done_again(rig, shops, memo):
     assert rig.finish().status == "incomplete" and body(rig) == MEMO and "new      cork.md" in status(rig)[1]
 
 
-def test_a_small_model_is_asked_about_one_sentence_at_a_time(rig, shops, memo):
+def test_a_small_model_rewrites_only_the_sentences_that_fail_the_check(rig, shops, memo):
     def revise(asked):
-        sentence = asked.last.rpartition("Sentence: ")[2]
-        if "Cork" in asked.last and "only" in sentence:
-            return {"holds": False, "sentence": "Bolt and Cork are the shops whose sales fell."}
-        return {"holds": True, "sentence": sentence.replace("100", "120")}
+        sentence = asked.last.partition("Old sentence: ")[2].partition("\n")[0]
+        return {"sentence": sentence.replace("100", "120")}
 
     change(shops / "acme.md", "100", "120")
     (shops / "cork.md").write_text(report("Cork", 7, "fell"))
     rig.server.fields["revision"] = revise
     (end,) = refresh(rig, model_size="small")
-    assert "Acme sold 120 crates [S3]. Bolt sold 40 crates [S2]. Bolt and Cork are the shops" in body(rig)
-    assert "| Acme | 120 [S3] |" in body(rig) and "A small model adds nothing" in end.answer and status(rig)[0]
+    assert "Acme sold 120 crates [S3]. Bolt sold 40 crates [S2]. Bolt is the only shop" in body(rig)
+    assert "| Acme | 120 [S3] |" in body(rig) and "A small model adds nothing" in end.answer
+    assert "Unchecked: “Bolt is the only shop" in end.answer and len(rig.server.named("revision")) == 2
 
 
 @pytest.mark.parametrize("seed", range(2))
