@@ -4,7 +4,7 @@ import asyncio
 import os
 from dataclasses import replace
 
-from teamroom.agents.claims import check, reports
+from teamroom.agents.claims import check, reports, word_texts
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.run.job import Job
 from teamroom.workspace import documents
@@ -32,7 +32,8 @@ async def perform(job: Job) -> None:
         raise Problem(document.why_empty(name))
     own = printable(await asyncio.to_thread(os.path.realpath, path))
     word = await editable.word_contents_soon(content, name)  # which has neither its comments nor unmarked headings
-    text = Text(name, await _statements(job, printable(word.text if word else document.text), own), origin=own)
+    shown = printable(word_texts.unfenced(word.text) if word else document.text)
+    text = Text(name, await _statements(job, shown, own), origin=own)
     (findings,) = await check.check(job, [text])
     found = [claim for finding in findings for claim in finding.claims[:1]]
     job.emit(Citations(file_name=name, claims=found, read_only=True))

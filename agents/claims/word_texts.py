@@ -18,9 +18,13 @@ SHORT = 20
 
 
 def statements_in(text: str, citable: Citable) -> list[Statement]:
-    """A Word file has no code, so a line of tildes hides nothing. Nor is a footnote with a citation a reference."""
-    unfenced = re.sub(r"(?m)^ *(?:```+|~~~+)", lambda fence: "*" * len(fence[0]), text)
-    return statements.in_prose(unfenced, citable, with_notes=True)
+    """A footnote with a citation is a statement too, and not a reference as it would be in Markdown."""
+    return statements.in_prose(unfenced(text), citable, with_notes=True)
+
+
+def unfenced(text: str) -> str:
+    """A Word file's text, in which a line of tildes or backticks is only a rule, and hides nothing as code."""
+    return re.sub(r"(?m)^ *(?:```+|~~~+)", lambda fence: "*" * len(fence[0]), text)
 
 
 def content_of(run: Run, name: str) -> bytes | None:

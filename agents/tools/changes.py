@@ -100,6 +100,7 @@ async def propose(
     if editor and locks.lock_of(files.place(name)):
         question += " It is open in Word or LibreOffice: close it before you approve."
     diff = await off_loop(proposed.old, partial(versions.diff, proposed.before, proposed.after, name))
+    diff = "\n".join([diff.rstrip("\n"), *editor.worded_replies()]) if editor and replies else diff
     proposal = Proposal(perform, question, diff)
     return guard_instructions(context, proposal, f"{context.agent.name} wants to change {name}.", name)
 

@@ -105,6 +105,11 @@ class Editor:
                 )
         return content
 
+    def worded_replies(self) -> list[str]:
+        """A line for each reply, to follow the diff that the person is to approve."""
+        said = ((number, one_line(self._with_evidence(reply), 2000)) for number, reply in self._replies.items())
+        return [f"+Reply to comment {number}: {text}" for number, text in said]
+
     def _refuse_miswritten_citations(self, text: str, before: str) -> None:
         for found in _MISWRITTEN.finditer(CITATION.sub("", text)):
             if (id := found[1].upper()) in self._sources and found[0] not in CITATION.sub("", before):

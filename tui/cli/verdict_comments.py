@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from teamroom.tui import describe
+from teamroom.workspace.citations.syntax import MARK
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Claim, Source
 from teamroom.workspace.review import editable, word_notes
@@ -35,8 +36,9 @@ def copy_of(content: bytes, name: str, claims: list[Claim], sources: Mapping[str
 
 
 def _placed(claims: list[Claim], text: str) -> Iterator[tuple[Claim, tuple[int, int]]]:
-    """Each claim with its span. The claims are in order, and are without what the text has that is not printable."""
-    places = [at for at, char in enumerate(text) if printable(char)]
+    """Each claim with its span. The claims are in order, and are without the text's marks and what is not printable."""
+    marks = {at for found in MARK.finditer(text) for at in range(*found.span())}
+    places = [at for at, char in enumerate(text) if printable(char) and at not in marks]
     shown, at = "".join(text[each] for each in places), 0
     for claim in claims:
         if (start := shown.find(claim.text, at)) >= 0 or (start := shown.find(claim.text)) >= 0:

@@ -1,5 +1,6 @@
 """The text that a paragraph shows, in pieces that know their elements. Hidden and deleted text is in none of them."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
@@ -33,6 +34,7 @@ TYPED_FIELDS = ("HYPERLINK", "FORMTEXT")
 CONTAINERS = (*INSERTED, *(W + each for each in ("sdtContent", "smartTag", "customXml", "dir", "bdo")))
 CHOICES = ("dataBinding", "checkbox", "dropDownList", "picture", "citation", "bibliography")
 """A content control with one of these is filled by Word."""
+_ADDRESS = re.compile(r"(?:https?://|www\.|\S+@)\S+")
 _ONE_LINE = str.maketrans("\n\r\u2028\u2029", "    ")
 
 
@@ -134,7 +136,7 @@ class Reader:
                 is_closed = name == "fldSimple" or (name == "sdt" and _is_filled_by_word(each))
                 self._inline(each, paragraph, is_fixed=is_fixed or is_closed)
                 if is_closed or name == "hyperlink":
-                    _enclose(self._stretch.pieces[first:], each, each, [])
+                    self._enclose(first, each, each, [])
             elif name in ("oMath", "oMathPara") and (text := self._equation(each, paragraph)):
                 is_linear = all(name_of(part) == "r" for part in each if name_of(part) not in ("ins", "del"))
                 self._add(Piece(f"${text}$" if is_linear else "[Equation]", [each], "fixed"))
@@ -173,12 +175,26 @@ class Reader:
         own, form = pieces[ended.first :], child(opener, "ffData")
         if ended.is_typed:
             codes = [each for each in ended.elements if name_of(each) in ("fldChar", "instrText")]
-            _enclose(own, opener, ended.elements[-1], codes if form is None else [])
+            self._enclose(ended.first, opener, ended.elements[-1], codes if form is None else [])
         elif form is not None and not own and (choice := office_markup.choice(form)):
             self._add(Piece(choice, ended.elements, "fixed"))
         elif own and all(each.is_typed for each in self._fields) and all(each.kind != "paragraph" for each in own):
             text = "".join(each.text for each in own)
             pieces[ended.first :] = [Piece(text, ended.elements, "whole", own[0].settings)]
+
+    def _enclose(self, first: int, opener: Element, closer: Element, link: list[Element]) -> None:
+        """Make a link or the like of the pieces from `first` on.
+
+        One that shows its address can only be replaced whole, or it would show the new address and lead to the old.
+        """
+        pieces = self._stretch.pieces
+        text = "".join(each.text for each in pieces[first:])
+        if _ADDRESS.fullmatch(text.strip()) and all(each.kind == "text" for each in pieces[first:]):
+            pieces[first:] = [Piece(text, [element for each in pieces[first:] for element in each.elements], "whole")]
+        for each in pieces[first:]:
+            each.link = link
+        if pieces[first:]:
+            pieces[first].opener, pieces[-1].closer = opener, closer
 
     def _piece(self, element: Element, settings: dict[str, Element]) -> Piece | None:
         name = name_of(element)
@@ -227,13 +243,6 @@ def _text(element: Element, settings: dict[str, Element]) -> Piece:
         text = f"~~{text}~~"
     is_plain = text == own and not shift
     return Piece(text, [element], "text" if len(text) == len(own) else "whole", is_plain=is_plain)
-
-
-def _enclose(pieces: list[Piece], opener: Element, closer: Element, link: list[Element]) -> None:
-    for each in pieces:
-        each.link = link
-    if pieces:
-        pieces[0].opener, pieces[-1].closer = opener, closer
 
 
 def _is_filled_by_word(control: Element) -> bool:

@@ -99,10 +99,12 @@ class Tracker:
         last = stretch.paragraphs[-1]
         previous = previous_paragraph(last)
         follows_own = self.is_own(child(previous, "pPr/rPr/ins"), "ins")
+        is_alike = look_of(child(previous, "pPr")) == look_of(child(last, "pPr"))
+        undoes_a_split = follows_own and (is_alike or not _content(last))
         if self._is_own_and_empty(last):
             for each in (last, previous) if self._is_own_and_empty(previous) else (last,):  # which only set it apart
                 remove(each)
-        elif next_paragraph(last) is not None and (_content(last) or not follows_own):
+        elif next_paragraph(last) is not None and not undoes_a_split:
             self.delete_end(last)
         elif previous is not None and follows_own:
             self._move_end(last, previous)

@@ -1,11 +1,16 @@
 """Whole runs on a Word file, and the review of what they did to it."""
 
+import asyncio
+from contextlib import suppress
+
 import pytest
 
 from teamroom.tui.screen.state import file_history, sheet
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.review import editable
+from teamroom.workspace.word import editing
 from tests.support import tracked
 from tests.support.scripted import call, cast, in_turn, plan, step, write
 from tests.support.word_files import MEMO, commented, paragraph, table, word_file
@@ -150,8 +155,11 @@ def test_a_paragraph_that_was_split_is_one_change(rig, memo):
 
 
 def test_a_change_to_the_persons_words_is_approved_first_and_has_a_version_to_go_back_to(rig, memo):
-    assert revise(rig, edit("Watch the", "Mind the"), yes=False).status == "waiting"
+    assert (
+        revise(rig, edit("Watch the", "Mind the", replies=replies(c1="Yes.", c2="No.")), yes=False).status == "waiting"
+    )
     (ask,) = rig.events(ev.Ask)
+    assert ask.detail.endswith("\n+Reply to comment 1: Yes.\n+Reply to comment 2: No.")
     assert "-- Watch the margins\n+- Mind the margins" in ask.detail and memo() == MEMO
     rig.send(cmd.Answer(ask=ask.id, verdict="approve"))
     assert rig.resume().status == "done" and "+- Mind the margins" in file_history.read(rig.folder, NAME)[0][2]
@@ -253,3 +261,34 @@ def test_code_cannot_rewrite_the_persons_word_file_but_may_save_a_copy(rig, memo
     )
     assert "Only edit_document may change it" in over and memo() == MEMO
     assert all("Saved copy.docx" in each for each in copies)
+
+
+def test_the_engine_opens_no_word_file_on_its_loop(rig, library, memo, monkeypatch):
+    on_the_loop, open_file = [], editing.WordFile
+
+    def watched(*arguments):
+        with suppress(RuntimeError):
+            on_the_loop.append(asyncio.get_running_loop())
+        return open_file(*arguments)
+
+    monkeypatch.setattr(editing, "WordFile", watched)
+    editable.word_contents.cache_clear()
+    rig.server.owes((NAME, "edit"), needs="search")
+    revise(rig, SEARCH, READ, edit("the margins", f"the margins\n\n{TRUE}."), edit("Draft", "Final"), sources=library)
+    first, _ = sheet.of_file(rig.folder, NAME).changes
+    editable.word_contents.cache_clear()
+    assert len(review(rig, first).changes) == 1 and not on_the_loop
+
+
+def test_an_edit_made_while_a_change_is_being_put_back_is_not_lost(rig, memo, monkeypatch):
+    revise(rig, edit("Watch the", "Mind the"))
+    theirs, put_back = word_file(paragraph("My own.")), editing.put_back
+
+    def overtaken(*arguments):
+        (rig.root / NAME).write_bytes(theirs)
+        return put_back(*arguments)
+
+    monkeypatch.setattr(editing, "put_back", overtaken)
+    with pytest.raises(Problem, match="has changed since"):
+        review(rig, *sheet.of_file(rig.folder, NAME).changes)
+    assert memo() == theirs

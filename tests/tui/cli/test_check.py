@@ -70,7 +70,7 @@ def test_bad_usage(rig, arguments, cause):
 
 def test_a_copy_of_a_word_file_gets_the_verdicts_as_comments(rig, library):
     text = word_files.paragraph(f"{TRUE} ", word_files.commented(0, FALSE))
-    draft = word_files.word_file(text, comments=[("Ann", "It was 12 weeks in 1999.")])
+    draft = word_files.word_file(word_files.paragraph("~~~~"), text, comments=[("Ann", "It was 12 weeks in 1999.")])
     result = check(rig, library, draft, "--output", "checked.docx", name="draft.docx")
     copy = Path("checked.docx").read_bytes()
     assert result.returncode == 1 and Path("draft.docx").read_bytes() == draft and tracked.rejects_to(copy, draft, ())

@@ -351,8 +351,9 @@ def test_any_edits_can_be_rejected_and_put_back_one_at_a_time(seed):
     [
         [("1: Revenue", "1: Net revenue", "writer"), ("1: Net revenue", "1: Revenue", "editor")],
         [("1: Revenue", "1:\n\nRevenue", "writer"), ("\n\nRevenue", "\n\nSales too.", "editor")],
+        [("will follow.", "will", "editor"), ("Prices will", "Prices\n\nwill", "writer")],
     ],
-    ids=["undone by another", "split and replaced"],
+    ids=["undone by another", "split and replaced", "cut and split"],
 )
 def test_putting_back_leaves_no_changes_that_cancel_each_other_out(edits):
     saved = edit(MEMO, "Watch", "Mind")
@@ -417,3 +418,25 @@ def test_evidence_for_a_header_or_a_text_box_stands_on_the_text_nearby(old, part
 def test_a_citation_is_one_even_beside_the_persons_look_alike():
     saved = edit(word_file(paragraph("See table [S1] for more.")), "See", "It rose [S1]. See")
     assert changes(saved) == ["+It rose. "] and len(tracked.comments(saved)) == 1
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        f'<w:hyperlink w:anchor="old">{run("https://example.org/")}{run("2023")}</w:hyperlink>',
+        field('HYPERLINK "https://example.org/2023"', "https://example.org/2023"),
+    ],
+    ids=["element", "field"],
+)
+def test_a_new_address_does_not_lead_to_the_old_one(link):
+    original = word_file(paragraph("See ", link, " for more."))
+    saved = edit(original, "2023", "2024")
+    *gone, new = changes(saved)
+    assert (
+        "".join(gone).count("https://example.org/2023") == link.count("example.org")
+        and new == "+https://example.org/2024"
+    )
+    assert docx.Document(io.BytesIO(saved)).paragraphs[0]._p.xpath("w:ins") and tracked.rejects_to(
+        saved, original, AGENTS
+    )
+    assert changes(edit(saved, "2024", "2023")) == []
