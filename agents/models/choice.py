@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from msgspec import structs
 
-from teamroom.agents.models import discovery, providers
+from teamroom.agents.models import discovery, providers, saved_keys
 from teamroom.agents.models.chatgpt import accounts, plan, session
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import Endpoint, Price, Provider
@@ -30,6 +30,7 @@ async def choose(
 ) -> Endpoint:
     """The endpoint of the named model, or else of the first found. The built-in model has no URL until it starts.
 
+    What `teamroom login` has set up comes after exported keys and running servers, so that it moves no script off them.
     `key_files` names the keys that came from ./.env. They choose a provider only if no other key or sign-in does.
     """
     endpoint = await _chosen(spec, base_url, keys, private=private, key_files=key_files)
@@ -48,30 +49,35 @@ async def _chosen(
         with suppress(ModelError):  # a server that is down is reported when it is called
             endpoint = await discovery.located(endpoint) if spec.startswith("ollama:") else endpoint
         return endpoint
+    return await _first_found(keys, private=private, key_files=key_files)
+
+
+async def _first_found(keys: dict[str, str], *, private: bool, key_files: Collection[str]) -> Endpoint:
     table = providers.table()
     keyed = {each.key_variable for each in table.values() if each.key_variable in keys and each.address}
-    signed_in = [name for name, each in table.items() if each.issuer and accounts.is_signed_in(each)]
-    preferred = keyed.difference(key_files) or (set() if signed_in else keyed)
+    saved = {variable for variable in keyed if variable and saved_keys.holds(variable, keys[variable])}
+    logged_in = [
+        name
+        for name, each in table.items()
+        if not private and (accounts.is_chosen(each) if each.issuer else each.key_variable in saved)
+    ]
+    preferred = keyed.difference(key_files, saved) or (set() if logged_in else keyed)
     for name, provider in table.items():
         if private and (provider.is_hosted or not is_loopback(provider.address)):
             continue
-        if name in signed_in:
-            return await _named(_by_spec(name, keys))
         if provider.key_variable in preferred and provider.address:
-            return replace(await _named(_by_spec(name, keys)), why=_origin(provider.key_variable, keys, key_files))
+            place = "./.env" if provider.key_variable in key_files else "the environment"
+            return replace(await _named(_by_spec(name, keys)), why=f"{provider.key_variable} is set in {place}")
         if not provider.is_hosted:
             try:
                 return replace(await _named(_by_spec(name, keys)), why=f"{provider.title or name} is running")
             except ModelError:
                 continue
+    if logged_in:
+        endpoint = await _named(_by_spec(logged_in[0], keys))
+        return replace(endpoint, why=endpoint.why or "its key was saved by `teamroom login`")
     why = "the run is private" if private else "no API key is set"
     return replace(_by_spec(LOCAL, keys), why=f"{why} and no model server is running")
-
-
-def _origin(variable: str | None, keys: dict[str, str], key_files: Collection[str]) -> str:
-    if variable and config.saved_keys().get(variable) == keys[variable]:
-        return "its key was saved by `teamroom login`"
-    return f"{variable} is set in {'./.env' if variable in key_files else 'the environment'}"
 
 
 def is_plan(spec: str) -> bool:
@@ -89,7 +95,7 @@ def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
     prefix = spec.partition(":")[0]
     provider = providers.table().get(prefix)
     if provider and provider.issuer:
-        return accounts.is_signed_in(provider)
+        return accounts.is_chosen(provider)
     return prefix in (LOCAL, "openai") or bool(provider and provider.key_variable in (None, *keys))
 
 

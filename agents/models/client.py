@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from teamroom.agents.models import window
+from teamroom.agents.models import saved_keys, window
 from teamroom.agents.models.chatgpt import plan, session
 from teamroom.agents.models.discovery import unreachable
 from teamroom.agents.models.gate import Gate
@@ -238,7 +238,8 @@ class Model:
         if refusal.status is None:
             return ModelError(f"{self.endpoint.spec} failed: {refusal.said}.")
         if refusal.status in (401, 403) and (variable := self.endpoint.provider.key_variable):
-            fix = f" Check {variable}."
+            save_another = f" To save another key, run `teamroom login {self.endpoint.spec.partition(':')[0]}`."
+            fix = save_another if saved_keys.holds(variable, self.endpoint.key) else f" Check {variable}."
         elif refusal.status == httpx2.codes.NOT_FOUND:
             fix = f" Check the model's name, and that {self.endpoint.url} is right (most end in /v1)."
         elif refusal.is_out_of_credit:

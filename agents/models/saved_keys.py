@@ -1,6 +1,6 @@
 """Keeping a provider's API key for the person, so that they need not export it."""
 
-from contextlib import suppress
+import os
 
 import httpx2
 import tomlkit
@@ -29,13 +29,23 @@ def forget(provider: Provider) -> bool:
     return was_saved
 
 
+def holds(variable: str, key: str) -> bool:
+    """Whether this key for a variable is the saved one, and has not been exported too."""
+    return config.saved_keys().get(variable) == key and not os.environ.get(variable)
+
+
 def _is_refused(provider: Provider, key: str) -> bool:
     """Listing the models costs nothing. Any answer but a 401 leaves it to the first call to judge the key."""
-    with suppress(httpx2.HTTPError), blocking_http_client(provider.address, timeout=10) as http:
-        response = http.get(f"{provider.address}/models", headers={"Authorization": f"Bearer {key}"})
-        return response.status_code == httpx2.codes.UNAUTHORIZED
-    return False
+    headers = {"Authorization": f"Bearer {key}"}
+    try:
+        with blocking_http_client(provider.address, timeout=10) as http:
+            return http.get(f"{provider.address}/models", headers=headers).status_code == httpx2.codes.UNAUTHORIZED
+    except (httpx2.InvalidURL, ValueError):
+        fix = f"Correct {provider.url_variable or 'its url in config.toml'}."
+        raise Problem(f"{provider.address!r} is a bad address, so the key was not saved. {fix}") from None
+    except httpx2.HTTPError:
+        return False
 
 
 def _write(keys: dict[str, str]) -> None:
-    own_files.write(config.saved_keys_file(), tomlkit.dumps(keys))
+    own_files.write(config.saved_keys_file(), tomlkit.dumps(keys), is_secret=True)

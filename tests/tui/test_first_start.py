@@ -111,6 +111,17 @@ def test_the_screen_comes_back_from_a_cancelled_login_and_takes_a_key(rig):
         terminal.wait_for("groq:", "The key is saved", without=["Choose a model"])
 
 
+@pytest.mark.parametrize("typed", [f"groq {KEY}", KEY])
+def test_a_key_that_is_typed_after_the_command_is_not_stored(rig, typed):
+    with Terminal(rig.command()) as terminal:
+        terminal.wait_for("Choose a model")
+        terminal.type(f"/login {typed}\r")
+        terminal.wait_for("Give only the provider" if " " in typed else "[key] is no provider")
+        terminal.type(ctrl("q"))
+        terminal.wait_for_exit()
+    assert not any(KEY in path.read_text("latin-1") for path in home.state_dir().rglob("*") if path.is_file())
+
+
 def test_the_time_left_follows_from_the_speed_of_what_was_not_cached():
     times = TimeLeft()
 

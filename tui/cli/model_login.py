@@ -55,6 +55,8 @@ def pick_provider() -> str:
 
 def log_in(name: str, account: str | None = None) -> str:
     """Sign in to this provider or take its key, and return what to tell the person."""
+    if not sys.stdin:
+        raise Problem("The standard input is closed. Log in at a terminal, or pipe a key in.")
     provider = hosted()[name]
     return _sign_in(name, provider, account) if provider.issuer else _take_key(name, provider)
 

@@ -21,14 +21,17 @@ def path_for(folder: Path, name: str) -> Path:
     return folder / f"{name}.toml"
 
 
-def write(path: Path, text: str) -> None:
-    """Write a file whole or not at all. One that is there keeps its link, its permissions and its line ends."""
+def write(path: Path, text: str, *, is_secret: bool = False) -> None:
+    """Write a file whole or not at all. One that is there keeps its link, its permissions and its line ends.
+
+    A secret one is left for only its owner to read, whatever its permissions were.
+    """
     real = Path(os.path.realpath(path))
     staged = real.with_name(f".{real.name}.{os.getpid()}")
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
         is_there = real.exists()
-        staged.touch(stat.S_IMODE(real.stat().st_mode) if is_there else 0o600)
+        staged.touch(stat.S_IMODE(real.stat().st_mode) if is_there and not is_secret else 0o600)
         staged.write_text(text, "utf-8", newline="\r\n" if is_there and b"\r\n" in real.read_bytes() else "\n")
         staged.replace(real)
     except OSError as error:

@@ -36,6 +36,8 @@ class Account(msgspec.Struct):
     tokens: Tokens | None = None
     declined: bool = False
     """Whether the person withheld their plan at the last sign-in. OpenAI asks again only if it is told to."""
+    has_ended: bool = False
+    """Whether its sign-in has expired or been revoked, and the person has not yet signed in again or out."""
 
     @property
     def may_use_plan(self) -> bool:
@@ -82,6 +84,12 @@ def is_signed_in(provider: Provider) -> bool:
     return bool(account and account.may_use_plan)
 
 
+def is_chosen(provider: Provider) -> bool:
+    """Whether the person means to use their plan. If its sign-in has ended, they are told, and get no other model."""
+    account = read().find(provider)
+    return bool(account and (account.may_use_plan or account.has_ended))
+
+
 @contextmanager
 def changing() -> Iterator[Accounts]:
     """The accounts, locked against every other thread and process. Changes are saved even if the block raises."""
@@ -97,7 +105,7 @@ def changing() -> Iterator[Accounts]:
             yield accounts
         finally:
             _hide(accounts)
-            own_files.write(path(), msgspec.json.encode(accounts).decode())
+            own_files.write(path(), msgspec.json.encode(accounts).decode(), is_secret=True)
 
 
 def _hide(accounts: Accounts) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import httpx2
 import msgspec
 
-from teamroom.agents.models.chatgpt.session import Bearer
+from teamroom.agents.models.chatgpt.session import SIGN_IN, Bearer
 from teamroom.agents.models.messages import CapReached, ModelError
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.wire.refusals import Refusal
@@ -36,12 +36,15 @@ class _Catalogue(msgspec.Struct):
 
 async def models(endpoint: Endpoint) -> list[Listed]:
     """The models that the account is offered, in OpenAI's order."""
+    fix = "Try again, or choose another --model."
     try:
         async with http_client(endpoint.url, auth=Bearer(endpoint.provider), timeout=20) as http:
             response = await http.get(f"{endpoint.url}/models")
         if response.is_success:
             listed = msgspec.json.decode(response.content, type=_Catalogue).models
             return [model for model in listed if model.visibility == "list"]
+        if response.status_code == httpx2.codes.UNAUTHORIZED:
+            fix = SIGN_IN
         why = f"HTTP {response.status_code}: {one_line(secrets.redact(response.text), 200)}"
     except httpx2.HTTPError:
         why = f"{endpoint.url} cannot be reached"
@@ -49,7 +52,7 @@ async def models(endpoint: Endpoint) -> list[Listed]:
         why = refusal.said
     except msgspec.DecodeError:
         why = "the list cannot be read"
-    raise ModelError(f"Your ChatGPT plan's models could not be listed ({why}). Try again, or choose another --model.")
+    raise ModelError(f"Your ChatGPT plan's models could not be listed ({why}). {fix}")
 
 
 def body(request: Json) -> Json:

@@ -15,6 +15,7 @@ from teamroom.agents.models.wire.refusals import Refusal
 from teamroom.workspace.errors import Problem
 
 SIGN_IN = "Run `teamroom login chatgpt`."
+HAS_ENDED = "Your ChatGPT sign-in has ended. Run `teamroom login chatgpt`, or add --forget to do without it."
 MARGIN = 120
 """Seconds before its end at which an access token is renewed."""
 ENDED = (
@@ -62,6 +63,8 @@ class Bearer(httpx2.Auth):
 def require(known: Accounts, provider: Provider) -> tuple[Account, Tokens]:
     """The active account and its tokens. It is a Problem if they cannot pay for a call."""
     account = known.find(provider)
+    if account and account.has_ended:
+        raise Problem(HAS_ENDED)
     if not (account and account.tokens):
         raise Problem(f"You are not signed in to ChatGPT. {SIGN_IN}")
     if not account.may_use_plan:
@@ -82,8 +85,8 @@ def _renew(provider: Provider, refused: str) -> str:
             account.tokens = issuer.grant(account, grant_type="refresh_token", refresh_token=old.refresh).tokens(old)
         except IssuerError as error:
             if error.code in ENDED:
-                account.tokens = None
-                raise Problem(f"Your ChatGPT sign-in has ended ({error.code}). {SIGN_IN}") from None
+                account.tokens, account.has_ended = None, True
+                raise Problem(HAS_ENDED) from None
             if old.access != refused and time.time() < old.expires:
                 return old.access
             why = f"sign-in could not be renewed: {error.why}"
@@ -100,9 +103,10 @@ def sign_out(label: str | None) -> bool:
         if label and label not in known.by_label:
             raise Problem(f"No ChatGPT account is called {label}. There is: {', '.join(known.by_label) or 'none'}.")
         for name, account in known.by_label.items():
-            if account.tokens and label in (None, name):
-                tokens, account.tokens = account.tokens, None
-                confirmed &= not tokens.refresh or _revoked(account, tokens)
+            if label in (None, name):
+                tokens, account.tokens, account.has_ended = account.tokens, None, False
+                if tokens and tokens.refresh:
+                    confirmed &= _revoked(account, tokens)
     return confirmed
 
 

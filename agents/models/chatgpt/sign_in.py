@@ -108,7 +108,7 @@ class Attempt:
         if account.subject not in ("", identity["sub"]):
             raise Problem(f"That is not the account of {account.email}. To add another, give --account NAME.")
         account.subject, account.email = identity["sub"], one_line(str(identity.get("email", "")))
-        account.tokens = granted.tokens()
+        account.tokens, account.has_ended = granted.tokens(), False
         account.declined = not account.may_use_plan
         with accounts.changing() as known:
             known.by_label[self.label] = account
@@ -161,6 +161,9 @@ class _Listener(ThreadingHTTPServer):
     def __init__(self, attempt: Attempt) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.attempt = attempt
+
+    def handle_error(self, *_: object, **__: object) -> None:
+        """A browser opens spare connections and drops them, which would print a traceback."""
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,13 +1,16 @@
 import asyncio
 import json
+import socket
 import stat
+import struct
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from teamroom.agents.models import choice, discovery, providers
+from teamroom.agents.models import choice, discovery, providers, saved_keys
 from teamroom.agents.models.chatgpt import accounts, session
 from teamroom.agents.models.chatgpt.sign_in import Attempt
 from teamroom.agents.models.client import Model
@@ -15,7 +18,7 @@ from teamroom.agents.models.messages import CapReached, ModelError, Request, Sil
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.settings import home
+from teamroom.workspace.settings import config, home
 from tests.support import chatgpt
 from tests.support.chatgpt import CAP, error
 from tests.support.rig import configure, until
@@ -260,12 +263,86 @@ def test_a_live_private_run_cannot_be_switched_to_the_plan(openai, rig):
 async def test_the_plan_ranks_below_ones_own_keys_and_above_a_strangers(openai, no_servers):
     openai.sign_in()
     keys = {"GROQ_API_KEY": "k"}
-    assert (await choice.choose(None, None, {"HF_TOKEN": "k"})).spec == "chatgpt:sol"
+    assert (await choice.choose(None, None, {})).spec == "chatgpt:sol"
+    assert (await choice.choose(None, None, {"HF_TOKEN": "k"})).spec.startswith("huggingface:")
     assert (await choice.choose(None, None, keys, key_files=keys)).spec == "chatgpt:sol"
     assert (await choice.choose(None, None, keys)).spec.startswith("groq:")
     assert (await choice.choose(None, None, {}, private=True)).spec == "local"
     assert await choice.available(None, {}) == ["chatgpt:sol", "chatgpt:luna", "local"]
     assert (await discovery.describe(await choice.choose("chatgpt:luna", None, {}))).window == 128000
+
+
+async def test_logging_in_moves_no_run_off_an_exported_key_or_ones_own_server(openai, no_servers, server, monkeypatch):
+    async def chosen():
+        return (await choice.choose(None, None, config.api_keys())).spec.partition(":")[0]
+
+    openai.sign_in()
+    config.saved_keys_file().write_text('ANTHROPIC_API_KEY = "saved"')
+    assert await chosen() == "anthropic"
+    configure(config.config_file().read_text() + f'[providers.mine]\nurl = "{server.url}"\n')
+    assert await chosen() == "mine"
+    monkeypatch.setenv("GROQ_API_KEY", "exported")
+    assert await chosen() == "groq"
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "saved")
+    assert await chosen() == "anthropic"
+
+
+async def test_a_sign_in_that_has_ended_moves_no_later_run_to_another_model(openai, no_servers):
+    async def end():
+        openai.sign_in()
+        openai.access.clear()
+        openai.refresh.clear()
+        for _ in range(2):
+            with pytest.raises(Problem, match=r"sign-in has ended.*teamroom login chatgpt"):
+                await choice.choose(None, None, strangers, key_files=strangers)
+
+    strangers = {"GROQ_API_KEY": "k"}
+    await end()
+    assert await choice.available(None, {}) == ["local"]
+    openai.sign_in()
+    assert await hello() == "Hello."
+    await end()
+    assert session.sign_out(None) and (await choice.choose(None, None, {})).spec == "local"
+
+
+async def test_a_token_that_the_list_of_models_refuses_asks_for_a_sign_in(openai):
+    openai.sign_in()
+    openai.broken["/v1/models"] = error(401, "invalid_token")
+    with pytest.raises(ModelError, match=r"HTTP 401.*teamroom login chatgpt"):
+        await choice.choose("chatgpt", None, {})
+
+
+async def test_secrets_that_were_moved_here_for_all_to_read_are_saved_for_their_owner_only(openai, server):
+    openai.lifetime = 1
+    openai.sign_in()
+    files = accounts.path(), config.saved_keys_file()
+    for file in files:
+        file.touch()
+        file.chmod(0o644)
+    await hello()
+    saved_keys.save(providers.Provider(url=server.url, key_variable="MY_API_KEY"), "k")
+    assert [stat.S_IMODE(file.stat().st_mode) for file in files] == [0o600, 0o600]
+
+
+def test_a_browser_that_drops_a_connection_prints_nothing(openai, capsys, monkeypatch):
+    with Attempt(providers.table()["chatgpt"]) as attempt:
+        listener, is_handled = attempt._listener, threading.Event()
+        monkeypatch.setattr(listener, "shutdown_request", lambda request: (request.close(), is_handled.set()))
+        with socket.create_connection(listener.server_address) as spare:
+            spare.sendall(b"GET /favicon")
+            spare.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))  # closing it is a reset
+        assert is_handled.wait(60)
+    assert not capsys.readouterr().err
+
+
+def test_a_cap_at_the_first_call_is_resumed_with_the_goal_read_anew(openai, rig):
+    openai.sign_in()
+    openai.fields["contract"] = error(429, CAP)
+    openai.script = lambda _: error(429, CAP)
+    halted = rig.run("Write a.md", **PLAN)
+    assert halted.status == "limit" and "Usage limit reached" in halted.answer
+    openai.fields["contract"], openai.script = contract("a.md"), in_turn(write("a.md", "Rain."), "Written.")
+    assert rig.resume(model="chatgpt:sol", base_url=None).status == "done" and rig.read("a.md") == "Rain."
 
 
 async def test_a_token_goes_to_no_other_server(openai, server, monkeypatch):

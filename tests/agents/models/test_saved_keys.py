@@ -1,9 +1,13 @@
+import os
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from teamroom.agents.models import providers, saved_keys
 from teamroom.agents.models.choice import choose
+from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings import config
 from tests.support.rig import configure
 from tests.support.scripted import refusal
@@ -34,3 +38,23 @@ def test_what_is_no_key_is_not_saved(rig, server, pasted, said):
     server.pages["/v1/models"] = refusal(401, "Wrong key")
     done = rig.cli("login", "groq", input=pasted)
     assert done.returncode == 2 and said in done.stderr and not config.saved_keys()
+
+
+def test_a_saved_key_that_is_refused_later_says_how_to_replace_it(rig, server):
+    saved_keys.save(providers.table()["groq"], KEY)
+    server.script = lambda _: refusal(401, "Revoked")
+    done = rig.cli("run", "Hi", "--model", "groq")
+    assert "Revoked" in done.stdout + done.stderr and "teamroom login groq" in done.stdout + done.stderr
+
+
+def test_a_bad_address_saves_nothing():
+    with pytest.raises(Problem, match="bad address"):
+        saved_keys.save(providers.Provider(url="http://127.0.0.1:x", key_variable="MY_API_KEY"), KEY)
+    assert not config.saved_keys()
+
+
+@pytest.mark.parametrize(("name", "said"), [("groq", "standard input is closed"), ("azure", "AZURE_OPENAI_ENDPOINT")])
+def test_a_login_that_cannot_be_done_says_why(rig, name, said):
+    command = rig.command("login", name)
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=lambda: os.close(0), check=False)
+    assert done.returncode == 2 and said in done.stderr

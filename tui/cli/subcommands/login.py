@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import httpx2
 
+from teamroom.agents.models import providers
 from teamroom.agents.network import is_loopback
 from teamroom.tui.cli import model_login, output
 from teamroom.workspace.errors import Problem, suggest
@@ -16,7 +17,7 @@ from teamroom.workspace.settings import config
 
 
 def login_command(args: Namespace, _: Folder) -> int:
-    if not args.server and (args.forget or not sys.stdin.isatty()):
+    if not args.server and (args.forget or not (sys.stdin and sys.stdin.isatty())):
         raise Problem("Say to what: chatgpt, a provider such as anthropic, or an MCP server.")
     name, hosted, servers = args.server or model_login.pick_provider(), model_login.hosted(), config.table("mcp")
     if args.account and not (name in hosted and hosted[name].issuer):
@@ -24,6 +25,8 @@ def login_command(args: Namespace, _: Folder) -> int:
     if args.server in servers:
         return _mcp_server(args)
     if name not in hosted:
+        if (provider := providers.table().get(name)) and provider.is_hosted:
+            raise Problem(f"{name} has no address. Set {provider.url_variable or f'url under [providers.{name}]'}.")
         known = suggest(name, [*hosted, *servers])
         raise Problem(f"{name} is no provider that takes a key, and config.toml has no [mcp.{name}]. {known}")
     output.out(model_login.log_out(name, args.account) if args.forget else model_login.log_in(name, args.account))
@@ -47,7 +50,10 @@ def _mcp_server(args: Namespace) -> int:
 def _follow_pasted() -> None:
     """Do here what a browser elsewhere could not: bring the redirect to the port that waits for it."""
     # Unbuffered, as a thread that waits in sys.stdin holds a lock which the interpreter needs at exit.
-    with suppress(OSError, ValueError), open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
+    with (
+        suppress(OSError, ValueError, AttributeError),
+        open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines,
+    ):
         for line in lines:
             with suppress(ValueError, httpx2.HTTPError, httpx2.InvalidURL):
                 if is_loopback(url := line.decode().strip()):

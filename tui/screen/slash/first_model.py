@@ -30,7 +30,7 @@ def log_in(app: BaseApp, session: Session, name: str) -> str:
     command = [sys.executable, "-P", "-m", "teamroom.tui.cli", "login", *(["--", name] if name else [])]
     done = app.run_in_terminal(command, capture=True)
     if done.returncode:
-        raise Problem(done.stderr.strip().removeprefix("teamroom: ") or "Signing in was cancelled.")
+        raise Problem(secrets.redact(done.stderr).strip().removeprefix("teamroom: ") or "Signing in was cancelled.")
     session.setup = replace(session.setup, keys=config.api_keys(), key_files=config.key_files())
     secrets.register(session.setup.keys.values())
     return " ".join(done.stdout.splitlines())

@@ -11,7 +11,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import exchanges
 from teamroom.workspace.journal.journal import Journal
-from teamroom.workspace.settings import config
+from teamroom.workspace.settings import config, secrets
 
 
 class ModelCommands(Base):
@@ -38,6 +38,10 @@ class ModelCommands(Base):
         session, name = self._session, typed.strip()
         if name in config.table("mcp"):
             raise Problem(f"To sign in to an MCP server, run `teamroom login {name}` in another terminal.")
+        if name not in config.table("providers"):  # it may be a key, which is not to be stored with the draft
+            secrets.register(name.split())
+        if len(name.split()) > 1:
+            raise Problem("Give only the provider, as in /login anthropic. Its key is asked for next, and not shown.")
         said = first_model.log_in(self._app, session, name)
         if name and not session.view.live:
             await self.slash_model(name)
