@@ -6,6 +6,7 @@ import httpx2
 import tomlkit
 
 from teamroom.agents.models.providers import Provider
+from teamroom.agents.models.wire import claude
 from teamroom.agents.network import blocking_http_client
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings import config, own_files
@@ -36,10 +37,13 @@ def holds(variable: str, key: str) -> bool:
 
 def _is_refused(provider: Provider, key: str) -> bool:
     """Listing the models costs nothing. Any answer but a 401 leaves it to the first call to judge the key."""
-    headers = {"Authorization": f"Bearer {key}"}
+    forms = [{"Authorization": f"Bearer {key}"}]
+    if provider.api == "messages":  # Anthropic's list has been known to refuse a good key as a bearer token
+        forms.append({"x-api-key": key, "anthropic-version": claude.API_VERSION})
     try:
         with blocking_http_client(provider.address, timeout=10) as http:
-            return http.get(f"{provider.address}/models", headers=headers).status_code == httpx2.codes.UNAUTHORIZED
+            answers = (http.get(f"{provider.address}/models", headers=headers) for headers in forms)
+            return all(answer.status_code == httpx2.codes.UNAUTHORIZED for answer in answers)
     except (httpx2.InvalidURL, ValueError):
         fix = f"Correct {provider.url_variable or 'its url in config.toml'}."
         raise Problem(f"{provider.address!r} is a bad address, so the key was not saved. {fix}") from None

@@ -1,6 +1,7 @@
 import os
 import stat
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from teamroom.agents.models import providers, saved_keys
 from teamroom.agents.models.choice import choose
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings import config
+from tests.support import loopback
 from tests.support.rig import configure
 from tests.support.scripted import refusal
 
@@ -58,3 +60,17 @@ def test_a_login_that_cannot_be_done_says_why(rig, name, said):
     command = rig.command("login", name)
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=lambda: os.close(0), check=False)
     assert done.returncode == 2 and said in done.stderr
+
+
+def test_a_key_that_anthropics_list_takes_only_in_its_own_header_is_saved():
+    class Models(loopback.Handler):
+        def do_GET(self):
+            self.send_response(200 if self.headers["x-api-key"] == KEY else 401)
+            self.end_headers()
+
+    with closing(loopback.Server(Models)) as anthropic:
+        provider = providers.Provider(url=anthropic.origin, key_variable="ANTHROPIC_API_KEY", api="messages")
+        saved_keys.save(provider, KEY)
+        with pytest.raises(Problem, match="refused"):
+            saved_keys.save(provider, "wrong")
+    assert config.saved_keys() == {"ANTHROPIC_API_KEY": KEY}
