@@ -143,7 +143,7 @@ def _doubt(job: Job, change: Owed, chosen: list[Owed], others: list[Owed]) -> st
 async def _mismatch(job: Job, change: Owed, about: str) -> str:
     """Why the request may be for another file, or "". When that one is missing, both readings take the nearest."""
     name = str(change.file_name)
-    request, text = "\n".join([job.task, *(each.text for each in job.inbox.steers())]), file.text_of(job, name) or ""
+    request, text = prompting.task_and_steers(job), file.text_of(job, name) or ""
     lacking = quotes.absent(about, f"{name.replace('_', ' ')} {text}")
     if file_names.named(request, [name]) or not (lacking or change.action == "edit"):
         return ""

@@ -31,6 +31,10 @@ def has_computed(job: Job) -> bool:
     return any(call.outcome is Outcome.OK for call in job.chat.calls("query_table", "run_python"))
 
 
+def task_and_steers(job: Job) -> str:
+    return "\n".join([job.task, *(steer.text for steer in job.inbox.steers())])
+
+
 async def choose(job: Job, options: list[ToolSpec]) -> tuple[str, dict[str, Any]] | None:
     """The tool that the model chooses, and its arguments. No call is made if there is nothing to choose."""
     values = {key: each.get("enum", []) for key, each in options[0].parameters["properties"].items()}

@@ -6,7 +6,7 @@ from teamroom.agents import prompts
 from teamroom.agents.models.messages import Reply, Request, Turn, record, tokens
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
-from teamroom.agents.small.prompting import BUDGET, ask, render
+from teamroom.agents.small.prompting import BUDGET, ask, render, task_and_steers
 from teamroom.workspace.review import editable
 from teamroom.workspace.text.wording import one_line
 
@@ -17,7 +17,7 @@ async def deal_with(job: Job, name: str) -> bool:
     threads = [e for e in editable.threads(content, name) if not (e.is_resolved or e.remarks[-1].author == job.name)]
     if not threads:
         return False
-    request = "\n".join([job.task, *(steer.text for steer in job.inbox.steers())])
+    request = task_and_steers(job)
     asked = Request(render(job, "on_comments"), [Turn("user", f"Request: {request}")], schema_name="on_comments")
     if (said := await ask(job, asked, record(mentions_comments={"type": "boolean"}))) is None:
         return True

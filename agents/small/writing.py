@@ -18,7 +18,17 @@ from teamroom.agents.run import attachments, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
 from teamroom.agents.small import lookups, moves, tables, word_comments
-from teamroom.agents.small.prompting import BUDGET, NEW_NAME, ask, has_computed, material, render, request, write_out
+from teamroom.agents.small.prompting import (
+    BUDGET,
+    NEW_NAME,
+    ask,
+    has_computed,
+    material,
+    render,
+    request,
+    task_and_steers,
+    write_out,
+)
 from teamroom.workspace.citations import plain, sentences
 from teamroom.workspace.journal.events import Call, Outcome
 from teamroom.workspace.text import file_names
@@ -227,7 +237,7 @@ async def _plan(job: Job, _: str) -> None:
         [("finding", None)] if finds and spread != "sections" and validation.able(job, "finding") else []
     )
     parts += [(own or "file", name) for name in names] + ([("chart", None)] if owed.chart else [])
-    task = "\n".join([job.task, *(steer.text for steer in job.inbox.steers()), job.retries.feedback]).strip()
+    task = f"{task_and_steers(job)}\n{job.retries.feedback}".strip()
     steps: list[dict[str, object]] = []
     for id, (kind, name) in enumerate(parts or [("reply", None)], 1):
         able = validation.suited(job, kind, job.task) or job.team.members
