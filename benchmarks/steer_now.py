@@ -16,6 +16,7 @@ from pathlib import Path
 
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from tests.support.rig import Rig, until
 from tests.support.scripted import Gate, ScriptedServer
 
@@ -29,7 +30,7 @@ def scripted(rig: Rig) -> None:
     rig.start("Talk", lambda _: Gate().hold(first="Well"), team="assistant")
     times = []
     for number in range(50):
-        rig.next(cmd.Delta)
+        rig.next(signals.Delta)
         began = time.monotonic()
         rig.send(cmd.Say(text=f"Steer {number}", now=True))
         times.append(until(lambda number=number: rig.server.asked[number + 1 :])[0].time - began)
@@ -43,14 +44,14 @@ def built_in(rig: Rig, model: str) -> None:
         rig.send(cmd.Start(goal=goal, setup=cmd.Setup(flags={"model": model, "team": team})))
         sent, taken = [], []
         for number in range(7):
-            rig.next(cmd.Delta) if moment == "writing" else rig.next(cmd.Waiting, text="reading the prompt")
+            rig.next(signals.Delta) if moment == "writing" else rig.next(signals.Waiting, text="reading the prompt")
             time.sleep(0.1 + 0.37 * number)  # at different points of a batch
             began = time.monotonic()
             rig.send(cmd.Say(text="Make the story longer.", now=True))
             rig.next(ev.Steer, state="delivered")
-            rig.next(cmd.Waiting, text="waiting for the model")
+            rig.next(signals.Waiting, text="waiting for the model")
             sent.append(time.monotonic() - began)
-            rig.next(cmd.Waiting, text="reading the prompt")
+            rig.next(signals.Waiting, text="reading the prompt")
             taken.append(time.monotonic() - began)
         report(f"While {moment}, new request made", sent)
         report(f"While {moment}, new request taken up", taken)

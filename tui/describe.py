@@ -3,8 +3,9 @@
 from collections import Counter
 
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Setup, Waiting
+from teamroom.workspace.journal.commands import Setup
 from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.journal.signals import Waiting
 from teamroom.workspace.text.wording import duration, listed, one_line, plural
 
 NO_MODEL = "Choose a model. Nothing has been downloaded."

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from teamroom.agents.engine.time_left import TimeLeft
 from teamroom.workspace.journal import commands
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import AtNode, Delta, Incoming, Ready, Signal, Waiting
 from teamroom.workspace.journal.drafts import Drafts
+from teamroom.workspace.journal.signals import AtNode, Delta, Fault, Hello, Incoming, Ready, Signal, Waiting
 
 BACKLOG = 8_000_000
 """Bytes that a client may fall behind. It is then cut off, and catches up from the journal when it returns."""
@@ -66,7 +66,7 @@ class Clients:
         self._ready: Ready | None = None
         self._time_left = TimeLeft()
 
-    def join(self, client: asyncio.StreamWriter, hello: commands.Hello) -> None:
+    def join(self, client: asyncio.StreamWriter, hello: Hello) -> None:
         """Greet a client, and show it what is in progress."""
         self.all.add(client)
         signals = [signal for run in (None, *hello.live) for signal in self._in_progress[run].signals()]
@@ -93,7 +93,7 @@ class Clients:
         match message:
             case Ready():
                 self._ready = message
-            case ev.RunFinished() | commands.Fault():
+            case ev.RunFinished() | Fault():
                 self._in_progress.pop(message.run, None)
                 for each in self.foreground.values():
                     each.launched.discard(message.run or "")

@@ -8,7 +8,7 @@ from typing import Any
 
 from teamroom.agents.engine.live import LiveRuns
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import NoLiveRun, Stopped
 
@@ -47,7 +47,7 @@ class CommandQueue:
             else:
                 yield
 
-    async def stop(self, command: cmd.Stop) -> cmd.Accepted:
+    async def stop(self, command: cmd.Stop) -> signals.Accepted:
         """Stop a run, and cancel each command that would set it going. With none named or going, that is every one."""
         id, live = self._live.id_of(command.run), self._live.find(command.run)
         was_running = bool(live and not live.run.ended.done())
@@ -57,10 +57,10 @@ class CommandQueue:
         if live:
             await self._live.stop(live)
         if was_running:
-            return cmd.Accepted(run=id)
+            return signals.Accepted(run=id)
         if not launches:
             raise NoLiveRun(self._journal.folder, id if command.run else None)
-        return cmd.Accepted()
+        return signals.Accepted()
 
     async def stop_all(self) -> None:
         self.cancel(list(self._launches))

@@ -18,13 +18,13 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.grid import columns
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import contract_text, runs
+from teamroom.workspace.journal import contract_text, runs, signals
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import comments
 
 
-def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accepted:
+def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> signals.Accepted:
     """Carry out one of the person's commands."""
     match command:
         case cmd.Answer():
@@ -53,7 +53,7 @@ def handle(command: cmd.Command, journal: Journal, live: LiveRuns) -> cmd.Accept
             journal.append(ev.Forgot(memories=command.memories))
         case cmd.Readmit():
             journal.append(ev.Rejected(origin=command.origin, undone=True))
-    return cmd.Accepted()
+    return signals.Accepted()
 
 
 def run_for_file(name: str, journal: Journal, live: LiveRuns) -> str:
@@ -68,7 +68,7 @@ def _live_run_for_file(name: str, live: LiveRuns) -> str:
     return live.ids[-1] if live.ids else ""
 
 
-def _control(command: cmd.RunCommand, goal: Job) -> cmd.Accepted:
+def _control(command: cmd.RunCommand, goal: Job) -> signals.Accepted:
     """Carry out a command that only a live run can take."""
     run = goal.run
     match command:
@@ -84,10 +84,10 @@ def _control(command: cmd.RunCommand, goal: Job) -> cmd.Accepted:
             run.emit(ev.Held(paused=command.once))
         case cmd.CancelStep() | cmd.RetryStep():
             _change_step(goal, command)
-    return cmd.Accepted(run=run.id)
+    return signals.Accepted(run=run.id)
 
 
-def _say(command: cmd.Say, journal: Journal, live: LiveRun | None, *, is_a_steer: bool = False) -> cmd.Accepted:
+def _say(command: cmd.Say, journal: Journal, live: LiveRun | None, *, is_a_steer: bool = False) -> signals.Accepted:
     """Queue what the person says. `live` is the run that it is for, unless that has halted."""
     text = comments.message(journal, command.comments) if command.comments else command.text.strip()
     if not text:
@@ -116,10 +116,10 @@ def _say(command: cmd.Say, journal: Journal, live: LiveRun | None, *, is_a_steer
     if any(window.exceeds(text, profile.window) for profile in state.profiles.values()):
         notes += " It is larger than the model's window, so only its start and end are read. Give the rest as a file."
     addressee = state.steps.names.of(steer.to_step) if steer.to_step else "everyone" if to == ev.EVERYONE else to
-    return cmd.Accepted(run=id, text=f"Steer {steer.id} is queued for {addressee}.{notes}")
+    return signals.Accepted(run=id, text=f"Steer {steer.id} is queued for {addressee}.{notes}")
 
 
-def _amend(command: cmd.Amend, journal: Journal, live: LiveRun | None) -> cmd.Accepted:
+def _amend(command: cmd.Amend, journal: Journal, live: LiveRun | None) -> signals.Accepted:
     """Store the person's edit of the contract. The agents get it as a steer, which no model need read into it."""
     new = command.contract
     new.files = [
@@ -140,7 +140,7 @@ def _amend(command: cmd.Amend, journal: Journal, live: LiveRun | None) -> cmd.Ac
         journal.append(
             replace(new, run=command.run, steers=taken_in, made_by="person", why_unread="", unread_steers=())
         )
-    return cmd.Accepted(run=command.run)
+    return signals.Accepted(run=command.run)
 
 
 def _withdraw(run: Run) -> None:
@@ -152,7 +152,7 @@ def _withdraw(run: Run) -> None:
         intent.take_back(run, max(queued, key=lambda each: each.seq))
 
 
-def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> cmd.Accepted:
+def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> signals.Accepted:
     run = live.run if live else None
     id = run.id if run else runs.find(journal, command.run).id
     state = run.state if run else RunState.of(journal.history(id))
@@ -180,10 +180,10 @@ def _answer(command: cmd.Answer, journal: Journal, live: LiveRun | None) -> cmd.
     journal.append(
         replace(ask, run=id, state="answered", answer=command.text.strip(), verdict=command.verdict, steps=steps)
     )
-    return cmd.Accepted(run=id, text="" if run else f"`teamroom resume {id}` goes on with the run.")
+    return signals.Accepted(run=id, text="" if run else f"`teamroom resume {id}` goes on with the run.")
 
 
-def _restore(command: cmd.Restore, journal: Journal, run: str) -> cmd.Accepted:
+def _restore(command: cmd.Restore, journal: Journal, run: str) -> signals.Accepted:
     files = Files(journal)
     name, _ = journal.folder.locate(command.file_name, follow=False)
     name = name if files.versions.latest(name) else journal.folder.locate(name)[0]
@@ -191,7 +191,7 @@ def _restore(command: cmd.Restore, journal: Journal, run: str) -> cmd.Accepted:
     if version is None:
         raise Problem(f"{name} has no version {command.version}.")
     files.restore(version, ev.PERSON, lambda event: journal.append(replace(event, run=run)), personal=True)
-    return cmd.Accepted(text=f"{name} is back at version {version.version}.")
+    return signals.Accepted(text=f"{name} is back at version {version.version}.")
 
 
 def _change_step(goal: Job, command: cmd.CancelStep | cmd.RetryStep) -> None:

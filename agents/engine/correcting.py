@@ -10,10 +10,11 @@ from teamroom.workspace.grid import corrections, saving
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.journal import E, Journal
 
 
-async def correct(command: cmd.Correct, journal: Journal, run: str) -> cmd.Accepted:
+async def correct(command: cmd.Correct, journal: Journal, run: str) -> signals.Accepted:
     """Store the correction, and save the file with it, unless the table is being filled and will be saved then."""
     grid, files = Grid.load(journal, command.file_name), Files(journal)
 
@@ -33,4 +34,4 @@ async def correct(command: cmd.Correct, journal: Journal, run: str) -> cmd.Accep
         if files.peek(grid.file_name) != before:
             raise Problem(f"The correction is kept, but {grid.file_name} changed as it was being saved. Fill it again.")
         saving.write(grid, files, content, ev.PERSON, emit)
-    return cmd.Accepted(run=run)
+    return signals.Accepted(run=run)

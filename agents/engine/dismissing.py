@@ -7,13 +7,13 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import editable, verdicts, word_notes
 from teamroom.workspace.sources import evidence
 
 
-def dismiss(command: cmd.Dismiss, journal: Journal) -> cmd.Accepted:
+def dismiss(command: cmd.Dismiss, journal: Journal) -> signals.Accepted:
     run, words = runs.find(journal, command.run), checking.words_of(command.claim)
     events = (event for each in (*runs.earlier(journal, run.started), run) for event in journal.history(each.id))
     latest = {
@@ -31,7 +31,7 @@ def dismiss(command: cmd.Dismiss, journal: Journal) -> cmd.Accepted:
         if report.file_name and not report.read_only:
             _mark(journal, new, words)
         journal.append(new)
-    return cmd.Accepted(run=run.id)
+    return signals.Accepted(run=run.id)
 
 
 def _mark(journal: Journal, report: ev.Citations, words: str) -> None:

@@ -30,7 +30,7 @@ from teamroom.agents.teams.roster import Roster
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import RunIsLive
 from teamroom.workspace.review import comments
@@ -52,14 +52,14 @@ class Engine:
         self._journal, self._folder, self._live = journal, journal.folder, live
         self.runner = Runner(journal, live, clients, own or Plugins(), self._start_beside)
 
-    async def handle(self, command: cmd.Command) -> cmd.Accepted:
+    async def handle(self, command: cmd.Command) -> signals.Accepted:
         cmd.check_text(command)
         match command:
             case cmd.Warm():
                 options = run_options.for_new_run(self._folder, command.setup)
                 notes = library.load(options.team, check_tool, command.setup.cwd).notes
                 self.runner.warm_up(options, command.setup)
-                return cmd.Accepted(text=" ".join(notes))
+                return signals.Accepted(text=" ".join(notes))
             case cmd.Start():
                 return await self.start(command)
             case cmd.Resume() if live := self._live.find(command.run):
@@ -71,7 +71,7 @@ class Engine:
             case cmd.ListModels():
                 live = self._live.find(command.run)
                 options = live.run.options if live else run_options.for_new_run(self._folder, command.setup)
-                return cmd.Accepted(text="\n".join(await choice.available(options.base_url, command.setup.keys)))
+                return signals.Accepted(text="\n".join(await choice.available(options.base_url, command.setup.keys)))
             case cmd.Adjust():
                 return await self._adjust(self._live.require(command.run).run, command.setup)
             case cmd.Correct():
@@ -85,7 +85,7 @@ class Engine:
             case cmd.Question():
                 return await self._ask(command)
             case cmd.DraftTeam():
-                return cmd.Accepted(team=await drafting.draft(command, self._folder, self.runner))
+                return signals.Accepted(team=await drafting.draft(command, self._folder, self.runner))
             case cmd.OpenTeam() | cmd.CheckTeam() | cmd.SaveTeam() | cmd.SaveGoal():
                 return making.handle(command, self._journal)
             case cmd.Clarify():
@@ -94,7 +94,7 @@ class Engine:
 
     async def start(
         self, command: cmd.Start, roster: Roster | None = None, history: Sequence[ev.Line] = ()
-    ) -> cmd.Accepted:
+    ) -> signals.Accepted:
         """Start a run. A program may give its own roster, which has no team name, and which a follow-up inherits."""
         self._live.check_capacity()
         cmd.check_text(command)
@@ -134,7 +134,7 @@ class Engine:
         self.runner.launch(self._journal.append(started), resolved, command.setup)
         for note in notes:
             self._live.require(started.run).run.warn(note)
-        return cmd.Accepted(run=started.run)
+        return signals.Accepted(run=started.run)
 
     async def _start_beside(self, run: Run, setup: cmd.Setup, typed: ev.Steer) -> str:
         """Start what was typed to a live run as a job of its own, with the same team and options, and only once."""
@@ -151,23 +151,23 @@ class Engine:
         self.runner.launch(self._journal.append(started), resolved, setup)
         return started.run
 
-    async def _ask(self, command: cmd.Question) -> cmd.Accepted:
+    async def _ask(self, command: cmd.Question) -> signals.Accepted:
         if live := self._live.find(command.run):
-            return cmd.Accepted(run=live.run.id, text=questions.put(live.run, command).id)
+            return signals.Accepted(run=live.run.id, text=questions.put(live.run, command).id)
         run = runs.find(self._journal, command.run)
         options, roster = run_options.for_stored_run(self._folder, command.setup, run)
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, run)
-        return cmd.Accepted(run=run.id, text=self.runner.answer(command, run.started, resolved).id)
+        return signals.Accepted(run=run.id, text=self.runner.answer(command, run.started, resolved).id)
 
-    async def _resume(self, command: cmd.Resume) -> cmd.Accepted:
+    async def _resume(self, command: cmd.Resume) -> signals.Accepted:
         run = runs.find(self._journal, command.run)
         if run.status(None) == "done":
-            return cmd.Accepted(run=run.id, text=f"Run {run.id} is already done.")
+            return signals.Accepted(run=run.id, text=f"Run {run.id} is already done.")
         resolved = await self._resolve_stored(run, command.setup)
         self._relaunch(run, resolved, command.setup, retry=run.status(None) == "incomplete")
-        return cmd.Accepted(run=run.id)
+        return signals.Accepted(run=run.id)
 
-    async def _reject(self, command: cmd.Reject) -> cmd.Accepted:
+    async def _reject(self, command: cmd.Reject) -> signals.Accepted:
         run = runs.find(self._journal, command.run)
         known = evidence.known_to(self._journal, run.started)
         if command.source not in known:
@@ -181,7 +181,7 @@ class Engine:
             reports.discredit(live.run)
         if resolved:
             self._relaunch(run, resolved, command.setup, retry=True)
-        return cmd.Accepted(run=run.id)
+        return signals.Accepted(run=run.id)
 
     async def _resolve_stored(self, run: runs.Summary, setup: cmd.Setup) -> Resolved:
         options, roster = run_options.for_stored_run(self._folder, setup, run)
@@ -197,7 +197,7 @@ class Engine:
         self._record_options(run, resolved)
         self.runner.launch(run.started, resolved, setup, retry=retry)
 
-    async def _adjust(self, run: Run, setup: cmd.Setup, *, unpause: bool = False) -> cmd.Accepted:
+    async def _adjust(self, run: Run, setup: cmd.Setup, *, unpause: bool = False) -> signals.Accepted:
         """Give a live run new options."""
         stored, old, paused = runs.find(self._journal, run.id), run.options, run.state.paused
         options, roster = run_options.for_stored_run(self._folder, setup, stored)
@@ -207,7 +207,7 @@ class Engine:
             )
         resolved = await run_options.resolve(options, roster, setup, self.runner.tools, stored)
         if run.ended.done():
-            return cmd.Accepted(run=run.id)
+            return signals.Accepted(run=run.id)
         run.options = resolved.options
         run.services.add_keys(setup)
         if run.options.sources != old.sources:
@@ -219,9 +219,9 @@ class Engine:
         with self._journal.transaction():
             self._record_options(stored, resolved)
             run.emit(ev.Held(paused=paused and not unpause))
-        return cmd.Accepted(run=run.id)
+        return signals.Accepted(run=run.id)
 
-    async def _rewind(self, command: cmd.Rewind) -> cmd.Accepted:
+    async def _rewind(self, command: cmd.Rewind) -> signals.Accepted:
         run = runs.find(self._journal, command.run)
         point = rewind.point(self._journal, run.id, command.seq)
         options, roster = run_options.for_stored_run(self._folder, command.setup, run)
@@ -245,7 +245,7 @@ class Engine:
                 self._journal.append(msgspec.structs.replace(steer, run=started.run))
         rewind.restore_files(self._journal, started)
         self.runner.launch(started, resolved, command.setup)
-        return cmd.Accepted(run=started.run)
+        return signals.Accepted(run=started.run)
 
     def _has_begun(self, run: str) -> bool:
         return bool(self._journal.select("run = ? AND type = 'node'", run))

@@ -19,8 +19,8 @@ from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace import errors
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Fault
 from teamroom.workspace.journal.database import StorageError
+from teamroom.workspace.journal.signals import Fault
 from teamroom.workspace.sources import evidence
 
 

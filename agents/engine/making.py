@@ -11,7 +11,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import WouldReplace
 from teamroom.workspace.journal.team_draft import DraftMember, TeamDraft
@@ -20,21 +20,21 @@ from teamroom.workspace.sources import collection
 from teamroom.workspace.text.wording import listed, one_line
 
 
-def handle(command: cmd.OpenTeam | cmd.CheckTeam | cmd.SaveTeam | cmd.SaveGoal, journal: Journal) -> cmd.Accepted:
+def handle(command: cmd.OpenTeam | cmd.CheckTeam | cmd.SaveTeam | cmd.SaveGoal, journal: Journal) -> signals.Accepted:
     match command:
         case cmd.OpenTeam():
-            return cmd.Accepted(team=_open(command, journal))
+            return signals.Accepted(team=_open(command, journal))
         case cmd.CheckTeam():
             text = editing.checked_text(command.team, check_tool)
             if not command.for_trial:
-                return cmd.Accepted(text=editing.side_effects(command.team, text))
+                return signals.Accepted(text=editing.side_effects(command.team, text))
             path = editing.save_for_trial(command.team, text)
         case cmd.SaveTeam():
             text = editing.checked_text(command.team, check_tool)
             path = editing.save(command.team, text, command.name, command.cwd, replace=command.replace)
         case cmd.SaveGoal():
             path = save_goal(command, journal.folder, runs.find(journal, command.run) if command.run else None)
-    return cmd.Accepted(text=str(path))
+    return signals.Accepted(text=str(path))
 
 
 def tools_on_offer() -> dict[str, str]:

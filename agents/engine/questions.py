@@ -15,6 +15,7 @@ from teamroom.agents.run.teamwork import addressing, messages
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 
 
 def put(run: Run, command: cmd.Question) -> ev.Message:
@@ -41,14 +42,14 @@ async def answer_alone(run: Run, question: ev.Message) -> None:
         ending.leave_unanswered(run, question, halt)
 
 
-async def clarify(run: Run, command: cmd.Clarify, live: LiveRuns) -> cmd.Accepted:
+async def clarify(run: Run, command: cmd.Clarify, live: LiveRuns) -> signals.Accepted:
     """Take what was typed as the person now says, and undo what was made of it before."""
     state = run.state
     if not (said := state.said.get(command.steer.lower())):
         raise Problem(f"Nothing that you said to run {run.id} has the id {command.steer}.")
     before, meant = state.understood.get(said.id), ev.Understood(steer=said.id, intent=command.intent, by_person=True)
     if (before.intent if before else "steer") == command.intent and said.id not in state.typed:
-        return cmd.Accepted(run=run.id)
+        return signals.Accepted(run=run.id)
     if said.comments:  # it quotes their files, and so may not pass for the person's own words
         raise Problem(f"{said.id} is made of your comments, so it stays a steer. Type the question or the job itself.")
     if before and before.intent == "new_job" and (other := live.find(before.became)):
@@ -62,7 +63,7 @@ async def clarify(run: Run, command: cmd.Clarify, live: LiveRuns) -> cmd.Accepte
         again = steering.new_steer(run.roster, state, run.id, said.text, to)
         with run.services.journal.transaction():
             run.emit(replace(meant, became=run.emit(again).id))
-    return cmd.Accepted(run=run.id)
+    return signals.Accepted(run=run.id)
 
 
 def _is_cancelled() -> bool:

@@ -8,7 +8,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import references, verdicts
@@ -16,7 +16,7 @@ from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
 
 
-def correct(command: cmd.CorrectReference, journal: Journal) -> cmd.Accepted:
+def correct(command: cmd.CorrectReference, journal: Journal) -> signals.Accepted:
     run = runs.find(journal, command.run)
     source = references.find(references.documents_of(journal, run.started), command.source)
     new = references.corrected(source.reference, command.title, command.authors, command.date)
@@ -32,7 +32,7 @@ def correct(command: cmd.CorrectReference, journal: Journal) -> cmd.Accepted:
         except Problem as problem:
             notes.append(f"The list in {name} is as it was: {problem}")
     line = references.line(references.References(journal).applied(source))
-    return cmd.Accepted(run=run.id, text="\n".join([line, *notes]))
+    return signals.Accepted(run=run.id, text="\n".join([line, *notes]))
 
 
 def _relist(journal: Journal, name: str, report: ev.Citations) -> None:

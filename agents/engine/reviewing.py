@@ -12,6 +12,7 @@ from teamroom.workspace.files.files import Emit, Files
 from teamroom.workspace.files.versions import Version, digest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import comments, diffs, editable, revisions, verdicts, word_changes, word_notes
 from teamroom.workspace.sources import evidence
@@ -19,7 +20,7 @@ from teamroom.workspace.text import reading
 from teamroom.workspace.word import locks
 
 
-def comment(command: cmd.Comment, journal: Journal, run: str) -> cmd.Accepted:
+def comment(command: cmd.Comment, journal: Journal, run: str) -> signals.Accepted:
     if not command.text.strip():
         raise Problem("There is nothing to say. Give some text.")
     name, _, file = _observed(journal, command.file_name, run)
@@ -31,17 +32,17 @@ def comment(command: cmd.Comment, journal: Journal, run: str) -> cmd.Accepted:
     count = journal.query("SELECT count(DISTINCT json_extract(body, '$.id')) FROM events WHERE type = 'commented'")
     span, id = (start, start + len(command.quote or file.text)), f"c{count[0][0] + 1}"
     journal.append(ev.Commented(id=id, file_name=name, text=command.text.strip(), version=version.version, span=span))
-    return cmd.Accepted(text=id)
+    return signals.Accepted(text=id)
 
 
-def remove_comment(command: cmd.RemoveComment, journal: Journal) -> cmd.Accepted:
+def remove_comment(command: cmd.RemoveComment, journal: Journal) -> signals.Accepted:
     for each in comments.stored(journal):
         if each.id == command.id:
             journal.append(replace(each, removed=True))
-    return cmd.Accepted()
+    return signals.Accepted()
 
 
-async def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepted:
+async def review(command: cmd.Review, journal: Journal, run: str) -> signals.Accepted:
     await _read_ahead(journal, command.file_name)
     name, content, file = _observed(journal, command.file_name, run)
     changes = [each for each in revisions.pending(journal, name, file.text) if each.key in command.changes]
@@ -49,11 +50,11 @@ async def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepte
         raise Problem(f"{name} has changed since. Look at it again.")
     if command.keep:
         journal.append(ev.Decided(file_name=name, kept=command.changes))
-        return cmd.Accepted()
+        return signals.Accepted()
     versions = Files(journal).versions.of(name)
     base = revisions.before_revision(journal, versions)
     if not (base and changes):
-        return cmd.Accepted()
+        return signals.Accepted()
     original = Files(journal).versions.content(base.hash) or b""
     old, is_edited = Unmarked(editable.decode(original, name)), revisions.is_edited_since(journal, versions)
     text = _put_back(journal, name, changes, file, old)
@@ -67,7 +68,7 @@ async def review(command: cmd.Review, journal: Journal, run: str) -> cmd.Accepte
             saved = _as_it_was(journal, name, original)
     seq = _save(journal, name, saved, run, personal=base.personal)
     journal.append(ev.Decided(file_name=name, hashes=(digest(content), digest(saved)), saved=seq))
-    return cmd.Accepted()
+    return signals.Accepted()
 
 
 def _encoded(text: str, name: str, like: bytes, otherwise: bytes) -> bytes:
@@ -130,7 +131,7 @@ def _as_it_was(journal: Journal, name: str, original: bytes) -> bytes:
     return original if marked == text else reading.encode(marked, name, like=original)
 
 
-def undo_review(command: cmd.UndoReview, journal: Journal, run: str) -> cmd.Accepted:
+def undo_review(command: cmd.UndoReview, journal: Journal, run: str) -> signals.Accepted:
     name, content, _ = _observed(journal, command.file_name, run)
     if not (last := revisions.last_decision(journal, name)):
         raise Problem("Nothing has been kept or put back since the last revision.")
@@ -138,7 +139,7 @@ def undo_review(command: cmd.UndoReview, journal: Journal, run: str) -> cmd.Acce
         raise Problem(f"{name} has changed since. /history {name} has its earlier versions.")
     seq = _save(journal, name, Files(journal).versions.content(last.hashes[0]) or b"", run) if last.hashes else 0
     journal.append(ev.Decided(file_name=name, undoes=True, saved=seq))
-    return cmd.Accepted()
+    return signals.Accepted()
 
 
 def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bool = False) -> int:

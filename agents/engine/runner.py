@@ -26,7 +26,7 @@ from teamroom.agents.tools.tool import Tool
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import NeedsModel
 from teamroom.workspace.settings.config import Options
@@ -163,16 +163,16 @@ class Runner:
         try:
             collection.check_paths(options.sources)
             endpoint = await run_options.main_endpoint(options, setup)
-            self._clients.broadcast(cmd.Ready(model=endpoint.spec, why=endpoint.why))
+            self._clients.broadcast(signals.Ready(model=endpoint.spec, why=endpoint.why))
             started = await self._pool.ready(endpoint, options.context_window)
-            self._clients.broadcast(cmd.Ready(model=started.spec, why=started.why))
+            self._clients.broadcast(signals.Ready(model=started.spec, why=started.why))
             if not endpoint.url:  # it reads its examples while the person types
                 await (await self.open(endpoint, options)).close()
         except NeedsModel as built_in:
-            self._clients.broadcast(cmd.Ready(built_in=str(built_in)))
+            self._clients.broadcast(signals.Ready(built_in=str(built_in)))
         except Problem as problem:
-            self._clients.broadcast(cmd.Ready(problem=str(problem)))
+            self._clients.broadcast(signals.Ready(problem=str(problem)))
 
     def _show_progress(self, text: str, fraction: float | None) -> None:
         """Show how the built-in model is loading. Runs share that model, so the signal names none."""
-        self._clients.broadcast(cmd.Waiting(text=text, fraction=fraction))
+        self._clients.broadcast(signals.Waiting(text=text, fraction=fraction))

@@ -20,9 +20,10 @@ from teamroom.workspace import errors
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal import commands, database, link, runs
-from teamroom.workspace.journal.commands import Accepted, Command, Refused
+from teamroom.workspace.journal import commands, database, link, runs, signals
+from teamroom.workspace.journal.commands import Command
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.signals import Accepted, Refused
 from teamroom.workspace.settings import secrets
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ class Server:
                     await asyncio.wait_for(self._changed.wait(), WATCH)
                 self._changed.clear()
                 if self.journal.has_moved:  # the lock has gone with it, and would shut out an engine in its new place
-                    self._clients.broadcast(commands.Fault(text=str(database.moved(self.folder.root))))
+                    self._clients.broadcast(signals.Fault(text=str(database.moved(self.folder.root))))
                     break
 
     @asynccontextmanager
@@ -143,7 +144,7 @@ class Server:
         if self._closing:  # without a greeting, it looks for the next engine
             client.close()
             return
-        hello = commands.Hello(protocol=commands.PROTOCOL, seq=self.journal.last_seq(), live=self.live.ids)
+        hello = signals.Hello(protocol=commands.PROTOCOL, seq=self.journal.last_seq(), live=self.live.ids)
         self._clients.join(client, hello)
         last: asyncio.Task[None] | None = None
         pending: set[asyncio.Task[None]] = set()
@@ -174,7 +175,7 @@ class Server:
         going = {live.run.id for live in self.live if not (live.run.ended.done() or live.run.state.paused)}
         for client, foreground in list(self._clients.foreground.items()):
             for id in foreground.launched & going:
-                self._clients.send(client, commands.line(commands.Moving(run=id)))
+                self._clients.send(client, commands.line(signals.Moving(run=id)))
 
     def _abandon(self, ids: set[str]) -> None:
         """End the runs of a foreground client that was killed. If nobody else is served, the kill takes the engine."""
@@ -234,12 +235,12 @@ class Server:
     async def _loaded_engine(self) -> "Engine":
         async with self._loading:
             if self._engine is None:
-                self._clients.broadcast(commands.Waiting(text="Starting the engine"))
+                self._clients.broadcast(signals.Waiting(text="Starting the engine"))
                 try:
                     engine = await asyncio.to_thread(_load_engine)
                     self._engine = engine(self.journal, self.live, self._clients)
                 finally:
-                    self._clients.broadcast(commands.Waiting())
+                    self._clients.broadcast(signals.Waiting())
             return self._engine
 
 

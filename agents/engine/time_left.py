@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.signals import Waiting
 
 SETTLED = 3
 """Seconds of progress before a rate is believed."""

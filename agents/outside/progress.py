@@ -11,7 +11,7 @@ from teamroom.agents.outside.working_copy import WorkingCopy
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Delta, Waiting
+from teamroom.workspace.journal.signals import Delta, Waiting
 from teamroom.workspace.text.wording import one_line, printable
 
 KEPT = 1000

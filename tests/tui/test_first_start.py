@@ -7,7 +7,7 @@ import pytest
 from teamroom.agents.engine.time_left import TimeLeft
 from teamroom.tui import describe
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.signals import Waiting
 from teamroom.workspace.settings import config, home
 from tests.support.chatgpt import CAP, error
 from tests.support.rig import configure, until

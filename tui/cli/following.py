@@ -13,6 +13,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import EngineGone, Link
 
@@ -101,17 +102,17 @@ class Follower:
         elif ask:
             self._answer(ask)
 
-    def _take(self, message: cmd.Incoming) -> None:
+    def _take(self, message: signals.Incoming) -> None:
         if message.run not in (None, self._run):
             return
-        if isinstance(message, cmd.Moving):
+        if isinstance(message, signals.Moving):
             self._is_moving = True
         if self._is_moving and isinstance(message, ev.RunFinished) and message.status == "stopped":
             self._progress.clear()
             raise Moved
-        if isinstance(message, cmd.Fault):
+        if isinstance(message, signals.Fault):
             message = ev.RunFinished(run=self._run, seq=self._seq + 1, status="failed", answer=message.text, files=[])
-        if isinstance(message, cmd.Waiting) and not self._prompted:
+        if isinstance(message, signals.Waiting) and not self._prompted:
             self._progress.show(message)
         elif isinstance(message, ev.Event) and message.seq > self._seq:
             self._seq = message.seq

@@ -9,7 +9,7 @@ from teamroom.tui.cli import output
 from teamroom.tui.spend import Spend
 from teamroom.workspace.journal import contract_text
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.signals import Waiting
 from teamroom.workspace.journal.step_names import StepNames
 from teamroom.workspace.settings.config import DEFAULT_COST
 from teamroom.workspace.text.wording import duration, one_line, plural, printable

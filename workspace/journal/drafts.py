@@ -1,7 +1,7 @@
 """The files that are being written and are not yet saved, for the engine and the screen alike."""
 
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Drafting, Fault, Incoming
+from teamroom.workspace.journal.signals import Drafting, Fault, Incoming
 
 
 class Drafts:

@@ -15,7 +15,8 @@ import msgspec
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands
-from teamroom.workspace.journal.commands import Accepted, Command, Hello, Incoming, Reason, Refused
+from teamroom.workspace.journal.commands import Command
+from teamroom.workspace.journal.signals import Accepted, Hello, Incoming, Reason, Refused
 
 TIMEOUT = 60
 """Seconds that an engine may take to start or to answer."""

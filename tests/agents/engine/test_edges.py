@@ -12,6 +12,7 @@ from teamroom.agents.tools import changes
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.link import Link
 from tests.support.rig import Rig, until
 from tests.support.scripted import Gate, call, in_turn, write
@@ -32,7 +33,7 @@ def test_a_workspace_renamed_in_mid_run_halts_it_and_is_resumed_whole(rig, moved
     gate.wait()
     rig.root.rename(moved.root)
     gate.open()
-    assert "was moved or removed" in rig.next(cmd.Fault).text
+    assert "was moved or removed" in rig.next(signals.Fault).text
     until(lambda: Link.find(rig.folder) is None)
     rig.close()
     assert moved.resume(trust=True).status == "done"

@@ -8,6 +8,7 @@ from teamroom.tui.screen.state import sheet
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from tests.support import briefs
 from tests.support.briefs import CLOSING, FALSE, OPENING
 from tests.support.scripted import Gate, call, cast, in_turn, plan, step, write
@@ -165,4 +166,4 @@ def test_after_a_denial_nobody_is_told_to_do_it_now(rig, is_handed_down):
 def test_a_files_text_is_shown_while_its_call_is_being_written(rig, monkeypatch):
     monkeypatch.setattr("teamroom.agents.run.streaming.DRAFT_EVERY", 0)
     rig.start("Go", in_turn(write("a.md", "# So far"), "Done."), team="assistant")
-    assert rig.next(cmd.Drafting) == cmd.Drafting(run="r1", step=None, file_name="a.md", text="# So far")
+    assert rig.next(signals.Drafting) == signals.Drafting(run="r1", step=None, file_name="a.md", text="# So far")

@@ -11,6 +11,7 @@ from teamroom.tui.screen.state.session import Session
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link, RunIsLive
 from teamroom.workspace.sources import memories
@@ -53,7 +54,7 @@ def gates(rig):
 def both_live(rig, gates):
     for run, topic in TOPICS.items():
         assert rig.start(f"Write on {topic}", team="assistant") == run
-        rig.next(cmd.Delta, run=run, text=topic)
+        rig.next(signals.Delta, run=run, text=topic)
 
 
 def test_live_runs_have_a_limit_and_none_can_be_followed_up(rig, gates, both_live, monkeypatch):
@@ -133,9 +134,9 @@ def test_a_client_that_joins_is_shown_what_each_live_run_has_under_way(rig, both
     def under_way():
         with Link.find(rig.folder) as link:
             link.request(cmd.ListTeams())
-        signals = [each for each in link.backlog if isinstance(each, cmd.Signal)]
-        assert {each.run for each in signals} == set(link.hello.live)
-        return {each.run: each.text for each in signals if isinstance(each, cmd.Delta)}
+        heard = [each for each in link.backlog if isinstance(each, signals.Signal)]
+        assert {each.run for each in heard} == set(link.hello.live)
+        return {each.run: each.text for each in heard if isinstance(each, signals.Delta)}
 
     assert under_way() == TOPICS
     rig.send(cmd.Stop(run="r1"))
@@ -156,7 +157,7 @@ def test_the_command_line_follows_and_interrupts_only_its_own_run(rig, gates, bo
 
 async def test_the_screen_takes_only_the_signals_of_the_run_on_show(rig, gates):
     rig.start("Write on apples", team="assistant")
-    rig.next(cmd.Delta, text="apples")
+    rig.next(signals.Delta, text="apples")
     session = Session(rig.folder, rig.setup(), lambda **_: None, lambda: None)
     await session.open("r1")
 
@@ -166,7 +167,7 @@ async def test_the_screen_takes_only_the_signals_of_the_run_on_show(rig, gates):
         return session.view.run, session.live, [entry.text for entry in entries if entry.streaming]
 
     rig.start("Write on pears", team="assistant")
-    await asyncio.to_thread(rig.next, cmd.Delta, text="pears")
+    await asyncio.to_thread(rig.next, signals.Delta, text="pears")
     assert await shown() == ("r1", ["r1", "r2"], ["apples"])
     rig.send(cmd.Stop(run="r2"))
     assert await shown() == ("r1", ["r1"], ["apples"]) and session.view.live
@@ -198,7 +199,7 @@ def test_runs_share_the_lowest_bound_on_calls_to_their_server(rig):
     rig.start("One", by_goal(One=[(gate, "Hello.")], Two=["Hello."]), team="assistant", parallel=1)
     gate.wait()
     rig.start("Two", team="assistant", parallel=4)
-    rig.next(cmd.Waiting, run="r2", text="waiting for its turn")
+    rig.next(signals.Waiting, run="r2", text="waiting for its turn")
     assert not any("Two" in each.text for each in (*rig.server.asked, *rig.server.structured))
     rig.send(cmd.Stop(run="r1"))
     assert rig.next(ev.RunFinished, run="r2").status == "done"

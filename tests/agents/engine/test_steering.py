@@ -8,6 +8,7 @@ import pytest
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from tests.support.rig import until
 from tests.support.scripted import Gate, call, cast, contract, in_turn, plan, step, write
 
@@ -66,7 +67,7 @@ def test_a_steer_holds_for_agents_who_start_later(rig, to):
 def test_now_closes_the_stream_and_asks_again(rig, team):
     gate = Gate()
     rig.start("A colour?", lambda asked: "Blue." if "blue" in asked.text else gate.hold(first="Red is"), team=team)
-    rig.next(cmd.Delta)
+    rig.next(signals.Delta)
     rig.send(cmd.Say(text="Say blue", now=True))
     assert rig.finish().answer == "Blue."
     assert rig.server.asked[0].dropped.wait(30)

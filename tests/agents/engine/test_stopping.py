@@ -14,6 +14,7 @@ from teamroom.agents.models.local.process import LocalModel
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.link import Link, Stopped, accepted
 from teamroom.workspace.sources import collection
 from tests.support.rig import until
@@ -60,7 +61,7 @@ def hold_discovery(rig, block):
 
 def answer(link):
     """The answer to the oldest command that was sent without waiting."""
-    while not (found := [each for each in link.backlog if isinstance(each, cmd.Accepted | cmd.Refused)]):
+    while not (found := [each for each in link.backlog if isinstance(each, signals.Accepted | signals.Refused)]):
         link.fill()
     link.backlog.remove(found[0])
     return accepted(found[0])

@@ -9,6 +9,7 @@ import pytest
 from teamroom.agents.engine import clients
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.link import EngineGone, Link, NeedsTrust, socket_path
 from tests.support import ways
 from tests.support.killing import killed_until_it_ends
@@ -68,10 +69,10 @@ def test_several_clients_steer_one_run_and_a_frozen_one_holds_nobody_up(rig, mon
         return write(f"{len(rig.server.asked)}.md", "word " * 8000) if len(rig.server.asked) < 16 else "Enough."
 
     rig.start("Go", script, team="assistant")
-    rig.next(cmd.Delta)
+    rig.next(signals.Delta)
     with Link.find(rig.folder) as frozen, Link.find(rig.folder) as other:
         other.request(cmd.Say(text="Hurry"))
-        assert [each.text for each in other.backlog if isinstance(each, cmd.Delta)] == ["Under way"]
+        assert [each.text for each in other.backlog if isinstance(each, signals.Delta)] == ["Under way"]
         gate.open()
         assert rig.finish().status == "done" and "Hurry" in rig.server.asked[1].last
         with pytest.raises(EngineGone):
@@ -81,8 +82,8 @@ def test_several_clients_steer_one_run_and_a_frozen_one_holds_nobody_up(rig, mon
 
 def test_nonsense_on_the_socket_is_refused(rig):
     rig.link.socket.sendall(b'{"type": "teleport"}\n\xff\n')
-    assert "another version" in rig.next(cmd.Refused).text
-    rig.next(cmd.Refused)
+    assert "another version" in rig.next(signals.Refused).text
+    rig.next(signals.Refused)
     assert rig.run("Hi", lambda _: "Hello.").status == "done"
 
 

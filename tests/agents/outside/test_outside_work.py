@@ -8,6 +8,7 @@ from teamroom.tui.cli.narration import Narrator
 from teamroom.tui.screen.state.view import RunView
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from tests.support.outside import ALONE, MIXED
 from tests.support.scripted import call, cast, in_turn, plan, step, write
 from tests.support.word_files import MEMO
@@ -175,7 +176,7 @@ def test_steps_beyond_the_most_at_once_wait_for_their_turn(rig, outsider, monkey
     monkeypatch.setattr("teamroom.agents.outside.work.MOST_AT_ONCE", 1)
     lead = in_turn(plan(*(step(id, "coder", "reply", f"Mend {id}") for id in "12")), "That is all.")
     outsider.start([["hold"], DONE], lead=lead, text=MIXED)
-    rig.next(cmd.Waiting, text="waiting for its turn")
+    rig.next(signals.Waiting, text="waiting for its turn")
     outsider.wait()
     assert len(outsider.living()) == 1
     outsider.go()

@@ -17,6 +17,7 @@ from teamroom.tui.screen.widgets import run_bar
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 
 CITIES = ("Warsaw", "New York", "New Delhi")
 TASK = "Summarise what the sources say about the population and climate of {}, with a citation for every claim"
@@ -52,7 +53,7 @@ class Desk(RunView):
     def reply(self, to, text, sender="you", path=SEARCHER):
         at = {"path": path, "step": f".{to}"}
         self.tell(ev.Node(**at, state="running", answers=to))
-        self.stream(cmd.Delta(**at, text=text[:3]))
+        self.stream(signals.Delta(**at, text=text[:3]))
         self.tell(ev.Replied(**at, text=text))
         self.tell(ev.Message(**at, id=f"{to}r", reply_to=to, sender=path[-1], to=sender, channel="desk", text=text))
         self.tell(ev.Node(**at, state="done", answers=to, result=text))
@@ -87,13 +88,13 @@ def withdrawal():
 
 
 def on_the_model(step, text, heard_after=0):
-    return cmd.Waiting(path=SEARCHER, step=step, text=text, since=time.time(), heard=time.time() + heard_after)
+    return signals.Waiting(path=SEARCHER, step=step, text=text, since=time.time(), heard=time.time() + heard_after)
 
 
 @pytest.mark.parametrize("text", ["thinking", "deciding", "preparing write_document", "checking claims"])
 def test_a_model_that_falls_silent_has_stalled_whatever_it_was_at_but_not_a_call_that_is_queued(text):
     (desk := Desk()).crew.wait(on_the_model("r1", text, heard_after=100))
-    desk.crew.wait(cmd.Waiting(path=SEARCHER, step="r2", text=text, since=time.time()))
+    desk.crew.wait(signals.Waiting(path=SEARCHER, step="r2", text=text, since=time.time()))
     stalled = [[each.step for each in activity.stalled(desk, time.time() + later)] for later in (110, 140)]
     assert stalled == [[], ["r1"]]
 
@@ -112,8 +113,8 @@ def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_di
         "├ ● searcher-3 Summarise … and climate of New Delhi thinking 40s scripted 40s",
         "└ ◐ writer Write it up waiting for searcher-2 to reply 40s lab:large $0.25 40s",
     ]
-    desk.stream(cmd.Delta(path=SEARCHER, step="r2", text="It"))
-    desk.crew.wait(cmd.Waiting(path=SEARCHER, step="r2"))
+    desk.stream(signals.Delta(path=SEARCHER, step="r2", text="It"))
+    desk.crew.wait(signals.Waiting(path=SEARCHER, step="r2"))
     assert activity.of(desk, desk.workers.get("r2"), time.time()) == ("running", "typing", None)
 
 

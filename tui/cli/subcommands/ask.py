@@ -12,6 +12,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import EngineGone, Link
 
@@ -57,9 +58,9 @@ def _wait_for_reply(link: Link, run: str, id: str) -> None:
                     return
                 case ev.Node() as node if (node.run, node.answers) == (run, id):
                     steps.add(node.step)
-                case cmd.Waiting() as wait if wait.run is None or (wait.run == run and wait.step in steps):
+                case signals.Waiting() as wait if wait.run is None or (wait.run == run and wait.step in steps):
                     progress.show(wait)
-                case cmd.Fault() as fault if fault.run in (None, run):
+                case signals.Fault() as fault if fault.run in (None, run):
                     raise Unanswered(fault.text)
     finally:
         progress.clear()

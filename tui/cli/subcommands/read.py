@@ -9,7 +9,7 @@ from teamroom.tui.cli.setup import path_of
 from teamroom.workspace import documents
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.signals import Waiting
 from teamroom.workspace.text.wording import printable
 
 

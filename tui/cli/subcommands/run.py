@@ -16,7 +16,7 @@ from teamroom.tui.cli.setup import setup_from
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link, NeedsModel, NeedsTrust
 from teamroom.workspace.text import reading
@@ -85,7 +85,7 @@ def _with_a_model(setup: cmd.Setup, built_in: str) -> cmd.Setup:
     return chosen
 
 
-def request_with_trust(link: Link, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question) -> cmd.Accepted:
+def request_with_trust(link: Link, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question) -> signals.Accepted:
     """Send a command, and again if it needs the person's trust and they give it."""
     try:
         return link.request(command)

@@ -13,8 +13,8 @@ from teamroom.tui.cli.narration import ProgressLine
 from teamroom.tui.cli.setup import setup_from
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
-from teamroom.workspace.journal.commands import Waiting
 from teamroom.workspace.journal.journal import Journal
+from teamroom.workspace.journal.signals import Waiting
 from teamroom.workspace.settings import config
 from teamroom.workspace.sources import collection, evidence, screening
 

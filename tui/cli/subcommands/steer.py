@@ -5,7 +5,7 @@ from argparse import Namespace
 from teamroom.tui.cli import output
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import runs
+from teamroom.workspace.journal import runs, signals
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link, NoLiveRun
 
@@ -63,7 +63,7 @@ def answer_command(args: Namespace, folder: Folder) -> int:
     return 0
 
 
-def _tell(folder: Folder, command: cmd.RunCommand) -> cmd.Accepted:
+def _tell(folder: Folder, command: cmd.RunCommand) -> signals.Accepted:
     link = Link.find(folder)
     if link is None:
         raise NoLiveRun(folder)

@@ -12,6 +12,7 @@ from teamroom.tui.screen.widgets.label import Label
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.link import Link
 from teamroom.workspace.journal.team_draft import TeamDraft
 from teamroom.workspace.text.wording import duration, one_line
@@ -23,7 +24,7 @@ class Drafting(Dialog[TeamDraft | Problem]):
     def __init__(self, folder: Folder, command: cmd.DraftTeam) -> None:
         super().__init__()
         self._folder, self._command = folder, command
-        self._progress, self._waiting, self._seconds = Label(), cmd.Waiting(), 0
+        self._progress, self._waiting, self._seconds = Label(), signals.Waiting(), 0
 
     def compose(self) -> ComposeResult:
         with self.box("A new team", tall=False) as box:
@@ -47,8 +48,8 @@ class Drafting(Dialog[TeamDraft | Problem]):
         except Problem as problem:
             self.answer(problem)
 
-    def _take(self, message: cmd.Incoming) -> None:
-        if isinstance(message, cmd.Waiting) and message.run is None:
+    def _take(self, message: signals.Incoming) -> None:
+        if isinstance(message, signals.Waiting) and message.run is None:
             self._waiting = message
 
     def _tick(self) -> None:

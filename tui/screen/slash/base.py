@@ -12,6 +12,7 @@ from teamroom.tui.screen.state.session import Session
 from teamroom.tui.screen.widgets.workbench import Workbench
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.link import NeedsModel, NeedsTrust
 from teamroom.workspace.settings import config
 
@@ -41,7 +42,7 @@ class Base:
 
     async def _trusted(
         self, command: cmd.Start | cmd.Resume | cmd.Rewind | cmd.Question | cmd.OpenTeam
-    ) -> cmd.Accepted | None:
+    ) -> signals.Accepted | None:
         """Send a command, asking the person for trust if it needs that. None if they refuse."""
         while True:
             try:

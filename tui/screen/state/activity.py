@@ -6,7 +6,7 @@ from teamroom.tui import describe
 from teamroom.tui.screen.state import deeds
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.state.workers import Worker
-from teamroom.workspace.journal.commands import Waiting
+from teamroom.workspace.journal.signals import Waiting
 from teamroom.workspace.text.wording import listed, plural
 
 SILENT_MODEL, SLOW_TOOL = 30, 120

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.link import EngineGone, Link, accepted
 
 GATHER = 0.02
@@ -13,17 +14,17 @@ GATHER = 0.02
 
 
 class Connection:
-    def __init__(self, link: Link, on_message: Callable[[cmd.Incoming], None], on_loss: Callable[[], None]) -> None:
+    def __init__(self, link: Link, on_message: Callable[[signals.Incoming], None], on_loss: Callable[[], None]) -> None:
         self._link = link
         self._on_message = on_message
         self._on_loss = on_loss
-        self._answers: deque[asyncio.Future[cmd.Accepted | cmd.Refused | None]] = deque()
+        self._answers: deque[asyncio.Future[signals.Accepted | signals.Refused | None]] = deque()
         self._resting: asyncio.TimerHandle | None = None
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(link.socket, self._read)
         self._hand_on()
 
-    async def request(self, command: cmd.Command) -> cmd.Accepted:
+    async def request(self, command: cmd.Command) -> signals.Accepted:
         self._link.send(command)
         self._answers.append(waited := self._loop.create_future())
         if (answer := await waited) is None:
@@ -45,7 +46,7 @@ class Connection:
             self.close()
             self._on_loss()
         else:
-            is_streaming = bool(self._link.backlog) and isinstance(self._link.backlog[-1], cmd.Delta)
+            is_streaming = bool(self._link.backlog) and isinstance(self._link.backlog[-1], signals.Delta)
             if is_streaming and not self._answers:
                 self._loop.remove_reader(self._link.socket)
                 self._resting = self._loop.call_later(GATHER, self._loop.add_reader, self._link.socket, self._read)
@@ -54,11 +55,11 @@ class Connection:
     def _hand_on(self) -> None:
         while self._link.backlog:
             message = self._link.backlog.popleft()
-            if isinstance(message, cmd.Accepted | cmd.Refused):
+            if isinstance(message, signals.Accepted | signals.Refused):
                 self._settle(message)
             else:
                 self._on_message(message)
 
-    def _settle(self, answer: cmd.Accepted | cmd.Refused | None) -> None:
+    def _settle(self, answer: signals.Accepted | signals.Refused | None) -> None:
         if not (waited := self._answers.popleft()).done():
             waited.set_result(answer)

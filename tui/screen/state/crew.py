@@ -6,8 +6,8 @@ from teamroom.tui.screen.state.nodes import NodeView
 from teamroom.tui.screen.state.plans import Plans
 from teamroom.tui.screen.state.workers import Worker, Workers, is_reply
 from teamroom.tui.spend import Spend
-from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.text.wording import shorten
 
 NO_SIGN_OF_WORK = (ev.Steer, ev.Citations)
@@ -77,7 +77,7 @@ class Crew:
         for worker in self.workers.by_step.values():
             worker.spend = Spend()
 
-    def wait(self, waiting: cmd.Waiting) -> None:
+    def wait(self, waiting: signals.Waiting) -> None:
         if is_reply(waiting.step):
             return
         node = self.nodes.get(waiting.path)
@@ -85,7 +85,7 @@ class Crew:
         if worker := self.workers.get(waiting.step) or (node.foremost if node else None):
             worker.wait(waiting)
 
-    def move(self, moved: cmd.AtNode) -> None:
+    def move(self, moved: signals.AtNode) -> None:
         if worker := self.workers.get(moved.step):
             worker.graph_node = moved.node
 

@@ -10,7 +10,7 @@ from teamroom.tui.screen.state.view import UNUSED, RunView
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.journal import commands as cmd
-from teamroom.workspace.journal import database, runs
+from teamroom.workspace.journal import database, runs, signals
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link
@@ -42,7 +42,7 @@ class Feed:
         self.others: dict[str, RunView] = {}
         """The runs that are not on show, but are live or have ended since they last were. They are kept up to date."""
         self.tables = Tables(folder)
-        self.ready = cmd.Ready()
+        self.ready = signals.Ready()
         self.problem = ""
         self.is_typing = False
         self.reviewed = 0
@@ -58,14 +58,14 @@ class Feed:
         self._connecting = asyncio.Lock()
         self._reconnecting: asyncio.Task[None] | None = None
         self._seq = 0
-        self._waits: dict[str | None, cmd.Waiting] = {None: cmd.Waiting(text="Starting the engine")}
+        self._waits: dict[str | None, signals.Waiting] = {None: signals.Waiting(text="Starting the engine")}
         """What each run as a whole is waiting for. The engine's own wait is under None."""
 
     @property
-    def waiting(self) -> cmd.Waiting:
+    def waiting(self) -> signals.Waiting:
         """What the run on show, or else the engine, is waiting for."""
         own = self._waits.get(self.view.run)
-        return own if own and own.text else self._waits.get(None, cmd.Waiting())
+        return own if own and own.text else self._waits.get(None, signals.Waiting())
 
     @property
     def views(self) -> list[RunView]:
@@ -102,7 +102,7 @@ class Feed:
         self.view = self._replayed(self.view.run)
         self.changed()
 
-    async def send(self, command: cmd.Command, *, shows: bool = True) -> cmd.Accepted:
+    async def send(self, command: cmd.Command, *, shows: bool = True) -> signals.Accepted:
         """Send a command to the engine. With `shows`, a run that it starts is put on show."""
         if not isinstance(command, cmd.Start | cmd.Resume | cmd.Rewind):
             return await (await self._connect()).request(command)
@@ -187,10 +187,10 @@ class Feed:
         self._reconnecting = asyncio.create_task(self._try_to_connect(after=0.3))
         self.changed()
 
-    def _take(self, message: cmd.Incoming) -> None:
+    def _take(self, message: signals.Incoming) -> None:
         view = self.view_of(message.run)
         match message:
-            case cmd.Delta():
+            case signals.Delta():
                 if view:
                     view.stream(message)
                 if view is self.view:
@@ -198,22 +198,22 @@ class Feed:
                 return
             case ev.Event():
                 self._take_event(message, view)
-            case cmd.Drafting() if view:
+            case signals.Drafting() if view:
                 view.drafts.take(message)
-            case cmd.Waiting(path=()):
+            case signals.Waiting(path=()):
                 self._waits[message.run] = message
-            case cmd.Waiting() if view:
+            case signals.Waiting() if view:
                 view.crew.wait(message)
-            case cmd.AtNode() if view:
+            case signals.AtNode() if view:
                 view.crew.move(message)
-            case cmd.Ready():
+            case signals.Ready():
                 self.ready, self.problem = message, message.problem
-            case cmd.Fault():
+            case signals.Fault():
                 self._take_fault(message)
         if view in (self.view, None) or isinstance(message, ev.Event):
             self.changed()
 
-    def _take_fault(self, fault: cmd.Fault) -> None:
+    def _take_fault(self, fault: signals.Fault) -> None:
         for run in [fault.run] if fault.run else self.live:
             self._note_end(run)
             if view := self.view_of(run):

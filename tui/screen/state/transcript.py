@@ -13,7 +13,7 @@ from teamroom.tui.screen.state.said import Said
 from teamroom.tui.screen.state.threads import Threads
 from teamroom.tui.screen.state.workers import Worker, Workers
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.commands import Delta
+from teamroom.workspace.journal.signals import Delta
 from teamroom.workspace.text.wording import one_line
 
 TONES: dict[str, Tone] = {"info": "plain", "warning": "warning", "error": "error", "done": "good", "failed": "error"}

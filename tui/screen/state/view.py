@@ -11,8 +11,8 @@ from teamroom.tui.screen.state.plans import Plans, RewindPoint
 from teamroom.tui.screen.state.transcript import ENGINE_LOST, Transcript
 from teamroom.tui.screen.state.workers import Worker, Workers
 from teamroom.tui.spend import Spend
-from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.drafts import Drafts
 from teamroom.workspace.settings.config import DEFAULT_COST
 
@@ -188,7 +188,7 @@ class RunView:
         self.transcript.apply(event)
         self.drafts.take(event)
 
-    def stream(self, delta: cmd.Delta) -> None:
+    def stream(self, delta: signals.Delta) -> None:
         if worker := self.workers.get(delta.step):
             worker.is_writing, worker.last_signal = True, time.time()
         self.transcript.stream(delta)

@@ -8,8 +8,8 @@ from msgspec import Struct, field
 from teamroom.tui.screen.state.clock import Clock, seconds
 from teamroom.tui.screen.state.labels import Labels
 from teamroom.tui.spend import Spend
-from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
+from teamroom.workspace.journal import signals
 from teamroom.workspace.journal.step_names import StepNames
 
 CALLS_KEPT = 5
@@ -37,7 +37,7 @@ class Worker(Struct, eq=False):
     loops: int = 0
     tools: dict[str, ev.ToolCalled] = {}
     """The calls that are under way."""
-    waits: dict[str | None, cmd.Waiting] = {}
+    waits: dict[str | None, signals.Waiting] = {}
     graph_node: str = ""
     is_writing: bool = False
     awaits: str = ""
@@ -62,7 +62,7 @@ class Worker(Struct, eq=False):
             self.tools.clear()
             self.forget_signals()
 
-    def wait(self, waiting: cmd.Waiting) -> None:
+    def wait(self, waiting: signals.Waiting) -> None:
         self.last_signal = max(self.last_signal, waiting.heard or waiting.since or 0)
         if waiting.text:
             self.waits[waiting.step] = waiting
