@@ -10,6 +10,7 @@ from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.strategy import Strategy
+from teamroom.agents.tools import passages
 from teamroom.workspace.citations import lengths
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
@@ -111,6 +112,6 @@ def _shown(job: Job, answer: str, budget: int) -> str:
     parts += [f"The person added: {steer.text}" for steer in job.state.steers.values()]
     for title, text in texts.items():
         counts = ", ".join(f"{lengths.count(text, unit):,} {unit}" for unit in ("words", "lines"))
-        parts.append(f"{title} ({counts}):\n<data>{window.clip(text, budget // len(texts), keep_end=True)}</data>")
+        parts.append(f"{title} ({counts}):\n{passages.quoted(window.clip(text, budget // len(texts), keep_end=True))}")
     parts += [deliverables.summary(job.log.work)] if job.log.work.charts else []
     return "\n\n".join([*parts, "\n- ".join(["The instructions:", *job.contract.instructions])])
