@@ -56,6 +56,16 @@ def test_the_fan_out(rig, monkeypatch):
     assert 'to "members" to hear from every member' in rig.server.by("desk")[0].messages[0]["content"]
 
 
+def test_the_fan_out_is_done_afresh_for_a_new_task(rig, monkeypatch):
+    monkeypatch.setitem(sys.modules, "teamroom.agents.graphs.fanouts.members", example("ask_everyone", monkeypatch))
+    monkeypatch.setitem(FAN_OUTS, "members", FanOut("reply", "to hear from every member"))
+    team = rig.team('start = "desk"\n[agents.ann]\n[teams.desk]\nmembers = ["ann"]')
+    first, second = (step("1", "ann", "reply", task) | {"spread": "members"} for task in ("Tea?", "Cake?"))
+    lead = in_turn(plan(first, step("2", "ann", "reply", "Milk?", ["1"])), plan(second), "Both.")
+    assert rig.run("Go", cast(desk=lead, ann=in_turn("Yes.")), team=team).status == "done"
+    assert [asked.task for asked in rig.server.by("ann")] == ["Tea?", "Milk?", "Cake?", "Milk?"]
+
+
 def test_the_way_of_working(rig, monkeypatch):
     relay = example("relay", monkeypatch).graph
     monkeypatch.setattr(

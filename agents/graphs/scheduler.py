@@ -61,7 +61,7 @@ async def advance(job: Job, adapt: Callable[[Job], Job] = lambda child: child) -
         await stop(job, keys)
         return
     if ready := {step.id for step in plans.ready(job.plan.steps)}:
-        job.emit(Plan(steps=[replace(step, state="running") if step.id in ready else step for step in job.plan.steps]))
+        job.emit(Plan(steps=plans.started(job.state, job.plan.steps, ready)))
     spawn_running(job, adapt)
     await job.sleep()
 
@@ -122,7 +122,7 @@ def _load(module: str) -> graph.Graph:
 
 def _child(job: Job, step: Step) -> Job:
     earlier = [each for each in job.plan.steps if each.id in step.after]
-    inputs = [Input(each.task, result) for each in earlier if (result := job.state.logs[each.id].result)]
+    inputs = [Input(each.task, result) for each in earlier if (result := job.state.steps.result_of(each))]
     owner = job.name if step.spread else step.owner  # a fan-out draws on the whole team
     path, member = job.run.roster.path_of(owner, job.path), job.run.roster.members[owner]
     if owner == job.name and step.deliverable == deliverables.REPLY.name and not step.spread:  # it needs no tools

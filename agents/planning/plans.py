@@ -1,5 +1,8 @@
 """A plan's steps: joining a new list to the old one, and what can run or must run again."""
 
+from collections.abc import Iterator
+from itertools import count
+
 from msgspec.structs import replace
 
 from teamroom.agents.run.job import Job
@@ -12,6 +15,12 @@ def full_id(job: Job, id: str) -> str:
     """A step's id made unique in its run: in a nested plan, it starts with the id of the step that the plan serves."""
     prefix = f"{job.step}." if job.step else ""
     return prefix + (id.strip().removeprefix(prefix).replace(".", "-") or "-")
+
+
+def unused_ids(job: Job) -> Iterator[str]:
+    """Ids for new steps: those that no step of this job has had, in this round or an earlier one."""
+    ids = (full_id(job, str(number)) for number in count(1))
+    return (id for id in ids if id not in job.plan.added_at and id not in job.state.logs)
 
 
 def joined(state: RunState, old: list[Step], new: list[Step]) -> list[Step]:
@@ -37,6 +46,13 @@ def reopened(state: RunState, steps: list[Step], ids: set[str]) -> list[Step]:
     again = with_dependents(steps, ids) - (set() if stay_cancelled & ids else stay_cancelled)
     return [
         replace(step, state="pending", round=_next_round(state, step)) if step.id in again else step for step in steps
+    ]
+
+
+def started(state: RunState, steps: list[Step], ids: set[str]) -> list[Step]:
+    """The plan with these steps running. One whose id was used before gets a new round, and so a new result."""
+    return [
+        replace(step, state="running", round=_next_round(state, step)) if step.id in ids else step for step in steps
     ]
 
 

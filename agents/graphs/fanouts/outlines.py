@@ -1,6 +1,5 @@
 """The sections of a long document: planning them, briefing their writers, and joining them."""
 
-import itertools
 import re
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from teamroom.agents.deliverables import lengths
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Request, Turn
 from teamroom.agents.models.wire.json_text import unfenced
+from teamroom.agents.planning import plans
 from teamroom.agents.run.job import Input, Job
 from teamroom.agents.run.model_calls import call_of
 from teamroom.agents.run.state.log import JobResult
@@ -115,19 +115,16 @@ def steps(job: Job, outline: str) -> tuple[str, list[Step]]:
     points = (one_line(re.split(" [-–—] ", point)[0].strip('*#". '), 120) for point in _POINT.findall(outline))
     titles = list(filter(None, dict.fromkeys(points)))[:MAX_SECTIONS]
     finder, writer = researcher(job), job.run.roster.first_with("write_document", job.name) or job.name
-    known = {title(step): step.id.rpartition(".")[2] for step in writing(job)}  # a section that stays keeps its step
-    unused = (str(number) for number in itertools.count(1) if f"{job.step}.{number}" not in job.plan.added_at)
-    numbers = {each: known.get(each) or next(unused) for each in titles}
+    known = {title(step): step.id for step in writing(job)}  # a section that stays keeps its step
+    unused = plans.unused_ids(job)
+    ids = {each: known.get(each) or next(unused) for each in titles}
     research = [
-        Step(id=f"{job.step}.r{number}", task=each, owner=finder, deliverable="finding", optional=True)
-        for each, number in numbers.items()
+        Step(id=_research_for(id), task=each, owner=finder, deliverable="finding", optional=True)
+        for each, id in ids.items()
         if finder
     ]
     after = tuple(step.id for step in research)
-    written = [
-        Step(id=f"{job.step}.{number}", task=each, owner=writer, deliverable="reply", after=after)
-        for each, number in numbers.items()
-    ]
+    written = [Step(id=id, task=each, owner=writer, deliverable="reply", after=after) for each, id in ids.items()]
     heading = one_line(name[1].strip("*"), 120) if name else ""
     return heading, (research + written if len(titles) > 1 else [])
 
@@ -212,7 +209,7 @@ def _sources(job: Job) -> dict[str, tuple[str, ...]]:
     """The source ids that each research step found, less the two best of each earlier step, if any others are left."""
     found, taken = {}, set[str]()
     for step in (step for step in job.plan.steps if step.deliverable == "finding"):
-        result = job.state.logs[step.id].result
+        result = job.state.steps.result_of(step)
         ids = result.sources if result else ()
         fresh = tuple(id for id in ids if id not in taken)
         found[step.id] = fresh or ids

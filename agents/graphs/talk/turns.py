@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
 from typing import Literal
 
 from teamroom.agents.assignments import speech
@@ -91,9 +90,7 @@ def begin(job: Job) -> None:
 
 def give(job: Job, speaker: str) -> None:
     """Give a member the next turn, as a plan of one step."""
-    taken = job.plan.added_at.keys() | job.state.logs.keys()
-    id = next(id for number in count(1) if (id := plans.full_id(job, str(number))) not in taken)
-    roster = job.run.roster
+    id, roster = next(plans.unused_ids(job)), job.run.roster
     may_call_no_model = isinstance(roster.members[speaker], Team) or roster.is_played_by_person(speaker)
     with job.transaction():
         for steer in pending(job):

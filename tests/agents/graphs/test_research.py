@@ -258,3 +258,22 @@ def test_a_researched_file_that_cites_nothing_is_judged_all_the_same(rig, librar
     end = rig.run("A brief", small("```\nPirates made it famous in 1650."), sources=library)
     assert rig.read("b.md") == "Pirates made it famous in 1650. [unsupported]\n" and end.status == "incomplete"
     assert any("Keep to what the passages" in asked.last for asked in rig.server.asked)
+
+
+def test_a_report_that_is_planned_again_with_a_new_task_gets_new_sections(rig):
+    first, second = (
+        plan(step("1", "writer", "file", task, (), "r.md") | {"spread": "sections"}) for task in ("On cats", "On dogs")
+    )
+
+    def script(asked):
+        if asked.who == "writing":
+            return in_turn(first, second, "In r.md.")(asked)
+        if asked.who == "writer":
+            return f"About {re.search('“(.*?)”', asked.task)[1]}."
+        if "editor" in asked.who:
+            return "{}"
+        return "1. Barking\n2. Fetching" if "On dogs" in asked.text else "1. Purring\n2. Climbing"
+
+    assert rig.run("Go", script, team="writing").status == "done"
+    assert rig.read("r.md") == "# On dogs\n\n## Barking\n\nAbout Barking.\n\n## Fetching\n\nAbout Fetching.\n"
+    assert not any("About Purring" in asked.text for asked in rig.server.by("writer"))
