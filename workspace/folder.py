@@ -17,6 +17,8 @@ class Folder:
 
     def __init__(self, root: Path | str) -> None:
         self.root = Path(os.path.realpath(root))
+        self._prefix = f"{str(self.root).rstrip('/')}/"
+        """How the path of all that is inside begins. Paths are compared as text, which is far quicker than pathlib."""
         self.state = self.root / ".teamroom"
         self.journal = self.state / "journal.db"
         self.log = self.state / "engine.log"
@@ -70,16 +72,19 @@ class Folder:
             raise Problem(f"{asked} leads out with '..'. {hint}")
         if any(len(part.encode()) > 200 for part in asked.split("/")) or len(asked) > 1000:
             raise Problem(f"That name is too long. {hint}")
-        path = self.root / asked
-        place = Path(os.path.realpath(path)) if follow else Path(os.path.realpath(path.parent), path.name)
-        if not place.is_relative_to(self.root) or place == self.root:
+        parts = [part for part in asked.split("/") if part not in ("", ".")]
+        if follow:
+            place = os.path.realpath(self._prefix + "/".join(parts))
+        else:
+            place = os.path.realpath(self._prefix + "/".join(parts[:-1])).rstrip("/") + "/" + parts[-1]
+        name = place.removeprefix(self._prefix)
+        if not (place.startswith(self._prefix) and name):
             raise Problem(f"{asked} is a link that leads out of the workspace. {hint}")
         if follow and os.path.islink(place):  # noqa: PTH114 (Path's raises an error where a folder cannot be entered)
             raise Problem(f"{asked} is a link that leads back to itself. Use another file.")
-        inside = place.relative_to(self.root)
-        if any(is_hidden(part) for part in (*Path(asked).parts, *inside.parts)):
+        if any(is_hidden(part) for part in (*parts, *name.split("/"))):
             raise Problem(f"{asked} is hidden: no part of a name may start with a dot. {hint}")
-        return inside.as_posix(), place
+        return name, Path(place)
 
     def has(self, file_name: str) -> bool:
         try:
@@ -92,8 +97,7 @@ class Folder:
         return list(islice(self._names(), limit))
 
     def _names(self) -> Iterator[str]:
-        start = len(os.path.join(self.root, ""))  # noqa: PTH118 (a Path for each file takes five times as long)
-        return filter(self.is_usable, (path[start:] for path in _visible_paths(self.root)))
+        return filter(self.is_usable, (path.removeprefix(self._prefix) for path in _visible_paths(self.root)))
 
     def is_usable(self, name: str) -> bool:
         """Whether an agent could give the name of this file that was found, and it is no link that leads out."""

@@ -32,7 +32,7 @@ from teamroom.agents.models.wire.refusals import Refusal
 from teamroom.agents.models.wire.refused import SHORTEST_REPLY, Refused
 from teamroom.agents.models.wire.transport import Transport
 from teamroom.agents.network import is_loopback
-from teamroom.workspace.journal import events
+from teamroom.workspace.journal import events, exchanges
 from teamroom.workspace.settings import secrets
 from teamroom.workspace.text.wording import one_line
 
@@ -171,7 +171,7 @@ class Model:
 
         async with (
             asyncio.timeout(self._stall) as deadline,
-            self._transport.post(api, events.encode(body)) as response,
+            self._transport.post(api, exchanges.encoded(body)) as response,
         ):
             longest_loop = repetition.LOCAL if self.endpoint.llama_cpp else repetition.HOSTED
             return await stream.read(response, listener, request.enough, as_chunk, longest_loop)

@@ -55,8 +55,8 @@ class Turn:
     call_id: str = ""
     pinned: bool = False
     """Whether trimming must keep this turn, as it must instructions and steers."""
-    thoughts: dict[str, str] = field(default_factory=dict)
-    echo: dict[str, Any] = field(default_factory=dict)
+    thoughts: dict[str, str] = field(default_factory=dict, hash=False)
+    echo: dict[str, Any] = field(default_factory=dict, hash=False)
     """Provider data to send back with this turn, only to the model that wrote it, which is named under "model"."""
     outcome: Outcome | None = None
     """For a tool's result, how the call went."""
@@ -64,6 +64,8 @@ class Turn:
     """What the journal shows was done in this turn. A summary that replaces the turn still lists it."""
     written: dict[str, dict[str, Any]] = field(default_factory=dict, init=False, compare=False, repr=False)
     """A cache of the turn as a message, for each model and tool mode that it has been sent in."""
+    cuts: dict[int, "Turn"] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """A cache of the turn with its text clipped, for each number of tokens that it has been clipped to."""
 
     @cached_property
     def size(self) -> int:

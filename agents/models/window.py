@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from teamroom.agents.models.messages import BYTES_A_TOKEN, Fact, Request, Turn, tokens
 from teamroom.workspace.text.wording import one_line
@@ -20,7 +21,7 @@ LISTED = 200
 class _Forgotten(Turn):
     """A placeholder for turns that `forget` dropped. It has their size, so a prompt is cut in the same places."""
 
-    used: Counter[str] = field(default_factory=Counter)
+    used: Counter[str] = field(default_factory=Counter, hash=False)
     weight: int = 0
 
     @cached_property
@@ -57,7 +58,7 @@ def fit(request: Request, window: int) -> Request:
     excess = size(request) - (window - min(window // 4, 8192))
     if excess <= 0:
         return request
-    turns = [_held_by(turn, window) for turn in request.turns]
+    turns = [_held_by(turn, window) if turn.pinned else turn for turn in request.turns]
     excess -= sum(before.size - now.size for before, now in zip(request.turns, turns, strict=True) if now is not before)
     last = _last_reply(turns)
     spare = _spare(excess, window)
@@ -75,7 +76,7 @@ def fit(request: Request, window: int) -> Request:
             excess, place = excess - turn.size, len(kept)
         (dropped if dropping else kept).append(turn)
     if dropped:
-        kept.insert(place, summary := Turn("user", _summary(dropped, budget)))
+        kept.insert(place, summary := _summary(tuple(dropped), budget))
         excess += summary.size
     sizes = sorted(tokens(turn.text) for turn in turns[last:] if turn.role == "tool")
     most = _share(sizes, sum(sizes) - excess) if excess > 0 else None
@@ -103,9 +104,8 @@ def forget(turns: list[Turn], window: int) -> list[Turn]:
 
 
 def _held_by(turn: Turn, window: int) -> Turn:
-    """The turn, cut if it is pinned and no prompt could hold it."""
-    is_cut = turn.pinned and exceeds(turn.text, window)
-    return replace(turn, text=clip(turn.text, window // 3, keep_end=True)) if is_cut else turn
+    """A pinned turn, cut if no prompt could hold it."""
+    return replace(turn, text=clip(turn.text, window // 3, keep_end=True)) if exceeds(turn.text, window) else turn
 
 
 def _last_reply(turns: list[Turn]) -> int:
@@ -113,8 +113,11 @@ def _last_reply(turns: list[Turn]) -> int:
 
 
 def _shortened(turn: Turn) -> Turn:
-    is_long = turn.role == "tool" and len(turn.text) > 2 * STUB
-    return replace(turn, text=clip(turn.text, STUB // BYTES_A_TOKEN)) if is_long else turn
+    if turn.role != "tool" or len(turn.text) <= 2 * STUB:
+        return turn
+    if (budget := STUB // BYTES_A_TOKEN) not in turn.cuts:
+        turn.cuts[budget] = replace(turn, text=clip(turn.text, budget))
+    return turn.cuts[budget]
 
 
 def _spare(excess: int, window: int) -> int:
@@ -135,7 +138,8 @@ def _share(sizes: list[int], budget: int) -> int | None:
     return None
 
 
-def _summary(dropped: list[Turn], budget: int) -> str:
+@lru_cache(16)  # between cuts, each prompt drops the same turns
+def _summary(dropped: tuple[Turn, ...], budget: int) -> Turn:
     """Sum up the dropped turns: a count of each tool's use, what was made, read and found, and the latest turns.
 
     Code writes it, which costs no call and invents nothing.
@@ -153,10 +157,10 @@ def _summary(dropped: list[Turn], budget: int) -> str:
             if (budget := budget - tokens(line) - 1) < 0:
                 break
             lines.append(line)
-    return "\n".join([head, "The last of those turns:", *reversed(lines)]) if lines else head
+    return Turn("user", "\n".join([head, "The last of those turns:", *reversed(lines)]) if lines else head)
 
 
-def _facts(turns: list[Turn]) -> tuple[Fact, ...]:
+def _facts(turns: Sequence[Turn]) -> tuple[Fact, ...]:
     """Each of the turns' facts once, where it last stands."""
     return tuple(reversed(dict.fromkeys(fact for turn in reversed(turns) for fact in reversed(turn.facts))))
 
@@ -177,7 +181,7 @@ def _listed(facts: tuple[Fact, ...], budget: int) -> list[str]:
     return [lines[heading] for heading in groups]
 
 
-def _used(turns: list[Turn]) -> Counter[str]:
+def _used(turns: Sequence[Turn]) -> Counter[str]:
     used = Counter[str]()
     for turn in turns:
         used.update(turn.used if isinstance(turn, _Forgotten) else [call.name for call in turn.calls])

@@ -1,6 +1,7 @@
 """Changes to the shared folder: atomic, journaled first, and never at the cost of a version."""
 
 import errno
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -66,7 +67,7 @@ class Files:
         """The hash of what `observe` returns, cached while the file's stat is the same. No write may rely on it."""
         stamp = None
         with suppress(OSError):
-            status = (self.folder.root / name).lstat()
+            status = os.lstat(f"{self.folder.root}/{name}")
             stamp = (status.st_ino, status.st_ctime_ns, status.st_size)
         if stamp is None or self._glanced.get(name, (None,))[0] != stamp:
             if len(self._glanced) > GLANCED:

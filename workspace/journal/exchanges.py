@@ -4,19 +4,33 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Raw
+
 from teamroom.workspace.journal import events as ev
 
 CONVERSATION = ("messages", "input")
 
 
 class Part(dict[str, Any]):
-    """A message that is sent again at each turn, and so is hashed once. It must not be changed."""
+    """A message that is sent again at each turn, and so is encoded and hashed once. It must not be changed."""
 
-    __slots__ = ("digest",)
+    __slots__ = ("digest", "json")
 
     def __init__(self, message: dict[str, Any]) -> None:
         super().__init__(message)
-        self.digest = hash(_text(message))
+        data = ev.encode(message)
+        self.json, self.digest = Raw(data), hash(data.decode())
+
+
+def encoded(body: dict[str, Any]) -> bytes:
+    """A request as JSON, put together from that which its messages already have."""
+    fields: dict[str, Raw | list[Raw]] = {}
+    for key, value in body.items():
+        if key in CONVERSATION:
+            fields[key] = [part.json if isinstance(part, Part) else Raw(ev.encode(part)) for part in value]
+        else:
+            fields[key] = Raw(ev.encode(value))
+    return ev.encode(fields)
 
 
 def packed(body: dict[str, Any], known: dict[int, int], count: int) -> tuple[list[str], list[tuple[int, int]]]:

@@ -3,7 +3,10 @@
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 
-_TELLING = "run = ? AND type IN ('run_started', 'exposed', 'source', 'steer', 'retry_prompt')"
+_TELLING = """seq IN (
+    SELECT seq FROM events WHERE run = ? AND type IN ('run_started', 'exposed', 'source', 'steer', 'retry_prompt')
+)"""
+"""Without the subquery, SQLite reads all of the run's events, as that index has them in order."""
 
 
 def is_exposed(journal: Journal, run: str) -> bool:

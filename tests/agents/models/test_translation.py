@@ -28,7 +28,7 @@ def test_each_request_is_sent_and_stored_as_if_it_were_made_anew(translate, syst
         chat = tool_modes.body(Request(system, conversation[:length]), "native", Endpoint("m", "m", ""))
         anew = json.loads(ev.encode(translate(json.loads(json.dumps(chat)))))
         body = translate(chat)
-        assert json.loads(ev.encode(body)) == anew
+        assert json.loads(ev.encode(body)) == anew == json.loads(exchanges.encoded(body))
 
         known = {hash(part): number for number, part in enumerate(stored)}
         new, parts = exchanges.packed(body, known, len(stored))

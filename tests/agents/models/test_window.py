@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -33,6 +34,17 @@ def test_forgetting_changes_no_prompt(size):
             kept = window.forget(kept, size)
             assert window.fit(Request("", kept), size) == window.fit(Request("", whole), size)
     assert len(kept) < len(whole) / 2
+
+
+def test_a_prompt_is_cut_as_if_for_the_first_time_but_keeps_the_turns_that_were_cut_before():
+    chance, turns = random.Random(1), [Turn("user", "Goal", pinned=True)]
+    for number in range(60):
+        turns += exchange(chance, number)
+        first, again = (window.fit(Request("", turns), 30_000).turns for _ in range(2))
+        assert all(one is other for one, other in zip(first, again, strict=True))
+        window._summary.cache_clear()
+        assert first == window.fit(Request("", [replace(turn) for turn in turns]), 30_000).turns
+    assert any(turn.text.startswith("Earlier turns") for turn in first)
 
 
 def test_a_larger_window_is_told_what_was_forgotten():
