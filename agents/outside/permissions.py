@@ -36,9 +36,9 @@ def tool_name(job: Job, action: str) -> str:
 
 
 def option(options: list[schema.PermissionOption], *, allow: bool) -> str | None:
-    """The agent's option for a yes or a no. "Once" comes first, as the agent keeps an "always" beyond this run."""
-    kinds = ("allow_once", "allow_always") if allow else ("reject_once", "reject_always")
-    return next((each.option_id for kind in kinds for each in options if each.kind == kind), None)
+    """The agent's option for one yes or no. Never its "always", as the agent decides what that covers, and how long."""
+    kind = "allow_once" if allow else "reject_once"
+    return next((each.option_id for each in options if each.kind == kind), None)
 
 
 class Permissions:

@@ -171,10 +171,19 @@ class _Turn:
                 self._progress.apply(item)
 
     async def _decide(self, request: PermissionRequest) -> str | None:
-        """The option that answers a request for permission, or None if the turn has been cancelled meanwhile."""
+        """The option that answers a request for permission, or None to call it off, as when the turn is cancelled."""
         job, call = self._job, self._progress.note_call(request.call, is_due=True)
-        if call.is_to_teamroom(tool_calls.offered(job)) or job.is_for_a_question:
-            return permissions.option(request.options, allow=not job.is_for_a_question)
+        yes, no = (permissions.option(request.options, allow=allow) for allow in (True, False))
+        if job.is_for_a_question:
+            return no
+        if yes is None:
+            job.warn(
+                f"{job.name} was refused a request, as it offers no way to allow it only once: "
+                f"{call.subject(self._work.copy)}. If it may always do that, allow it in its own settings."
+            )
+            return no
+        if call.is_to_teamroom(tool_calls.offered(job)):
+            return yes
         try:
             await self._work.permissions.seek(call)
         except Refused as refused:
@@ -182,8 +191,8 @@ class _Turn:
             if refused.answer and all(turn.text != text for turn in job.chat.turns):
                 self._cancel()  # the protocol's refusal has no room for a reason
                 job.emit(ev.Briefed(text=text))
-            return None if self._cancelled_at else permissions.option(request.options, allow=False)
-        return None if self._cancelled_at else permissions.option(request.options, allow=True)
+            return None if self._cancelled_at else no
+        return None if self._cancelled_at else yes
 
     async def _call_tool(self, request: ToolRequest) -> tuple[bool, str]:
         """Carry out a call to one of teamroom's tools as any agent's is: journaled, approved, and with its sources."""

@@ -18,7 +18,7 @@ from pathlib import Path
 
 SCRIPT = json.loads(Path(sys.argv[1]).read_text())
 HEARD = Path(sys.argv[1]).with_name("heard.jsonl")
-KINDS = ("allow_always", "allow_once", "reject_always", "reject_once")
+KINDS = SCRIPT.get("options", ("allow_always", "allow_once", "reject_always", "reject_once"))
 OPTIONS = [{"optionId": kind, "name": kind, "kind": kind} for kind in KINDS]
 
 

@@ -224,6 +224,14 @@ def test_a_yes_serves_once_and_always_is_kept_by_us_for_that_kind_alone(rig, out
     assert outsider.heard("permission") == ["allow_once"] * 3 + ["reject_once"]
 
 
+@pytest.mark.parametrize(("no", "heard"), [("reject_once", "reject_once"), ("reject_always", "cancelled")])
+def test_an_agent_that_offers_only_always_is_never_given_it(rig, outsider, no, heard):
+    script = {"options": ["allow_always", no]}
+    outsider.run([["command", "make"], DONE], script=script, allow_tool=["coder_execute"])
+    assert outsider.heard("permission") == [heard]
+    assert any("no way to allow it only once" in each.text for each in rig.events(ev.Notice, level="warning"))
+
+
 def test_no_escape_sequence_hides_a_part_of_what_is_to_be_approved(rig, outsider, attended):
     rig.put("a.md", "One.\n")
     hidden = "\x1b]; touch b; \x07"
