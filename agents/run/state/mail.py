@@ -18,6 +18,8 @@ class Mail:
         """The messages that each step's job has yet to hear."""
         self.questions: dict[str, ev.Message] = {}
         """The person's questions that have no reply yet."""
+        self.interrupted: set[str] = set()
+        """The ids of the messages whose senders stopped waiting, to hear a steer."""
 
     def add(self, message: ev.Message) -> None:
         self.sent[message.id] = message
@@ -30,7 +32,8 @@ class Mail:
         if asked := self.sent.get(message.reply_to):
             self.replies.setdefault(asked.id, message)
             self._close(asked)
-        if not (asked and asked.wait):  # or else it is the result of the call that waits
+        is_a_calls_result = asked and asked.wait and asked.id not in self.interrupted
+        if not is_a_calls_result:
             for step in message.readers:
                 self.unread[step][message.id] = message
 

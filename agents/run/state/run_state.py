@@ -139,6 +139,8 @@ class RunState(RunRecord):
                 self._steer(event)
             case ev.Message() if event.id:
                 self.mail.add(event)
+            case ev.StoppedWaiting():
+                self.mail.interrupted.add(event.message)
             case ev.Delivered():
                 self._deliver(self.mail.deliver(event.message, event.step), self.logs[event.step])
             case ev.Understood():

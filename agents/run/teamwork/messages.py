@@ -1,5 +1,7 @@
 """Sending a message to a colleague, and waiting for the reply."""
 
+from collections.abc import Callable
+
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.teamwork import addressing
@@ -16,6 +18,11 @@ MOST_CHATTER = 12
 LONGEST = 8000
 """Characters in a message."""
 NO_WORDS = "Go on as you think best."
+STEERED = (
+    "Sent, but the person has spoken before the reply came. See to that first. "
+    "The reply will reach you as a message. To wait for it, make the same call again."
+)
+REPLY_FOLLOWS = "The reply has come, as a message."
 
 
 async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -> str:
@@ -24,7 +31,13 @@ async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -
     if not message.wait:
         why = " They are waiting for you, so you cannot wait for them. Reply to them first." if wait else ""
         return f"Sent to {message.to}.{why}"
-    reply = await reply_to(job, message)
+    mail = job.state.mail
+    await _wait(job, lambda: message.id in mail.replies or bool(job.inbox.unread_steers()))
+    if message.id not in mail.replies and message.id not in mail.interrupted:
+        job.emit(ev.StoppedWaiting(message=message.id))
+    if message.id in mail.interrupted:
+        return REPLY_FOLLOWS if message.id in mail.replies else STEERED
+    reply = mail.replies[message.id]
     name = job.state.speaker_of(reply)
     lines = [f"{name} replies:\n{passages.quoted(reply.text)}", *passages.cited_in(context, reply.text)]
     if reply.wait:
@@ -35,12 +48,16 @@ async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -
 async def reply_to(job: Job, message: ev.Message) -> ev.Message:
     """Wait until a message has its reply."""
     replies = job.state.mail.replies
-    if message.id not in replies:
+    await _wait(job, lambda: message.id in replies)
+    return replies[message.id]
+
+
+async def _wait(job: Job, is_over: Callable[[], bool]) -> None:
+    if not is_over():
         job.mark(waiting=True)
-        while message.id not in replies:
+        while not is_over():
             await job.sleep()
         job.mark(waiting=False)
-    return replies[message.id]
 
 
 def release(job: Job) -> None:
@@ -77,7 +94,9 @@ def _post(job: Job, call: str, typed: str, text: str, wait: bool) -> ev.Message:
     owed = job.state.mail.owed_by(job.step)
     if asked := next((each for each in owed if each.sender == to.name and to.step in (None, each.step)), None):
         return job.reply(asked, text, wait=wait and not _waits_for(job, (asked.step,), but=asked), call=call)
-    if _has_sent(job, to, text):
+    if sent := _sent_before(job, to, text):
+        if wait and sent.id in job.state.mail.interrupted:
+            return sent
         raise ToolError(f"You have already sent that to {to.name}. Get on with your task.", ev.Outcome.REPEAT)
     message = ev.Message(sender=job.name, to=to.name, to_step=to.step, channel=job.channel, text=text, call=call)
     message.id, message.readers = job.run.next_message_id(), readers
@@ -85,10 +104,11 @@ def _post(job: Job, call: str, typed: str, text: str, wait: bool) -> ev.Message:
     return job.emit(message)
 
 
-def _has_sent(job: Job, to: Addressee, text: str) -> bool:
+def _sent_before(job: Job, to: Addressee, text: str) -> ev.Message | None:
     mail = job.state.mail
     own = (mail.by_call.get(call.id) for turn in job.chat.turns for call in turn.calls)
-    return any(each and (each.to, each.to_step, each.text, each.reply_to) == (*to, text, "") for each in own)
+    same = (each for each in own if each and (each.to, each.to_step, each.text, each.reply_to) == (*to, text, ""))
+    return next(same, None)
 
 
 def _waits_for(job: Job, steps: tuple[str | None, ...], but: ev.Message | None = None) -> bool:

@@ -95,6 +95,28 @@ def test_a_colleague_at_work_replies_and_the_reply_is_the_result(rig, team):
     assert not any(map(is_woken, rig.server.asked))
 
 
+@pytest.mark.parametrize("is_resumed", [False, True])
+@pytest.mark.parametrize("waits_again", [False, True])
+def test_a_steer_ends_a_leads_wait_and_the_reply_still_comes(rig, team, waits_again, is_resumed):
+    gate, question = Gate(), send("bob", "Which year?", wait=True)
+
+    def lead(asked):
+        if "bob replies" in asked.text:
+            return "It was 1871."
+        return question if waits_again or not asked.turn else "Shortly."
+
+    rig.start("Go", cast(desk=lead, bob=lambda _: gate.hold("1871.")), team=team)
+    gate.wait()
+    rig.send(cmd.Say(text="Be brief."))
+    until(lambda: any("Be brief." in each.text for each in rig.server.by("desk")), seconds=20)
+    if is_resumed:
+        rig.send(cmd.Stop())
+        rig.finish()
+    gate.open()
+    assert (rig.resume() if is_resumed else rig.finish()).answer == "It was 1871."
+    assert rig.server.by("desk")[-1].text.count("1871.") == len(rig.events(ev.Message, text="Which year?")) == 1
+
+
 def test_one_who_ends_without_replying_is_woken_and_keeps_their_result(rig, team):
     gate = Gate()
     ann = asking(gate)

@@ -36,6 +36,12 @@ class Delivered(Event, kw_only=True, tag="delivered"):
     message: str
 
 
+class StoppedWaiting(Event, kw_only=True, tag="stopped_waiting"):
+    """A steer has ended a job's wait for the reply to this message. The reply is still owed, and goes to its inbox."""
+
+    message: str
+
+
 class Spoke(Event, kw_only=True, tag="spoke"):
     """An entry in the talk of a channel or a debate."""
 
