@@ -3,13 +3,14 @@
 import asyncio
 import os
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from teamroom.agents.engine import signature
-from teamroom.agents.models import choice, embedding, prices, providers
+from teamroom.agents.models import choice, embedding, namesakes, prices, providers
 from teamroom.agents.models.local import defaults
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.network import is_loopback
@@ -115,12 +116,37 @@ async def resolve(
     specs = {options.fallback_model, options.worker_model}
     for member in roster.members.values():
         specs |= {member.model, member.fallback_model, member.checker_model}
-    others = [await endpoint_for(spec, options, roster, setup) for spec in specs if spec]
-    for endpoint in (main, *others):
+    others = {spec: await endpoint_for(spec, options, roster, setup) for spec in specs if spec}
+    named = [
+        *others.items(),
+        (options.model, main),
+        (None if options.embeddings_url else options.embeddings, embeddings),
+    ]
+    for spec, endpoint in named:
+        if spec and endpoint:
+            await _check_is_meant(spec, endpoint, options, setup, earlier)
+    for endpoint in (main, *others.values()):
         if options.max_cost and await asyncio.to_thread(prices.cost, endpoint, 1, 1) is None:
             fix = f'Use --max-tokens, or give input and output under [prices."{endpoint.spec}"] in config.toml.'
             raise Problem(f"--max-cost needs a price, and none is known for {endpoint.spec}. {fix}")
     return Resolved(msgspec.structs.replace(options, model=main.spec), main, embeddings)
+
+
+async def _check_is_meant(
+    spec: str, endpoint: Endpoint, options: Options, setup: Setup, earlier: Summary | None
+) -> None:
+    """Refuse a name that goes to a hosted provider, but may mean a model on the person's server.
+
+    That server may have been left behind, as the run's own model has named a provider.
+    """
+    if not _names_a_host(spec) or endpoint.name == spec:
+        return
+    url = options.base_url or setup.standing.get("base_url")
+    namesakes.check_is_not_ollamas(
+        spec, had_a_server=bool(url or (earlier and earlier.settings.options.get("base_url")))
+    )
+    if url:  # and never the earlier run's, which may be a stranger's
+        await namesakes.check_is_not_served(spec, endpoint, choice.at_url(spec, url, setup.keys))
 
 
 def _check_tools(options: Options, roster: Roster, tools: Collection[str]) -> None:
@@ -166,8 +192,11 @@ async def endpoint_for(spec: str, options: Options, roster: Roster, setup: Setup
         *(member.fallback_model for member in roster.members.values()),
     )
     is_members = ":" in spec and any(spec in (each.model, each.checker_model) for each in roster.members.values())
-    elsewhere = (is_fallback or is_members) and choice.names_a_provider(spec, setup.exported_keys)
-    return await choice.choose(spec, None if elsewhere else options.base_url, setup.keys, private=options.private)
+    elsewhere = (is_fallback or is_members) and namesakes.names_a_provider(spec, setup.exported_keys)
+    endpoint = await choice.choose(spec, None if elsewhere else options.base_url, setup.keys, private=options.private)
+    if options.base_url and elsewhere and _names_a_host(spec) and not endpoint.why:
+        return replace(endpoint, why=f"{namesakes.host_of(endpoint)} hosts it, and not {options.base_url}")
+    return endpoint
 
 
 def stored(folder: Folder, options: Options) -> Values:
@@ -208,7 +237,7 @@ def _merge(keys: dict[str, str], *layers: Values) -> Options:
     values: Values = {}
     for layer in layers:
         model = layer.get("model") or ""
-        if model and model != values.get("model") and choice.names_a_provider(model, keys):
+        if model and model != values.get("model") and namesakes.names_a_provider(model, keys):
             values.pop("base_url", None)
         if layer.get("embeddings", values.get("embeddings")) != values.get("embeddings"):
             values.pop("embeddings_url", None)

@@ -8,15 +8,14 @@ from urllib.parse import urlsplit
 
 from msgspec import structs
 
-from teamroom.agents.models import discovery, providers, saved_keys
+from teamroom.agents.models import discovery, namesakes, providers, saved_keys
 from teamroom.agents.models.chatgpt import accounts, plan, session
 from teamroom.agents.models.messages import ModelError
-from teamroom.agents.models.providers import Endpoint, Price, Provider
+from teamroom.agents.models.providers import LOCAL, Endpoint, Price, Provider
 from teamroom.agents.network import is_loopback
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.settings import config, home
 
-LOCAL = "local"
 BUILT_IN = Provider(parallel=4, longest_reply=2048, fix="The built-in model has stopped; resuming starts it again.")
 
 
@@ -41,7 +40,7 @@ async def _chosen(
     spec: str | None, base_url: str | None, keys: dict[str, str], *, private: bool, key_files: Collection[str]
 ) -> Endpoint:
     if base_url:
-        return await _named(_at_url(spec or "", base_url, keys))
+        return await _named(at_url(spec or "", base_url, keys))
     if spec:
         if private and is_plan(spec):
             raise Problem(f"The run is private, and {spec} would send its text to OpenAI. Choose another model.")
@@ -86,19 +85,6 @@ def is_plan(spec: str) -> bool:
     return bool(provider and provider.issuer)
 
 
-def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
-    """Whether a spec that is given with a --base-url starts with a provider's name.
-
-    There "mistral:7b" is more likely that server's model than Mistral's, unless there is a key for Mistral. Give
-    only exported `keys`, so that a stray .env cannot move a run off the person's server.
-    """
-    prefix = spec.partition(":")[0]
-    provider = providers.table().get(prefix)
-    if provider and provider.issuer:
-        return accounts.is_chosen(provider)
-    return prefix in (LOCAL, "openai") or bool(provider and provider.key_variable in (None, *keys))
-
-
 async def available(base_url: str | None, keys: dict[str, str]) -> list[str]:
     """The specs of the models that can be used: each keyed provider's default, and all of each plan or server."""
 
@@ -112,7 +98,7 @@ async def available(base_url: str | None, keys: dict[str, str]) -> list[str]:
     hosted = [
         f"{name}:{each.default_model}" for name, each in table.items() if each.key_variable in keys and each.address
     ]
-    own = [_at_url("", base_url, keys)] if base_url else []
+    own = [at_url("", base_url, keys)] if base_url else []
     own += [_by_spec(name, keys) for name, each in table.items() if not each.is_hosted and each.address]
     own += [_by_spec(name, keys) for name, each in table.items() if each.issuer and accounts.is_signed_in(each)]
     listed = await asyncio.gather(*(served(replace(each, spec=each.spec.removesuffix(each.name))) for each in own))
@@ -134,7 +120,7 @@ def _is_url(url: str) -> bool:
         return False
 
 
-def _at_url(name: str, url: str, keys: dict[str, str]) -> Endpoint:
+def at_url(name: str, url: str, keys: dict[str, str]) -> Endpoint:
     if not _is_url(url):
         raise Problem(f"--base-url cannot be {url!r}. Give a URL such as http://127.0.0.1:8000/v1.")
     if urlsplit(url).password or urlsplit(url).query:
@@ -157,6 +143,7 @@ def _by_spec(spec: str, keys: dict[str, str]) -> Endpoint:
             + suggest(prefix, [LOCAL, *table])
         )
     provider = table[prefix]
+    namesakes.check_is_not_ollamas(spec)
     if provider.key_variable and provider.key_variable not in keys:
         raise Problem(
             f"{spec} needs a key. Set {provider.key_variable} in the environment or in ./.env, "

@@ -28,6 +28,11 @@ def unreachable(endpoint: Endpoint) -> ModelError:
     return ModelError(f"The model server at {endpoint.url} cannot be reached. {endpoint.provider.fix}")
 
 
+async def model_names(endpoint: Endpoint) -> list[str]:
+    """The name of every model that the server lists."""
+    return [str(model["id"]) for model in _rows(await _ask(endpoint, "/models"), "data") if "id" in model]
+
+
 async def chat_models(endpoint: Endpoint) -> list[str]:
     """The chat models that the server itself runs. One that it passes on to a cloud has to be named."""
     if endpoint.provider.issuer:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teamroom.agents.models import choice
-from teamroom.agents.models.providers import Endpoint
+from teamroom.agents.models.providers import LOCAL, Endpoint
 from teamroom.agents.network import http_client
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.settings.config import Options
@@ -27,11 +27,9 @@ async def choose(options: Options, keys: dict[str, str]) -> Endpoint | None:
     spec = options.embeddings
     if spec == OFF:
         return None
-    if options.embeddings_url and spec == choice.LOCAL:
+    if options.embeddings_url and spec == LOCAL:
         raise Problem("--embeddings-url needs the model's name. Add --embeddings NAME.")
-    if not (
-        options.embeddings_url or spec == choice.LOCAL or (spec.partition(":")[2] and not spec.startswith("local"))
-    ):
+    if not (options.embeddings_url or spec == LOCAL or (spec.partition(":")[2] and not spec.startswith("local"))):
         raise Problem(f"--embeddings cannot be {spec!r}. Give local, off, provider:name, or add --embeddings-url.")
     if choice.is_plan(spec) and not options.embeddings_url:
         raise Problem("A ChatGPT plan does not cover embeddings. Leave --embeddings out, or name another provider.")

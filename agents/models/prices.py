@@ -47,6 +47,10 @@ def is_unknown(endpoint: Endpoint) -> bool:
     return not is_on_this_machine and cost(endpoint, 1, 1) is None
 
 
+def is_catalogued(endpoint: Endpoint) -> bool:
+    return _entry(endpoint) is not None
+
+
 def catalogued_window(endpoint: Endpoint) -> int | None:
     entry = None if endpoint.free else _entry(endpoint)
     return entry.model.context_window if entry else None

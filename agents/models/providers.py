@@ -18,6 +18,7 @@ from teamroom.workspace.settings.config import Amount, Count
 Rate = Annotated[float, Meta(ge=0)]
 Api = Literal["chat", "responses", "messages"]
 CHATGPT = "chatgpt"
+LOCAL = "local"
 
 
 class Provider(Struct, kw_only=True, frozen=True):
@@ -34,6 +35,8 @@ class Provider(Struct, kw_only=True, frozen=True):
     issuer: str = ""
     """The server at which a person signs in, so that their ChatGPT plan pays."""
     default_model: str = ""
+    ollama_tags: tuple[str, ...] = ()
+    """Where Ollama has a model with the provider's name, patterns for its tags. None of them is the provider's."""
     api: Api = "chat"
     limit_parameter: str = "max_tokens"
     catalogue: str = ""

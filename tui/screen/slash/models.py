@@ -31,7 +31,7 @@ class ModelCommands(Base):
             await session.adjust(flags)
             if not session.view.live:
                 await session.send(cmd.Warm(setup=session.setup))
-            session.tell(f"The next call goes to {spec}.")
+            session.tell(f"The next call goes to {spec.removesuffix(':')}.")
 
     async def slash_login(self, typed: str) -> None:
         """Use a ChatGPT plan, or paste an API key; `/login PROVIDER`"""
@@ -44,7 +44,7 @@ class ModelCommands(Base):
             raise Problem("Give only the provider, as in /login anthropic. Its key is asked for next, and not shown.")
         said = first_model.log_in(self._app, session, name)
         if name and not session.view.live:
-            await self.slash_model(name)
+            await self.slash_model(f"{name}:")  # the provider's default, and not a server's model of that name
         elif not session.view.live:
             await session.send(cmd.Warm(setup=session.setup))
         session.tell(said, "good")
