@@ -9,7 +9,7 @@ from teamroom.workspace.text.wording import listed
 def unreplied(job: Job, name: str) -> list[int]:
     """The numbers of a file's open comments, if the run has taken any up: by a reply, or by a change where one is."""
     run, content = job.run, word_texts.content_of(job.run, name)
-    agents = word_texts.agents_of(run, name)
+    agents = run.files.versions.agents_of(name)
     waiting = [
         each for each in editable.threads(content, name) if not (each.is_resolved or each.remarks[-1].author in agents)
     ]

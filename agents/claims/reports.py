@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -60,10 +60,10 @@ async def mark_ahead(run: Run, text: Text, findings: list[Finding]) -> None:
     if not (findings and text.name and text.draft and editable.is_word(text.name)):
         return
     marked, claims = text.draft.marked(findings)
-    notes = word_notes.Notes(dict(run.state.sources), claims)
+    encode = _encoder(run, text.name, marked, claims)
     with suppress(Problem):  # `save` meets it again, and tells the person
         content = run.files.peek(text.name) or b""
-        text.marked_content = await asyncio.to_thread(editable.encode, marked, text.name, content, notes)
+        text.marked_content = await asyncio.to_thread(encode, content)
         await editable.word_contents_soon(text.marked_content, text.name)
 
 
@@ -88,7 +88,7 @@ def _write(run: Run, name: str, text: str, claims: list[Claim], encoded: bytes |
     """Save a marked text, and say whether the file now holds it."""
     try:
         content = run.files.peek(name) or b""
-        saved = encoded or editable.encode(text, name, content, word_notes.Notes(run.state.sources, claims))
+        saved = encoded or _encoder(run, name, text, claims)(content)
         if saved != content:
             run.files.write(name, saved, CHECKER, run.emit, personal=run.files.is_personal(name, content))
     except StorageError:
@@ -97,6 +97,12 @@ def _write(run: Run, name: str, text: str, claims: list[Claim], encoded: bytes |
         run.warn(f"The references were not added: {problem}")
         return False
     return not editable.is_word(name) or Unmarked(editable.decode(saved, name)).text == Unmarked(text).text
+
+
+def _encoder(run: Run, name: str, text: str, claims: list[Claim]) -> Callable[[bytes], bytes]:
+    """What changes a file's content to hold a marked text. It does not touch the run, so a thread can call it."""
+    notes, agents = word_notes.Notes(dict(run.state.sources), claims), run.files.versions.agents_of(name)
+    return lambda like: word_notes.with_replies_marked(editable.encode(text, name, like, notes), name, claims, agents)
 
 
 def _discredited(run: Run, claim: Claim) -> Claim:

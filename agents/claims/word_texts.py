@@ -41,21 +41,17 @@ def at_start(run: Run, name: str) -> bytes | None:
     return store.content(before.hash) if before else None
 
 
-def agents_of(run: Run, name: str) -> set[str]:
-    return {each.author for each in run.files.versions.of(name) if each.is_by_agent}
-
-
 def answered(run: Run, name: str) -> set[int]:
     """The numbers of the comments that agents have replied to in this run."""
     if not (content := content_of(run, name)):
         return set()
-    return editable.newly_answered(at_start(run, name), content, name, agents_of(run, name))
+    return editable.newly_answered(at_start(run, name), content, name, run.files.versions.agents_of(name))
 
 
 def remarks(run: Run) -> Iterator[tuple[str, str]]:
     """What people have said in comments on the files that the run has changed, each after a title."""
     for name in filter(editable.is_word, run.state.written_by):
-        ours = {editable.PROGRAM, *agents_of(run, name)}
+        ours = {editable.PROGRAM, *run.files.versions.agents_of(name)}
         for thread in editable.threads(content_of(run, name), name):
             said = (each for each in thread.remarks if each.author not in ours)
             yield from ((f"A comment by {each.author} in {name}", each.text) for each in said)
@@ -63,7 +59,7 @@ def remarks(run: Run) -> Iterator[tuple[str, str]]:
 
 def own_comments(run: Run, name: str) -> list[str]:
     """The sentences that agents and code have put in a file's comments. A reader of the file would give them as its."""
-    ours = {editable.PROGRAM, *agents_of(run, name)}
+    ours = {editable.PROGRAM, *run.files.versions.agents_of(name)}
     every = (each for thread in editable.threads(content_of(run, name), name) for each in thread.remarks)
     said = [(each.author, " ".join(each.text.split())) for each in every if each.author in ours]
     return [

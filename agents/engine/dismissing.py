@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from teamroom.workspace.citations import checking, marking
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import locks
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
@@ -22,6 +23,8 @@ def dismiss(command: cmd.Dismiss, journal: Journal) -> signals.Accepted:
     reports = [each for each in latest.values() if any(checking.words_of(c.text) == words for c in each.claims)]
     if not reports:
         raise Problem(f"Run {run.id} has no such claim. /sources lists them.")
+    for name in (each.file_name for each in reports if each.file_name and not each.read_only):
+        locks.refuse_if_open(journal.folder.root / name)
     journal.append(ev.Dismissed(words=words, undone=command.undone))
     dismissed = evidence.dismissed(journal)
     for report in sorted(reports, key=lambda report: report.seq):
@@ -41,6 +44,7 @@ def _mark(journal: Journal, report: ev.Citations, words: str) -> None:
         text = editable.decode(content, name)
         claims = [each for each in verdicts.claims_in(journal, text, [report]) if checking.words_of(each.text) == words]
         saved = editable.encode(marking.remarked(text, claims), name, content, word_notes.Notes({}, claims))
+        saved = word_notes.with_replies_marked(saved, name, report.claims, files.versions.agents_of(name))
 
         def emit(event: ev.FileChanged) -> ev.FileChanged:
             return journal.append(replace(event, run=report.run))

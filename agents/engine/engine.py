@@ -224,6 +224,7 @@ class Engine:
     async def _rewind(self, command: cmd.Rewind) -> signals.Accepted:
         run = runs.find(self._journal, command.run)
         point = rewind.point(self._journal, run.id, command.seq)
+        rewind.refuse_if_a_file_is_open(self._journal, point.seq)
         options, roster = run_options.for_stored_run(self._folder, command.setup, run)
         resolved = await run_options.resolve(options, roster, command.setup, self.runner.tools, run)
         then = RunState.of(self._journal.history(point.run, point.seq))

@@ -17,7 +17,6 @@ from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.review import comments, diffs, editable, revisions, verdicts, word_changes, word_notes
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text import reading
-from teamroom.workspace.word import locks
 
 
 def comment(command: cmd.Comment, journal: Journal, run: str) -> signals.Accepted:
@@ -148,8 +147,6 @@ def _save(journal: Journal, name: str, content: bytes, run: str, *, personal: bo
     `personal` says that the words are the person's own.
     """
     files = Files(journal)
-    if editable.is_word(name):
-        locks.refuse_if_open(files.place(name))
     personal = personal or files.is_personal(name, files.peek(name))
     event = files.write(name, content, ev.PERSON, _emitter(journal, run), personal=personal)
     reports = verdicts.reports(journal, name)

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import locks
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.files.versions import Version, digest
 from teamroom.workspace.journal import events as ev
@@ -21,6 +22,13 @@ def point(journal: Journal, run: str, seq: int) -> ev.Event:
     if found is None:
         raise Problem(f"Run {run} has no event {seq} to rewind to.")
     return found
+
+
+def refuse_if_a_file_is_open(journal: Journal, moment: int) -> None:
+    """Refuse to branch while a file that has changed since is open in Word, as it could not be put back."""
+    files = Files(journal)
+    for name in filter(files.folder.has, files.versions.changed_since(moment)):
+        locks.refuse_if_open(files.place(name))
 
 
 def restore_files(journal: Journal, started: ev.RunStarted) -> None:

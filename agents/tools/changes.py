@@ -13,11 +13,10 @@ from teamroom.agents.tools.large import LARGE, off_loop
 from teamroom.agents.tools.tool import Proposal
 from teamroom.workspace.citations import lengths
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import formats, versions
+from teamroom.workspace.files import formats, locks, versions
 from teamroom.workspace.review import editable
 from teamroom.workspace.text import reading
 from teamroom.workspace.text.wording import plural
-from teamroom.workspace.word import locks
 
 STANDING = "That changes the standing instructions of every agent."
 CHASES = 2
@@ -82,8 +81,6 @@ async def propose(
 
     async def perform() -> str:
         edit = await work_out(proposed)
-        if editor:
-            locks.refuse_if_open(files.place(name))
         known, personal = not is_stale(context, name, edit.old), files.is_personal(name, edit.old) and edit.keeps_a_line
         event = files.write(
             name, edit.new, context.agent.name, context.agent.emit, personal=personal, call=context.call
@@ -97,7 +94,7 @@ async def propose(
     if not (context.instructions.guards(name) or (proposed.removes and files.is_personal(name, proposed.old))):
         return Proposal(perform)
     question = f"{context.agent.name} wants to change {name}, which you wrote or edited."
-    if editor and locks.lock_of(files.place(name)):
+    if locks.lock_of(files.place(name)):
         question += " It is open in Word or LibreOffice: close it before you approve."
     diff = await off_loop(proposed.old, partial(versions.diff, proposed.before, proposed.after, name))
     diff = "\n".join([diff.rstrip("\n"), *editor.worded_replies()]) if editor and replies else diff

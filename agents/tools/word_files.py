@@ -7,6 +7,8 @@ from teamroom.agents.tools.context import ToolContext
 from teamroom.workspace.citations import sentences
 from teamroom.workspace.citations.syntax import CITATION
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files.versions import digest
+from teamroom.workspace.journal.events import REWIND
 from teamroom.workspace.review import editable, word_notes
 from teamroom.workspace.text.wording import one_line, plural
 
@@ -84,6 +86,11 @@ class Editor:
         store = context.files.versions
         at_start = store.latest(name, context.calls.first_seq) or next(iter(store.of(name)), None)
         self._at_start = store.content(at_start.hash) if at_start and replies else None
+        versions, self._made_in_this_run = store.of(name), set[str]()
+        while versions and versions[-1].author != REWIND and store.run_of(versions[-1]) == context.history.run:
+            self._made_in_this_run.add(versions.pop().hash)
+        self._as_found = store.content(versions[-1].hash) if versions and self._made_in_this_run else None
+        """The file before this run's latest unbroken series of edits."""
 
     def edited(self, content: bytes, text: str) -> bytes:
         """The file with the replies, and with tracked changes that give it this text."""
@@ -92,12 +99,13 @@ class Editor:
         name, before = self.name, editable.decode(content, self.name)
         text = self._not_citing_itself(text.partition(f"\n{COMMENTS}")[0], before)
         self._refuse_miswritten_citations("\n".join([text, *self._replies.values()]), before)
+        earlier = editable.stamps(self._as_found if digest(content) in self._made_in_this_run else content, name)
         if self._replies:
             corrected = editable.newly_answered(self._at_start or content, content, name, [self._agent])
             worded = {number: self._with_evidence(reply) for number, reply in self._replies.items()}
             content = editing.replied(content, name, worded, self._agent, corrected)
         if text != before:
-            content = editable.encode(text, name, content, word_notes.Notes(self._sources), self._agent)
+            content = editable.encode(text, name, content, word_notes.Notes(self._sources), self._agent, earlier)
             if editable.decode(content, name) == before:
                 raise Problem(
                     f"Nothing was written, as that changes no words of {name}. Its formatting and the numbers of its "

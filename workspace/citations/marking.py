@@ -185,8 +185,11 @@ def _place_of_mark(start: int, sentence: str) -> int:
 
 def _mark(claims: list[Claim]) -> str:
     """What is to follow the sentence of these claims."""
-    marks = {REJECTED if each.rejected else MARKS[each.verdict] for each in claims if each.is_flagged}
-    return "".join(f" {mark}" for mark in sorted(marks))
+    return "".join(f" {mark}" for mark in marks_for(claims))
+
+
+def marks_for(claims: list[Claim]) -> list[str]:
+    return sorted({REJECTED if each.rejected else MARKS[each.verdict] for each in claims if each.is_flagged})
 
 
 def citing(sentence: str, ids: tuple[str, ...]) -> str:

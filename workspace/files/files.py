@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import disk
+from teamroom.workspace.files import disk, locks
 from teamroom.workspace.files.versions import Version, Versions, digest
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.events import PERSON, FileChanged
@@ -91,6 +91,7 @@ class Files:
         if content is not None and len(content) > reading.MAX_BYTES:
             raise Problem(f"{name} would be over {reading.MAX_BYTES // 10**6} MB. Write several smaller files.")
         self.journal.refuse_if_moved()
+        locks.refuse_if_open(place)
         try:
             if content is not None:
                 self._stage(place, content, mode)

@@ -57,6 +57,10 @@ class Versions:
         rows = self._journal.query("SELECT run FROM events WHERE seq = ?", version.seq)
         return str(rows[0][0]) if rows and version.author != PERSON else ""
 
+    def agents_of(self, name: str) -> set[str]:
+        """The names of the agents that have written a file."""
+        return {each.author for each in self.of(name) if each.is_by_agent}
+
     def changed_since(self, seq: int) -> list[str]:
         return [name for (name,) in self._journal.query("SELECT DISTINCT name FROM versions WHERE seq > ?", seq)]
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:  # python-docx is loaded only for a Word file
     from teamroom.workspace.word.editing import Contents
     from teamroom.workspace.word.tags import Describe
     from teamroom.workspace.word.threads import Thread
+    from teamroom.workspace.word.tracking import Stamp
 
 PROGRAM = "teamroom"
 """The author of the comments that code adds."""
@@ -63,11 +64,11 @@ def threads(content: bytes | None, name: str) -> list[Thread]:
 
 def newly_answered(before: bytes | None, now: bytes, name: str, authors: Collection[str]) -> set[int]:
     """The numbers of the comments whose last reply is by one of these authors, and was not there before."""
-    known = {(each.remarks[0], each.remarks[-1], len(each.remarks)) for each in threads(before, name)}
+    known = {(each.remarks[0], each.remarks[-1].words, len(each.remarks)) for each in threads(before, name)}
     return {
         number
         for number, _, (first, *replies), _ in threads(now, name)
-        if replies and replies[-1].author in authors and (first, replies[-1], len(replies) + 1) not in known
+        if replies and replies[-1].author in authors and (first, replies[-1].words, len(replies) + 1) not in known
     }
 
 
@@ -75,13 +76,23 @@ def decode(content: bytes, name: str) -> str:
     return word_contents(content, name).text if content and is_word(name) else reading.decode(content, name)
 
 
-def encode(text: str, name: str, like: bytes, describe: Describe, author: str = PROGRAM) -> bytes:
-    """The content `like`, changed to hold this text. In a Word file, citations and marks become comments."""
+def stamps(content: bytes | None, name: str) -> frozenset[Stamp]:
+    """What the tracked changes that a file holds are known by."""
+    return contents.stamps if (contents := word_contents_if_any(content, name)) else frozenset()
+
+
+def encode(
+    text: str, name: str, like: bytes, describe: Describe, author: str = PROGRAM, earlier: Collection[Stamp] = ()
+) -> bytes:
+    """The content `like`, changed to hold this text.
+
+    In a Word file, citations and marks become comments, and the `earlier` changes are not the author's to undo.
+    """
     if not is_word(name):
         return reading.encode(text, name, like=like)
     from teamroom.workspace.word import editing
 
-    return editing.revised(like, name, text, author, describe)
+    return editing.revised(like, name, text, author, describe, earlier)
 
 
 def shown(content: bytes, name: str) -> str:

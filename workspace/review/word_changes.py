@@ -63,7 +63,7 @@ def put_back(
     from teamroom.workspace.word import editing
 
     answered = editable.newly_answered(original, content, name, agents)
-    return editing.put_back(content, name, spans, text, agents, notes, answered)
+    return editing.put_back(content, name, spans, text, agents, notes, answered, editable.stamps(original, name))
 
 
 def reads_alike(one: bytes, other: bytes, name: str) -> bool:

@@ -9,7 +9,7 @@ from lxml import etree
 
 from teamroom.workspace.documents.readers.packages import Element
 from teamroom.workspace.word import tracking
-from teamroom.workspace.word.markup import AUTHOR, COMMENT_MARKS, ID, W, make, remove
+from teamroom.workspace.word.markup import AUTHOR, COMMENT_MARKS, ID, W, child, formatting, make, remove
 from teamroom.workspace.word.package import PARAGRAPH_ID, THREADS, WordFile
 from teamroom.workspace.word.pieces import Reader, Stretch
 from teamroom.workspace.word.styles import Styles
@@ -81,6 +81,18 @@ def reword(comment: Comment, text: str) -> None:
         if run.find(f"{W}annotationRef") is None:
             remove(run)
     first.add_r().text = text
+
+
+def set_later_paragraphs(file: WordFile, comment: Comment, texts: list[str]) -> None:
+    """Replace all of a comment's paragraphs but the first. The last keeps the id by which its thread knows it."""
+    key, (first, *later) = _keyed(file, comment.element), comment.element.findall(f"{W}p")
+    for each in later:
+        remove(each)
+    first.attrib.pop(PARAGRAPH_ID, None)
+    for text in texts:
+        comment.element.append(paragraph := make("p", formatting(child(first, "pPr"))))
+        paragraph.add_r().text = tracking.storable(text)
+    comment.element.findall(f"{W}p")[-1].set(PARAGRAPH_ID, key)
 
 
 def resolve(file: WordFile, comment: Element) -> None:

@@ -8,11 +8,11 @@ from teamroom.workspace.documents.readers.packages import Element
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.word import comments, revising, rewording, threads, tracking
 from teamroom.workspace.word.layout import Cell, Layout, Span
-from teamroom.workspace.word.markup import AUTHOR, W, child
+from teamroom.workspace.word.markup import W, child
 from teamroom.workspace.word.package import WordFile
 from teamroom.workspace.word.tags import Describe
-from teamroom.workspace.word.threads import Thread
-from teamroom.workspace.word.tracking import Tracker
+from teamroom.workspace.word.threads import FlagsOn, Thread
+from teamroom.workspace.word.tracking import Stamp, Tracker
 
 
 class Contents(NamedTuple):
@@ -20,6 +20,7 @@ class Contents(NamedTuple):
     threads: list[Thread]
     labels: list[Span]
     """Where the text has the numbers of lists and headings, which change by themselves."""
+    stamps: frozenset[Stamp]
 
 
 def contents(content: bytes, name: str) -> Contents:
@@ -28,15 +29,17 @@ def contents(content: bytes, name: str) -> Contents:
         layout = Layout(file)
     except (ValueError, RecursionError):
         raise Problem(f"{name} cannot be edited, as its markup is damaged. Save it again in Word.") from None
-    return Contents(layout.text, threads.of(layout), list(layout.labels()))
+    return Contents(layout.text, threads.of(layout), list(layout.labels()), tracking.stamps(file))
 
 
-def revised(content: bytes, name: str, text: str, author: str, describe: Describe) -> bytes:
+def revised(
+    content: bytes, name: str, text: str, author: str, describe: Describe, earlier: Collection[Stamp] = ()
+) -> bytes:
     """The file with tracked changes that make it read as `text` does, and with a comment for each tag in that."""
     file = WordFile(content, name)
     file.refuse_if_protected()
     before = file.fingerprint()
-    revising.revise(Tracker(file, author), Layout(file), text, describe)
+    revising.revise(Tracker(file, author, earlier=earlier), Layout(file), text, describe)
     return content if file.fingerprint() == before else file.saved()
 
 
@@ -45,6 +48,14 @@ def replied(content: bytes, name: str, replies: dict[int, str], author: str, cor
     file.refuse_if_protected(only_comments=True)
     threads.reply(Tracker(file, author), Layout(file), replies, corrected)
     return file.saved()
+
+
+def with_replies_marked(content: bytes, name: str, authors: Collection[str], flags_on: FlagsOn) -> bytes:
+    file = WordFile(content, name)
+    file.refuse_if_protected(only_comments=True)
+    before = file.fingerprint()
+    threads.mark_replies(Layout(file), authors, flags_on)
+    return content if file.fingerprint() == before else file.saved()
 
 
 def commented(content: bytes, name: str, notes: Iterable[tuple[Span, str, bool]], author: str) -> bytes:
@@ -76,15 +87,16 @@ def put_back(
     authors: list[str],
     describe: Describe,
     answered: Collection[int],
+    earlier: Collection[Stamp] = (),
 ) -> bytes:
     """The file with these authors' changes in these parts of its text rejected, so that it reads as `text`.
 
     What rejecting does not bring back, such as an insertion that its author has since removed, is inserted again. Each
-    of the `answered` threads that is on those parts loses its last reply.
+    of the `answered` threads that is on those parts loses its last reply. The `earlier` changes stay.
     """
     file = WordFile(content, name)
     file.refuse_if_protected()
-    tracker, layout = Tracker(file, authors[-1], authors), Layout(file)
+    tracker, layout = Tracker(file, authors[-1], authors, earlier), Layout(file)
     around = [_with_space(layout.text, each) for each in spans]
     replied_to = [each for each in threads.of(layout) if each.number in answered]
     undone = [
@@ -92,7 +104,7 @@ def put_back(
         for mark, (first, last), cell in layout.marks()
         for (start, end), (before, after) in zip(spans, around, strict=True)
         if (tracker.is_own(mark, "del") and before <= last and first <= after)
-        or (tracker.is_own(mark, "ins") and first < end and start < last and cell and not _is_new(cell, authors))
+        or (tracker.is_own(mark, "ins") and first < end and start < last and cell and not _is_new(tracker, cell))
     ]
     for mark in dict.fromkeys([*undone, *_replaced_again(tracker, undone)]):
         tracking.undo(mark)
@@ -118,9 +130,8 @@ def _with_space(text: str, span: Span) -> Span:
     return len(text[: span[0]].rstrip()), following.end() if following else span[1]
 
 
-def _is_new(cell: Cell, authors: Collection[str]) -> bool:
-    """Whether a paragraph or a cell holds nothing that it had before these authors. `revise` then removes it whole."""
-    texts = (each.elements[0] for each in cell.stretch.pieces if each.kind != "paragraph")
-    is_inserted = all(each.getparent().getparent().get(AUTHOR) in authors for each in texts)
+def _is_new(tracker: Tracker, cell: Cell) -> bool:
+    """Whether a paragraph or a cell holds only what the tracker has inserted. `revise` then removes it whole."""
+    is_inserted = all(tracker.has_inserted(each) for each in cell.stretch.pieces if each.kind != "paragraph")
     own = cell.stretch.paragraphs[-1]
     return is_inserted and (child(own, "pPr/rPr/ins") is not None or own.find(f".//{W}del") is None)

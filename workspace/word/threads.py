@@ -1,19 +1,28 @@
 """People's comments on a Word file, each with the text that it is on and with its replies."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from teamroom.workspace.citations.syntax import ALL_MARKS
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.text.wording import listed
+from teamroom.workspace.text.wording import listed, one_line
 from teamroom.workspace.word import comments, tags
 from teamroom.workspace.word.layout import Layout, Span
 from teamroom.workspace.word.markup import COMMENT_MARKS, ID, W
 from teamroom.workspace.word.tracking import Tracker
 
+FlagsOn = Callable[[str], list[tuple[str, str]] | None]
+"""Gives each mark that a reply's words are to have, with its explanation, or None to leave the reply as it is."""
+
 
 class Remark(NamedTuple):
     author: str
     text: str
+
+    @property
+    def words(self) -> tuple[str, str]:
+        """Its author and its first paragraph. In an agent's reply, code adds the others."""
+        return self.author, self.text.partition("\n")[0]
 
 
 class Thread(NamedTuple):
@@ -55,6 +64,17 @@ def reply(tracker: Tracker, layout: Layout, replies: dict[int, str], corrected: 
         if number in corrected:
             withdraw_reply(layout, number)
         comments.reply(tracker, _comment(layout, number), text)
+
+
+def mark_replies(layout: Layout, authors: Collection[str], flags_on: FlagsOn) -> None:
+    """Give these authors' replies a line for each mark, between their words and their evidence."""
+    openings = tuple(map(tags.opening, ALL_MARKS))
+    for reply in (each for thread in layout.threads.values() for each in thread.replies if each.author in authors):
+        words, *lines = reply.text.split("\n")
+        if (flags := flags_on(words)) is not None:
+            marks = [tags.opening(mark) + one_line(text, 2000) for mark, text in flags]
+            if (wanted := [*marks, *(each for each in lines if not each.startswith(openings))]) != lines:
+                comments.set_later_paragraphs(layout.file, reply, wanted)
 
 
 def withdraw_reply(layout: Layout, number: int) -> None:

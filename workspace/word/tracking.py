@@ -4,7 +4,7 @@ import copy
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from teamroom.workspace.documents.readers.packages import Element
@@ -30,21 +30,29 @@ from teamroom.workspace.word.pieces import Piece, Stretch, deletion_of
 
 WHEN_DELETED = {f"{W}t": f"{W}delText", f"{W}instrText": f"{W}delInstrText"}
 BLOCKS = tuple(W + each for each in ("p", "tbl", "sdt", "customXml", "altChunk"))
+DATE = "%Y-%m-%dT%H:%M:%SZ"
+
+Stamp = tuple[str, str]
+"""A tracked change's author and its time to the minute. That much outlasts a save in Word, and its id does not."""
 
 
 class Tracker:
     """Changes a file in one author's name. What they themselves have inserted, they remove without a trace."""
 
-    def __init__(self, file: WordFile, author: str, own: Collection[str] = ()) -> None:
-        """`own` are further authors whose changes count as this one's."""
-        self.file, self.author, self._own = file, author, {author, *own}
-        self._ids, self._date = count(file.unused_id()), datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    def __init__(self, file: WordFile, author: str, own: Collection[str] = (), earlier: Collection[Stamp] = ()) -> None:
+        """`own` are further authors whose changes count as this one's. The `earlier` changes never do."""
+        self.file, self.author, self._own, self._earlier = file, author, {author, *own}, earlier
+        dates = ((datetime.now(UTC) + timedelta(minutes=minutes)).strftime(DATE) for minutes in count())
+        self._ids = count(file.unused_id())
+        self._date = next(each for each in dates if _stamp(author, each) not in earlier)
 
     def mark(self, tag: str, *children: Element | None) -> Element:
         return make(tag, *children, id=str(next(self._ids)), author=self.author, date=self._date)
 
     def is_own(self, change: Element | None, tag: str) -> bool:
-        return change is not None and change.tag == W + tag and change.get(AUTHOR) in self._own
+        if change is None or change.tag != W + tag:
+            return False
+        return change.get(AUTHOR) in self._own and _stamp_of(change) not in self._earlier
 
     def has_inserted(self, piece: Piece) -> bool:
         return self.is_own(piece.elements[0].getparent().getparent(), "ins")
@@ -210,6 +218,18 @@ class Tracker:
             if each.get(ID) in seen:
                 each.set(ID, str(next(self._ids)))
             seen.add(each.get(ID))
+
+
+def stamps(file: WordFile) -> frozenset[Stamp]:
+    return frozenset(_stamp_of(each) for story in file.stories for each in story.iterfind(f".//*[@{AUTHOR}]"))
+
+
+def _stamp_of(change: Element) -> Stamp:
+    return _stamp(change.get(AUTHOR), change.get(f"{W}date", ""))
+
+
+def _stamp(author: str, date: str) -> Stamp:
+    return author, date[: len("2000-01-01T00:00")]
 
 
 def cannot_change(text: str) -> Problem:

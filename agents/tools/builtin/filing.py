@@ -6,7 +6,7 @@ from teamroom.agents.tools.changes import guard_instructions, is_another_runs, i
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.tool import Proposal, tool
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.files import disk
+from teamroom.workspace.files import disk, locks
 from teamroom.workspace.files.versions import digest
 
 
@@ -32,6 +32,7 @@ async def move_document(context: ToolContext, file_name: str, to: str) -> Propos
     async def perform() -> str:
         if (_current(context, name), files.peek(target)) != (content, replaced):
             raise Problem(f"{name} or {target} has changed meanwhile, so nothing was moved. Try again.")
+        locks.refuse_if_open(place)  # or it would be copied, and then not removed
         event = files.write(
             target,
             disk.relinked(place, new_place) if place.is_symlink() else content,

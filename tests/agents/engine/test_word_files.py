@@ -1,6 +1,7 @@
 """Whole runs on a Word file, and the review of what they did to it."""
 
 import asyncio
+import re
 from contextlib import suppress
 
 import pytest
@@ -246,6 +247,47 @@ def test_a_file_that_is_open_in_word_is_not_changed(rig, memo, lock):
         review(rig, *changes)
     (result,) = rig.use(edit("Mind the", "Guard the"), yes=True)
     assert "is open in Word" in result and lock in result and memo() == revised
+
+
+def test_nothing_else_writes_to_a_file_that_is_open_in_word(rig, library, memo):
+    rig.server.owes((NAME, "edit"), needs="search")
+    revise(rig, SEARCH, edit("the margins", f"the margins\n\n{FALSE}"), sources=library)
+    revised, first_result = memo(), rig.events(ev.ToolFinished)[0].seq
+    (rig.root / "~$memo.docx").write_text("Ann")
+    for command in (
+        cmd.Dismiss(run="r1", claim=FALSE),
+        cmd.Restore(file_name=NAME, version=1),
+        cmd.Rewind(run="r1", seq=first_result, setup=rig.setup()),
+    ):
+        with pytest.raises(Problem, match="is open in Word"):
+            rig.send(command)
+    assert not rig.events(ev.Dismissed) and len(rig.events(ev.RunStarted)) == 1
+    rig.server.owes()
+    moves = call("move_document", file_name=NAME, to="b.docx"), call("delete_document", file_name=NAME)
+    assert all("is open in Word" in each for each in rig.use(*moves, yes=True))
+    assert memo() == revised and not (rig.root / "b.docx").exists()
+
+
+def test_tracked_changes_from_before_the_run_are_not_the_agents_own_whatever_their_name(rig, memo):
+    revise(rig, edit("Watch the", "Mind the"), edit("Mind the", "Heed the"))
+    earlier = memo()
+    assert b"Mind" not in tracked.parts(earlier)["word/document.xml"]
+    revise(rig, edit("Heed the", "Guard the"), edit("Draft", "Final"))
+    assert b">Heed</w:delText>" in tracked.parts(memo())["word/document.xml"]
+    review(rig, *[each for each in sheet.of_file(rig.folder, NAME).changes if "Guard" in each.new])
+    stamps = [re.findall(rb'w:date="([^"]+)"', tracked.parts(each)["word/document.xml"]) for each in (earlier, memo())]
+    assert sorted(stamps[0]) == sorted(stamps[1]) and "Heed the margins" in tracked.paragraphs(memo(), AGENTS)
+
+
+def test_a_reply_that_fails_its_check_is_marked_until_that_is_dismissed(rig, library, memo):
+    both = edit(replies=replies(c1=f"{TRUE} [S1].", c2=FALSE))
+    assert revise(rig, SEARCH, READ, both, sources=library).status == "incomplete"
+    sound, failed = (text for _, text, _ in new_comments(memo()))
+    assert failed == f"{FALSE}\nUnsupported: “{FALSE}”: the source does not have 9" and "Unsupported" not in sound
+    rig.send(cmd.Dismiss(run="r1", claim=FALSE))
+    assert [text for _, text, _ in new_comments(memo())] == [sound, FALSE]
+    rig.send(cmd.Dismiss(run="r1", claim=FALSE, undone=True))
+    assert [text for _, text, _ in new_comments(memo())] == [sound, failed]
 
 
 def test_other_kinds_of_word_file_are_refused_with_the_way_out(rig):
