@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from teamroom.agents import deliverables, prompts
-from teamroom.agents.assignments import review
+from teamroom.agents.assignments import forms, review
 from teamroom.agents.deliverables import file
-from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.models.messages import record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.strategy import Strategy
@@ -21,7 +21,8 @@ def is_due(job: Job, answer: str) -> bool:
     """Whether the team has a reviewer who has not read the result as it now is."""
     is_reviewed = isinstance(job.member, Team) and job.member.kind == "supervisor" and job.member.reviewer
     reviews = job.retries.peer_reviews
-    if not is_reviewed or job.assignment.graph() or len(reviews) >= MOST_REVIEWS:
+    is_fan_out = job.assignment.graph() is not None  # it runs under the team's name, and is only a step
+    if not is_reviewed or is_fan_out or len(reviews) >= MOST_REVIEWS:
         return False
     return not reviews or reviews[-1].digest != review.digest(job, answer)
 
@@ -42,8 +43,8 @@ async def run(job: Job, answer: str, strategy: Strategy) -> None:
 async def read_verdict(job: Job, strategy: Strategy, verdict: str, keep: Callable[[bool], None]) -> None:
     """Have the model say whether a reviewer's words accept. If it does not say, the label that they open with does."""
     labelled = verdict.lstrip("*").startswith("Accepted.")
-    asked, schema = [Turn("user", f"The verdict: {verdict}", pinned=True)], record(accepts={"type": "boolean"})
-    request = strategy.for_fields(Request(prompts.render("verdict"), asked, schema=schema, schema_name="verdict"))
+    request = forms.request("verdict", f"The verdict: {verdict}", record(accepts={"type": "boolean"}))
+    request = strategy.for_fields(request)
     await structured.ask(job, request, "reading the verdict", lambda said: keep(said.get("accepts", labelled) is True))
 
 
@@ -53,9 +54,7 @@ def retry_prompt(job: Job) -> ev.RetryPrompt | None:
     is_new = reviews and not reviews[-1].accepts and reviews[-1].seq > job.retries.retried_at
     if not is_new or len(reviews) >= MOST_REVIEWS or job.exhausted():
         return None
-    text = (
-        f"{job.team.reviewer} sends the result back. Mend it, or have it mended:\n{passages.quoted(reviews[-1].text)}"
-    )
+    text = prompts.render("retry.peer_review", reviewer=job.team.reviewer, objection=passages.quoted(reviews[-1].text))
     return ev.RetryPrompt(text=text, reason="review", why=f"{job.team.reviewer} sent it back.")
 
 

@@ -14,6 +14,9 @@ from teamroom.agents.run.job import Input, Job
 from teamroom.agents.teams.roster import Agent, Member, agent_like, is_outside
 from teamroom.workspace.journal.events import Plan, Step
 
+Adapt = Callable[[Job, Job], Job]
+"""Given a job and the job of one of its steps, returns the latter amended, as with an assignment of another kind."""
+
 
 async def perform(job: Job) -> None:
     """Run a job until it has a result, unless it already has one for this round."""
@@ -55,8 +58,8 @@ def has_work(job: Job) -> bool:
     return not plans.is_settled(job.plan.steps)
 
 
-async def advance(job: Job, adapt: Callable[[Job], Job] = lambda child: child) -> None:
-    """Start the steps that are ready, and wait until anything changes. `adapt` may amend each step's job."""
+async def advance(job: Job, adapt: Adapt | None = None) -> None:
+    """Start the steps that are ready, and wait until anything changes."""
     if keys := obsolete(job):
         await stop(job, keys)
         return
@@ -66,11 +69,11 @@ async def advance(job: Job, adapt: Callable[[Job], Job] = lambda child: child) -
     await job.sleep()
 
 
-def spawn_running(job: Job, adapt: Callable[[Job], Job] = lambda child: child) -> None:
+def spawn_running(job: Job, adapt: Adapt | None = None) -> None:
     """Start a task for each running step that has none. After a resume, that is all of them."""
     for step in job.plan.steps:
         if step.state == "running" and (step.id, step.round) not in job.children:
-            child = adapt(_child(job, step))
+            child = adapt(job, _child(job, step)) if adapt else _child(job, step)
             job.children[step.id, step.round] = child, job.run.spawn(_run_step(job, child))
 
 

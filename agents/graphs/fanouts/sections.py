@@ -47,7 +47,7 @@ async def write(job: Job) -> Literal["outline", "assemble"]:
         if again := _to_redo(job):
             scheduler.reopen(job, again)
         elif scheduler.has_work(job):
-            await scheduler.advance(job, lambda child: outlines.adapted(job, child))
+            await scheduler.advance(job, outlines.adapted)
         else:
             return "assemble"
     return "outline"

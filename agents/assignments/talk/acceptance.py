@@ -5,12 +5,8 @@ Solvers offer solutions, and the reviewer accepts or rejects each. Any client, p
 
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
-from teamroom.agents.assignments import peer_review
-from teamroom.agents.graphs.talk import turns
+from teamroom.agents.assignments.talk import transcript
 from teamroom.agents.run.job import Job
-from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.journal.events import PERSON, Spoke
 
 
@@ -43,31 +39,23 @@ def judges(job: Job, name: str) -> bool:
     return bool(job.team.reviewer) and name != PERSON and name not in solvers(job)
 
 
-async def post(job: Job, spoke: Spoke) -> None:
-    """Post a turn, noting whether a judge's words accept the solution.
+def plainly_accepts(job: Job, spoke: Spoke) -> bool | None:
+    """Whether an entry accepts the solution, or None if a model must read its words to tell.
 
-    A model decides that in a structured reply, unless there are no words, or the person typed "ok" or "accepted".
+    A judge accepts with a bare TERMINATE, and the person by typing "ok" or "accepted".
     """
-    is_plain_yes = spoke.typed and spoke.text.casefold().strip(".!") in ("ok", "accepted")
     if not (judges(job, spoke.speaker) and spoke.ok) or spoke.cue == "interrupt":
-        turns.post_turn(job, spoke)
-    elif is_plain_yes or not spoke.text:
-        turns.post_turn(job, replace(spoke, accepts=bool(spoke.text or spoke.cue)))
-    else:
-        steps = job.plan.steps
-
-        def keep(accepts: bool) -> None:
-            if job.plan.steps is steps:  # or else the person has retried the turn
-                turns.post_turn(job, replace(spoke, accepts=accepts))
-
-        await peer_review.read_verdict(job, strategy_for(await job.model()), spoke.text, keep)
+        return False
+    if not spoke.text:
+        return spoke.cue == "terminate"
+    return True if spoke.typed and spoke.text.casefold().strip(".!") in ("ok", "accepted") else None
 
 
 def status(job: Job) -> Status:
     """Go through the talk from its start. Each new solution clears what was said of the one before."""
     now, reviewer = Status(), job.team.reviewer
-    for entry in turns.entries(job):
-        is_bare_cue = entry.cue and entry.speaker != PERSON
+    for entry in transcript.entries(job):
+        calls_it_off = entry.cue == "terminate" and entry.speaker != PERSON
         if entry.speaker in solvers(job):
             if entry.ok and entry.cue != "interrupt" and entry.text:
                 now = Status(entry)
@@ -80,22 +68,32 @@ def status(job: Job) -> Status:
                 now.objection = None
         elif (entry.speaker, entry.to) == (PERSON, reviewer):  # the reviewer is to look again
             now.reviewer_accepts = False
-        elif entry.cue != "interrupt" and (entry.text or is_bare_cue):
+        elif entry.cue != "interrupt" and (entry.text or calls_it_off):
             now.objection = entry
     return now
 
 
 def awaits_review(job: Job) -> bool:
     """Whether the last entry is a solution for the reviewer. A solver's TERMINATE does not spare it the review."""
-    return bool(job.team.reviewer) and status(job).solution is turns.entries(job)[-1]
+    return bool(job.team.reviewer) and status(job).solution is transcript.entries(job)[-1]
 
 
 def next_speaker(job: Job, called: str | None) -> str | None:
     """Who speaks next, or None once all have accepted. `called` is who was mentioned, and counts if a solver."""
     now = status(job)
-    if now.solution is None or now.objection or turns.pending(job):
+    if now.solution is None or now.objection or transcript.unposted_steers(job):
         author = now.solution.speaker if now.solution else solvers(job)[0]
         return called if called in solvers(job) else author
     if not now.accepted:
         return job.team.reviewer
     return None if now.client_accepts else next(iter(clients(job)), None)
+
+
+def why_unaccepted(job: Job) -> str:
+    """A message saying that no solution was accepted, or "" if one was or there is no reviewer."""
+    now = status(job)
+    if not job.team.reviewer or now.accepted:
+        return ""
+    last = f" The last one was: {now.solution.text}" if now.solution else ""
+    why = f"\n{transcript.line(now.objection)}" if now.objection and now.objection.text else ""
+    return f"No solution was accepted.{last}{why}"
