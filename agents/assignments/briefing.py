@@ -5,7 +5,7 @@ from contextlib import suppress
 from teamroom.agents import prompts
 from teamroom.agents.deliverables import lengths
 from teamroom.agents.models import window
-from teamroom.agents.models.messages import Turn
+from teamroom.agents.models.messages import Request, Turn
 from teamroom.agents.run import attachments, editions, tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.teamwork import board
@@ -15,8 +15,8 @@ from teamroom.workspace.journal.events import PERSON, Briefed, Steer
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.text.wording import listed, plural, shorten
 
-LISTED = 60
-HISTORY = 100
+MOST_NAMES = 60
+MOST_HISTORY = 100
 WATCHED = 8
 """A job is told of changes to this many of the files that it saw last. Writes check every file."""
 
@@ -30,7 +30,7 @@ def brief(job: Job, budget: int) -> None:
     if is_in_a_team:
         parts += [board.overview(job), board.earlier_messages(job)]
     if job.log.previous:
-        parts.append(f"This is to be done again. Last time it ended with: {shorten(job.log.previous.text, 600)}")
+        parts.append(prompts.render("briefing.again", result=shorten(job.log.previous.text, 600)))
     parts.append((work := job.assignment).request())
     if work.deliverable:
         parts.append(f"Deliverable: {work.deliverable}" + (f", saved as {work.file_name}" if work.file_name else ""))
@@ -44,7 +44,7 @@ def background(job: Job, budget: int) -> list[str]:
     parts = [earlier(job), *attachments.passages(job.run, _cited_earlier(job), budget // 2)]
     parts += attachments.of(job.run, job.run.goal, budget)
     if job.step and job.task != job.run.goal:
-        parts.append(f"The person's goal, of which you do only your part: {job.run.goal}")
+        parts.append(prompts.render("briefing.goal", goal=job.run.goal))
     shown = set[str]()
     for task, result in job.assignment.inputs:
         share = budget // len(job.assignment.inputs)
@@ -56,7 +56,7 @@ def background(job: Job, budget: int) -> list[str]:
         shown.update(sentences.ids_in(" ".join(passages)))
     rejected = [each.id for each in job.state.sources.values() if evidence.is_from(each, job.run.sources.rejected)]
     if rejected:
-        parts.append(f"The person has rejected {', '.join(rejected)}. Do again without them what rested on them.")
+        parts.append(prompts.render("briefing.rejected", ids=", ".join(rejected)))
     return list(filter(None, parts))
 
 
@@ -67,6 +67,12 @@ def _cited_earlier(job: Job) -> list[str]:
     reports = evidence.latest_reports(job.run.services.journal).values() if runs and job.state.sources else ()
     in_files = [claim.source for report in reports if report.run in runs for claim in report.claims if claim.source]
     return [*sentences.ids_in(answers), *in_files]
+
+
+def request(job: Job, prompt: str, **values: object) -> Request:
+    """An agent's next request: the system prompt of this name, its conversation and its tools."""
+    system = prompts.render(prompt, name=job.name, role=role(job), language=language(job), **values)
+    return Request(system, conversation(job), tool_calls.specs(job))
 
 
 def conversation(job: Job) -> list[Turn]:
@@ -83,7 +89,7 @@ def earlier(job: Job) -> str:
     """What was said before this run: any given history, and earlier runs' goals, steers and answers."""
     lines = [
         f"Earlier, {'the person' if line.sender == PERSON else line.sender} said: {shorten(line.text, 4000)}"
-        for line in job.run.history[-HISTORY:]
+        for line in job.run.history[-MOST_HISTORY:]
     ]
     for run in job.run.earlier:
         lines.append(f"Earlier, the person asked: {shorten(run.started.goal, 600)}")
@@ -102,9 +108,9 @@ def earlier(job: Job) -> str:
 def file_list(job: Job, *, with_sources: bool = True) -> str:
     changed = filter(job.run.folder.has, reversed(job.state.files))
     names = list(dict.fromkeys([*changed, *job.run.sources.in_workspace()]))
-    text = f"Files in the workspace: {listed(names, LISTED) or 'none yet'}"
+    text = f"Files in the workspace: {listed(names, MOST_NAMES) or 'none yet'}"
     if with_sources and (sources := list(job.run.sources.given)):
-        text += f"\nThe person's {plural(len(sources), 'source')}: {listed(sources, LISTED)}"
+        text += f"\nThe person's {plural(len(sources), 'source')}: {listed(sources, MOST_NAMES)}"
     return text
 
 
@@ -120,7 +126,7 @@ def report_changes(job: Job) -> None:
     own = {job.run.sources.origin(name) for name in job.log.work.files} if withdrawn else set()
     unheard = (each for each in withdrawn if job.log.calls.noticed.get(each.id) != str(each.seq))
     if news := [each for each in unheard if each.origin not in own]:
-        text = f"{editions.describe(news)} Cite those no more, and read again what you need."
+        text = prompts.render("briefing.withdrawn", news=editions.describe(news))
         job.emit(Briefed(text=text, noticed={each.id: str(each.seq) for each in news}))
     changed = {}
     for name in list(job.log.calls.seen)[-WATCHED:]:
@@ -129,5 +135,5 @@ def report_changes(job: Job) -> None:
             if now not in (job.log.calls.seen[name], job.log.calls.noticed.get(name)):
                 changed[name] = now
     if changed:
-        text = f"Someone else has changed {', '.join(changed)} since you saw it. Read it again before you rely on it."
+        text = prompts.render("briefing.changed", names=", ".join(changed))
         job.emit(Briefed(text=text, noticed=changed))

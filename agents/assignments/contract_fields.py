@@ -2,11 +2,12 @@
 
 import json
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, astuple
 
+from teamroom.agents.assignments import forms
 from teamroom.agents.models.messages import record
 from teamroom.agents.run import structured
 from teamroom.agents.run.run import Run
@@ -14,7 +15,7 @@ from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
 
-T = TypeVar("T")
+_NEEDS = ["nothing", "search", "each_source", "calculation"]
 _SPELT = {"move": "rename_file", "delete": "delete_file"}
 """These actions as a model sees them, so that it does not take them for what is done to a line."""
 _TEXT, _NAME, _FLAG = ({"type": each} for each in ("string", ["string", "null"], "boolean"))
@@ -30,7 +31,7 @@ SCHEMA = record(
     language=_TEXT,
     files={"type": "array", "items": _FILE},
     chart=_FLAG,
-    needs={"enum": ["nothing", "search", "each_source", "calculation"]},
+    needs={"enum": _NEEDS},
     creative=_FLAG,
     lengths={"type": "array", "items": _LENGTH},
     instructions={"type": "array", "items": _TEXT},
@@ -54,7 +55,7 @@ class _File(msgspec.Struct):
     action: Any = None
 
 
-class _Public(msgspec.Struct):
+class _Essentials(msgspec.Struct):
     files: list[_File | str] | None = None
     chart: bool | None = None
     instructions: list[str] | None = None
@@ -63,30 +64,30 @@ class _Public(msgspec.Struct):
 def parsed(run: Run, fields: structured.Fields) -> ev.Contract | None:
     """The contract in a reply's fields, or None if `files`, `chart` or `instructions` is malformed or all are absent.
 
-    Any other malformed field is left out.
+    Any other malformed field gets its default.
     """
-    if not (said := _converted(fields, _Public)) or said == _Public():
+    said = forms.typed(fields, _Essentials)
+    if said is None or said == _Essentials():
         return None
-    instructions = list(dict.fromkeys(filter(None, map(str.strip, said.instructions or []))))
-    contract, owed = ev.Contract(chart=bool(said.chart), instructions=instructions), dict[object, ev.Owed]()
-    for at, file in enumerate(_File(each) if isinstance(each, str) else each for each in said.files or []):
-        name = file.file_name or None
-        with suppress(Problem):
-            name = name and run.folder.locate(name, follow=file.action not in ("move", "delete"))[0]
-        action = next((ours for ours, spelt in _SPELT.items() if spelt == file.action), file.action)
-        if action != "read":
-            owed[name or at] = _converted({"file_name": name, "action": action}, ev.Owed) or ev.Owed(name)
-        elif name and name not in contract.reads:
-            contract.reads.append(name)
-    for key in ("language", "needs", "creative", "citations"):
-        setattr(contract, key, getattr(_converted({key: fields.get(key)}, ev.Contract) or contract, key))
-    lengths = (_converted(each, ev.Length) for each in _converted(fields.get("lengths"), list[Any]) or [])
-    contract.lengths = [each for each in lengths if each and each.amount > 0]
-    return replace(contract, files=list(owed.values()), language=one_line(contract.language, 40))
+    files = [_located(run, _File(each) if isinstance(each, str) else each) for each in said.files or []]
+    latest = {each.file_name or at: each for at, each in enumerate(files) if each.action != "read"}  # one for a name
+    return ev.Contract(
+        files=[forms.typed(asdict(each), ev.Owed) or ev.Owed(each.file_name) for each in latest.values()],
+        reads=list(dict.fromkeys(each.file_name for each in files if each.file_name and each.action == "read")),
+        chart=bool(said.chart),
+        instructions=list(dict.fromkeys(filter(None, map(str.strip, said.instructions or [])))),
+        lengths=[each for each in forms.items(fields.get("lengths"), ev.Length) if each.amount > 0],
+        language=one_line(forms.typed(fields.get("language"), str) or "", 40),
+        needs=fields["needs"] if fields.get("needs") in _NEEDS else "nothing",
+        creative=fields.get("creative") is True,
+        citations=fields.get("citations") is not False,
+    )
 
 
-def _converted(value: object, kind: type[T]) -> T | None:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError:
-        return None
+def _located(run: Run, file: _File) -> _File:
+    """The file under the name that the workspace knows it by, and with its action as the journal spells it."""
+    action = next((ours for ours, spelt in _SPELT.items() if spelt == file.action), file.action)
+    name = file.file_name or None
+    with suppress(Problem):
+        name = name and run.folder.locate(name, follow=action not in ("move", "delete"))[0]
+    return _File(name, action)

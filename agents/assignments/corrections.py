@@ -1,6 +1,6 @@
 """Having the claims in a job's answer and files judged, and telling their writer which of them to correct."""
 
-from teamroom.agents import deliverables
+from teamroom.agents import deliverables, prompts
 from teamroom.agents.claims import check, findings, reports, texts
 from teamroom.agents.claims.texts import Text
 from teamroom.agents.run.job import Job
@@ -8,7 +8,6 @@ from teamroom.agents.run.strategy import Strategy
 from teamroom.workspace.journal.events import Claim, RetryPrompt
 
 LISTED = 12
-ADVICE = "Mend each of these from the sources, or remove it. Cite a source as [S1]."
 
 
 async def retry_prompt(job: Job, answer: str, flaws: list[str], strategy: Strategy) -> RetryPrompt | None:
@@ -31,7 +30,8 @@ async def retry_prompt(job: Job, answer: str, flaws: list[str], strategy: Strate
     faults = "\n".join([*wrong[:LISTED], *flaws])
     if not faults or job.retries.corrections >= strategy.max_corrections:
         return None
-    return RetryPrompt(text=f"{ADVICE}\n{faults}" if wrong else faults, reason="flaws", why=faults.removeprefix("- "))
+    told = f"{prompts.render('retry.claims')}\n{faults}" if wrong else faults
+    return RetryPrompt(text=told, reason="flaws", why=faults.removeprefix("- "))
 
 
 def answer_text(job: Job, answer: str) -> Text:

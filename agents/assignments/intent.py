@@ -105,7 +105,7 @@ def take_back(run: Run, steer: ev.Steer) -> None:
     """Undo a steer. If it has been heard, another says to ignore it; if not, the contract goes back to how it was."""
     state = run.state
     if steer.id in state.delivered:
-        text = f"Disregard this message of mine, and undo anything done for it: {steer.text}"
+        text = prompts.render("briefing.retraction", text=steer.text)
         is_in_a_result = any(log.result and steer.id in log.chat.delivered for log in state.logs.values())
         retraction = state.new_steer(run.id, text, steer.to, caught=steer.caught and not is_in_a_result)
         run.emit(msgspec.structs.replace(retraction, to_step=steer.to_step))

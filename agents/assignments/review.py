@@ -3,10 +3,10 @@
 import hashlib
 
 from teamroom.agents import deliverables, prompts
-from teamroom.agents.assignments import feedback, word_comments
+from teamroom.agents.assignments import feedback, forms, word_comments
 from teamroom.agents.deliverables import file
 from teamroom.agents.models import window
-from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.models.messages import record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.strategy import Strategy
@@ -38,10 +38,8 @@ async def run(job: Job, answer: str, strategy: Strategy) -> None:
         else:
             unreadable.append(fields)
 
-    turns = [Turn("user", _shown(job, answer, model.window // 2), pinned=True)]
     schema = record(unmet={"type": "array", "items": {"type": "string"}})
-    request = Request(prompts.render("review"), turns, schema=schema, schema_name="review")
-    request = strategy.for_review(job, request)
+    request = strategy.for_review(job, forms.request("review", _shown(job, answer, model.window // 2), schema))
     why = "The model's review could not be read, twice. Resume the run to try again."
     for tries, asked in enumerate([request, structured.once_more(request)], 1):
         if limit := job.run.limit_reached():
@@ -69,14 +67,11 @@ def retry_prompt(job: Job, strategy: Strategy) -> ev.RetryPrompt | None:
         return None
     lines = []
     if unmet:
-        lines.append("\n- ".join(["The result does not keep these instructions. Mend it, inventing nothing:", *unmet]))
+        lines += [prompts.render("retry.instructions"), *(f"- {each}" for each in unmet)]
     if ignored:
-        lines += [*ignored, "Make the change, or say why none is needed."]
+        lines += [*ignored, prompts.render("retry.comments")]
     if unreplied:
-        lines += [
-            *unreplied,
-            "Reply with edit_document to each that is part of the request, or whose text you changed.",
-        ]
+        lines += [*unreplied, prompts.render("retry.word_comments")]
     why = " ".join([*(f"Not met: {each}" for each in unmet), *ignored, *unreplied])
     return ev.RetryPrompt(text="\n".join(lines), reason="review", why=why)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from teamroom.agents import deliverables
+from teamroom.agents import deliverables, prompts
 from teamroom.agents.assignments import corrections, feedback, peer_review, review
 from teamroom.agents.run.job import Job
 from teamroom.agents.small.strategy import strategy_for
@@ -41,7 +41,7 @@ async def finish(
         refusal = "" if job.assignment.is_turn else feedback.refusal(job)  # a speaker owes only words
         if refusal or "missing" not in may_retry:
             return job.end(False, _with_notes(answer, f"{refusal} {missing}"))
-        text = f"Not done yet. {missing} {advice}".strip()
+        text = prompts.render("retry.missing", missing=missing, advice=advice)
         return _send_back(job, RetryPrompt(text=text, reason="missing", why=missing))
 
     if "flaws" in may_retry:
@@ -67,6 +67,14 @@ async def finish(
     if unmet := [*review.shortfalls(job), *peer_review.objections(job)]:
         return job.end(False, _with_notes(answer, "\n".join(unmet)))
     return job.end(True, await job.assignment.accepted(job, answer), post=post)
+
+
+async def finish_reply(job: Job) -> None:
+    """End a job that only replies to a message. It owes nothing under the contract, and is never sent back."""
+    if job.chat.reply and job.chat.reply.text.strip():
+        job.end(True, await job.assignment.accepted(job, job.chat.reply.text))
+    else:
+        job.end(False, f"{job.name} gave no reply.")
 
 
 async def give_up(job: Job) -> None:

@@ -1,28 +1,35 @@
-"""The person's review of a plan before it runs."""
-
-from msgspec.structs import replace
+"""What the person hears of a plan before it runs: the cost of a large one, and their review if they asked for it."""
 
 from teamroom.agents import deliverables
-from teamroom.agents.planning import cost, plans, validation
+from teamroom.agents.models import prices
+from teamroom.agents.planning import plans, validation
+from teamroom.agents.run import fallback
 from teamroom.agents.run.job import Job
 from teamroom.workspace.errors import Problem, suggest
-from teamroom.workspace.journal.events import EVERYONE, Plan, Step
+from teamroom.workspace.journal.events import EVERYONE, Notice, Plan, Step
 from teamroom.workspace.journal.plan_text import write_plan
+from teamroom.workspace.text.wording import plural
+
+CALLS_A_STEP, CALLS_A_FAN_OUT = 3, 20
+TOKENS_IN, TOKENS_OUT = 4000, 500
+"""For a usual call."""
+MANY_CALLS, MUCH_MONEY = 40, 1.0
 
 
-def is_needed(job: Job, steps: list[Step]) -> bool:
-    """Whether the person must approve these steps: they review plans, and some of the work is new."""
-    known = {(step.id, plans.identity(step)) for step in job.plan.steps}
-    work = [step for step in steps if (step.owner, step.deliverable) != (job.name, deliverables.REPLY.name)]
-    is_new = any((step.id, plans.identity(step)) not in known for step in work)
-    return is_new and job.run.options.review_plan and not job.run.options.yes
+def propose(job: Job, steps: list[Step]) -> None:
+    """Journal a model's new plan, as one that awaits approval if the person reviews plans and some of its work is new.
 
-
-def proposal(job: Job, steps: list[Step]) -> Plan:
-    """The plan as it awaits approval. Running steps that it drops go on until it is approved."""
-    ids = {step.id for step in steps}
-    dropped = [step for step in job.plan.steps if step.state == "running" and step.id not in ids]
-    return Plan(steps=[*dropped, *steps], made_by="model", approved=False, dropping=tuple(step.id for step in dropped))
+    Running steps that it drops go on until it is approved.
+    """
+    if job.run.options.review_plan and not job.run.options.yes and _has_new_work(job, steps):
+        ids = {step.id for step in steps}
+        dropped = {step.id: step for step in job.plan.steps if step.state == "running" and step.id not in ids}
+        job.emit(Plan(steps=[*dropped.values(), *steps], made_by="model", approved=False, dropping=tuple(dropped)))
+        return
+    with job.transaction():
+        if any(step.id not in job.plan.by_id for step in steps) and (warning := _cost_warning(job, steps)):
+            job.emit(Notice(level="warning", text=warning))
+        job.emit(Plan(steps=steps, made_by="model"))
 
 
 async def ask(job: Job) -> None:
@@ -35,7 +42,7 @@ async def ask(job: Job) -> None:
     answer = None
     if answered or (options.review_plan and not options.yes):
         stops = f" It stops step {', '.join(dropping)}." if dropping else ""
-        text = f"Run this plan for {job.name}?{stops} {cost.warning(job, pending)}".strip()
+        text = f"Run this plan for {job.name}?{stops} {_cost_warning(job, pending)}".strip()
         answer = await job.ask(call, kind="plan", text=text, detail=write_plan(pending), steps=pending)
     job.withdraw_ask(call)
     if answer is None or answer.verdict != "deny":
@@ -51,6 +58,7 @@ async def ask(job: Job) -> None:
 
 
 def _approve(job: Job, steps: list[Step], edited: list[Step] | None) -> None:
+    """Journal the plan as approved. Any steps that the person has `edited` replace those that have not begun."""
     if edited is not None:
         begun = {step.id: step for step in steps if step.state != "pending"}
         fresh = [step for step in edited if step.id not in begun]
@@ -63,10 +71,7 @@ def check_edit(job: Job, steps: list[Step]) -> list[Step]:
     if not steps:
         raise Problem("The plan has no steps. Add one, or decline it.")
     begun = {step.id for step in job.plan.steps if step.state != "pending"}
-    steps = [
-        replace(step, id=plans.full_id(job, step.id), after=tuple(plans.full_id(job, id) for id in step.after))
-        for step in steps
-    ]
+    steps = [plans.with_full_ids(job, step) for step in steps]
     if taken := [step.id for step in steps if step.id in begun]:
         raise Problem(f"Step {taken[0]} has already begun. Give the new step another number.")
     for step in steps:  # `checked` would pick another owner, which the person may not want
@@ -76,3 +81,24 @@ def check_edit(job: Job, steps: list[Step]) -> list[Step]:
                 f"{step.owner} cannot deliver step {step.id}'s {step.deliverable}. {suggest(step.owner, able)}"
             )
     return validation.checked(job, steps)
+
+
+def _has_new_work(job: Job, steps: list[Step]) -> bool:
+    """Whether any of these steps is not in the plan as it stands. The lead's own reply is no work."""
+    known = {(step.id, plans.identity(step)) for step in job.plan.steps}
+    work = [step for step in steps if (step.owner, step.deliverable) != (job.name, deliverables.REPLY.name)]
+    return any((step.id, plans.identity(step)) not in known for step in work)
+
+
+def _cost_warning(job: Job, steps: list[Step]) -> str:
+    """What the steps that have yet to begin will cost, if that is much, or else ""."""
+    new = [step for step in steps if step.state == "pending"]
+    calls = sum(CALLS_A_FAN_OUT if step.spread else CALLS_A_STEP for step in new)
+    model = fallback.current(job.run, job.member)
+    cost = calls * ((model and prices.cost(model.endpoint, TOKENS_IN, TOKENS_OUT)) or 0)
+    if calls < MANY_CALLS and cost < MUCH_MONEY:
+        return ""
+    left = job.run.options.max_calls - job.state.calls
+    price = f", and cost about ${cost:,.2f}" if cost else ""
+    limit = f" The run has {plural(left, 'call')} left (--max-calls)." if calls > left else ""
+    return f"This plan of {plural(len(new), 'step')} will take about {calls} model calls{price}.{limit}"

@@ -9,7 +9,7 @@ from teamroom.agents.assignments import briefing
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import Request, ToolSpec
 from teamroom.agents.models.wire.json_text import parse_json
-from teamroom.agents.planning import plans
+from teamroom.agents.planning import plans, results
 from teamroom.agents.planning.fan_outs import FAN_OUTS
 from teamroom.agents.run.job import Job
 from teamroom.agents.tools.tool import faults, schema_of
@@ -39,6 +39,7 @@ _SCHEMA = schema_of(_Plan)
 
 
 def request(job: Job, own_tools: list[ToolSpec]) -> Request:
+    """A supervisor's next request, which offers `make_plan` beside its own tools."""
     kinds = ", ".join(f"{kind.name} ({kind.about})" if kind.about else kind.name for kind in deliverables.KINDS)
     fan_outs = ", or ".join(f'to "{name}" {each.about}' for name, each in FAN_OUTS.items())
     leading = f" {prompts.render('leading')}" if any(each.name == "send_message" for each in own_tools) else ""
@@ -77,18 +78,7 @@ def steps(job: Job, calls: list[Call]) -> list[Step]:
         plan = _Plan.model_validate(parse_json(call.arguments))
     except pydantic.ValidationError as error:
         raise Problem(f"Bad arguments: {faults(error)}.") from None
-    given = [
-        Step(
-            id=plans.full_id(job, step.id),
-            task=step.task,
-            owner=step.owner,
-            deliverable=step.deliverable,
-            file_name=step.file_name,
-            spread=step.spread,
-            after=tuple(plans.full_id(job, id) for id in step.after or []),
-        )
-        for step in plan.steps
-    ]
+    given = [plans.with_full_ids(job, Step(**step.model_dump(exclude_none=True))) for step in plan.steps]
     kept = {plans.full_id(job, id) for id in plan.keep or []} - {step.id for step in given}
     if unknown := sorted(kept - job.plan.by_id.keys()):
         raise Problem(f"The plan has no step {unknown[0]} to keep.")
@@ -100,20 +90,20 @@ def steps(job: Job, calls: list[Call]) -> list[Step]:
 def report(job: Job, budget: int) -> None:
     """Show the supervisor its plan as it now stands. A result is given once, or again if its window has lost it."""
     in_view = window.fit(Request("", job.chat.turns), job.window * 3 // 4).turns
-    lines = ["The plan now:"]
+    lines, ended = ["The plan now:"], {step.id: result.text for step, result in results.ended(job)}
     for step in job.plan.steps:
-        number, log = step.id.rpartition(".")[2], job.state.logs.get(step.id)
+        number = step.id.rpartition(".")[2]
         lines.append(f"Step {number} ({step.owner}, {step.deliverable}) is {step.state}: {step.task}")
         if step.state == "running" and (workers := _workers(job, step)) not in ([], [step.owner]):
             lines.append(f"  At work on it: {listed(workers)}.")
-        if log and log.result and step.state in ("done", "failed"):
-            result = f"  Result of step {number}: {window.clip(log.result.text, budget // len(job.plan.steps))}\n"
-            is_given = any(result in turn.text for turn in in_view)
-            lines.append("  Its result is above." if is_given else result[:-1])
+        if step.id in ended:
+            result = f"  Result of step {number}: {window.clip(ended[step.id], budget // len(job.plan.steps))}"
+            is_given = any(f"{result}\n" in turn.text for turn in in_view)
+            lines.append("  Its result is above." if is_given else result)
     if struck := [step.task for step in job.state.struck_out]:
-        lines.append(f"The person removed these steps, so do not plan them again: {'; '.join(struck)}")
+        lines.append(prompts.render("briefing.struck_out", steps="; ".join(struck)))
     if not plans.is_settled(job.plan.steps):
-        lines.append("The work is not over, so a reply in words is not the final answer, and leaves the plan as it is.")
+        lines.append(prompts.render("briefing.not_over"))
     job.emit(Briefed(text="\n".join([*lines, briefing.file_list(job, with_sources=False)])))
 
 

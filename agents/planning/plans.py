@@ -17,6 +17,10 @@ def full_id(job: Job, id: str) -> str:
     return prefix + (id.strip().removeprefix(prefix).replace(".", "-") or "-")
 
 
+def with_full_ids(job: Job, step: Step) -> Step:
+    return replace(step, id=full_id(job, step.id), after=tuple(full_id(job, id) for id in step.after))
+
+
 def unused_ids(job: Job) -> Iterator[str]:
     """Ids for new steps: those that no step of this job has had, in this round or an earlier one."""
     ids = (full_id(job, str(number)) for number in count(1))
@@ -41,9 +45,13 @@ def joined(state: RunState, old: list[Step], new: list[Step]) -> list[Step]:
 
 
 def reopened(state: RunState, steps: list[Step], ids: set[str]) -> list[Step]:
-    """The plan with these steps, and all that depend on them, to be done again."""
-    stay_cancelled = {step.id for step in steps if step.state == "cancelled"}
-    again = with_dependents(steps, ids) - (set() if stay_cancelled & ids else stay_cancelled)
+    """The plan with these steps, and all that depend on them, to be done again.
+
+    Cancelled steps stay cancelled, unless one of them is among those named.
+    """
+    again, called_off = _with_dependents(steps, ids), {step.id for step in steps if step.state == "cancelled"}
+    if called_off.isdisjoint(ids):
+        again -= called_off
     return [
         replace(step, state="pending", round=_next_round(state, step)) if step.id in again else step for step in steps
     ]
@@ -58,11 +66,11 @@ def started(state: RunState, steps: list[Step], ids: set[str]) -> list[Step]:
 
 def cancelled(steps: list[Step], id: str) -> list[Step]:
     """The plan with this step, and all that depend on it, cancelled unless they are done."""
-    gone = with_dependents(steps, {id})
+    gone = _with_dependents(steps, {id})
     return [replace(step, state="cancelled") if step.id in gone and step.state != "done" else step for step in steps]
 
 
-def with_dependents(steps: list[Step], ids: set[str]) -> set[str]:
+def _with_dependents(steps: list[Step], ids: set[str]) -> set[str]:
     found = set(ids)
     while more := {step.id for step in steps if step.id not in found and found.intersection(step.after)}:
         found |= more
@@ -70,6 +78,7 @@ def with_dependents(steps: list[Step], ids: set[str]) -> set[str]:
 
 
 def ready(steps: list[Step]) -> list[Step]:
+    """The steps that can start, as all that they come after is done."""
     done = {step.id for step in steps if step.state == "done" or (step.optional and step.state == "failed")}
     return [step for step in steps if step.state == "pending" and done.issuperset(step.after)]
 
@@ -97,8 +106,9 @@ def unmet(state: RunState, log: Log) -> list[Step]:
 
 
 def _next_round(state: RunState, step: Step) -> int:
+    """A round in which the step has not been started. One that has only just been started has no log yet."""
     log = state.logs.get(step.id)
-    return max(log.round + 1 if log else 1, step.round + (step.state == "running"))
+    return max(log.round + 1 if log else 1, step.round + 1 if step.state == "running" else step.round)
 
 
 def identity(step: Step) -> tuple[object, ...]:

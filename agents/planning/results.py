@@ -3,14 +3,20 @@
 from teamroom.agents import deliverables
 from teamroom.agents.planning import plans
 from teamroom.agents.run.job import Job
+from teamroom.agents.run.state.log import JobResult
 from teamroom.workspace.journal.events import Step
 from teamroom.workspace.text.wording import one_line
 
 
+def ended(job: Job) -> list[tuple[Step, JobResult]]:
+    """Each step that is done or has failed, with its result."""
+    steps = (step for step in job.plan.steps if step.state in ("done", "failed"))
+    return [(step, result) for step in steps if (result := job.state.steps.result_of(step))]
+
+
 def text(job: Job) -> str:
-    """The results of the finished steps, each once."""
-    done = [job.state.logs[step.id].result for step in job.plan.steps if step.state == "done"]
-    return "\n".join(dict.fromkeys(result.text for result in done if result))
+    """The results of the steps that are done, each once."""
+    return "\n".join(dict.fromkeys(result.text for _, result in ended(job) if result.ok))
 
 
 def failures(job: Job) -> list[str]:
@@ -50,5 +56,6 @@ def _last_end(job: Job) -> int:
 
 
 def _is_made_by_lead(job: Job, step: Step) -> bool:
+    """Whether the lead has used its own tools since the steps ended, to make what this one did not."""
     has_acted_since = step.state != "cancelled" and job.log.calls.acted >= _last_end(job)
     return has_acted_since and deliverables.named(step.deliverable).is_made_by_lead(job, step)

@@ -4,6 +4,7 @@ It plans again for one to the whole team, and reopens the finished steps of a me
 """
 
 from teamroom.agents import deliverables
+from teamroom.agents.planning import results
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.run.teamwork import addressing
@@ -22,23 +23,21 @@ def outdated_by_steers(job: Job) -> set[str]:
     steers = [each for each in job.state.steers.values() if each not in left_to_the_planner]
     steers = [each for each in steers if not each.caught]  # a caught one reached its addressee in a running step
     found = set()
-    for step in job.plan.steps:
-        log = job.state.logs.get(step.id)
-        if log and log.result and step.state in ("done", "failed"):
-            later = [each for each in steers if each.seq > log.result.seq and each.to in (EVERYONE, *log.work.members)]
-            if any(job.state.bears_on(steer, step.id) for steer in later):
-                found.add(step.id)
+    for step, result in results.ended(job):
+        addressees = (EVERYONE, *job.state.logs[step.id].work.members)
+        later = (each for each in steers if each.seq > result.seq)
+        if any(each.to in addressees and job.state.bears_on(each, step.id) for each in later):
+            found.add(step.id)
     return found
 
 
 def on_rejected_sources(job: Job) -> set[str]:
     """The ids of steps that ended before the person rejected one of their sources."""
     rejected_at, found = job.run.sources.rejected, set()
-    for step in job.plan.steps:
-        if step.state == "done" and (result := job.state.logs[step.id].result):
-            origins = (origin for id in result.sources for origin in job.state.sources[id].origins)
-            if any(rejected_at.get(origin, 0) > result.seq for origin in origins):
-                found.add(step.id)
+    for step, result in results.ended(job):
+        origins = (origin for id in result.sources for origin in job.state.sources[id].origins)
+        if result.ok and any(rejected_at.get(origin, 0) > result.seq for origin in origins):
+            found.add(step.id)
     return found
 
 
@@ -46,7 +45,7 @@ def to_reopen(job: Job) -> set[str]:
     return outdated_by_steers(job) | on_rejected_sources(job)
 
 
-def has_or_awaits_a_step(roster: Roster, state: RunState, name: str, under: str | None = None) -> bool:
+def _has_or_awaits_a_step(roster: Roster, state: RunState, name: str, under: str | None = None) -> bool:
     """Whether a running step is this member's, or is a team's that could hand it down to them.
 
     It searches the plan of the step `under`, or else the goal's, and the plans within that.
@@ -55,7 +54,7 @@ def has_or_awaits_a_step(roster: Roster, state: RunState, name: str, under: str 
         if step.state != "running" or state.steps.result_of(step):
             continue
         if state.steps.is_handed_on(step):
-            is_handed_down = has_or_awaits_a_step(roster, state, name, step.id)
+            is_handed_down = _has_or_awaits_a_step(roster, state, name, step.id)
         else:
             kind = deliverables.named(step.deliverable)
             is_handed_down = roster.holds(step.owner, name) and bool(kind.tools()) and kind.can_be_made_by(roster, name)
@@ -81,7 +80,7 @@ def new_steer(roster: Roster, state: RunState, run: str, text: str, to: str) -> 
     roster = roster.with_teammates(state.teammates)  # a stored one lacks them
     name, step = addressing.find(roster, state, to)
     is_an_agent = name != EVERYONE and not isinstance(roster.members.get(name), Team)
-    caught = state.steps.is_at_work(step) if step else is_an_agent and has_or_awaits_a_step(roster, state, name)
+    caught = state.steps.is_at_work(step) if step else is_an_agent and _has_or_awaits_a_step(roster, state, name)
     steer = state.new_steer(run, text, name, caught=caught)
     steer.to_step = step
     return steer

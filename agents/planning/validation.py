@@ -57,6 +57,10 @@ def checked(job: Job, steps: list[Step]) -> list[Step]:
 
 
 def _owner(job: Job, step: Step) -> str:
+    """The able member whom the step names, however it is spelt.
+
+    If it names none, code chooses where only one is able, or where the model has been sent back already.
+    """
     if step.deliverable == deliverables.REPLY.name and step.owner == job.name:
         return step.owner
     names = {name.casefold(): name for name in job.team.members}
@@ -73,7 +77,7 @@ def _owner(job: Job, step: Step) -> str:
 
 def _spread(step: Step) -> str | None:
     """The step's fan-out, if it has one that applies to its deliverable."""
-    if not (step.spread in FAN_OUTS and FAN_OUTS[str(step.spread)].deliverable == step.deliverable):
+    if step.spread not in FAN_OUTS or FAN_OUTS[step.spread].deliverable != step.deliverable:
         return None
     if deliverables.named(step.deliverable).is_file and not step.file_name:
         raise Problem(f"Step {step.id} is spread over {step.spread}, so it needs a file_name.")

@@ -1,13 +1,14 @@
 """Replying to one message. It is no part of the work, so it owes nothing under the contract and is not sent back."""
 
+from dataclasses import replace
 from typing import Literal
 
-from teamroom.agents import prompts
 from teamroom.agents.assignments import briefing
 from teamroom.agents.assignments.answer import Answer
+from teamroom.agents.graphs import finishing
 from teamroom.agents.graphs.graph import END, End, build
 from teamroom.agents.graphs.loops.tools import act
-from teamroom.agents.models.messages import ModelError, Request
+from teamroom.agents.models.messages import ModelError
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
@@ -21,10 +22,7 @@ async def think(job: Job) -> Literal["act"] | End:
             await _call_model(job)
         if reply and reply.calls:
             return "act"
-        if reply and reply.text.strip():
-            job.end(True, await job.assignment.accepted(job, reply.text))
-        else:
-            job.end(False, f"{job.name} gave no reply.")
+        await finishing.finish_reply(job)
     except ModelError as error:
         job.end(False, f"{job.name} could not answer. {error}")
     return END
@@ -38,5 +36,5 @@ async def _call_model(job: Job) -> None:
     is_small = (await job.model()).profile.is_small
     if not job.chat.briefed:
         job.emit(Briefed(text=job.assignment.opening(job), pinned=True))
-    system = prompts.render("agent", name=job.name, role=briefing.role(job))
-    await call_model(job, lambda: Request(system, job.chat.turns, [] if is_small else tool_calls.specs(job)))
+    tools = [] if is_small else tool_calls.specs(job)
+    await call_model(job, lambda: replace(briefing.request(job, "agent"), tools=tools))

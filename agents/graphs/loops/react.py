@@ -1,11 +1,11 @@
 """ReAct: the tool loop in plain text, for a model with no tool calls."""
 
-from teamroom.agents import prompts
+from dataclasses import replace
+
 from teamroom.agents.assignments import briefing
 from teamroom.agents.graphs.graph import build
 from teamroom.agents.graphs.loops.tools import AfterThinking, act, check, give_up, until_reply
 from teamroom.agents.models.messages import Request
-from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model
 from teamroom.agents.small.strategy import strategy_for
@@ -25,8 +25,7 @@ async def _call_model(job: Job) -> None:
 
     def compose() -> Request:
         briefing.report_changes(job)
-        system = prompts.render("react", name=job.name, role=briefing.role(job), language=briefing.language(job))
-        return filtered(Request(system, briefing.conversation(job), tool_calls.specs(job), tool_mode="text"))
+        return filtered(replace(briefing.request(job, "react"), tool_mode="text"))
 
     briefing.brief(job, model.window // 4)
     await call_model(job, compose)

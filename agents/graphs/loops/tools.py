@@ -75,8 +75,7 @@ async def _call_model(job: Job) -> None:
 
     def compose() -> Request:
         briefing.report_changes(job)
-        system = prompts.render("agent", name=job.name, role=briefing.role(job))
-        return Request(system, briefing.conversation(job), tool_calls.specs(job))
+        return briefing.request(job, "agent")
 
     briefing.brief(job, model.window // 4)
     await strategy_for(model).think(job, model, tool_calls.specs(job), compose)
@@ -84,6 +83,7 @@ async def _call_model(job: Job) -> None:
 
 def _advice(job: Job) -> str:
     """How the agent is to deliver what its answer lacks."""
-    how = ", with your tools" if job.agent.tools and deliverables.missing(job, None) else ""
-    unless = " If it needs no change, read it and say why." if job.log.previous and job.log.previous.files else ""
-    return f"Do it now{how}.{unless}"
+    needs_tools = job.agent.tools and deliverables.missing(job, None)
+    advice = prompts.render("retry.do_it_with_tools" if needs_tools else "retry.do_it")
+    has_earlier_files = job.log.previous and job.log.previous.files
+    return f"{advice} {prompts.render('retry.or_say_why')}" if has_earlier_files else advice

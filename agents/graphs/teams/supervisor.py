@@ -2,20 +2,19 @@
 
 from typing import Literal
 
-from msgspec.structs import replace
-
+from teamroom.agents import prompts
 from teamroom.agents.assignments import briefing, feedback
 from teamroom.agents.graphs import finishing, scheduler
 from teamroom.agents.graphs.graph import END, End, build
 from teamroom.agents.graphs.loops.tools import run_calls
 from teamroom.agents.models.messages import Request
-from teamroom.agents.planning import approval, cost, planner, plans, results, steering, validation
+from teamroom.agents.planning import approval, by_code, planner, plans, results, steering, validation
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.teamwork import messages
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.journal.events import Call, Notice, Plan, RetryPrompt, RetryReason, Step
+from teamroom.workspace.journal.events import Call, Plan, RetryPrompt, RetryReason, Step
 
 MOST_PLANS = 6
 """The most plans since the last steer. It ends a cycle whose every turn looks new."""
@@ -23,20 +22,9 @@ MOST_PLANS = 6
 
 async def hand_over(job: Job) -> Literal["plan", "dispatch"]:
     """Plan with no model, if it can: give the step to the one member who can do it, or take up last round's plan."""
-    steps, owner = job.plan.steps, _sole_owner(job)
-    if job.plan.latest or job.chat.reply:
+    if job.plan.latest or job.chat.reply or not (steps := by_code.opening_steps(job)):
         return "plan"
-    if steps:
-        again = steering.to_reopen(job) | {step.id for step in steps if step.state != "done"}
-        model_decides = steering.needs_a_new_plan(job) or (job.step is None and not results.is_one_reply(job))
-        if not (again or model_decides):
-            again = {step.id for step in steps}
-    elif owner and (deliverable := job.assignment.deliverable):
-        again = {id := plans.full_id(job, "1")}
-        steps = [Step(id=id, task=job.task, owner=owner, deliverable=deliverable, file_name=job.assignment.file_name)]
-    else:
-        return "plan"
-    job.emit(Plan(steps=plans.reopened(job.state, steps, again), made_by="code"))
+    job.emit(Plan(steps=steps, made_by="code"))
     return "dispatch"
 
 
@@ -70,13 +58,7 @@ async def adopt(job: Job) -> Literal["plan", "dispatch"] | End:
     except Problem as problem:
         job.emit(RetryPrompt(text=str(problem)))
         return "plan"
-    with job.transaction():
-        if approval.is_needed(job, steps):
-            job.emit(approval.proposal(job, steps))
-        else:
-            if any(step.id not in job.plan.by_id for step in steps) and (warning := cost.warning(job, steps)):
-                job.emit(Notice(level="warning", text=warning))
-            job.emit(Plan(steps=steps, made_by="model"))
+    approval.propose(job, steps)
     return "dispatch"
 
 
@@ -114,7 +96,7 @@ async def wrap_up(job: Job) -> Literal["plan", "dispatch"] | End:
     elif steering.undelivered(job) or (_can_replan(job) and _reads_the_results(job)):
         await _call_model(job)
         return "plan"
-    elif _can_replan(job) and (steps := _reassigned(job)):
+    elif _can_replan(job) and (steps := by_code.reassigned(job)):
         job.emit(Plan(steps=steps, made_by="code"))
     else:
         await _finish_with_results(job)
@@ -139,7 +121,7 @@ def _reads_the_results(job: Job) -> bool:
 
 async def _finish_with_reply(job: Job, reply: str) -> None:
     """End with the model's answer. If that is empty, the steps' results stand in, and their flaws are not its own."""
-    answer, advice = reply or results.text(job), "Do it now, or plan the work."
+    answer, advice = reply or results.text(job), prompts.render("retry.do_it_or_plan")
     reasons: list[RetryReason] = ["missing", "flaws", "review"] if answer == reply else ["missing", "review"]
     await finishing.finish(job, answer, failures=results.failures(job), may_retry=reasons, advice=advice)
 
@@ -155,9 +137,10 @@ async def _finish_with_results(job: Job) -> None:
 
 def _has_news(job: Job) -> bool:
     """Whether there is something that the supervisor's model has yet to reply to."""
-    is_owed = job.chat.owes_reply or not job.plan.steps or job.log.calls.acted > job.chat.replied
-    is_owed = is_owed or bool(job.inbox.messages())
-    return steering.needs_a_new_plan(job) or (is_owed and not job.exhausted())
+    if steering.needs_a_new_plan(job):  # a steer is answered even when its tries are used up
+        return True
+    has_heard_something = job.chat.owes_reply or job.log.calls.acted > job.chat.replied or job.inbox.messages()
+    return bool(has_heard_something or not job.plan.steps) and not job.exhausted()
 
 
 async def _call_model(job: Job) -> None:
@@ -165,8 +148,9 @@ async def _call_model(job: Job) -> None:
     await scheduler.stop(job, scheduler.obsolete(job))
 
     def compose() -> Request:
-        for steer in steering.undelivered(job) if job.chat.replies and not scheduler.has_work(job) else []:
-            job.inbox.deliver(steer)
+        if job.chat.replies and not scheduler.has_work(job):  # no member is left to hear them
+            for steer in steering.undelivered(job):
+                job.inbox.deliver(steer)
         briefing.report_changes(job)
         if job.plan.steps:
             planner.report(job, model.window // 3)
@@ -177,6 +161,7 @@ async def _call_model(job: Job) -> None:
 
 
 def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
+    """The plan as the model's `make_plan` call changes it. Raises a Problem, for the model, if it cannot be used."""
     steps = plans.joined(job.state, job.plan.steps, validation.checked(job, planner.steps(job, calls)))
     is_going_in_circles = job.plan.count >= MOST_PLANS or (job.plan.count and job.state.progress.stalled)
     if not scheduler.has_work(job) and (plans.is_settled(steps) or is_going_in_circles):
@@ -191,19 +176,3 @@ def _own_calls(job: Job) -> list[Call]:
     if not job.member.tools:  # `adopt` then tells it that its members do the work
         return [call for call in calls if call.name in tool_calls.offered(job)]
     return [call for call in calls if call.name != planner.MAKE_PLAN]
-
-
-def _sole_owner(job: Job) -> str | None:
-    able = validation.suited(job, deliverable, job.task) if (deliverable := job.assignment.deliverable) else []
-    return able[0] if len(able) == 1 else None
-
-
-def _reassigned(job: Job) -> list[Step] | None:
-    """The plan with a failed step given to an able member who has not tried it."""
-    failed = [step for step in job.plan.steps if step.state == "failed" and step.owner != job.name and not step.spread]
-    for step in failed:
-        suited = validation.suited(job, step.deliverable, step.task)
-        if untried := [name for name in suited if name not in job.log.work.members]:
-            steps = [replace(each, owner=untried[0]) if each is step else each for each in job.plan.steps]
-            return plans.reopened(job.state, steps, {step.id})
-    return None

@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from teamroom.agents.graphs.loops import autogpt_format
+from teamroom.agents.assignments import autogpt
 from teamroom.agents.models.messages import Reply
 from teamroom.agents.models.wire import text_calls
 from teamroom.agents.tools import builtin
@@ -104,7 +104,7 @@ def test_autogpt_pursues_its_goals_and_says_only_speak(rig, library):
     ],
 )
 def test_slightly_broken_json_is_repaired(text):
-    autogpt_format.read(reply := Reply(text))
+    autogpt.read(reply := Reply(text))
     assert (reply.text, reply.calls) == ("Hi", [ev.Call("", "recall", '{"query": "a"}')])
 
 
@@ -121,7 +121,7 @@ def test_slightly_broken_json_is_repaired(text):
     ],
 )
 def test_anything_else_is_a_fault(text):
-    autogpt_format.read(reply := Reply(text))
+    autogpt.read(reply := Reply(text))
     assert reply.fault and not reply.calls
 
 
