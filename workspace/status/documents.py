@@ -78,11 +78,11 @@ class Document(Item):
         return self.is_stale
 
 
-def of_file(records: Records, name: str) -> Document | None:
-    """None if the file has no claim that rests on a source's file, or cannot be read."""
+def of_file(records: Records, name: str, content: bytes | None = None) -> Document | None:
+    """None if the file has no claim that rests on a source's file, or cannot be read. `content` stands for its own."""
     reports = history.reports(records.files, name)
     try:
-        file = Unmarked(editable.decode(records.files.peek(name) or b"", name))
+        file = Unmarked(editable.decode(content or records.files.peek(name) or b"", name))
     except StorageError:
         raise
     except Problem:
@@ -211,9 +211,12 @@ def _origins(
     """The runs that wrote what stands in a file, and a baseline for each of their sources' paths, or else for ""."""
     unplaced = {checking.words_of(each.text) for each in standing}
     made_by, since = list[str](), dict[str, Baseline]()
+    is_all_reworded = not any(each.claims for each in standing)
+    cited = {id for each in standing for id in sentences.ids_in(each.text)} if is_all_reworded else set()
     for report in reports:
         words = {checking.words_of(claim.text) for claim in report.claims}
-        if not unplaced.isdisjoint(words) and report.run in records.runs:
+        is_in_the_file = not unplaced.isdisjoint(words) or any(claim.source in cited for claim in report.claims)
+        if is_in_the_file and report.run in records.runs:
             made_by.append(report.run)
             if not last or report.seq > last.seq:
                 started = records.runs[report.run].started

@@ -65,7 +65,7 @@ class Refresh:
     def _status(self, journal: Journal) -> Status:
         status = statuses.of(journal)
         if self._file_name:
-            status.items = _for_file(status, self._file_name)
+            status.items, status.unfollowed = _for_file(status, self._file_name), []
         if self._given is None:
             return status
         self._meant = _meant_by(self._given, status.items) if self._meant is None else self._meant

@@ -1,16 +1,17 @@
 """All that is out of date in a workspace."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.sources import evidence
-from teamroom.workspace.status import documents, drawings, history, results, tables
+from teamroom.workspace.status import documents, drawings, history, results, tables, unfollowed
 from teamroom.workspace.status.documents import Document
 from teamroom.workspace.status.drawings import Drawing
 from teamroom.workspace.status.folders import Change
 from teamroom.workspace.status.records import Item, Records
+from teamroom.workspace.status.unfollowed import Unfollowed
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Status:
     records: Records
     items: list[Item]
     """Each comes after those that it is computed from."""
+    unfollowed: list[Unfollowed] = field(default_factory=list)
 
     @property
     def stale(self) -> list[Item]:
@@ -30,7 +32,9 @@ class Status:
 
     @property
     def is_current(self) -> bool:
-        """Whether nothing is out of date, and nothing out of reach."""
+        """Whether nothing is out of date, and nothing out of reach. A missing file may have been deleted."""
+        if any(each.problem for each in self.unfollowed):
+            return False
         return not any(
             each.is_stale or each.obstacles or (isinstance(each, Document) and each.for_the_person)
             for each in self.items
@@ -60,7 +64,8 @@ def of(journal: Journal, sources: ev.Names | None = None) -> Status:
             documents.add_chart(records, home, drawing)
         elif (document := documents.of_chart(records, drawing)).charts[0].fates:
             alone.append(document)
-    return Status(records, [*filled, *saved, *charts, *written, *alone])
+    unknown = [*unfollowed.unreadable(records, names), *unfollowed.lost(records, [*checked, *made_by_code])]
+    return Status(records, [*filled, *saved, *charts, *written, *alone], unknown)
 
 
 def is_drawn_for(drawing: Drawing, file: Item) -> bool:

@@ -21,6 +21,8 @@ class Table(Item):
     new: list[File] = field(default_factory=list)
     changed: dict[str, list[str]] = field(default_factory=dict)
     """The columns that are to be asked again, by document."""
+    unanswered: dict[str, list[str]] = field(default_factory=dict)
+    """The columns for which the model's reply could not be used, by document."""
     gone: list[str] = field(default_factory=list)
     renamed: list[File] = field(default_factory=list)
     carried: list[ev.Cell] = field(default_factory=list)
@@ -30,7 +32,7 @@ class Table(Item):
 
     @property
     def is_stale(self) -> bool:
-        return bool(self.new or self.changed or self.gone or self.is_unsaved)
+        return bool(self.new or self.changed or self.unanswered or self.gone or self.is_unsaved)
 
     @property
     def causes(self) -> set[str]:
@@ -38,12 +40,12 @@ class Table(Item):
 
     @property
     def needs_model(self) -> bool:
-        return bool(self.new or self.changed or self.is_unsaved)
+        return bool(self.new or self.changed or self.unanswered or self.is_unsaved)
 
 
 def every(records: Records) -> list[Table]:
     journal = records.journal
-    return [_of(records, Grid.load(journal, name)) for name in grids.names(journal) if _is_in_its_file(records, name)]
+    return [of(records, Grid.load(journal, name)) for name in grids.names(journal) if _is_in_its_file(records, name)]
 
 
 def _is_in_its_file(records: Records, name: str) -> bool:
@@ -53,7 +55,7 @@ def _is_in_its_file(records: Records, name: str) -> bool:
     return bool(written and records.journal.folder.has(name) and records.journal.query(sql, written[-1].hash))
 
 
-def _of(records: Records, grid: Grid) -> Table:
+def of(records: Records, grid: Grid) -> Table:
     # A document that gave no rows has only the events which record that it was asked.
     cells = {name: grid.cells_of(name) or grid.events_of(name) for name in grid.table.sources}
     origins = {records.editions.origin_now(cell.origin) for own in cells.values() for cell in own if cell.origin}
@@ -65,6 +67,7 @@ def _of(records: Records, grid: Grid) -> Table:
         if read := [cell for cell in own if cell.edition and not cell.by_person]:
             _add_document(table, grid, name, read, cells.keys())
     _add_unread(records, table, grid, cells, origins)
+    _add_unanswered(table, grid)
     return table
 
 
@@ -149,6 +152,16 @@ def _add_unread(records: Records, table: Table, grid: Grid, cells: dict[str, lis
         elif file.origin in known and known[file.origin].stamp != file.stamp:
             table.changed[name] = [cell.column for cell in own]
             table.changes.append(Change("changed", name, file.origin, file))
+
+
+def _add_unanswered(table: Table, grid: Grid) -> None:
+    """Note the cells that are to be asked again, though their document can be read and has not changed."""
+    unchanged = set(grid.table.sources) - table.changed.keys()
+    for file in (each for each in table.folders.files.values() if each.name in unchanged):
+        rows = grid.rows_of(file.name)
+        due = [cell.column for row in rows for cell in row.cells if cell and cell.is_to_retry and not cell.by_person]
+        if due and not isinstance(table.folders.read(file), str):
+            table.unanswered[file.name] = list(dict.fromkeys(due))
 
 
 def _scope(records: Records, table: Table, grid: Grid) -> list[str]:

@@ -10,6 +10,7 @@ from teamroom.workspace.status.records import Item
 from teamroom.workspace.status.results import Chart, Result
 from teamroom.workspace.status.status import Status
 from teamroom.workspace.status.tables import Table
+from teamroom.workspace.status.unfollowed import Unfollowed
 from teamroom.workspace.text.wording import listed, one_line, plural
 
 LISTED = 20
@@ -30,10 +31,14 @@ def lines(status: Status, command: str = "`teamroom refresh`") -> list[str]:
     for item in status.items:
         if details := _details(item):
             found += [_title(item), *_indented(details), ""]
+    for file in status.unfollowed:
+        found += [file.name, *_indented([_why_unfollowed(file)]), ""]
     if any(each.obstacles for each in status.items):
         found.append(OUT_OF_REACH)
     if status.stale:
         found.append(f"Out of date: {_names(status.stale)}. {command} brings that up to date.")
+    elif status.is_current and status.unfollowed:
+        found.append("Nothing else is out of date.")
     elif status.is_current:
         found.append(CURRENT if status.items else "Nothing here rests on a source.")
     if status.is_current and any(each.is_misplaced for each in status.items):
@@ -70,6 +75,8 @@ def as_objects(status: Status) -> list[dict[str, Any]]:
         if details := _details(item):
             kind = "file" if statuses.is_a_file(item) else "chart"
             found.append({"type": kind, "name": item.name, "is_stale": item.is_stale, "details": details})
+    for file in status.unfollowed:
+        found.append({"type": "file", "name": file.name, "is_stale": None, "details": [_why_unfollowed(file)]})
     return found
 
 
@@ -127,6 +134,7 @@ def _details(item: Item) -> list[str]:
 def _of_table(table: Table) -> list[str]:
     return [
         *(f"{name} has changed: {listed(columns, NAMED)}" for name, columns in table.changed.items()),
+        *(f"{name} got no usable reply: {listed(columns, NAMED)}" for name, columns in table.unanswered.items()),
         *(f"{each.name} has no row yet" for each in table.new),
         *(f"{name} is gone, and still has a row" for name in table.gone),
         *(["its last refresh was not saved"] if table.is_unsaved else []),
@@ -159,6 +167,14 @@ def _why_in_doubt(doubt: Doubt) -> str:
         each.source.title if each.source.is_computed else checking.document_of(each.source) for each in doubt.fates
     )
     return f"rests on {listed([one_line(name, 80) for name in dict.fromkeys(names)], NAMED)}"
+
+
+def _why_unfollowed(file: Unfollowed) -> str:
+    if file.problem:
+        return f"cannot be followed: {file.problem}"
+    return (
+        "is out of date if you still have it. No file here is known for it: give it its name back to have it followed"
+    )
 
 
 def _unbroken(text: str) -> str:

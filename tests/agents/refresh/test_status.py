@@ -334,6 +334,42 @@ def test_a_memo_that_was_renamed_is_still_followed(rig, shops, memo, by_agent):
     assert "“Bolt sold 40 crates.” rests on bolt.md" in status(rig)[1]
 
 
+def test_a_memo_that_was_renamed_and_edited_is_still_followed(rig, shops, memo):
+    change((rig.root / "memo.md").rename(rig.root / "final.md"), "Read these with care.", "Acme is my favourite.")
+    change(shops / "acme.md", "100", "120")
+    assert "final.md\n  “Acme sold 100 crates.” rests on acme.md" in status(rig)[1]
+    rig.server.fields["revision"] = reviser(
+        ("Acme sold", "instead", "Acme sold 120 crates [{120}]."),
+        ("| Acme", "instead", "| Acme | 120 [{120}] |"),
+        ("Acme is my", "instead", ""),
+    )
+    assert [each.status for each in refresh(rig)] == ["done"] and status(rig) == (True, "Everything is up to date.")
+    assert "Acme sold 120" in rig.read("final.md") and "Acme is my favourite." in rig.read("final.md")
+    change(shops / "bolt.md", "40", "45")
+    assert "“Bolt sold 40 crates.” rests on bolt.md" in status(rig)[1]
+
+
+def test_a_memo_that_may_have_become_another_file_is_named_and_that_file_left_alone(rig, shops, memo):
+    (rig.root / "memo.md").unlink()
+    change(shops / "acme.md", "100", "120")
+    assert status(rig) == (True, "Nothing here rests on a source.")
+    rig.put("notes.md", "Acme sold 100 crates [S1]. The rest is my own.\n")
+    assert "memo.md\n  is out of date if you still have it" in status(rig)[1] and refresh(rig) == []
+    assert status(rig)[1].endswith("Nothing else is out of date.")
+
+
+def test_a_memo_whose_every_sentence_was_reworded_is_followed_by_its_citations(rig, shops, memo):
+    rig.put("memo.md", "A hundred crates went from Acme [S1].\n")
+    change(shops / "acme.md", "100", "120")
+    assert "“A hundred crates went from Acme.” rests on acme.md" in status(rig)[1]
+
+
+def test_a_memo_that_cannot_be_read_is_not_up_to_date(rig, shops, memo):
+    (rig.root / "memo.md").write_bytes(b"\0\1\2")
+    is_current, text = status(rig)
+    assert not is_current and "memo.md\n  cannot be followed" in text and "up to date" not in text
+
+
 def test_a_folder_that_has_been_emptied_costs_the_memo_nothing(rig, shops, memo):
     for path in shops.iterdir():
         path.unlink()

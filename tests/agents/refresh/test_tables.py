@@ -115,6 +115,22 @@ def test_a_document_that_cannot_be_read_is_tried_again_only_once_it_changes(rig,
     assert refresh(rig)[0].status == "done" and piles.rows(rig)[4] == ["4.txt", "Dune", "11"]
 
 
+@pytest.mark.parametrize("name", ["2.txt", "4.txt"])
+def test_cells_whose_reply_was_unusable_are_listed_and_asked_again(rig, pile, table, name):
+    (pile / name).write_text(piles.invoice("Dune", total="11"))
+    rig.server.fields["row"] = lambda _: "No idea."
+    assert [each.status for each in refresh(rig)] == ["incomplete"]
+    assert not status(rig)[0] and f"{name} got no usable reply: shop, total" in status(rig)[1]
+    rig.server.fields["row"] = piles.worker
+    assert refresh(rig)[0].status == "done" and [name, "Dune", "11"] in piles.rows(rig) and status(rig) == CURRENT
+
+
+def test_a_table_that_was_renamed_is_named_once_it_is_out_of_date(rig, pile, table):
+    (rig.root / "t.csv").rename(rig.root / "final.csv")
+    change(pile / "2.txt", "7", "8")
+    assert "t.csv\n  is out of date if you still have it" in status(rig)[1]
+
+
 def test_a_table_that_was_kept_to_a_folder_takes_only_its_documents(rig, pile):
     piles.make(pile / "may", {"a.txt": piles.invoice("May")})
     fill = call("fill_table", file_name="t.csv", columns=[{"name": "shop", "question": "Which?"}], sources=["may"])

@@ -63,7 +63,7 @@ class RefreshCommands(Base):
             self._session.stale = ""
             self._bench.stop_reading()
             self._app.run_worker(self._go_on(refresh, run))
-        elif refresh.status and not refresh.status.is_current:
+        elif refresh.status and (refresh.status.unfollowed or not refresh.status.is_current):
             await self.slash_status("")
         elif refresh.status:
             self._session.stale = "" if not typed.strip() else self._session.stale
