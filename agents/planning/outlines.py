@@ -76,7 +76,7 @@ def adopt(job: Job, reply: str) -> None:
 
 
 def to_redo(job: Job) -> set[str]:
-    """The ids of the steps to do again, after a steer, a rejected source or a failure in an earlier round.
+    """The ids of the steps to do again, after a steer or a rejected source, or as an earlier round left them undone.
 
     A steer changes what is written, and has the research done again only if it is addressed to the researcher.
     """
@@ -84,7 +84,8 @@ def to_redo(job: Job) -> set[str]:
     if not any(steer.to == _researcher(job) for steer in job.state.steers.values()):
         steered &= {step.id for step in section.writing_steps(job)}
     failed_before = {step.id for step, result in results.ended(job) if not result.ok and result.seq < job.log.first_seq}
-    return steered | steering.on_rejected_sources(job) | failed_before
+    cut_short = {step.id for step in job.plan.steps if step.state == "cancelled"}  # as that round failed
+    return steered | steering.on_rejected_sources(job) | failed_before | cut_short
 
 
 def _steps(job: Job, titles: list[str]) -> list[Step]:

@@ -7,7 +7,7 @@ import pytest
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support import samples
-from tests.support.scripted import Gate, call, cast, in_turn, plan, step, write
+from tests.support.scripted import Gate, Raw, call, cast, chunk, in_turn, plan, sse, step, write
 from tests.support.small import small
 
 LOOK = call("search_sources", query="lighthouse")
@@ -277,3 +277,25 @@ def test_a_report_that_is_planned_again_with_a_new_task_gets_new_sections(rig):
     assert rig.run("Go", script, team="writing").status == "done"
     assert rig.read("r.md") == "# On dogs\n\n## Barking\n\nAbout Barking.\n\n## Fetching\n\nAbout Fetching.\n"
     assert not any("About Purring" in asked.text for asked in rig.server.by("writer"))
+
+
+def test_a_section_that_was_cut_short_by_a_failed_outline_is_written_in_the_next_round(rig):
+    gate, whole = Gate(), plan(step("1", "writer", "file", "On cats", (), "r.md") | {"spread": "sections"})
+
+    def script(asked):
+        has_failed = any("is failed" in each.last for each in rig.server.by("writing"))
+        if asked.who == "writing":
+            return whole if not asked.turn or "is failed" in asked.last else "In r.md."
+        if asked.who == "writer":
+            return gate.hold("Late.") if "“Climbing”" in asked.task and not has_failed else "Some text."
+        if "editor" in asked.who:
+            return "{}"
+        if "Be brief" in asked.text and not has_failed:
+            return Raw(sse(chunk({"content": "1. Pur"}), chunk(finish="length")))
+        return "1. Purring\n2. Climbing"
+
+    rig.start("Go", script, team="writing")
+    gate.wait()
+    rig.send(cmd.Say(text="Be brief"))
+    assert rig.finish().status == "done" and re.findall("## (.*)", rig.read("r.md")) == ["Purring", "Climbing"]
+    gate.open()
