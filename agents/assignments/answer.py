@@ -26,12 +26,12 @@ LOOKUPS = (*SEARCHES, "scrape_webpage", "list_sources", "read_source", "list_doc
 """The tools that change nothing, which a member keeps when it is woken for a colleague."""
 MOST_ROUNDS = 6
 MOST_TOKENS = 24_000
-"""Of what the member knows."""
+"""The most tokens that it is shown of what the member knows."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Answer(Assignment):
-    """A reply to a colleague. What is made from it is judged, and so it is not."""
+    """A reply to a colleague. Its claims are not judged here, but in whatever the colleague makes from it."""
 
     message: ev.Message
 
@@ -53,9 +53,9 @@ class Answer(Assignment):
         files = {name: file.text_of(job, name) or "" for name in self.message.files}
         shown = [f"{name}:\n{passages.quoted(window.clip(text, budget // len(files)))}" for name, text in files.items()]
         cited = attachments.passages(job.run, ids_in(" ".join([self.task, *files.values()])), budget // 4)
-        return "\n\n".join([*_known(job, self.message, budget), *_steers(job), *shown, *cited, self.put(job)])
+        return "\n\n".join([*_known(job, self.message, budget), *_steers(job), *shown, *cited, self.as_asked(job)])
 
-    def put(self, job: Job) -> str:
+    def as_asked(self, job: Job) -> str:
         return f"Your colleague {job.state.speaker_of(self.message)} writes:\n{passages.quoted(self.task)}"
 
 
@@ -63,7 +63,7 @@ class AnswerToPerson(Answer):
     def instructions(self) -> str:
         return prompts.render("question")
 
-    def put(self, job: Job) -> str:
+    def as_asked(self, job: Job) -> str:
         return "\n\n".join([*attachments.of(job.run, self.task, job.window // 4), f"The person asks you: {self.task}"])
 
     async def accepted(self, job: Job, answer: str) -> str:
@@ -106,9 +106,11 @@ def _known(job: Job, message: ev.Message, budget: int) -> list[str]:
     if latest:
         turns = window.fit(Request("", latest.chat.past or latest.chat.turns), budget).turns
         parts += ["Your work so far follows.", *map(as_text, turns)]
-        is_as_said = latest.result and turns and latest.result.text == turns[-1].text
-        ending = "That was your result." if is_as_said else latest.result and f"It ended with: {latest.result.text}"
-        parts.append(ending or "That work goes on.")
+        if not latest.result:
+            parts.append("That work goes on.")
+        else:
+            is_last_turn = turns and turns[-1].text == latest.result.text
+            parts.append("That was your result." if is_last_turn else f"It ended with: {latest.result.text}")
     else:
         parts += [briefing.earlier(job), f"The person's goal: {window.clip(job.run.goal, budget // 4)}"]
         parts += [briefing.file_list(job), "" if others else "You have had no step yet."]
@@ -125,6 +127,7 @@ def _steers(job: Job) -> list[str]:
 
 
 def _standing(job: Job, id: str, log: Log, budget: int) -> str:
+    """What follows a member's name to say how far it has got with a step."""
     task = one_line(step.task, 140) if (step := job.state.steps.get(id)) else "a step that was dropped"
     return f"did “{task}”:\n{window.clip(log.result.text, budget)}" if log.result else f"has not finished “{task}”."
 

@@ -48,25 +48,23 @@ def unless_unread(run: Run, halt: Halt) -> Halt:
 
 async def _read(job: Job, model: Model, strategy: Strategy) -> None:
     """Ask the model for a new or amended contract and journal it, or else journal why there is none."""
-    run = job.run
-    before, heard = run.state.contract, {*run.state.delivered, *run.contract.steers}
-    delivered = tuple(id for id in run.state.steers if id in heard)
-    is_amendment = before is not None and before.made_by != "nobody"
-    base = before if is_amendment else _inherited(run)
-    taken_in = set(before.steers) - set(before.unread_steers) if before and is_amendment else set()
+    run, before = job.run, job.run.state.contract
+    current = before if before and before.made_by != "nobody" else None
+    base = current or _inherited(run)
+    delivered = tuple(id for id in run.state.steers if id in run.state.delivered or id in run.contract.steers)
+    taken_in = set(current.steers) - set(current.unread_steers) if current else set()
     new = [run.state.steers[id] for id in delivered if id not in taken_in]
     said = [steer.text for steer in new if not steer.comments]
-    if not said and (is_amendment or run.state.goal_comments):  # a comment never changes the contract
-        known = before if before and is_amendment else _for_comments(base)
-        job.emit(replace(strategy.corrected(job, known), steers=delivered))
+    if not said and (current or run.state.goal_comments):  # a comment never changes the contract
+        job.emit(replace(strategy.corrected(job, current or _for_comments(base)), steers=delivered))
         return
-    request = _request(job, strategy, base, said, is_amendment=is_amendment)
+    request = _request(job, strategy, base, said, is_amendment=current is not None)
 
     def adopt(fields: structured.Fields) -> bool:
         read = contract_fields.parsed(run, fields)
         if read and run.state.contract is before:  # or else the person has edited it meanwhile
             read = strategy.corrected(job, read)
-            job.emit(replace(_carried(read, base) if base and not is_amendment else read, steers=delivered))
+            job.emit(replace(_carried(read, base) if base and not current else read, steers=delivered))
         return read is not None
 
     if (why := await _ask(job, model, request, adopt)) and run.state.contract is before:
@@ -74,19 +72,22 @@ async def _read(job: Job, model: Model, strategy: Strategy) -> None:
 
 
 async def _read_typed(job: Job, model: Model, strategy: Strategy, typed: ev.Steer) -> None:
-    """Ask what the person meant by what they typed and, as a rule, for the contract as a steer would amend it."""
-    run, before, alone = job.run, job.contract, strategy.for_intent(job.run.goal, typed.text)
-    steps = [] if alone else intent.steps_to_list(job, typed)
-    request = alone or intent.added_to(_request(job, strategy, before, [typed.text], is_amendment=True), steps)
-    others = list[ev.Understood]()
+    """Ask what the person meant by what they typed, and for the contract as a steer would amend it.
+
+    A small model is asked only the first.
+    """
+    run, before, intent_only = job.run, job.contract, strategy.for_intent(job.run.goal, typed.text)
+    steps = [] if intent_only else intent.steps_to_list(job, typed)
+    request = intent_only or intent.added_to(_request(job, strategy, before, [typed.text], is_amendment=True), steps)
+    not_a_steer = list[ev.Understood]()
 
     def adopt(fields: structured.Fields) -> bool:
         understood, read = intent.read(run, fields, typed, steps), contract_fields.parsed(run, fields)
         if typed.id not in run.state.typed or run.state.contract is not before:  # the person has been quicker
             return True
         if understood.intent != "steer":
-            others.append(understood)
-        elif alone or before.why_unread:  # the contract is read once the steer has been delivered
+            not_a_steer.append(understood)
+        elif intent_only or before.why_unread:  # the contract is read once the steer has been delivered
             run.emit(understood)
         elif read:
             job.emit(replace(strategy.corrected(job, read), steers=(*before.steers, typed.id)))
@@ -99,11 +100,12 @@ async def _read_typed(job: Job, model: Model, strategy: Strategy, typed: ev.Stee
         with job.transaction():
             run.emit(ev.Understood(steer=typed.id, intent="steer"))
             _note_unread(job, why, (*run.contract.steers, typed.id), (*run.contract.unread_steers, typed.id))
-    for understood in others:
+    for understood in not_a_steer:
         await intent.act_or_warn(run, understood)
 
 
 def _note_unread(job: Job, why: str, steers: ev.Names, unread: ev.Names) -> None:
+    """Journal the contract as it was, with the steers that it need not wait for and those to read again later."""
     what = "There is no contract" if job.contract.made_by == "nobody" else "The contract stays as it was"
     with job.transaction():
         job.emit(replace(job.contract, steers=steers, why_unread=why, unread_steers=unread))
@@ -135,6 +137,7 @@ async def _ask(job: Job, model: Model, request: Request, adopt: Callable[[struct
 
 
 def _is_held(run: Run) -> bool:
+    """Whether no call may be made now, as a model has failed or the run is paused."""
     return bool(run.models.failure) or (run.state.paused and not run.single_steps)
 
 
@@ -154,8 +157,8 @@ def _inherited(run: Run) -> ev.Contract | None:
     known = next((each for each in reversed(events) if isinstance(each, ev.Contract)), ev.Contract())
     made = last.finished.files if last.finished else []
     kept = [*made, *(each.file_name for each in known.files if each.action == "keep")]
-    is_done = last.status(None) == "done"
-    left = [each for each in known.files if not is_done and each.file_name not in kept and (each.file_name or not made)]
+    owed = [] if last.status(None) == "done" else known.files
+    left = [each for each in owed if each.file_name not in kept and (each.file_name or not made)]
     chart = known.chart and not any(isinstance(each, ev.Chart) for each in events)
     return replace(known, files=[*(ev.Owed(name, "keep") for name in dict.fromkeys(kept)), *left], chart=chart)
 
@@ -180,15 +183,17 @@ def _request(job: Job, strategy: Strategy, base: ev.Contract | None, said: list[
     present = list(dict.fromkeys([*file_names.named(words, run.sources.file_names()), *run.sources.in_workspace()]))
     present = present[:LISTED]
     lines = [f"Their files: {', '.join(present)}"] if present else []
-    lines += [f"Their documents to search: {len(run.sources.given)}"] if run.sources.given else []
-    lines += [f"Request: {goal}"]
+    if run.sources.given:
+        lines.append(f"Their documents to search: {len(run.sources.given)}")
+    lines.append(f"Request: {goal}")
     so_far = [f"Contract so far: {contract_fields.as_json(base)}"] if base else []
     earlier = [f"Earlier request: {shorten(each.started.goal, 600)}" for each in run.earlier[-1:]]
     lines = [*lines, *so_far] if is_amendment else [*earlier, *so_far, *lines]
     turns = [Turn("user", "\n".join([*lines, *(f"The person now adds: {text}" for text in said)]), pinned=True)]
     drafts = [name for name in present if is_amendment and name in run.state.files and name not in run.sources.own]
-    existing = [name for name in present if name not in drafts]
+    existing = [name for name in present if name not in drafts]  # what this run has made still counts as new
     named = [*file_names.candidates(words), *(each.file_name for each in (base.files if base else ())), *drafts]
+    new = [name for name in dict.fromkeys(named) if name and name not in existing]
     system = "\n".join(map(prompts.render, ["contract", "contract_citations"]))
     request = Request(system, turns, schema=contract_fields.SCHEMA, schema_name="contract")
-    return strategy.for_contract(request, existing, [n for n in dict.fromkeys(named) if n and n not in existing])
+    return strategy.for_contract(request, existing, new)

@@ -11,9 +11,9 @@ LISTED = 12
 
 
 async def retry_prompt(job: Job, answer: str, flaws: list[str], strategy: Strategy) -> RetryPrompt | None:
-    """What sends the answer back for its wrong claims and these other flaws, unless it has had its corrections.
+    """The prompt that sends the answer back for its wrong claims and these other flaws, if it has any.
 
-    Claims that are still wrong are marked as the run ends.
+    A job is sent back only a few times. Claims that are then still wrong are marked as the run ends.
     """
     if job.assignment.is_turn and job.retries.corrections:  # a speaker gets one, so the judge need not be asked
         return None
@@ -22,8 +22,8 @@ async def retry_prompt(job: Job, answer: str, flaws: list[str], strategy: Strate
     found = await check.check(job, own, by_code=not job.assignment.is_judged())
     wrong = [
         f"- In {text.name or 'your answer'}: {reports.line(claim)}"
-        for text, some in zip(own, found, strict=True)
-        for claim in reports.flagged(claim for finding in some for claim in finding.claims)
+        for text, in_text in zip(own, found, strict=True)
+        for claim in reports.flagged(claim for finding in in_text for claim in finding.claims)
         if findings.is_rejected(job.run, claim.source)
         or (_is_new(job, text, claim) and strategy.can_correct(job, claim))
     ]

@@ -39,6 +39,7 @@ def steps_to_list(job: Job, typed: ev.Steer) -> list[ev.Step]:
 
 
 def _is_only_handed_down(job: Job, step: ev.Step) -> bool:
+    """Whether a team has passed its own task, unchanged, to this step."""
     above = job.state.steps.get(step_above(step.id) or "")
     return above is not None and above.task == step.task
 
@@ -59,17 +60,18 @@ def added_to(request: Request, steps: list[ev.Step]) -> Request:
 
 
 def read(run: Run, fields: structured.Fields, typed: ev.Steer, steps: list[ev.Step]) -> ev.Understood:
-    """What a reply says. Whatever is missing or malformed means a steer that bears on everything.
+    """The intent in a reply's fields, and for a steer, which of the listed steps it spares.
 
-    So does one that would keep a steer from every step of the member whom the person named.
+    Whatever is missing or malformed means a steer that spares none. Nor can a steer to one member spare all of theirs.
     """
     intent: ev.Intent = next((each for each in INTENTS if each == fields.get("intent")), "steer")
-    named, ids = fields.get("steps"), [step.id for step in steps]
+    listed, ids = fields.get("steps"), [step.id for step in steps]
+    named = set(map(str, listed)) if isinstance(listed, list) else None
     if not named and typed.to not in (ev.EVERYONE, run.roster.start):
         named = None
-    if intent != "steer" or not isinstance(named, list) or any(str(each) not in ids for each in named):
+    if intent != "steer" or named is None or not named.issubset(ids):
         return ev.Understood(steer=typed.id, intent=intent)
-    innermost = [one for one in map(str, named) if not any(o != one and is_within(o, one) for o in map(str, named))]
+    innermost = [one for one in named if not any(is_within(other, one) for other in named - {one})]
     spared = [id for id in ids if not any(is_within(id, one) or is_within(one, id) for one in innermost)]
     return ev.Understood(steer=typed.id, intent=intent, spared=tuple(spared))
 
@@ -89,7 +91,7 @@ async def act_on(run: Run, understood: ev.Understood) -> None:
 
 
 async def act_or_warn(run: Run, understood: ev.Understood) -> None:
-    """The same, with nobody to take an error. A job that cannot be started is still kept out of this run."""
+    """As `act_on`, but journal any error. A new job that cannot be started is still kept out of this run."""
     try:
         await act_on(run, understood)
     except StorageError:

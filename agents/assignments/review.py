@@ -3,7 +3,7 @@
 import hashlib
 
 from teamroom.agents import deliverables, prompts
-from teamroom.agents.assignments import feedback, forms, word_comments
+from teamroom.agents.assignments import feedback, forms
 from teamroom.agents.deliverables import file
 from teamroom.agents.models import window
 from teamroom.agents.models.messages import record
@@ -61,8 +61,8 @@ def retry_prompt(job: Job, strategy: Strategy) -> ev.RetryPrompt | None:
     """
     if job.retries.revised_at or job.exhausted() or feedback.refusal(job):
         return None
-    unmet, ignored = ([], []) if job.step else (_unmet(job), feedback.unanswered(job))
-    unreplied = word_comments.lacking(job, only_own=True) if strategy.chooses_replies else []
+    unmet, ignored = _latest(job).unmet, [] if job.step else feedback.unanswered(job)
+    unreplied = feedback.unreplied(job, only_own=True) if strategy.chooses_replies else []
     if not (unmet or ignored or unreplied) or job.run.limit_reached():
         return None
     lines = []
@@ -78,17 +78,15 @@ def retry_prompt(job: Job, strategy: Strategy) -> ev.RetryPrompt | None:
 
 def shortfalls(job: Job) -> list[str]:
     """A line for each instruction that the result does not keep, or one that says why it could not be reviewed."""
-    if (latest := _latest(job)) and latest.why_unread:
-        return [f"{NOT_REVIEWED} {latest.why_unread}"]
-    return [f"Not met: {each}" for each in _unmet(job)]
+    if why := _latest(job).why_unread:
+        return [f"{NOT_REVIEWED} {why}"]
+    return [f"Not met: {each}" for each in _latest(job).unmet]
 
 
-def _latest(job: Job) -> ev.Reviewed | None:
-    return job.retries.reviews[-1] if job.retries.reviews and job.contract.instructions else None
-
-
-def _unmet(job: Job) -> list[str]:
-    return latest.unmet if (latest := _latest(job)) else []
+def _latest(job: Job) -> ev.Reviewed:
+    """The review that counts. With none, or with no instructions left, that is one which found no fault."""
+    reviews = job.retries.reviews
+    return reviews[-1] if reviews and job.contract.instructions else ev.Reviewed(unmet=[], digest="")
 
 
 def digest(job: Job, answer: str) -> str:
@@ -102,11 +100,13 @@ def _shown(job: Job, answer: str, budget: int) -> str:
     kept = [each.file_name for each in job.contract.files if each.file_name and job.run.folder.has(each.file_name)]
     names = list(dict.fromkeys([*file.written(job), *kept]))[:MOST_FILES]
     texts = {f"The file {name}": text for name in names if (text := file.text_of(job, name))}
-    texts |= {"The answer": answer} if answer else {}
+    if answer:
+        texts["The answer"] = answer
     parts = [f"The request: {window.clip(job.run.goal, budget // 4)}"]
     parts += [f"The person added: {steer.text}" for steer in job.state.steers.values()]
     for title, text in texts.items():
         counts = ", ".join(f"{lengths.count(text, unit):,} {unit}" for unit in ("words", "lines"))
         parts.append(f"{title} ({counts}):\n{passages.quoted(window.clip(text, budget // len(texts), keep_end=True))}")
-    parts += [deliverables.summary(job.log.work)] if job.log.work.charts else []
+    if job.log.work.charts:
+        parts.append(deliverables.summary(job.log.work))
     return "\n\n".join([*parts, "\n- ".join(["The instructions:", *job.contract.instructions])])

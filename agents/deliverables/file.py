@@ -20,16 +20,19 @@ from teamroom.workspace.review import editable
 class File(Deliverable):
     name = "file"
     is_file = True
-    is_made_by_debates = True
     is_made_by_outside_agents = True
+    is_finished_text = True
+    """Whether it is prose for the person to read. Only that is held to a length, or can be a debate's minutes."""
 
     def can_be_made_by(self, roster: Roster, name: str) -> bool:
         is_debate = isinstance(member := roster.members[name], Team) and member.kind == "debate"
-        return self.is_made_by_debates if is_debate else super().can_be_made_by(roster, name)
+        return self.is_finished_text if is_debate else super().can_be_made_by(roster, name)
 
     def owed(self, job: Job) -> Contract:
         """The step's file, and any length that can only be meant for it."""
         name = name_of(job)
+        if not self.is_finished_text:
+            return Contract(files=[Owed(name)])
         planned = [step.file_name for step in job.state.logs[None].plan.steps if step.deliverable == self.name]
         lengths = []
         if len(planned) == 1:
@@ -67,11 +70,12 @@ class File(Deliverable):
 
 def name_of(job: Job) -> str | None:
     """The name of a step's file: the planned one, unless a steer has since put another in its place in the contract."""
-    planned, state = job.assignment.file_name, job.state
-    first, now = ([each.file_name for each in one.files] for one in (state.first_contract or Contract(), job.contract))
-    if not planned or planned in now or len(now) > max(len(first), 1):
+    planned, now = job.assignment.file_name, [each.file_name for each in job.contract.files]
+    first = [each.file_name for each in (job.state.first_contract or Contract()).files]
+    was_one_added = len(now) > max(len(first), 1)
+    if not planned or planned in now or was_one_added:
         return planned
-    taken = {*first, *(step.file_name for log in state.logs.values() for step in log.plan.steps)}
+    taken = {*first, *(step.file_name for log in job.state.logs.values() for step in log.plan.steps)}
     return next((name for name in now if name and name not in taken), planned)
 
 
@@ -84,12 +88,14 @@ def undelivered(job: Job, unchanged: tuple[str, ...] = ()) -> list[Owed]:
     """The files that the job owes and has not delivered. Those in `unchanged` count as delivered."""
     owed = job.assignment.owed(job).files
     saved = [*(name for name in written(job) if _has_changed(job, name)), *unchanged]
-    unnamed = [name for name in saved if not any(each.file_name and matches(name, each.file_name) for each in owed)]
+    spare = [name for name in saved if not any(each.file_name and matches(name, each.file_name) for each in owed)]
     removed = [name for name, change in job.log.work.files.items() if not change.hash]
 
     def is_delivered(file: Owed) -> bool:
-        if file.file_name is None:
-            return bool(removed if file.action in ("move", "delete") else unnamed and unnamed.pop())
+        if file.file_name is None and file.action in ("move", "delete"):
+            return bool(removed)
+        if file.file_name is None:  # any saved file that is not otherwise owed will do, once
+            return bool(spare and spare.pop())
         if file.action != "delete" and any(matches(name, file.file_name) for name in saved):
             return True
         is_gone = any(matches(name, file.file_name) and _hash_at_start(job, name) for name in removed)
@@ -106,10 +112,8 @@ def absent_inputs(job: Job) -> list[str]:
 
 def exists(job: Job, name: str) -> bool:
     """Whether the file is in the workspace or among the sources."""
-    folder = job.run.folder
-    return bool(
-        folder.has(name) or job.run.sources.names.fitting(name) or any(matches(e, name) for e in folder.names())
-    )
+    folder, sources = job.run.folder, job.run.sources
+    return bool(folder.has(name) or sources.names.fitting(name) or any(matches(each, name) for each in folder.names()))
 
 
 def matches(name: str, wanted: str) -> bool:
@@ -143,7 +147,9 @@ def _hash_at_start(job: Job, name: str) -> str:
     """The file's hash as the run found it, or "" if it was not there."""
     versions, began = job.run.files.versions.of(name), job.state.began
     first = next((each for each in versions if each.seq > began), None)
-    earlier = [first] if first and first.author == PERSON else [each for each in versions if each.seq < began]
+    if first and first.author == PERSON:  # their own version is stored only when the run first meets it
+        return first.hash
+    earlier = [each for each in versions if each.seq < began]
     return earlier[-1].hash if earlier else ""
 
 

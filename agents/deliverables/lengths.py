@@ -19,7 +19,10 @@ def missed(job: Job, owed: Contract, answer: str | None) -> list[str]:
 
 
 def _fault(job: Job, owed: Contract, length: Length, answer: str | None) -> str:
-    """In a file that was there before the run, either the whole or what was added may meet the length."""
+    """How the one file that a length is for misses it, or the answer if there is no file; or "".
+
+    In a file that was there before the run, either the whole or what was added may meet the length.
+    """
     wanted, names = Range.of(length), file.written(job)
     if only := length.file_name or (owed.files[0].file_name if len(owed.files) == 1 else None):
         names = [name for name in names if file.matches(name, only)]

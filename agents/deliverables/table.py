@@ -1,18 +1,15 @@
 """A table with a row for each document, which workers fill."""
 
-from teamroom.agents.deliverables.file import File, name_of
+from teamroom.agents.deliverables.file import File
 from teamroom.agents.run.job import Job
-from teamroom.workspace.journal.events import Contract, Owed
+from teamroom.workspace.journal.events import Contract
 
 
 class Table(File):
     name = "table"
     about = "the same questions put to each of the person's documents, saved as .xlsx or .csv"
-    is_made_by_debates = False
+    is_finished_text = False
     is_made_by_outside_agents = False
-
-    def owed(self, job: Job) -> Contract:
-        return Contract(files=[Owed(name_of(job))])
 
     def missing(self, job: Job, owed: Contract, answer: str | None) -> list[str]:
         is_filled = not self.tools().isdisjoint(job.log.work.tools)

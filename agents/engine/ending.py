@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from teamroom.agents.assignments import corrections, feedback, word_comments
+from teamroom.agents.assignments import corrections, feedback
 from teamroom.agents.assignments.answer import job_for
 from teamroom.agents.claims import caveats, check, reports, texts
 from teamroom.agents.claims.texts import Text
@@ -52,7 +52,7 @@ async def conclude(job: Job) -> Halt:
     every = [*in_answer, *(claim for own in in_files.values() for claim in own)]
     notes = caveats.for_answer(run, text, every, job.log.work.charts) + await _notes(job, text, in_answer)
     notes += [line for name, own in in_files.items() for line in reports.failures(name, own, strict=run.options.strict)]
-    notes += [*feedback.unanswered(job), *word_comments.lacking(job), *absent, *skipped]
+    notes += [*feedback.unanswered(job), *feedback.unreplied(job), *absent, *skipped]
     notes += [reports.closing_line(counts)] if has_doubts else []
     grids = [Grid.load(run.services.journal, name) for name in run.state.tables if name in job.log.work.files]
     tables = [table_run.account(run, grid) for grid in grids]

@@ -28,7 +28,7 @@ async def finish(
     if job.state.contract_is_due:
         await job.current_contract()
         return None
-    if job.step is None and job.state.mail.is_busy_elsewhere():  # the person could answer no ask after the result
+    if job.step is None and job.state.mail.is_busy_elsewhere():  # a colleague who is replying may yet ask the person
         return await job.sleep()
     answer = job.assignment.cleaned(job, reply)
 
@@ -78,7 +78,10 @@ async def finish_reply(job: Job) -> None:
 
 
 async def give_up(job: Job) -> None:
-    """End an agent's job that is out of tries. A step still succeeds if its file or chart was delivered."""
+    """End an agent's job that is out of tries.
+
+    A step still succeeds if its file or chart was delivered, unless a steer that was meant for it came after that.
+    """
     needs_words = job.step is None or deliverables.of(job)[0].is_the_answer
     if needs_words or deliverables.missing(job, None):
         return await finish(job, "", failures=[shortfall(job)])

@@ -6,7 +6,10 @@ from teamroom.agents.run.job import Job
 
 
 async def offer_turn(job: Job) -> None:
-    """Ask the person for this agent's words. If the job has no result afterwards, the model takes the turn."""
+    """Ask the person for this agent's words. If the job has no result afterwards, the model takes the turn.
+
+    Their words are the result, unless more is owed, such as a file. The model then gets them as a steer.
+    """
     call, is_turn = f"seat{job.log.first_seq}", job.assignment.is_turn
     if job.chat.replies or job.chat.briefed or _is_left_to_the_model(job, call):
         job.withdraw_ask(call)
@@ -21,7 +24,7 @@ async def offer_turn(job: Job) -> None:
         job.end(is_turn, "TERMINATE" if is_turn else "You declined the step.", typed=True)
     elif ask.answer and not deliverables.missing(job, ask.answer):
         job.end(True, ask.answer, typed=True)
-    elif ask.answer and ask.answer not in [steer.text for steer in job.inbox.steers()]:  # the model works from it
+    elif ask.answer and ask.answer not in [steer.text for steer in job.inbox.steers()]:
         job.run.emit(job.state.new_steer(job.run.id, ask.answer, job.name, caught=True))
 
 

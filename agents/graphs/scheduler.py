@@ -113,8 +113,9 @@ def _close_steps(job: Job) -> None:
     if running := {step.id for step in job.plan.steps if step.state == "running"}:
         steps = [replace(step, state="cancelled") if step.id in running else step for step in job.plan.steps]
         job.emit(Plan(steps=steps, approved=job.plan.approved))
-    for ask in list(job.state.asks.values()) if job.step is None else ():
-        job.withdraw_ask(ask.call)
+    if job.step is None:
+        for ask in list(job.state.asks.values()):
+            job.withdraw_ask(ask.call)
 
 
 def _load(module: str) -> graph.Graph:
@@ -124,6 +125,7 @@ def _load(module: str) -> graph.Graph:
 
 
 def _child(job: Job, step: Step) -> Job:
+    """The job for a step, with the results of the steps that it comes after."""
     earlier = [each for each in job.plan.steps if each.id in step.after]
     inputs = [Input(each.task, result) for each in earlier if (result := job.state.steps.result_of(each))]
     owner = job.name if step.spread else step.owner  # a fan-out draws on the whole team
@@ -141,6 +143,7 @@ def _child(job: Job, step: Step) -> Job:
 
 
 async def _run_step(job: Job, child: Job) -> None:
+    """Run a step's job, and mark the step in the plan, unless it has been cancelled or reopened meanwhile."""
     await perform(child)
     state = "done" if child.log.result and child.log.result.ok else "failed"
     running = (child.step, child.round, "running")

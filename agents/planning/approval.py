@@ -21,7 +21,7 @@ def propose(job: Job, steps: list[Step]) -> None:
 
     Running steps that it drops go on until it is approved.
     """
-    if job.run.options.review_plan and not job.run.options.yes and _has_new_work(job, steps):
+    if _reviews_plans(job) and _has_new_work(job, steps):
         ids = {step.id for step in steps}
         dropped = {step.id: step for step in job.plan.steps if step.state == "running" and step.id not in ids}
         job.emit(Plan(steps=[*dropped.values(), *steps], made_by="model", approved=False, dropping=tuple(dropped)))
@@ -34,23 +34,22 @@ def propose(job: Job, steps: list[Step]) -> None:
 
 async def ask(job: Job) -> None:
     """Put the plan to the person, and then approve it, steer with their objection, or end the job."""
-    log, options = job.log, job.run.options
-    assert log.plan.latest
-    call, dropping = f"plan{log.plan.latest.seq}", log.plan.latest.dropping
-    pending = [step for step in log.plan.steps if step.state == "pending"]
+    assert job.plan.latest
+    call, dropping = f"plan{job.plan.latest.seq}", job.plan.latest.dropping
+    pending = [step for step in job.plan.steps if step.state == "pending"]
     answered = any(ask.call == call and ask.state == "answered" for ask in job.state.asks.values())
     answer = None
-    if answered or (options.review_plan and not options.yes):
+    if answered or _reviews_plans(job):
         stops = f" It stops step {', '.join(dropping)}." if dropping else ""
         text = f"Run this plan for {job.name}?{stops} {_cost_warning(job, pending)}".strip()
         answer = await job.ask(call, kind="plan", text=text, detail=write_plan(pending), steps=pending)
     job.withdraw_ask(call)
     if answer is None or answer.verdict != "deny":
-        steps = [step for step in log.plan.steps if not (step.id in dropping and step.state == "running")]
+        steps = [step for step in job.plan.steps if not (step.id in dropping and step.state == "running")]
         _approve(job, steps, answer.steps if answer and answer.steps != pending else None)
     elif answer.answer:
         with job.transaction():
-            job.emit(Plan(steps=[step for step in log.plan.steps if step.state != "pending"]))
+            job.emit(Plan(steps=[step for step in job.plan.steps if step.state != "pending"]))
             to = job.name if job.step else EVERYONE
             job.run.emit(job.state.new_steer(job.run.id, answer.answer, to))
     else:
@@ -81,6 +80,10 @@ def check_edit(job: Job, steps: list[Step]) -> list[Step]:
                 f"{step.owner} cannot deliver step {step.id}'s {step.deliverable}. {suggest(step.owner, able)}"
             )
     return validation.checked(job, steps)
+
+
+def _reviews_plans(job: Job) -> bool:
+    return job.run.options.review_plan and not job.run.options.yes
 
 
 def _has_new_work(job: Job, steps: list[Step]) -> bool:

@@ -91,16 +91,12 @@ def is_settled(steps: list[Step]) -> bool:
 def unmet(state: RunState, log: Log) -> list[Step]:
     """The steps that are not done. A failed one is left out if a later plan's step of the same kind has succeeded."""
     spare, found = [step for step in log.plan.steps if step.state == "done"], []
-    for step in log.plan.steps:
-        outcome = state.logs[step.id].result if step.state == "failed" else None
-        stand_ins = [
-            other
-            for other in spare
-            if outcome and other.deliverable == step.deliverable and log.plan.added_at[other.id] > outcome.seq
-        ]
-        if stand_ins:
-            spare.remove(stand_ins[0])
-        elif step.state != "done":
+    for step in (step for step in log.plan.steps if step.state != "done"):
+        failure = state.logs[step.id].result if step.state == "failed" else None
+        later = [other for other in spare if failure and log.plan.added_at[other.id] > failure.seq]
+        if stand_in := next((other for other in later if other.deliverable == step.deliverable), None):
+            spare.remove(stand_in)
+        else:
             found.append(step)
     return found
 

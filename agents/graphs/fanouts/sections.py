@@ -62,7 +62,7 @@ async def edit(job: Job) -> Literal["write", "check"] | End:
     """Have the editor read the whole, once. It adds a title, an opening and a close, and may send sections back."""
     model = await job.model()
     while _is_assembled(job):
-        if not _last_written(job) or job.retries.feedback:  # there is nothing to edit, or saving it has failed
+        if not _last_written(job) or job.retries.feedback:  # feedback means that the save or the editor has failed
             await _finish(job)
             break
         if job.plan.latest and job.plan.latest.made_by == "review":
@@ -82,10 +82,11 @@ async def check(job: Job) -> Literal["write"] | End:
             editing.adopt_mending(job, job.chat.reply.text)
             continue
         (found,) = await claims.check(job, [await texts.of_file(job.run, _name(job))])
-        may_mend = strategy_for(model).edits_by_quoting and not (job.plan.editing.is_checked or job.retries.feedback)
         if _is_unfinished(job):  # a steer came meanwhile
             break
-        if may_mend and (flagged := reports.flagged(claim for each in found for claim in each.claims)):
+        flagged = reports.flagged(claim for each in found for claim in each.claims)
+        has_had_its_turn = job.plan.editing.is_checked or job.retries.feedback
+        if flagged and strategy_for(model).edits_by_quoting and not has_had_its_turn:
             await call_model(job, partial(editing.mending_request, job, model, flagged))
         else:
             await _finish(job)
@@ -124,6 +125,7 @@ def _last_written(job: Job) -> int:
 
 
 async def _ask_for_outline(job: Job) -> None:
+    """Journal the call for the first look, if that is still to be made, or else ask the model."""
     model = await job.model()
     await job.run.web.check_network()
     await job.current_contract()
@@ -140,6 +142,7 @@ async def _run_calls(job: Job) -> None:
 
 
 async def _finish(job: Job) -> None:
+    """End with what was saved, and name the sections that are left out."""
     results = editing.drafts(job)
     if not _last_written(job):
         why = next((each.text for each in results.values()), "No section was written.")

@@ -85,7 +85,7 @@ def _is_capped(job: Job) -> bool:
 
 
 def _reasons_to_go_on(job: Job) -> list[ev.RetryReason]:
-    """What a talk that has ended may still be reminded of. Nothing, if the person ended it or it has no rounds."""
+    """What the answer may be sent back for. Nothing, if the person ended the talk or it has no rounds left."""
     if any(each.typed for each in transcript.entries(job)[-1:]) or _is_out_of_rounds(job, None):
         return []
     has_tools = any(kind.tools() and kind.can_be_made_by(job.run.roster, job.name) for kind in deliverables.KINDS)

@@ -39,12 +39,12 @@ async def call_on(job: Job) -> Literal["speak", "sum_up"]:
 async def sum_up(job: Job) -> Literal["call_on"] | End:
     """Write the minutes and end, unless the person has more to say."""
     while not job.log.result:
-        is_written = job.log.calls.results and job.chat.turns and not job.chat.owes_reply
+        has_tried_to_save = job.log.calls.results and job.chat.turns  # a new turn in the talk clears the chat
         if turns.is_unfinished(job) or (_next_speaker(job) and not _calls_due(job)):
             return "call_on"
         if calls := _calls_due(job):
             await tool_calls.run(job, calls, ["write_document"], 200)
-        elif is_written or job.exhausted():
+        elif (has_tried_to_save and not job.chat.owes_reply) or job.exhausted():
             await _finish(job)
         else:
             await job.current_contract()
