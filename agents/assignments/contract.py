@@ -12,7 +12,6 @@ from teamroom.agents.models.messages import ModelError, Reply, Request, Turn
 from teamroom.agents.run import fallback, structured
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.model_calls import complete
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.strategy import Strategy
@@ -124,8 +123,8 @@ async def _ask(job: Job, model: Model, request: Request, adopt: Callable[[struct
             unreadable.append(reply)
 
     for tries, asked in enumerate([request, structured.once_more(request)], 1):
-        for_the_work = [] if run.models.pending else [Reservation(0, 0)]  # keep one call for the work itself
-        if limit := run.limit_reached(*for_the_work):
+        for_the_work = 0 if run.models.pending else 1  # keep one call for the work itself
+        if limit := run.limit_reached(spare_calls=for_the_work):
             return f"There was no room for the call that reads it. {limit}"
         try:
             await complete(job, model, asked, keep, "reading the request")

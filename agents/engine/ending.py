@@ -181,7 +181,7 @@ def finish(run: Run, halt: Halt) -> None:
     top = run.state.logs.get(None)
     files = [name for name in (top.work.files if top else ()) if run.folder.has(name)]
     text = halt.text if halt.status in ("done", "incomplete") else "\n".join([halt.text, *_progress(run, files)])
-    for question in list(run.state.mail.questions.values()):
+    for question in run.state.mail.questions:
         leave_unanswered(run, question, halt)
     with run.services.journal.transaction():
         for step, log in run.state.logs.items():

@@ -38,7 +38,7 @@ async def answer_alone(run: Run, question: ev.Message) -> None:
 
     run.spawn(reply())
     halt = await lifecycle.halt_of(run)
-    if question.id in run.state.mail.questions and not _is_cancelled():
+    if question.id in run.state.mail.open and not _is_cancelled():
         ending.leave_unanswered(run, question, halt)
 
 

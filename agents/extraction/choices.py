@@ -20,7 +20,7 @@ async def looked_at_again(job: Job, request: Request, columns: list[Column], row
         (turn,) = request.turns
         turns = [replace(turn, text=f"{turn.text}\n{prompt}")]
         asked = replace(request, turns=turns, schema=record(**{key: schema}), schema_name=name)
-        return (await structured.answer(job, asked, doing)).get(key)
+        return structured.fields(await structured.reply_to(job, asked, doing), asked).get(key)
 
     checked = dict(row)
     for column in (each for each in columns if row[each.name].value in each.choices):

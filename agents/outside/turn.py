@@ -17,7 +17,6 @@ from teamroom.agents.outside.session import PermissionRequest, Session, ToolRequ
 from teamroom.agents.outside.work import Work
 from teamroom.agents.run import model_calls, tool_calls
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.models import PendingCall
 from teamroom.agents.tools.approval import Refused
 from teamroom.workspace.journal import events as ev
@@ -140,7 +139,7 @@ class _Turn:
         stand_in = asyncio.create_task(asyncio.Event().wait())
         stand_in.add_done_callback(self._cancel)
         self._prompt.add_done_callback(self._withdraw_asks)
-        run.models.pending[stand_in] = PendingCall(job.path, job.step, Reservation(0, 0), is_local=False)
+        run.models.pending[stand_in] = PendingCall(job.path, job.step)
         run.services.journal.listeners.append(on_event)
         try:
             yield

@@ -43,6 +43,8 @@ def passages(run: Run, ids: Iterable[str], budget: int) -> list[str]:
     """These passages as a model sees them, so that it can cite them too. Those no longer trusted are left out."""
     shown = []
     for source in (run.state.sources[id] for id in dict.fromkeys(ids) if id in run.state.sources):
-        if evidence.is_trusted(source, run.sources.rejected) and (budget := budget - tokens(source.text)) > 0:
-            shown.append(as_data(source))
+        if evidence.is_trusted(source, run.sources.rejected):
+            budget -= tokens(source.text)
+            if budget > 0:
+                shown.append(as_data(source))
     return shown

@@ -17,34 +17,46 @@ from teamroom.workspace.text.wording import listed, printable
 
 async def withdraw_outdated(run: Run) -> None:
     """Withdraw each passage whose file or page has changed or gone, and tell the person."""
-    if not (sources := [each for each in run.state.sources.values() if each.origin and not each.withdrawn]):
-        return
-    ours = changed_by_agents(run, only_removed=True)  # what was merged or moved still rests on the file as it was read
-    files = [
-        each for source in sources for each in _by_file(source) if "://" not in each.origin and each.origin not in ours
-    ]
-    places = {each: run.editions.place(each) for each in {source.origin for source in files}}
-    found = await asyncio.to_thread(lambda: [(each, run.editions.fate(each, places[each.origin])) for each in files])
-    fates = {each.id: fate for each, fate in found if fate}
-    if fates:
-        await _carry(run, [each for each in sources if each.id in fates])
-    fates = {each.id: fates[each.id] for each in sources if each.id in fates and run.state.sources[each.id] is each}
-    pages = sorted((each for each in sources if "://" in each.origin and each.edition), key=lambda each: each.seq)
-    latest = {each.origin: each.edition for each in pages}
-    fates |= {each.id: "changed" for each in pages if each.edition != latest[each.origin]}
-    current = [each for each in run.state.sources.values() if not each.withdrawn]  # another job may have been quicker
-    outdated = [replace(each, withdrawn=fates[each.id]) for each in current if fates.get(each.id)]
-    for join in (each for each in outdated if each.joined):
-        join.outdated = tuple(each.origin for each, fate in found if each.id == join.id and fate == join.withdrawn)
+    outdated = await _from_changed_files(run) | _from_changed_pages(run)
     if not outdated:
         return
     run.evidence_found.clear()
     with run.services.journal.transaction():
-        for source in outdated:
+        for source in outdated.values():
             run.emit(source)
-        news = [each for each in outdated if not _was_saved_by_agents(run, places.get(_outdated(each)[0]))]
+        news = [each for each in outdated.values() if not _was_saved_by_agents(run, _outdated(each)[0])]
         if news and not run.refresh:
             run.emit(ev.Notice(level="warning", text=describe(news)))
+
+
+async def _from_changed_files(run: Run) -> dict[str, ev.Source]:
+    """The passages whose file no longer has them, marked as withdrawn, by id."""
+    if not (sources := [each for each in run.state.sources.values() if each.origin and not each.withdrawn]):
+        return {}
+    ours = changed_by_agents(run, only_removed=True)  # what was merged or moved still rests on the file as it was read
+    files = [each for source in sources for each in _by_file(source) if not _is_page(each) and each.origin not in ours]
+    places = {origin: run.editions.place(origin) for origin in {each.origin for each in files}}
+    found = await asyncio.to_thread(lambda: [(each, run.editions.fate(each, places[each.origin])) for each in files])
+    fates = {each.id: fate for each, fate in found if fate}
+    if changed := [each for each in sources if each.id in fates]:
+        await _carry(run, changed)
+    outdated = {}
+    for source in changed:
+        if run.state.sources[source.id] is source:  # or else it was carried, or another job was quicker
+            origins = tuple(each.origin for each, fate in found if each.id == source.id and fate == fates[source.id])
+            outdated[source.id] = replace(source, withdrawn=fates[source.id], outdated=origins if source.joined else ())
+    return outdated
+
+
+def _from_changed_pages(run: Run) -> dict[str, ev.Source]:
+    """The passages whose web page has since been read with another text, marked as withdrawn, by id."""
+    pages = [each for each in run.state.sources.values() if _is_page(each) and each.edition and not each.withdrawn]
+    latest = {each.origin: each.edition for each in sorted(pages, key=lambda each: each.seq)}
+    return {each.id: replace(each, withdrawn="changed") for each in pages if each.edition != latest[each.origin]}
+
+
+def _is_page(source: ev.Source) -> bool:
+    return "://" in source.origin
 
 
 async def _carry(run: Run, sources: list[ev.Source]) -> None:
@@ -87,9 +99,10 @@ def _outdated(source: ev.Source) -> tuple[str, ...]:
     return source.outdated or (source.origin,)
 
 
-def _was_saved_by_agents(run: Run, path: Path | None) -> bool:
+def _was_saved_by_agents(run: Run, origin: str) -> bool:
     """Whether a file is as an earlier run left it, so that its change is no news to the person."""
-    if path is None or not path.is_relative_to(run.folder.root):
+    path = run.editions.place(origin)
+    if not path.is_relative_to(run.folder.root):
         return False
     name = path.relative_to(run.folder.root).as_posix()
     try:

@@ -1,5 +1,7 @@
 """Which model a member calls: its own or the run's, and its fallback once that has failed."""
 
+from typing import NoReturn
+
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import CapReached, ModelError
 from teamroom.agents.run.activity import Halt
@@ -22,7 +24,8 @@ async def open_model(run: Run, member: Member) -> Model:
         except StorageError:
             raise
         except Problem as problem:
-            await recover(run, member, ModelError(str(problem)), spec or run.options.model)
+            if not switch(run, member, error := ModelError(str(problem)), spec or run.options.model):
+                await halt(run, error)
 
 
 def switch(run: Run, member: Member, error: ModelError, failed: str | None) -> bool:
@@ -37,21 +40,14 @@ def switch(run: Run, member: Member, error: ModelError, failed: str | None) -> b
     return True
 
 
-async def recover(run: Run, member: Member, error: ModelError, failed: str | None) -> None:
-    """Switch to the fallback, or else sleep for good. The run then halts, once the calls under way have come back."""
-    if not switch(run, member, error, failed):
-        halt = hold_calls(run, error)
-        while True:
-            await run.activity.sleep(halt)
-
-
-def hold_calls(run: Run, error: ModelError) -> Halt:
-    """Let the run make no further call, and return how it is to halt."""
+async def halt(run: Run, error: ModelError) -> NoReturn:
+    """Let the run make no further call, and sleep for good. It halts once the calls under way have come back."""
     is_capped = isinstance(error, CapReached)
     if is_capped and not run.models.failure:
         run.emit(ev.PlanCapped())
-    run.models.failure = Halt("limit" if is_capped else "failed", str(error))
-    return run.models.failure
+    run.models.failure = failure = Halt("limit" if is_capped else "failed", str(error))
+    while True:
+        await run.activity.sleep(failure)
 
 
 def _spec(run: Run, member: Member) -> str | None:

@@ -4,6 +4,7 @@ Only a steer carries authority. It can amend the contract, reopen finished work 
 agent's message is only shown to the model, as data.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from teamroom.agents.run import attachments
@@ -17,6 +18,7 @@ class Inbox:
     run: Run
     path: ev.Names
     step: str | None
+    emit: Callable[[ev.Event], object]
     budget: int
     """Tokens for the files that a steer attaches, or the passages that a message cites."""
 
@@ -49,18 +51,12 @@ class Inbox:
         log = self.run.state.logs[self.step]
         with self.run.services.journal.transaction():
             if isinstance(item, ev.Message):
-                self._emit(ev.Delivered(message=item.id))
+                self.emit(ev.Delivered(message=item.id))
                 unseen = [id for id in ids_in(item.text) if id not in log.calls.given]
-                self._brief(attachments.passages(self.run, unseen, self.budget))
+                for passage in attachments.passages(self.run, unseen, self.budget):
+                    self.emit(ev.Briefed(text=passage))
             else:
                 is_in_transcript = log.is_turn and item.to != self.path[-1]
-                self._brief([] if is_in_transcript else attachments.of(self.run, item.text, self.budget))
-                self._emit(ev.Steer(id=item.id, text=item.text, to=item.to, to_step=item.to_step, state="delivered"))
-
-    def _brief(self, texts: list[str]) -> None:
-        for text in texts:
-            self._emit(ev.Briefed(text=text))
-
-    def _emit(self, event: ev.Event) -> None:
-        event.path, event.step = self.path, self.step
-        self.run.emit(event)
+                for file in [] if is_in_transcript else attachments.of(self.run, item.text, self.budget):
+                    self.emit(ev.Briefed(text=file))
+                self.emit(ev.Steer(id=item.id, text=item.text, to=item.to, to_step=item.to_step, state="delivered"))

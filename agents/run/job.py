@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+from collections.abc import Callable
 from contextlib import AbstractContextManager, AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -26,6 +27,7 @@ from teamroom.workspace.text.wording import plural
 
 TRIES = 3
 USUAL_WINDOW = 32000
+AWAITING_ANSWER = Halt("waiting", "The run is waiting for your answer.")
 
 
 class Input(NamedTuple):
@@ -45,7 +47,7 @@ class Assignment:
     file_name: str | None = None
     inputs: tuple[Input, ...] = ()
     is_turn: ClassVar[bool] = False
-    """Whether it is a turn in a talk, which gives the speaker the transcript, and posts what they say."""
+    """Whether it is a turn in a channel or a debate. That gives the speaker its transcript, and posts what they say."""
 
     def graph(self) -> str | None:
         """The module in `teamroom.agents.graphs` that does it, if not that of the member's own way of working."""
@@ -60,7 +62,7 @@ class Assignment:
         return self.task
 
     def obstacle(self) -> str:
-        """Why the job fails with no try, or ""."""
+        """Why the job cannot be done at all, so that it fails at once, or ""."""
         return ""
 
     def request(self) -> str:
@@ -161,7 +163,7 @@ class Job:
 
     @property
     def inbox(self) -> Inbox:
-        return Inbox(self.run, self.path, self.step, self.window // 4)
+        return Inbox(self.run, self.path, self.step, self.emit, self.window // 4)
 
     @property
     def contract(self) -> ev.Contract:
@@ -224,7 +226,7 @@ class Job:
         digest = hashlib.sha256(ev.encode([work.task, [each.result.text for each in work.inputs]])).hexdigest()
         is_new = log is None or (log.round < self.round and self.step is not None)
         with self.transaction():
-            self._mark("running", digest=digest[:12], is_turn=work.is_turn)
+            self.mark("running", digest=digest[:12], is_turn=work.is_turn)
             if is_new and (text := work.handover(self)):
                 channel = self.name if self.sender == ev.PERSON else self.sender
                 self.emit(ev.Message(sender=self.sender, to=self.name, channel=channel, text=text))
@@ -236,13 +238,10 @@ class Job:
                 self.reply(asked, text)
             elif post and not self.assignment.is_turn:
                 self.say(text)
-            self._mark("done" if ok else "failed", result=text, typed=typed)
+            self.mark("done" if ok else "failed", result=text, typed=typed)
 
-    def mark(self, *, waiting: bool) -> None:
-        """Journal whether the job is waiting or running."""
-        self._mark("waiting" if waiting else "running")
-
-    def _mark(self, state: Literal["running", "waiting", "done", "failed"], **fields: Any) -> None:
+    def mark(self, state: Literal["running", "waiting", "done", "failed"], **fields: Any) -> None:
+        """Journal the job's state."""
         asked = self.assignment.answers()
         self.emit(ev.Node(state=state, round=self.round, answers=asked.id if asked else "", **fields))
 
@@ -259,20 +258,24 @@ class Job:
         """Sleep until anything changes in the run. `halt` is how the run is to end if no job can go on."""
         await self.run.activity.sleep(halt)
 
+    async def wait_until(self, is_over: Callable[[], bool], halt: Halt | None = None) -> None:
+        """Sleep until `is_over`, and be shown as waiting meanwhile."""
+        if not is_over():
+            self.mark("waiting")
+            while not is_over():
+                await self.sleep(halt)
+            self.mark("running")
+
     async def ask(self, call: str, **fields: Any) -> ev.Ask:
         """Ask the person, and wait for the answer. An ask is keyed by its call, so a resume does not put it twice."""
         asks = self.state.asks
         ask = next((ask for ask in asks.values() if ask.call == call and ask.state != "withdrawn"), None)
         ask = ask or self.emit(ev.Ask(id=f"a{len(asks) + 1}", call=call, state="open", **fields))
-        if ask.state == "open":
-            self.mark(waiting=True)
-            try:
-                while asks[ask.id].state == "open":
-                    await self.sleep(Halt("waiting", "The run is waiting for your answer."))
-            finally:
-                if not self.run.ended.done():
-                    self.withdraw_ask(call)
-            self.mark(waiting=False)
+        try:
+            await self.wait_until(lambda: asks[ask.id].state != "open", AWAITING_ANSWER)
+        finally:
+            if not self.run.ended.done():  # a halted run keeps it, for the person to answer before it goes on
+                self.withdraw_ask(call)
         return asks[ask.id]
 
     def withdraw_ask(self, call: str) -> None:

@@ -1,34 +1,22 @@
 """A run's limits, checked before each model call."""
 
-from typing import NamedTuple
-
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.models.window import exceeds
+from teamroom.agents.run.models import Models
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.workspace.journal.commands import AS_A_FILE
 from teamroom.workspace.settings.config import DEFAULT_CALLS, DEFAULT_COST, DEFAULT_TOKENS, Options
 from teamroom.workspace.text.wording import plural
 
 
-class Reservation(NamedTuple):
-    """What a call that is under way is expected to use."""
-
-    tokens: int
-    cost: float
-
-
-def reached(
-    options: Options, state: RunState, under_way: list[Reservation], seconds: float, *, is_unpriced: bool
-) -> str | None:
-    """A message naming the limit that forbids another call, and how to raise it, or None.
-
-    `is_unpriced` says that a model's price is unknown, so that the limit on cost cannot hold the run.
-    """
-    most_tokens = options.max_tokens or (DEFAULT_TOKENS if is_unpriced else None)
+def reached(options: Options, state: RunState, models: Models, seconds: float, spare_calls: int) -> str | None:
+    """A message naming the limit that forbids another call, and how to raise it, or None."""
+    under_way = models.pending.values()
+    most_tokens = options.max_tokens or (DEFAULT_TOKENS if any(models.is_unpriced.values()) else None)
     tokens = state.tokens + sum(call.tokens for call in under_way)
     cost = state.cost + sum(call.cost for call in under_way)
     most_calls = options.max_calls + (state.allowance if options.max_calls == DEFAULT_CALLS else 0)
-    if state.calls + len(under_way) >= most_calls:
+    if state.calls + len(under_way) + spare_calls >= most_calls:
         limit, flag = plural(most_calls, "model call"), "--max-calls"
     elif most_tokens and tokens >= most_tokens:
         limit, flag = plural(most_tokens, "token"), "--max-tokens"
@@ -39,13 +27,6 @@ def reached(
     else:
         return None
     return f"The run reached its limit of {limit}. Resume it with a higher {flag}."
-
-
-def unpriced(spec: str) -> str:
-    """What the person is told of a model whose price is unknown."""
-    return (
-        f"No price is known for {spec}, so this run is capped at {DEFAULT_TOKENS:,} tokens. --max-tokens changes that."
-    )
 
 
 def overflow(goal: str, window: int) -> str | None:

@@ -14,6 +14,7 @@ from teamroom.agents.run import editions, fallback, limits, streaming
 from teamroom.agents.run.activity import Halt
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.models import PendingCall
+from teamroom.agents.run.run import Run
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.text.wording import one_line
 
@@ -58,10 +59,11 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
 
 async def recover(job: Job, model: Model, error: ModelError) -> None:
     """Go on with a fallback, or halt the run. A side question halts nothing, and the error is its job's to report."""
-    if not job.is_for_a_question:
-        await fallback.recover(job.run, job.member, error, model.endpoint.spec)
-    elif not fallback.switch(job.run, job.member, error, model.endpoint.spec):
+    if fallback.switch(job.run, job.member, error, model.endpoint.spec):
+        return
+    if job.is_for_a_question:
         raise error
+    await fallback.halt(job.run, error)
 
 
 def with_instructions(job: Job, request: Request) -> Request:
@@ -70,10 +72,27 @@ def with_instructions(job: Job, request: Request) -> Request:
 
 
 async def ready_model(job: Job) -> Model | None:
-    """Wait until a call is allowed, and return the job's model, or None if it was switched meanwhile."""
-    model = await job.model()
-    await _wait_until_allowed(job, model)
-    return model if model is fallback.current(job.run, job.member) else None
+    """Wait until a call is allowed, and return the job's model, or None if it was switched meanwhile.
+
+    A pause holds the call. So does what the person has just typed, until it is read, so that a steer is in this call.
+    Their side question waits for neither.
+    """
+    run, model, has_waited = job.run, await job.model(), False
+    can_be_held = not job.is_for_a_question
+    while True:
+        is_paused = run.state.paused and not (run.single_steps or run.is_ending)
+        if (halt := _halt(run, model)) or (can_be_held and is_paused):
+            if not has_waited:
+                job.mark("waiting")
+            has_waited = True
+        elif not (can_be_held and run.state.typed):
+            break
+        await job.sleep(halt)
+    if can_be_held and run.single_steps:
+        run.single_steps -= 1
+    if has_waited:
+        job.mark("running")
+    return model if model is fallback.current(run, job.member) else None
 
 
 async def complete(job: Job, model: Model, request: Request, keep: Callable[[Reply], object], aside: str = "") -> None:
@@ -82,14 +101,11 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
     Unless it is interrupted, `keep` journals the reply in one transaction with its usage. `aside` labels a call that is
     no part of the job's conversation. Clients see that label, and no streamed text.
     """
-    run, estimate = job.run, min(window.size(request), model.window)
-    plain = not (request.schema or aside) and (model.tool_mode(request) == "native" or not request.tools)
-    file_name, heading = (request.file_name, "") if request.file_name else job.assignment.draft_of()
-    display = streaming.Display(job, model, estimate, plain=plain, aside=aside, file_name=file_name, heading=heading)
+    run, display = job.run, streaming.Display(job, model, request, aside)
+    tokens = display.estimate + EXPECTED_OUTPUT
+    cost = prices.cost(model.endpoint, display.estimate, EXPECTED_OUTPUT) or 0
     call = asyncio.create_task(model.complete(request, display))
-    run.models.pending[call] = PendingCall(
-        job.path, job.step, reservation(model, request), is_loopback(model.endpoint.url)
-    )
+    run.models.pending[call] = PendingCall(job.path, job.step, tokens, cost, is_loopback(model.endpoint.url))
     try:
         try:
             reply = await _within_time(job, call)
@@ -97,11 +113,11 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
             del run.models.pending[call]
             display.waiting("")
     except asyncio.CancelledError:
-        with run.services.journal.transaction():
+        with job.transaction():
             display.record({"content": display.draft, "interrupted": True})
             if not aside:
                 job.emit(ev.Interrupted(text=display.draft))
-            job.emit(streaming.usage(job, model, Reply(display.draft), estimate))
+            job.emit(display.usage(Reply(display.draft)))
         if (task := asyncio.current_task()) and task.cancelling():
             raise
         return
@@ -116,8 +132,8 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
         run.activity.wake()
         raise
     display.show_draft()
-    usage = streaming.usage(job, model, reply, estimate)
-    with run.services.journal.transaction():
+    usage = display.usage(reply)
+    with job.transaction():
         run.note_profile(model)
         display.record(reply.received | ({"from_cache": True} if reply.reused else {}))
         if reply.finish_reason:
@@ -125,12 +141,6 @@ async def complete(job: Job, model: Model, request: Request, keep: Callable[[Rep
             job.emit(ev.Notice(level="warning", text=f"{model.endpoint.spec} cut its reply short ({reason})."))
         keep(reply)
         job.emit(usage)
-
-
-def reservation(model: Model, request: Request) -> limits.Reservation:
-    """The tokens and cost that a request is expected to use."""
-    estimate = min(window.size(request), model.window)
-    return limits.Reservation(estimate + EXPECTED_OUTPUT, prices.cost(model.endpoint, estimate, EXPECTED_OUTPUT) or 0)
 
 
 async def _within_time(job: Job, call: asyncio.Task[Reply]) -> Reply:
@@ -165,33 +175,10 @@ def call_of(tool: str, **arguments: object) -> ev.Call:
     return ev.Call("", tool, json.dumps(arguments, ensure_ascii=False))
 
 
-async def _wait_until_allowed(job: Job, model: Model) -> None:
-    """Sleep while the run is paused, is at a limit, or has a model that has failed or cannot hold the goal.
-
-    What the person has just typed is read first, so that a steer is in this call. Their question waits for neither.
-    """
-    run, waited = job.run, False
-    while True:
-        halt: Halt | None
-        if run.models.failure:
-            halt = run.models.failure
-        elif overflow := limits.overflow(run.goal, model.endpoint.window):
-            halt = Halt("failed", overflow)
-        elif limit := run.limit_reached():
-            halt = Halt("limit", limit)
-        elif job.is_for_a_question:
-            break
-        elif run.state.paused and not (run.single_steps or run.is_ending):
-            halt = None
-        elif run.state.typed:
-            await job.sleep()
-            continue
-        else:
-            break
-        if not waited:
-            job.mark(waiting=(waited := True))
-        await job.sleep(halt)
-    if not job.is_for_a_question:
-        run.single_steps = max(run.single_steps - 1, 0)
-    if waited:
-        job.mark(waiting=False)
+def _halt(run: Run, model: Model) -> Halt | None:
+    """How the run is to end, if a model has failed, this one cannot hold the goal, or a limit is reached."""
+    if run.models.failure:
+        return run.models.failure
+    if overflow := limits.overflow(run.goal, model.endpoint.window):
+        return Halt("failed", overflow)
+    return Halt("limit", limit) if (limit := run.limit_reached()) else None

@@ -9,17 +9,19 @@ from teamroom.agents.models.client import Model
 from teamroom.agents.models.local import entailment
 from teamroom.agents.models.local.process import Progress
 from teamroom.agents.run.activity import Halt
-from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.state.steps import is_within
 from teamroom.workspace.journal import events as ev
 
 
 @dataclass(frozen=True)
 class PendingCall:
+    """A model call that is under way: whose it is, and the tokens and cost that it is expected to use."""
+
     path: ev.Names
     step: str | None
-    reservation: Reservation
-    is_local: bool
+    tokens: int = 0
+    cost: float = 0
+    is_local: bool = False
 
 
 class Models:
@@ -31,6 +33,8 @@ class Models:
         """The specs of the models that have failed, in whose place a fallback is used."""
         self.failure: Halt | None = None
         """How the run halts, as a model failed with no fallback. While it is set, no further call is made."""
+        self.is_unpriced: dict[str | None, bool] = {}
+        """Whether each open model's price is unknown, so that no limit on cost can hold it."""
         self._open_model = open_model
         self._opening: dict[str | None, asyncio.Task[Model]] = {}
         self._retired: list[asyncio.Task[Model]] = []
@@ -54,7 +58,8 @@ class Models:
 
     def switch(self) -> None:
         """Have the run's own model opened afresh at its next use. Calls under way end on the old one."""
-        self._retired += filter(None, [self._opening.pop(None, None)])
+        if None in self._opening:
+            self._retired.append(self._opening.pop(None))
         self.failure = None
 
     def interrupt(self, to: str, step: str | None = None) -> None:

@@ -13,7 +13,6 @@ from teamroom.agents.retrieval.memory import Memory
 from teamroom.agents.retrieval.source_store import SourceStore
 from teamroom.agents.run import limits
 from teamroom.agents.run.activity import STOPPED, Activity, Halt
-from teamroom.agents.run.limits import Reservation
 from teamroom.agents.run.models import Models
 from teamroom.agents.run.state.run_state import RunState
 from teamroom.agents.teams.roster import Roster
@@ -29,7 +28,7 @@ from teamroom.workspace.journal.journal import E, Journal
 from teamroom.workspace.journal.runs import Summary
 from teamroom.workspace.review import comments
 from teamroom.workspace.review.references import References
-from teamroom.workspace.settings.config import Options
+from teamroom.workspace.settings.config import DEFAULT_TOKENS, Options
 from teamroom.workspace.sources import evidence
 from teamroom.workspace.sources.editions import Editions
 
@@ -89,17 +88,9 @@ class Run:
         self.roster = Roster.from_stored(started.team, started.members).without(WEB_TOOLS if options.private else ())
         self.files = Files(services.journal)
         self.folder = services.journal.folder
-        sources = evidence.inherited(services.journal, started).values()
-        verdicts = evidence.inherited_verdicts(services.journal, started)
-        self.state = RunState.of([*sources, *verdicts, *services.journal.history(self.id)])
-        for id in started.refresh.after if started.refresh else ():
-            self.state.count_spent(services.journal.select("run = ? AND type = 'usage'", id))
+        self.state = _restored(services.journal, started)
         self.references = References(services.journal)
         self.state.sources |= self.references.applied_to(self.state.sources)
-        self.state.beside = runs.beside(services.journal, self.id)
-        has_later_runs = any(each.run != self.id and each.seq > started.seq for each in runs.marks(services.journal))
-        if self.state.beside or has_later_runs:
-            self.state.ids_taken = evidence.highest_id(services.journal)
         for each in self.state.teammates:
             self.roster.admit(each, self.allowed_models())
         self.activity = Activity(self._on_idle, self.state.seconds)
@@ -119,8 +110,6 @@ class Run:
         """The round of the goal's job, which rises each time the goal is tried again."""
         self.ended: asyncio.Future[Halt] = asyncio.get_running_loop().create_future()
         self._warned: set[str] = set()
-        self._is_unpriced: dict[str | None, bool] = {}
-        """Whether each open model's price is unknown, by its spec. The run's own is under None."""
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @property
@@ -178,7 +167,7 @@ class Run:
         return self.web.is_up if tool == "web_search" else not (self.options.private or self.web.is_down)
 
     def all_words(self) -> list[str]:
-        """The same, with the person's earlier requests and their standing instructions."""
+        """As `words`, with the person's earlier requests and their standing instructions."""
         return [
             *self.words(),
             *(ask.answer for ask in self.state.asks.values()),
@@ -204,8 +193,8 @@ class Run:
             self.state.sources |= self.references.applied_to(self.state.sources)
         if event.run == self.id:
             self.state.apply(self.references.applied(event) if isinstance(event, ev.Source) else event)
-            has_spoken = isinstance(event, ev.Steer | ev.Ask) and event.state in ("queued", "withdrawn", "answered")
-            if has_spoken or isinstance(event, ev.Contract | ev.Understood):
+            has_new_words = isinstance(event, ev.Steer | ev.Ask) and event.state in ("queued", "withdrawn", "answered")
+            if has_new_words or isinstance(event, ev.Contract | ev.Understood):
                 self.sources.admit_named()
             if isinstance(event, ev.TeammateAdded):
                 self.roster.admit(event, self.allowed_models())
@@ -245,11 +234,9 @@ class Run:
         await self.toolbox.close()
         self.web.close()
 
-    def limit_reached(self, *more: Reservation) -> str | None:
-        """The message of any limit that forbids another call, counting the calls under way and `more`."""
-        under_way = [*(call.reservation for call in self.models.pending.values()), *more]
-        is_unpriced = any(self._is_unpriced.values())
-        return limits.reached(self.options, self.state, under_way, self.activity.seconds, is_unpriced=is_unpriced)
+    def limit_reached(self, spare_calls: int = 0) -> str | None:
+        """The message of any limit that forbids another call, counting those under way and any to be kept spare."""
+        return limits.reached(self.options, self.state, self.models, self.activity.seconds, spare_calls)
 
     def note_profile(self, model: Model) -> None:
         """Journal the model's profile if it is new or has changed."""
@@ -271,13 +258,29 @@ class Run:
             self.emit(ev.ModelChosen(model=model.endpoint.spec))
         if (why := model.endpoint.why) and (model.endpoint.hosted_at or not self.earlier):
             self.emit(ev.Notice(level="info", text=f"Using {model.endpoint.spec}: {why}."))
-        self._is_unpriced[spec] = await asyncio.to_thread(prices.is_unknown, model.endpoint)
-        if self._is_unpriced[spec] and not self.options.max_tokens:
-            self.warn(limits.unpriced(model.endpoint.spec))
+        self.models.is_unpriced[spec] = await asyncio.to_thread(prices.is_unknown, model.endpoint)
+        if self.models.is_unpriced[spec] and not self.options.max_tokens:
+            capped = f"so this run is capped at {DEFAULT_TOKENS:,} tokens. --max-tokens changes that."
+            self.warn(f"No price is known for {model.endpoint.spec}, {capped}")
         return model
 
     def _on_idle(self, halts: list[Halt]) -> None:
-        """End the run with the gravest halt, unless it is only waiting, and is attended or paused."""
+        """No job can go on, so end the run with the gravest halt, unless it waits for a person who may yet answer."""
         halt = min(halts, key=lambda halt: PRECEDENCE.index(halt.status), default=None)
         if halt and not (halt.status == "waiting" and (self.services.attended() or self.state.paused)):
             self.end(halt)
+
+
+def _restored(journal: Journal, started: ev.RunStarted) -> RunState:
+    """A run's state so far: its own events, after what it inherits from earlier runs."""
+    inherited = [*evidence.inherited(journal, started).values(), *evidence.inherited_verdicts(journal, started)]
+    state = RunState.of([*inherited, *journal.history(started.run)])
+    for id in started.refresh.after if started.refresh else ():  # their calls count against this run's limits
+        for usage in journal.select("run = ? AND type = 'usage'", id):
+            assert isinstance(usage, ev.Usage)
+            state.count(usage)
+    state.beside = runs.beside(journal, started.run)
+    has_later_runs = any(each.run != started.run and each.seq > started.seq for each in runs.marks(journal))
+    if state.beside or has_later_runs:
+        state.ids_taken = evidence.highest_id(journal)
+    return state

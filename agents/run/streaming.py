@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from teamroom.agents.models import prices
+from teamroom.agents.models import prices, window
 from teamroom.agents.models.client import Model
-from teamroom.agents.models.messages import Reply, tokens
+from teamroom.agents.models.messages import Reply, Request, tokens
 from teamroom.agents.run.job import Job
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import exchanges
@@ -22,33 +22,18 @@ REPEAT_EVERY = 3
 NOT_ON_THE_MODEL = ("waiting for its turn", "waiting out a rate limit", "waiting to try again")
 
 
-def usage(job: Job, model: Model, reply: Reply, estimate: int) -> ev.Usage:
-    """The usage event for a reply, with estimates for any counts that the server did not give."""
-    written = tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
-    read, wrote = (reply.input_tokens or estimate, written if reply.output_tokens is None else reply.output_tokens)
-    seconds = round(job.run.activity.seconds, 3)
-    if reply.reused:
-        return ev.Usage(input_tokens=0, output_tokens=0, cost=0, seconds=seconds)
-    return ev.Usage(
-        cached_tokens=reply.cached_tokens,
-        input_tokens=read,
-        output_tokens=wrote,
-        cost=prices.cost_of(model.endpoint, reply, read, wrote),
-        estimated=not reply.input_tokens or reply.output_tokens is None,
-        seconds=seconds,
-    )
-
-
 class Display:
     """Shows a call's progress to clients. JSON that is meant for code is not streamed to them."""
 
-    def __init__(
-        self, job: Job, model: Model, estimate: int, *, plain: bool, aside: str, file_name: str, heading: str
-    ) -> None:
-        """`file_name` is the file that the reply's text is for, if any, and `heading` comes before it there."""
+    def __init__(self, job: Job, model: Model, request: Request, aside: str) -> None:
+        self._job, self._model, self._aside = job, model, aside
+        self.estimate = min(window.size(request), model.window)
+        """The request's tokens."""
+        has_calls_in_text = bool(request.tools) and model.tool_mode(request) != "native"
+        self._is_prose = not (request.schema or aside or has_calls_in_text)
+        self._file_name, self._heading = (request.file_name, "") if request.file_name else job.assignment.draft_of()
+        """The file that the reply's text is for, if any, and what comes before it there."""
         self._written = StringIO()
-        self._job, self._model, self._estimate = job, model, estimate
-        self._plain, self._aside, self._file_name, self._heading = plain, aside, file_name, heading
         self._next_draft = time.monotonic() + DRAFT_EVERY
         self._sent: dict[str, Any] = {}
         self._shown = Waiting()
@@ -57,12 +42,12 @@ class Display:
     @property
     def draft(self) -> str:
         """The text that clients have been shown."""
-        return self._written.getvalue() if self._plain else ""
+        return self._written.getvalue() if self._is_prose else ""
 
     def text(self, more: str) -> None:
-        self.waiting("" if self._plain else "deciding")
+        self.waiting("" if self._is_prose else "deciding")
         self._written.write(more)
-        if self._plain:
+        if self._is_prose:
             self._job.run.signal(Delta(path=self._job.path, step=self._job.step, text=more))
             if self._file_name and self._is_due(self._written):
                 self.show_draft()
@@ -88,7 +73,9 @@ class Display:
         return is_due
 
     def waiting(self, what: str, fraction: float | None = None) -> None:
-        text, job, shown, now = what and (self._aside or what), self._job, self._shown, time.time()
+        """Tell clients what the call is waiting for, or with "" that it no longer waits."""
+        job, shown, now = self._job, self._shown, time.time()
+        text = (self._aside or what) if what else ""
         heard = now if what and what not in NOT_ON_THE_MODEL else None
         is_news = (text, fraction, heard is None) != (shown.text, shown.fraction, shown.heard is None)
         if is_news or (shown.heard and now >= shown.heard + REPEAT_EVERY):
@@ -107,12 +94,29 @@ class Display:
             new, parts = exchanges.packed(self._sent, state.parts, state.part_count)
             self._job.emit(ev.Exchanged(model=self._model.endpoint.spec, new=new, parts=parts, received=received))
 
+    def usage(self, reply: Reply) -> ev.Usage:
+        """The usage event for a reply, with estimates for any counts that the server did not give."""
+        seconds = round(self._job.run.activity.seconds, 3)
+        if reply.reused:
+            return ev.Usage(input_tokens=0, output_tokens=0, cost=0, seconds=seconds)
+        read, wrote = reply.input_tokens or self.estimate, reply.output_tokens
+        if wrote is None:
+            wrote = tokens(reply.text + reply.reasoning + "".join(call.arguments for call in reply.calls))
+        return ev.Usage(
+            cached_tokens=reply.cached_tokens,
+            input_tokens=read,
+            output_tokens=wrote,
+            cost=prices.cost_of(self._model.endpoint, reply, read, wrote),
+            estimated=not reply.input_tokens or reply.output_tokens is None,
+            seconds=seconds,
+        )
+
     def failed(self, why: str) -> None:
         """Journal a failed attempt. One that wrote something is billed, though nothing came of it."""
         written, self._written = self._written.getvalue(), StringIO()
         self.record({"content": written, "error": why})
         if written:
-            self._job.emit(usage(self._job, self._model, Reply(written), self._estimate))
+            self._job.emit(self.usage(Reply(written)))
 
     def retrying(self, why: str) -> None:
         draft = self.draft

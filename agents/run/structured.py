@@ -22,13 +22,8 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
     await _call(job, request, doing, lambda reply: keep(fields(reply, request)))
 
 
-async def answer(job: Job, request: Request, doing: str) -> Fields:
-    """The reply's fields, for a request that a steer or a change of model leaves as it is."""
-    return fields(await reply_to(job, request, doing), request)
-
-
 async def reply_to(job: Job, request: Request, doing: str) -> Reply:
-    """As `answer`, for a caller that needs to know how the reply ended."""
+    """Call the model until it has replied, for a request that a steer or a change of model leaves as it is."""
     replies: list[Reply] = []
     while not replies:
         await _call(job, request, doing, replies.append)

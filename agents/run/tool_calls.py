@@ -16,7 +16,7 @@ from teamroom.agents.tools import approval
 from teamroom.agents.tools.context import Teamwork, ToolContext
 from teamroom.agents.tools.records import CITING, SEARCHES, TEAMWORK, signature
 from teamroom.agents.tools.result import ToolError, ToolResult
-from teamroom.agents.tools.tool import Proposal, Tool
+from teamroom.agents.tools.tool import Proposal
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.database import StorageError
@@ -52,7 +52,7 @@ def context_of(job: Job, call: str = "", budget: int = 0) -> ToolContext:
 
 
 def _for_teamwork(job: Job) -> list[str]:
-    """The tools that a supervisor and its workers have unlisted. A small model has not been shown to gain by them."""
+    """The tools that a supervisor and its workers get without listing them. A small model gets none."""
     model = None if is_outside(job.member) else fallback.current(job.run, job.member)
     if (model and model.profile.is_small) or job.assignment.is_turn or job.assignment.answers():
         return []
@@ -76,14 +76,24 @@ async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -
     Questions and approvals come first, so that a run that waits for the person has done none of the reply.
     """
     awaits_contract = job.state.contract_is_due and not job.run.refresh
-    if awaits_contract and job.run.sources.is_a_secret_named():  # it may have been named to forbid it
+    if awaits_contract and job.run.sources.is_a_secret_named():  # the person may have named it to forbid it
         await job.current_contract()
-    actions = [_Action(job, call, offered, budget) for call in calls if call.id not in job.log.calls.results]
-    for action in actions:
-        await action.prepare()
+    actions = []
+    for call in [each for each in calls if each.id not in job.log.calls.results]:
+        arguments = parse_json(call.arguments)
+        if call.id not in job.log.calls.called:
+            shown = arguments if isinstance(arguments, dict) else {}
+            job.emit(ev.ToolCalled(call=call.id, name=call.name, arguments=shown))
+        if call.name in offered:
+            actions.append(action := _Action(job, call, budget))
+            await action.prepare(arguments)
+        else:
+            text = f"You have no tool called {call.name}. {suggest(call.name, offered)}".strip()
+            job.withdraw_ask(call.id)
+            job.emit(ev.ToolFinished(call=call.id, ok=False, result=text, outcome=ev.Outcome.ERROR))
     reads: list[_Action] = []
     for action in actions:  # reads run together, but never across a write
-        if action.runs_alone:
+        if action.tool.changes_files or action.tool.alone:
             await _together(reads)
             await action.perform()
             reads = []
@@ -94,8 +104,8 @@ async def run(job: Job, calls: list[ev.Call], offered: list[str], budget: int) -
 
 async def _together(actions: list["_Action"]) -> None:
     """Perform calls at the same time. Those that go to the web come last, as the others may read the person's files."""
-    outbound = [action for action in actions if action.is_outbound]
-    if local := [action for action in actions if not action.is_outbound]:
+    outbound = [action for action in actions if action.tool.permit]
+    if local := [action for action in actions if not action.tool.permit]:
         await asyncio.gather(*(action.perform() for action in local))
     for action in outbound:
         await action.seek_permission()
@@ -104,51 +114,41 @@ async def _together(actions: list["_Action"]) -> None:
 
 
 class _Action:
-    def __init__(self, job: Job, call: ev.Call, offered: list[str], budget: int) -> None:
-        self._job, self._call, self._offered = job, call, offered
+    """One tool call, from checking its arguments to journaling its result."""
+
+    def __init__(self, job: Job, call: ev.Call, budget: int) -> None:
+        self._job, self._call, self.tool = job, call, job.run.toolbox[call.name]
         self._context = context_of(job, call.id, budget)
         self._arguments: dict[str, Any] = {}
         earlier = job.log.calls.tried.get(signature(call))
         self._earlier = earlier if earlier and earlier.ok else None
-        self.changes_files = call.name in offered and self._tool.changes_files
-        self.runs_alone = self.changes_files or (call.name in offered and self._tool.alone)
-        self.is_outbound = call.name in offered and self._tool.permit is not None
 
-    @property
-    def _tool(self) -> Tool:
-        return self._job.run.toolbox[self._call.name]
-
-    async def prepare(self) -> None:
-        """Journal the call, check its arguments, and put any question or approval to the person."""
-        call, arguments = self._call, parse_json(self._call.arguments)
-        if call.id not in self._job.log.calls.called:
-            shown = arguments if isinstance(arguments, dict) else {}
-            self._job.emit(ev.ToolCalled(call=call.id, name=call.name, arguments=shown))
+    async def prepare(self, arguments: object) -> None:
+        """Check the call's arguments, and put any question or approval to the person."""
+        call = self._call
         with self._reporting():
-            if call.name not in self._offered:
-                raise Problem(f"You have no tool called {call.name}. {suggest(call.name, self._offered)}".strip())
             if not isinstance(arguments, dict):
                 raise Problem("The arguments are not a JSON object. Send the call again with valid JSON.")
-            self._arguments = self._tool.check(arguments)
-            if self._earlier is not None and (self.changes_files or self._tool.asks):
+            self._arguments = self.tool.check(arguments)
+            if self._earlier is not None and (self.tool.changes_files or self.tool.asks):
                 raise ToolError(REPEAT, ev.Outcome.REPEAT)
             depth = self._job.run.options.depth
             if call.name in SEARCHES and depth and len(self._job.log.calls.searched) > depth:
                 raise Problem(TOO_DEEP)
-            if self._tool.asks:
+            if self.tool.asks:
                 await self.perform()
-            elif self.is_outbound:
+            elif self.tool.permit:
                 await self.seek_permission()
-            elif self._tool.warning and call.id not in self._job.log.calls.under_way:
-                if warning := await self._tool.warning(self._context, self._arguments):
-                    await approval.seek(self._context, self._tool.name, *warning)
-            elif self.changes_files and isinstance(proposal := await self._early_proposal(), Proposal):
+            elif self.tool.warning and call.id not in self._job.log.calls.begun:
+                if warning := await self.tool.warning(self._context, self._arguments):
+                    await approval.seek(self._context, self.tool.name, *warning)
+            elif self.tool.changes_files and isinstance(proposal := await self._early_proposal(), Proposal):
                 await self._seek_approval(proposal)
 
     async def seek_permission(self) -> None:
-        if self._tool.permit and self._call.id not in self._job.log.calls.results:
+        if self.tool.permit and self._call.id not in self._job.log.calls.results:
             with self._reporting():
-                await self._tool.permit(self._context, self._arguments)
+                await self.tool.permit(self._context, self._arguments)
                 self._job.withdraw_ask(self._call.id)  # one that was left open when the run halted
 
     async def perform(self) -> None:
@@ -161,7 +161,7 @@ class _Action:
                 result = ToolResult(await result.perform(), ev.Outcome.SAVED)
             elif isinstance(result, str):
                 result = ToolResult(result)
-            if (earlier := self._earlier) and self._gave_the_same(earlier, result):  # the first may be trimmed away
+            if (earlier := self._earlier) and self._gave_the_same(earlier, result):  # the first may be out of view
                 raise ToolError(f"{REPEAT} It gave:\n{earlier.result}", ev.Outcome.REPEAT)
             self._finish(True, result)
 
@@ -171,9 +171,9 @@ class _Action:
         return result.text == earlier.result or bool(earlier.sources and earlier.sources == self._context.found)
 
     def _start(self) -> Awaitable[str | ToolResult | Proposal]:
-        if self.changes_files and isinstance(name := self._arguments.get("file_name"), str):
+        if self.tool.changes_files and isinstance(name := self._arguments.get("file_name"), str):
             self._job.run.sources.refuse_if_left_out(name)  # or a move would bring it into view
-        return self._tool.function(self._context, **self._arguments)
+        return self.tool.function(self._context, **self._arguments)
 
     async def _early_proposal(self) -> str | ToolResult | Proposal | None:
         with suppress(Problem):  # an earlier call of this reply may yet put it right

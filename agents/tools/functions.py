@@ -68,7 +68,7 @@ def wrap_external(name: str, function: Callable[..., Awaitable[Any]]) -> Callabl
 
 def begin(context: ToolContext) -> None:
     """Journal that the call is starting, or raise a Problem if it had already started when the engine stopped."""
-    if context.call in context.calls.under_way:
+    if context.call in context.calls.begun:
         raise Problem(UNKNOWN)
     context.agent.emit(ToolBegan(call=context.call))
 

@@ -57,10 +57,9 @@ class CallRecord:
     began: float = 0
     """When the job began, as a time. `first_seq` is the same moment as a seq."""
     called: set[str] = field(default_factory=set)
-    under_way: set[str] = field(default_factory=set)
     results: dict[str, ev.ToolFinished] = field(default_factory=dict)
     writes: dict[str, ev.FileChanged] = field(default_factory=dict)
-    """The file change that each call made. This and the three above cover only the latest reply's calls."""
+    """The file change that each call made. This and the two above cover only the latest reply's calls."""
     begun: set[str] = field(default_factory=set)
     """Every call that has started outside code, whatever its reply."""
     own_under_way: set[str] = field(default_factory=set)

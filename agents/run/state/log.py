@@ -1,6 +1,6 @@
 """What the journal shows of one job: its conversation, its calls, its retries, and any plan or talk."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from teamroom.agents.models.messages import Fact, Turn
@@ -11,7 +11,7 @@ from teamroom.agents.tools.records import SEARCHES, CallRecord, signature
 from teamroom.workspace.journal import events as ev
 
 MAJOR, MINOR = 4, 1
-"""The strikes given for a repeat or a rejected answer, and for a new mistake or a call that told nothing new."""
+"""The strikes given for a repeat or a rejected answer, and for a new mistake or a result seen before."""
 IDLE = 8
 """Model calls with no useful tool result, after which a run that keeps having to retry gets no further tries."""
 
@@ -48,7 +48,7 @@ class Progress:
     """Whether the run as a whole is getting anywhere."""
 
     useful: int = 0
-    """How many replies have had a tool result that told something new."""
+    """How many replies have had a tool result that the job had not seen before."""
     wasted: int = 0
     """Turns that got nowhere, since anyone last made progress."""
     idle: int = 0
@@ -94,6 +94,11 @@ class Chat:
     past: list[Turn] = field(default_factory=list)
     """The turns of a job that has ended, from which its member can still answer a question."""
 
+    def call(self, id: str) -> ev.Call:
+        """The reply's call with this id. One that code or an outside agent made with no reply has no name."""
+        made = self.reply.calls if self.reply else []
+        return next((call for call in made if call.id == id), ev.Call(id, "", ""))
+
     def calls(self, *tools: str, since: int = 0) -> list[PastCall]:
         """The conversation's calls to these tools, or to any if none is given, after the seq `since`."""
         made = {call.id: call for turn in self.turns for call in turn.calls if call.name in tools or not tools}
@@ -132,6 +137,9 @@ class Retries:
     chatter: int = 0
     """Turns in which the job only sent messages, since it last made progress."""
 
+    def clear_strikes(self) -> None:
+        self.strikes, self.feedback, self.chatter = 0, "", 0
+
 
 @dataclass
 class Log:
@@ -169,14 +177,15 @@ class Log:
         """
         self.previous, self.saved_for = old.result or old.previous, old.saved_for
         if (old.plan.steps or is_goal) and (old.digest, old.path) == (self.digest, self.path):
-            self.plan, self.work = old.plan.for_next_round(), old.work
+            self.plan, self.work = replace(old.plan, approved=True, latest=None, count=0, useful=0), old.work
             self.talk = old.talk and Talk(old.talk.entries, old.talk.readers)
 
     def apply(self, event: ev.Event, progress: Progress) -> None:
         chat, calls = self.chat, self.calls
         match event:
             case ev.Replied(is_interim=True):
-                chat.turns += [Turn("assistant", event.text)] if event.text else []
+                if event.text:
+                    chat.turns.append(Turn("assistant", event.text))
             case ev.ToolCalled() if event.name.startswith(ev.OUTSIDE):
                 kind = event.name.removeprefix(ev.OUTSIDE)
                 chat.turns.append(Turn("assistant", f"({kind}: {event.arguments.get('what')})"))
@@ -185,7 +194,7 @@ class Log:
                 calls.own_under_way.remove(event.call)
             case ev.Replied():
                 chat.reply, chat.owes_reply, chat.replied, chat.replies = event, False, event.seq, chat.replies + 1
-                calls.called, calls.under_way, calls.results, calls.writes = set(), set(), {}, {}
+                calls.called, calls.results, calls.writes = set(), {}, {}
                 turn = Turn("assistant", event.text, tuple(event.calls), thoughts=event.thoughts, echo=event.echo)
                 chat.turns.append(turn)
             case ev.ToolCalled():
@@ -195,7 +204,6 @@ class Log:
                     calls.searched.add(chat.replied)
                     self.work.queries.append(calls.query)
             case ev.ToolBegan():
-                calls.under_way.add(event.call)
                 calls.begun.add(event.call)
             case ev.ToolFinished() if chat.reply:
                 self._result(event, chat.reply, progress)
@@ -217,10 +225,12 @@ class Log:
             case ev.Spoke() if self.talk:
                 if event.kind != "reminder":
                     progress.advance()
-                self.talk.apply(event)
+                self.talk.add(event)
                 self._start_afresh()
-            case ev.Chose() | ev.Capped() if self.talk:
-                self.talk.apply(event)
+            case ev.Chose() if self.talk:
+                self.talk.chosen = event
+            case ev.Capped() if self.talk:
+                self.talk.capped = True
             case ev.Recalled():
                 self.recalled = event.texts
 
@@ -234,10 +244,10 @@ class Log:
     def receive(self, steer: ev.Steer) -> None:
         """Record that a steer was delivered, and give the job its tries afresh."""
         self.chat.delivered.add(steer.id)
-        self.chat.steered, self.plan.count, self.calls.tried, self.calls.told = steer.seq, 0, {}, set()
-        retries = self.retries
-        retries.strikes, retries.feedback, retries.reviews, retries.revised_at = 0, "", [], 0
-        retries.peer_reviews, retries.chatter = [], 0
+        self.chat.steered, self.plan.count = steer.seq, 0
+        self.calls.tried, self.calls.told = {}, set()
+        self.retries.clear_strikes()
+        self.retries.reviews, self.retries.peer_reviews, self.retries.revised_at = [], [], 0
 
     def tell(self, text: str, *, pinned: bool) -> None:
         """Add a user turn to the conversation, cancelling any tool calls that have no result yet."""
@@ -275,7 +285,7 @@ class Log:
         if not work:
             retries.chatter += 1
         elif any(result.ok and result.result not in calls.told for result in work):
-            retries.strikes, retries.feedback, retries.chatter = 0, "", 0
+            retries.clear_strikes()
             progress.useful += 1
             progress.advance()
         else:
@@ -297,13 +307,15 @@ class Log:
         if not (reply and reply.calls):
             self.tell(event.text, pinned=False)
         retries.cause = event.why if event.reason == "unusable" else ""
-        retries.corrections += event.reason == "flaws"
         retries.feedback, retries.retried_at, self.chat.owes_reply = event.text, event.seq, True
         if event.reason == "review":
             retries.revised_at = event.seq
+        elif event.reason == "flaws":
+            retries.strikes += MAJOR
+            retries.corrections += 1
         else:
             retries.strikes += MAJOR
-            progress.wasted += event.reason != "flaws"
+            progress.wasted += 1
 
     def _plan(self, event: ev.Plan, progress: Progress) -> None:
         plan = self.plan
@@ -311,7 +323,7 @@ class Log:
         if any(step.id not in plan.added_at for step in event.steps):
             self.retries.chatter = 0
         plan.apply(event)
-        if event.made_by == "model" and was_under_way:  # an answer to news, and no new try at the goal
+        if event.made_by == "model" and was_under_way:  # amending a running plan is no new try at the goal
             plan.count -= 1
         if event.made_by:
             self.retries.strikes = 0

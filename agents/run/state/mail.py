@@ -16,17 +16,18 @@ class Mail:
         """The messages that nobody has heard, or whose senders wait for a reply, by id."""
         self.unread: defaultdict[str | None, dict[str, ev.Message]] = defaultdict(dict)
         """The messages that each step's job has yet to hear."""
-        self.questions: dict[str, ev.Message] = {}
-        """The person's questions that have no reply yet."""
         self.interrupted: set[str] = set()
         """The ids of the messages whose senders stopped waiting, to hear a steer."""
+
+    @property
+    def questions(self) -> list[ev.Message]:
+        """The person's questions that have no reply yet."""
+        return [each for each in self.open.values() if each.sender == ev.PERSON]
 
     def add(self, message: ev.Message) -> None:
         self.sent[message.id] = message
         if message.call:
             self.by_call[message.call] = message
-        if message.sender == ev.PERSON:
-            self.questions[message.id] = message
         if message.wait or not message.reply_to:
             self.open[message.id] = message
         if asked := self.sent.get(message.reply_to):
@@ -59,6 +60,5 @@ class Mail:
 
     def _close(self, message: ev.Message) -> None:
         self.open.pop(message.id, None)
-        self.questions.pop(message.id, None)
         for step in message.readers:
             self.unread[step].pop(message.id, None)

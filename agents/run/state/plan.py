@@ -1,6 +1,6 @@
 """The state of a job that hands out steps, built from its `plan` events."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from teamroom.workspace.journal import events as ev
 
@@ -41,6 +41,3 @@ class PlanState:
         self.title = event.title or self.title
         if event.editing or event.made_by == "outline":
             self.editing, self.edited = event.editing or ev.Editing(), event.seq
-
-    def for_next_round(self) -> "PlanState":
-        return replace(self, approved=True, latest=None, count=0, useful=0)

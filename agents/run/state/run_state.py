@@ -107,11 +107,6 @@ class RunState(RunRecord):
         """The ids of the comments that the run has been sent."""
         return [*self.goal_comments, *(id for steer in self.steers.values() for id in steer.comments)]
 
-    def count_spent(self, events: list[ev.Event]) -> None:
-        """Count another run's model calls against this one's limits."""
-        for usage in (each for each in events if isinstance(each, ev.Usage)):
-            self._count(usage)
-
     def new_steer(self, run: str, text: str, to: str, *, caught: bool = False) -> ev.Steer:
         """The next steer, to be appended to the journal."""
         return ev.Steer(run=run, id=f"s{len(self.said) + 1}", text=text, to=to, state="queued", caught=caught)
@@ -147,9 +142,6 @@ class RunState(RunRecord):
                 self._understand(event)
             case ev.TeammateAdded():
                 self.teammates.append(event)
-            case ev.Plan() if event.step in self.logs:
-                self.steps.names.apply(event)
-                self.logs[event.step].apply(event, self.progress)
             case ev.Ask():
                 self._ask(event)
             case ev.Source():
@@ -173,7 +165,7 @@ class RunState(RunRecord):
             case ev.Held():
                 self.paused = event.paused
             case ev.Usage():
-                self._count(event)
+                self.count(event)
                 self.progress.idle += 1
                 self.seconds = max(self.seconds, event.seconds)
             case ev.RunFinished():
@@ -185,15 +177,12 @@ class RunState(RunRecord):
                 self.files[event.file_name] = event
                 if event.call and event.step in self.logs:
                     self._note_write(self.logs[event.step], event.call, event)
-            case ev.Chart() if event.step in self.logs:
-                self.logs[event.step].chat.facts.append(Fact("Charts you drew", event.title))
-                for work in self._work(event.step):
-                    work.charts.append(event)
-            case _ if event.step in self.logs:
-                self._note_call(self.logs[event.step], event)
-                self.logs[event.step].apply(event, self.progress)
+            case _ if log := self.logs.get(event.step):
+                self._note_work(log, event)
+                log.apply(event, self.progress)
 
-    def _count(self, usage: ev.Usage) -> None:
+    def count(self, usage: ev.Usage) -> None:
+        """Count a model call against the run's limits."""
         self.calls += 1
         if not usage.is_outside:
             self.tokens += usage.input_tokens + usage.output_tokens
@@ -208,8 +197,9 @@ class RunState(RunRecord):
             top.retries.reviews = [each for each in reviews if not each.why_unread]
             if top.talk and top.talk.capped:
                 top.talk.capped, top.talk.spent = False, 0
-        for ask in self.asks.values() if event.adopted else ():  # approvals given elsewhere do not count
-            if ask.kind == "approval" and ask.verdict in ("approve", "always"):
+        for ask in self.asks.values():
+            is_granted = ask.kind == "approval" and ask.verdict in ("approve", "always")
+            if is_granted and event.adopted:  # approvals given elsewhere do not count
                 self.asks[ask.id] = replace(ask, state="withdrawn", verdict=None)
         if isinstance(event, ev.RunStarted):  # a rewound run pays only for its own calls
             self.calls, self.tokens, self.cost, self.seconds = 0, 0, 0.0, 0.0
@@ -228,11 +218,11 @@ class RunState(RunRecord):
         return (log.work for log in self._upwards(step))
 
     def _talk_around(self, step: str | None) -> Talk | None:
-        """The talk in which this step is an agent's turn, if it is one."""
+        """The channel or debate in which this step is an agent's turn to speak, if it is one."""
         return self.logs[step_above(step)].talk if step and self.logs[step].is_turn else None
 
     def _ask(self, event: ev.Ask) -> None:
-        if event.state == "answered" and event.verdict != "deny" and event.id in self.asks:
+        if event.state == "answered" and event.verdict != "deny" and event.id in self.asks:  # it may edit a plan
             kept = {step.id for step in event.steps or []}
             self.struck_out += [step for step in self.asks[event.id].steps or [] if step.id not in kept]
         self.asks[event.id] = event
@@ -263,7 +253,9 @@ class RunState(RunRecord):
     def _deliver(self, message: ev.Message, log: Log) -> None:
         name = self.speaker_of(message)
         lines = [f"Your colleague {name} {'replies' if message.reply_to else 'writes'}:", quoted(message.text)]
-        is_mid_plan = any(step.state == "running" for step in log.plan.steps)  # its words are then no answer
+        is_mid_plan = any(
+            step.state == "running" for step in log.plan.steps
+        )  # a lead's plain words then go to those who wait
         has_answered = any(turn.role == "assistant" and not turn.calls for turn in log.chat.turns[-1:])
         if message.wait:
             how = "" if is_mid_plan else " Give it with send_message, and then go on with your own task."
@@ -303,46 +295,49 @@ class RunState(RunRecord):
         if event.moved_from:
             self.moved_from[event.file_name] = event.moved_from
         elif event.hash:
-            self.written_by[event.file_name] = _tool_of(log, call)
+            self.written_by[event.file_name] = log.chat.call(call).name
         log.calls.writes[call], log.saved_for = event, set(log.chat.delivered)
         log.chat.facts.append(Fact("Files you saved" if event.hash else "Files you removed", event.file_name))
         for work in self._work(event.step):
             work.files[event.file_name] = event
 
-    def _was_refused(self, call: str) -> bool:
-        return any(ask.call == call and ask.verdict == "deny" for ask in self.asks.values())
+    def _note_work(self, log: Log, event: ev.Event) -> None:
+        """Record what a job has done in the run's state, and in the work of that job and those above it."""
+        match event:
+            case ev.Plan():
+                self.steps.names.apply(event)
+            case ev.Chart():
+                log.chat.facts.append(Fact("Charts you drew", event.title))
+                for work in self._work(event.step):
+                    work.charts.append(event)
+            case ev.ToolCalled():
+                if event.name in SEARCHES:
+                    self.queries[str(event.arguments.get("query", ""))] = None
+                for work in self._work(event.step):
+                    work.attempted.add(event.name)
+            case ev.ToolFinished() if log.chat.reply:
+                self._note_result(log, event)
 
-    def _note_call(self, log: Log, event: ev.Event) -> None:
-        """Record a tool call in the run's state, and in the work of its job and those above it."""
-        if isinstance(event, ev.ToolCalled):
-            if event.name in SEARCHES:
-                self.queries[str(event.arguments.get("query", ""))] = None
-            for work in self._work(event.step):
-                work.attempted.add(event.name)
-        elif isinstance(event, ev.ToolFinished) and (reply := log.chat.reply):
-            query, tool = log.calls.query, _tool_of(log, event.call)
-            if tool in SEARCHES and self._was_refused(event.call):
-                self.queries.pop(query, None)
-            if event.call not in log.calls.writes:
-                log.chat.facts += [Fact("Files you read", name) for name in event.saw]
-            found = [f"{id} ({one_line(self.sources[id].location, 60)})" for id in event.sources]
-            log.chat.facts += [Fact("Passages you found", each) for each in found]
-            has_used_files = event.call in log.calls.writes or event.saw
-            if event.sources:
-                self.retrievals.append(event.sources)
-            elif event.ok and (tool == "run_python" or not has_used_files) and tool not in TEAMWORK:
-                result = _computed(event.result, reply, event.call) if tool == "run_python" else event.result
-                self.told.append(Told(tool, result.replace(query, "")))  # the model's query is no evidence
-            for work in self._work(event.step):
-                work.sources += [source for source in event.sources if source not in work.sources]
-                work.tools.update(call.name for call in reply.calls if call.id == event.call and event.ok)
+    def _note_result(self, log: Log, event: ev.ToolFinished) -> None:
+        query, call, has_written = log.calls.query, log.chat.call(event.call), event.call in log.calls.writes
+        if call.name in SEARCHES and any(ask.call == call.id and ask.verdict == "deny" for ask in self.asks.values()):
+            self.queries.pop(query, None)
+        if not has_written:
+            log.chat.facts += [Fact("Files you read", name) for name in event.saw]
+        for id in event.sources:
+            log.chat.facts.append(Fact("Passages you found", f"{id} ({one_line(self.sources[id].location, 60)})"))
+        if event.sources:
+            self.retrievals.append(event.sources)
+        elif event.ok and call.name == "run_python":
+            self.told.append(Told(call.name, _computed(event.result, call.arguments).replace(query, "")))
+        elif event.ok and not (has_written or event.saw or call.name in TEAMWORK):
+            self.told.append(Told(call.name, event.result.replace(query, "")))  # the model's query is no evidence
+        for work in self._work(event.step):
+            work.sources += [source for source in event.sources if source not in work.sources]
+            if event.ok and call.name:
+                work.tools.add(call.name)
 
 
-def _tool_of(log: Log, call: str) -> str:
-    return next((each.name for each in (log.chat.reply.calls if log.chat.reply else ()) if each.id == call), "")
-
-
-def _computed(printed: str, reply: ev.Replied, call: str) -> str:
+def _computed(printed: str, code: str) -> str:
     """What a program printed, less lines that it only copied from its code. Very short ones may match by chance."""
-    code = next((each.arguments for each in reply.calls if each.id == call), "")
     return "\n".join(line for line in printed.split("\n") if len(line.strip()) < 4 or line.strip() not in code)

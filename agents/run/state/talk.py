@@ -19,15 +19,10 @@ class Talk:
     chosen: ev.Chose | None = None
     """The model's choice of the message that is the answer."""
 
-    def apply(self, event: ev.Spoke | ev.Chose | ev.Capped) -> None:
-        match event:
-            case ev.Spoke():
-                self.entries.append(event)
-                self.spent += bool(event.turn) and not event.typed
-            case ev.Chose():
-                self.chosen = event
-            case ev.Capped():
-                self.capped = True
+    def add(self, entry: ev.Spoke) -> None:
+        self.entries.append(entry)
+        if entry.turn and not entry.typed:
+            self.spent += 1
 
     def add_steer(self, steer: ev.Steer) -> None:
         if steer.id not in self.readers:

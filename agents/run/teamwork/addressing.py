@@ -50,7 +50,8 @@ def for_message(job: Job, typed: str, *, wait: bool) -> tuple[Addressee, tuple[s
     readers = [step for step in _listeners(job, to.name) if step != job.step and is_within(step, to.step)]
     if to.name in job.path[:-1]:
         readers += [step for step in _lead(job, within=to.name)[1] if step not in readers]
-    if to.name == job.name and not readers and (to.step == job.step or not to.step):
+    is_to_itself = to.name == job.name and to.step in (None, job.step)
+    if is_to_itself and not readers:
         raise Problem(f"You are {job.name}, and nobody else of that name or in that team is at work.")
     return to, tuple(step for step in readers if not wait or _can_reply(job, step))
 

@@ -1,7 +1,5 @@
 """Sending a message to a colleague, and waiting for the reply."""
 
-from collections.abc import Callable
-
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.run import Run
 from teamroom.agents.run.teamwork import addressing
@@ -32,7 +30,7 @@ async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -
         why = " They are waiting for you, so you cannot wait for them. Reply to them first." if wait else ""
         return f"Sent to {message.to}.{why}"
     mail = job.state.mail
-    await _wait(job, lambda: message.id in mail.replies or bool(job.inbox.unread_steers()))
+    await job.wait_until(lambda: message.id in mail.replies or bool(job.inbox.unread_steers()))
     if message.id not in mail.replies and message.id not in mail.interrupted:
         job.emit(ev.StoppedWaiting(message=message.id))
     if message.id in mail.interrupted:
@@ -48,28 +46,20 @@ async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -
 async def reply_to(job: Job, message: ev.Message) -> ev.Message:
     """Wait until a message has its reply."""
     replies = job.state.mail.replies
-    await _wait(job, lambda: message.id in replies)
+    await job.wait_until(lambda: message.id in replies)
     return replies[message.id]
 
 
-async def _wait(job: Job, is_over: Callable[[], bool]) -> None:
-    if not is_over():
-        job.mark(waiting=True)
-        while not is_over():
-            await job.sleep()
-        job.mark(waiting=False)
-
-
 def release(job: Job) -> None:
-    """Reply for a lead who has had its say to those who still wait for it. It would wait for them too.
+    """Answer the workers who are waiting for a lead that is about to wait for them, or neither would go on.
 
-    Those whom it has heard get its last words. The others wait for its next turn, if it has one.
+    A message that the lead has read gets its last words. An unread one waits for its next turn, if it has one.
     """
     words = next((turn.text for turn in reversed(job.chat.turns) if turn.role == "assistant"), "")
     for asked in job.state.mail.owed_by(job.step):
         job.reply(asked, words or NO_WORDS)
-    for asked in job.inbox.messages() if job.exhausted() else []:
-        if asked.wait:
+    for asked in job.inbox.messages():
+        if asked.wait and job.exhausted():
             job.reply(asked, NO_WORDS)
 
 
