@@ -21,7 +21,7 @@ from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal.journal import Journal
 from teamroom.workspace.journal.link import Link
-from tests.support.rig import Rig
+from tests.support.rig import Rig, configure
 from tests.support.scripted import ScriptedServer, call, in_turn, plan, step, write
 from tests.support.terminal import DOWN, F9, Terminal
 
@@ -75,6 +75,8 @@ def tokens():
 
 
 def paint(rig: Rig) -> None:
+    configure("max_calls = 100\n")  # most people have a config, and it is read first
+
     def first(command: list[str]) -> float:
         with Terminal(command, 120, 36) as terminal:
             taken = seconds_until(terminal, "hat should the team do?")

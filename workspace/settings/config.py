@@ -2,15 +2,15 @@
 
 import os
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+import webencodings
 
 from teamroom.workspace.errors import Problem, suggest
 from teamroom.workspace.settings import home
-from teamroom.workspace.text.reading import decode, read_bytes, read_text
+from teamroom.workspace.text.reading import read_bytes, read_text
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
 Amount = Annotated[float, msgspec.Meta(gt=0)]
@@ -157,7 +157,7 @@ def api_keys() -> dict[str, str]:
 
         from dotenv import dotenv_values
 
-        found |= dotenv_values(stream=io.StringIO(read_text(Path(".env"))), interpolate=False)
+        found |= dotenv_values(stream=io.StringIO(_settings_text(Path(".env"), errors="replace")), interpolate=False)
     found |= saved_keys()
     found |= {name: value for name, value in os.environ.items() if value}
     tables = [entry for name in SECTIONS if isinstance(own := _config().get(name), dict) for entry in own.values()]
@@ -179,18 +179,32 @@ def saved_keys_file() -> Path:
 
 def saved_keys() -> dict[str, str]:
     """The keys that the person has given to `teamroom login`, by their variables' names."""
-    saved = read_toml(saved_keys_file()) if saved_keys_file().is_file() else {}
+    saved = _read_settings(saved_keys_file()) if saved_keys_file().is_file() else {}
     return {name: key for name, key in saved.items() if key and isinstance(key, str)}
 
 
-_decode = lru_cache(4)(decode)  # config.toml is read ten times as the screen starts, and finding an encoding is slow
-
-
 def read_toml(path: Path) -> Values:
+    """A file that may hold prose, such as a team's, in whatever encoding."""
+    return _parsed(read_text(path), path)
+
+
+def _read_settings(path: Path) -> Values:
+    return _parsed(_settings_text(path), path)
+
+
+def _settings_text(path: Path, errors: str = "strict") -> str:
+    """UTF-8, or what a byte-order mark says. Settings are read at each start, which finding an encoding would slow."""
+    try:
+        return str(webencodings.decode(read_bytes(path), "utf-8", errors)[0])
+    except UnicodeDecodeError as error:
+        raise Problem(f"{path} has a byte that is not {error.encoding.upper()}. Save it as UTF-8.") from None
+
+
+def _parsed(text: str, path: Path) -> Values:
     import tomllib
 
     try:
-        return tomllib.loads(_decode(read_bytes(path), str(path)))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise Problem(f"{path} is not valid TOML: {error}.") from None
 
@@ -204,7 +218,7 @@ def config_file() -> Path:
 
 
 def _config() -> Values:
-    return read_toml(config_file()) if config_file().exists() else {}
+    return _read_settings(config_file()) if config_file().exists() else {}
 
 
 def _absolute(path: str) -> str:

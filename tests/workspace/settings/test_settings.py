@@ -1,3 +1,7 @@
+import codecs
+import subprocess
+import sys
+
 import pytest
 
 from teamroom.workspace.errors import Problem
@@ -26,6 +30,39 @@ def test_a_bad_config_names_its_file(text, told):
     configure(text)
     with pytest.raises(Problem, match=rf"config\.toml.*{told}"):
         config.user_options()
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [
+        (b"", "utf-8"),
+        (codecs.BOM_UTF8, "utf-8"),
+        (codecs.BOM_UTF16_LE, "utf-16-le"),
+        (codecs.BOM_UTF16_BE, "utf-16-be"),
+    ],
+)
+def test_settings_read_as_notepad_saves_them(tmp_path, mark, encoding):
+    configure("")
+    config.config_file().write_bytes(mark + 'team = "café"\r\nmax_calls = 5\r\n'.encode(encoding))
+    (tmp_path / ".env").write_bytes(mark + "A_API_KEY=a\r\nB_API_KEY=b\r\n".encode(encoding))
+    assert config.user_options().items() >= {"team": "café", "max_calls": 5}.items()
+    assert config.api_keys().items() >= {"A_API_KEY": "a", "B_API_KEY": "b"}.items()
+
+
+def test_a_config_in_a_code_page_is_refused_with_the_fix_but_a_dot_env_gives_its_keys(tmp_path):
+    (tmp_path / ".env").write_bytes("# café\nA_API_KEY=a\n".encode("cp1252"))
+    assert config.api_keys()["A_API_KEY"] == "a"
+    configure("")
+    config.config_file().write_bytes('team = "café"'.encode("cp1252"))
+    with pytest.raises(Problem, match=r"config\.toml has a byte that is not UTF-8\. Save it as UTF-8"):
+        config.user_options()
+
+
+def test_reading_settings_loads_no_detector_of_encodings(tmp_path):
+    configure("max_calls = 5")
+    (tmp_path / ".env").write_text("A_API_KEY=a\n")
+    code = f"import sys, {config.__name__} as c; c.user_options(); c.api_keys(); print('chardet' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_dot_env_supplies_keys_and_nothing_else(tmp_path, monkeypatch):
