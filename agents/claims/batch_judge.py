@@ -121,7 +121,7 @@ def _read(questions: Sequence[Question], shown: list[Source], fields: Fields) ->
     return [
         _with_real_quotes(each, shown, found[number])
         if number in found
-        else Judged(key=each.key, verdict="unchecked", reason=UNREADABLE)
+        else Judged(key=each.key, verdict="unchecked", reason=UNREADABLE, failure="unreadable")
         for number, each in enumerate(questions, 1)
     ]
 
@@ -145,7 +145,7 @@ def _with_real_quotes(question: Question, shown: list[Source], said: _Said) -> J
     if said.verdict == "sources_disagree":
         judged.reason = f"the sources disagree. {reason}".strip()
     elif said.verdict == "supported" and (not given or len(own) + len(others) < len(given)):
-        judged.verdict, judged.reason = "unchecked", verifying.MISQUOTED
+        judged = verifying.on_false_quotes(judged)
     elif said.verdict == "supported" and not judged.quotes:
         judged.reason = f"its source does not say so, though {next(iter(others.values())).location} does"
     elif said.verdict == "supported":

@@ -18,7 +18,6 @@ from teamroom.workspace.citations.marking import Finding
 from teamroom.workspace.journal.events import Judged, Source
 from teamroom.workspace.sources import evidence
 
-UNJUDGED = "it has not been judged"
 FEW = 30
 """The evidence for so many statements is found too quickly to need a progress bar."""
 
@@ -108,5 +107,5 @@ def _needs_a_judge(job: Job, finding: Finding) -> bool:
 
 
 def _verdict(job: Job, question: Question) -> Judged:
-    unjudged = Judged(key=question.key, verdict="unchecked", reason=UNJUDGED)
+    unjudged = Judged(key=question.key, verdict="unchecked", reason="it has not been judged", failure="unasked")
     return job.state.verdicts.get(question.key, unjudged)

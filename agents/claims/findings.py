@@ -47,9 +47,12 @@ def by_judge(run: Run, statement: Statement, question: Question, judged: Judged,
         for each in sources or verifying.basis(question, judged)[:1]
     ]
     claims = [replace(each, is_comparison=bool(judged.compares)) for each in claims]
+    is_unjudged = judged.failure in ("unasked", "unreadable")
+    claims = claims or [_claim(statement, None, judged.verdict, reason)]
+    claims = [replace(each, is_unjudged=is_unjudged) for each in claims]
     ids = tuple(sorted((each.id for each in sources), key=lambda id: int(id[1:])))
     citation = ids if judged.verdict == "supported" and _lacks_citation(run, statement, ids, text) else ()
-    return Finding(statement, claims or [_claim(statement, None, judged.verdict, reason)], citation)
+    return Finding(statement, claims, citation)
 
 
 def _sources(run: Run, cited: list[Source], question: Question, judged: Judged, store: Store) -> list[Source]:

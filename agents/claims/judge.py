@@ -19,7 +19,6 @@ from teamroom.workspace.settings import home
 from teamroom.workspace.settings.cache import Cache
 from teamroom.workspace.text.wording import one_line, plural
 
-UNASKED = "the judge could not be asked"
 VERSION = 4
 """Raise it when the judge is asked differently, so that cached verdicts are not reused."""
 
@@ -115,7 +114,8 @@ async def _ask(
         if isinstance(error, CapReached):  # the claims are judged when the run is resumed
             await recover(job, model, error)
         job.warn(f"{plural(len(left), 'claim')} could not be judged: {one_line(str(error))}")
-        found = [Judged(key=each.key, verdict="unchecked", reason=UNASKED) for each in left]
+        reason = "the judge could not be asked"
+        found = [Judged(key=each.key, verdict="unchecked", reason=reason, failure="unasked") for each in left]
     finally:
         if entailer:
             job.run.show_progress("", None)

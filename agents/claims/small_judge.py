@@ -57,7 +57,9 @@ async def judge(question: Question, ask: Ask, entailer: Entailer | None) -> Judg
     if _may_be_no_claim(question, reading) and not await _is_claim(question, ask):
         return Judged(key=question.key, verdict="no_claim")
     supporting = excerpts.supporting(question, reading.excerpt)
-    return Judged(key=question.key, verdict=verdict, reason=reason, quotes=supporting)
+    judged = Judged(key=question.key, verdict=verdict, reason=reason, quotes=supporting)
+    judged.failure = "unreadable" if reading.finding == "unreadable" else None
+    return judged
 
 
 def _weighed(question: Question, reading: Reading) -> tuple[JudgeVerdict, str]:

@@ -16,6 +16,7 @@ from teamroom.agents.models.pool import Pool
 from teamroom.agents.teams import external, library
 from teamroom.agents.tools import sandbox
 from teamroom.agents.web.client import Web
+from teamroom.agents.web.fetch import Unreachable
 from teamroom.agents.web.services.base import Query
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.folder import Folder
@@ -111,7 +112,7 @@ async def _search(options: Options, setup: Setup) -> AsyncIterator[Finding]:
                 f"{service.name} answers" + ("" if found else ", with no result"),
             )
         except Problem as problem:
-            fix = " Check the network, and its address." if "cannot be reached" in str(problem) else ""
+            fix = " Check the network, and its address." if isinstance(problem, Unreachable) else ""
             yield Finding("search", "failed", secrets.redact(f"{problem}{fix}"))
 
 

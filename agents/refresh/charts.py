@@ -14,8 +14,6 @@ from teamroom.workspace.status import results
 from teamroom.workspace.status.results import TypedChart
 from teamroom.workspace.text.wording import listed, one_line
 
-UNFOUND = "No source was found for"
-
 
 class ChartCase(NamedTuple):
     chart: ev.Chart
@@ -64,8 +62,9 @@ def draw(job: Job, case: ChartCase, revisions: list[ev.Revised], borne_out: str)
         return needs_a_source and not any(results.has_value(text, bar.value) for text in evidence)
 
     unfound = [f"{one_line(bar.label, 40)} = {bar.value}" for bar in new.data if is_unfound(bar)]
-    doubts = [f"{UNFOUND} {listed(unfound)}."] if unfound else []
-    kept = [each for each in old.notes if each.startswith(UNFOUND) and new.data == old.data]
+    doubts = [f"No source was found for {listed(unfound)}."] if unfound else []
+    kept = old.doubts if new.data == old.data else ()
     notes = dict.fromkeys([*kept, *(note for each in holders for note in each.notes), *doubts])
-    job.emit(replace(new, notes=tuple(notes), rests_on=tuple(each.id for each in holders)))
+    rests_on = tuple(each.id for each in holders)
+    job.emit(replace(new, notes=tuple(notes), doubts=tuple(dict.fromkeys([*kept, *doubts])), rests_on=rests_on))
     return [f"In the chart “{one_line(old.title, 80)}”: {each}" for each in doubts]

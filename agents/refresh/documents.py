@@ -3,8 +3,7 @@
 import asyncio
 
 from teamroom.agents.models.messages import tokens
-from teamroom.agents.refresh import briefing as briefings
-from teamroom.agents.refresh import charts, editing, journaled, note, rechecking, revising
+from teamroom.agents.refresh import approaches, charts, editing, journaled, note, rechecking, revising
 from teamroom.agents.refresh.briefing import Briefing, Unit
 from teamroom.agents.refresh.charts import ChartCase
 from teamroom.agents.refresh.computing import Computer
@@ -98,12 +97,12 @@ class _DocumentRefresh:
         waiting = [each for each in self._document.news if self._document.folders.edition(each) not in weighed]
         has_doubts = self._has_stale_charts or any(each.successors and not each.failure for each in self._cases)
         if has_doubts and not self._revisions:
-            await self._revise_once(self._cases, waiting if await self._is_capable() else [])
+            await self._revise_once(self._cases, [] if (await approaches.of(self._job)).judges_first else waiting)
         while waiting:
             await self._revise_once([], waiting)
 
     async def _revise_once(self, cases: list[Case], waiting: list[File]) -> None:
-        """Take as many new sources from `waiting` as fit, which for a small model is one."""
+        """Take as many new sources from `waiting` as fit."""
         briefing, news = await self._briefing(self._order.why, cases), list[str]()
         is_first = not self._revisions
         briefing.charts = [
@@ -116,8 +115,12 @@ class _DocumentRefresh:
             news.append(self._document.folders.edition(file))
         has_doubts = briefing.loose or any(each.is_in_doubt and not each.is_persons for each in briefing.units)
         if briefing.new or has_doubts or (is_first and self._has_stale_charts):
-            await revising.revise(self._job, briefing, self._evidence.search, news=tuple(news))
-            await self._edit()
+            await self._have_revised(briefing, news=tuple(news))
+
+    async def _have_revised(self, briefing: Briefing, *, news: ev.Names = (), is_mending: bool = False) -> None:
+        ask = (await approaches.of(self._job)).ask
+        await revising.revise(self._job, ask, briefing, self._evidence.search, news=news, is_mending=is_mending)
+        await self._edit()
 
     async def _judge(self) -> Recheck:
         result = await self._rechecked()
@@ -127,7 +130,7 @@ class _DocumentRefresh:
             if any(c.is_flagged for c in each.claims)
         }
         if flagged and not any(each.is_mending for each in self._revisions):
-            cases = [] if await self._is_capable() else self._cases  # a small model has yet to see these
+            cases = self._cases if (await approaches.of(self._job)).judges_first else []  # or else it has seen them
             why = "The changes that you made have been checked, and some failed."
             briefing = await self._briefing(why, cases, flagged)
             ids = [
@@ -137,8 +140,7 @@ class _DocumentRefresh:
             known = self._job.state.sources
             briefing.new = [known[id] for id in dict.fromkeys(ids) if id in known and not known[id].withdrawn]
             if any(each.fault for each in briefing.units):
-                await revising.revise(self._job, briefing, self._evidence.search, is_mending=True)
-                await self._edit()
+                await self._have_revised(briefing, is_mending=True)
                 result = await self._rechecked()
         return result
 
@@ -179,11 +181,8 @@ class _DocumentRefresh:
         return reports[-1].claims if reports else []
 
     async def _is_full(self, briefing: Briefing) -> bool:
-        model = await self._job.model()
-        return model.profile.is_small or sum(tokens(each.text) for each in briefing.new) >= briefings.room(model.window)
-
-    async def _is_capable(self) -> bool:
-        return not (await self._job.model()).profile.is_small
+        room = (await approaches.of(self._job)).room_for_news(self._job.window)
+        return sum(tokens(each.text) for each in briefing.new) >= room
 
     def _left(self, result: Recheck) -> ev.Names:
         """The keys of the sentences that failed, and of those that still rest on what is withdrawn."""

@@ -56,7 +56,7 @@ def of_document(job: Job, name: str, revisions: list[ev.Revised], result: Rechec
     remarks = [f"Yours, and left as it is: {remark}" for each in revisions for remark in each.remarks]
     if unread:
         remarks.append(f"Could not be read: {listed(unread)}.")
-    if any(each.news for each in revisions) and any(each.is_small for each in job.state.profiles.values()):
+    if result.has_unweighed_news:
         remarks.append("A small model adds nothing for a new source, and can miss a sentence that one upsets.")
     return "\n".join([heading + also, *_bullets(lines), *_bullets(doubts), *_bullets(remarks)])
 

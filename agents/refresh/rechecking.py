@@ -1,12 +1,12 @@
 """Judging what a refresh has put in doubt or reworded. Every other sentence keeps its verdict and its citations."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from teamroom.agents.claims import batch_judge, check, given, judge, reports, texts, word_texts
+from teamroom.agents.claims import check, given, reports, texts, word_texts
 from teamroom.agents.claims.texts import Text
+from teamroom.agents.refresh import approaches
 from teamroom.agents.refresh.evidence import Case
 from teamroom.agents.run.job import Job
 from teamroom.workspace.citations import checking, sentences, statements
@@ -28,65 +28,89 @@ class Recheck:
     """One for each of the text's statements."""
     judged: list[Finding]
     """Those of them that are new."""
+    has_unweighed_news: bool
+    """Whether there are new sources, and the model cannot weigh the document against them."""
 
     @property
     def was_cut_short(self) -> bool:
         """Whether a limit or a failure kept the judge from any statement."""
-        reasons = (claim.reason for each in self.judged for claim in each.claims)
-        return any(each.startswith((check.UNJUDGED, judge.UNASKED, batch_judge.UNREADABLE)) for each in reasons)
+        return any(claim.is_unjudged for each in self.judged for claim in each.claims)
+
+
+class _Known:
+    """What is known of a file's statements before they are judged: their earlier claims, and why any is in doubt."""
+
+    def __init__(self, job: Job, name: str, cases: list[Case]) -> None:
+        earlier = history.reports(job.run.files, name)
+        self._exact = {own[0].text: own for each in earlier for own in checking.by_sentence(each.claims)}
+        self._uncited = Uncited(earlier)
+        self._cases = {each.doubt.text: each for each in cases}
+        self.successors = {id: new for case in cases for id, new in case.successors.items()}
+
+    def claims(self, statement: Statement) -> list[ev.Claim]:
+        return self._exact.get(statement.sentence.text) or self._uncited.claims_on(statement.sentence)
+
+    def case(self, statement: Statement) -> Case | None:
+        return self._cases.get(statement.sentence.text)
 
 
 async def recheck(job: Job, name: str, cases: list[Case], revisions: list[ev.Revised]) -> Recheck:
-    """A comparison is judged on what the comparisons rested on before, and on all that the revisions were given.
-
-    With no revision to tell what is new, its evidence is searched for.
-    """
-    with_comparisons = any(each.news for each in revisions)
-    run, by_text = job.run, {each.doubt.text: each for each in cases}
+    """Judge the statements of a file that are due, and give each of the others the claims that it had."""
+    run, has_news = job.run, any(each.news for each in revisions)
     hash, text = digest(run.files.peek(name)), await texts.of_file(run, name)
-    earlier = history.reports(run.files, name)
-    exact = {own[0].text: own for each in earlier for own in checking.by_sentence(each.claims)}
-    uncited = Uncited(earlier)
-
-    def known(statement: Statement) -> list[ev.Claim]:
-        return exact.get(statement.sentence.text) or uncited.claims_on(statement.sentence)
-
+    known = _Known(job, name, cases)
     text = _with_all_known(job, text, known)
+    may_judge = run.refresh is not None and run.refresh.needs_model
+    due = [each for each in text.statements if may_judge and _is_due(each, text, known, has_news=has_news)]
+    fresh = await _judged(job, text, due, known, revisions)
+    findings = [fresh.get(id(each)) or _kept(job, each, known) for each in text.statements]
+    has_unweighed_news = has_news and not (await approaches.of(job)).weighs_news
+    if has_unweighed_news:
+        fresh |= {id(each.statement): _unweighed(each) for each in findings if _may_be_upset(each)}
+    findings = [_numbered(fresh.get(id(each.statement), each), at) for at, each in enumerate(findings, 1)]
+    await reports.mark_ahead(run, text, findings)
+    new = [each for each in findings if id(each.statement) in fresh or known.case(each.statement)]
+    return Recheck(text, hash, findings, new, has_unweighed_news)
 
-    def is_due(statement: Statement) -> bool:
-        words, claims = statement.sentence.text, known(statement)
-        if case := by_text.get(words):
-            return not case.failure
-        is_new = words not in text.unchanged or (statement.cites and not claims)
-        return is_new or (with_comparisons and any(each.is_comparison for each in claims))
 
-    due = [each for each in text.statements if is_due(each) and run.refresh and run.refresh.needs_model]
-    successors = {id: new for case in cases for id, new in case.successors.items()}
-    asked = [_on_successors(each, by_text.get(each.sentence.text), successors) for each in due]
-    ids = [*(c.source for each in text.statements for c in known(each) if c.is_comparison)]
-    ids += [id for each in revisions for id in each.shown]
-    compared = [
-        source for id in dict.fromkeys(ids) if (source := run.state.sources.get(id or "")) and not source.withdrawn
-    ]
-    (found,) = await check.check(job, [replace(text, statements=asked)], compared=compared if revisions else None)
-    has_citations = editable.is_word(name) or bool(text.draft and sentences.ids_in(text.draft.text))
-    judged = {
+def _is_due(statement: Statement, text: Text, known: _Known, *, has_news: bool) -> bool:
+    """Whether a statement is in doubt, is new, or is a comparison that a new source may upset."""
+    if case := known.case(statement):
+        return not case.failure
+    claims = known.claims(statement)
+    is_new = statement.sentence.text not in text.unchanged or (statement.cites and not claims)
+    return is_new or (has_news and any(each.is_comparison for each in claims))
+
+
+async def _judged(
+    job: Job, text: Text, due: list[Statement], known: _Known, revisions: list[ev.Revised]
+) -> dict[int, Finding]:
+    """A finding for each statement that is due, by its identity, as two may read the same."""
+    asked = [_on_successors(each, known) for each in due]
+    compared = _compared(job, text, known, revisions)
+    (found,) = await check.check(job, [replace(text, statements=asked)], compared=compared)
+    has_citations = editable.is_word(text.name or "") or bool(text.draft and sentences.ids_in(text.draft.text))
+    return {
         id(statement): _as_written(job, statement, finding, has_citations=has_citations)
         for statement, finding in zip(due, found, strict=True)
     }
-    findings = [
-        judged.get(id(each)) or _kept(job, each, known(each), by_text.get(each.sentence.text))
-        for each in text.statements
-    ]
-    if with_comparisons and (await job.model()).profile.is_small:
-        unweighed = {id(each.statement): _unweighed(each) for each in findings if _may_be_upset(each)}
-        findings, judged = [unweighed.get(id(each.statement), each) for each in findings], judged | unweighed
-    numbered = [
-        replace(each, claims=[structs.replace(c, id=at) for c in each.claims]) for at, each in enumerate(findings, 1)
-    ]
-    is_new = [id(each) in judged or each.sentence.text in by_text for each in text.statements]
-    await reports.mark_ahead(run, text, numbered)
-    return Recheck(text, hash, numbered, [each for each, new in zip(numbered, is_new, strict=True) if new])
+
+
+def _compared(job: Job, text: Text, known: _Known, revisions: list[ev.Revised]) -> list[ev.Source] | None:
+    """The evidence for comparisons: what they rested on before, and all that the revisions were given.
+
+    With no revision to tell what is new it is None, and has to be searched for.
+    """
+    if not revisions:
+        return None
+    ids = [claim.source for each in text.statements for claim in known.claims(each) if claim.is_comparison]
+    ids += [id for each in revisions for id in each.shown]
+    sources = (job.state.sources.get(id or "") for id in dict.fromkeys(ids))
+    return [each for each in sources if each and not each.withdrawn]
+
+
+def _numbered(finding: Finding, number: int) -> Finding:
+    return replace(finding, claims=[structs.replace(each, id=number) for each in finding.claims])
 
 
 def _may_be_upset(finding: Finding) -> bool:
@@ -109,20 +133,21 @@ def save(job: Job, result: Recheck) -> list[ev.Claim]:
     return claims
 
 
-def _with_all_known(job: Job, text: Text, known: Callable[[Statement], list[ev.Claim]]) -> Text:
+def _with_all_known(job: Job, text: Text, known: _Known) -> Text:
     """The text, also with the statements that have been judged before and have since lost their citations."""
     if not text.draft:
         return text
     own = {each.sentence.start: each for each in text.statements if each.sentence.end}
     in_prose = word_texts.statements_in if editable.is_word(text.name or "") else statements.in_prose
     every = in_prose(text.draft.text, given.citable(job.run))
-    lost = [each for each in every if each.sentence.start not in own and each.sentence.end and known(each)]
+    lost = [each for each in every if each.sentence.start not in own and each.sentence.end and known.claims(each)]
     return replace(text, statements=sorted([*text.statements, *lost], key=lambda each: each.sentence.start))
 
 
-def _on_successors(statement: Statement, case: Case | None, others: dict[str, list[ev.Source]]) -> Statement:
+def _on_successors(statement: Statement, known: _Known) -> Statement:
     """A statement as if it cited what now stands for its sources."""
-    successors = others | (case.successors if case else {})
+    case = known.case(statement)
+    successors = known.successors | (case.successors if case else {})
     rested_on = [each.source for each in case.doubt.claims if each.source] if case else []
     ids = statement.cited or rested_on
     now = [new for id in ids for new in ([each.id for each in successors[id]] if id in successors else [id])]
@@ -140,11 +165,12 @@ def _as_written(job: Job, statement: Statement, finding: Finding, *, has_citatio
     return Finding(statement, finding.claims, tuple(ids) if not has_failed and (is_outdated or is_uncited) else ())
 
 
-def _kept(job: Job, statement: Statement, claims: list[ev.Claim], case: Case | None) -> Finding:
+def _kept(job: Job, statement: Statement, known: _Known) -> Finding:
     """A sentence's claims as they were, but for where their passages now are."""
-    if case and case.failure:
+    claims = [structs.replace(each, is_unjudged=False) for each in known.claims(statement)]  # no judge is due
+    if (case := known.case(statement)) and case.failure:
         reason = f"its result could not be worked out again: {case.failure}"
         return Finding(statement, [structs.replace(each, verdict="unchecked", reason=reason) for each in claims])
-    known = job.state.sources
-    places = [known[each.source].location if each.source in known else each.location for each in claims]
+    sources = job.state.sources
+    places = [sources[each.source].location if each.source in sources else each.location for each in claims]
     return Finding(statement, [structs.replace(each, location=at) for each, at in zip(claims, places, strict=True)])

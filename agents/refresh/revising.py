@@ -28,6 +28,8 @@ from teamroom.workspace.text.wording import one_line, printable
 Read = Callable[[Fields], ev.Revised | None]
 """Makes a revision of a reply, or None if that cannot be read."""
 Search = Callable[[list[str]], Awaitable[list[ev.Source]]]
+Ask = Callable[[Job, Briefing, Search], Awaitable[list[ev.Revised]]]
+"""Has a model revise a document, and returns each of its replies."""
 
 
 class Unreadable(Problem):
@@ -58,21 +60,27 @@ def revisions(job: Job, name: str) -> list[ev.Revised]:
 
 
 async def revise(
-    job: Job, briefing: Briefing, search: Search, *, news: ev.Names = (), is_mending: bool = False
+    job: Job, ask: Ask, briefing: Briefing, search: Search, *, news: ev.Names = (), is_mending: bool = False
 ) -> None:
     """Have a document revised, and journal the outcome. `news` are the editions of the new sources in the briefing."""
-    model, found = await job.model(), list[ev.Revised]()
-    if model.profile.is_small:
-        found = [await _revision(job, briefing.name, request, read) for request, read in _for_small(briefing)]
-    else:
-        parts = _parts(briefing, model.window)
-        found = [await _of_part(job, briefing, units, search, with_charts=units is parts[0]) for units in parts]
+    found = await ask(job, briefing, search)
     whole = ev.Revised(name=briefing.name, key="", round=job.round, news=news, is_last=True, is_mending=is_mending)
     whole.rewordings = [rewording for each in found for rewording in each.rewordings]
     whole.charts = {title: bars for each in found for title, bars in each.charts.items()}
     whole.remarks = tuple(remark for each in found for remark in each.remarks)
     whole.shown = tuple(each.id for each in briefing.shown(briefing.units))
     job.emit(whole)
+
+
+async def part_by_part(job: Job, briefing: Briefing, search: Search) -> list[ev.Revised]:
+    """For a capable model, which is shown as much of the document at once as fits."""
+    parts = _parts(briefing, (await job.model()).window)
+    return [await _of_part(job, briefing, units, search, with_charts=units is parts[0]) for units in parts]
+
+
+async def sentence_by_sentence(job: Job, briefing: Briefing, _: Search) -> list[ev.Revised]:
+    """For a small model, which has nothing looked up."""
+    return [await _revision(job, briefing.name, request, read) for request, read in _for_small(briefing)]
 
 
 def _journaled(job: Job, name: str) -> list[ev.Revised]:

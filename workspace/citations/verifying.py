@@ -10,15 +10,12 @@ from teamroom.workspace.text.wording import listed, one_line
 
 OMITTED = 20
 """Characters that a quotation may leave out, and still be shown whole."""
-MISQUOTED = "the judge passed it on words that are not in the source"
 
 
 def verified(question: Question, judged: Judged) -> Judged:
     """A judge's verdict, overruled where it passes a quotation or a figure that the evidence does not have."""
     if judged.verdict == "unchecked" and (lacking := figures.lacking_digits(question.claim, question.evidence)):
-        is_a_claim = (
-            question.is_cited or judged.reason == MISQUOTED
-        )  # or else it may be a remark, such as a count of words
+        is_a_claim = question.is_cited or judged.failure == "misquoted"  # or else it may be a remark, such as a count
         reason = f"{judged.reason}, and the source does not have {listed(lacking)}"
         return replace(judged, verdict="unsupported" if is_a_claim else "unchecked", reason=reason)
     if judged.verdict == "supported" and (fault := _misquoted(question) or _wrong_figure(question, judged)):
@@ -35,8 +32,14 @@ def has_seen_all(judged: Judged, question: Question) -> bool:
 def on_own_passages(question: Question, judged: Judged) -> Judged:
     """The verdict, unless it passes the claim on none of the question's own passages."""
     if judged.verdict == "supported" and not any(quotes.find(quote, question.shown) for quote in judged.quotes):
-        return replace(judged, verdict="unchecked", reason=MISQUOTED)
+        return on_false_quotes(judged)
     return judged
+
+
+def on_false_quotes(judged: Judged) -> Judged:
+    """What is left of a pass whose quotations are not in the source."""
+    reason = "the judge passed it on words that are not in the source"
+    return replace(judged, verdict="unchecked", reason=reason, failure="misquoted")
 
 
 def basis(question: Question, judged: Judged) -> list[Source]:

@@ -181,6 +181,13 @@ def test_a_limit_before_the_judge_halts_the_run_and_the_file_is_not_called_curre
     assert (end.run, end.status) == ("r2", "done") and status(rig) == CURRENT
 
 
+def test_a_sentence_whose_source_is_gone_is_not_settled_by_a_judge_that_failed(rig, shops):
+    write_memo(rig, shops, memo="Bolt is a shop whose sales fell [S2].\n")
+    (shops / "bolt.md").unlink()
+    rig.server.fields |= {"revision": reviser(), "claims": refusal(400, "No.")}
+    assert "could not be checked" in refresh(rig)[0].answer and "Out of date: memo.md" in status(rig)[1]
+
+
 def test_changes_that_the_judge_could_not_be_asked_about_are_checked_by_the_next_refresh(rig, shops, memo):
     change(shops / "acme.md", "100", "120")
     rig.server.fields |= {"revision": reviser(*ACME), "claims": refusal(400, "No.")}

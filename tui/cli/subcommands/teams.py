@@ -54,20 +54,21 @@ def _list(*, json: bool) -> int:
     return 0
 
 
-def _about(member: Member) -> str:
+def _about(member: Member) -> list[str]:
     if isinstance(member, Team):
         extra = f", {plural(member.rounds, 'round')}" if member.kind == "debate" else ""
         kind = member.kind + (f", reviewed by {member.reviewer}" if member.reviewer else extra)
-        return "; ".join(filter(None, [kind, ", ".join(member.tools)]))
+        return list(filter(None, [kind, ", ".join(member.tools)]))
     traits = ([member.loop] if member.loop != "tools" else []) + (["your seat"] if member.interrupt == "always" else [])
     if member.acp:
-        return "; ".join(filter(None, [*traits, f"outside agent: {shlex.join(member.acp)}", ", ".join(member.tools)]))
-    return "; ".join([*traits, ", ".join(member.tools) or "no tools"])
+        return list(filter(None, [*traits, f"outside agent: {shlex.join(member.acp)}", ", ".join(member.tools)]))
+    return [*traits, ", ".join(member.tools) or "no tools"]
 
 
 def _tree(roster: Roster) -> list[str]:
     return [
-        f"{'  ' * (len(path) - 1)}{path[-1]} ({_about(roster.members[path[-1]])})" for path in roster.walk(roster.start)
+        f"{'  ' * (len(path) - 1)}{path[-1]} ({'; '.join(_about(roster.members[path[-1]]))})"
+        for path in roster.walk(roster.start)
     ]
 
 
@@ -80,7 +81,7 @@ def _mermaid(roster: Roster) -> list[str]:
     ids = {name: f"n{number}" for number, name in enumerate(roster.members)}
     nodes, edges = [], []
     for name, member in roster.members.items():
-        text = f'"{label(name)}<br/>{"<br/>".join(map(label, _about(member).split("; ")))}"'
+        text = f'"{label(name)}<br/>{"<br/>".join(map(label, _about(member)))}"'
         nodes.append(f"{ids[name]}[[{text}]]" if isinstance(member, Team) else f"{ids[name]}({text})")
         if isinstance(member, Team):
             arrow = "-->" if member.kind == "supervisor" else "<-->"

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from teamroom.workspace.journal.events import earlier
 from teamroom.workspace.journal.events.base import *
 from teamroom.workspace.journal.events.base import Event
 from teamroom.workspace.journal.events.charts import *
@@ -23,4 +24,4 @@ TYPES: dict[str, type[Event]] = {str(kind.__struct_config__.tag): kind for kind 
 
 
 def decode(kind: str, body: bytes | str) -> Event:
-    return msgspec.json.decode(body, type=TYPES[kind])
+    return earlier.completed(msgspec.json.decode(body, type=TYPES[kind]))

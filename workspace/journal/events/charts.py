@@ -27,5 +27,7 @@ class Chart(Event, kw_only=True, tag="chart"):
     """What the labels are, and what the values are."""
     notes: Names = ()
     """What was left out of its table, assumed or doubted."""
+    doubts: Names = ()
+    """Those of the notes that name values for which a refresh found no source."""
     rests_on: Names | None = None
     """The ids of the sources that have its values, if a refresh gave it those."""

@@ -8,6 +8,7 @@ from teamroom.workspace.journal.events.base import Event
 
 ClaimVerdict = Literal["supported", "unsupported", "unknown_source", "uncited", "unchecked"]
 JudgeVerdict = Literal["supported", "unsupported", "unchecked", "no_claim"]
+JudgeFailure = Literal["unasked", "unreadable", "misquoted"]
 
 
 class Claim(Struct, frozen=True):
@@ -30,6 +31,8 @@ class Claim(Struct, frozen=True):
     """Where the sentence is in the text without its marks and references. None if it was read out of data or markup."""
     is_comparison: bool = False
     """Whether the judge took it to rank, count or compare what several documents say."""
+    is_unjudged: bool = False
+    """Whether a limit or a failure kept the judge from it, so that asking again may settle it."""
 
     @property
     def is_flagged(self) -> bool:
@@ -58,6 +61,8 @@ class Judged(Event, kw_only=True, tag="judged"):
     key: str
     verdict: JudgeVerdict
     reason: str = ""
+    failure: JudgeFailure | None = None
+    """What went wrong with the judge, if that is why it is `unchecked`. Code reads this, and never `reason`."""
     quotes: list[str] = []
     calculations: list[str] = []
     compares: list[str] = []
