@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Awaitable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from teamroom.agents.models.client import ADAPTING, Model, ToolsRefused
-from teamroom.agents.models.messages import Reply, Request, Silent, ToolSpec, Turn, record
+from teamroom.agents.models.client import Model, ToolsRefused
+from teamroom.agents.models.messages import ModelError, Reply, Request, Silent, ToolSpec, Turn, record
 from teamroom.agents.run import structured
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Call, ToolMode
@@ -33,9 +33,9 @@ class Finding(NamedTuple):
 
 
 class _Impatient(Silent):
-    def retrying(self, why: str) -> None:
-        if not why.endswith(ADAPTING):
-            raise Problem(why.partition(" Trying again")[0] + " Try again, or choose another --model.")
+    def retrying(self, why: str, failure: ModelError | None = None) -> None:
+        if failure:
+            raise Problem(f"{failure} Try again, or choose another --model.")
 
 
 async def findings(model: Model) -> AsyncIterator[Finding]:

@@ -13,7 +13,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
 from teamroom.agents.run.job import Job
-from teamroom.workspace.journal.commands import AtNode
+from teamroom.workspace.journal.signals import AtNode
 
 End = Literal["__end__"]
 END: Final = "__end__"

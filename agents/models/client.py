@@ -115,7 +115,8 @@ class Model:
             pause = max(asked, pause * random.uniform(1, 1.25))
             if is_busy:
                 self._gate.close_for(pause)
-            listener.retrying(f"{str(failure).partition('. ')[0].rstrip('.')}. Trying again in {max(pause, 1):.0f} s.")
+            cause = str(failure).partition(". ")[0].rstrip(".")
+            listener.retrying(f"{cause}. Trying again in {max(pause, 1):.0f} s.", failure)
             await asyncio.sleep(pause)
 
     def _body(self, request: Request) -> dict[str, Any]:
@@ -157,7 +158,7 @@ class Model:
             listener.waiting("waiting for the model")
             reply = await self._send(api, body, listener, request)
         if reply.fault and not request.tools:  # it was offered none, so there is no call to ask for again
-            raise Refusal(faults.cause(reply.fault))
+            raise Refusal(faults.cause(reply.fault, reply.objection))
         if self.cache and not (reply.cut_off or reply.looped or reply.fault):
             await self.cache.put(self.endpoint, body, reply)
         return reply

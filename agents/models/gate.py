@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from teamroom.agents.models.messages import Listener
+from teamroom.workspace.journal.signals import Holdup
 
 
 class Gate:
@@ -28,10 +29,10 @@ class Gate:
         try:
             self._admit()
             if not turn.done():
-                listener.waiting("waiting for its turn")
+                listener.waiting(Holdup.QUEUE)
             await turn
             while (left := self._opens - time.monotonic()) > 0:
-                listener.waiting("waiting out a rate limit")
+                listener.waiting(Holdup.RATE_LIMIT)
                 await asyncio.sleep(left)
             yield
         finally:

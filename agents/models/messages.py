@@ -112,6 +112,8 @@ class Reply:
     thoughts: dict[str, str] = field(default_factory=dict)
     fault: str = ""
     """Why the reply cannot be acted on, in words for the model."""
+    objection: str = ""
+    """What the server said of a tool call that it could not read."""
     cut_off: bool = False
     finish_reason: str = ""
     """The provider's word for why it cut the reply off, if it did."""
@@ -144,8 +146,8 @@ class Listener(Protocol):
 
     def sending(self, body: dict[str, Any]) -> None: ...
 
-    def retrying(self, why: str) -> None:
-        """The call is about to be made again, so what was streamed so far is void."""
+    def retrying(self, why: str, failure: ModelError | None = None) -> None:
+        """The call is about to be made again, so what was streamed so far is void. With no `failure`, it is adapted."""
 
 
 class Silent:
@@ -159,7 +161,7 @@ class Silent:
 
     def sending(self, body: dict[str, Any]) -> None: ...
 
-    def retrying(self, why: str) -> None: ...
+    def retrying(self, why: str, failure: ModelError | None = None) -> None: ...
 
 
 def record(**properties: Schema) -> Schema:

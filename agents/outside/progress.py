@@ -11,7 +11,7 @@ from teamroom.agents.outside.working_copy import WorkingCopy
 from teamroom.agents.run import tool_calls
 from teamroom.agents.run.job import Job
 from teamroom.workspace.journal import events as ev
-from teamroom.workspace.journal.signals import Delta, Waiting
+from teamroom.workspace.journal.signals import Delta, Holdup, Waiting
 from teamroom.workspace.text.wording import one_line, printable
 
 KEPT = 1000
@@ -66,7 +66,8 @@ class Progress:
     def waiting(self, text: str) -> None:
         if text != self._waiting:
             self._waiting, job = text, self._job
-            job.run.signal(Waiting(path=job.path, step=job.step, text=text))
+            holdup = text if isinstance(text, Holdup) else None
+            job.run.signal(Waiting(path=job.path, step=job.step, text=text, holdup=holdup))
 
     def take(self) -> tuple[str, str]:
         """What it has said and thought since these were last taken."""

@@ -21,6 +21,7 @@ from teamroom.agents.run.models import PendingCall
 from teamroom.agents.tools.approval import Refused
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import exchanges
+from teamroom.workspace.journal.signals import Holdup
 
 WINDING_UP = 10
 """Seconds that an agent gets to end a cancelled turn. It is then ended, and started again."""
@@ -38,7 +39,7 @@ async def take(job: Job) -> None:
     progress = Progress(job, work.copy)
     try:
         while not work.take_place():
-            progress.waiting("waiting for its turn")
+            progress.waiting(Holdup.QUEUE)
             await job.sleep()
         progress.waiting("")
         if not await model_calls.ready_model(job):

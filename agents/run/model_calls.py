@@ -49,7 +49,7 @@ async def call_model(job: Job, compose: Callable[[], Request], shape: Callable[[
             shape(reply)
         journal_reply(job, reply, as_json=request.schema is not None or faults.is_bad_call(reply))
         if reply.fault:
-            job.emit(ev.RetryPrompt(text=reply.fault, why=faults.cause(reply.fault)))
+            job.emit(ev.RetryPrompt(text=faults.prompt(reply), why=faults.cause(reply.fault, reply.objection)))
 
     try:
         await complete(job, model, request, keep)

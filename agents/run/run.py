@@ -23,9 +23,10 @@ from teamroom.workspace.files.files import Files
 from teamroom.workspace.grid.grid import Grid
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import runs
-from teamroom.workspace.journal.commands import Setup, Signal, Waiting
+from teamroom.workspace.journal.commands import Setup
 from teamroom.workspace.journal.journal import E, Journal
 from teamroom.workspace.journal.runs import Summary
+from teamroom.workspace.journal.signals import Signal, Waiting
 from teamroom.workspace.review import comments
 from teamroom.workspace.review.references import References
 from teamroom.workspace.settings.config import DEFAULT_TOKENS, Options

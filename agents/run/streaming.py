@@ -9,17 +9,16 @@ from pydantic_core import from_json
 
 from teamroom.agents.models import prices, window
 from teamroom.agents.models.client import Model
-from teamroom.agents.models.messages import Reply, Request, tokens
+from teamroom.agents.models.messages import ModelError, Reply, Request, tokens
 from teamroom.agents.run.job import Job
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.journal import exchanges
-from teamroom.workspace.journal.commands import Delta, Drafting, Waiting
+from teamroom.workspace.journal.signals import Delta, Drafting, Holdup, Waiting
 
 DRAFT_EVERY = 0.25
 """Seconds."""
 REPEAT_EVERY = 3
 """Seconds after which a wait is signalled again if the model is still sending, lest it seem stalled."""
-NOT_ON_THE_MODEL = ("waiting for its turn", "waiting out a rate limit", "waiting to try again")
 
 
 class Display:
@@ -53,7 +52,7 @@ class Display:
                 self.show_draft()
 
     def calling(self, name: str, arguments: StringIO) -> None:
-        self.waiting(f"preparing {name}")
+        self.waiting(f"preparing {name}", tool="" if self._aside else name)
         if name == "write_document" and self._is_due(arguments):
             with suppress(ValueError):
                 match from_json(arguments.getvalue(), allow_partial="trailing-strings"):
@@ -72,16 +71,18 @@ class Display:
             self._next_draft = now + DRAFT_EVERY * (1 + text.tell() / 10_000)
         return is_due
 
-    def waiting(self, what: str, fraction: float | None = None) -> None:
+    def waiting(self, what: str, fraction: float | None = None, *, tool: str = "") -> None:
         """Tell clients what the call is waiting for, or with "" that it no longer waits."""
         job, shown, now = self._job, self._shown, time.time()
         text = (self._aside or what) if what else ""
-        heard = now if what and what not in NOT_ON_THE_MODEL else None
-        is_news = (text, fraction, heard is None) != (shown.text, shown.fraction, shown.heard is None)
+        holdup = what if isinstance(what, Holdup) else None
+        heard = now if what and not holdup else None
+        is_news = (text, fraction, holdup) != (shown.text, shown.fraction, shown.holdup)
         if is_news or (shown.heard and now >= shown.heard + REPEAT_EVERY):
             step = self._aside if self._aside and job.step is None else job.step  # apart from the goal's own call
             since = shown.since if text == shown.text else now
             self._shown = Waiting(path=job.path, step=step, text=text, fraction=fraction, since=since, heard=heard)
+            self._shown.holdup, self._shown.tool = holdup, tool
             job.run.signal(self._shown)
 
     def sending(self, body: dict[str, Any]) -> None:
@@ -118,10 +119,10 @@ class Display:
         if written:
             self._job.emit(self.usage(Reply(written)))
 
-    def retrying(self, why: str) -> None:
+    def retrying(self, why: str, failure: ModelError | None = None) -> None:
         draft = self.draft
         self.failed(why)
         if draft:
             self._job.emit(ev.Interrupted(text=draft))
         self._job.emit(ev.Notice(level="warning", text=why))
-        self.waiting("waiting to try again")
+        self.waiting(Holdup.RETRY)

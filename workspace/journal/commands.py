@@ -10,12 +10,7 @@ from msgspec import Struct
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal import events
 from teamroom.workspace.journal.events import EVERYONE, Contract, Decision, Event, Names, Step
-from teamroom.workspace.journal.signals import AtNode as AtNode
-from teamroom.workspace.journal.signals import Delta as Delta
-from teamroom.workspace.journal.signals import Drafting as Drafting
-from teamroom.workspace.journal.signals import Incoming
-from teamroom.workspace.journal.signals import Signal as Signal
-from teamroom.workspace.journal.signals import Waiting as Waiting
+from teamroom.workspace.journal.signals import Incoming, Signal
 from teamroom.workspace.journal.team_draft import TeamDraft
 
 PROTOCOL = 7

@@ -1,5 +1,6 @@
 """What the engine tells a client, beside events. None of it is stored."""
 
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -31,6 +32,14 @@ class Drafting(Signal):
     text: str
 
 
+class Holdup(StrEnum):
+    """What keeps a call from being made. Each value is the text for that."""
+
+    QUEUE = "waiting for its turn"
+    RATE_LIMIT = "waiting out a rate limit"
+    RETRY = "waiting to try again"
+
+
 class Waiting(Signal):
     """What a member, or with no path the run or the engine, is waiting for. Empty text ends the wait."""
 
@@ -43,6 +52,9 @@ class Waiting(Signal):
     """When a model call began to wait for this, in seconds since the epoch."""
     heard: float | None = None
     """When the model was last asked or heard from. None while the call waits for something else, such as its turn."""
+    holdup: Holdup | None = None
+    tool: str = ""
+    """The tool to which the model is writing a call."""
 
 
 class AtNode(Signal):

@@ -8,25 +8,29 @@ UNPARSED = (
 CUT_OFF = "Your reply was too long and was cut off, so nothing in it was done. Make it shorter."
 LOOPED = "Your reply kept repeating itself and was stopped, so nothing in it was done. Say each thing once."
 CAUSES = {
-    UNPARSED: "The last tool call could not be read.",
-    CUT_OFF: "The last reply was too long, and was cut off.",
-    LOOPED: "The last reply kept repeating itself.",
+    UNPARSED: "The last tool call could not be read",
+    CUT_OFF: "The last reply was too long, and was cut off",
+    LOOPED: "The last reply kept repeating itself",
 }
 
 
 def mark_bad_call(reply: Reply, said: str = "") -> Reply:
     """Note that the reply's tool call could not be read. `said` is what the server made of it."""
-    reply.fault = f"{UNPARSED} ({said})" if said else UNPARSED
+    reply.fault, reply.objection = UNPARSED, said
     return reply
 
 
 def is_bad_call(reply: Reply) -> bool:
-    return reply.fault.startswith(UNPARSED)
+    return reply.fault == UNPARSED
 
 
-def cause(fault: str) -> str:
+def prompt(reply: Reply) -> str:
+    """What the model is told of its reply's fault."""
+    return f"{reply.fault} ({reply.objection})" if is_bad_call(reply) and reply.objection else reply.fault
+
+
+def cause(fault: str, objection: str = "") -> str:
     """One of these faults in words for the person, with anything that the server said of it. "" for any other."""
-    for told, why in CAUSES.items():
-        if fault.startswith(told):
-            return f"{why.removesuffix('.')}{fault.removeprefix(told)}."
-    return ""
+    if fault not in CAUSES:
+        return ""
+    return f"{CAUSES[fault]} ({objection})." if objection else f"{CAUSES[fault]}."

@@ -9,7 +9,7 @@ import pytest
 from teamroom.agents.graphs import graph
 from teamroom.agents.planning.fan_outs import FAN_OUTS
 from teamroom.agents.teams.roster import Agent, Team
-from teamroom.workspace.journal import commands as cmd
+from teamroom.workspace.journal import signals
 from tests.support.scripted import in_turn, write
 
 NAMES = {"loops": get_type_hints(Agent)["loop"], "teams": get_type_hints(Team)["kind"]}
@@ -40,4 +40,10 @@ def test_the_architecture_page_shows_the_supervisor_as_it_is():
 
 def test_clients_are_told_each_node_that_a_member_enters(rig):
     rig.start("Go", in_turn(write("a.md", "Text"), "Written."), team="assistant")
-    assert [rig.next(cmd.AtNode, path=("assistant",)).node for _ in range(5)] == ["think", "act", "think", "check", ""]
+    assert [rig.next(signals.AtNode, path=("assistant",)).node for _ in range(5)] == [
+        "think",
+        "act",
+        "think",
+        "check",
+        "",
+    ]

@@ -37,7 +37,7 @@ class Ear:
     def calling(self, name, arguments):
         self.waiting(f"preparing {name}")
 
-    def retrying(self, why):
+    def retrying(self, why, failure=None):
         self.heard = ""
         self.retries.append(why)
 

@@ -99,6 +99,19 @@ def test_a_model_that_falls_silent_has_stalled_whatever_it_was_at_but_not_a_call
     assert stalled == [[], ["r1"]]
 
 
+@pytest.mark.parametrize(
+    ("fields", "state", "text"),
+    [
+        ({"holdup": signals.Holdup.QUEUE}, "waiting", "whatever"),
+        ({"holdup": signals.Holdup.RATE_LIMIT}, "stalled", "whatever"),
+        ({"tool": "shout"}, "running", "about to use shout"),
+    ],
+)
+def test_a_wait_is_told_by_its_fields_and_not_by_its_words(fields, state, text):
+    (desk := Desk()).crew.wait(signals.Waiting(path=SEARCHER, step="r1", text="whatever", **fields))
+    assert activity.of(desk, desk.in_hand["r1"], time.time())[:2] == (state, text)
+
+
 def test_each_worker_has_a_row_that_says_what_it_does_and_a_stalled_one_looks_different():
     desk = Desk()
     desk.tell(ev.ToolCalled(path=SEARCHER, step="r1", call="c", name="web_search", arguments={"query": "census"}))

@@ -6,14 +6,11 @@ from teamroom.tui import describe
 from teamroom.tui.screen.state import deeds
 from teamroom.tui.screen.state.view import RunView
 from teamroom.tui.screen.state.workers import Worker
-from teamroom.workspace.journal.signals import Waiting
+from teamroom.workspace.journal.signals import Holdup, Waiting
 from teamroom.workspace.text.wording import listed, plural
 
 SILENT_MODEL, SLOW_TOOL = 30, 120
 """Seconds without a word from a model, or without an end to a tool call, after which a worker has stalled."""
-QUEUED = "waiting for its turn"
-HELD_UP = ("waiting out a rate limit", "waiting to try again")
-PREPARING = "preparing "
 
 
 class Activity(NamedTuple):
@@ -65,10 +62,12 @@ def _in_a_call(view: RunView, worker: Worker, wait: Waiting, now: float) -> Acti
         return Activity("running", describe.wait(wait))
     if wait.heard and (silence := _silence(worker.quiet_for(now))):
         return silence
-    if text.startswith(PREPARING):
+    if wait.tool:
         draft = view.drafts.by_step.get(worker.step)
-        text = f"writing {draft.file_name}" if draft else deeds.preparing(text.removeprefix(PREPARING))
-    return Activity("stalled" if text in HELD_UP else "waiting" if text == QUEUED else "running", text, lasted)
+        text = f"writing {draft.file_name}" if draft else deeds.preparing(wait.tool)
+    if wait.holdup:
+        return Activity("waiting" if wait.holdup is Holdup.QUEUE else "stalled", text, lasted)
+    return Activity("running", text, lasted)
 
 
 def _silence(quiet: float) -> Activity | None:
