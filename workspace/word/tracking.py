@@ -30,6 +30,8 @@ from teamroom.workspace.word.pieces import Piece, Stretch, deletion_of
 
 WHEN_DELETED = {f"{W}t": f"{W}delText", f"{W}instrText": f"{W}delInstrText"}
 BLOCKS = tuple(W + each for each in ("p", "tbl", "sdt", "customXml", "altChunk"))
+LATER = " (later)"
+"""Follows an author's name where they delete what has their name on it. LibreOffice would else restore that text."""
 DATE = "%Y-%m-%dT%H:%M:%SZ"
 
 Stamp = tuple[str, str]
@@ -41,13 +43,22 @@ class Tracker:
 
     def __init__(self, file: WordFile, author: str, own: Collection[str] = (), earlier: Collection[Stamp] = ()) -> None:
         """`own` are further authors whose changes count as this one's. The `earlier` changes never do."""
-        self.file, self.author, self._own, self._earlier = file, author, {author, *own}, earlier
+        self.file, self.author, self._earlier = file, author, earlier
+        self._own = {name + ending for name in (author, *own) for ending in ("", LATER)}
         dates = ((datetime.now(UTC) + timedelta(minutes=minutes)).strftime(DATE) for minutes in count())
         self._ids = count(file.unused_id())
-        self._date = next(each for each in dates if _stamp(author, each) not in earlier)
+        names = author, author + LATER
+        self._date = next(each for each in dates if not any(_stamp(name, each) in earlier for name in names))
 
     def mark(self, tag: str, *children: Element | None) -> Element:
         return make(tag, *children, id=str(next(self._ids)), author=self.author, date=self._date)
+
+    def _deletion(self, within: Element | None) -> Element:
+        """The mark for deleting something, given the insertion that it may be in."""
+        mark = self.mark("del")
+        if within is not None and within.get(AUTHOR) == self.author:
+            mark.set(AUTHOR, self.author + LATER)
+        return mark
 
     def is_own(self, change: Element | None, tag: str) -> bool:
         if change is None or change.tag != W + tag:
@@ -100,7 +111,7 @@ class Tracker:
         if self.is_own(child(end, "ins"), "ins"):
             _join(paragraph, following)
         elif child(end, "del") is None:
-            end.insert(len(end.findall(f"{W}ins")), self.mark("del"))
+            end.insert(len(end.findall(f"{W}ins")), self._deletion(child(end, "ins")))
 
     def delete_paragraph(self, stretch: Stretch) -> None:
         self.delete(stretch.pieces)
@@ -164,7 +175,7 @@ class Tracker:
         for cell in cells:
             self.delete([each for each in cell.pieces if each.kind != "paragraph"])
         settings = row.get_or_add_trPr()
-        settings.insert(len(settings) - len(settings.findall(f"{W}trPrChange")), self.mark("del"))
+        settings.insert(len(settings) - len(settings.findall(f"{W}trPrChange")), self._deletion(child(settings, "ins")))
 
     def _is_own_and_empty(self, paragraph: Element | None) -> bool:
         return self.is_own(child(paragraph, "pPr/rPr/ins"), "ins") and not _content(paragraph)
@@ -191,7 +202,7 @@ class Tracker:
         for each in run.iterchildren(*WHEN_DELETED):
             each.tag = WHEN_DELETED[each.tag]
         if not (self.is_own(wrapper := run.getprevious(), "del") and wrapper.get(f"{W}date") == self._date):
-            run.addprevious(wrapper := self.mark("del"))
+            run.addprevious(wrapper := self._deletion(run.getparent()))
         wrapper.append(run)
 
     def _outside(self, element: Element, *, is_after: bool) -> Element:

@@ -273,7 +273,8 @@ def test_tracked_changes_from_before_the_run_are_not_the_agents_own_whatever_the
     earlier = memo()
     assert b"Mind" not in tracked.parts(earlier)["word/document.xml"]
     revise(rig, edit("Heed the", "Guard the"), edit("Draft", "Final"))
-    assert b">Heed</w:delText>" in tracked.parts(memo())["word/document.xml"]
+    deleted = rb'<w:ins [^>]*"assistant"[^>]*><w:del [^>]*"assistant \(later\)"[^>]*><w:r>.{0,60}>Heed</w:delText>'
+    assert re.search(deleted, tracked.parts(memo())["word/document.xml"])
     review(rig, *[each for each in sheet.of_file(rig.folder, NAME).changes if "Guard" in each.new])
     stamps = [re.findall(rb'w:date="([^"]+)"', tracked.parts(each)["word/document.xml"]) for each in (earlier, memo())]
     assert sorted(stamps[0]) == sorted(stamps[1]) and "Heed the margins" in tracked.paragraphs(memo(), AGENTS)
