@@ -103,24 +103,10 @@ def their_writes(peer: str) -> tuple[float, float]:
         return server.milliseconds, megabytes(Path(folder), ".state*")
 
 
-def sync() -> float:
-    """Milliseconds to sync a new file of 1 KB to the disk, as we do at each turn and the bare loop does not."""
-    times = []
-    with tempfile.TemporaryDirectory() as folder:
-        for number in range(50):
-            with Path(folder, str(number)).open("wb", buffering=0) as file:
-                file.write(bytes(1024))
-                began = time.perf_counter()
-                os.fsync(file)
-                times.append(time.perf_counter() - began)
-    return statistics.median(times) * 1000
-
-
 def turns() -> None:
-    rounds = [(our_writes(TURNS, 10**6)[0], their_writes("bare")[0], sync()) for _ in range(ROUNDS)]
-    ours, bare, synced = map(statistics.median, zip(*rounds, strict=True))
+    rounds = [(our_writes(TURNS, 10**6)[0], their_writes("bare")[0]) for _ in range(ROUNDS)]
+    ours, bare = map(statistics.median, zip(*rounds, strict=True))
     print(f"A turn takes {ours:.1f} ms, and one of the bare HTTP loop {bare:.1f} ms: {ours / bare:.2f}× (1.5×)")
-    print(f"Syncing a file takes {synced:.1f} ms. Without that, a turn is {(ours - synced) / bare:.2f}×")
 
 
 def frameworks() -> None:
