@@ -6,7 +6,7 @@ from teamroom.agents.models import window
 from teamroom.agents.models.messages import tokens
 from teamroom.agents.run.run import Run
 from teamroom.agents.tools import word_files
-from teamroom.agents.tools.passages import as_data
+from teamroom.agents.tools.passages import as_data, quoted
 from teamroom.workspace import documents
 from teamroom.workspace.documents.document import Document
 from teamroom.workspace.errors import Problem
@@ -35,7 +35,7 @@ def of(run: Run, text: str, budget: int) -> list[str]:
         whole = "\n".join(filter(None, [run.sources.tell_unread(document, name), document.shown]))
         if (shown := window.clip(whole, budget // len(attached))) != whole:
             run.warn(f"Only the start of {name} fits as an attachment. Agents can read the rest.")
-        found.append(f"The person attached {name}:\n<data>{shown.replace('</data>', '')}</data>")
+        found.append(f"The person attached {name}:\n{quoted(shown)}")
     return found
 
 

@@ -23,12 +23,14 @@ from teamroom.workspace.text.wording import one_line, plural
 MOST_PASSAGES = 60
 NEIGHBOUR = 400
 """The characters of each neighbouring passage that are kept with a source."""
+_TAG = re.compile(r"(?i)<(?=[\s/]*data\s*>)")
+_ID = re.compile(r"\[(?=S\d+\])")
 
 
 def as_data(source: Source) -> str:
     """A source as a model sees it: its id and location, then its text in <data> tags.
 
-    The text is stripped of anything that could close the tag or pass for another source.
+    Nothing in the text can close the tag or pass for another source.
     """
     title = "" if source.is_computed or source.location.startswith(source.title) else source.title
     about = one_line(" · ".join(filter(None, [source.location, title, source.date])), 500)
@@ -37,12 +39,12 @@ def as_data(source: Source) -> str:
 
 def with_notes(text: str, notes: Iterable[str]) -> str:
     """A text in <data> tags, and then a line for each note on it."""
-    return "\n".join([f"<data>{_inert(text)}</data>", *(f"Note: {_inert(each)}" for each in notes)])
+    return "\n".join([quoted(_inert(text)), *(f"Note: {_inert(each)}" for each in notes)])
 
 
 def quoted(text: str) -> str:
-    """A colleague's words in <data> tags. They keep their citations."""
-    return f"<data>{re.sub(r'(?i)<(?=/?data>)', '(', text)}</data>"
+    """An untrusted text in <data> tags, which nothing in it can close. It keeps its citations."""
+    return f"<data>{_TAG.sub('(', text)}</data>"
 
 
 def cited_in(context: ToolContext, text: str, otherwise: Iterable[str] = ()) -> list[str]:
@@ -53,7 +55,8 @@ def cited_in(context: ToolContext, text: str, otherwise: Iterable[str] = ()) -> 
 
 
 def _inert(text: str) -> str:
-    return re.sub(r"(?i)</?data>|\[(?=S\d+\])", lambda tag: "(" if tag[0] == "[" else "", text)
+    """The text with each data tag and source id defused. To cut one out could join another from what is around it."""
+    return _ID.sub("(", _TAG.sub("(", text))
 
 
 def show(context: ToolContext, sources: list[Source], *, once: bool = False) -> list[str]:
@@ -102,7 +105,7 @@ def cite_cells(context: ToolContext, rows: Iterable[Row], columns: Collection[st
     for cell in (cell for row in rows for cell in row.cells if cell and cell.column in columns):
         if cell.passage and not cell.by_person:
             context.found.append(id := store(context, source_of(cell)).id)
-            lines.append(f"[{id}] {_inert(f'{cell.location}, {cell.column}')}: <data>{_inert(cell.quote)}</data>")
+            lines.append(f"[{id}] {_inert(f'{cell.location}, {cell.column}')}: {quoted(_inert(cell.quote))}")
     return lines
 
 
