@@ -40,13 +40,18 @@ class RunRecord:
     """The id of each source, by its key."""
     retrievals: list[list[str]] = field(default_factory=list)
     """The source ids that each tool call returned, for the calls that had any."""
-    queries: dict[str, None] = field(default_factory=dict)
-    """What has been searched for, in order."""
+    searches: dict[str, str] = field(default_factory=dict)
+    """The query of each search that the person has not refused, by its call."""
     told: list[Told] = field(default_factory=list)
     """What tools have returned that is not a source."""
     files: dict[str, ev.FileChanged] = field(default_factory=dict)
     """The latest change to each file, by anyone."""
     asks: dict[str, ev.Ask] = field(default_factory=dict)
+
+    @property
+    def queries(self) -> list[str]:
+        """What has been searched for, in order."""
+        return list(dict.fromkeys(self.searches.values()))
 
 
 @dataclass
@@ -57,9 +62,10 @@ class CallRecord:
     began: float = 0
     """When the job began, as a time. `first_seq` is the same moment as a seq."""
     called: set[str] = field(default_factory=set)
+    queries: dict[str, str] = field(default_factory=dict)
     results: dict[str, ev.ToolFinished] = field(default_factory=dict)
     writes: dict[str, ev.FileChanged] = field(default_factory=dict)
-    """The file change that each call made. This and the two above cover only the latest reply's calls."""
+    """The file change that each call made. This and the three above cover only the latest reply's calls."""
     begun: set[str] = field(default_factory=set)
     """Every call that has started outside code, whatever its reply."""
     own_under_way: set[str] = field(default_factory=set)

@@ -194,15 +194,16 @@ class Log:
                 calls.own_under_way.remove(event.call)
             case ev.Replied():
                 chat.reply, chat.owes_reply, chat.replied, chat.replies = event, False, event.seq, chat.replies + 1
-                calls.called, calls.results, calls.writes = set(), {}, {}
+                calls.called, calls.queries, calls.results, calls.writes = set(), {}, {}, {}
                 turn = Turn("assistant", event.text, tuple(event.calls), thoughts=event.thoughts, echo=event.echo)
                 chat.turns.append(turn)
             case ev.ToolCalled():
                 calls.called.add(event.call)
-                calls.query = str(event.arguments.get("query", calls.query))
+                calls.queries[event.call] = query = str(event.arguments.get("query", ""))
+                calls.query = query or calls.query
                 if event.name in SEARCHES:
                     calls.searched.add(chat.replied)
-                    self.work.queries.append(calls.query)
+                    self.work.queries.append(query)
             case ev.ToolBegan():
                 calls.begun.add(event.call)
             case ev.ToolFinished() if chat.reply:

@@ -253,9 +253,7 @@ class RunState(RunRecord):
     def _deliver(self, message: ev.Message, log: Log) -> None:
         name = self.speaker_of(message)
         lines = [f"Your colleague {name} {'replies' if message.reply_to else 'writes'}:", quoted(message.text)]
-        is_mid_plan = any(
-            step.state == "running" for step in log.plan.steps
-        )  # a lead's plain words then go to those who wait
+        is_mid_plan = any(step.state == "running" for step in log.plan.steps)  # its words then go to those who wait
         has_answered = any(turn.role == "assistant" and not turn.calls for turn in log.chat.turns[-1:])
         if message.wait:
             how = "" if is_mid_plan else " Give it with send_message, and then go on with your own task."
@@ -312,16 +310,16 @@ class RunState(RunRecord):
                     work.charts.append(event)
             case ev.ToolCalled():
                 if event.name in SEARCHES:
-                    self.queries[str(event.arguments.get("query", ""))] = None
+                    self.searches[event.call] = str(event.arguments.get("query", ""))
                 for work in self._work(event.step):
                     work.attempted.add(event.name)
             case ev.ToolFinished() if log.chat.reply:
                 self._note_result(log, event)
 
     def _note_result(self, log: Log, event: ev.ToolFinished) -> None:
-        query, call, has_written = log.calls.query, log.chat.call(event.call), event.call in log.calls.writes
+        call, has_written = log.chat.call(event.call), event.call in log.calls.writes
         if call.name in SEARCHES and any(ask.call == call.id and ask.verdict == "deny" for ask in self.asks.values()):
-            self.queries.pop(query, None)
+            self.searches.pop(call.id, None)
         if not has_written:
             log.chat.facts += [Fact("Files you read", name) for name in event.saw]
         for id in event.sources:
@@ -329,9 +327,10 @@ class RunState(RunRecord):
         if event.sources:
             self.retrievals.append(event.sources)
         elif event.ok and call.name == "run_python":
-            self.told.append(Told(call.name, _computed(event.result, call.arguments).replace(query, "")))
+            self.told.append(Told(call.name, _computed(event.result, call.arguments)))
         elif event.ok and not (has_written or event.saw or call.name in TEAMWORK):
-            self.told.append(Told(call.name, event.result.replace(query, "")))  # the model's query is no evidence
+            query = log.calls.queries.get(call.id, "")  # the model's own words are no evidence
+            self.told.append(Told(call.name, event.result.replace(query, "")))
         for work in self._work(event.step):
             work.sources += [source for source in event.sources if source not in work.sources]
             if event.ok and call.name:
