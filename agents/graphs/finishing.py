@@ -8,6 +8,9 @@ from teamroom.agents.run.job import Job
 from teamroom.agents.small.strategy import strategy_for
 from teamroom.workspace.journal.events import EVERYONE, RetryPrompt, RetryReason, Spoke
 
+MOST_MISSES = 5
+"""How often, between steers, an answer goes back for what is missing. It ends a cycle whose every save looks new."""
+
 
 async def finish(
     job: Job,
@@ -39,7 +42,7 @@ async def finish(
         if hopeless := " ".join(kind.out_of_reach(job) for kind in deliverables.of(job)).strip():
             return job.end(False, _with_notes(answer, hopeless))
         refusal = "" if job.assignment.is_turn else feedback.refusal(job)  # a speaker owes only words
-        if refusal or "missing" not in may_retry:
+        if refusal or "missing" not in may_retry or _has_missed_too_often(job):
             return job.end(False, _with_notes(answer, f"{refusal} {missing}"))
         text = prompts.render("retry.missing", missing=missing, advice=advice)
         return _send_back(job, RetryPrompt(text=text, reason="missing", why=missing))
@@ -103,6 +106,11 @@ def shortfall(job: Job) -> str:
     elif retries.feedback and not missing:  # these words were meant for the model
         reasons.append(f"{job.name} was last told: “{retries.feedback}”")
     return _with_notes(retries.rejected_answer, " ".join([*reasons, job.exhausted() or ""]))
+
+
+def _has_missed_too_often(job: Job) -> bool:
+    """Each file that is owed gives one more try, as a model may deliver them one at a time."""
+    return job.retries.misses >= MOST_MISSES + len(job.assignment.owed(job).files)
 
 
 def _steers_and_messages(job: Job) -> set[str]:

@@ -126,6 +126,8 @@ class Retries:
     """The last answer that was sent back."""
     corrections: int = 0
     """How many times work was sent back for flaws, such as wrong claims."""
+    misses: int = 0
+    """How many times, since the last steer, an answer was sent back for what it had yet to deliver."""
     retried_at: int = 0
     """The seq at which a reply was last sent back."""
     reviews: list[ev.Reviewed] = field(default_factory=list)
@@ -248,6 +250,7 @@ class Log:
         self.chat.steered, self.plan.count = steer.seq, 0
         self.calls.tried, self.calls.told = {}, set()
         self.retries.clear_strikes()
+        self.retries.misses = 0
         self.retries.reviews, self.retries.peer_reviews, self.retries.revised_at = [], [], 0
 
     def tell(self, text: str, *, pinned: bool) -> None:
@@ -309,6 +312,8 @@ class Log:
             self.tell(event.text, pinned=False)
         retries.cause = event.why if event.reason == "unusable" else ""
         retries.feedback, retries.retried_at, self.chat.owes_reply = event.text, event.seq, True
+        if event.reason == "missing":
+            retries.misses += 1
         if event.reason == "review":
             retries.revised_at = event.seq
         elif event.reason == "flaws":

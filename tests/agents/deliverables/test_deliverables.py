@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 
+from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from tests.support.scripted import Gate, call, cast, contract, in_turn, plan, step, write
 
@@ -178,3 +179,38 @@ def test_a_file_that_goes_before_the_end_is_written_again(rig, team):
     (rig.root / "limerick.md").unlink()
     gate.open()
     assert (rig.finish().status, rig.read("limerick.md")) == ("done", "A cat")
+
+
+def never_long_enough(asked):
+    """Saves a slightly different file each time that it is sent back."""
+    return "Saved." if asked.turn % 2 else write("a.md", f"Try number {asked.turn}.")
+
+
+@pytest.mark.parametrize("team", ["assistant", "newsroom"])
+def test_a_length_that_each_new_save_misses_ends_the_run(rig, team):
+    rig.server.owes("a.md", lengths=[{"bound": "at_least", "amount": 50, "unit": "words"}])
+    finished = rig.run("Go", never_long_enough, team=team, max_calls=40)
+    assert finished.status == "incomplete" and "a.md has 3 words" in finished.answer
+    assert len(rig.events(ev.RetryPrompt, reason="missing")) == 6
+
+
+def test_a_steer_gives_fresh_tries_at_a_length(rig):
+    gate = Gate()
+    rig.server.owes("a.md", lengths=[{"bound": "at_least", "amount": 50, "unit": "words"}])
+    rig.start(
+        "Go",
+        lambda asked: gate.hold(never_long_enough(asked)) if asked.turn == 8 else never_long_enough(asked),
+        team="assistant",
+        max_calls=60,
+    )
+    gate.wait()
+    rig.send(cmd.Say(text="Try harder"))
+    gate.open()
+    assert rig.finish().status == "incomplete" and len(rig.events(ev.RetryPrompt, reason="missing")) == 4 + 6
+
+
+def test_many_files_may_be_delivered_one_at_each_reminder(rig):
+    names = [f"{number}.md" for number in range(9)]
+    rig.server.owes(*names)
+    script = in_turn(*(reply for name in names for reply in (write(name, "Rain."), "Saved.")))
+    assert rig.run("Go", script, team="assistant").status == "done"
