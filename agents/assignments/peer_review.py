@@ -9,7 +9,6 @@ from teamroom.agents.models.messages import record
 from teamroom.agents.run import structured
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.strategy import Strategy
-from teamroom.agents.run.teamwork import messages
 from teamroom.agents.teams.roster import Team
 from teamroom.agents.tools import passages
 from teamroom.workspace.journal import events as ev
@@ -28,11 +27,17 @@ def is_due(job: Job, answer: str) -> bool:
 
 
 async def run(job: Job, answer: str, strategy: Strategy) -> None:
-    """Put the result to the reviewer, in the channel, and journal whether their reply accepts it."""
+    """Put the result to the reviewer, in the channel, and journal whether their reply accepts it.
+
+    A new steer ends the wait. If the result then changes, the reply to this one is never read.
+    """
     hashed = review.digest(job, answer)
     call = f"review{max(job.log.first_seq, job.chat.steered)}-{len(job.retries.peer_reviews)}-{hashed}"
     asked = job.state.mail.by_call.get(call) or job.emit(_request(job, answer, call))
-    reply = await messages.reply_to(job, asked)
+    replies, known = job.state.mail.replies, set(job.state.steers)
+    await job.wait_until(lambda: asked.id in replies or not known.issuperset(job.state.steers))
+    if not (reply := replies.get(asked.id)):
+        return
 
     def keep(accepts: bool) -> None:
         job.emit(ev.PeerReviewed(accepts=accepts, text=reply.text, digest=hashed))

@@ -229,3 +229,45 @@ def test_a_reviewer_is_told_what_the_person_has_added(rig):
     gate.open()
     rig.finish()
     assert "Make that French" in rig.server.by("cy")[-1].last
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_a_steer_ends_the_wait_for_a_review_whose_verdict_then_counts_for_nothing(rig, is_resumed):
+    gate = Gate()
+
+    def lead(asked):
+        return "Bonjour." if "Make that French" in asked.text else "Hello."
+
+    def reviewer(asked):
+        return "Accepted." if "Make that French" in asked.last else gate.hold("Rejected. Too short.")
+
+    rig.start("Greet me", cast(desk=lead, cy=reviewer), team=rig.team(REVIEWED))
+    gate.wait()
+    rig.send(cmd.Say(text="Make that French"))
+    until(lambda: rig.events(ev.Replied, text="Bonjour."), seconds=20)
+    if is_resumed:
+        rig.send(cmd.Stop())
+        rig.finish()
+    gate.open()
+    finished = rig.resume() if is_resumed else rig.finish()
+    assert (finished.status, finished.answer) == ("done", "Bonjour.")
+    assert [each.accepts for each in rig.events(ev.PeerReviewed)] == [True]
+
+
+def test_a_steer_that_is_not_for_a_reviewed_team_leaves_it_waiting_for_the_same_review(rig):
+    gate, other = Gate(), Gate()
+    team = REVIEWED.replace('start = "desk"', 'start = "top"') + '[agents.di]\n[teams.top]\nmembers = ["desk", "di"]\n'
+    script = cast(
+        top=together("desk", "di"),
+        desk=lambda _: "Hello.",
+        cy=lambda _: gate.hold("Accepted."),
+        di=lambda _: other.hold("Hi."),
+    )
+    rig.start("Greet me", script, team=rig.team(team))
+    gate.wait()
+    other.wait()
+    rig.send(cmd.Say(text="Be brief", to="di"))
+    other.open()
+    until(lambda: "2" in results(rig))
+    gate.open()
+    assert rig.finish().status == "done" and len(rig.server.by("cy")) == 1
