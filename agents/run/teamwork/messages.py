@@ -43,13 +43,6 @@ async def send(job: Job, context: ToolContext, to: str, text: str, wait: bool) -
     return "\n\n".join(lines)
 
 
-async def reply_to(job: Job, message: ev.Message) -> ev.Message:
-    """Wait until a message has its reply."""
-    replies = job.state.mail.replies
-    await job.wait_until(lambda: message.id in replies)
-    return replies[message.id]
-
-
 def release(job: Job) -> None:
     """Answer the workers who are waiting for a lead that is about to wait for them, or neither would go on.
 
@@ -103,10 +96,10 @@ def _sent_before(job: Job, to: Addressee, text: str) -> ev.Message | None:
 
 def _waits_for(job: Job, steps: tuple[str | None, ...], but: ev.Message | None = None) -> bool:
     """Whether any of these steps is waiting for the job, directly or through others, leaving one message aside."""
-    waiting = (each for each in job.state.mail.open.values() if each.wait and each.sender != ev.PERSON)
-    awaited = {each.step: each.readers for each in waiting if each is not but}
+    waiting = [each for each in job.state.mail.open.values() if each.wait and each.sender != ev.PERSON]
     reached, next_steps = set[str | None](), set(steps)
     while next_steps:
         reached |= next_steps
-        next_steps = {reader for step in next_steps for reader in awaited.get(step, ())} - reached
+        theirs = [each for each in waiting if each.step in next_steps and each is not but]
+        next_steps = {reader for each in theirs for reader in each.readers} - reached
     return job.step in reached

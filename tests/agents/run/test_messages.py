@@ -373,3 +373,28 @@ def test_a_copy_replies_for_a_small_model_at_work_which_has_no_way_to(rig):
     rig.start("Go", cast(desk=together("ann", "bob"), ann=asking(gate), bob=bob), team=team, tool_mode="text")
     assert rig.next(ev.Message, text="Which year?").readers == ()
     assert rig.next(ev.Message, sender="bob", to="ann").text == "1871."
+
+
+def test_a_lead_that_waits_again_for_the_first_of_two_colleagues_cannot_be_waited_for(rig, team):
+    gates = {"ann": Gate(), "bob": Gate()}
+    first, second = (send(name, "Which year?", wait=True) for name in gates)
+
+    def ann(asked):
+        return "1871." if asked.turn else gates["ann"].hold(send("lead", "Of what?", wait=True))
+
+    steps = plan(step("1", "ann", "reply", "Ask"), step("2", "bob", "reply", "Wait"))
+    script = cast(
+        desk=in_turn(steps, first, second, first, "Done."),
+        ann=woken("1871.", otherwise=ann),
+        bob=lambda _: gates["bob"].hold("No idea."),
+    )
+    rig.start("Go", script, team=team)
+    for gate in gates.values():
+        gate.wait()
+    for calls in (1, 2, 3):
+        rig.send(cmd.Say(text=f"Steer {calls}"))
+        until(lambda calls=calls: len(rig.events(ev.ToolCalled, step=None)) == calls)
+    gates["ann"].open()
+    assert until(lambda: rig.events(ev.Message, text="Of what?"))[0].wait is False
+    gates["bob"].open()
+    assert rig.finish().status == "done"
