@@ -12,6 +12,7 @@ from teamroom.agents.tools.changes import is_another_runs, only_appends
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.copies import Changes
 from teamroom.workspace.errors import Problem
+from teamroom.workspace.files import locks
 from teamroom.workspace.files.versions import digest
 from teamroom.workspace.journal.database import StorageError
 from teamroom.workspace.journal.events import RetryPrompt
@@ -52,6 +53,7 @@ async def _save(work: Work, context: ToolContext) -> list[str]:
             else:
                 _refuse_to_overwrite(work, context, name, now, content)
                 copies.refuse_if_untracked(files, name, content)
+                locks.refuse_if_open(files.place(name))
         except Problem as problem:
             del changes[name]
             unsaved.append(str(problem))

@@ -12,7 +12,7 @@ from teamroom.agents.tools.changes import STANDING, keeps_a_line, only_appends
 from teamroom.agents.tools.context import ToolContext
 from teamroom.agents.tools.large import off_loop
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.files import formats, versions
+from teamroom.workspace.files import formats, locks, versions
 from teamroom.workspace.files.files import Files
 from teamroom.workspace.folder import Folder
 from teamroom.workspace.review import editable
@@ -119,6 +119,8 @@ def shown(content: bytes | None, name: str) -> str:
 def save(context: ToolContext, changes: Changes, before: Hashes) -> dict[str, int]:
     """Save each change, unless its file is no longer as it was `before`. Return the version of each that was saved."""
     files, saved = context.files, {}
+    for name in changes:  # or those before it would be saved, and those after it lost
+        locks.refuse_if_open(files.place(name))
     originals = _originals(files, changes, before)
     for name, content in changes.items():
         now = files.observe(name, context.agent.emit)

@@ -306,6 +306,25 @@ def test_code_cannot_rewrite_the_persons_word_file_but_may_save_a_copy(rig, memo
     assert all("Saved copy.docx" in each for each in copies)
 
 
+def test_code_saves_none_of_its_files_if_one_is_open_in_word(rig):
+    rig.put("~$memo.docx", "Ann")
+    code = "import docx; docx.Document().save('memo.docx'); [open(f'{n}.txt', 'w').write(n) for n in 'az']"
+    (result,) = rig.use(call("run_python", code=code), yes=True, allow_tool=["run_python"])
+    assert "Nothing was written, as memo.docx is open in Word" in result and not rig.events(ev.FileChanged)
+
+
+def test_a_run_ends_with_its_edits_and_verdicts_if_the_file_is_opened_before_it_is_marked(rig, library, memo):
+    def script(asked):
+        if asked.turn == 2:
+            rig.put("~$memo.docx", "Ann")
+        return in_turn(SEARCH, edit("the margins", f"the margins\n\n{FALSE}"), "Done.")(asked)
+
+    rig.server.owes((NAME, "edit"), needs="search")
+    finished = rig.run("Revise the memo", script, team="assistant", yes=True, sources=library)
+    assert finished.status == "incomplete" and FALSE in finished.answer and FALSE in editable.decode(memo(), NAME)
+    assert any("is open in Word" in each.text for each in rig.events(ev.Notice))
+
+
 def test_the_engine_opens_no_word_file_on_its_loop(rig, library, memo, monkeypatch):
     on_the_loop, open_file = [], editing.WordFile
 

@@ -283,3 +283,11 @@ def test_it_cannot_replace_the_persons_word_file(rig, outsider):
     outsider.run([["write", "memo.docx", "Gone."], ["write", "a.md", "Rain."], DONE], [DONE], yes=True)
     assert "is the person's Word file" in outsider.heard("prompt")[1]
     assert (rig.root / "memo.docx").read_bytes() == MEMO and rig.read("a.md") == "Rain."
+
+
+def test_a_file_that_is_open_in_word_keeps_none_of_its_other_files_from_being_saved(rig, outsider):
+    rig.put(".~lock.memo.rtf#", "Ann")
+    writes = [["write", name, "Rain."] for name in ("a.md", "memo.rtf", "z.md")]
+    assert outsider.run([*writes, DONE], [DONE], yes=True).status == "done"
+    assert "is open in Word" in outsider.heard("prompt")[1]
+    assert rig.read("a.md") == rig.read("z.md") == "Rain." and not (rig.root / "memo.rtf").exists()
