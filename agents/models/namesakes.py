@@ -3,12 +3,11 @@
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from teamroom.agents.models import discovery, prices, providers
+from teamroom.agents.models import discovery, prices, providers, saved_keys
 from teamroom.agents.models.chatgpt import accounts
 from teamroom.agents.models.messages import ModelError
 from teamroom.agents.models.providers import LOCAL, Endpoint, Provider
 from teamroom.workspace.errors import Problem
-from teamroom.workspace.settings import config
 
 
 def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
@@ -27,7 +26,7 @@ def names_a_provider(spec: str, keys: dict[str, str]) -> bool:
         return True
     if provider.key_variable not in keys or _is_ollamas(spec, provider):
         return False
-    is_saved = config.saved_keys().get(provider.key_variable) == keys[provider.key_variable]
+    is_saved = saved_keys.holds(provider.key_variable, keys[provider.key_variable])
     is_the_default = name in ("", provider.default_model)
     return not is_saved or is_the_default or prices.is_catalogued(Endpoint(spec, name, "", provider=provider))
 

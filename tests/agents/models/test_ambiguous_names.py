@@ -30,11 +30,11 @@ def hosted():
 def give_key(monkeypatch):
     def give(how, name):
         provider = providers.table()[name]
-        if how == "saved":
+        if "saved" in how:
             saved_keys.save(provider, "the-key")
-        elif how == "exported":
+        if "exported" in how:
             monkeypatch.setenv(provider.key_variable, "the-key")
-        else:
+        if how == ".env":
             Path(".env").write_text(f"{provider.key_variable}=the-key\n")
 
     return give
@@ -70,6 +70,7 @@ async def test_ollamas_name_stays_on_the_persons_server(rig, give_key, address_o
         ("exported", "openai:brand-new", True),
         ("exported", "mistral:mistral-large-latest", True),
         ("saved", "mistral:mistral-large-latest", True),
+        ("saved and exported", "openai:brand-new", True),
         ("saved", "mistral:", True),
         ("saved", "mistral:my-own", False),
         (".env", "openai:gpt-4o", False),
