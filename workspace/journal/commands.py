@@ -13,7 +13,7 @@ from teamroom.workspace.journal.events import EVERYONE, Contract, Decision, Even
 from teamroom.workspace.journal.signals import Incoming, Signal
 from teamroom.workspace.journal.team_draft import TeamDraft
 
-PROTOCOL = 7
+PROTOCOL = 8
 LONGEST_TEXT = 2_000_000
 """The most bytes in a goal, a steer, a comment or an answer."""
 AS_A_FILE = "Save the material as a file, give it with --sources, and name it in a shorter request."
