@@ -19,18 +19,19 @@ async def ask(job: Job, request: Request, doing: str, keep: Callable[[Fields], o
     `doing` is the label that clients show meanwhile. An unreadable reply gives no fields. If the call must be made
     again, `keep` is not called.
     """
-    await _call(job, request, doing, lambda reply: keep(fields(reply, request)))
+    await call(job, request, doing, lambda reply: keep(fields(reply, request)))
 
 
 async def reply_to(job: Job, request: Request, doing: str) -> Reply:
     """Call the model until it has replied, for a request that a steer or a change of model leaves as it is."""
     replies: list[Reply] = []
     while not replies:
-        await _call(job, request, doing, replies.append)
+        await call(job, request, doing, replies.append)
     return replies[0]
 
 
-async def _call(job: Job, request: Request, doing: str, keep: Callable[[Reply], object]) -> None:
+async def call(job: Job, request: Request, doing: str, keep: Callable[[Reply], object]) -> None:
+    """Call the model and pass its reply to `keep`, unless the call must be made again."""
     if model := await ready_model(job):
         try:
             await complete(job, model, request, keep, doing)

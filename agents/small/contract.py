@@ -1,7 +1,6 @@
 """How a small model reads a contract, and the terms that it makes up."""
 
 from dataclasses import replace
-from itertools import starmap
 
 import msgspec
 
@@ -9,6 +8,7 @@ from teamroom.agents import prompts
 from teamroom.agents.assignments.intent import INTENTS
 from teamroom.agents.models.messages import Request, Turn, record
 from teamroom.agents.run.job import Job
+from teamroom.agents.small.prompting import examples
 from teamroom.workspace import documents
 from teamroom.workspace.citations import figures
 from teamroom.workspace.grid import grid as grids
@@ -36,17 +36,14 @@ def with_examples(request: Request, existing: list[str], new: list[str]) -> Requ
     lengths = [record(amount={"type": "integer"}, unit={"enum": unit}, bound={"enum": bound}) for unit, bound in units]
     fields["lengths"] = {"type": "array", "items": {"anyOf": lengths}, "maxItems": 2}
     fields["instructions"] = fields["instructions"] | {"maxItems": 6}
-    turns, schema = (
-        [*starmap(Turn, prompts.examples("contract")), *request.turns],
-        record(gist={"type": "string"}, **fields),
-    )
+    turns, schema = [*examples("contract"), *request.turns], record(gist={"type": "string"}, **fields)
     return replace(request, system=prompts.render("contract"), turns=turns, schema=schema)
 
 
 def for_intent(goal: str, typed: str) -> Request:
     """A request of its own. Asked along with the contract, the model takes every steer for a question."""
     asked = Turn("user", f"Job: {one_line(goal, 300)}\nMessage: {one_line(typed, 600)}")
-    turns, schema = [*starmap(Turn, prompts.examples("intent")), asked], record(intent={"enum": list(INTENTS)})
+    turns, schema = [*examples("intent"), asked], record(intent={"enum": list(INTENTS)})
     return Request(prompts.render("intent_small"), turns, schema=schema, schema_name="contract")
 
 
@@ -68,11 +65,13 @@ def _correct_needs(job: Job, contract: Contract) -> None:
     """Make what the work needs fit the material that there is."""
     given, own = job.run.sources.given, job.run.sources.own
     reads = contract.reads or file_names.named(job.task, job.run.sources.file_names())
-    is_on_tables = reads and all(name.lower().endswith(documents.TABLES) for name in reads)
     is_on_the_pile = len(given) > 1 and set(reads) <= set(grids.names(job.run.services.journal))
     only_writes = contract.files and all(each.action == "write" for each in contract.files)
-    if contract.needs == "search" and is_on_tables and not (contract.chart or contract.files):
-        contract.needs = "calculation"
+    material = reads or (list(given) if len(given) == 1 else [])
+    is_on_tables = material and all(name.lower().endswith(documents.TABLES) for name in material)
+    is_a_look_up = contract.needs == "search" or (contract.needs == "each_source" and len(given) == 1)
+    if is_a_look_up and is_on_tables and not (contract.chart or any(each.file_name for each in contract.files)):
+        contract.needs, contract.reads = "calculation", material
     if contract.needs in ("calculation", "each_source") and is_on_the_pile:  # a table is filled, and then queried
         contract.needs, contract.reads = "each_source", []
     elif contract.needs == "each_source" and not given and len(own) <= FEW:  # so few are simply read
@@ -82,7 +81,7 @@ def _correct_needs(job: Job, contract: Contract) -> None:
 
 
 def _may_be_meant(job: Job, contract: Contract, length: Length) -> bool:
-    """The model takes a figure in a sum, or the number of documents, for a length."""
+    """The model makes up a count of words, and takes a figure in a sum or the number of documents for a length."""
     is_in_request = bool(job.run.earlier) or length.amount in figures.known(job.task)
-    may_be_in_words = contract.needs != "each_source" and (length.unit != "words" or length.amount < SPELT_OUT)
-    return contract.needs != "calculation" and (is_in_request or may_be_in_words)
+    may_be_spelt_out = contract.needs != "each_source" and (length.unit != "words" or length.amount < SPELT_OUT)
+    return contract.needs != "calculation" and (is_in_request or may_be_spelt_out)

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from teamroom.agents import prompts
 from teamroom.agents.assignments import briefing
 from teamroom.agents.deliverables import file
 from teamroom.agents.models import window
-from teamroom.agents.models.messages import Reply, Request, Schema, ToolSpec, Turn, record, tokens
-from teamroom.agents.models.wire import faults, tool_modes
+from teamroom.agents.models.messages import Reply, Request, Schema, Turn, record, tokens
+from teamroom.agents.models.wire import tool_modes
+from teamroom.agents.models.wire.json_text import parse_json
 from teamroom.agents.run import attachments, structured, tool_calls
 from teamroom.agents.run.job import Job
-from teamroom.agents.run.model_calls import call_model, with_instructions
+from teamroom.agents.run.model_calls import call_model, call_of, journal_reply, with_instructions
 from teamroom.agents.teams.roster import Agent
 from teamroom.agents.tools.builtin.reading import ID_LINE
 from teamroom.workspace import documents
 from teamroom.workspace.citations.lengths import Range
-from teamroom.workspace.journal.events import Call, Outcome, RetryPrompt
+from teamroom.workspace.journal.events import Call, Outcome
 from teamroom.workspace.text.wording import fenced
 
 BUDGET = 600
@@ -27,37 +27,42 @@ LONGEST = 1200
 NEW_NAME: Schema = {"type": "string", "pattern": "^[a-z0-9_-]{1,30}[.](md|txt|csv|json|html|py)$"}
 
 
-def has_computed(job: Job) -> bool:
-    return any(call.outcome is Outcome.OK for call in job.chat.calls("query_table", "run_python"))
+class Interrupted(Exception):
+    """The job must think afresh, as the person has said more or a call did not come back."""
 
 
 def task_and_steers(job: Job) -> str:
     return "\n".join([job.task, *(steer.text for steer in job.inbox.steers())])
 
 
-async def choose(job: Job, options: list[ToolSpec]) -> tuple[str, dict[str, Any]] | None:
-    """The tool that the model chooses, and its arguments. No call is made if there is nothing to choose."""
-    values = {key: each.get("enum", []) for key, each in options[0].parameters["properties"].items()}
-    if len(options) == 1 and all(len(each) == 1 for each in values.values()):
-        return options[0].name, {key: each[0] for key, each in values.items()}
-    schema = {"anyOf": [record(tool={"const": each.name}, arguments=each.parameters) for each in options]}
-    said = await ask(job, render(job, "choose", tools="\n".join(map(tool_modes.signature, options))), schema)
-    if said and said.get("tool") in [each.name for each in options] and isinstance(said.get("arguments") or {}, dict):
-        return said["tool"], said.get("arguments") or {}
-    if said is not None:
-        job.emit(RetryPrompt(text=faults.UNPARSED, why=faults.cause(faults.UNPARSED)))
-    return None
+def has_computed(job: Job) -> bool:
+    return any(call.outcome is Outcome.OK for call in job.chat.calls("query_table", "run_python"))
 
 
-async def ask(job: Job, prompt: str | Request, schema: Schema) -> structured.Fields | None:
-    """Ask for fields, by an instruction or a whole request. None means that the job must think again."""
-    asked, found = (
-        with_instructions(job, request(job, prompt)) if isinstance(prompt, str) else prompt,
-        list[structured.Fields](),
-    )
-    asked = replace(asked, schema=schema, temperature=0.7 if job.retries.strikes else 0)  # a second try must differ
-    await structured.ask(job, asked, "deciding", found.append)
-    return found[0] if found and not job.inbox.unread() else None
+def call(job: Job, tool: str, **arguments: object) -> None:
+    """Journal a tool call as the job's next reply."""
+    journal_reply(job, Reply(calls=[call_of(tool, **arguments)]))
+
+
+async def ask(job: Job, instruction: str, schema: Schema) -> structured.Fields:
+    """Ask for fields, with all of the job's material in view."""
+    return await _fields(job, replace(request(job, instruction), schema=schema))
+
+
+async def question(job: Job, name: str, shown: str, **fields: Schema) -> structured.Fields:
+    """Ask for fields about `shown` alone, after the prompt and the worked examples that have this name."""
+    turns = [*examples(name), Turn("user", shown)]
+    return await _fields(job, Request(render(job, name), turns, schema=record(**fields), schema_name=name))
+
+
+async def _fields(job: Job, asked: Request) -> structured.Fields:
+    """The reply's fields. Broken JSON gives none, as a repair could pass off half a text as the whole."""
+    replies, temperature = list[Reply](), 0.7 if job.retries.strikes else 0  # a second try must differ
+    asked = with_instructions(job, replace(asked, temperature=temperature))
+    await structured.call(job, asked, "deciding", replies.append)
+    if not replies or job.inbox.unread():
+        raise Interrupted
+    return {} if replies[0].text and parse_json(replies[0].text) is None else structured.fields(replies[0], asked)
 
 
 async def write_out(job: Job, asked: Request, as_call: Callable[[str], Call] | None = None) -> None:
@@ -110,6 +115,10 @@ def material(job: Job, files: dict[str, str] | None = None) -> list[str]:
             shown[f"/{at}"] = result
     shown |= {name: f"{name}:\n{fenced(text)}" for name, text in (files or {}).items()}
     return [*filter(None, shown.values()), *(() if job.step else file.absent_inputs(job))]
+
+
+def examples(name: str) -> list[Turn]:
+    return [Turn(role, text) for role, text in prompts.examples(name)]
 
 
 def render(job: Job, key: str, /, **values: str) -> str:

@@ -1,17 +1,31 @@
 """The strategy for a small model. It runs the same loop, with the same tools, as a capable one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from teamroom.agents import deliverables
+from teamroom.agents.deliverables import file
 from teamroom.agents.models.client import Model
 from teamroom.agents.models.messages import Reply, Request, ToolSpec, record
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_model, call_of, journal_reply
 from teamroom.agents.run.strategy import Strategy
-from teamroom.agents.small import changes, contract, lookups, moves, prompting, writing
+from teamroom.agents.small import choosing, contract, editing, lookups, moves, planning, prompting, tables, writing
 from teamroom.workspace.citations import checking, figures
 from teamroom.workspace.journal import events as ev
+
+WRITERS = {
+    "reply": writing.answer,
+    "write_document": writing.write,
+    "edit_document": editing.edit,
+    "run_python": writing.program,
+    "query_table": tables.query,
+    "fill_table": tables.fill,
+    "chart_table": tables.chart,
+    "make_plan": planning.plan,
+}
+"""What writes each tool's long argument, given the job and the name of any file that was chosen."""
 
 
 def strategy_for(model: Model) -> Strategy:
@@ -27,44 +41,35 @@ class Small(Strategy):
         return min(most.get(tool, prompting.BUDGET), model.window // 3)
 
     async def think(self, job: Job, model: Model, tools: list[ToolSpec], compose: Callable[[], Request]) -> None:
-        """Settle which files are meant, read them, have the model choose a tool, and then write any long argument."""
         job.inbox.deliver_all()
         if model.profile.tool_mode == "text":  # its server holds it to no schema
             filtered = await self.tool_filter(job)
             return await call_model(job, lambda: filtered(compose()))
         compose()  # for the briefings that it journals
-        await lookups.prepare(job)
-        if job.inbox.unread() or not await changes.settle(job) or lookups.read_files(job):
-            return None
-        if await writing.revise(job) or await lookups.follow_up(job):
-            return None
-        if not (chosen := await prompting.choose(job, moves.applicable(job, tools))):
-            return None
-        name, arguments = chosen
-        if name == "move_document" and job.run.folder.has(to := str(arguments.get("to"))):
-            return job.end(False, f"Nothing was moved, as {to} is there already and would be lost.")
-        if name in writing.WRITTEN_OUT:
-            return await writing.WRITTEN_OUT[name](job, str(arguments.get("file_name") or ""))
-        reply = Reply("TERMINATE") if name == moves.END.name else Reply(calls=[call_of(name, **arguments)])
-        return journal_reply(job, reply)
+        await _prepare(job)
+        with suppress(prompting.Interrupted):
+            return None if job.inbox.unread() else await _move(job, tools)
 
     async def tool_filter(self, job: Job) -> Callable[[Request], Request]:
         """Offer only the look-up that is due, if one is, and none that has been made."""
-        await lookups.prepare(job)
+        await _prepare(job)
 
         def filtered(request: Request) -> Request:
             due, used = lookups.due(job), {call.tool for call in job.chat.calls(*lookups.TOOLS)}
-            tools = [each for each in request.tools if (each.name == due[0] if due else each.name not in used)]
+            tools = [each for each in request.tools if (each.name in due if due else each.name not in used)]
             must_call = bool(due or (tools and deliverables.missing(job, None)))
             return replace(request, tools=tools, must_call=must_call, max_tokens=prompting.LONGEST)
 
         return filtered
 
     def can_correct(self, job: Job, claim: ev.Claim) -> bool:
-        """Retry only a document's claims with a wrong figure or source id. Otherwise it gives up right answers."""
+        """Retry only claims with a wrong figure or source id, in a document that the agents wrote.
+
+        Otherwise the model gives up right answers, or mends the person's own file by deleting the line.
+        """
         source = job.state.sources.get(claim.source or "")
         is_wrong = not source or figures.lacking(checking.words_of(claim.text), checking.as_evidence(source))
-        documents = job.log.work.files.keys() - job.state.tables.keys()  # a table's cells are not its claims
+        documents = [name for name in job.log.work.files if file.is_draft(job, name) and name not in job.state.tables]
         return bool(is_wrong and (job.assignment.draft_of()[0] or documents))
 
     def for_fields(self, request: Request) -> Request:
@@ -85,3 +90,23 @@ class Small(Strategy):
         return self.for_fields(
             replace(request, schema=record(unmet=unmet | {"maxItems": len(job.contract.instructions)}))
         )
+
+
+async def _prepare(job: Job) -> None:
+    """Wait for the contract, and check the network if the job may search."""
+    if (await job.current_contract()).needs == "search" or job.step:
+        await job.run.web.check_network()
+
+
+async def _move(job: Job, tools: list[ToolSpec]) -> None:
+    """Settle which files are meant, read them, have the model choose a tool, and then write any long argument."""
+    await choosing.settle(job)
+    if lookups.read_files(job) or await editing.revise(job) or await lookups.follow_up(job):
+        return
+    name, arguments = await moves.choose(job, tools)
+    if name == "move_document" and job.run.folder.has(to := str(arguments.get("to"))):
+        job.end(False, f"Nothing was moved, as {to} is there already and would be lost.")
+    elif name in WRITERS:
+        await WRITERS[name](job, str(arguments.get("file_name") or ""))
+    else:
+        journal_reply(job, Reply("TERMINATE") if name == "end_chat" else Reply(calls=[call_of(name, **arguments)]))

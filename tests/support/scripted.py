@@ -167,7 +167,7 @@ class ScriptedServer(loopback.Server):
         self.script = script
         self.asked, self.structured = [], []
         self.fields = {"contract": contract(), "review": {"unmet": []}, "verdict": {}, "answer": {}}
-        self.fields["claims"], self.fields["choice"] = judge, self._choose_as_owed
+        self.fields |= {"claims": judge, "choice": self._choose_as_owed, "meant": {"file": "right"}}
         """The replies to structured requests, by name: fields, or a script. They are kept in `structured`."""
         self.paths = ("/chat/completions",)
         self.width, self.synonyms, self.embedded = 256, {}, []

@@ -1,7 +1,6 @@
 """A script for a model in schema mode, which answers each kind of thing that the small strategy asks."""
 
 import json
-import re
 
 
 def offered(asked):
@@ -26,15 +25,10 @@ def small(text="red red sky", *, answer="Ada Brenn built it.", lines=(), prefers
             chosen = {key: arguments[key] if key in arguments else each["enum"][0] for key, each in wanted.items()}
             return json.dumps({"tool": name, "arguments": chosen})
         if "lines" in fields:
-            return json.dumps({"lines": lines})
+            return json.dumps({"lines": lines, "text": value(text, asked).split("\n")})
         if fields:
             said = {key: arguments[key] for key in ("answered", "query") if key in fields}
             return json.dumps({key: each.get("enum", ["verse.md"])[0] for key, each in fields.items()} | said)
-        if "Give the updated" in asked.last:
-            fence = re.findall("`{3,}", asked.last)[-1]
-            return f"Here is the updated file:\n\n{fence}\n{value(text, asked)}\n{fence}\nAnything else?"
-        if asked.body.get("grammar", "").startswith('root ::= "Here is " '):
-            return f"Here is the text:\n\n```\n{value(text, asked)}\n```\nAnything else?"
         if "between <file>" in asked.last:
             said = value(text, asked)
             return f"<file>\n{said}\n</file>" if isinstance(said, str) and "<file>" not in said else said

@@ -117,10 +117,10 @@ def test_a_comment_steers_a_live_run_and_is_unsent_again_if_that_is_withdrawn(ri
 @pytest.mark.parametrize("team", ["newsroom", "writing"])
 def test_a_small_model_sees_and_changes_only_what_a_comment_is_on(rig, brief, team):
     def script(asked):
-        if fields := asked.format.get("schema", {}).get("properties"):
-            return json.dumps({key: each["enum"][0] for key, each in fields.items()})
+        if asked.name != "comment":
+            return json.dumps({key: each["enum"][0] for key, each in asked.format["schema"]["properties"].items()})
         assert "Getting there" not in asked.text
-        return "<text>\nCome in July.\n</text>" if "summer" in asked.last else f"<text>\n{briefs.TRUE[:-6]}.</text>"
+        return json.dumps({"paragraph": "Come in July." if "summer" in asked.last else f"{briefs.TRUE[:-6]}."})
 
     before, rig.server.script = rig.read("brief.md"), script
     rig.server.fields["claims"] = lambda asked: dict.fromkeys(["stated", "factual"], "July" not in asked.last)
@@ -131,7 +131,7 @@ def test_a_small_model_sees_and_changes_only_what_a_comment_is_on(rig, brief, te
 
 
 def test_a_small_models_reply_that_never_ends_changes_nothing(rig, brief):
-    before, rig.server.script = rig.read("brief.md"), lambda _: "<text>\nCome in"
+    before, rig.server.script = rig.read("brief.md"), lambda _: '{"paragraph": "Come in'
     rig.send(cmd.Start(goal="", setup=rig.setup(model_size="small"), follows="r1", comments=(comment(rig, CLOSING),)))
     assert "has not changed where" in rig.finish().answer and rig.read("brief.md") == before
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamroom.agents.small.writing import merged
+from teamroom.agents.small.editing import merged
 from teamroom.workspace.journal import commands as cmd
 from teamroom.workspace.journal import events as ev
 from teamroom.workspace.review import editable
@@ -41,7 +41,7 @@ def a_list(rig):
 def test_only_a_line_that_it_named_can_be_lost(rig, lines, typed, result):
     end = rig.run("Change list.md", small(typed, lines=lines), yes=True)
     assert (end.status, rig.read("list.md")) == ("done", result)
-    assert len(rig.server.asked) == 2 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
+    assert len(rig.server.asked) == 1 and [each.name for each in rig.events(ev.ToolCalled)][-1] == "edit_document"
 
 
 def test_of_a_long_file_only_the_stretch_around_the_named_lines_is_retyped(rig):
@@ -59,7 +59,9 @@ def test_whatever_the_contract_calls_it_a_persons_file_is_edited_and_never_writt
     assert rig.read("list.md").startswith(LIST)
 
 
-@pytest.mark.parametrize(("lines", "typed"), [([], ""), (["Milk"], LIST), (["Bread"], "Milk"), ("Milk Eggs", "")])
+@pytest.mark.parametrize(
+    ("lines", "typed"), [([], ""), (["Milk"], ""), (["Milk"], LIST), (["Bread"], "Milk"), ("Milk Eggs", "")]
+)
 def test_an_edit_that_changes_nothing_is_not_done(rig, lines, typed):
     end = rig.run("No bread in list.md", small(typed, lines=lines), yes=True)
     assert (end.status, rig.read("list.md")) == ("incomplete", LIST) and "list.md has not been changed" in end.answer
@@ -71,6 +73,20 @@ LINES = st.lists(st.sampled_from(["milk", " red tea", "call Ann", "jam", "42"]),
 @given(LINES, LINES, LINES)
 def test_whatever_is_retyped_every_line_that_was_not_named_is_still_there(old, new, named):
     assert set(old) - set(named) | set(new) <= set(merged(old, new, named)) <= {*old, *new}
+
+
+def test_a_line_that_is_split_up_is_not_kept_as_well(rig):
+    rig.put("list.md", "milk, brown eggs; green tea and some jam\n")
+    rig.run("One to a line in list.md", small("milk\nbrown eggs\ngreen tea and\nsome jam"), yes=True)
+    assert rig.read("list.md") == "milk\nbrown eggs\ngreen tea and\nsome jam\n"
+
+
+def test_a_wrong_figure_in_the_persons_file_is_flagged_and_not_sent_back_to_be_deleted(rig):
+    rig.put("stock.csv", "item,count\ncandle,11\nsoap,7\n")
+    rig.server.owes(("stock.csv", "edit"))
+    rig.server.fields["claims"] = {"stated": False, "factual": True}
+    end = rig.run("4 candles left in stock.csv", small("item,count\ncandle,3\nsoap,7", lines=["candle,11"]), yes=True)
+    assert end.status == "incomplete" and "does not have 3" in end.answer and not rig.events(ev.RetryPrompt)
 
 
 def test_an_input_is_not_taken_for_the_output(rig):
@@ -104,7 +120,7 @@ def test_one_approved_edit_leaves_the_rest_the_persons_and_a_refusal_ends_it(rig
     assert "which you wrote" in rig.events(ev.Ask)[0].text
     rig.send(cmd.Answer(ask="a1", verdict="deny"))
     end = rig.resume()
-    assert (end.status, len(rig.server.asked)) == ("incomplete", 4) and end.answer.startswith("You refused: ")
+    assert (end.status, len(rig.server.asked)) == ("incomplete", 2) and end.answer.startswith("You refused: ")
 
 
 @pytest.mark.parametrize("also", [(), ("food.md",)])
@@ -123,12 +139,9 @@ def test_a_move_never_replaces_a_file_even_with_yes(rig):
 
 
 def test_a_sort_that_names_every_line_still_loses_none(rig):
-    def script(asked):
-        if "What must change" in asked.last:
-            return json.dumps({"deletes_an_item": False, "lines": ["Milk", "Eggs", "Tea"]})
-        return small("Eggs\nMilk")(asked)
-
-    rig.run("Sort list.md", script, yes=True)
+    said = {"deletes_an_item": False, "lines": ["Milk", "Eggs", "Tea"], "text": ["Eggs", "Milk"]}
+    rig.run("Sort list.md", lambda _: json.dumps(said), yes=True)
+    assert rig.read("list.md") != LIST
     assert sorted(rig.read("list.md").split()) == ["Eggs", "Milk", "Tea"]
 
 
@@ -204,6 +217,12 @@ def test_a_file_that_was_not_chosen_is_not_drawn_on(rig, readings, chosen):
     assert not any("Alien" in asked.text for asked in rig.server.asked)
 
 
+def test_a_new_file_draws_on_the_one_that_the_model_found_though_it_chose_no_reading(rig, readings):
+    first = {"list.txt": "read", "films.txt": "read", None: "write"}
+    readings("A French copy", first, [("write", "fr.txt")], found="list.txt has the words")
+    assert TEA in rig.server.asked[-1].last and "Alien" not in rig.server.asked[-1].text
+
+
 def test_a_length_that_was_read_for_other_work_is_not_forced_on_an_edit(rig):
     rig.server.owes(None, reads=["list.md"], lengths=[{"amount": 4, "unit": "characters", "bound": "about"}])
     rig.server.fields["choice"] = choice(("edit", "list.md"))
@@ -256,7 +275,7 @@ def test_the_nearest_file_is_not_changed_in_place_of_one_that_is_missing(rig, re
 
 
 def test_a_file_whose_name_is_in_the_request_takes_no_further_call(rig, readings):
-    assert readings("Jam goes on my list", {"list.txt": "edit"}, [("edit", "list.txt")]).status == "done"
+    assert readings("Jam goes on list.txt", {"list.txt": "edit"}, [("edit", "list.txt")]).status == "done"
     assert folder(rig) == EDITED and not rig.server.named("meant")
 
 

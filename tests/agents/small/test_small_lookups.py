@@ -145,6 +145,15 @@ def test_a_tables_chart_can_name_only_its_columns(rig):
     assert rig.events(ev.Chart)[0].data == [ev.Bar("Skarn", 7), ev.Bar("Vardo", 19)]
 
 
+def test_one_table_among_the_sources_is_queried_and_not_read_as_a_pile(rig, tmp_path):
+    rig.server.without_tools()
+    rig.server.owes(None, needs="each_source")
+    (tmp_path / "boats.csv").write_text("port,boats\nSkarn,7\nVardo,19\n")
+    script = small(code="SELECT max(boats) FROM data", answer="19.")
+    end = rig.run("What is the most?", script, sources=[str(tmp_path / "boats.csv")])
+    assert end.answer.startswith("19") and not end.files and "19</data>" in rig.server.asked[-1].last
+
+
 def test_a_large_model_gets_whole_passages_and_parallel_calls(rig, tmp_path):
     passages = [f"Keeper {number} tended the lighthouse. " + PASSAGE * 7 for number in range(5)]
     (tmp_path / "log.md").write_text("\n\n".join(passages))

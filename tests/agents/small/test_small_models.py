@@ -268,13 +268,18 @@ def test_prose_never_demotes_a_model_but_the_person_can(rig):
     assert rig.resume(model_size="small").status == "done" and rig.read("verse.md") == "A verse, in prose.\n"
 
 
-def test_it_chooses_a_file_to_read_when_none_is_named(rig):
-    rig.put("a.md", "The code is 417.")
-    end = rig.run("The code?", small(prefers=["read_document"], answer="It is 417."))
-    assert end.answer == "It is 417." and "The code is 417." in rig.server.asked[1].last
-    assert list(offered(rig.server.asked[0])) == ["reply", "read_document"]
+def test_it_may_choose_to_search_though_the_contract_needs_nothing(rig, library):
+    rig.run("Who built it?", small(prefers=["search_sources"]), sources=library)
+    assert list(offered(rig.server.asked[0])) == ["reply", "search_sources"]
+    assert "by Ada Brenn" in rig.server.asked[-1].last
 
 
-def test_a_choice_that_is_no_move_is_sent_back(rig):
-    rig.put("a.md", "The code is 417.")
-    assert rig.run("The code?", lambda _: '{"tool": "fly"}').status == "incomplete" and len(rig.server.asked) == 3
+def test_a_choice_that_is_no_move_is_sent_back(rig, library):
+    end = rig.run("The code?", lambda _: '{"tool": "fly"}', sources=library)
+    assert end.status == "incomplete" and len(rig.server.asked) == 3
+
+
+def test_an_answer_that_is_too_long_is_asked_for_afresh(rig):
+    rig.server.owes(lengths=[{"bound": "at_most", "amount": 1, "unit": "words"}])
+    end = rig.run("1 word", small(answer=lambda asked: "Red." if "may have 1" in asked.last else "A scarlet sky."))
+    assert (end.status, end.answer) == ("done", "Red.") and "scarlet" not in rig.server.asked[-1].text
