@@ -11,12 +11,12 @@ T = TypeVar("T")
 
 
 def request(name: str, text: str, schema: Schema, **values: object) -> Request:
-    """A request about this text alone. `name` is that of its prompt, which takes the `values`, and of its schema."""
+    """Ask about this text with no conversation. `name` picks the prompt, which `values` fill, and names the schema."""
     return Request(prompts.render(name, **values), [Turn("user", text, pinned=True)], schema=schema, schema_name=name)
 
 
 def typed(value: object, kind: type[T]) -> T | None:
-    """The value as this type, or None if it is malformed. A field that is null counts as left out."""
+    """The value as this type, or None if it is malformed. A top-level null counts as left out."""
     if isinstance(value, dict):
         value = {key: field for key, field in value.items() if field is not None}
     try:
@@ -25,7 +25,7 @@ def typed(value: object, kind: type[T]) -> T | None:
         return None
 
 
-def items(listed: object, kind: type[T]) -> list[T]:
-    """Those items of a list that have this type. Anything but a list has none."""
-    found = (typed(each, kind) for each in listed) if isinstance(listed, list) else ()
+def items(value: object, kind: type[T]) -> list[T]:
+    """The items of a list that have this type, or [] if the value is not a list."""
+    found = (typed(each, kind) for each in value) if isinstance(value, list) else ()
     return [each for each in found if each is not None]

@@ -43,8 +43,9 @@ def request(job: Job, own_tools: list[ToolSpec]) -> Request:
     kinds = ", ".join(f"{kind.name} ({kind.about})" if kind.about else kind.name for kind in deliverables.KINDS)
     fan_outs = ", or ".join(f'to "{name}" {each.about}' for name, each in FAN_OUTS.items())
     leading = f" {prompts.render('leading')}" if any(each.name == "send_message" for each in own_tools) else ""
-    values = {"members": roster(job), "deliverables": kinds, "fan_outs": fan_outs, "leading": leading}
-    system = prompts.render("supervisor", name=job.name, role=job.team.role and f" {job.team.role}", **values)
+    values = {"members": describe_members(job), "deliverables": kinds, "fan_outs": fan_outs, "leading": leading}
+    role = f" {job.team.role}" if job.team.role else ""
+    system = prompts.render("supervisor", name=job.name, role=role, **values)
     return Request(system, job.chat.turns, [tool(job), *own_tools])
 
 
@@ -57,7 +58,7 @@ def tool(job: Job) -> ToolSpec:
     return ToolSpec(MAKE_PLAN, "Set the steps that remain. Give file_name for a file or an outline.", schema)
 
 
-def roster(job: Job) -> str:
+def describe_members(job: Job) -> str:
     """A line for each member, with what it can deliver and its role."""
     lines = []
     for name in job.team.members:
@@ -69,8 +70,8 @@ def roster(job: Job) -> str:
     return "\n".join(lines)
 
 
-def steps(job: Job, calls: list[Call]) -> list[Step]:
-    """The steps in the last `make_plan` call. Raises a Problem if there is none, or it is malformed."""
+def read_plan(job: Job, calls: list[Call]) -> list[Step]:
+    """The unfinished steps that the last `make_plan` call keeps, and then its new ones. A bad call is a Problem."""
     call = next((call for call in reversed(calls) if call.name == MAKE_PLAN), None)
     if call is None:
         raise Problem(f"You have no tool called {calls[0].name}. Call {MAKE_PLAN}, and your members do the work.")
@@ -82,13 +83,13 @@ def steps(job: Job, calls: list[Call]) -> list[Step]:
     kept = {plans.full_id(job, id) for id in plan.keep or []} - {step.id for step in given}
     if unknown := sorted(kept - job.plan.by_id.keys()):
         raise Problem(f"The plan has no step {unknown[0]} to keep.")
-    if not (given or kept or job.plan.steps):
+    if not (given or job.plan.steps):
         raise Problem("Bad arguments: steps is empty. Give at least one.")
     return [*(step for step in job.plan.steps if step.id in kept and step.state in ("pending", "running")), *given]
 
 
 def report(job: Job, budget: int) -> None:
-    """Show the supervisor its plan as it now stands. A result is given once, or again if its window has lost it."""
+    """Show the supervisor its plan as it now stands. A result is repeated only if its context has lost it."""
     in_view = window.fit(Request("", job.chat.turns), job.window * 3 // 4).turns
     lines, ended = ["The plan now:"], {step.id: result.text for step, result in results.ended(job)}
     for step in job.plan.steps:
@@ -108,7 +109,7 @@ def report(job: Job, budget: int) -> None:
 
 
 def _workers(job: Job, step: Step) -> list[str]:
-    """The names under which a step is being worked on."""
+    """The names of those at work on a step or its parts, without those who only handed it on."""
     steps = job.state.steps
     running = (each for each in (step, *steps.under(step.id)) if each.state == "running")
     return [steps.names.of(each.id) for each in running if not steps.is_handed_on(each)]

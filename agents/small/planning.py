@@ -40,7 +40,7 @@ async def plan(job: Job, _: str) -> None:
     task, steps = f"{task_and_steers(job)}\n{job.retries.feedback}".strip(), []
     for id, (kind, name) in enumerate(parts or [("reply", "")], 1):
         able = validation.suited(job, kind, job.task) or job.team.members
-        instruction = render(job, "owner", deliverable=kind, members=planner.roster(job))
+        instruction = render(job, "owner", deliverable=kind, members=planner.describe_members(job))
         said = await ask(job, instruction, record(owner={"enum": able})) if len(able) > 1 else {}
         step = {"id": id, "task": task, "deliverable": kind, "spread": spread, "after": [*range(1, id)]}
         step["file_name"] = name or (await writing.new_name(job) if kind == "file" else None)

@@ -162,7 +162,7 @@ async def _call_model(job: Job) -> None:
 
 def _new_steps(job: Job, calls: list[Call]) -> list[Step]:
     """The plan as the model's `make_plan` call changes it. Raises a Problem, for the model, if it cannot be used."""
-    steps = plans.joined(job.state, job.plan.steps, validation.checked(job, planner.steps(job, calls)))
+    steps = plans.joined(job.state, job.plan.steps, validation.checked(job, planner.read_plan(job, calls)))
     is_going_in_circles = job.plan.count >= MOST_PLANS or (job.plan.count and job.state.progress.stalled)
     if not scheduler.has_work(job) and (plans.is_settled(steps) or is_going_in_circles):
         raise Problem("That plan has nothing new to do. Give your final answer.")

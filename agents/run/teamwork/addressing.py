@@ -1,4 +1,4 @@
-"""Whom a name means: a member, a team, or one of a member's steps."""
+"""Whom a name means: a member, a team, or one of a member's steps. The goal's own job has the step id None."""
 
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ def find(roster: Roster, state: RunState, typed: str) -> Addressee:
 
 
 def for_message(job: Job, typed: str, *, wait: bool) -> tuple[Addressee, tuple[str | None, ...]]:
-    """Whom a job's message is for, and the steps at work that are to hear it. With none, the addressee is woken.
+    """Whom a job's message is for, and the steps at work that are to hear it. With none, a job starts to reply.
 
     A team's name means all who are at work in it, but a question to one's own team is for its lead.
     """
@@ -45,10 +45,11 @@ def for_message(job: Job, typed: str, *, wait: bool) -> tuple[Addressee, tuple[s
         return _lead(job)
     to = find(roster, job.state, typed)
     to = Addressee(roster.start) if to.name == EVERYONE else to
-    if to.name in job.path[:-1] and wait:
+    is_own_team = to.name in job.path[:-1]
+    if is_own_team and wait:
         return _lead(job, within=to.name)
     readers = [step for step in _listeners(job, to.name) if step != job.step and is_within(step, to.step)]
-    if to.name in job.path[:-1]:
+    if is_own_team:
         readers += [step for step in _lead(job, within=to.name)[1] if step not in readers]
     is_to_itself = to.name == job.name and to.step in (None, job.step)
     if is_to_itself and not readers:
@@ -57,7 +58,7 @@ def for_message(job: Job, typed: str, *, wait: bool) -> tuple[Addressee, tuple[s
 
 
 def _lead(job: Job, within: str | None = None) -> tuple[Addressee, tuple[str | None, ...]]:
-    """The nearest lead above the job that plans with a model, from the team `within` upwards."""
+    """The nearest lead above the job that can hear a message. Those of the team `within`'s subteams are skipped."""
     step = job.step
     while step is not None:
         step = step_above(step)
@@ -81,17 +82,18 @@ def _listens(job: Job, id: str | None) -> bool:
     """Whether a step's job has a conversation in which to hear a message: a worker's, or that of a lead who plans."""
     step, log = job.state.steps.get(id) if id else None, job.state.logs.get(id)
     member = job.run.roster.members[step.owner if step else job.run.roster.start]
-    if step and step.spread:
+    if step and step.spread:  # only its parts have conversations
         return False
     if isinstance(member, Team):
         return member.kind == "supervisor" and (id is None or bool(log and log.plan.by_model))
-    return not (id and job.state.logs[step_above(id)].talk)
+    is_turn_to_speak = id and job.state.logs[step_above(id)].talk  # its prompt is the transcript alone
+    return not is_turn_to_speak
 
 
 def _can_reply(job: Job, id: str | None) -> bool:
-    """False for a worker on a small model. It has no `send_message`, so its reply would become its result.
+    """Whether a step's owner can answer a message while it goes on working.
 
-    False too for an outside agent, which hears nothing until its turn is over.
+    A small model has no `send_message`, and an outside agent hears nothing until its turn is over.
     """
     member = job.run.roster.members[job.state.steps.names.owners[id] if id else job.run.roster.start]
     if is_outside(member):
