@@ -35,7 +35,7 @@ async def settle(job: Job) -> None:
     expected = [each for each in owed if each.file_name in shown]
     others = _other_files(job, calls, expected)
     chosen = [Owed(name, CHANGES[tool]) for tool, name in calls if tool in CHANGES and name in shown]
-    doubts = {each: AMBIGUOUS for each in chosen if not _is_agreed(job, each, [*chosen, *others], owed)}
+    doubts = {each: AMBIGUOUS for each in chosen if not _is_agreed(job, each, [*chosen, *others], owed, found)}
     doubts |= {each: why for each in chosen if each not in doubts and (why := await _mismatch(job, each, about))}
     has_work = len(chosen) > len(doubts) or contract.chart or any(each.action != "keep" for each in others)
     if doubts and not has_work and await _is_approved(job, doubts):
@@ -53,7 +53,9 @@ async def settle(job: Job) -> None:
 
 async def _is_approved(job: Job, doubts: dict[Owed, str]) -> bool:
     """Ask the person whether to make these changes all the same. --yes does not answer this."""
-    asked = " ".join(f"{why} Shall I {each.action} {each.file_name}?" for each, why in doubts.items())
+    asked = " ".join(
+        [*dict.fromkeys(doubts.values()), *(f"Shall I {each.action} {each.file_name}?" for each in doubts)]
+    )
     return (await job.ask(asked, kind="approval", text=asked)).verdict != "deny"
 
 
@@ -121,12 +123,16 @@ def _preview(job: Job, name: str) -> str:
     return f"{name}{note}:\n{fenced(shorten(file.text_of(job, name) or '', 400))}"
 
 
-def _is_agreed(job: Job, change: Owed, chosen: list[Owed], owed: list[Owed]) -> bool:
+def _is_agreed(job: Job, change: Owed, chosen: list[Owed], owed: list[Owed], found: str) -> bool:
     """Whether `owed`, the contract's files, bears out this one of the chosen changes. Only one edit may be a guess."""
     unnamed = [each for each in chosen if not file_names.named(task_and_steers(job), [str(each.file_name)])]
+    singled_out = file_names.named(found, job.run.sources.own)
+    if change in unnamed and singled_out and change.file_name not in singled_out:  # the model's own words go against it
+        return False
     if change.action != "edit":
         return change in owed
-    if any(each.action == "write" for each in chosen):  # what a new file is made from is easily taken for its target
+    expects_a_new_file = Owed(None, "write") in job.contract.files or any(each.action == "write" for each in chosen)
+    if expects_a_new_file:  # what that is made from is easily taken for the file to change
         return change in owed and change not in unnamed
     edits = [each.file_name for each in owed if each.action == "edit"]
     likely = edits or [each.file_name for each in owed] or job.contract.reads  # it often has only the action wrong

@@ -43,7 +43,7 @@ async def edit(job: Job, name: str) -> None:
 
 async def _ask_edit(job: Job, name: str, lines: list[str], *, retypes: bool) -> structured.Fields:
     """An unwanted `text` is held empty. Were it left out, the model would go on naming lines in its place."""
-    turns = request(job, render(job, "what_changes", file_name=name), files={name: "\n".join(lines)}).turns
+    turns = request(job, "", files={name: "\n".join(lines)}, label=render(job, "edit_label", file_name=name)).turns
     openings = list(dict.fromkeys(each.strip()[:OPENING] for each in lines if each.strip()))
     fields: dict[str, Schema] = {"change": {"type": "string", "maxLength": 120}, "deletes_an_item": {"type": "boolean"}}
     fields["lines"] = {"type": "array", "items": {"enum": openings}, "maxItems": len(openings)}

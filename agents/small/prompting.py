@@ -81,7 +81,9 @@ async def write_out(job: Job, asked: Request, as_call: Callable[[str], Call] | N
     await call_model(job, lambda: asked, shape)
 
 
-def request(job: Job, instruction: str, draft: str = "", files: dict[str, str] | None = None) -> Request:
+def request(
+    job: Job, instruction: str, draft: str = "", files: dict[str, str] | None = None, label: str = ""
+) -> Request:
     """A prompt with little more than a bare model would get: the material, the person's own words, an instruction."""
     budget, is_turn = job.window // 2, job.assignment.is_turn
     role = briefing.role(job) if isinstance(job.member, Agent) else ""
@@ -91,7 +93,8 @@ def request(job: Job, instruction: str, draft: str = "", files: dict[str, str] |
     shown = material(job, files)
     given += [window.clip(text, max(budget - sum(map(tokens, shown[at + 1 :])), 50)) for at, text in enumerate(shown)]
     since = [*steers, job.retries.feedback if job.retries.retried_at > job.chat.steered else "", instruction]
-    first, last = ("\n\n".join(filter(None, each)) for each in ([*given, "" if is_turn else job.task], since))
+    task = "" if is_turn else f"{label} {job.task}" if label else job.task
+    first, last = ("\n\n".join(filter(None, each)) for each in ([*given, task], since))
     turns = [Turn("user", first), Turn("assistant", draft), Turn("user", last)]  # turns of one role are joined
     needed = [Range.of(each).aim * 2 for each in job.contract.lengths if each.unit in ("words", "pages")]
     system = render(job, "system" if role else "lead", name=job.name, role=role)

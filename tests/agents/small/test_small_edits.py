@@ -252,6 +252,7 @@ def test_when_it_chooses_no_tool_nothing_changes_and_it_says_why(rig, readings):
     ("first", "action", "about", "left"),
     [
         ({"films.txt": "edit"}, "edit", "", EDITED),
+        ({"list.txt": "read", None: "write"}, "edit", "", EDITED),
         ({"list.txt": "edit"}, "move", "", FILMS | {"old/list.txt": TEA}),
         ({"list.txt": "move"}, "delete", "list", FILMS),
         ({"list.txt": "delete"}, "delete", "packing list", FILMS),
@@ -272,6 +273,12 @@ def test_the_nearest_file_is_not_changed_in_place_of_one_that_is_missing(rig, re
     assert readings("See to the rota", {"list.txt": action}, [(action, "list.txt")], about="rota").status == "waiting"
     assert rig.events(ev.Ask)[0].text == f"I did not find the rota. The nearest is list.txt. Shall I {action} list.txt?"
     assert folder(rig) == AS_THEY_WERE
+
+
+def test_a_file_is_not_moved_when_the_model_itself_found_that_another_is_meant(rig, readings):
+    both = {"list.txt": "move", "films.txt": "move"}
+    readings("File it", both, [("move", "films.txt"), ("move", "list.txt")], found="list.txt is the one")
+    assert folder(rig) == FILMS | {"old/list.txt": TEA}
 
 
 def test_a_file_whose_name_is_in_the_request_takes_no_further_call(rig, readings):
