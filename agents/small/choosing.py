@@ -33,6 +33,8 @@ async def settle(job: Job) -> None:
         return
     calls, about, found = await _choose(job, shown)
     expected = [each for each in owed if each.file_name in shown]
+    if not calls and contract.needs == "search" and job.run.sources.given:  # it has yet to see what is to go in
+        calls = [("edit_document", str(each.file_name)) for each in expected if each.action == "edit"]
     others = _other_files(job, calls, expected)
     chosen = [Owed(name, CHANGES[tool]) for tool, name in calls if tool in CHANGES and name in shown]
     doubts = {each: AMBIGUOUS for each in chosen if not _is_agreed(job, each, [*chosen, *others], owed, found)}

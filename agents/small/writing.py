@@ -53,8 +53,8 @@ def _kind_of_answer(job: Job) -> str:
         return "finding"
     if has_computed(job):
         return "computed"
-    if job.log.work.sources and job.log.work.tools & {*lookups.TOOLS}:
-        return "grounded"
+    if (made := job.log.work).sources and made.tools & {*lookups.TOOLS, "read_source"}:
+        return "chanced" if "search_sources" in made.tools and not job.run.sources.given else "grounded"
     return "from_files" if material(job) else "bare"
 
 

@@ -89,6 +89,13 @@ def test_a_wrong_figure_in_the_persons_file_is_flagged_and_not_sent_back_to_be_d
     assert end.status == "incomplete" and "does not have 3" in end.answer and not rig.events(ev.RetryPrompt)
 
 
+def test_an_edit_that_needs_a_look_up_goes_ahead_though_the_file_lacks_the_fact(rig, library):
+    rig.server.owes(("list.md", "edit"), needs="search")
+    rig.server.fields["choice"] = choice()
+    rig.run("Add who built it to list.md", small(f"{LIST}Ada Brenn"), sources=library, yes=True)
+    assert "Ada Brenn" in rig.read("list.md") and "1871 by Ada Brenn" in rig.server.asked[-1].last
+
+
 def test_an_input_is_not_taken_for_the_output(rig):
     rig.server.owes("short.md", reads=["list.md"])
     end = rig.run("Summarise list.md and save it as short.md", small("Food."), yes=True)

@@ -80,6 +80,14 @@ def test_with_nothing_to_search_the_person_is_told_that_it_answers_from_memory(r
     assert "--sources" in rig.events(ev.Notice)[0].text
 
 
+def test_a_question_that_the_workspace_happens_not_to_answer_may_be_answered_from_memory(rig):
+    rig.server.without_tools()
+    rig.server.owes(needs="search")
+    rig.put("skarn.md", PASSAGE)
+    rig.run("Who built the lighthouse?", small(), private=True)
+    assert "give what you know" in rig.server.asked[-1].last
+
+
 def test_when_a_search_of_a_few_files_finds_nothing_a_document_is_written_from_them_whole(rig, tmp_path):
     rig.server.without_tools()
     rig.server.owes(None, needs="search")
