@@ -9,7 +9,7 @@ from teamroom.agents import prompts
 from teamroom.agents.engine import making, run_options
 from teamroom.agents.engine.plugins import check_tool
 from teamroom.agents.engine.runner import Runner
-from teamroom.agents.models.messages import Request, Silent, Turn, record
+from teamroom.agents.models.messages import Request, Silent, Turn, examples, record
 from teamroom.agents.run import structured
 from teamroom.agents.run.run import WEB_TOOLS
 from teamroom.agents.teams import editing
@@ -83,7 +83,7 @@ def _request(description: str, tools: dict[str, str], *, is_small: bool) -> Requ
         reviewer={"type": ["string", "null"]},
     )
     system = prompts.render("team", tools="\n".join(f"- {name}: {about}" for name, about in tools.items()))
-    turns = [Turn(role, text) for role, text in prompts.examples("team")] if is_small else []
+    turns = examples("team") if is_small else []
     return Request(
         system, [*turns, Turn("user", description)], schema=schema, schema_name="team", max_tokens=LONGEST_REPLY
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 from io import StringIO
 from typing import Any, Literal, NamedTuple, Protocol
 
+from teamroom.agents import prompts
 from teamroom.workspace.errors import Problem
 from teamroom.workspace.journal.events import Call, Outcome, ToolMode
 
@@ -72,6 +73,11 @@ class Turn:
         """An estimate of the turn's tokens."""
         said = tokens("".join([self.text, *self.thoughts.values()]))
         return 5 + said + sum(10 + tokens(call.arguments) for call in self.calls)
+
+
+def examples(name: str) -> list[Turn]:
+    """The worked examples of this name, as the turns that open a conversation."""
+    return [Turn(role, text) for role, text in prompts.examples(name)]
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from itertools import starmap
 from typing import NamedTuple
 
 from teamroom.agents import prompts
 from teamroom.agents.models import window
-from teamroom.agents.models.messages import Request, Schema, Turn, record, tokens
+from teamroom.agents.models.messages import Request, Schema, Turn, examples, record, tokens
 from teamroom.agents.refresh.charts import ChartCase
 from teamroom.agents.refresh.evidence import Case
 from teamroom.agents.tools import passages
@@ -122,7 +121,7 @@ def small_request(briefing: Briefing, unit: Unit) -> Request:
     header = f"Its table's columns: {unit.sentence.header}\n" if unit.sentence.header else ""
     text = f"{header}Old sentence: {sentence}\n\nNew source:\n{_small_passages(small_evidence(briefing, unit))}"
     asked = _small("revision_small", text, record(sentence=_TEXT | {"maxLength": len(sentence) * 2 + 80}))
-    return replace(asked, turns=[*starmap(Turn, prompts.examples("revision")), *asked.turns])
+    return replace(asked, turns=[*examples("revision"), *asked.turns])
 
 
 def small_evidence(briefing: Briefing, unit: Unit) -> list[ev.Source]:

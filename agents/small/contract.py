@@ -6,9 +6,8 @@ import msgspec
 
 from teamroom.agents import prompts
 from teamroom.agents.assignments.intent import INTENTS
-from teamroom.agents.models.messages import Request, Turn, record
+from teamroom.agents.models.messages import Request, Turn, examples, record
 from teamroom.agents.run.job import Job
-from teamroom.agents.small.prompting import examples
 from teamroom.workspace import documents
 from teamroom.workspace.citations import figures
 from teamroom.workspace.grid import grid as grids

@@ -35,7 +35,8 @@ def read_files(job: Job) -> bool:
     names = [*named_files(job), *(n for each in job.assignment.inputs for n in each.result.files if not owed.chart)]
     if owed.files and log.calls.searched and not log.work.sources:  # or it would write from memory
         names += few if len(few := job.run.sources.file_names()) <= MOST_FILES else []
-    names = [name for name in names if name not in (*attachments.names(job.run, job.run.goal), *job.state.tables)]
+    given_already = {*attachments.names(job.run, job.run.goal), *job.state.tables}
+    names = [name for name in names if name not in given_already]
     names += [n for each in owed.files if (n := each.file_name) and job.run.folder.has(n) and not file.is_draft(job, n)]
     is_known = {each.arguments.get("file_name"): True for each in reads}
     is_known |= {name: digest(job.run.files.peek(name)) == hash for name, hash in log.calls.seen.items()}

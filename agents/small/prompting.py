@@ -7,7 +7,7 @@ from teamroom.agents import prompts
 from teamroom.agents.assignments import briefing
 from teamroom.agents.deliverables import file
 from teamroom.agents.models import window
-from teamroom.agents.models.messages import Reply, Request, Schema, Turn, record, tokens
+from teamroom.agents.models.messages import Reply, Request, Schema, Turn, examples, record, tokens
 from teamroom.agents.models.wire import tool_modes
 from teamroom.agents.models.wire.json_text import parse_json
 from teamroom.agents.run import attachments, structured, tool_calls
@@ -118,10 +118,6 @@ def material(job: Job, files: dict[str, str] | None = None) -> list[str]:
             shown[f"/{at}"] = result
     shown |= {name: f"{name}:\n{fenced(text)}" for name, text in (files or {}).items()}
     return [*filter(None, shown.values()), *(() if job.step else file.absent_inputs(job))]
-
-
-def examples(name: str) -> list[Turn]:
-    return [Turn(role, text) for role, text in prompts.examples(name)]
 
 
 def render(job: Job, key: str, /, **values: str) -> str:

@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from teamroom.agents.deliverables import file
 from teamroom.agents.models import window
-from teamroom.agents.models.messages import record
+from teamroom.agents.models.messages import examples, record
 from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of
 from teamroom.agents.small.prompting import (
     BUDGET,
     call,
-    examples,
     question,
     render,
     request,

@@ -8,12 +8,12 @@ from teamroom.agents.assignments import word_limit
 from teamroom.agents.assignments.section import SectionResearch
 from teamroom.agents.assignments.speaking_turn import SpeakingTurn
 from teamroom.agents.deliverables import file
-from teamroom.agents.models.messages import Reply, record
+from teamroom.agents.models.messages import Reply, examples, record
 from teamroom.agents.models.wire.json_text import unfenced
 from teamroom.agents.run.job import Job
 from teamroom.agents.run.model_calls import call_of, journal_reply
 from teamroom.agents.small import lookups
-from teamroom.agents.small.prompting import NEW_NAME, ask, examples, has_computed, material, render, request, write_out
+from teamroom.agents.small.prompting import NEW_NAME, ask, has_computed, material, render, request, write_out
 from teamroom.workspace.citations import plain
 from teamroom.workspace.journal.events import Call
 from teamroom.workspace.text import file_names

@@ -5,13 +5,12 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import starmap
 from pathlib import Path
 
 import httpx2
 
 from teamroom.agents import prompts
-from teamroom.agents.models.messages import Request, Turn
+from teamroom.agents.models.messages import Request, Turn, examples
 from teamroom.agents.models.providers import Endpoint
 from teamroom.agents.models.wire import tool_modes
 from teamroom.agents.network import http_client
@@ -35,7 +34,7 @@ async def prime(endpoint: Endpoint, stamp: str, report: Callable[[float], None])
     """
     name = hashlib.sha256(stamp.encode()).hexdigest()[:16]
     draft = f"{name}-{os.getpid()}"
-    turns = [*starmap(Turn, prompts.examples("contract")), Turn("user", "Request:")]
+    turns = [*examples("contract"), Turn("user", "Request:")]
     body = tool_modes.body(Request(prompts.render("contract"), turns), "schema", endpoint)
     body |= {"max_tokens": 1, "stream": True, "return_progress": True}
     base = endpoint.url.removesuffix("/v1")
